@@ -1,0 +1,223 @@
+"""A herd: how many of each piece a player holds."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from superfarmer_math.errors import BadInput
+from superfarmer_math.game.words import BADGER, PIECES, quoted, read_name, spoken, whole_number
+
+Counts = tuple[int, ...]
+"""One count for each of `PIECES`, in that order."""
+
+_POSITION = {piece: position for position, piece in enumerate(PIECES)}
+_NUMBER = r"[-+]?[0-9]+(?:\.[0-9]+)?|\ban?\b|\bone\b|\bno\b"
+_NAME = r"[^\W\d]+(?:[ -][^\W\d]+)??"
+_COUNT_FIRST = re.compile(rf"(?P<count>{_NUMBER}) ?(?:x )?(?P<name>{_NAME})(?: (?=[-+0-9])|$)")
+_NAME_FIRST = re.compile(rf"(?P<name>{_NAME}) ?[=: ] ?(?P<count>[-+]?[0-9][^ ]*|true|false)(?: |$)")
+_NUMBER_WORDS = {"a": 1, "an": 1, "one": 1, "no": 0}
+_LONGEST_TEXT = 1000
+
+
+class Herd:
+    """An immutable count of each animal, and of the badger.
+
+    >>> herd = Herd(rabbit=6, pig=1)
+    >>> print(herd + Herd.parse("2 Small Dogs"))
+    6 rabbits, 1 pig, 2 small dogs
+    >>> herd.rabbit, herd["pig"]
+    (6, 1)
+    """
+
+    __slots__ = ("_counts",)
+    _counts: Counts
+    __iter__ = None  # Indexing is by name, so Python must not try to iterate by number.
+
+    def __init__(
+        self,
+        rabbit: int = 0,
+        sheep: int = 0,
+        pig: int = 0,
+        cow: int = 0,
+        horse: int = 0,
+        small_dog: int = 0,
+        big_dog: int = 0,
+        badger: int = 0,
+        **unknown: int,
+    ) -> None:
+        for name in unknown:
+            raise BadInput(f"Write {read_name(name, PIECES, 'animal')}= in place of {name}=.")
+        counts: Counts = (rabbit, sheep, pig, cow, horse, small_dog, big_dog, badger)
+        for count in counts:
+            if type(count) is not int or count < 0:
+                counts = tuple(
+                    whole_number(count, f"The count of {spoken(piece, 2)}")
+                    for piece, count in zip(PIECES, counts, strict=True)
+                )
+                break
+        if counts[BADGER] > 1:
+            raise BadInput(f"There is only one badger, so a herd cannot hold {quoted(badger)}.")
+        self._counts = counts
+
+    @classmethod
+    def parse(cls, text: str) -> Herd:
+        """Read "6 rabbits and 1 pig", "rabbit=6; small_dog=1", "a horse" or "nothing"."""
+        if not isinstance(text, str) or len(text) > _LONGEST_TEXT:
+            raise BadInput(f'Expected a short text like "6 rabbits, 1 pig", not {quoted(text)}.')
+        words = " ".join(text.lower().split()).removesuffix(".")
+        if written_as_code := re.fullmatch(r"herd\((.*)\)", words):
+            words = written_as_code[1]
+        if words in ("nothing", "empty", "none", "0"):
+            return cls()
+        if re.search(r"[0-9],[0-9]", words) and not re.search("[=:]", words):
+            raise BadInput(f"Cannot read {quoted(text)}: write whole counts, without commas.")
+        counts = dict.fromkeys(PIECES, 0)
+        for part in re.split(r"[,;&+]|\band\b", words):
+            for piece, count in _read_part(part.strip()):
+                counts[piece] += count
+        return cls(**counts)
+
+    @property
+    def counts(self) -> Counts:
+        """The eight counts, in the order of the constructor's arguments."""
+        return self._counts
+
+    @property
+    def rabbit(self) -> int:
+        return self._counts[0]
+
+    @property
+    def sheep(self) -> int:
+        return self._counts[1]
+
+    @property
+    def pig(self) -> int:
+        return self._counts[2]
+
+    @property
+    def cow(self) -> int:
+        return self._counts[3]
+
+    @property
+    def horse(self) -> int:
+        return self._counts[4]
+
+    @property
+    def small_dog(self) -> int:
+        return self._counts[5]
+
+    @property
+    def big_dog(self) -> int:
+        return self._counts[6]
+
+    @property
+    def badger(self) -> int:
+        return self._counts[7]
+
+    def to_dict(self) -> dict[str, int]:
+        """The pieces that are held, with their counts."""
+        return {piece: count for piece, count in zip(PIECES, self._counts, strict=True) if count}
+
+    def replace(self, **counts: int) -> Herd:
+        """This herd with the named counts changed."""
+        return Herd(**{**self.to_dict(), **counts})
+
+    def holds(self, other: Herd) -> bool:
+        """Whether this herd has at least as many of everything as `other`."""
+        return all(map(operator.ge, self._counts, other._counts))
+
+    def __getitem__(self, piece: str) -> int:
+        if piece not in _POSITION:
+            piece = read_name(piece, PIECES, "animal")
+        return self._counts[_POSITION[piece]]
+
+    def __add__(self, other: Herd) -> Herd:
+        if not isinstance(other, Herd):
+            return NotImplemented
+        if self._counts[BADGER] and other._counts[BADGER]:
+            raise BadInput("There is only one badger, but both herds hold it.")
+        return from_counts(tuple(map(operator.add, self._counts, other._counts)))
+
+    def __sub__(self, other: Herd) -> Herd:
+        if not isinstance(other, Herd):
+            return NotImplemented
+        counts = tuple(map(operator.sub, self._counts, other._counts))
+        if min(counts) < 0:
+            raise BadInput(f"Cannot take {other} from {self}: a count would be negative.")
+        return from_counts(counts)
+
+    def __bool__(self) -> bool:
+        return any(self._counts)
+
+    def __eq__(self, other: object) -> bool:
+        return self._counts == other._counts if isinstance(other, Herd) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._counts)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Herd, self._counts
+
+    def __str__(self) -> str:
+        held = self.to_dict().items()
+        return ", ".join(f"{quoted(n)} {spoken(piece, n)}" for piece, n in held) or "nothing"
+
+    def __repr__(self) -> str:
+        return f"Herd({', '.join(f'{piece}={quoted(n)}' for piece, n in self.to_dict().items())})"
+
+
+HerdLike = Herd | str | Mapping[str, int]
+NOTHING = Herd()
+
+
+def from_counts(counts: Counts) -> Herd:
+    """A herd from counts that the library made itself, and so need no checking."""
+    herd = object.__new__(Herd)
+    herd._counts = counts
+    return herd
+
+
+def as_herd(value: object, what: str = "A herd") -> Herd:
+    """A herd from a `Herd`, a text or a mapping from name to count."""
+    if isinstance(value, Herd):
+        return value
+    if isinstance(value, str):
+        return Herd.parse(value)
+    if isinstance(value, Mapping):
+        return Herd(**read_keys(value, PIECES, "animal"))
+    raise BadInput(f"{what} must be a Herd, such as Herd(rabbit=6, pig=1), not {quoted(value)}.")
+
+
+def read_keys(mapping: Mapping[Any, Any], names: tuple[str, ...], what: str) -> dict[str, Any]:
+    """`mapping` under the proper spelling of its keys."""
+    proper: dict[str, Any] = {}
+    for key, value in mapping.items():
+        name = read_name(key, names, what)
+        if name in proper:
+            raise BadInput(f"The {what} {name!r} is given twice. Keep one.")
+        proper[name] = value
+    return proper
+
+
+def _read_part(part: str) -> list[tuple[str, int]]:
+    """The pieces in a stretch of text without separators, such as "6 rabbits 1 pig"."""
+    pieces = []
+    while part:
+        match = _COUNT_FIRST.match(part) or _NAME_FIRST.match(part)
+        if match is None:
+            if not re.fullmatch(_NAME, part) or re.match("two|three|four|five|six", part):
+                raise BadInput(f'Cannot read {quoted(part)}. Write a herd as "6 rabbits, 1 pig".')
+            piece = read_name(part, PIECES, "animal")
+            if part.endswith("s") or piece == "sheep":
+                raise BadInput(f'How many {part}? Write a count, as in "2 {spoken(piece, 2)}".')
+            return [*pieces, (piece, 1)]
+        piece, count = read_name(match["name"], PIECES, "animal"), match["count"]
+        number = (
+            int(count) if re.fullmatch("[-+]?[0-9]+", count) else _NUMBER_WORDS.get(count, count)
+        )
+        pieces.append((piece, whole_number(number, f"The count of {spoken(piece, 2)}")))
+        part = part[match.end() :]
+    return pieces

@@ -1,0 +1,232 @@
+"""`Rules`: one edition or set of house rules, and the checked way to play by it."""
+
+from __future__ import annotations
+
+import functools
+import operator
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypedDict, Unpack
+
+from superfarmer_math.errors import BadInput, IllegalExchange
+from superfarmer_math.game import exchange as exchanges
+from superfarmer_math.game import roll, rules_file, winning
+from superfarmer_math.game.editions import CLASSIC, PRESETS
+from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.herd import NOTHING, Counts, Herd, HerdLike, as_herd, from_counts
+from superfarmer_math.game.settings import KEYWORDS, settled
+from superfarmer_math.game.words import ANIMALS, FACES, SPECIES, quoted, read_name, spoken
+
+
+class Keywords(TypedDict, total=False):
+    """What `Rules(...)` and `Rules.replace` take."""
+
+    stock: HerdLike
+    start: HerdLike
+    goal: HerdLike
+    worth: Mapping[str, int]
+    blue_die: Mapping[str, int]
+    orange_die: Mapping[str, int]
+    fox_leaves: int
+    wolf_spares: Iterable[str]
+    predator_order: str
+    doubles: str
+    short_exchanges: bool
+    spend_dogs: bool
+    badger: bool
+    joker: str
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Rules:
+    """The classic rules, changed by any of the fields below as keywords.
+
+    A mapping for `stock` or `worth` changes only the animals it names. A `Herd`, a die, a start
+    or a goal replaces the whole. In the methods, `others` is all that the other players hold.
+
+    >>> Rules(stock={"horse": 4}).after_roll(Herd(rabbit=6, pig=1), "rabbit", "pig")
+    Herd(rabbit=9, pig=2)
+    """
+
+    stock: Herd
+    start: Herd
+    goal: Herd
+    worth: Mapping[str, int]
+    blue_die: Mapping[str, int]
+    orange_die: Mapping[str, int]
+    fox_leaves: int
+    wolf_spares: tuple[str, ...]
+    predator_order: str
+    doubles: str
+    short_exchanges: bool
+    spend_dogs: bool
+    badger: bool
+    joker: str
+
+    def __init__(self, **changes: Unpack[Keywords]) -> None:
+        vars(self).update(settled(CLASSIC, changes))
+
+    @classmethod
+    def preset(cls, name: str) -> Rules:
+        """An edition: "classic", "dynamic", "badger" or "badger_fast"."""
+        return cls(**PRESETS[read_name(name, PRESETS, "preset")])
+
+    @classmethod
+    def from_file(cls, path: str | os.PathLike[str]) -> Rules:
+        """The rules in a TOML file."""
+        return cls(**rules_file.read(path))
+
+    def to_toml(self) -> str:
+        """The text of a rules file that `from_file` reads back as these rules."""
+        return rules_file.written(settings_of(self))
+
+    def replace(self, **changes: Unpack[Keywords]) -> Rules:
+        """These rules with some keywords changed."""
+        return Rules(**settled(settings_of(self), changes))
+
+    def worth_of(self, herd: Herd) -> int:
+        """A herd's total worth, dogs included."""
+        return sum(map(operator.mul, as_herd(herd).counts, self._worths))
+
+    def has_won(self, herd: HerdLike) -> bool:
+        """Whether the herd holds the goal."""
+        return as_herd(herd).holds(self.goal)
+
+    def wins_with_joker(self, herd: HerdLike) -> bool:
+        """Whether the herd holds the badger, and it can fill the one gap in the goal."""
+        herd = as_herd(herd)
+        return bool(herd.badger and winning.joker_fills(self, herd))
+
+    def legal_exchanges(self, herd: HerdLike, *, others: Herd = NOTHING) -> list[Exchange]:
+        """Every exchange that the player may make with the stock, the simplest first."""
+        herd = as_herd(herd)
+        supply = supply_for(self, herd, others)
+        candidates = exchanges.all_exchanges(self)
+        return [each for each in candidates if exchanges.is_affordable(self, herd, each, supply)]
+
+    def after_exchange(
+        self, herd: HerdLike, exchange: Exchange | None, *, others: Herd = NOTHING
+    ) -> Herd:
+        """The herd after an exchange with the stock, or after none. Raises `IllegalExchange`."""
+        herd = as_herd(herd)
+        supply = supply_for(self, herd, others)
+        if exchange is None:
+            return herd
+        if not isinstance(exchange, Exchange):
+            raise BadInput(f"Expected an Exchange or None, not {quoted(exchange)}.")
+        if broken_rule := exchanges.objection(self, herd, exchange, supply):
+            raise IllegalExchange(broken_rule)
+        return exchanges.exchanged(herd, exchange, supply)
+
+    def after_roll(
+        self,
+        herd: HerdLike,
+        blue: str,
+        orange: str,
+        *,
+        joker: str | None = None,
+        others: Herd = NOTHING,
+    ) -> Herd:
+        """The herd after two faces. `joker` is the species that the badger counts as in pairs."""
+        herd, dice = as_herd(herd), read_dice(blue, orange)
+        box = box_for(self, herd, others)
+        return roll.rolled(self, herd, dice, read_joker(herd, dice, joker), box.counts).herd
+
+    def roll_outcomes(self, herd: HerdLike, *, others: Herd = NOTHING) -> dict[Herd, Fraction]:
+        """Each herd that a roll can leave, with its exact probability. The joker is not used."""
+        herd = as_herd(herd)
+        box = box_for(self, herd, others)
+        ways: Counter[Herd] = Counter()
+        for dice, count in roll.outcomes(self).items():
+            ways[roll.rolled(self, herd, dice, None, box.counts).herd] += count
+        return {after: Fraction(count, ways.total()) for after, count in ways.most_common()}
+
+    @functools.cached_property
+    def _worths(self) -> Counts:
+        return tuple(self.worth.values())
+
+    @functools.cached_property
+    def _hash(self) -> int:
+        return hash(tuple(settings_of(self).values()))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __getstate__(self) -> dict[str, Any]:
+        return settings_of(self)  # Without the cached hash, which differs between processes.
+
+    def __repr__(self) -> str:
+        if name := next((name for name in PRESETS if Rules.preset(name) == self), None):
+            return "Rules()" if name == "classic" else f"Rules.preset({name!r})"
+        changed = {key: value for key, value in settings_of(self).items() if value != CLASSIC[key]}
+        return f"Rules({', '.join(f'{key}={value!r}' for key, value in changed.items())})"
+
+
+def settings_of(rules: Rules) -> dict[str, Any]:
+    return {keyword: getattr(rules, keyword) for keyword in KEYWORDS}
+
+
+def as_rules(value: object) -> Rules:
+    """`value` if it is `Rules`, and the classic rules for None."""
+    if value is None:
+        return Rules()
+    if not isinstance(value, Rules):
+        raise BadInput(
+            f'Expected Rules, such as Rules() or Rules.preset("dynamic"), not {quoted(value)}.'
+        )
+    return value
+
+
+def herd_or_start(rules: Rules, herd: HerdLike | None) -> Herd:
+    """The herd that a question is about, checked against the box."""
+    herd = rules.start if herd is None else as_herd(herd)
+    box_for(rules, herd, NOTHING)
+    return herd
+
+
+def box_for(rules: Rules, herd: Herd, others: Herd) -> Herd:
+    """All that a player could hold: the stock less the other herds. Refuses impossible herds."""
+    others = as_herd(others, "others")
+    if herd.badger or others.badger:
+        if not rules.badger:
+            raise BadInput('These rules have no badger. Use badger=True or the preset "badger".')
+        if herd.badger and others.badger:
+            raise BadInput("There is only one badger, but both the herd and the others hold it.")
+    box = (*map(operator.sub, rules.stock.counts[:-1], others.counts), 0)
+    if any(map(operator.gt, herd.counts[:-1], box)):
+        animal = next(a for i, a in enumerate(ANIMALS) if herd[a] > box[i])
+        who = "The herds together hold" if others else "The herd holds"
+        held = herd[animal] + others[animal]
+        raise BadInput(
+            f"{who} {quoted(held)} {spoken(animal, held)}, "
+            f"more than the stock of {rules.stock[animal]}."
+        )
+    return from_counts(box)
+
+
+def supply_for(rules: Rules, herd: Herd, others: Herd) -> Counts:
+    """What is left in the stock."""
+    return (*map(operator.sub, box_for(rules, herd, others).counts[:-1], herd.counts), 0)
+
+
+def read_dice(blue: object, orange: object) -> roll.Dice:
+    """Two faces. Either die may show any face: the rulebook's examples do not say which."""
+    return read_name(blue, FACES, "face"), read_name(orange, FACES, "face")
+
+
+def read_joker(herd: Herd, dice: roll.Dice, joker: object) -> str | None:
+    """A legal use of the badger in the pairs, or None."""
+    if joker is None:
+        return None
+    species = read_name(joker, SPECIES, "joker species")
+    if not herd.badger:
+        raise BadInput(f"The joker needs the badger, which this herd ({herd}) does not hold.")
+    if species not in roll.joker_choices(dice):
+        raise BadInput(
+            f"The joker can only count as a species shown, and the dice show {dice[0]} and "
+            f"{dice[1]}, not {species}. To keep it for the winning set, use None."
+        )
+    return species

@@ -1,0 +1,107 @@
+"""Rules files: TOML, read as people really save it."""
+
+from __future__ import annotations
+
+import codecs
+import json
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from typing import Any
+
+from superfarmer_math.errors import BadInput, TooLarge
+from superfarmer_math.game.editions import CLASSIC, PRESETS
+from superfarmer_math.game.herd import Herd, read_keys
+from superfarmer_math.game.settings import KEYWORDS, SWITCHES, settled
+from superfarmer_math.game.words import ANIMALS, quoted, read_name, whole_number
+
+FORMAT_VERSION = 1
+MAX_BYTES = 65_536
+
+_TYPOGRAPHY = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0", '"""\'\' ')
+_SPACED_KEY = re.compile(r"(?:^|(?<=[{,.\[]))[ \t]*[a-z_-]+(?: +[a-z_-]+)+(?= *[=\].])", re.M)
+_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+def read(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """The keywords of the rules in a file. Every error names the file."""
+    if not isinstance(path, str | os.PathLike):
+        raise BadInput(f"Expected the path of a rules file, not {quoted(path)}.")
+    try:
+        with open(path, "rb") as file:
+            return _settings(_parsed(file.read(MAX_BYTES + 1)))
+    except OSError as error:
+        raise BadInput(f"{os.fspath(path)}: Cannot read it: {error.strerror}.") from error
+    except BadInput as error:
+        raise type(error)(f"{os.fspath(path)}: {error}") from None
+
+
+def written(settings: Mapping[str, Any]) -> str:
+    """A file that states every rule, so that it means the same whatever the presets become."""
+    lines, tables = [f"version = {FORMAT_VERSION}"], []
+    for keyword, value in settings.items():
+        if isinstance(value, Herd):
+            # A table for the stock changes only what it names, so it must name the zeros too.
+            value = {a: value[a] for a in ANIMALS} if keyword == "stock" else value.to_dict()
+        if isinstance(value, Mapping):
+            tables += ["", f"[{keyword}]", *(f"{name} = {n}" for name, n in value.items())]
+        else:
+            lines.append(f"{keyword} = {json.dumps(value)}")
+    return "\n".join(lines + tables) + "\n"
+
+
+def _parsed(data: bytes) -> dict[str, Any]:
+    if len(data) > MAX_BYTES:
+        raise TooLarge(f"It is past the limit of {MAX_BYTES:,} bytes for a rules file.")
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    # Only comments can hold other than ASCII, so a legacy code page does no harm.
+    text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+    # Nothing in the format depends on letter case, while TOML itself refuses "True".
+    text = re.sub(r"\r\n?", "\n", text).lower().translate(_TYPOGRAPHY).rstrip("\x1a")
+    text = _SPACED_KEY.sub(lambda key: "_".join(key[0].split()), text)
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = f" The line is {quoted(text.split(chr(10))[int(place[1]) - 1])}." if place else ""
+        raise BadInput(
+            f'It is not valid TOML: {error}.{line} Write key = 3 or key = "word", each key once.'
+        ) from None
+
+
+def _settings(table: dict[str, Any]) -> dict[str, Any]:
+    if not table:
+        raise BadInput(f"It is empty. A rules file starts with: version = {FORMAT_VERSION}")
+    # The version comes first: a newer format may have keys that are unknown here.
+    version = whole_number(_unquoted(table.get("version", 1)), "version", least=1)
+    if version > FORMAT_VERSION:
+        raise BadInput(
+            f"It has format version {quoted(version)}, newer than the version {FORMAT_VERSION} "
+            "that this release reads. Upgrade superfarmer_math."
+        )
+    keys = ("version", "preset", *KEYWORDS)
+    changes = {key: _unquoted(value) for key, value in read_keys(table, keys, "key").items()}
+    changes.pop("version", None)
+    preset = read_name(changes.pop("preset", "classic"), PRESETS, "preset")
+    for keyword, value in changes.items():
+        if keyword in SWITCHES and isinstance(value, str):
+            changes[keyword] = _TRUTHS.get(value.strip(), value)
+        if isinstance(value, dict):
+            _refuse_misplaced(keyword, value, keys)
+    return settled({**CLASSIC, **PRESETS[preset]}, changes)
+
+
+def _refuse_misplaced(keyword: str, table: dict[str, Any], keys: tuple[str, ...]) -> None:
+    """In TOML a line added at the end of a file falls into the last table."""
+    for key, value in table.items():
+        if key in keys and (key != "badger" or isinstance(value, bool)):
+            raise BadInput(f"{key!r} stands inside [{keyword}]. Move it above the first table.")
+
+
+def _unquoted(value: Any, depth: int = 0) -> Any:
+    if isinstance(value, dict) and depth == 0:
+        return {key: _unquoted(inner, 1) for key, inner in value.items()}
+    if isinstance(value, str) and re.fullmatch(r"\s*[-+]?[0-9]{1,30}\s*", value):
+        return int(value)
+    return value

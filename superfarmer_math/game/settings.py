@@ -1,0 +1,132 @@
+"""Checks each keyword of `Rules` and puts it in one canonical form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from superfarmer_math.errors import BadInput
+from superfarmer_math.game.editions import CLASSIC
+from superfarmer_math.game.herd import Herd, as_herd, read_keys
+from superfarmer_math.game.words import (
+    ANIMALS,
+    FACES,
+    quoted,
+    read_name,
+    read_names,
+    spoken,
+    whole_number,
+)
+
+KEYWORDS = tuple(CLASSIC)
+SWITCHES = ("short_exchanges", "spend_dogs", "badger")
+OPTIONS = {
+    "predator_order": ("attack_first", "breed_first", "attack_only"),
+    "doubles": ("pairs", "single"),
+    "joker": ("anywhere", "pairs"),
+}
+MAX_NUMBER = 1_000_000
+"""For a count, a worth, and the sides of a die that show one face."""
+
+
+class Numbers(Mapping[str, int]):
+    """An immutable mapping from name to number: the worths, or a die."""
+
+    def __init__(self, numbers: Mapping[str, int]) -> None:
+        self._numbers = dict(numbers)
+
+    def __getitem__(self, name: str) -> int:
+        return self._numbers[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._numbers)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._numbers.items()))
+
+    def __repr__(self) -> str:
+        return repr(self._numbers)
+
+
+def settled(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """All the keywords of `base` with `changes` applied, checked alone and against each other."""
+    for keyword in changes:
+        if keyword not in KEYWORDS:
+            raise BadInput(f"Write {read_name(keyword, KEYWORDS, 'rule')}= in place of {keyword}=.")
+    settings = {}
+    for keyword in KEYWORDS:
+        try:
+            settings[keyword] = _read(keyword, changes.get(keyword, base[keyword]), base[keyword])
+        except BadInput as error:
+            raise type(error)(f"{keyword}: {error}") from None
+    start, stock = settings["start"], settings["stock"]
+    if start.badger and not settings["badger"]:
+        raise BadInput(
+            "The rules contradict each other: start holds the badger, but badger is off."
+        )
+    if not stock.holds(start.replace(badger=0)):
+        raise BadInput(
+            f"The rules contradict each other: start ({start}) is more than the stock ({stock})."
+        )
+    return settings
+
+
+def _read(keyword: str, value: Any, before: Any) -> Any:
+    if keyword in OPTIONS:
+        return read_name(value, OPTIONS[keyword], "option")
+    if keyword in SWITCHES:
+        if not isinstance(value, bool):
+            raise BadInput(f"It must be true or false, not {quoted(value)}.")
+        return value
+    if keyword == "fox_leaves":
+        return whole_number(value, "The number of rabbits left", most=MAX_NUMBER)
+    if keyword == "wolf_spares":
+        if isinstance(value, Mapping):
+            raise BadInput(f'It must be a list of names, such as ["horse"], not {quoted(value)}.')
+        return read_names(value, ANIMALS, "animal")
+    if keyword == "worth":
+        return _worth(value, before)
+    if keyword.endswith("_die"):
+        return _die(value)
+    return _herd(keyword, value, before)
+
+
+def _herd(keyword: str, value: Any, before: Herd) -> Herd:
+    if keyword == "stock" and isinstance(value, Mapping):
+        herd = before.replace(**read_keys(value, (*ANIMALS, "badger"), "animal"))
+    else:
+        herd = as_herd(value, "It")
+    for animal in ANIMALS:
+        whole_number(herd[animal], f"The count of {spoken(animal, 2)}", most=MAX_NUMBER)
+    if herd.badger and keyword != "start":
+        raise BadInput("The badger has no place here. To play with it, set badger to true.")
+    if keyword == "goal" and not herd:
+        raise BadInput("It is empty, so every herd would have won. Name at least one animal.")
+    return herd
+
+
+def _worth(value: Any, before: Mapping[str, int]) -> Numbers:
+    worth = {**before, **_named_numbers(value, ANIMALS, "animal")}
+    return Numbers(
+        {a: whole_number(worth[a], f"The worth of a {spoken(a)}", 1, MAX_NUMBER) for a in ANIMALS}
+    )
+
+
+def _die(value: Any) -> Numbers:
+    named = _named_numbers(value, FACES, "face")
+    sides = {
+        face: whole_number(named.get(face, 0), f"The number of {face} faces", most=MAX_NUMBER)
+        for face in FACES
+    }
+    if not any(sides.values()):
+        raise BadInput("The die is empty. Give it at least one face.")
+    return Numbers({face: count for face, count in sides.items() if count})
+
+
+def _named_numbers(value: Any, names: tuple[str, ...], what: str) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        raise BadInput(f"It must map each {what} to a number, not be {quoted(value)}.")
+    return read_keys(value, names, what)

@@ -1,0 +1,75 @@
+"""The game's names, and how what people type is checked and read."""
+
+import difflib
+import numbers
+import re
+import reprlib
+from collections.abc import Collection, Iterable
+
+from superfarmer_math.errors import BadInput, TooLarge
+
+SPECIES = ("rabbit", "sheep", "pig", "cow", "horse")
+DOGS = ("small_dog", "big_dog")
+ANIMALS = SPECIES + DOGS
+PIECES = (*ANIMALS, "badger")
+PREDATORS = ("fox", "wolf")
+FACES = SPECIES + PREDATORS
+
+RABBIT, SHEEP, PIG, COW, HORSE, SMALL_DOG, BIG_DOG, BADGER = range(len(PIECES))
+
+_IRREGULAR_PLURALS = {"foxes": "fox", "wolves": "wolf"}
+
+
+def spoken(name: str, count: int = 1) -> str:
+    """A piece's name as it is said after a count: "small dogs", "sheep"."""
+    return name.replace("_", " ") + ("" if count == 1 or name == "sheep" else "s")
+
+
+def quoted(value: object) -> str:
+    """Any value, short enough for one line of an error."""
+    if isinstance(value, int) and value.bit_length() > 128:
+        return f"a number of about {round(value.bit_length() * 0.30103):,} digits"
+    shortener = reprlib.Repr()
+    shortener.maxstring = shortener.maxother = 60
+    return shortener.repr(value)
+
+
+def read_name(text: object, names: Collection[str], what: str) -> str:
+    """The one of `names` that `text` means, in any letter case, singular or plural."""
+    if isinstance(text, str):
+        if text in names:
+            return str(text)
+        letters = re.sub(r"[\s_-]+", "", text.lower())
+        singular = _IRREGULAR_PLURALS.get(letters, letters.removesuffix("s"))
+        for name in names:
+            if name.replace("_", "") in (letters, singular):
+                return name
+        if nearest := difflib.get_close_matches(letters[:60], names, n=1, cutoff=0.55):
+            raise BadInput(
+                f"Unknown {what} {quoted(text)}. Did you mean {nearest[0]!r}? "
+                f"The choices are {', '.join(names)}."
+            )
+    raise BadInput(f"Unknown {what} {quoted(text)}. The choices are {', '.join(names)}.")
+
+
+def read_names(texts: object, names: Collection[str], what: str) -> tuple[str, ...]:
+    """One name or several, without repeats and in the order of `names`."""
+    if isinstance(texts, str):
+        texts = [part for part in re.split(r"[,;]", texts) if part.strip()]
+    if not isinstance(texts, Iterable):
+        raise BadInput(f"Expected a list of {what} names, not {quoted(texts)}.")
+    named = {read_name(text, names, what) for text in texts}
+    return tuple(name for name in names if name in named)
+
+
+def whole_number(value: object, what: str, least: int = 0, most: int | None = None) -> int:
+    """`value` as a plain int, refusing booleans, fractions and numbers out of range."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise BadInput(f"{what} must be a whole number, not {quoted(value)}.")
+    number = int(value)
+    if number < least:
+        rule = "cannot be negative" if least == 0 else f"must be at least {least}"
+        raise BadInput(f"{what} {rule}, but is {quoted(number)}.")
+    if most is not None and number > most:
+        raise TooLarge(f"{what} is {quoted(number)}, past the limit of {most:,}.")
+    return number

@@ -1,0 +1,66 @@
+"""A status line for long work: shown on a terminal or in a notebook, silent anywhere else."""
+
+import contextlib
+import contextvars
+import sys
+import threading
+import time
+from collections.abc import Iterator
+
+_QUIET_SECONDS = 0.7
+_TICK_SECONDS = 0.2
+
+
+class Status:
+    """What is being done now. The work sets `step`, and a clock thread draws it."""
+
+    def __init__(self, task: str) -> None:
+        self.task = task
+        self.step = ""
+
+
+_current: contextvars.ContextVar[Status | None] = contextvars.ContextVar("status", default=None)
+
+
+def report(step: str) -> None:
+    """Say how far the work in hand has come."""
+    if status := _current.get():
+        status.step = step
+
+
+@contextlib.contextmanager
+def working(task: str) -> Iterator[None]:
+    """Show `task` while the block runs, once it has taken long enough to wonder about."""
+    if _current.get() is not None or not _is_watched():
+        yield
+        return
+    status, done = Status(task), threading.Event()
+    clock = threading.Thread(target=_draw, args=(status, done), daemon=True)
+    token = _current.set(status)
+    clock.start()
+    try:
+        yield
+    finally:
+        done.set()
+        _current.reset(token)
+        clock.join()
+
+
+def _is_watched() -> bool:
+    stream = sys.stderr
+    return stream is not None and (
+        stream.isatty() or type(stream).__module__.startswith("ipykernel")
+    )
+
+
+def _draw(status: Status, done: threading.Event) -> None:
+    began, width = time.monotonic(), 0
+    done.wait(_QUIET_SECONDS)
+    while not done.is_set():
+        step = f": {status.step}" if status.step else ""
+        line = f"{status.task}{step} ({time.monotonic() - began:.0f} s)"
+        width = max(width, len(line))
+        print(f"\r{line:<{width}}", end="", file=sys.stderr, flush=True)
+        done.wait(_TICK_SECONDS)
+    if width:
+        print(f"\r{'':<{width}}\r", end="", file=sys.stderr, flush=True)
