@@ -1,0 +1,1 @@
+"""A strategy's Markov chain, and all that follows from it."""

@@ -1,0 +1,1 @@
+"""The best solo play: herd indexing, kernels, iteration, bounds and deadlines."""
