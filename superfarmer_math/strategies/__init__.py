@@ -1,0 +1,42 @@
+"""Ready strategies for the classic rules, and helpers for writing your own.
+
+A strategy is any function from a `Herd` to an `Exchange`, or to None for no exchange.
+"""
+
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+
+from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.herd import Herd
+from superfarmer_math.strategies.helpers import break_up, buy, first_legal, winning_exchange
+from superfarmer_math.strategies.published import horses_only, rabbit_farm, sheep_first
+from superfarmer_math.strategies.simple import dogs_first, never_exchange, one_of_each_first
+
+__all__ = [
+    "READY",
+    "break_up",
+    "buy",
+    "dogs_first",
+    "first_legal",
+    "horses_only",
+    "never_exchange",
+    "one_of_each_first",
+    "rabbit_farm",
+    "sheep_first",
+    "winning_exchange",
+]
+
+READY: Mapping[str, Callable[[Herd], Exchange | None]] = MappingProxyType(
+    {
+        strategy.__name__: strategy
+        for strategy in (
+            rabbit_farm,
+            sheep_first,
+            horses_only,
+            dogs_first,
+            one_of_each_first,
+            never_exchange,
+        )
+    }
+)
+"""Every ready strategy under its name."""

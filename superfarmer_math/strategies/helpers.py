@@ -1,0 +1,189 @@
+"""The pieces of a strategy. Each returns a legal exchange, or None where there is none."""
+
+import functools
+import operator
+from collections.abc import Iterable
+
+from superfarmer_math.errors import BadInput
+from superfarmer_math.game.exchange import Exchange, all_exchanges, is_affordable, objection
+from superfarmer_math.game.herd import NOTHING, Counts, Herd, HerdLike, as_herd, from_counts
+from superfarmer_math.game.rules import Rules, as_rules, supply_for
+from superfarmer_math.game.winning import joker_goals
+from superfarmer_math.game.words import ANIMALS, DOGS, PIECES, quoted, read_name
+
+_ONE = {animal: Herd(**{animal: 1}) for animal in ANIMALS}
+
+
+def first_legal(
+    rules: Rules, herd: HerdLike, *exchanges: Exchange | int | None, others: Herd = NOTHING
+) -> Exchange | None:
+    """The first legal one of `exchanges`. Write a rule as `condition and exchange`.
+
+    >>> herd = Herd(rabbit=7, small_dog=1)
+    >>> dog, sheep = (Exchange(Herd(rabbit=6), get) for get in (Herd(small_dog=1), Herd(sheep=1)))
+    >>> print(first_legal(Rules(), herd, herd.small_dog == 0 and dog, sheep))
+    6 rabbits for 1 sheep
+    """
+    rules, herd = as_rules(rules), as_herd(herd)
+    for exchange in filter(None, exchanges):
+        if not isinstance(exchange, Exchange):
+            raise BadInput(
+                f"Expected an Exchange, None or False, not {quoted(exchange)}. "
+                "Write each rule as: condition and exchange."
+            )
+        if (
+            herd.holds(exchange.give)
+            and _has_legal_form(rules, exchange)
+            and is_affordable(rules, herd, exchange, supply_for(rules, herd, others))
+        ):
+            return exchange
+    return None
+
+
+def buy(
+    rules: Rules,
+    herd: HerdLike,
+    animal: str,
+    paying: Iterable[str] | None = None,
+    *,
+    keep: HerdLike = NOTHING,
+    others: Herd = NOTHING,
+) -> Exchange | None:
+    """Get one `animal`, handing over as many of each kind in `paying` as fit into its price.
+
+    The default order is the dearest first, without dogs. What is in `keep` is not spent. The
+    answer is None unless the price is met exactly.
+
+    >>> print(buy(Rules(), Herd(rabbit=20, sheep=1, pig=1), "cow"))
+    18 rabbits, 1 sheep and 1 pig for 1 cow
+    """
+    rules, herd = as_rules(rules), as_herd(herd)
+    animal, kept = _read_animal(animal), as_herd(keep, "keep")
+    spare = _beyond(herd, kept) if kept else herd.counts
+    bundle = _bundle(rules, animal, _read_order(paying), spare)
+    if bundle is None:
+        return None
+    return first_legal(rules, herd, _exchange(bundle, _ONE[animal].counts), others=others)
+
+
+def break_up(
+    rules: Rules,
+    herd: HerdLike,
+    animal: str,
+    into: Iterable[str] | None = None,
+    *,
+    at_least: HerdLike = NOTHING,
+    others: Herd = NOTHING,
+) -> Exchange | None:
+    """Give one `animal` for `at_least`, and for as many of each kind in `into` as fit the rest.
+
+    The default order is the dearest first, without dogs. A kind that the stock is short of leaves
+    the rest to the next, so nothing is lost. The answer is None unless the worth is met exactly.
+
+    >>> print(break_up(Rules(), Herd(cow=1), "cow", ["pig", "rabbit"], at_least=Herd(small_dog=1)))
+    1 cow for 6 rabbits, 2 pigs and 1 small dog
+    """
+    rules, herd = as_rules(rules), as_herd(herd)
+    animal, first = _read_animal(animal), as_herd(at_least, "at_least")
+    order, supply = _read_order(into), supply_for(rules, herd, others)
+    bundle = _bundle(rules, animal, order, supply, first)
+    if bundle is None or any(map(operator.gt, bundle, supply)):
+        return None
+    return first_legal(rules, herd, _exchange(_ONE[animal].counts, bundle), others=others)
+
+
+def winning_exchange(rules: Rules, herd: HerdLike, *, others: Herd = NOTHING) -> Exchange | None:
+    """An exchange that wins at once, with the joker's help if need be. None if none is needed.
+
+    >>> print(winning_exchange(Rules(), Herd(rabbit=7, pig=1, cow=1, horse=1)))
+    6 rabbits for 1 sheep
+    """
+    rules, herd = as_rules(rules), as_herd(herd)
+    supply = supply_for(rules, herd, others)
+    goals = [rules.goal, *joker_goals(rules).values()] if herd.badger else [rules.goal]
+    if any(map(herd.holds, goals)):
+        return None
+    worth = rules.worth_of(herd)
+    for goal in goals:
+        if worth < rules.worth_of(goal):
+            continue
+        missing, spare = _beyond(goal, herd), from_counts(_beyond(herd, goal))
+        if any(map(operator.gt, missing, supply)):
+            continue
+        for give, exchanges in _exchanges_bringing(rules, missing).items():
+            if spare.holds(give):
+                for exchange in exchanges:
+                    if is_affordable(rules, herd, exchange, supply):
+                        return exchange
+    return None
+
+
+def _beyond(herd: Herd, other: Herd) -> Counts:
+    """What `herd` has more of than `other`."""
+    return tuple([more if more > 0 else 0 for more in map(operator.sub, herd.counts, other.counts)])
+
+
+def _bundle(
+    rules: Rules, animal: str, order: tuple[str, ...] | None, most: Counts, first: Herd = NOTHING
+) -> Counts | None:
+    """The worth of `animal` made up of `first`, then of each kind in turn up to `most`."""
+    owed, kinds = _price_and_kinds(rules, animal, order)
+    if first:
+        owed -= rules.worth_of(first)
+    bundle = list(first.counts)
+    for kind, worth in kinds:
+        count = min(most[kind] - bundle[kind], owed // worth)
+        if count > 0:
+            bundle[kind] += count
+            owed -= count * worth
+    return None if owed else tuple(bundle)
+
+
+def _read_animal(animal: str) -> str:
+    return read_name(animal, ANIMALS, "animal")
+
+
+def _read_order(order: Iterable[str] | None) -> tuple[str, ...] | None:
+    if order is None:
+        return None
+    if isinstance(order, str):
+        return tuple(order.split(","))
+    # A set's order changes from run to run, and a strategy's answers may not.
+    if not isinstance(order, set | frozenset) and hasattr(order, "__iter__"):
+        names = tuple(order)
+        if all(isinstance(name, str) for name in names):
+            return names
+    raise BadInput(f'Expected animals in order, such as ["pig", "rabbit"], not {quoted(order)}.')
+
+
+@functools.lru_cache(maxsize=1024)
+def _price_and_kinds(
+    rules: Rules, animal: str, order: tuple[str, ...] | None
+) -> tuple[int, tuple[tuple[int, int], ...]]:
+    """The worth of `animal`, and the position and worth of each kind that may stand against it."""
+    if order is None:
+        farm_animals = (kind for kind in reversed(ANIMALS) if kind not in DOGS)
+        order = tuple(sorted(farm_animals, key=rules.worth.__getitem__, reverse=True))
+    kinds = [kind for kind in map(_read_animal, order) if kind != animal]
+    return rules.worth[animal], tuple((PIECES.index(kind), rules.worth[kind]) for kind in kinds)
+
+
+@functools.lru_cache(maxsize=4096)
+def _exchange(give: Counts, get: Counts) -> Exchange:
+    return Exchange(from_counts(give), from_counts(get))
+
+
+@functools.lru_cache(maxsize=4096)
+def _has_legal_form(rules: Rules, exchange: Exchange) -> bool:
+    """Whether it is legal when the player and the stock both have their side of it."""
+    return objection(rules, exchange.give, exchange, exchange.get.counts) is None
+
+
+@functools.lru_cache(maxsize=256)
+def _exchanges_bringing(rules: Rules, wanted: Counts) -> dict[Herd, list[Exchange]]:
+    """The exchanges that ask for all that is wanted, under what they give."""
+    found: dict[Herd, list[Exchange]] = {}
+    for exchange in all_exchanges(rules):
+        if exchange.get.holds(from_counts(wanted)):
+            found.setdefault(exchange.give, []).append(exchange)
+    return found
