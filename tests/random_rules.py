@@ -1,0 +1,112 @@
+"""Hypothesis strategies for house rules that are small enough to solve naively."""
+
+import math
+
+from hypothesis import strategies as st
+
+from superfarmer_math import Herd, Rules
+
+SPECIES = ("rabbit", "sheep", "pig", "cow", "horse")
+DOGS = ("small_dog", "big_dog")
+ANIMALS = SPECIES + DOGS
+
+
+def _one_in(times):
+    return st.sampled_from([False] * (times - 1) + [True])
+
+
+@st.composite
+def small_rules(draw, max_herds=300, badger=None):
+    """Rules with at most `max_herds` herds, the badger counted. Most can be won, but not all.
+
+    `badger` is True or False to fix that option.
+    """
+    if badger is None:
+        badger = draw(_one_in(3))
+    stock = draw(_stocks(max_herds // (1 + badger)))
+    goal = draw(_goals(stock))
+    start = {a: draw(st.integers(0, stock[a])) for a in ANIMALS} if draw(_one_in(4)) else {}
+    if Herd(**start).holds(goal) and not draw(_one_in(8)):
+        start.update(dict.fromkeys(goal.to_dict(), 0))
+    blue, orange = draw(_dice(stock, "wolf")), draw(_dice(stock, "fox"))
+    spared = draw(st.sets(st.sampled_from(ANIMALS), max_size=4))
+    if draw(_one_in(5)):
+        # Without doubles an empty farm stays empty, so only some herds are sure to win.
+        orange = {face: sides for face, sides in orange.items() if not blue.get(face)}
+        orange = orange if any(orange.values()) else {"fox": 1}
+        spared |= {"sheep", "pig"}
+    return Rules(
+        stock=stock,
+        start=Herd(**start, badger=int(badger and draw(_one_in(6)))),
+        goal=goal,
+        worth=draw(_worths()),
+        blue_die=blue,
+        orange_die=orange,
+        fox_leaves=draw(st.sampled_from([0, 0, 1, 2])),
+        wolf_spares=spared,
+        predator_order=draw(st.sampled_from(["attack_first", "breed_first", "attack_only"])),
+        doubles="single" if draw(_one_in(4)) else "pairs",
+        short_exchanges=not draw(_one_in(3)),
+        spend_dogs=not draw(_one_in(3)),
+        badger=badger,
+        joker="pairs" if draw(_one_in(3)) else "anywhere",
+    )
+
+
+def herds_of(rules):
+    """Any herd that the rules allow, won ones included."""
+    counts = (st.integers(0, rules.stock[animal]) for animal in ANIMALS)
+    return st.builds(Herd, *counts, st.integers(0, int(rules.badger)))
+
+
+def rules_and_herds(**limits):
+    """Pairs of small rules and one of their herds."""
+    return small_rules(**limits).flatmap(lambda rules: st.tuples(st.just(rules), herds_of(rules)))
+
+
+@st.composite
+def _stocks(draw, max_herds):
+    counts = {"rabbit": 0 if draw(_one_in(20)) else draw(st.sampled_from([4, 3, 2, 5, 6, 7]))}
+    counts["rabbit"] = min(counts["rabbit"], max(max_herds // 4, 1))
+    # In a drawn order, so that the limit does not always fall on the same animals.
+    for animal in draw(st.permutations(["sheep", "small_dog", "pig", "big_dog", "cow", "horse"])):
+        room = max_herds // math.prod(count + 1 for count in counts.values())
+        counts[animal] = max(min(draw(st.sampled_from([1, 2, 1, 0, 1, 3])), room - 1), 0)
+    return Herd(**counts)
+
+
+@st.composite
+def _goals(draw, stock):
+    species = [name for name in SPECIES if stock[name]]
+    kind = draw(
+        st.sampled_from(["one of each"] * 6 + ["two of each", "dearest", "some"] * 2 + [""])
+    )
+    if not species or not kind:
+        return Rules().goal  # Often out of reach: the stock may lack a species.
+    if kind == "dearest":
+        return Herd(**{species[-1]: 1})
+    if kind == "some":
+        stocked = st.sampled_from(list(stock.to_dict()))
+        names = draw(st.lists(stocked, min_size=1, max_size=3, unique=True))
+        return Herd(**{name: draw(st.integers(1, stock[name])) for name in names})
+    return Herd(**{name: min(1 if kind == "one of each" else 2, stock[name]) for name in species})
+
+
+@st.composite
+def _worths(draw):
+    worth = {"rabbit": 2 if draw(_one_in(10)) else 1, "sheep": draw(st.sampled_from([2, 3, 2, 1]))}
+    for cheaper, animal in [("sheep", "pig"), ("pig", "cow"), ("cow", "horse")]:
+        worth[animal] = worth[cheaper] + draw(st.sampled_from([1, 2, 0, worth["sheep"]]))
+    worth["small_dog"] = draw(st.sampled_from([worth["sheep"], 1, 2, 3]))
+    worth["big_dog"] = draw(st.sampled_from([worth["pig"], worth["cow"], 2, 5]))
+    return worth
+
+
+@st.composite
+def _dice(draw, stock, predator):
+    die = {"rabbit": draw(st.sampled_from([3, 2, 4, 6, 1] * 3 + [0]))}
+    for name in SPECIES[1:]:
+        die[name] = draw(st.sampled_from([1, 0, 2, 1] if stock[name] else [0, 0, 0, 1]))
+    for name in ("fox", "wolf"):
+        die[name] = draw(st.sampled_from([1, 1, 1, 0, 2] if name == predator else [0, 0, 0, 1]))
+    return die if any(die.values()) else {"rabbit": 1}
