@@ -40,7 +40,7 @@ def naive_values(rules, never_get=(), never_give=()):
                 for result, (_, results) in zip(chosen, rolls[herd], strict=True)
             ]
         if (exchange_of, results_of) == before:
-            return {herd: values.get(herd, 0.0) for herd in all_herds(rules)}
+            return {herd: values.get(herd.counts, 0.0) for herd in all_herds(rules)}
 
 
 def naive_chances(rules, turns):
@@ -55,21 +55,25 @@ def naive_chances(rules, turns):
         }
         best = {herd: max(map(rolling.get, options)) for herd, options in exchanges.items()}
         chances.append(best | {WON: 1.0})
-    return [{herd: chance.get(herd, 1.0) for herd in all_herds(rules)} for chance in chances]
+    herds = all_herds(rules)
+    return [{herd: chance.get(herd.counts, 1.0) for herd in herds} for chance in chances]
 
 
 @functools.lru_cache(maxsize=4)
 def _game(rules, never_get, never_give):
-    """What each unwon herd can exchange to, and what each can be left with by each roll."""
+    """What each unwon herd can exchange to, and what each can be left with by each roll.
+
+    Herds are held as their counts from here on, which are quicker to look up.
+    """
 
     def before_roll(herd):
-        return WON if rules.has_won(herd) or rules.wins_with_joker(herd) else herd
+        return WON if rules.has_won(herd) or rules.wins_with_joker(herd) else herd.counts
 
     def after_roll(herd, blue, orange, joker):
         after = rules.after_roll(herd, blue, orange, joker=joker)
         unused = herd.badger and joker is None
         joker_wins = unused and rules.wins_with_joker(after.replace(badger=1))
-        return WON if rules.has_won(after) or joker_wins else after
+        return WON if rules.has_won(after) or joker_wins else after.counts
 
     def results(herd, blue, orange):
         jokers = [name for name in SPECIES if herd.badger and name in (blue, orange)]
@@ -86,8 +90,8 @@ def _game(rules, never_get, never_give):
             and not any(exchange.give[name] for name in never_give)
         ]
         left = (rules.after_exchange(herd, exchange) for exchange in [None, *allowed])
-        exchanges[herd] = list(dict.fromkeys(map(before_roll, left)))
-        rolls[herd] = [
+        exchanges[herd.counts] = list(dict.fromkeys(map(before_roll, left)))
+        rolls[herd.counts] = [
             (blue_sides * orange_sides, results(herd, blue, orange))
             for blue, blue_sides in rules.blue_die.items()
             for orange, orange_sides in rules.orange_die.items()

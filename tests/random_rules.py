@@ -30,7 +30,7 @@ def small_rules(draw, max_herds=300, badger=None):
         start.update(dict.fromkeys(goal.to_dict(), 0))
     blue, orange = draw(_dice(stock, "wolf")), draw(_dice(stock, "fox"))
     spared = draw(st.sets(st.sampled_from(ANIMALS), max_size=4))
-    if draw(_one_in(5)):
+    if draw(_one_in(8)):
         # Without doubles an empty farm stays empty, so only some herds are sure to win.
         orange = {face: sides for face, sides in orange.items() if not blue.get(face)}
         orange = orange if any(orange.values()) else {"fox": 1}
