@@ -1,0 +1,82 @@
+"""The three questions that a player answers, and how a solo strategy takes a seat."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from superfarmer_math.errors import BadInput
+from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.roll import Dice
+from superfarmer_math.game.rules import box_for
+from superfarmer_math.game.winning import default_joker
+from superfarmer_math.game.words import quoted
+from superfarmer_math.table.moves import Offer
+from superfarmer_math.table.state import Table
+
+Strategy = Callable[[Herd], Exchange | None]
+
+
+class Player:
+    """Someone who sees the whole table. Override what you need.
+
+    Left as it is, a player never exchanges, refuses every offer and uses the joker greedily.
+    """
+
+    def choose_exchange(self, table: Table) -> Exchange | Offer | None:
+        """An exchange with the stock, an offer to another seat, or None.
+
+        After a refusal it is asked again, with `table.refused` filled in. Each seat hears one
+        offer a turn: a second offer to the same seat counts as None.
+        """
+        return None
+
+    def accepts(self, table: Table, offer: Offer) -> bool:
+        """Whether this player, in seat `offer.to`, takes `offer.exchange.give` for its `get`."""
+        return False
+
+    def choose_joker(self, table: Table, blue: str, orange: str) -> str | None:
+        """The species shown that the badger counts as in the pairs, or None to keep it."""
+        return greedy_joker(table, (blue, orange))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}()"
+
+
+def greedy_joker(table: Table, dice: Dice) -> str | None:
+    rules, herd = table.rules, table.herd
+    return default_joker(rules, herd, dice, box_for(rules, herd, table.others))
+
+
+class Seat:
+    """One chair: a `Player`, an object with some of its methods, or a solo strategy.
+
+    A solo strategy is kept apart because it needs no `Table`, and making one takes time.
+    """
+
+    def __init__(self, number: int, player: Any, name: str | None = None) -> None:
+        if isinstance(player, type):
+            raise BadInput(f"Seat {number} was given a class. Write {player.__name__}(...).")
+        sees_table = hasattr(player, "choose_exchange")
+        if not sees_table and not callable(player):
+            raise BadInput(
+                f"Seat {number} needs a strategy (a function from a herd to an exchange or None), "
+                f"a Solution or a Player, not {quoted(player)}."
+            )
+        default = Player()
+        self.number, self.player, self.name = number, player, name or _name_of(player)
+        self.strategy: Strategy | None = None if sees_table else player
+        self.choose_exchange = getattr(player, "choose_exchange", default.choose_exchange)
+        self.accepts = getattr(player, "accepts", default.accepts)
+        self.choose_joker = getattr(player, "choose_joker", self._solo_joker)
+
+    def _solo_joker(self, table: Table, blue: str, orange: str) -> object:
+        if hasattr(self.player, "best_joker"):
+            return self.player.best_joker(table.herd, blue, orange)
+        return greedy_joker(table, (blue, orange))
+
+
+def _name_of(player: object) -> str:
+    name = getattr(player, "name", None) or getattr(player, "__name__", None)
+    return name if isinstance(name, str) else type(player).__name__

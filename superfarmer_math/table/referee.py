@@ -1,0 +1,135 @@
+"""The plain way to play a game out: ask the players, check their answers, throw the dice."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from superfarmer_math.errors import BadInput, IllegalExchange, StrategyError
+from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.roll import Dice, joker_choices
+from superfarmer_math.game.rules import Rules, read_joker
+from superfarmer_math.game.words import ANIMALS, quoted
+from superfarmer_math.table.dice import Cup, keys_of
+from superfarmer_math.table.dues import Dues
+from superfarmer_math.table.game import MAX_SEATS, Game
+from superfarmer_math.table.moves import Offer
+from superfarmer_math.table.players import Seat
+from superfarmer_math.table.state import frozen
+
+Scores = NDArray[np.int32]
+"""A row for each game: its length or -1, its trades, the seat in each place or -1, shortages."""
+
+LENGTH, TRADES, PLACES, SHORTAGES = 0, 1, 2, 2 + MAX_SEATS
+SCORE_COLUMNS = SHORTAGES + len(ANIMALS)
+_DICE_AT_ONCE = 128
+
+
+@dataclass(frozen=True)
+class Match:
+    """Everything that decides how each game of a simulation goes."""
+
+    rules: Rules
+    seats: Sequence[Seat]
+    herds: tuple[Herd, ...]
+    play_on: bool
+    turn_limit: int
+    seed: int
+
+
+def played(match: Match, games: range, dues: Dues) -> Scores:
+    """The scores of these games."""
+    cup, rows = Cup(match.rules), []
+    for number, key in zip(games, keys_of(match.seed, games).tolist(), strict=True):
+        game = _play(match, cup, dues, number, key)
+        places = (*game.places, *[-1] * (MAX_SEATS - len(game.places)))
+        length = -1 if game.length is None else game.length
+        rows.append((length, game.trades, *places, *game.shortages))
+    return np.array(rows, np.int32)
+
+
+def one_game(match: Match, number: int) -> Game:
+    """The game with this number, played again."""
+    (key,) = keys_of(match.seed, range(number, number + 1)).tolist()
+    return _play(match, Cup(match.rules), Dues(match.rules), number, key)
+
+
+class _Fault(Exception):
+    """A seat other than the one to play is at fault."""
+
+
+def _play(match: Match, cup: Cup, dues: Dues, number: int, key: int) -> Game:
+    game, seats = Game(dues, match.herds, match.play_on), match.seats
+    has_badger = match.rules.badger
+    rolls: list[Dice] = []
+    try:
+        while not game.is_over and game.turn <= match.turn_limit:
+            asked = seats[game.seat]
+            if has_badger and game.wins_by_joker():
+                continue
+            if asked.strategy is not None:
+                wish = asked.strategy(game.herds[game.seat])
+                if wish is not None:
+                    if not isinstance(wish, Exchange):
+                        raise BadInput(f"It returned {quoted(wish)}, not an Exchange or None.")
+                    if game.exchange(wish, or_pass=True):
+                        continue
+            elif _negotiate(game, seats):
+                continue
+            position = (game.turn - 1) * len(seats) + game.seat
+            while position >= len(rolls):
+                rolls += cup.rolls(key, len(rolls), _DICE_AT_ONCE)
+            dice = rolls[position]
+            game.roll(dice, _joker(game, asked, dice) if has_badger else None)
+    except _Fault as fault:
+        seat, cause = fault.args
+        raise _blame(match, number, game, seat, cause) from cause
+    except Exception as cause:
+        raise _blame(match, number, game, asked, cause) from cause
+    return game
+
+
+def _negotiate(game: Game, seats: Sequence[Seat]) -> bool:
+    """Ask the player to move until the turn's exchange is settled. True if that ends the turn."""
+    while True:
+        table = frozen(game.copy())
+        wish = seats[game.seat].choose_exchange(table)
+        if wish is None:
+            return False
+        if isinstance(wish, Exchange):
+            return game.exchange(wish)
+        if not isinstance(wish, Offer):
+            raise BadInput(
+                f"choose_exchange must return an Exchange, an Offer or None, not {quoted(wish)}."
+            )
+        if broken_rule := game.objection_to(wish):
+            raise IllegalExchange(f"Illegal offer. {broken_rule}")
+        if any(offer.to == wish.to for offer in game.refused):
+            return False
+        try:
+            accepted = seats[wish.to].accepts(table, wish)
+            if not isinstance(accepted, bool | np.bool_):
+                raise BadInput(f"accepts must return True or False, not {quoted(accepted)}.")
+        except Exception as cause:
+            raise _Fault(seats[wish.to], cause) from cause
+        ended = game.settle(wish, bool(accepted))
+        if accepted:
+            return ended
+
+
+def _joker(game: Game, seat: Seat, dice: Dice) -> str | None:
+    if not game.herds[game.seat].badger or len(joker_choices(dice)) == 1:
+        return None
+    return read_joker(game.herds[game.seat], dice, seat.choose_joker(frozen(game.copy()), *dice))
+
+
+def _blame(match: Match, number: int, game: Game, seat: Seat, cause: Exception) -> StrategyError:
+    what = str(cause) if isinstance(cause, BadInput) else f"It raised {cause!r}."
+    return StrategyError(
+        f"Seat {seat.number} ({seat.name}), turn {game.turn} of game {number} with seed "
+        f"{match.seed}, holding {game.herds[seat.number]}: {what}"
+    )

@@ -1,0 +1,163 @@
+"""`Simulation`: what a run of sampled games showed."""
+
+from __future__ import annotations
+
+import html
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from superfarmer_math.errors import BadInput
+from superfarmer_math.game.words import ANIMALS, quoted, whole_number
+from superfarmer_math.listing import Listing
+from superfarmer_math.table import intervals
+from superfarmer_math.table.intervals import Estimate
+from superfarmer_math.table.referee import (
+    LENGTH,
+    PLACES,
+    SHORTAGES,
+    TRADES,
+    Match,
+    Scores,
+    one_game,
+)
+from superfarmer_math.table.state import Table, frozen
+
+
+class SeatRow(NamedTuple):
+    seat: int
+    player: str
+    wins: int
+    share: float
+    low: float
+    high: float
+
+
+class PlaceRow(NamedTuple):
+    seat: int
+    place: int | None
+    games: int
+    share: float
+    low: float
+    high: float
+
+
+class ShortageRow(NamedTuple):
+    animal: str
+    games: int
+    share: float
+    low: float
+    high: float
+    times_per_game: float
+
+
+class Simulation:
+    """Sampled results. Every share is of all the games, and every interval is a 95% one.
+
+    `rules`, `players` (their names), `games`, `seed` and `turn_limit` say what was played.
+    """
+
+    def __init__(self, match: Match, scores: Scores) -> None:
+        self._match, self._scores = match, scores
+        self.rules, self.seed, self.turn_limit = match.rules, match.seed, match.turn_limit
+        self.players = tuple(seat.name for seat in match.seats)
+        self.games = len(scores)
+
+    @property
+    def wins(self) -> tuple[int, ...]:
+        """How many games each seat won. With `unfinished`, they add up to `games`."""
+        winners = self._scores[:, PLACES]
+        return tuple(np.bincount(winners[winners >= 0], minlength=len(self.players)).tolist())
+
+    @property
+    def win_shares(self) -> tuple[Estimate, ...]:
+        """Each seat's share of the games."""
+        return tuple(intervals.share(wins, self.games) for wins in self.wins)
+
+    @property
+    def unfinished(self) -> int:
+        """How many games nobody had won at the turn limit."""
+        return self.games - sum(self.wins)
+
+    @property
+    def seats(self) -> Listing[SeatRow]:
+        """The wins and their shares as a table."""
+        rows = enumerate(zip(self.players, self.wins, self.win_shares, strict=True))
+        return Listing(
+            (SeatRow(seat, name, wins, *share) for seat, (name, wins, share) in rows),
+            self._caption("Wins"),
+        )
+
+    @property
+    def places(self) -> Listing[PlaceRow]:
+        """How often each seat took each place. None is for games that stopped before it had one."""
+        rows = []
+        for seat in range(len(self.players)):
+            taken = (self._scores[:, PLACES : PLACES + len(self.players)] == seat).sum(axis=0)
+            counts: dict[int | None, int] = dict(enumerate(taken.tolist(), 1))
+            if unplaced := self.games - int(taken.sum()):
+                counts[None] = unplaced
+            for place, games in counts.items():
+                rows.append(PlaceRow(seat, place, games, *intervals.share(games, self.games)))
+        return Listing(rows, self._caption("Places"))
+
+    @property
+    def lengths(self) -> NDArray[np.int32]:
+        """The winner's number of turns, for each game that has a winner, in order."""
+        lengths = self._scores[:, LENGTH]
+        return np.asarray(lengths[lengths >= 0])
+
+    @property
+    def mean_length(self) -> Estimate:
+        """The mean of `lengths`. It says nothing about unfinished games, which are all longer."""
+        return intervals.mean(self.lengths)
+
+    @property
+    def ran_short(self) -> Estimate:
+        """The share of games in which the stock owed someone more than it had."""
+        return intervals.share(int(self._scores[:, SHORTAGES:].any(axis=1).sum()), self.games)
+
+    @property
+    def shortages(self) -> Listing[ShortageRow]:
+        """For each animal, the games in which the stock ran short of it, and how often a game."""
+        rows = []
+        for animal, times in zip(ANIMALS, self._scores[:, SHORTAGES:].T, strict=True):
+            games = int(np.count_nonzero(times))
+            share = intervals.share(games, self.games)
+            rows.append(ShortageRow(animal, games, *share, float(times.mean())))
+        return Listing(rows, self._caption("Shortages"))
+
+    @property
+    def trades(self) -> Estimate:
+        """The mean number of trades between players in a game."""
+        return intervals.mean(self._scores[:, TRADES])
+
+    def game(self, number: int) -> Table:
+        """Play one of the games again, counting from 0, to see its last table and its record."""
+        if whole_number(number, "The number of a game") >= self.games:
+            raise BadInput(f"There is no game {quoted(number)}: they are 0 to {self.games - 1}.")
+        return frozen(one_game(self._match, int(number)))
+
+    def __eq__(self, other: object) -> bool:
+        """Simulations are equal when every game had the same result."""
+        if not isinstance(other, Simulation):
+            return NotImplemented
+        return np.array_equal(self._scores, other._scores)
+
+    def _caption(self, title: str) -> str:
+        games = f"{self.games:,} sampled game{'s' * (self.games != 1)}"
+        return f"{title} in {games} (seed {self.seed}), with 95% intervals"
+
+    def _summary(self) -> list[str]:
+        lines = [f"Unfinished after {self.turn_limit:,} turns: {self.unfinished:,}"]
+        if self.unfinished < self.games:
+            whose = " in the finished games" if self.unfinished else ""
+            lines.append(f"Turns to the first win{whose}: {self.mean_length}")
+        return [*lines, f"Share of games with a shortage: {self.ran_short}"]
+
+    def __repr__(self) -> str:
+        return "\n".join([repr(self.seats), *self._summary()])
+
+    def _repr_html_(self) -> str:
+        return f"{self.seats._repr_html_()}<p>{'<br>'.join(map(html.escape, self._summary()))}</p>"

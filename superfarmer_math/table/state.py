@@ -1,0 +1,255 @@
+"""`Table`: a game of several players at one moment, and the checked way to step it by hand."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from superfarmer_math.errors import BadInput, IllegalExchange
+from superfarmer_math.game.exchange import Exchange, all_exchanges
+from superfarmer_math.game.herd import Herd, HerdLike, from_counts
+from superfarmer_math.game.rules import Rules, as_rules, read_dice, read_joker
+from superfarmer_math.game.words import BADGER, quoted, whole_number
+from superfarmer_math.listing import Listing
+from superfarmer_math.table.dues import Dues
+from superfarmer_math.table.game import Game, opening_herds
+from superfarmer_math.table.moves import Move, Offer
+
+
+class _Row(NamedTuple):
+    seat: int | str
+    place: int | None
+    herd: Herd
+
+
+class Table:
+    """An immutable game state: `players` seats, numbered from 0, round one stock.
+
+    Each step gives a new table. With `play_on`, the others play on for the places once someone
+    has won, and a finished herd goes back to the stock.
+
+    >>> table = Table(2, herds=["6 rabbits", "53 rabbits"]).roll("rabbit", "sheep")
+    >>> table.herds[0], table.seat
+    (Herd(rabbit=7), 1)
+    """
+
+    __slots__ = ("_game",)
+
+    def __init__(
+        self,
+        players: int,
+        rules: Rules | None = None,
+        *,
+        herds: Sequence[HerdLike] | None = None,
+        play_on: bool = True,
+    ) -> None:
+        rules, seats = as_rules(rules), whole_number(players, "The number of players")
+        self._game = Game(
+            Dues(rules), opening_herds(rules, seats, herds), switch(play_on, "play_on")
+        )
+
+    @property
+    def rules(self) -> Rules:
+        """The rules of this game."""
+        return self._game.rules
+
+    @property
+    def herds(self) -> tuple[Herd, ...]:
+        """What each seat holds, the badger included."""
+        return tuple(self._game.herds)
+
+    @property
+    def stock(self) -> Herd:
+        """The animals that nobody holds."""
+        return from_counts((*self._game.stock[:BADGER], 0))
+
+    @property
+    def turn(self) -> int:
+        """The round, from 1: every seat has its own turn 1."""
+        return self._game.turn
+
+    @property
+    def seat(self) -> int:
+        """Whose turn it is, or was when the game ended."""
+        return self._game.seat
+
+    @property
+    def herd(self) -> Herd:
+        """The herd of the seat whose turn it is."""
+        return self._game.herds[self.seat]
+
+    @property
+    def others(self) -> Herd:
+        """All that the other seats hold, as the `others=` of `Rules` and `Solution` takes it."""
+        return self._game.others(self.seat)
+
+    @property
+    def has_exchanged(self) -> bool:
+        """Whether this turn's one exchange has been made."""
+        return self._game.made is not None
+
+    @property
+    def refused(self) -> tuple[Offer, ...]:
+        """The offers that have been refused in this turn."""
+        return self._game.refused
+
+    @property
+    def places(self) -> tuple[int, ...]:
+        """The seats that have a place, the winner first. The last one left takes the last."""
+        return self._game.places
+
+    @property
+    def winner(self) -> int | None:
+        """The seat that finished first, if any has."""
+        return self.places[0] if self.places else None
+
+    @property
+    def is_over(self) -> bool:
+        """Whether no turn is left to play."""
+        return self._game.is_over
+
+    @property
+    def opening(self) -> Table:
+        """This game before its first turn."""
+        return frozen(Game(self._game.dues, self._game.opening, self._game.play_on))
+
+    @property
+    def record(self) -> Listing[Move]:
+        """Every completed turn. `str` of one tells it in words."""
+        return Listing(map(Move._make, self._game.record))
+
+    def story(self) -> str:
+        """The record in words, one turn a line."""
+        return "\n".join(map(str, self.record))
+
+    def legal_exchanges(self) -> list[Exchange]:
+        """The exchanges that the seat to play may still make with the stock."""
+        if self.is_over or self.has_exchanged:
+            return []
+        return self.rules.legal_exchanges(self.herd, others=self.others)
+
+    def legal_offers(self) -> list[Offer]:
+        """The offers that the seat to play may still make."""
+        if self.is_over or self.has_exchanged:
+            return []
+        mine = self.herd
+        affordable = [each for each in all_exchanges(self.rules) if mine.holds(each.give)]
+        offers = (
+            Offer(exchange, seat)
+            for seat, theirs in enumerate(self.herds)
+            for exchange in affordable
+            if theirs.holds(exchange.get)
+        )
+        return [offer for offer in offers if not self._game.objection_to(offer)]
+
+    def exchange(self, exchange: Exchange | None) -> Table:
+        """The table after an exchange with the stock, or after none. A win ends the turn."""
+        with self._step() as game:
+            if exchange is not None:
+                if not isinstance(exchange, Exchange):
+                    raise BadInput(
+                        f"Expected an Exchange or None, not {quoted(exchange)}. "
+                        "To trade with a player, use offer()."
+                    )
+                self._check_first_exchange()
+            if not game.wins_by_joker() and exchange is not None:
+                game.exchange(exchange)
+        return frozen(game)
+
+    def offer(self, offer: Offer, *, accepted: bool) -> Table:
+        """The table after an offer and its answer. A refusal does not use up the exchange."""
+        with self._step() as game:
+            if not isinstance(offer, Offer):
+                raise BadInput(f"Expected an Offer(exchange, to=seat), not {quoted(offer)}.")
+            self._check_first_exchange()
+            if broken_rule := game.objection_to(offer):
+                raise IllegalExchange(broken_rule)
+            if not game.wins_by_joker():
+                game.settle(offer, switch(accepted, "accepted"))
+        return frozen(game)
+
+    def roll(self, blue: str, orange: str, *, joker: str | None = None) -> Table:
+        """The table after these faces, which end the turn. `joker` counts in the pairs.
+
+        A holder whose badger already completes the herd wins at their first step, whichever it is.
+        """
+        with self._step() as game:
+            dice = read_dice(blue, orange)
+            joker = read_joker(self.herd, dice, joker)
+            if not game.wins_by_joker():
+                game.roll(dice, joker)
+        return frozen(game)
+
+    def replay(self, record: Iterable[Move]) -> Table:
+        """The table after playing recorded turns from here, each checked against the rules."""
+        if not isinstance(record, Iterable):
+            raise BadInput(f"Expected a table's record, not {quoted(record)}.")
+        table = self
+        for move in record:
+            if not isinstance(move, Move):
+                raise BadInput(f"A record holds Moves, not {quoted(move)}.")
+            played = table._after(move)
+            if played._game.record[len(table._game.record) :] != [move]:
+                raise BadInput(
+                    f"Seat {table.seat}, turn {table.turn}: with {table.herd}, this table does not "
+                    f'play as recorded: "{move}" Replay a whole record from its table\'s opening.'
+                )
+            table = played
+        return table
+
+    def _after(self, move: Move) -> Table:
+        table = self
+        for offer in move.refused:
+            table = table.offer(offer, accepted=False)
+        if move.exchange and move.partner is not None:
+            table = table.offer(Offer(move.exchange, move.partner), accepted=True)
+        else:
+            table = table.exchange(move.exchange)
+        return table.roll(*move.dice, joker=move.joker) if move.dice else table
+
+    @contextlib.contextmanager
+    def _step(self) -> Iterator[Game]:
+        """A copy of the game to change. An error gains the seat and the turn."""
+        try:
+            if self.is_over:
+                raise BadInput(f"The game is over: seat {self.winner} has won.")
+            yield self._game.copy()
+        except BadInput as error:
+            raise type(error)(f"Seat {self.seat}, turn {self.turn}: {error}") from None
+
+    def _check_first_exchange(self) -> None:
+        if made := self._game.made:
+            raise IllegalExchange(f"A turn has one exchange, and it was {made}. Now roll.")
+
+    def _state(self) -> tuple[object, ...]:
+        game = self._game
+        moment = self.turn, self.seat, self.has_exchanged, self.refused
+        return self.rules, game.play_on, self.herds, self.places, moment
+
+    def __eq__(self, other: object) -> bool:
+        """Tables are equal when the same game lies ahead, however they came about."""
+        return self._state() == other._state() if isinstance(other, Table) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._state())
+
+    def __repr__(self) -> str:
+        places = {seat: place for place, seat in enumerate(self.places, 1)}
+        rows = [_Row(seat, places.get(seat), herd) for seat, herd in enumerate(self.herds)]
+        step = "roll" if self.has_exchanged else "play"
+        now = f"seat {self.winner} has won" if self.is_over else f"seat {self.seat} to {step}"
+        return repr(Listing([*rows, _Row("stock", None, self.stock)], f"Turn {self.turn}: {now}"))
+
+
+def frozen(game: Game) -> Table:
+    """The table of a game that nothing will change again."""
+    table = object.__new__(Table)
+    table._game = game
+    return table
+
+
+def switch(value: object, name: str) -> bool:
+    if value not in (True, False):
+        raise BadInput(f"{name} must be True or False, not {quoted(value)}.")
+    return bool(value)

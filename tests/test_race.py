@@ -1,0 +1,77 @@
+"""Races, against enumeration and closed forms."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from superfarmer_math import BadInput, NotConverged, race
+
+
+class Turns:
+    """A distribution on 0, 1, 2... from weights. The last weight is for never finishing."""
+
+    def __init__(self, weights):
+        self.chances = dict(zip([*range(len(weights) - 1), math.inf], weights, strict=True))
+        self.chances = {turn: weight / sum(weights) for turn, weight in self.chances.items()}
+
+    def _sum(self, test, turns):
+        return sum(chance * test(turn, np.asarray(turns)) for turn, chance in self.chances.items())
+
+    def pmf(self, turns):
+        return self._sum(lambda turn, asked: (turn == asked) & (turn < math.inf), turns)
+
+    def cdf(self, turns):
+        return self._sum(lambda turn, asked: (turn <= asked) & (turn < math.inf), turns)
+
+    def sf(self, turns):
+        return self._sum(lambda turn, asked: (turn > asked) | (turn == math.inf), turns)
+
+
+@given(
+    st.lists(
+        st.lists(st.integers(0, 3), min_size=4, max_size=4).filter(any), min_size=1, max_size=4
+    )
+)
+def test_a_race_agrees_with_enumeration(weights):
+    seats = [Turns(each) for each in weights]
+    chances, lengths = np.zeros(len(seats)), dict.fromkeys([0, 1, 2, math.inf], 0.0)
+    for outcome in itertools.product(*(seat.chances.items() for seat in seats)):
+        turns, parts = zip(*outcome, strict=True)
+        lengths[min(turns)] += math.prod(parts)
+        chances[turns.index(min(turns))] += math.prod(parts) * (min(turns) < math.inf)
+    result, never = race(seats), lengths.pop(math.inf)
+    assert result.chances == pytest.approx(chances)
+    assert result.nobody == pytest.approx(never)
+    assert result.length.pmf([0, 1, 2]) == pytest.approx(list(lengths.values()))
+    assert result.length.cdf(1) == pytest.approx(lengths[0] + lengths[1])
+    mean = math.inf if never else lengths[1] + 2 * lengths[2]
+    assert result.length.mean() == pytest.approx(mean)
+
+
+@pytest.mark.parametrize("chance", [0.3, 0.001])
+def test_geometric_players(chance):
+    result, both = race([stats.geom(chance)] * 2), stats.geom(1 - (1 - chance) ** 2)
+    assert result.chances == pytest.approx([1 / (2 - chance), 1 - 1 / (2 - chance)], abs=1e-12)
+    assert result.truncation_error <= 1e-14
+    for method in ("mean", "var", "std", "median"):
+        assert getattr(result.length, method)() == pytest.approx(getattr(both, method)())
+
+
+def test_a_race_cut_short_says_how_much_is_missing():
+    result = race([stats.geom(1e-4)] * 2, turn_limit=1000)
+    assert result.truncation_error == pytest.approx(0.9999**2000)
+    assert sum(result.chances) + result.truncation_error == pytest.approx(1)
+    assert "truncation error 8.2e-01" in repr(result)
+    with pytest.raises(NotConverged, match="turn_limit"):
+        result.length.mean()
+
+
+@pytest.mark.parametrize("seats", [[], None, stats.geom(0.5), [stats.geom(0.5), 3], [stats.norm()]])
+def test_bad_input(seats):
+    with pytest.raises(BadInput, match="distribution"):
+        race(seats)
