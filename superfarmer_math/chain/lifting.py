@@ -1,0 +1,132 @@
+"""Ever more binary digits of the solution of an integer system, by long division.
+
+An approximate solve gives the next digits, and the remainder is kept exactly, so one factorisation
+serves for any precision (Z. Wan's method). Nothing here is trusted: the caller checks the result.
+"""
+
+import decimal
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import linalg
+
+from superfarmer_math.chain.elimination import Elimination, Rows, times
+
+_FLOAT_BITS = 50
+_GROWTH = 0.25
+
+
+class Digits(NamedTuple):
+    """The solution times 2**places, off by less than 2**doubtful."""
+
+    scaled: list[int]
+    places: int
+    doubtful: int
+
+
+def as_matrix(rows: Rows, entries: Any) -> sparse.csr_array:
+    """A scipy matrix with the pattern of `rows`."""
+    columns = np.array([column for row in rows for column in row], np.int32)
+    starts = np.cumsum([0, *map(len, rows)]).astype(np.int32)
+    return sparse.csr_array((entries, columns, starts), shape=(len(rows), len(rows)))
+
+
+def digits_by_floats(rows: Rows, right: Sequence[int]) -> Iterator[Digits]:
+    """Better and better digits. They end if the system is too much for floats."""
+    norm = max(sum(map(abs, row.values())) for row in rows)
+    if norm.bit_length() > 58:
+        return
+    entries = np.array([entry for row in rows for entry in row.values()], np.int64)
+    # The remainder is small though its terms are not, so arithmetic modulo 2**64 finds it.
+    wrapping = as_matrix(rows, entries.view(np.uint64))
+    try:
+        # Chains are diagonally dominant, so pivots can stay where the ordering put them.
+        factors = linalg.splu(
+            sparse.csc_matrix(as_matrix(rows, entries.astype(float))),
+            permc_spec="MMD_AT_PLUS_A",
+            diag_pivot_thresh=0.01,
+        )
+    except RuntimeError:
+        return
+    condition = 1 + norm * float(np.abs(factors.solve(np.ones(len(rows)))).max())
+    if not condition < 2.0 ** (_FLOAT_BITS - 8):
+        return
+    width = int(_FLOAT_BITS - math.log2(condition)) // 8
+    shift = 8 * width
+    incoming = _split(right, width)
+    remainder, scaled, places = np.zeros(len(rows), np.int64), [0] * len(rows), 0
+    whole_steps = len(incoming)
+    while True:
+        steps = max(8, int(_GROWTH * places) // shift)
+        quotients = np.zeros((whole_steps + steps, len(rows)), np.int64)
+        for step, quotient in enumerate(quotients):
+            brought_down = incoming[step] if step < whole_steps else 0
+            estimate = factors.solve(remainder * 2.0**shift + brought_down)
+            if not np.abs(estimate).max() < 2.0**60:
+                return
+            quotient[:] = np.rint(estimate)
+            taken = (wrapping @ quotient.view(np.uint64)).view(np.int64)
+            remainder = (remainder << shift) + brought_down - taken
+            if np.abs(remainder).max() > 8 * norm:
+                return
+        for place, more in enumerate(_joined(quotients, width)):
+            scaled[place] = (scaled[place] << steps * shift) + more
+        places, whole_steps = places + steps * shift, 0
+        yield Digits(scaled, places, 64)
+
+
+def digits_by_decimals(rows: Rows, right: Sequence[int], precision: int) -> Iterator[Digits]:
+    """The same with so many decimal digits in place of floats. Slow, but as precise as needed."""
+    context = decimal.Context(precision, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
+    try:
+        with decimal.localcontext(context):
+            factors = Elimination(rows, context.create_decimal)
+    except ZeroDivisionError:
+        return
+    norm = max(sum(map(abs, row.values())) for row in rows)
+    shift = 2 * precision  # In bits, so the other 1.3 bits of each digit absorb the rounding.
+    remainder, scaled, places, reported = list(right), [0] * len(rows), 0, 0
+    while True:
+        size = max(map(abs, remainder))
+        if size <= 8 * norm:
+            remainder = [entry << shift for entry in remainder]
+            scaled, places, size = (
+                [entry << shift for entry in scaled],
+                places + shift,
+                size << shift,
+            )
+        with decimal.localcontext(context):
+            quotient = [round(entry) for entry in factors.solve(remainder)]
+        remainder = [
+            had - taken for had, taken in zip(remainder, times(rows, quotient), strict=True)
+        ]
+        scaled = [had + more for had, more in zip(scaled, quotient, strict=True)]
+        left = max(map(abs, remainder))
+        if left > max(8 * norm, size >> shift):
+            return
+        if left <= 8 * norm and places > reported * (1 + _GROWTH):
+            reported = places
+            yield Digits(scaled, places, 2 * shift)
+
+
+def _split(numbers: Sequence[int], width: int) -> Any:
+    """Digits of `width` bytes, the leading one first, each with its number's sign."""
+    count = max(number.bit_length() for number in numbers) // (8 * width) + 1
+    raw = b"".join(abs(number).to_bytes(count * width, "little") for number in numbers)
+    padded = np.zeros((len(numbers), count, 8), np.uint8)
+    padded[:, :, :width] = np.frombuffer(raw, np.uint8).reshape(len(numbers), count, width)
+    signs = np.array([-1 if number < 0 else 1 for number in numbers])
+    return (padded.view("<i8")[:, ::-1, 0] * signs[:, None]).T
+
+
+def _joined(digits: Any, width: int) -> Iterator[int]:
+    """The number in each column of digits, which may be negative or overlap. Spoils `digits`."""
+    for step in range(len(digits) - 1, 0, -1):
+        digits[step - 1] += digits[step] >> 8 * width
+    rest = np.ascontiguousarray(digits[:0:-1].T, "<i8")[:, :, None].view(np.uint8)
+    raw, length = rest[:, :, :width].tobytes(), width * (len(digits) - 1)
+    for leading, start in zip(digits[0].tolist(), range(0, len(raw), length), strict=True):
+        yield (leading << 8 * length) + int.from_bytes(raw[start : start + length], "little")

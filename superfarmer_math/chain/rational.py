@@ -1,0 +1,168 @@
+"""Solves a sparse system of integers exactly.
+
+The unknowns fall into strongly connected blocks, which are solved one after another. A small block
+is eliminated in fractions. For a large one, `lifting` computes binary digits until continued
+fractions recognise the solution. Whatever is returned has been put back into every equation.
+"""
+
+import graphlib
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+import numpy as np
+from scipy.sparse import csgraph
+
+from superfarmer_math import progress
+from superfarmer_math.chain import lifting
+from superfarmer_math.chain.elimination import Elimination, Rows, times
+from superfarmer_math.chain.exact_number import ExactNumber
+from superfarmer_math.errors import NoAnswer, NotConverged, TooLarge
+
+__all__ = ["MAX_BLOCK", "MAX_UNKNOWNS", "ExactNumber", "solve_exactly"]
+
+MAX_BLOCK = 15_000
+MAX_UNKNOWNS = 200_000
+
+_SMALL_BLOCK = 10
+_SPARE_BITS = 32
+_SINGULAR = "The equations are singular, so they have no single solution."
+
+Solved = tuple[list[int], int]
+
+
+def solve_exactly(rows: Rows, right: Sequence[int]) -> Solved:
+    """The x with rows @ x = right, as numerators over their least common denominator."""
+    blocks = _blocks(rows)
+    # Each unknown is kept over the common denominator of its time, and scaled when it is needed.
+    numerators, scales, common = [0] * len(rows), [1] * len(rows), 1
+    ratios: dict[int, int] = {}
+
+    def current(unknown: int) -> int:
+        if (scale := scales[unknown]) is not common and numerators[unknown]:
+            if scale not in ratios:
+                ratios[scale] = common // scale
+            numerators[unknown], scales[unknown] = numerators[unknown] * ratios[scale], common
+        return numerators[unknown]
+
+    with progress.working("Solving in fractions"):
+        for block in blocks:
+            inside = {unknown: place for place, unknown in enumerate(block)}
+            equations = [
+                {inside[other]: entry for other, entry in rows[unknown].items() if other in inside}
+                for unknown in block
+            ]
+            rest = [
+                right[unknown] * common
+                - sum(entry * current(other) for other, entry in rows[unknown].items())
+                for unknown in block
+            ]
+            found, denominator = _solve_block(equations, rest)
+            if denominator > 1:
+                common *= denominator
+                ratios.clear()
+            for unknown, numerator in zip(block, found, strict=True):
+                numerators[unknown], scales[unknown] = numerator, common
+        solved = [current(unknown) for unknown in range(len(rows))], common
+        if not _satisfies(rows, right, solved):
+            raise NotConverged("The exact solution failed its check. Please report this.")
+    return solved
+
+
+def _blocks(rows: Rows) -> list[list[int]]:
+    """The strongly connected blocks, each after those that it depends on."""
+    if len(rows) > MAX_UNKNOWNS:
+        raise TooLarge(
+            f"The exact answer has {len(rows):,} unknowns, past the limit of {MAX_UNKNOWNS:,}. "
+            "Use the proved bounds, or a smaller stock."
+        )
+    if not rows:
+        return []
+    pattern = lifting.as_matrix(rows, np.ones(sum(map(len, rows))))
+    count, labels = csgraph.connected_components(pattern, connection="strong")
+    if (largest := int(np.bincount(labels).max())) > MAX_BLOCK:
+        raise TooLarge(
+            f"The exact answer has {largest:,} unknowns that all depend on each other, past the "
+            f"limit of {MAX_BLOCK:,}. Use the proved bounds, or a smaller stock."
+        )
+    block_of = labels.tolist()
+    members: list[list[int]] = [[] for _ in range(count)]
+    needs: dict[int, set[int]] = {block: set() for block in range(count)}
+    for unknown, block in enumerate(block_of):
+        members[block].append(unknown)
+        needs[block].update(block_of[other] for other in rows[unknown])
+        needs[block].discard(block)
+    return [members[block] for block in graphlib.TopologicalSorter(needs).static_order()]
+
+
+def _solve_block(rows: Rows, right: list[int]) -> Solved:
+    if len(rows) == 1 and (entry := rows[0].get(0)):
+        only = Fraction(right[0], entry)
+        return [only.numerator], only.denominator
+    if len(rows) <= _SMALL_BLOCK:
+        try:
+            found = Elimination(rows, Fraction).solve(right)
+        except ZeroDivisionError:
+            raise NoAnswer(_SINGULAR) from None
+        common = math.lcm(*(each.denominator for each in found))
+        return [each.numerator * (common // each.denominator) for each in found], common
+
+    # By Hadamard's inequality, no denominator has more bits than this.
+    most_bits = sum(sum(map(abs, row.values())).bit_length() for row in rows)
+    for attempt in _attempts(rows, right, most_bits):
+        for digits in attempt:
+            progress.report(f"{len(rows):,} unknowns, {digits.places * 3 // 10:,} digits")
+            solved = _recognised(digits)
+            if solved and _satisfies(rows, right, solved):
+                return solved
+            if digits.places > 2 * (most_bits + digits.doubtful + _SPARE_BITS):
+                break
+    raise NoAnswer(_SINGULAR)
+
+
+def _attempts(rows: Rows, right: list[int], most_bits: int) -> Iterator[Iterator[lifting.Digits]]:
+    yield lifting.digits_by_floats(rows, right)
+    precision = 150
+    while precision < 150 + 4 * most_bits:
+        yield lifting.digits_by_decimals(rows, right, precision)
+        precision *= 4
+
+
+def _recognised(digits: lifting.Digits) -> Solved | None:
+    """The simplest fractions that fit the digits, if there are digits enough to trust them."""
+    found, common = [], 1
+    for scaled in digits.scaled:
+        # Once the denominator is known, half of the digits tell the numerator.
+        places = min(digits.places - digits.doubtful, common.bit_length() + 2 * _SPARE_BITS)
+        if places < common.bit_length() + _SPARE_BITS:
+            return None
+        product = (scaled >> digits.places - places) * common
+        numerator = (product + (1 << places - 1)) >> places
+        if abs(product - (numerator << places)) > 2 * common:
+            factor = _denominator(scaled * common, digits.places, common << digits.doubtful)
+            if factor is None:
+                return None
+            common *= factor
+            numerator = (scaled * common + (1 << digits.places - 1)) >> digits.places
+        found.append((numerator, common))
+    ratios = {scale: common // scale for scale in {scale for _, scale in found}}
+    return [numerator * ratios[scale] for numerator, scale in found], common
+
+
+def _denominator(scaled: int, places: int, error: int) -> int | None:
+    """That of the first convergent of scaled / 2**places to come within error / 2**places."""
+    most_bits = (places - error.bit_length() - _SPARE_BITS) // 2
+    larger, miss = 1 << places, scaled & (1 << places) - 1
+    before, denominator = 0, 1
+    while denominator.bit_length() <= most_bits:
+        if miss.bit_length() <= denominator.bit_length() + error.bit_length():
+            return denominator
+        quotient, smaller = divmod(larger, miss)
+        larger, miss = miss, smaller
+        before, denominator = denominator, before + quotient * denominator
+    return None
+
+
+def _satisfies(rows: Rows, right: Sequence[int], solved: Solved) -> bool:
+    numerators, denominator = solved
+    return times(rows, numerators) == [entry * denominator for entry in right]
