@@ -1,0 +1,229 @@
+"""The mathematics of an absorbing chain whose moves have whole weights over one denominator.
+
+Each step is a turn. Which nodes can win, are sure to win, or lie in a closed class is settled by
+graph search, so every linear system posed here has one solution.
+
+The bounds rest on this: if u is finite and one step, 1 + Q u, moves it by at most d < 1 at every
+node, then u / (1 + d) <= the expected turns <= u / (1 - d). The rounding is counted into d.
+"""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from superfarmer_math.chain.linear import Floats, solve_transient
+from superfarmer_math.chain.moves import Integers, Mask
+from superfarmer_math.chain.rational import ExactNumber, solve_exactly
+from superfarmer_math.errors import NoAnswer, NotConverged, TooLarge
+
+WON = -1
+"""Stands for a node once the game is won. As an index it finds a value appended for that case."""
+
+_EPSILON = float(np.finfo(float).eps)
+_GOOD_ENOUGH = 1e-9
+_SWEEPS = 200
+
+
+def weighted_sum(targets: Integers, weights: Integers, width: int) -> sparse.csr_array:
+    """A matrix whose row i has `weights[k]` added at `targets[i, k]`, unless that is `WON`."""
+    kept = targets != WON
+    starts = np.concatenate([[0], np.cumsum(kept.sum(axis=1))]).astype(np.int32)
+    entries = np.broadcast_to(weights, targets.shape)[kept], targets[kept].astype(np.int32), starts
+    matrix = sparse.csr_array(entries, shape=(len(targets), width))
+    matrix.sum_duplicates()
+    return matrix
+
+
+def leading_to(moves: Any, targets: Mask) -> Mask:
+    """The nodes from which a target can be reached, the targets included."""
+    if targets.all() or not targets.any():
+        return targets.copy()
+    steps = csgraph.dijkstra(
+        moves.T, indices=np.flatnonzero(targets), unweighted=True, min_only=True
+    )
+    return np.asarray(np.isfinite(steps))
+
+
+def totals(moves: Any, gains: Floats, among: Mask) -> Floats:
+    """x = gains + moves @ x among some nodes and 0 elsewhere, for gains that are not negative."""
+    if not among.all():
+        moves, gains = moves[among][:, among], gains[among]
+    found = np.maximum(solve_transient(moves, gains, gains + gains.sum() / len(among)), 0)
+    # The solve is accurate next to its largest entry. Sweeps only add, so they mend the tiny ones.
+    for _ in range(_SWEEPS):
+        before, found = found, gains + moves @ found
+        if (np.abs(found - before) <= 1e-13 * found).all():
+            break
+    spread = np.zeros(len(among))
+    spread[among] = found
+    return spread
+
+
+class Absorbing:
+    """`weights[i, j]` of `denominator` rolls lead from node i to node j. The others win."""
+
+    def __init__(self, weights: sparse.csr_array, denominator: int) -> None:
+        self.weights, self.denominator = weights, denominator
+        self.size = weights.shape[0]
+        self.wins: Integers = denominator - weights @ np.ones(self.size, np.int64)
+        self.moves = sparse.csr_array(
+            (weights.data / denominator, weights.indices, weights.indptr), shape=weights.shape
+        )
+
+    @classmethod
+    def from_outcomes(cls, next_nodes: Integers, weights: Integers) -> Absorbing:
+        return cls(weighted_sum(next_nodes, weights, len(next_nodes)), int(weights.sum()))
+
+    @functools.cached_property
+    def can_win(self) -> Mask:
+        return leading_to(self.moves, self.wins > 0)
+
+    @functools.cached_property
+    def sure(self) -> Mask:
+        return ~leading_to(self.moves, ~self.can_win)
+
+    @functools.cached_property
+    def closed(self) -> Mask:
+        """The nodes that a game, once there, returns to for ever."""
+        if self.can_win.all():
+            return ~self.can_win
+        classes = csgraph.connected_components(self.moves, connection="strong")[1]
+        sources, targets = classes[self._sources()], classes[self.weights.indices]
+        return ~self.can_win & ~np.isin(classes, sources[sources != targets])
+
+    def is_sure(self, node: int) -> bool:
+        return node == WON or bool(self.sure[node])
+
+    def chance(self, node: int) -> float:
+        """The chance of ever winning."""
+        return 1.0 if self.is_sure(node) else min(float(self._chances[node]), 1.0)
+
+    def chance_of_never(self, node: int) -> float:
+        """One less the chance of ever winning, accurate even where it is tiny."""
+        if (ever := self.chance(node)) < 0.5 or self.is_sure(node):
+            return 1 - ever
+        return float(self._chances_of_never[node])
+
+    def mean(self, node: int) -> float:
+        return float(self._proved_means[0][node]) if self.is_sure(node) else math.inf
+
+    def bounds(self, node: int) -> tuple[float, float]:
+        mean = self.mean(node)
+        if mean in (0, math.inf):
+            return mean, mean
+        slack = self._proved_means[1] + 4 * _EPSILON  # For the two sums and divisions below.
+        return max(mean / (1 + slack), 1.0), mean / (1 - slack)
+
+    def variance(self, node: int) -> float:
+        if node == WON or not self.sure[node]:
+            return 0.0 if node == WON else math.inf
+        # Summing each turn's own variance avoids the cancellation in E[T^2] - E[T]^2.
+        means, sources = self._proved_means[0], self._sources()
+        surprises = self.moves.data * (1 + means[self.weights.indices] - means[sources]) ** 2
+        gains = self.wins / self.denominator * (1 - means[:-1]) ** 2
+        gains += np.bincount(sources, surprises, self.size)
+        return float(totals(self.moves, gains, self.sure)[node])
+
+    def visits(self, start: int) -> Floats:
+        """The expected turns at each node, for a chain that was explored from `start`."""
+        if start == WON:
+            return np.zeros(self.size)
+        first = (np.arange(self.size) == start).astype(float)
+        visits = totals(sparse.csr_array(self.moves.T), first, ~self.closed)
+        visits[self.closed] = math.inf
+        return visits
+
+    def exact_mean(self, node: int) -> ExactNumber:
+        self._require_sure(node, "expected turns are")
+        numerators, denominator = self._exact_means
+        return ExactNumber(0 if node == WON else numerators[node], denominator)
+
+    def exact_variance(self, node: int) -> ExactNumber:
+        self._require_sure(node, "variance is")
+        if node == WON:
+            return ExactNumber(0, 1)
+        # The second moments s solve s = 2 u - 1 + Q s, where u are the means.
+        means, scale = self._exact_means
+        squares, denominator = self._solved([2 * mean - scale for mean in means])
+        spread = squares[node] * scale - means[node] ** 2 * denominator
+        return ExactNumber(spread, denominator * scale**2)
+
+    def rows(self) -> list[dict[int, int]]:
+        """The weights as Python's own integers."""
+        starts, targets = self.weights.indptr.tolist(), self.weights.indices.tolist()
+        weights = self.weights.data.tolist()
+        return [
+            dict(zip(targets[start:end], weights[start:end], strict=True))
+            for start, end in itertools.pairwise(starts)
+        ]
+
+    def _require_sure(self, node: int, subject: str) -> None:
+        if not self.is_sure(node):
+            raise NoAnswer(
+                f"The {subject} infinite, so there is no fraction: this play is not sure to win. "
+                f"Its chance of ever winning is {self.chance(node):.6g}."
+            )
+
+    def _sources(self) -> Integers:
+        return np.repeat(np.arange(self.size), np.diff(self.weights.indptr))
+
+    def _solved(self, gains: list[int]) -> tuple[list[int], int]:
+        """x = gains + Q x in fractions, for the nodes that are sure to win."""
+        rows = []
+        for node, (row, sure) in enumerate(zip(self.rows(), self.sure, strict=True)):
+            equation = {target: -weight for target, weight in row.items()} if sure else {}
+            equation[node] = equation.get(node, 0) + self.denominator
+            rows.append(equation)
+        return solve_exactly(rows, [gain * self.denominator for gain in gains])
+
+    @functools.cached_property
+    def _chances(self) -> Floats:
+        return totals(self.moves, self.wins / self.denominator, self.can_win)
+
+    @functools.cached_property
+    def _chances_of_never(self) -> Floats:
+        return totals(self.moves, self.moves @ ~self.can_win, self.can_win & ~self.sure)
+
+    @functools.cached_property
+    def _exact_means(self) -> tuple[list[int], int]:
+        return self._solved([1] * self.size)
+
+    @functools.cached_property
+    def _proved_means(self) -> tuple[Floats, float]:
+        """The means, with a last 0 for `WON`, and the d of the bounds."""
+        sure, means = self.sure, np.zeros(self.size + 1)
+        try:
+            moves = self.moves if sure.all() else self.moves[sure][:, sure]
+            means[:-1][sure] = solve_transient(moves, np.ones(int(sure.sum())))
+            slack = self._largest_step(means)
+        except NotConverged:
+            slack = math.inf
+        if slack <= _GOOD_ENOUGH:
+            return means, slack
+        try:  # A game of millions of turns is past what floats can prove, but not fractions.
+            numerators, denominator = self._exact_means
+            return np.array([*(each / denominator for each in numerators), 0]), _EPSILON
+        except (TooLarge, OverflowError) as error:
+            if slack < 1e-3:
+                return means, slack
+            raise NotConverged(
+                "The game is too long for floats to prove its expected turns, and fractions "
+                f"cannot stand in: {error}"
+            ) from error
+
+    def _largest_step(self, means: Floats) -> float:
+        """An upper bound on |1 + Q u - u|, from differences so that little is rounded."""
+        sources = self._sources()
+        terms = self.moves.data * (means[self.weights.indices] - means[sources])
+        leaving = self.wins / self.denominator * means[:-1]
+        step = 1 - leaving + np.bincount(sources, terms, self.size)
+        size = 1 + np.abs(leaving) + np.bincount(sources, np.abs(terms), self.size)
+        rounding = (np.diff(self.weights.indptr) + 6) * _EPSILON * size
+        return float((np.abs(step) + rounding)[self.sure].max(initial=0))

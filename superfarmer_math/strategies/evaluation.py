@@ -1,0 +1,173 @@
+"""`evaluate`: the exact worth of any strategy, from the herds that it reaches."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from superfarmer_math.chain.absorbing import Absorbing
+from superfarmer_math.chain.explore import explore
+from superfarmer_math.chain.markov import MarkovChain, walk_of
+from superfarmer_math.chain.moves import check_exchange
+from superfarmer_math.errors import BadInput, StrategyError
+from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.herd import Counts, Herd, HerdLike
+from superfarmer_math.game.roll import Dice
+from superfarmer_math.game.rules import Rules, as_rules, herd_or_start, read_dice, read_joker
+from superfarmer_math.game.winning import default_joker
+from superfarmer_math.game.words import quoted
+
+if TYPE_CHECKING:
+    from superfarmer_math.chain.distribution import TurnDistribution
+    from superfarmer_math.chain.exact_number import ExactNumber
+
+_Strategy = Callable[[Herd], Exchange | None]
+_Joker = Callable[[Herd, str, str], str | None]
+
+
+def evaluate(
+    strategy: _Strategy, rules: Rules | None = None, *, joker: _Joker | None = None
+) -> Evaluation:
+    """Judge a function from a herd to an `Exchange` or None, under `rules` or the classic ones.
+
+    The strategy must give the same answer for the same herd: it is asked about each only once.
+    Under badger rules, `joker(herd, blue, orange)` names the species that the badger counts as,
+    or None. Without it the strategy's own `best_joker` is used, if it has one. Otherwise the
+    joker wins if it can, and else gains the most worth.
+
+    Raises `StrategyError` if the strategy raises or gives an answer that cannot be played.
+
+    >>> evaluate(lambda herd: None, Rules(goal=Herd(rabbit=1))).exact()
+    ExactNumber(4, 1)
+    """
+    return Evaluation(strategy, rules, joker=joker)
+
+
+class Evaluation:
+    """What `evaluate` found. A herd left out means the start. It is itself a strategy."""
+
+    def __init__(
+        self, strategy: _Strategy, rules: Rules | None = None, *, joker: _Joker | None = None
+    ) -> None:
+        if not callable(strategy):
+            raise BadInput(
+                "A strategy must be a function from a herd to an Exchange or None, such as "
+                f"strategies.rabbit_farm, not {quoted(strategy)}."
+            )
+        self._strategy, self._rules = strategy, as_rules(rules)
+        self._joker = getattr(strategy, "best_joker", None) if joker is None else joker
+        if self._joker is not None and not callable(self._joker):
+            raise BadInput(
+                "The joker must be a function from a herd and two faces to a species or None, "
+                f"not {quoted(self._joker)}."
+            )
+        self._exchanges: dict[Counts, Exchange | None] = {}
+        self._jokers: dict[tuple[Herd, Dice], str | None] = {}
+        self._from_start = self._latest = self._explored(self._rules.start)
+
+    @property
+    def rules(self) -> Rules:
+        """The rules under which the strategy is judged."""
+        return self._rules
+
+    def expected_turns(self, herd: HerdLike | None = None) -> float:
+        """The mean turns to win, or `math.inf` if a win is not certain."""
+        chain, node = self._locate(herd)
+        return chain.mean(node)
+
+    def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
+        """Two floats that are proved to enclose the expected turns, rounding included."""
+        chain, node = self._locate(herd)
+        return chain.bounds(node)
+
+    def chance_of_winning(self, herd: HerdLike | None = None) -> float:
+        """The chance of ever winning."""
+        chain, node = self._locate(herd)
+        return chain.chance(node)
+
+    def exact(self, herd: HerdLike | None = None) -> ExactNumber:
+        """The expected turns as a fraction. Raises `NoAnswer` if they are infinite."""
+        return self.chain(herd).exact()
+
+    def turns(self, herd: HerdLike | None = None) -> TurnDistribution:
+        """The distribution of the turns to win."""
+        return self.chain(herd).turns()
+
+    def chain(self, herd: HerdLike | None = None) -> MarkovChain:
+        """The Markov chain of the herds that the strategy reaches from `herd`."""
+        herd = herd_or_start(self._rules, herd)
+        for chain in (self._from_start, self._latest):
+            if walk_of(chain).place_of.get(herd.counts) == 0:
+                return chain
+        self._latest = chain = self._explored(herd)
+        return chain
+
+    def __call__(self, herd: HerdLike) -> Exchange | None:
+        """The strategy's exchange, or None for a herd that has won or wins with its joker."""
+        herd = herd_or_start(self._rules, herd)
+        if self._rules.has_won(herd) or self._rules.wins_with_joker(herd):
+            return None
+        (answer,) = self._exchanges_of([herd])
+        check_exchange(self._rules, herd, answer)
+        return answer
+
+    def best_joker(self, herd: HerdLike, blue: str, orange: str) -> str | None:
+        """The strategy's use of the joker, under the name by which strategies offer it."""
+        herd, dice = herd_or_start(self._rules, herd), read_dice(blue, orange)
+        return self._joker_of(herd, dice) if herd.badger else None
+
+    def __repr__(self) -> str:
+        walk = walk_of(self._from_start)
+        if walk.absorbing.is_sure(int(walk.node_of[0])):
+            verdict = f"{self.expected_turns():.4f} expected turns"
+        else:
+            verdict = f"not sure to win (chance {self.chance_of_winning():.6g})"
+        return f"<Evaluation: {verdict}, {len(walk.herds):,} herds reached>"
+
+    def _explored(self, herd: Herd) -> MarkovChain:
+        return explore(self._rules, herd, self._exchanges_of, self._joker_of)
+
+    def _locate(self, herd: HerdLike | None) -> tuple[Absorbing, int]:
+        """A chain that has the herd, and its node there. The start's chain has most herds."""
+        herd = herd_or_start(self._rules, herd)
+        walk = walk_of(self._from_start)
+        if herd.counts not in walk.place_of:
+            walk = walk_of(self.chain(herd))
+        return walk.absorbing, int(walk.node_of[walk.place_of[herd.counts]])
+
+    def _exchanges_of(self, herds: Sequence[Herd]) -> list[Exchange | None]:
+        strategy, known, answers = self._strategy, self._exchanges, []
+        for herd in herds:
+            if (counts := herd.counts) not in known:
+                try:
+                    known[counts] = strategy(herd)
+                except Exception as error:
+                    raise StrategyError(
+                        f"For the herd {herd!r} the strategy raised {_told(error)}"
+                    ) from error
+            answers.append(known[counts])
+        return answers
+
+    def _joker_of(self, herd: Herd, dice: Dice) -> str | None:
+        if self._joker is None:
+            return default_joker(self._rules, herd, dice, self._rules.stock)
+        if (herd, dice) not in self._jokers:
+            try:
+                answer = self._joker(herd, *dice)
+            except Exception as error:
+                raise StrategyError(f"{_asking(herd, dice)} raised {_told(error)}") from error
+            try:
+                self._jokers[herd, dice] = read_joker(herd, dice, answer)
+            except BadInput as error:
+                raise StrategyError(
+                    f"{_asking(herd, dice)} returned {quoted(answer)}. {error}"
+                ) from None
+        return self._jokers[herd, dice]
+
+
+def _asking(herd: Herd, dice: Dice) -> str:
+    return f"For the herd {herd!r} and a roll of {dice[0]} and {dice[1]}, the joker function"
+
+
+def _told(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}"
