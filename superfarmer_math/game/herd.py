@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 import re
+import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,11 +15,15 @@ Counts = tuple[int, ...]
 """One count for each of `PIECES`, in that order."""
 
 _POSITION = {piece: position for position, piece in enumerate(PIECES)}
-_NUMBER = r"[-+]?[0-9]+(?:\.[0-9]+)?|\ban?\b|\bone\b|\bno\b"
+_NUMBER = r"[-+]?[0-9]+(?:\.[0-9]+)?"
 _NAME = r"[^\W\d]+(?:[ -][^\W\d]+)??"
 _COUNT_FIRST = re.compile(rf"(?P<count>{_NUMBER}) ?(?:x )?(?P<name>{_NAME})(?: (?=[-+0-9])|$)")
 _NAME_FIRST = re.compile(rf"(?P<name>{_NAME}) ?[=: ] ?(?P<count>[-+]?[0-9][^ ]*|true|false)(?: |$)")
-_NUMBER_WORDS = {"a": 1, "an": 1, "one": 1, "no": 0}
+_COUNTING = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen twenty"
+)
+_DIGITS = {"no": "0", "a": "1", "an": "1"} | {w: str(n) for n, w in enumerate(_COUNTING.split())}
 _LONGEST_TEXT = 1000
 
 
@@ -67,16 +72,19 @@ class Herd:
         """Read "6 rabbits and 1 pig", "rabbit=6; small_dog=1", "a horse" or "nothing"."""
         if not isinstance(text, str) or len(text) > _LONGEST_TEXT:
             raise BadInput(f'Expected a short text like "6 rabbits, 1 pig", not {quoted(text)}.')
-        words = " ".join(text.lower().split()).removesuffix(".")
+        words = _tidied(text)
         if written_as_code := re.fullmatch(r"herd\((.*)\)", words):
-            words = written_as_code[1]
+            words = written_as_code[1] or "nothing"
         if words in ("nothing", "empty", "none", "0"):
             return cls()
         if re.search(r"[0-9],[0-9]", words) and not re.search("[=:]", words):
             raise BadInput(f"Cannot read {quoted(text)}: write whole counts, without commas.")
+        parts = [part.strip() for part in re.split(r"[,;&+]|\band\b", words)]
+        if not any(parts):
+            raise BadInput(f'{quoted(text)} names no animal. For an empty herd, write "nothing".')
         counts = dict.fromkeys(PIECES, 0)
-        for part in re.split(r"[,;&+]|\band\b", words):
-            for piece, count in _read_part(part.strip()):
+        for part in parts:
+            for piece, count in _read_part(part):
                 counts[piece] += count
         return cls(**counts)
 
@@ -202,22 +210,28 @@ def read_keys(mapping: Mapping[Any, Any], names: tuple[str, ...], what: str) -> 
     return proper
 
 
+def _tidied(text: str) -> str:
+    """In lower case and with digits for counts, single spaces, and semicolons between lines."""
+    text = unicodedata.normalize("NFKC", text).lower().replace("\u00d7", "x")
+    lines = text.strip("\ufeff\"' \t\r\n").splitlines()
+    words = " ".join(";".join(lines).split()).removesuffix(".").replace("the badger", "badger")
+    return re.sub(r"\w+", lambda word: _DIGITS.get(word[0], word[0]), words)
+
+
 def _read_part(part: str) -> list[tuple[str, int]]:
     """The pieces in a stretch of text without separators, such as "6 rabbits 1 pig"."""
-    pieces = []
+    pieces: list[tuple[str, int]] = []
     while part:
         match = _COUNT_FIRST.match(part) or _NAME_FIRST.match(part)
         if match is None:
-            if not re.fullmatch(_NAME, part) or re.match("two|three|four|five|six", part):
+            if not re.fullmatch(_NAME, part):
                 raise BadInput(f'Cannot read {quoted(part)}. Write a herd as "6 rabbits, 1 pig".')
             piece = read_name(part, PIECES, "animal")
             if part.endswith("s") or piece == "sheep":
                 raise BadInput(f'How many {part}? Write a count, as in "2 {spoken(piece, 2)}".')
             return [*pieces, (piece, 1)]
         piece, count = read_name(match["name"], PIECES, "animal"), match["count"]
-        number = (
-            int(count) if re.fullmatch("[-+]?[0-9]+", count) else _NUMBER_WORDS.get(count, count)
-        )
+        number = int(count) if re.fullmatch("[-+]?[0-9]+", count) else count
         pieces.append((piece, whole_number(number, f"The count of {spoken(piece, 2)}")))
         part = part[match.end() :]
     return pieces

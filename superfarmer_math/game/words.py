@@ -44,6 +44,8 @@ def read_name(text: object, names: Collection[str], what: str) -> str:
         for name in names:
             if name.replace("_", "") in (letters, singular):
                 return name
+        if singular == "dog" and set(DOGS) <= set(names):
+            raise BadInput(f"Which dog is {quoted(text)}? Write 'small_dog' or 'big_dog'.")
         if nearest := difflib.get_close_matches(letters[:60], names, n=1, cutoff=0.55):
             raise BadInput(
                 f"Unknown {what} {quoted(text)}. Did you mean {nearest[0]!r}? "

@@ -1,0 +1,136 @@
+"""`Herd`: its arithmetic, and what people type."""
+
+import pickle
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+from superfarmer_math import BadInput, Exchange, Herd, Rules, SuperfarmerError
+from tests.random_rules import herds_of
+
+any_herd = herds_of(Rules.preset("badger"))
+
+
+@given(any_herd)
+def test_text_code_and_pickle_give_the_herd_back(herd):
+    assert Herd.parse(str(herd)) == herd
+    assert Herd.parse(repr(herd)) == herd
+    assert pickle.loads(pickle.dumps(herd)) == herd
+    assert hash(Herd(*herd.counts)) == hash(herd)
+
+
+@given(any_herd, herds_of(Rules()))
+def test_subtracting_undoes_adding(herd, more):
+    assert herd + more - more == herd
+    assert (herd + more).holds(herd)
+    assert herd.holds(herd + more) == (not more)
+
+
+def test_a_herd_is_immutable():
+    herd = Herd(rabbit=1)
+    with pytest.raises(AttributeError):
+        herd.rabbit = 2
+    assert herd.replace(pig=2) == Herd(rabbit=1, pig=2)
+    assert herd == Herd(rabbit=1)
+
+
+def test_numpy_counts_become_plain_integers():
+    assert type(Herd(rabbit=np.int8(100)).rabbit) is int
+
+
+def test_herds_and_exchanges_read_as_speech():
+    assert str(Herd()) == "nothing"
+    assert str(Herd(sheep=2, pig=1, big_dog=2)) == "2 sheep, 1 pig, 2 big dogs"
+    exchange = Exchange("1 horse", {"cow": 1, "pigs": 2, "sheep": 2})
+    assert str(exchange) == "1 horse for 2 sheep, 2 pigs and 1 cow"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "6 rabbits, 1 small dog",
+        "6 rabbit,1 small_dog",
+        "  6 RABBITS and 1 Small Dogs. ",
+        "6 rabbits; 1 small-dog;",
+        "6 rabbits, and a small dog",
+        "six rabbits a small dog",
+        "6 rabbits 1 smalldog",
+        "6 rabbits\r\nsmall dog\r\n",
+        "6\u00a0rabbits & one small dog, no pigs",
+        "6x rabbit + 1 \u00d7 small dog",
+        "rabbit=6, small_dog=1",
+        "rabbit = 6 small dog = 1",
+        "Rabbits: 6; Small dogs: 1",
+        "rabbits 6, small dog 1",
+        "2 rabbits, 1 small dog, 4 rabbits",
+        "\ufeff'6 rabbits, 1 small dog'",
+    ],
+)
+def test_parse_takes_what_people_type(text):
+    assert Herd.parse(text) == Herd(rabbit=6, small_dog=1)
+
+
+@pytest.mark.parametrize("text", ["nothing", "None", "empty", "0", "0 rabbits", "Herd()"])
+def test_the_empty_herd_can_be_named(text):
+    assert Herd.parse(text) == Herd()
+
+
+def test_the_badger_can_be_named():
+    assert Herd.parse("a cow and the badger") == Herd(cow=1, badger=1)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", 'write "nothing"'),
+        (" , and ;", 'write "nothing"'),
+        ("-1 pig", "pigs cannot be negative"),
+        ("2 pigs -1 pig", "pigs cannot be negative"),
+        ("1.5 pigs", "whole number"),
+        ("pig=1.5", "whole number"),
+        ("pig=True", "whole number"),
+        ("1,000 rabbits", "without commas"),
+        ("1 000 rabbits", "Cannot read"),
+        ("twenty-one rabbits", "Cannot read"),
+        ("6 rabbits, 3", "Cannot read '3'"),
+        ("rabbits", "How many rabbits"),
+        ("2 rabits", "Did you mean 'rabbit'"),
+        ("1 dog", "Which dog"),
+        ("1 fox", "Unknown animal 'fox'"),
+        ("2 badgers", "only one badger"),
+        pytest.param("1 pig, " * 1000, "short text", id="long"),
+        (None, "short text"),
+    ],
+)
+def test_parse_says_what_it_cannot_read(text, cause):
+    with pytest.raises(BadInput, match=cause):
+        Herd.parse(text)
+
+
+@pytest.mark.parametrize(
+    ("counts", "cause"),
+    [
+        ({"pig": -1}, "pigs cannot be negative"),
+        ({"pig": -(10**5000)}, "pigs cannot be negative"),
+        ({"pig": 1.5}, "pigs must be a whole number"),
+        ({"pig": True}, "pigs must be a whole number"),
+        ({"pig": np.True_}, "pigs must be a whole number"),
+        ({"pig": "1"}, "pigs must be a whole number"),
+        ({"hors": 1}, "Did you mean 'horse'"),
+        ({"pigs": 1}, "Write pig="),
+        ({"badger": 2}, "only one badger"),
+    ],
+)
+def test_bad_counts_are_refused(counts, cause):
+    with pytest.raises(BadInput, match=cause) as caught:
+        Herd(**counts)
+    assert isinstance(caught.value, ValueError)
+    assert isinstance(caught.value, SuperfarmerError)
+
+
+def test_impossible_arithmetic_is_refused():
+    with pytest.raises(BadInput, match="Cannot take 2 pigs from 1 pig"):
+        Herd(pig=1) - Herd(pig=2)
+    with pytest.raises(BadInput, match="only one badger"):
+        Herd(badger=1) + Herd(badger=1)

@@ -1,0 +1,213 @@
+"""`Rules`: what holds under any house rules, and what is refused."""
+
+import itertools
+import pickle
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from superfarmer_math import BadInput, Exchange, Herd, IllegalExchange, Rules, TooLarge
+from tests.random_rules import ANIMALS, herds_of, rules_and_herds, small_rules
+
+presets = st.sampled_from(["classic", "dynamic", "badger", "badger_fast"]).map(Rules.preset)
+positions = rules_and_herds() | presets.flatmap(lambda r: st.tuples(st.just(r), herds_of(r)))
+
+
+@given(positions)
+def test_a_roll_is_a_distribution_within_the_stock(position):
+    rules, herd = position
+    outcomes = rules.roll_outcomes(herd)
+    assert sum(outcomes.values()) == 1
+    assert all(chance > 0 for chance in outcomes.values())
+    assert all(rules.stock.holds(after.replace(badger=0)) for after in outcomes)
+    dice = itertools.product(rules.blue_die, rules.orange_die)
+    assert set(outcomes) == {rules.after_roll(herd, *faces) for faces in dice}
+
+
+@given(presets, herds_of(Rules()))
+def test_no_roll_brings_a_first_cow_or_horse_or_any_dog(rules, herd):
+    for after in rules.roll_outcomes(herd.replace(cow=0, horse=0)):
+        assert after.cow == after.horse == 0
+        assert herd.holds(Herd(small_dog=after.small_dog, big_dog=after.big_dog))
+
+
+@given(positions)
+def test_an_exchange_keeps_worth_unless_the_stock_is_short(position):
+    rules, herd = position
+    for exchange in rules.legal_exchanges(herd):
+        after = rules.after_exchange(herd, exchange)
+        short = not rules.stock.holds(herd.replace(badger=0) + exchange.get)
+        assert rules.stock.holds(after.replace(badger=0))
+        assert rules.worth_of(after) <= rules.worth_of(herd)
+        assert (rules.worth_of(after) < rules.worth_of(herd)) == short
+        assert rules.short_exchanges or not short
+        assert after.badger == herd.badger
+
+
+def bundles_worth(price, worth):
+    """Every way to make up a price, by trying all counts."""
+    if not worth:
+        return [] if price else [{}]
+    (name, each), *rest = worth
+    counts = range(price // each + 1)
+    return [{name: n, **more} for n in counts for more in bundles_worth(price - n * each, rest)]
+
+
+@given(positions)
+def test_the_legal_exchanges_are_those_that_a_search_finds(position):
+    rules, herd = position
+    found = set()
+    for name in ANIMALS:
+        rest = [pair for pair in rules.worth.items() if pair[0] != name]
+        for bundle in bundles_worth(rules.worth[name], rest[::-1]):
+            for give, get in itertools.permutations([Herd(**{name: 1}), Herd(**bundle)]):
+                in_stock = [get[a] and herd[a] < rules.stock[a] for a in ANIMALS]
+                in_full = all(herd[a] + get[a] <= rules.stock[a] for a in ANIMALS)
+                if (
+                    herd.holds(give)
+                    and (any(in_stock) if rules.short_exchanges else in_full)
+                    and (rules.spend_dogs or not (give.small_dog or give.big_dog))
+                ):
+                    found.add(Exchange(give, get))
+    legal = rules.legal_exchanges(herd)
+    assert set(legal) == found
+    assert len(legal) == len(found)
+
+
+@given(positions, st.data())
+def test_what_others_hold_is_as_good_as_out_of_the_box(position, data):
+    rules, herd = position
+    spare = rules.stock - herd.replace(badger=0)
+    others = data.draw(st.builds(Herd, *(st.integers(0, spare[a]) for a in ANIMALS)))
+    alone = rules.replace(stock=rules.stock - others, start=Herd())
+    assert rules.roll_outcomes(herd, others=others) == alone.roll_outcomes(herd)
+    legal = rules.legal_exchanges(herd, others=others)
+    assert legal == alone.legal_exchanges(herd)
+    for exchange in legal[:20]:
+        after = rules.after_exchange(herd, exchange, others=others)
+        assert after == alone.after_exchange(herd, exchange)
+
+
+@given(small_rules() | presets)
+def test_rules_are_values(rules):
+    shown = eval(repr(rules), {"Rules": Rules, "Herd": Herd})
+    for copy in (shown, pickle.loads(pickle.dumps(rules)), rules.replace()):
+        assert copy == rules
+        assert hash(copy) == hash(rules)
+    assert rules.replace(fox_leaves=rules.fox_leaves + 1) != rules
+
+
+def test_rules_are_immutable():
+    die = {"rabbit": 1}
+    rules = Rules(blue_die=die)
+    die["wolf"] = 1
+    assert rules.blue_die == {"rabbit": 1}
+    with pytest.raises(AttributeError):
+        rules.badger = True
+    with pytest.raises(TypeError):
+        rules.worth["horse"] = 1
+
+
+def test_a_mapping_changes_part_of_the_stock_or_worths_and_all_else_is_replaced():
+    assert Rules(stock={"horse": 4}).stock == Herd(60, 24, 20, 12, 4, 4, 2)
+    assert Rules(stock={"horse": 4}).replace(stock={"cow": 0}).stock == Herd(60, 24, 20, 0, 4, 4, 2)
+    assert Rules(stock=Herd(horse=4)).stock == Herd(horse=4)
+    assert Rules(worth={"horse": 60}).worth == {**Rules().worth, "horse": 60}
+    assert Rules(goal={"horse": 1}).goal == Herd(horse=1)
+    assert Rules(orange_die={"fox": 2, "pig": 0}).orange_die == {"fox": 2}
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"blue_die": {}}, "blue_die: The die is empty"),
+        ({"orange_die": {"fox": 0}}, "orange_die: The die is empty"),
+        ({"blue_die": {"rabbit": -1}}, "cannot be negative"),
+        ({"blue_die": {"rabbit": 0.5}}, "whole number"),
+        ({"blue_die": {"big_dog": 1}}, "Unknown face 'big_dog'"),
+        ({"blue_die": ["rabbit"]}, "must map each face to a number"),
+        ({"worth": {"pig": 0}}, "worth of a pig must be at least 1"),
+        ({"worth": {"pig": 12, "Pigs": 10}}, "given twice"),
+        ({"stock": {"hoarse": 4}}, "Did you mean 'horse'"),
+        ({"stock": {"horse": True}}, "whole number"),
+        ({"stock": {"badger": 1}}, "set badger to true"),
+        ({"stock": {"rabbit": 10**7}}, "limit of 1,000,000"),
+        ({"goal": Herd()}, "goal: It is empty"),
+        ({"start": {"horse": 7}}, "contradict.*more than the stock"),
+        ({"start": {"badger": 1}}, "contradict.*badger is off"),
+        ({"fox_leaves": -1}, "cannot be negative"),
+        ({"wolf_spares": ["dogs"]}, "Which dog"),
+        ({"wolf_spares": None}, "list of animal names"),
+        ({"predator_order": "bread_first"}, "Did you mean 'breed_first'"),
+        ({"badger": 1}, "true or false"),
+        ({"stok": {}}, "Did you mean 'stock'"),
+    ],
+)
+def test_bad_rules_name_the_cause(changes, cause):
+    with pytest.raises(BadInput, match=cause):
+        Rules(**changes)
+
+
+def test_an_unknown_preset_suggests_the_nearest():
+    with pytest.raises(BadInput, match="Did you mean 'dynamic'"):
+        Rules.preset("dinamic")
+    assert Rules.preset("Badger Fast") == Rules.preset("badger_fast")
+
+
+def test_worths_with_too_many_bundles_are_refused_before_listing_them():
+    with pytest.raises(TooLarge, match=r"bundles.*limit of 50,000.*horse"):
+        Rules(worth={"horse": 100_000}).legal_exchanges("1 horse")
+
+
+@pytest.mark.parametrize(
+    ("give", "get", "cause"),
+    [
+        ("2 sheep", "12 rabbits", "several for several"),
+        ("5 rabbits", "1 sheep", "not of equal worth: it is 5 for 6"),
+        ("1 pig", "1 pig", "pigs on both sides"),
+        ("1 pig", "nothing", "empty side"),
+        ("1 cow", "3 pigs", "more than the player holds"),
+        ("1 sheep", "6 rabbits", "stock has run out"),
+        ("1 small dog", "1 sheep", "spend_dogs=False"),
+        ("badger", "1 rabbit", "badger, which cannot be exchanged"),
+    ],
+)
+def test_an_illegal_exchange_says_which_rule_it_breaks(give, get, cause):
+    herd = Herd(rabbit=60, sheep=2, pig=1, small_dog=1, badger=1)
+    with pytest.raises(IllegalExchange, match=cause):
+        Rules(badger=True, spend_dogs=False).after_exchange(herd, Exchange(give, get))
+
+
+@pytest.mark.parametrize(
+    ("herd", "others", "cause"),
+    [
+        (Herd(horse=7), Herd(), "holds 7 horses, more than the stock of 6"),
+        (Herd(horse=4), Herd(horse=3), "together hold 7 horses"),
+        (Herd(), Herd(horse=7), "together hold 7 horses"),
+        (Herd(badger=1), Herd(), "no badger"),
+        (6, Herd(), "must be a Herd"),
+    ],
+)
+def test_every_method_refuses_an_impossible_herd(herd, others, cause):
+    rules = Rules()
+    for method, arguments in [
+        (rules.legal_exchanges, ()),
+        (rules.roll_outcomes, ()),
+        (rules.after_exchange, (None,)),
+        (rules.after_roll, ("rabbit", "pig")),
+    ]:
+        with pytest.raises(BadInput, match=cause):
+            method(herd, *arguments, others=others)
+
+
+def test_bad_dice_and_jokers_are_refused():
+    rules = Rules.preset("badger")
+    with pytest.raises(BadInput, match="Did you mean 'wolf'"):
+        rules.after_roll(Herd(), "wulf", "pig")
+    with pytest.raises(BadInput, match="needs the badger"):
+        rules.after_roll(Herd(), "cow", "pig", joker="cow")
+    with pytest.raises(BadInput, match="species shown"):
+        rules.after_roll(Herd(badger=1), "cow", "pig", joker="horse")
+    with pytest.raises(BadInput, match="only one badger"):
+        rules.after_roll(Herd(badger=1), "cow", "pig", others=Herd(badger=1))

@@ -1,0 +1,124 @@
+"""Rules files, clean and as people really save them."""
+
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+
+from superfarmer_math import BadInput, Herd, Rules, TooLarge
+from tests.random_rules import small_rules
+
+VERSION_1 = Path(__file__).parent / "fixtures" / "house_rules_v1.toml"
+CLEAN = VERSION_1.read_text(encoding="utf-8")
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("rules") / "house.toml"
+
+    def read(content):
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return Rules.from_file(path)
+
+    return read
+
+
+def test_a_file_of_version_1_keeps_its_meaning():
+    assert Rules.from_file(VERSION_1) == Rules(
+        stock=Herd(60, 24, 20, 12, 4, 3, 2),
+        start=Herd(rabbit=2, small_dog=1),
+        goal=Herd(rabbit=2, horse=1),
+        worth={"horse": 60},
+        blue_die={"rabbit": 3, "sheep": 2, "wolf": 1},
+        orange_die={"rabbit": 4, "pig": 2, "horse": 1, "fox": 1},
+        fox_leaves=2,
+        wolf_spares=["horse", "small_dog"],
+        predator_order="breed_first",
+        doubles="single",
+        short_exchanges=False,
+        spend_dogs=False,
+        badger=True,
+        joker="pairs",
+    )
+
+
+@given(rules=small_rules())
+def test_any_rules_round_trip(read, rules):
+    assert read(rules.to_toml()) == rules
+
+
+@pytest.mark.parametrize("name", ["classic", "dynamic", "badger", "badger_fast"])
+def test_a_file_starts_from_its_preset(read, name):
+    preset = Rules.preset(name)
+    assert read(preset.to_toml()) == preset
+    assert read(f'preset = "{name}"\nstock.horse = 4') == preset.replace(stock={"horse": 4})
+
+
+def test_herds_may_be_written_as_text(read):
+    rules = read('start = "2 rabbits and a small dog"\ngoal = "a horse"')
+    assert rules == Rules(start=Herd(rabbit=2, small_dog=1), goal=Herd(horse=1))
+
+
+SAVED = {
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "legacy code page": f"# Króliki i świnie\n{CLEAN}".encode("cp1250"),
+    "windows line ends": CLEAN.replace("\n", "\r\n"),
+    "capitals": CLEAN.upper(),
+    "title case": CLEAN.title(),
+    "spaces in names": CLEAN.replace("_", " "),
+    "hyphens in names": CLEAN.replace("_", "-"),
+    "plurals": re.sub(r"(rabbit|horse|dog|pig)\b", r"\1s", CLEAN).replace("wolf =", "wolves ="),
+    "numbers in quotes": re.sub(r"= (\d+)", r'= "\1"', CLEAN),
+    "switches in quotes": CLEAN.replace("false", '"no"').replace("true", '"True"'),
+    "curly quotes": re.sub(r'"(\w+)"', "\u201c\\1\u201d", CLEAN),
+    "indented": CLEAN.replace("\n", " \n\t"),
+}
+
+
+@pytest.mark.parametrize("how", SAVED)
+def test_a_file_as_people_save_it_gives_the_same_rules(read, how):
+    assert read(SAVED[how]) == Rules.from_file(VERSION_1)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("fox_leafs = 1", "Unknown key 'fox_leafs'. Did you mean 'fox_leaves'"),
+        ("[stok]\nhorse = 4", "Unknown key 'stok'. Did you mean 'stock'"),
+        ("[stock]\nhoarse = 4", "stock: Unknown animal 'hoarse'. Did you mean 'horse'"),
+        ("[stock]\nhorse = 4\nhorses = 5", "given twice"),
+        ("[stock]\nhorse = 4\nbadger = true", "'badger' stands inside .stock.. Move it"),
+        ("[stock]\nhorse = 4.5", "whole number"),
+        ('preset = "dinamic"', "Did you mean 'dynamic'"),
+        ("preset = dynamic", "not valid TOML.*'preset = dynamic'"),
+        ("version = 2\nnew_key = 1", "version 2, newer than the version 1"),
+        ("version = 0", "version must be at least 1"),
+        ('preset = "dynamic"\nstock.rabbit = 0', "contradict"),
+        ('badger = "perhaps"', "true or false"),
+        ("# only a comment", "It is empty"),
+        (b"\x89PNG\r\n\x1a\n\x00", "not valid TOML"),
+        pytest.param("start = " + "[" * 5000, "not valid TOML", id="deep"),
+        pytest.param("fox_leaves = " + "9" * 5000, "not valid TOML", id="long number"),
+    ],
+)
+def test_a_bad_file_is_named_with_the_cause(read, content, cause):
+    with pytest.raises(BadInput, match=rf"house\.toml: .*{cause}"):
+        read(content)
+
+
+def test_limits_hold_for_files(read):
+    with pytest.raises(TooLarge, match=r"house\.toml.*65,536 bytes"):
+        read(CLEAN + "#" * 70_000)
+    with pytest.raises(TooLarge, match=r"house\.toml.*limit of 1,000,000"):
+        read("worth.horse = 2_000_000")
+
+
+def test_a_path_that_is_no_file_is_named(tmp_path):
+    with pytest.raises(BadInput, match=r"missing\.toml: Cannot read it"):
+        Rules.from_file(tmp_path / "missing.toml")
+    with pytest.raises(BadInput, match="Cannot read it"):
+        Rules.from_file(tmp_path)
+    with pytest.raises(BadInput, match="Expected the path"):
+        Rules.from_file(0)
