@@ -1,0 +1,186 @@
+"""The solo game as a Markov decision process, in the DRN format of the Storm model checker."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from superfarmer_math import progress
+from superfarmer_math.chain.roll_table import Herds, roll_table
+from superfarmer_math.errors import TooLarge
+from superfarmer_math.export.files import replacing
+from superfarmer_math.game.exchange import all_exchanges, may_ask, received
+from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.rules import Rules, as_rules
+from superfarmer_math.game.winning import joker_goals
+from superfarmer_math.game.words import ANIMALS, BADGER, PIECES
+
+_MAX_DRN_HERDS = 2_000_000
+_MAX_DRN_TRIALS = 5_000_000_000
+_MAX_DRN_COUNT = 500
+_CHUNK = 256
+_WON = 0
+
+_Numbers = NDArray[np.int64]
+
+
+def drn(rules: Rules, path: str | os.PathLike[str]) -> None:
+    """Write the solo game as a Markov decision process in Storm's DRN format.
+
+    `R{"turns"}min=? [F "won"]` is then the best expected turns. Probabilities are exact
+    fractions. A herd keeps all its choices, unless one of them wins at once. Raises `TooLarge`
+    past 2 million herds, 5 billion pairs of a herd and an exchange, or 500 of one animal.
+    """
+    rules = as_rules(rules)
+    _refuse_large(rules)
+    with replacing(path) as file, progress.working("Writing the decision process"):
+        process = _Process(rules)
+        file.write(_header(rules, 0, 0))
+        for text in process.states():
+            file.write(text)
+        file.seek(0)  # The totals are known only now.
+        file.write(_header(rules, process.state_count, process.choice_count))
+
+
+def _refuse_large(rules: Rules) -> None:
+    herds = math.prod(_shape(rules))
+    _refuse_past(_MAX_DRN_HERDS, herds, "herds")
+    _refuse_past(_MAX_DRN_COUNT, max(rules.stock.counts), "of one animal")
+    trials = herds * len(all_exchanges(rules))
+    _refuse_past(_MAX_DRN_TRIALS, trials, "pairs of a herd and an exchange")
+
+
+def _refuse_past(limit: int, size: int, what: str) -> None:
+    if size > limit:
+        raise TooLarge(
+            f"These rules have {size:,} {what}, past the limit of {limit:,} for a DRN file. "
+            "Use a smaller stock."
+        )
+
+
+def _shape(rules: Rules) -> tuple[int, ...]:
+    return (*(rules.stock[animal] + 1 for animal in ANIMALS), 1 + rules.badger)
+
+
+def _header(rules: Rules, states: int, choices: int) -> str:
+    """Always of the same length, so that it can be written over."""
+    totals = f"@nr_states\n{states}\n@nr_choices\n{choices}\n"
+    return (
+        f"// Superfarmer, one player: {rules!r}{' ' * (50 - len(totals))}\n"
+        "@type: MDP\n@parameters\n\n@reward_models\nturns\n"
+        f"{totals}@model\n"
+    )
+
+
+class _Process:
+    """State 0 is the win. Then come each unwon herd's exchange, its roll, and the jokers."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self.shape = rules, _shape(rules)
+        self.strides = np.cumprod((1, *self.shape[:-1]))
+        everyone = np.arange(math.prod(self.shape))[:, None] // self.strides % self.shape
+        won = (everyone >= rules.goal.counts).all(axis=1)
+        self.herds: Herds = everyone[~won]
+        self.joker_wins = np.array(won)
+        for rest in joker_goals(rules).values():
+            self.joker_wins |= (everyone >= rest.counts).all(axis=1)
+
+        # The state that a herd's index leads to, before its exchange and before its roll.
+        self.exchanging = np.where(won, _WON, np.cumsum(~won))
+        over = np.where(everyone[:, BADGER], self.joker_wins, won)
+        self.rolling = np.where(over, _WON, self.exchanging + len(self.herds))
+        self.start = int(self.exchanging[self.strides @ rules.start.counts])
+        self.jokers: dict[frozenset[int], int] = {}
+        self.choice_count = 0
+
+    @property
+    def state_count(self) -> int:
+        return 1 + 2 * len(self.herds) + len(self.jokers)
+
+    def states(self) -> Iterator[str]:
+        """The text of all the states, in order."""
+        yield self._state(_WON, "won", "", [_sure("stay", _WON)])
+        chunks = [self.herds[at : at + _CHUNK] for at in range(0, len(self.herds), _CHUNK)]
+        yield from self._exchange_states(chunks)
+        yield from self._roll_states(chunks)
+        for results, state in self.jokers.items():
+            yield self._state(state, "joker", "", [_sure("use", to) for to in sorted(results)])
+
+    def _state(self, state: int, label: str, note: str, choices: list[str]) -> str:
+        self.choice_count += len(choices)
+        initial = " init" if state == self.start else ""
+        turns = int(label == "exchange")
+        return f"state {state} [{turns}] {label}{initial}\n{note}{''.join(choices)}"
+
+    def _exchange_states(self, chunks: list[Herds]) -> Iterator[str]:
+        exchanges = all_exchanges(self.rules)
+        gives = np.array([each.give.counts for each in exchanges], int).reshape(-1, len(PIECES))
+        gets = np.array([each.get.counts for each in exchanges], int).reshape(-1, len(PIECES))
+        tables = [self._exchange_table(kind, gives, gets) for kind in range(len(ANIMALS))]
+        texts = np.array([_sure("go", state) for state in range(self.state_count)], object)
+        for done, herds in enumerate(chunks):
+            progress.report(f"exchanges, {done / len(chunks):.0%}")
+            indices = (herds @ self.strides)[:, None]
+            tried = np.flatnonzero((gives <= herds.max(axis=0)).all(axis=1))
+            steps = np.zeros((len(herds), len(tried)), np.int32)
+            flags = np.zeros(steps.shape, np.int8)
+            for kind, (step, flag) in enumerate(tables):
+                steps += step[:, tried][herds[:, kind]]
+                flags |= flag[:, tried][herds[:, kind]]
+            left = np.hstack([indices, indices + steps * (flags == 1)])
+            targets = np.sort(self.rolling[left], axis=1)
+            distinct = np.diff(targets, axis=1, prepend=-1) != 0
+            distinct[targets[:, 0] == _WON, 1:] = False  # Nothing beats winning at once.
+            for herd, row, keep in zip(herds, targets, distinct, strict=True):
+                state = int(self.exchanging[herd @ self.strides])
+                note = f"// {Herd(*herd.tolist())}\n"
+                yield self._state(state, "exchange", note, texts[row[keep]].tolist())
+
+    def _exchange_table(
+        self, kind: int, gives: _Numbers, gets: _Numbers
+    ) -> tuple[NDArray[np.int32], NDArray[np.int8]]:
+        """By count and exchange: the step in index, and flags, 1 to receive and 2 to forbid."""
+        held = np.arange(self.shape[kind])[:, None]
+        asked, which = np.unique(gets[:, kind], return_inverse=True)
+        asks = [[(count, in_stock) for count in asked] for in_stock in held[::-1, 0]]
+        got = np.array([[received(*ask) for ask in row] for row in asks], int)[:, which]
+        allowed = np.array([[may_ask(self.rules, *ask) for ask in row] for row in asks], bool)
+        forbidden = ~allowed[:, which] | (held < gives[:, kind])
+        step = (got - gives[:, kind]) * self.strides[kind]
+        return step.astype(np.int32), ((got > 0) + 2 * forbidden).astype(np.int8)
+
+    def _roll_states(self, chunks: list[Herds]) -> Iterator[str]:
+        table = roll_table(self.rules)
+        firsts, weights = table.first_case.tolist(), table.weights.tolist()
+        spans = list(zip(firsts, firsts[1:], weights, strict=False))
+        unused = np.array([case.joker is None for case in table.cases])
+        state = len(self.herds)
+        for done, herds in enumerate(chunks):
+            progress.report(f"rolls, {done / len(chunks):.0%}")
+            after = table.rolled(herds) @ self.strides
+            holders = herds[:, BADGER] > 0
+            filled = holders[:, None] & unused & self.joker_wins[after]
+            targets = np.where(filled, _WON, self.exchanging[after]).tolist()
+            for holder, row in zip(holders.tolist(), targets, strict=True):
+                ways: Counter[int] = Counter()
+                for first, end, weight in spans:
+                    ways[self._choosing(row[first:end]) if holder else row[first]] += weight
+                lines = (f"\t\t{to} : {ways[to]}/{table.denominator}\n" for to in sorted(ways))
+                state += 1
+                yield self._state(state, "roll", "", [f"\taction roll\n{''.join(lines)}"])
+
+    def _choosing(self, results: list[int]) -> int:
+        """The state in which the joker decides between these results."""
+        distinct = frozenset(results)
+        return (
+            self.jokers.setdefault(distinct, self.state_count) if len(distinct) > 1 else results[0]
+        )
+
+
+def _sure(action: str, state: int) -> str:
+    return f"\taction {action}\n\t\t{state} : 1\n"
