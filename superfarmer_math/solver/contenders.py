@@ -1,0 +1,114 @@
+"""The small game that is left once the bounds have ruled out all that cannot be best.
+
+From one herd it follows every choice whose lower bound is not above another's upper bound. All
+best choices are among these, so this game has the same optimum as the whole one.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from superfarmer_math import progress
+from superfarmer_math.chain.roll_table import Herds, roll_table
+from superfarmer_math.errors import TooLarge
+from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.words import BADGER, RABBIT
+from superfarmer_math.solver import proof
+from superfarmer_math.solver.values import Floats, ValueTable
+
+MAX_ROLLS = 500_000
+
+WON, NEAR = -1, -2
+_RULED_OUT = -3
+_ROLLS_AT_ONCE = 2048
+
+Roll = tuple[tuple[int, tuple[int, ...]], ...]
+"""Each outcome's weight, with the herds that the joker can make of it: numbers, WON or NEAR."""
+
+
+class Contenders(NamedTuple):
+    """`choices[herd]` are the rolls open to a herd, and herd 0 is the start. In both a herd's
+    choices and an outcome's herds, the first is the one that the floats prefer."""
+
+    choices: list[list[int]]
+    rolls: list[Roll]
+
+
+def contenders(table: ValueTable, start: Herd) -> Contenders:
+    return _Search(table).from_herd(start)
+
+
+class _Search:
+    def __init__(self, table: ValueTable) -> None:
+        self.table, self.roll_table = table, roll_table(table.rules)
+        self.margin = (1 + table.tie) / (1 - table.tie) * (1 + 4 * proof.ROUNDING)
+        self.weights = [case.weight for case in self.roll_table.cases]
+        self.radix = table.grid.strides * table.grid.sizes[RABBIT]
+        self.radix[RABBIT] = 1
+        self.herds: dict[int, int] = {}
+        self.roll_of_key: dict[int, int] = {}
+        self.rolls: dict[bytes, int] = {}  # Herds that roll to the same places share a number.
+
+    def from_herd(self, start: Herd) -> Contenders:
+        choices: list[list[int]] = []
+        self.herds[int(self.radix @ start.counts)] = 0
+        while len(choices) < len(self.herds):
+            progress.report(f"{len(self.herds):,} herds may be on a best path")
+            waiting = self._decoded(list(self.herds)[len(choices) :])
+            for part in self.table.exchanges.batches(waiting):
+                choices += self._choices(part)
+        return Contenders(choices, [self._roll(landings) for landings in self.rolls])
+
+    def _choices(self, herds: Herds) -> list[list[int]]:
+        owner, choice, leaves = self.table.exchanges.options(herds)
+        values = self.table.of_rolls(leaves)
+        best = np.minimum.reduceat(values, np.flatnonzero(choice == 0))[owner]
+        kept = np.flatnonzero(values <= best * self.margin)
+        kept = kept[np.argsort(values[kept], kind="stable")]
+        keys = (leaves[kept] @ self.radix).tolist()
+        new = [key for key in dict.fromkeys(keys) if key not in self.roll_of_key]
+        if len(self.roll_of_key) + len(new) > MAX_ROLLS:
+            raise TooLarge(
+                f"Best play from this herd may roll from over {MAX_ROLLS:,} herds, the limit for "
+                "an exact fraction. Use bounds(), or a smaller stock."
+            )
+        for first in range(0, len(new), _ROLLS_AT_ONCE):
+            part = new[first : first + _ROLLS_AT_ONCE]
+            for key, landings in zip(part, self._landings(self._decoded(part)), strict=True):
+                self.roll_of_key[key] = self.rolls.setdefault(landings.tobytes(), len(self.rolls))
+        choices: list[dict[int, None]] = [{} for _ in herds]
+        for herd, key in zip(owner[kept].tolist(), keys, strict=True):
+            choices[herd][self.roll_of_key[key]] = None
+        return [list(rolls) for rolls in choices]
+
+    def _landings(self, herds: Herds) -> NDArray[np.int32]:
+        """By herd and case: where it lands, with each outcome's cases in order of value."""
+        first_case = self.roll_table.first_case
+        outcome = np.repeat(np.arange(len(first_case) - 1), np.diff(first_case))
+        values: Floats = self.table.of_cases(herds)
+        values[self.table.is_won(herds)] = 0
+        needs_badger = [case.joker is not None for case in self.roll_table.cases]
+        values[np.outer(herds[:, BADGER] == 0, needs_badger)] = np.inf
+        best = np.minimum.reduceat(values, first_case[:-1], axis=1)[:, outcome]
+        after = self.roll_table.rolled(herds)
+        landings = np.where(values == 0, WON, NEAR).astype(np.int32)
+        landings[values > best * self.margin] = _RULED_OUT
+        going_on = (landings == NEAR) & self.table.in_core(after)
+        keys = (after[going_on] @ self.radix).tolist()
+        landings[going_on] = [self.herds.setdefault(key, len(self.herds)) for key in keys]
+        if not self.table.rules.badger:
+            return landings
+        order = np.lexsort((values, np.broadcast_to(outcome, values.shape)))
+        return np.take_along_axis(landings, order, axis=1)
+
+    def _roll(self, packed: bytes) -> Roll:
+        landings, first = np.frombuffer(packed, np.int32).tolist(), self.roll_table.first_case
+        merged: dict[tuple[int, ...], int] = {}
+        for low, high in zip(first.tolist(), first[1:].tolist(), strict=False):
+            herds = tuple(herd for herd in dict.fromkeys(landings[low:high]) if herd != _RULED_OUT)
+            merged[herds] = merged.get(herds, 0) + self.weights[low]
+        return tuple((weight, herds) for herds, weight in merged.items())
+
+    def _decoded(self, keys: list[int]) -> Herds:
+        return np.array(keys, np.int64)[:, None] // self.radix % self.table.grid.sizes

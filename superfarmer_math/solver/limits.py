@@ -1,0 +1,19 @@
+"""How large a game the solver takes. Each limit is checked before its memory is taken."""
+
+from superfarmer_math.errors import TooLarge
+
+MAX_OF_A_KIND = 2_000
+MAX_HERDS = 2_000_000_000
+MAX_ROWS = 30_000_000
+MAX_ROW_EXCHANGES = 30_000_000_000
+MAX_COUNT_EXCHANGES = 30_000_000
+MAX_CORE = 100_000_000
+MAX_ROLLED_FROM = 400_000_000
+
+
+def refuse_past(limit: int, size: int, what: str, remedy: str = "Use a smaller stock.") -> None:
+    if size > limit:
+        raise TooLarge(
+            f"These rules are too large to solve: they have {size:,} {what}, "
+            f"past the limit of {limit:,}. {remedy}"
+        )

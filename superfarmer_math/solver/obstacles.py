@@ -1,0 +1,28 @@
+"""Says in words why no play is sure to win from a herd."""
+
+import math
+
+from superfarmer_math.game.herd import NOTHING, Herd
+from superfarmer_math.game.words import ANIMALS, spoken
+from superfarmer_math.solver.values import ValueTable
+
+
+def why_uncertain(table: ValueTable, herd: Herd) -> str:
+    """The plainest cause that holds, as the end of a sentence."""
+    rules = table.rules
+    if not table.grid.winning_sets:
+        short = next(animal for animal in ANIMALS if rules.goal[animal] > rules.stock[animal])
+        needed = f"{rules.goal[short]} {spoken(short, rules.goal[short])}"
+        return f"the goal needs {needed}, and the stock has {rules.stock[short]}"
+    if list(rules.roll_outcomes(NOTHING)) == [NOTHING]:
+        if not herd:
+            return "these dice never start a herd, which takes a double"
+        if _can_lose_all(table, herd):
+            return "a predator can take everything, and these dice never start a new herd"
+    if not (table.values < math.inf).any():
+        return "only herds that are one exchange from the goal can count on reaching it"
+    return "every play can be left with a herd that no rolls and exchanges bring to the goal"
+
+
+def _can_lose_all(table: ValueTable, herd: Herd) -> bool:
+    return NOTHING in table.rules.roll_outcomes(herd.replace(badger=0))

@@ -1,0 +1,200 @@
+"""`solve`, and the `Solution` that answers for every herd."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from superfarmer_math import progress
+from superfarmer_math.errors import NoAnswer
+from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
+from superfarmer_math.game.rules import Rules, as_rules, box_for, herd_or_start, read_dice
+from superfarmer_math.game.words import ANIMALS, read_names, spoken
+from superfarmer_math.listing import Listing
+from superfarmer_math.solver import advice, proof, stored
+from superfarmer_math.solver.advice import Choice
+from superfarmer_math.solver.exchange_table import Restriction
+from superfarmer_math.solver.grid import grid_of
+from superfarmer_math.solver.jit import thread_count
+from superfarmer_math.solver.obstacles import why_uncertain
+from superfarmer_math.solver.values import ValueTable, as_array
+
+if TYPE_CHECKING:
+    from superfarmer_math.chain.distribution import TurnDistribution
+    from superfarmer_math.chain.exact_number import ExactNumber
+    from superfarmer_math.chain.markov import MarkovChain
+
+
+def solve(
+    rules: Rules | None = None,
+    *,
+    never_get: Iterable[str] = (),
+    never_give: Iterable[str] = (),
+    threads: int | None = None,
+) -> Solution:
+    """The solo play with the fewest expected turns, for every herd.
+
+    `never_get` and `never_give` name animals that no exchange may ask for or hand over. The
+    answer is the same for any number of `threads`; by default every core is used.
+    """
+    rules, threads = as_rules(rules), thread_count(threads)
+    restriction = Restriction(
+        read_names(never_get, ANIMALS, "animal"), read_names(never_give, ANIMALS, "animal")
+    )
+    grid = grid_of(rules)
+    if not grid.winning_sets:
+        core = np.zeros(grid.rows + 1, np.int32)
+        return Solution(ValueTable(rules, restriction, core, np.zeros(0), math.inf))
+    with progress.working(f"Solving {grid.herds:,} herds"):
+        from superfarmer_math.solver.iteration import best_values
+        from superfarmer_math.solver.sweeps import Sweeps
+
+        sweeps = Sweeps(rules, restriction, threads)
+        values, slack = best_values(sweeps)
+    return Solution(ValueTable(rules, restriction, sweeps.core, values, 1.0, tie=slack))
+
+
+class Solution:
+    """The best solo play, made by `solve`. It is itself a strategy: call it with a herd.
+
+    A herd left out means `rules.start`. `others` is all that the other players hold.
+    """
+
+    def __init__(self, table: ValueTable) -> None:
+        self._table = table
+        self._last_chain: tuple[Herd, MarkovChain] | None = None
+
+    @property
+    def rules(self) -> Rules:
+        return self._table.rules
+
+    @property
+    def never_get(self) -> tuple[str, ...]:
+        """The animals that this play may not ask for."""
+        return self._table.restriction.never_get
+
+    @property
+    def never_give(self) -> tuple[str, ...]:
+        """The animals that this play may not hand over."""
+        return self._table.restriction.never_give
+
+    @property
+    def core_size(self) -> int:
+        """How many values are stored: those of the herds that cannot win at once."""
+        return len(self._table.values)
+
+    def expected_turns(self, herd: HerdLike | None = None) -> float:
+        """The least expected turns to win, within `bounds`; `math.inf` if no play is sure to."""
+        return self._table.of_herd(herd_or_start(self.rules, herd))
+
+    def expected_turns_rolling(self, herd: HerdLike | None = None) -> float:
+        """The expected turns, this one counted, once the exchange is over and the dice are due."""
+        return 1 + float(self._table.of_rolls(as_array(herd_or_start(self.rules, herd)))[0])
+
+    def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
+        """A pair that is proved to hold the true optimum, rounding counted."""
+        value = self.expected_turns(herd)
+        if value in (0, math.inf):
+            return value, value
+        low, high = proof.bounds(value, self._table.tie)
+        return max(low, 1.0), high
+
+    def best_exchange(
+        self, herd: HerdLike | None = None, *, others: Herd = NOTHING
+    ) -> Exchange | None:
+        """The best exchange, or None if it is best to make none.
+
+        Choices too close for the proof to tell apart go to no exchange, then to the simplest.
+        """
+        herd, others = self._sure_to_win(herd), as_herd(others, "others")
+        box_for(self.rules, herd, others)
+        return self._table.best_exchanges(as_array(herd), others)[0]
+
+    def advise(self, herd: HerdLike | None = None, *, others: Herd = NOTHING) -> Listing[Choice]:
+        """Every legal choice, best first, with the turns that it loses against the best.
+
+        With `others`, these are the exchanges that the shared stock allows, by their solo value.
+        """
+        herd, others = self._sure_to_win(herd), as_herd(others, "others")
+        box_for(self.rules, herd, others)
+        choices = [
+            Choice(exchange, leaves, 1 + value, excess)
+            for exchange, leaves, value, excess in advice.ranked(self._table, herd, others)
+        ]
+        notes = advice.notes(self.rules, herd, others)
+        return Listing(choices, "\n".join([f"Choices with {herd}", *notes]))
+
+    def best_joker(
+        self, herd: HerdLike, blue: str, orange: str, *, others: Herd = NOTHING
+    ) -> str | None:
+        """The species that the badger should count as in the pairs, for a herd that rolled these.
+
+        None means leaving it out: it gains nothing there, or it completes the winning set.
+        """
+        herd = as_herd(herd)
+        box = box_for(self.rules, herd, others)
+        return self._table.best_joker(herd, read_dice(blue, orange), box)
+
+    def exact(self, herd: HerdLike | None = None) -> ExactNumber:
+        """The least expected turns as a `Fraction`, proved optimal in rational arithmetic."""
+        from superfarmer_math.solver.exact import exact_optimum
+
+        herd = self._sure_to_win(herd)
+        with progress.working("Finding the exact fraction"):
+            return exact_optimum(self._table, herd)
+
+    def turns(self, herd: HerdLike | None = None) -> TurnDistribution:
+        """The distribution of the game's length under this play."""
+        return self.chain(herd).turns()
+
+    def chain(self, herd: HerdLike | None = None) -> MarkovChain:
+        """The Markov chain of this play. Where no play is sure to win, it makes no exchange."""
+        from superfarmer_math.chain.explore import explore
+
+        herd, table, last = herd_or_start(self.rules, herd), self._table, self._last_chain
+        if last is None or last[0] != herd:
+            with progress.working("Following the best play"):
+                chain = explore(
+                    self.rules,
+                    herd,
+                    lambda herds: table.best_exchanges(as_array(*herds)),
+                    lambda holder, dice: table.best_joker(holder, dice, self.rules.stock),
+                )
+            last = self._last_chain = herd, chain
+        return last[1]
+
+    def __call__(self, herd: HerdLike) -> Exchange | None:
+        return self._table.best_exchanges(as_array(herd_or_start(self.rules, herd)))[0]
+
+    def __repr__(self) -> str:
+        limits = [f"never getting a {spoken(animal)}" for animal in self.never_get]
+        limits += [f"never giving a {spoken(animal)}" for animal in self.never_give]
+        low, high = self.bounds()
+        answer = f"{self.expected_turns():.6f} expected turns, proved to {high - low:.0e}"
+        return f"<Solution of {', '.join([repr(self.rules), *limits])}: " + (
+            "no play is sure to win>" if low == math.inf else f"{answer}>"
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return stored.state_of(self._table)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._table, self._last_chain = stored.table_from(state), None
+
+    def _sure_to_win(self, herd: HerdLike | None) -> Herd:
+        herd = herd_or_start(self.rules, herd)
+        if self._table.of_herd(herd) == math.inf:
+            raise NoAnswer(
+                f"No play is sure to win from {herd}, so every choice takes infinitely many "
+                f"turns on average: {why_uncertain(self._table, herd)}."
+            )
+        return herd
+
+
+def values_of(solution: Solution) -> ValueTable:
+    """The table behind a solution, for the rest of the library."""
+    return solution._table
