@@ -1,0 +1,220 @@
+"""Speed and memory, beside the Storm model checker. Prints Markdown.
+
+Run it on a quiet Linux or macOS machine with the `benchmark` extra: python -m analysis.benchmark
+"""
+
+import argparse
+import importlib.metadata
+import importlib.util
+import math
+import os
+import platform
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from analysis.benchmark_jobs import Figures
+from analysis.benchmark_run import YARDSTICK_STOCK, Run, rounded, show
+
+FULL_STOCK = "60/24/20/12/6/4/2"
+DOUBLE_STOCK = "120/48/30/24/6/4/2"
+STORM_STOCKS = ("12/4/3/2/1/1/1", YARDSTICK_STOCK, "30/12/10/6/3/2/1")
+EXACT_STOCKS = (
+    "1/1/3/2/1/0/0",
+    "2/2/3/2/1/0/0",
+    "6/2/3/2/1/0/0",
+    "6/2/3/2/1/1/0",
+    "6/2/3/2/1/1/1",
+    "12/4/3/2/1/1/1",
+)
+EXACT_SECONDS = 60
+PRESETS = ("classic", "dynamic", "badger", "badger_fast")
+SOLVE_COLUMNS = "herds|core|seconds|CPU seconds|yardsticks|peak GB|expected turns|bounds apart"
+
+
+def start_up(run: Run) -> None:
+    cold = run.measure_anew('["first_solve"]')["seconds"]
+    warm = run.measure_anew('["first_solve"]')["seconds"]
+    rows = [
+        ("first solve of a tiny game, compiling", cold),
+        ("the same in a new process, compiled", warm),
+    ]
+    show("Start-up", "imports included|seconds", rows)
+    run.at_most("first-run compilation", cold - warm, 15, "s")
+
+
+def storm(run: Run) -> None:
+    rows = []
+    for stock in STORM_STOCKS[: 1 if run.quick else None]:
+        theirs, ours = run.measure("storm_sound", stock), run.measure("solve", stock, "classic")
+        lows, highs = zip(theirs["bounds"], ours["bounds"], strict=True)
+        overlap = run.agree(f"the bounds on {stock}", max(lows) <= min(highs))
+        ratio = theirs["seconds"] / ours["seconds"]
+        times = theirs["seconds"], ours["seconds"], ours["cpu"], ratio
+        rows.append((stock, theirs["states"], theirs["choices"], *times, _turns(ours), overlap))
+    show(
+        "Beside Storm",
+        "stock|Storm's states|Storm's choices|Storm, s|ours, s|ours, CPU s|times faster|"
+        "expected turns|bounds overlap",
+        rows,
+        "Storm runs its sound mode to a relative error of 1e-10, on one core, and its time leaves "
+        "out building the model. Ours uses every core, and includes the set-up and the proof.",
+    )
+    run.at_least(f"beside Storm on {stock}", ratio, 50, "times faster")
+
+
+def editions(run: Run) -> None:
+    rows, stock = [], run.stock(FULL_STOCK)
+    for preset in PRESETS:
+        figures = run.measure("solve", stock, preset)
+        rows.append((preset, _herds(stock) * (1 + ("badger" in preset)), *_solve_row(run, figures)))
+        yardsticks, gigabytes = (1, 1) if preset == "classic" else (3, 2)
+        run.at_most(f"{preset}, time", run.yardsticks(figures), yardsticks, "yardsticks")
+        run.at_most(f"{preset}, memory", figures["bytes"] / 1e9, gigabytes, "GB")
+    show(f"The editions on {stock}", f"preset|{SOLVE_COLUMNS}", rows)
+
+
+def growth(run: Run) -> None:
+    stocks = STORM_STOCKS[:2] if run.quick else (FULL_STOCK, DOUBLE_STOCK)
+    small, large = solves = [run.measure("solve", stock, "classic") for stock in stocks]
+    rows = [(s, _herds(s), *_solve_row(run, f)) for s, f in zip(stocks, solves, strict=True)]
+    show("A larger stock", f"stock|{SOLVE_COLUMNS}", rows)
+    core = large["core"] / small["core"]
+    for what, key in [("time", "seconds"), ("memory", "bytes")]:
+        run.at_most(f"{stocks[1]}, {what}", large[key] / small[key], core, "times, as the core")
+
+
+def queries(run: Run) -> None:
+    medians = run.measure("queries", run.stock(FULL_STOCK))["medians"]
+    rows = [(f"`{name}`", seconds * 1e3) for name, seconds in medians.items()]
+    for name, milliseconds in rows:
+        run.at_most(name, milliseconds, 1, "ms")
+    for time in ("first", "second"):
+        seconds = run.command_seconds("advise", "6 rabbits, 1 pig")
+        rows.append((f"`superfarmer advise`, the {time} time", seconds * 1e3))
+    run.at_most("a second `superfarmer advise`", seconds, 1, "s")
+    show("Questions", "question|milliseconds", rows, "Methods: the median over random unwon herds.")
+
+
+def exact(run: Run) -> None:
+    rows: list[tuple[object, ...]] = []
+    limit = 5 if run.quick else EXACT_SECONDS
+    for stock in EXACT_STOCKS:
+        ours = run.measure("exact", stock)
+        seconds = ours["solving"] + ours["seconds"]
+        try:
+            theirs = run.measure("storm_exact", stock, limit=limit)
+        except subprocess.TimeoutExpired:
+            rows.append((stock, _digits(ours), seconds, f"stopped after {limit}", "-", "-"))
+            break
+        equal = run.agree(f"the fractions on {stock}", ours["fraction"] == theirs["fraction"])
+        ratio = theirs["seconds"] / seconds
+        rows.append((stock, _digits(ours), seconds, theirs["seconds"], ratio, equal))
+    stock = run.stock(FULL_STOCK)
+    full = run.measure("exact", stock)
+    rows.append((stock, _digits(full), full["solving"] + full["seconds"], "not tried", "-", "-"))
+    show(
+        "The exact fraction",
+        "stock|digits|ours with the solve, s|Storm's exact mode, s|times faster|equal",
+        rows,
+        f"On {stock} the proved fraction adds {rounded(full['seconds'])} s to the solve.",
+    )
+    run.at_most("the exact fraction, beyond the solve", run.yardsticks(full), 0.5, "yardsticks")
+
+
+def strategies(run: Run) -> None:
+    farm = run.measure("evaluate", FULL_STOCK)
+    deadline = run.measure("deadline", run.stock(FULL_STOCK), 30)
+    rows = []
+    for what, figures, limit in [
+        ("evaluate `rabbit_farm`", farm, 0.2),
+        ("30-turn deadline", deadline, 3),
+    ]:
+        rows.append((what, *_costs(run, figures), figures["answer"]))
+        run.at_most(what, run.yardsticks(figures), limit, "yardsticks")
+    run.at_most("30-turn deadline, memory", deadline["bytes"] / 1e9, 2, "GB")
+    show("Strategies", "work|seconds|CPU seconds|yardsticks|peak GB|answer", rows)
+
+
+def table(run: Run) -> None:
+    rows = []
+    for job, players, games in [
+        ("solved_table", "four solved players", 100_000),
+        ("plain_table", "`rabbit_farm` and `sheep_first`", 10_000),
+    ]:
+        games //= 100 if run.quick else 1
+        figures = run.measure(job, FULL_STOCK, games)
+        rows.append((players, games, *_costs(run, figures)))
+        run.at_most(f"{games:,} games of {players}", run.yardsticks(figures), 3, "yardsticks")
+    show("The table", "players|games|seconds|CPU seconds|yardsticks|peak GB", rows)
+
+
+def _costs(run: Run, figures: Figures) -> tuple[float, ...]:
+    return figures["seconds"], figures["cpu"], run.yardsticks(figures), figures["bytes"] / 1e9
+
+
+def _solve_row(run: Run, figures: Figures) -> tuple[object, ...]:
+    low, high = figures["bounds"]
+    return figures["core"], *_costs(run, figures), _turns(figures), f"{high - low:.0e}"
+
+
+def _turns(figures: Figures) -> str:
+    return f"{figures['turns']:.9f}"
+
+
+def _digits(figures: Figures) -> str:
+    return " over ".join(f"{len(part):,}" for part in figures["fraction"].split("/"))
+
+
+def _herds(stock: str) -> int:
+    return math.prod(int(count) + 1 for count in stock.split("/"))
+
+
+def _machine() -> str:
+    listing = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", listing.read_text()) if listing.exists() else None
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    packages = ("numpy", "scipy", "numba", "stormpy")
+    return (
+        f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, "
+        f"{memory / 1e9:.0f} GB, {platform.system()}. Python {platform.python_version()}, "
+        f"{', '.join(f'{name} {importlib.metadata.version(name)}' for name in packages)}."
+    )
+
+
+# Start-up comes first, while the cache of compiled kernels is still empty.
+SECTIONS = {
+    section.__name__: section
+    for section in (start_up, storm, editions, growth, queries, exact, strategies, table)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m analysis.benchmark", description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"some of {', '.join(SECTIONS)}; or all")
+    parser.add_argument("--quick", action="store_true", help="small games, to try the script")
+    arguments = parser.parse_args()
+    if unknown := [name for name in arguments.sections if name not in SECTIONS]:
+        parser.error(f"no section {unknown[0]!r}: choose from {', '.join(SECTIONS)}")
+    if importlib.util.find_spec("stormpy") is None:
+        parser.error('the yardstick needs Storm: pip install ".[benchmark]"')
+
+    print(f"# {'A quick trial of the benchmark' if arguments.quick else 'Benchmark'}\n")
+    print(f"{_machine()} Each figure is one measurement, in a process of its own.\n")
+    with tempfile.TemporaryDirectory() as scratch:
+        run = Run(Path(scratch), arguments.quick)
+        stock = run.stock(YARDSTICK_STOCK)
+        seconds = rounded(run.measure("storm_sound", stock)["seconds"])
+        print(f"A yardstick is what Storm's sound mode needs for the stock {stock}: {seconds} s.\n")
+        for name, section in SECTIONS.items():
+            if name in (arguments.sections or SECTIONS):
+                section(run)
+    show("Targets", "what|target|measured|met", run.targets)
+    if run.disagreements:
+        sys.exit(f"Storm disagrees about {', '.join(run.disagreements)}.")
+
+
+if __name__ == "__main__":
+    main()
