@@ -111,4 +111,4 @@ class _Search:
         return tuple((weight, herds) for herds, weight in merged.items())
 
     def _decoded(self, keys: list[int]) -> Herds:
-        return np.array(keys, np.int64)[:, None] // self.radix % self.table.grid.sizes
+        return np.asarray(np.array(keys, np.int64)[:, None] // self.radix % self.table.grid.sizes)

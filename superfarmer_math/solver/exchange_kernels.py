@@ -79,7 +79,7 @@ def measure_targets(
     targets, choices = np.empty(len(given), np.int32), np.empty(len(given), np.int32)
     size, sheep_size, listed, count = axes.sizes[0], axes.sizes[1], (-1, -1), 0
     for row in rows:
-        length, (plane, sheep) = np.int64(core[row + 1] - core[row]), divmod(row, sheep_size)
+        length, (plane, sheep) = int(core[row + 1] - core[row]), divmod(row, sheep_size)
         if listed != (plane, length):
             count = _open_choices(plane, open_to[length], axes, step, targets, choices)
             listed = plane, length
@@ -111,7 +111,7 @@ def choose(
     size, sheep_size, listed, count = axes.sizes[0], axes.sizes[1], (-1, -1), 0
     least, where = np.empty(size), np.empty(size, np.int64)
     for row in rows:
-        length, (plane, sheep) = np.int64(core[row + 1] - core[row]), divmod(row, sheep_size)
+        length, (plane, sheep) = int(core[row + 1] - core[row]), divmod(row, sheep_size)
         if listed != (plane, length):
             count = _open_choices(plane, open_to[length], axes, step, targets, choices)
             listed = plane, length

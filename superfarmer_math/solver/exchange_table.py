@@ -1,7 +1,7 @@
 """The exchanges as look-up tables, filled by calling `game.exchange`."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +11,9 @@ from superfarmer_math.chain.roll_table import Herds
 from superfarmer_math.game.exchange import Exchange, all_exchanges, may_ask, received
 from superfarmer_math.game.herd import NOTHING, Herd
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.words import PIECES
+from superfarmer_math.game.words import ANIMALS, PIECES, read_names
 from superfarmer_math.solver import limits
+from superfarmer_math.solver.grid import grid_of
 
 _CELLS_AT_ONCE = 200_000
 
@@ -22,6 +23,10 @@ class Restriction(NamedTuple):
 
     never_get: tuple[str, ...] = ()
     never_give: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, never_get: Iterable[str], never_give: Iterable[str]) -> "Restriction":
+        return cls(*(read_names(names, ANIMALS, "animal") for names in (never_get, never_give)))
 
     def allows(self, exchange: Exchange) -> bool:
         return not (
@@ -42,16 +47,12 @@ class ExchangeTable:
     """`choices` are no exchange and then all the allowed ones, in the order that breaks ties."""
 
     def __init__(self, rules: Rules, restriction: Restriction) -> None:
+        rows = grid_of(rules).rows
         allowed = [each for each in all_exchanges(rules) if restriction.allows(each)]
         self.choices: tuple[Exchange | None, ...] = (None, *allowed)
         self._stock = np.array(rules.stock.counts, np.int64)
         self._first = np.cumsum([0, *(self._stock + 1)])
-        limits.refuse_past(
-            limits.MAX_COUNT_EXCHANGES,
-            int(self._first[-1]) * len(self.choices),
-            "pairs of an exchange and a count",
-            "Use a smaller stock, or closer worths.",
-        )
+        limits.refuse_exchanges(len(self.choices), rows, int(self._first[-1]))
         sides = [(NOTHING, NOTHING), *((each.give, each.get) for each in allowed)]
         self._give = np.array([give.counts for give, _ in sides], np.int16).T.copy()
         asked = np.array([get.counts for _, get in sides], np.int64).T

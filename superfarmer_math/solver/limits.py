@@ -17,3 +17,10 @@ def refuse_past(limit: int, size: int, what: str, remedy: str = "Use a smaller s
             f"These rules are too large to solve: they have {size:,} {what}, "
             f"past the limit of {limit:,}. {remedy}"
         )
+
+
+def refuse_exchanges(exchanges: int, rows: int, counts: int) -> None:
+    remedy = "Use a smaller stock, or worths that lie closer together."
+    what = "pairs of an exchange and"
+    refuse_past(MAX_ROW_EXCHANGES, exchanges * rows, f"{what} a herd without rabbits", remedy)
+    refuse_past(MAX_COUNT_EXCHANGES, exchanges * counts, f"{what} a count", remedy)

@@ -18,7 +18,7 @@ NEAR, WON = -1, -2
 
 
 @kernel
-def _land(row: int, axes: Axes, steps: RollSteps, landed: Integers) -> tuple[int, int]:
+def _land(row: int, axes: Axes, steps: RollSteps, landed: Integers) -> tuple[np.uint64, int]:
     """Fills in the step that each case makes of a row. Returns its guard and its badger."""
     sizes, first, step = axes.sizes, axes.first, steps.row_step
     rest, sheep = divmod(row, sizes[1])
@@ -37,7 +37,7 @@ def _land(row: int, axes: Axes, steps: RollSteps, landed: Integers) -> tuple[int
             + step[guard, at(first[5] + small_dog), case]
             + step[guard, at(first[6] + big_dog), case]
         )
-    return guard, badger  # type: ignore[return-value]
+    return guard, badger
 
 
 @kernel
@@ -120,12 +120,13 @@ def trace(
     _, _, badger_stride, wins_from = axes
     weights, _, first_case, _, bred, _, loses_from = steps
     landed = np.empty(first_case[-1], np.int64)
-    row, guard, badger = -1, at(0), 0
+    row, badger = -1, 0
+    guard = at(0)
     for index in range(len(cells)):
         if cells[index] >= rolled_from[row + 1]:
             while cells[index] >= rolled_from[at(row + 1)]:
                 row += 1
-            guard, badger = _land(row, axes, steps, landed)  # type: ignore[assignment]
+            guard, badger = _land(row, axes, steps, landed)
         held = cells[index] - rolled_from[row]
         for outcome in range(len(weights)):
             first, least, label = first_case[outcome], np.inf, WON

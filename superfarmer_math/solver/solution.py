@@ -13,7 +13,7 @@ from superfarmer_math.errors import NoAnswer
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
 from superfarmer_math.game.rules import Rules, as_rules, box_for, herd_or_start, read_dice
-from superfarmer_math.game.words import ANIMALS, read_names, spoken
+from superfarmer_math.game.words import spoken
 from superfarmer_math.listing import Listing
 from superfarmer_math.solver import advice, proof, stored
 from superfarmer_math.solver.advice import Choice
@@ -42,9 +42,7 @@ def solve(
     answer is the same for any number of `threads`; by default every core is used.
     """
     rules, threads = as_rules(rules), thread_count(threads)
-    restriction = Restriction(
-        read_names(never_get, ANIMALS, "animal"), read_names(never_give, ANIMALS, "animal")
-    )
+    restriction = Restriction.of(never_get, never_give)
     grid = grid_of(rules)
     if not grid.winning_sets:
         core = np.zeros(grid.rows + 1, np.int32)

@@ -29,12 +29,6 @@ class Sweeps:
     def __init__(self, rules: Rules, restriction: Restriction, threads: int) -> None:
         self.grid, self._threads = grid_of(rules), threads
         table = exchange_table(rules, restriction)
-        limits.refuse_past(
-            limits.MAX_ROW_EXCHANGES,
-            self.grid.rows * len(table.choices),
-            "pairs of an exchange and a herd without rabbits",
-            "Use a smaller stock, or closer worths.",
-        )
         self._axes = steps.axes_of(self.grid)
         self._exchanges = steps.exchange_steps(self.grid, table)
         self.rolls = steps.roll_steps(rules)

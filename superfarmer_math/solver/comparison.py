@@ -1,0 +1,90 @@
+"""Several sets of rules side by side: what differs, and what that does to a game's length."""
+
+import itertools
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from superfarmer_math.errors import BadInput
+from superfarmer_math.game.editions import PRESETS
+from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.rules import Rules, as_rules, settings_of
+from superfarmer_math.game.words import quoted, spoken
+from superfarmer_math.listing import Listing
+from superfarmer_math.solver.exchange_table import Restriction, exchange_table
+from superfarmer_math.solver.solution import Solution, solve
+
+Game = Rules | Solution | str
+
+
+class Compared(NamedTuple):
+    """`change` and `differences` are against the first game. `error` is a proved limit."""
+
+    name: str
+    expected_turns: float
+    change: float
+    error: float
+    differences: str
+
+
+def compare(
+    games: Iterable[Game] | Mapping[str, Game], *, threads: int | None = None
+) -> Listing[Compared]:
+    """Solve each game, given as `Rules`, a preset's name or a `Solution`. A mapping names them."""
+    if isinstance(games, str) or not isinstance(games, Iterable):
+        raise BadInput(f'Expected a list such as ["classic", my_rules], not {quoted(games)}.')
+    given = list(games.values() if isinstance(games, Mapping) else games)
+    if not given:
+        raise BadInput('There is nothing to compare. Give a list such as ["classic", my_rules].')
+    checked = [_checked(game) for game in given]
+    names = (
+        list(games) if isinstance(games, Mapping) else list(map(_name, checked, itertools.count(1)))
+    )
+    rows: list[Compared] = []
+    for name, game in zip(names, checked, strict=True):
+        solution = game if isinstance(game, Solution) else solve(game, threads=threads)
+        turns, (low, high) = solution.expected_turns(), solution.bounds()
+        first = rows[0].expected_turns if rows else turns
+        change, error = (
+            (0.0 if turns == first else turns - first),
+            (high - low if high > low else 0),
+        )
+        differences = "; ".join(_differences(_settings(checked[0]), _settings(game)))
+        rows.append(Compared(str(name), turns, change, float(error), differences))
+    return Listing(rows, f"Expected turns under the best play, against {names[0]}")
+
+
+def _checked(game: Game) -> Rules | Solution:
+    """Refuses a bad game before any time goes into the others."""
+    if isinstance(game, Solution):
+        return game
+    rules = Rules.preset(game) if isinstance(game, str) else as_rules(game)
+    exchange_table(rules, Restriction())
+    return rules
+
+
+def _name(game: Rules | Solution, number: int) -> str:
+    presets = (name for name in PRESETS if _settings(Rules.preset(name)) == _settings(game))
+    return next(presets, f"rules {number}")
+
+
+def _settings(game: Rules | Solution) -> dict[str, Any]:
+    if isinstance(game, Rules):
+        return settings_of(game) | Restriction()._asdict()
+    return settings_of(game.rules) | Restriction(game.never_get, game.never_give)._asdict()
+
+
+def _differences(first: dict[str, Any], other: dict[str, Any]) -> Iterable[str]:
+    for keyword, value in other.items():
+        before = first[keyword]
+        if value == before:
+            continue
+        if keyword == "stock":
+            before, value = before.to_dict(), value.to_dict()
+        if isinstance(value, Mapping):
+            changed = [name for name in {**before, **value} if before.get(name) != value.get(name)]
+            text = ", ".join(f"{spoken(name)} {value.get(name, 0)}" for name in changed)
+        elif isinstance(value, tuple):
+            text = ", ".join(map(spoken, value)) or "nothing"
+        else:
+            text = str(value) if isinstance(value, Herd) else str(value).lower()
+        yield f"{keyword}: {text}"

@@ -1,0 +1,116 @@
+"""The solo play with the best chance to win within so many turns."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from superfarmer_math import progress
+from superfarmer_math.errors import BadInput, NoAnswer
+from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
+from superfarmer_math.game.rules import Rules, as_rules, box_for, herd_or_start, read_dice
+from superfarmer_math.game.words import quoted, whole_number
+from superfarmer_math.listing import Listing
+from superfarmer_math.solver import advice
+from superfarmer_math.solver.countdown import MAX_TURNS, Countdown
+from superfarmer_math.solver.jit import thread_count
+from superfarmer_math.solver.values import ValueTable, as_array
+
+
+class TimedChoice(NamedTuple):
+    """An exchange, or None for no exchange, and the chance to win in time with it."""
+
+    exchange: Exchange | None
+    leaves: Herd
+    chance: float
+    chance_lost: float
+
+
+def solve_deadline(rules: Rules, turns: int, *, threads: int | None = None) -> Deadline:
+    """The best play for every herd and every deadline of up to `turns` turns."""
+    rules, threads = as_rules(rules), thread_count(threads)
+    turns = whole_number(turns, "The number of turns", most=MAX_TURNS)
+    with progress.working(f"Planning for {turns:,} turns"):
+        return Deadline(Countdown(rules, [1.0] + [0.0] * turns, threads))
+
+
+class Deadline:
+    """Made by `solve_deadline`. `within` is the turns left, this one counted; by default all."""
+
+    def __init__(self, countdown: Countdown) -> None:
+        self._countdown = countdown
+
+    @property
+    def rules(self) -> Rules:
+        return self._countdown.rules
+
+    @property
+    def turns(self) -> int:
+        """The longest deadline that was solved."""
+        return self._countdown.turns
+
+    def chance(self, herd: HerdLike | None = None, within: int | None = None) -> float:
+        """The highest chance to win in time, inside `bounds`."""
+        return 1 - self.chance_of_failing(herd, within)
+
+    def chance_of_failing(self, herd: HerdLike | None = None, within: int | None = None) -> float:
+        """One less `chance`, which stays accurate where `chance` rounds to 1."""
+        return self._countdown.value(herd_or_start(self.rules, herd), self._left(within))
+
+    def bounds(
+        self, herd: HerdLike | None = None, within: int | None = None
+    ) -> tuple[float, float]:
+        """A pair that is proved to hold the highest chance to win in time, rounding counted."""
+        failing = self.chance_of_failing(herd, within)
+        error = failing * self._countdown.relative_error(self._left(within)) + math.ulp(1)
+        return max(1 - failing - error, 0.0), min(1 - failing + error, 1.0)
+
+    def best_exchange(
+        self, herd: HerdLike | None = None, within: int | None = None
+    ) -> Exchange | None:
+        """The exchange with the best chance, or None. Ties go to none, then to the simplest."""
+        herd = herd_or_start(self.rules, herd)
+        return self._after_this_turn(within).best_exchanges(as_array(herd))[0]
+
+    def best_joker(
+        self, herd: HerdLike, blue: str, orange: str, within: int | None = None
+    ) -> str | None:
+        """The species that the badger should count as in the pairs, or None to leave it out."""
+        herd, dice = herd_or_start(self.rules, as_herd(herd)), read_dice(blue, orange)
+        return self._after_this_turn(within).best_joker(herd, dice, self.rules.stock)
+
+    def advise(
+        self, herd: HerdLike | None = None, within: int | None = None, *, others: Herd = NOTHING
+    ) -> Listing[TimedChoice]:
+        """Every legal choice, best first, with the chance that it loses against the best."""
+        herd, others = herd_or_start(self.rules, herd), as_herd(others, "others")
+        box_for(self.rules, herd, others)
+        ranked = advice.ranked(self._after_this_turn(within), herd, others)
+        choices = [TimedChoice(each, leaves, 1 - fail, lost) for each, leaves, fail, lost in ranked]
+        title = f"Choices with {herd}, to win within {_turns(self._left(within))}"
+        return Listing(choices, "\n".join([title, *advice.notes(self.rules, herd, others)]))
+
+    def __repr__(self) -> str:
+        return (
+            f"<Deadline of {self.rules!r}: chance {self.chance():.6g} "
+            f"to win within {_turns(self.turns)}>"
+        )
+
+    def _left(self, within: int | None) -> int:
+        left = self.turns if within is None else whole_number(within, "within")
+        if left > self.turns:
+            raise BadInput(
+                f"This was solved for up to {_turns(self.turns)}, not {quoted(left)}. "
+                "Call solve_deadline with more turns."
+            )
+        return left
+
+    def _after_this_turn(self, within: int | None) -> ValueTable:
+        if not (left := self._left(within)):
+            raise NoAnswer("With 0 turns left there is no choice to make.")
+        return self._countdown.table(left - 1)
+
+
+def _turns(count: int) -> str:
+    return f"{count:,} turn{'s' * (count != 1)}"
