@@ -1,0 +1,6 @@
+"""`python -m superfarmer_math` is the `superfarmer` command."""
+
+from superfarmer_math.cli import run
+
+if __name__ == "__main__":
+    run()

@@ -1,0 +1,62 @@
+"""The `superfarmer` command: its exit codes, and how an answer or an error is printed."""
+
+import json
+import math
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from superfarmer_math.cli.arguments import parser
+from superfarmer_math.errors import BadInput, SuperfarmerError
+from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.herd import Herd
+
+__all__ = ["main", "run"]
+
+_NO_RESULT, _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command line and return its exit code."""
+    try:
+        options = parser().parse_args(arguments)
+        from superfarmer_math.cli import commands  # After parsing, so that --help needs no numpy.
+
+        text, facts = getattr(commands, options.command)(options)
+    except SuperfarmerError as error:
+        print("superfarmer: error:", *str(error).split(), file=sys.stderr)
+        return _BAD_INPUT if isinstance(error, BadInput) else _NO_RESULT
+    except MemoryError:
+        print("superfarmer: error: Out of memory. Use a smaller stock.", file=sys.stderr)
+        return _NO_RESULT
+    print(
+        json.dumps(_plain(facts), indent=2, allow_nan=False) if options.json else text, flush=True
+    )
+    return 0
+
+
+def run() -> NoReturn:
+    """`main` as a whole process."""
+    try:
+        sys.exit(main())
+    except KeyboardInterrupt:
+        print("superfarmer: interrupted", file=sys.stderr, flush=True)
+        os._exit(_INTERRUPTED)  # A normal exit would wait for a thread that is still compiling.
+    except BrokenPipeError:
+        os._exit(_PIPE_CLOSED)
+
+
+def _plain(value: Any) -> Any:
+    """`value` in JSON's own types, with null for what is not finite."""
+    if isinstance(value, Herd):
+        return value.to_dict()
+    if isinstance(value, Exchange):
+        value = {"give": value.give, "get": value.get}
+    elif hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, dict):
+        return {key: _plain(inner) for key, inner in value.items()}
+    if isinstance(value, Sequence) and not isinstance(value, str):
+        return [_plain(inner) for inner in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,58 @@
+"""What a word on the command line stands for: rules, a herd or a strategy."""
+
+import functools
+import importlib
+import os
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from superfarmer_math.errors import BadInput
+from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.rules import Rules
+from superfarmer_math.game.words import quoted, read_name
+
+
+def rules_named(text: str) -> Rules:
+    """A preset, or else a file. A file that has a preset's name is reached as ./name."""
+    try:
+        return Rules.preset(text)
+    except BadInput as error:
+        if os.path.exists(text) or any(mark in text for mark in "./\\"):
+            return Rules.from_file(text)
+        raise BadInput(f"{error} There is no file of that name either.") from None
+
+
+def herds_together(texts: Iterable[str]) -> Herd:
+    return sum(map(Herd.parse, texts), Herd())
+
+
+def strategy_named(text: str, reserved: tuple[str, ...]) -> Any:
+    """A ready strategy, a function given as module:function, or one of the `reserved` words."""
+    if ":" in text:
+        return _imported(*text.rsplit(":", 1))
+    from superfarmer_math.strategies import READY
+
+    try:
+        name = read_name(text, (*reserved, *READY), "strategy")
+    except BadInput as error:
+        raise BadInput(f"{error} Write your own as module:function.") from None
+    return READY.get(name, name)
+
+
+def _imported(module: str, function: str) -> Any:
+    folder, name = os.path.split(module.removesuffix(".py"))
+    sys.path.insert(0, os.path.abspath(folder))  # The user's own folder, as `python -m` has it.
+    try:
+        loaded = importlib.import_module(name)
+    except Exception as error:
+        raise BadInput(
+            f"Cannot import {quoted(module)}: {type(error).__name__}: {error}"
+        ) from error
+    try:
+        found = functools.reduce(getattr, function.split("."), loaded)
+    except AttributeError:
+        raise BadInput(f"The module {quoted(module)} has no {quoted(function)}.") from None
+    if isinstance(found, str):
+        raise BadInput(f"{module}:{function} is the text {quoted(found)}, not a function.")
+    return found
