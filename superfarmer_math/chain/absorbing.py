@@ -9,9 +9,10 @@ node, then u / (1 + d) <= the expected turns <= u / (1 - d). The rounding is cou
 
 from __future__ import annotations
 
+import contextlib
 import functools
-import itertools
 import math
+import sys
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,8 @@ from scipy.sparse import csgraph
 
 from superfarmer_math.chain.linear import Floats, solve_transient
 from superfarmer_math.chain.moves import Integers, Mask
-from superfarmer_math.chain.rational import ExactNumber, solve_exactly
+from superfarmer_math.chain.rational import ExactNumber
+from superfarmer_math.chain.totals import LONG_STAY, chances_of, exact_totals, too_long, totals
 from superfarmer_math.errors import NoAnswer, NotConverged, TooLarge
 
 WON = -1
@@ -28,7 +30,6 @@ WON = -1
 
 _EPSILON = float(np.finfo(float).eps)
 _GOOD_ENOUGH = 1e-9
-_SWEEPS = 200
 
 
 def weighted_sum(targets: Integers, weights: Integers, width: int) -> sparse.csr_array:
@@ -51,21 +52,6 @@ def leading_to(moves: Any, targets: Mask) -> Mask:
     return np.asarray(np.isfinite(steps))
 
 
-def totals(moves: Any, gains: Floats, among: Mask) -> Floats:
-    """x = gains + moves @ x among some nodes and 0 elsewhere, for gains that are not negative."""
-    if not among.all():
-        moves, gains = moves[among][:, among], gains[among]
-    found = np.maximum(solve_transient(moves, gains, gains + gains.sum() / len(among)), 0)
-    # The solve is accurate next to its largest entry. Sweeps only add, so they mend the tiny ones.
-    for _ in range(_SWEEPS):
-        before, found = found, gains + moves @ found
-        if (np.abs(found - before) <= 1e-13 * found).all():
-            break
-    spread = np.zeros(len(among))
-    spread[among] = found
-    return spread
-
-
 class Absorbing:
     """`weights[i, j]` of `denominator` rolls lead from node i to node j. The others win."""
 
@@ -73,9 +59,7 @@ class Absorbing:
         self.weights, self.denominator = weights, denominator
         self.size = weights.shape[0]
         self.wins: Integers = denominator - weights @ np.ones(self.size, np.int64)
-        self.moves = sparse.csr_array(
-            (weights.data / denominator, weights.indices, weights.indptr), shape=weights.shape
-        )
+        self.moves = chances_of(weights, denominator)
 
     @classmethod
     def from_outcomes(cls, next_nodes: Integers, weights: Integers) -> Absorbing:
@@ -124,19 +108,23 @@ class Absorbing:
     def variance(self, node: int) -> float:
         if node == WON or not self.sure[node]:
             return 0.0 if node == WON else math.inf
+        if self._proved_means[0].max() > LONG_STAY:
+            with contextlib.suppress(TooLarge):
+                variance = self.exact_variance(node)
+                return float(variance) if variance < sys.float_info.max else math.inf
         # Summing each turn's own variance avoids the cancellation in E[T^2] - E[T]^2.
         means, sources = self._proved_means[0], self._sources()
         surprises = self.moves.data * (1 + means[self.weights.indices] - means[sources]) ** 2
         gains = self.wins / self.denominator * (1 - means[:-1]) ** 2
         gains += np.bincount(sources, surprises, self.size)
-        return float(totals(self.moves, gains, self.sure)[node])
+        return float(totals(self.weights, self.denominator, gains, self.sure)[node])
 
     def visits(self, start: int) -> Floats:
         """The expected turns at each node, for a chain that was explored from `start`."""
         if start == WON:
             return np.zeros(self.size)
         first = (np.arange(self.size) == start).astype(float)
-        visits = totals(sparse.csr_array(self.moves.T), first, ~self.closed)
+        visits = totals(self.weights, self.denominator, first, ~self.closed, backwards=True)
         visits[self.closed] = math.inf
         return visits
 
@@ -155,15 +143,6 @@ class Absorbing:
         spread = squares[node] * scale - means[node] ** 2 * denominator
         return ExactNumber(spread, denominator * scale**2)
 
-    def rows(self) -> list[dict[int, int]]:
-        """The weights as Python's own integers."""
-        starts, targets = self.weights.indptr.tolist(), self.weights.indices.tolist()
-        weights = self.weights.data.tolist()
-        return [
-            dict(zip(targets[start:end], weights[start:end], strict=True))
-            for start, end in itertools.pairwise(starts)
-        ]
-
     def _require_sure(self, node: int, subject: str) -> None:
         if not self.is_sure(node):
             raise NoAnswer(
@@ -176,20 +155,19 @@ class Absorbing:
 
     def _solved(self, gains: list[int]) -> tuple[list[int], int]:
         """x = gains + Q x in fractions, for the nodes that are sure to win."""
-        rows = []
-        for node, (row, sure) in enumerate(zip(self.rows(), self.sure, strict=True)):
-            equation = {target: -weight for target, weight in row.items()} if sure else {}
-            equation[node] = equation.get(node, 0) + self.denominator
-            rows.append(equation)
-        return solve_exactly(rows, [gain * self.denominator for gain in gains])
+        kept = sparse.csr_array(self.weights.multiply(self.sure[:, None]))
+        kept.eliminate_zeros()
+        return exact_totals(kept, self.denominator, gains)
 
     @functools.cached_property
     def _chances(self) -> Floats:
-        return totals(self.moves, self.wins / self.denominator, self.can_win)
+        return totals(self.weights, self.denominator, self.wins / self.denominator, self.can_win)
 
     @functools.cached_property
     def _chances_of_never(self) -> Floats:
-        return totals(self.moves, self.moves @ ~self.can_win, self.can_win & ~self.sure)
+        return totals(
+            self.weights, self.denominator, self.moves @ ~self.can_win, self.can_win & ~self.sure
+        )
 
     @functools.cached_property
     def _exact_means(self) -> tuple[list[int], int]:
@@ -213,10 +191,7 @@ class Absorbing:
         except (TooLarge, OverflowError) as error:
             if slack < 1e-3:
                 return means, slack
-            raise NotConverged(
-                "The game is too long for floats to prove its expected turns, and fractions "
-                f"cannot stand in: {error}"
-            ) from error
+            raise too_long(error) from error
 
     def _largest_step(self, means: Floats) -> float:
         """An upper bound on |1 + Q u - u|, from differences so that little is rounded."""

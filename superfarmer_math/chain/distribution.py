@@ -17,6 +17,7 @@ from superfarmer_math.chain.absorbing import WON, Absorbing
 from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.chain.linear import Floats
 from superfarmer_math.chain.survival import Survival
+from superfarmer_math.chain.totals import rows_of
 from superfarmer_math.errors import BadInput, TooLarge
 from superfarmer_math.game.words import quoted, whole_number
 
@@ -150,7 +151,7 @@ class TurnDistribution:
                 f"For a chain of this size the limit of an exact chance is turn "
                 f"{math.isqrt(int(MAX_EXACT_WORK / work)):,}. Use cdf() for later turns."
             )
-        rows, playing = chain.rows(), {self._start: 1}
+        rows, playing = rows_of(chain.weights), {self._start: 1}
         with progress.working("Counting games"):
             for turn in range(turns):
                 progress.report(f"turn {turn:,}")
@@ -164,7 +165,7 @@ class TurnDistribution:
     def __repr__(self) -> str:
         if not self._chain.is_sure(self._start):
             return f"<TurnDistribution: ever won with chance {self.cdf(math.inf):.6g}>"
-        return f"<TurnDistribution: mean {self.mean():.4f}, standard deviation {self.std():.4f}>"
+        return f"<TurnDistribution: mean {self.mean():.6g}, standard deviation {self.std():.6g}>"
 
     @functools.cached_property
     def _survival(self) -> Survival:

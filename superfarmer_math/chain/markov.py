@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from superfarmer_math.chain import moves
+from superfarmer_math.chain import graph, moves
 from superfarmer_math.chain.absorbing import WON, Absorbing
 from superfarmer_math.chain.distribution import TurnDistribution
 from superfarmer_math.chain.exact_number import ExactNumber
@@ -18,6 +18,9 @@ from superfarmer_math.game.herd import Herd, HerdLike, as_herd, from_counts
 from superfarmer_math.game.rules import Rules, herd_or_start
 from superfarmer_math.game.words import ANIMALS, PREDATORS
 from superfarmer_math.listing import Listing
+
+if TYPE_CHECKING:
+    import networkx
 
 _SHOWN_STATES = 8
 
@@ -145,6 +148,53 @@ class MarkovChain:
         matrix: sparse.csr_array = self._walk.weights().astype(float)
         matrix.data /= self._walk.table.denominator
         return matrix
+
+    def to_networkx(self) -> networkx.DiGraph[Herd]:
+        """The chain as a graph whose nodes are `states`. Every attribute fits in GraphML.
+
+        A node has `won`, `start` and `exchange`. An edge has `exchange`, `probability`, the same
+        again as `weight`, and `surprise`, its negative logarithm, for shortest paths.
+        """
+        return graph.as_digraph(self._walk, self.states)
+
+    def quickest_win(self) -> graph.WinningGame:
+        """The turns of a shortest game that this strategy can win: the likeliest of them."""
+        return graph.best_win(self._walk, quickest=True)
+
+    def likeliest_win(self) -> graph.WinningGame:
+        """The turns of the most probable sequence of herds that ends in a win."""
+        return graph.best_win(self._walk, quickest=False)
+
+    def to_sympy(self) -> Any:
+        """The transition matrix in fractions, as a `sympy.SparseMatrix` that follows `states`."""
+        from superfarmer_math.chain import symbolic
+
+        return symbolic.transition_matrix(self._walk)
+
+    def generating_function(self, variable: object = "z") -> Any:
+        """The sum over n of `pmf(n) * variable**n`, as a ratio of sympy polynomials.
+
+        Raises `TooLarge` at once unless the chain is small when equivalent herds are merged.
+        """
+        from superfarmer_math.chain import symbolic
+
+        return symbolic.generating_function(self._walk, variable)
+
+    def expected_turns_formula(
+        self,
+        *,
+        blue_die: Mapping[str, object] | None = None,
+        orange_die: Mapping[str, object] | None = None,
+    ) -> Any:
+        """This strategy's expected turns as a sympy expression in the chances of some faces.
+
+        With `orange_die={"fox": p}` the fox has the chance p, and the die's other faces share the
+        rest in their old proportions. With no die given, the faces get symbols such as `blue_wolf`.
+        Raises `TooLarge` at once unless the chain is small when equivalent herds are merged.
+        """
+        from superfarmer_math.chain import symbolic
+
+        return symbolic.expected_turns_formula(self._walk, blue_die, orange_die)
 
     def __repr__(self) -> str:
         walk = self._walk

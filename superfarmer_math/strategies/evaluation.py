@@ -20,6 +20,9 @@ from superfarmer_math.game.words import quoted
 if TYPE_CHECKING:
     from superfarmer_math.chain.distribution import TurnDistribution
     from superfarmer_math.chain.exact_number import ExactNumber
+    from superfarmer_math.listing import Listing
+    from superfarmer_math.solver.solution import Solution
+    from superfarmer_math.strategies.mistakes import Mistake
 
 _Strategy = Callable[[Herd], Exchange | None]
 _Joker = Callable[[Herd, str, str], str | None]
@@ -102,6 +105,17 @@ class Evaluation:
         self._latest = chain = self._explored(herd)
         return chain
 
+    def mistakes(self, solution: Solution, herd: HerdLike | None = None) -> Listing[Mistake]:
+        """The choices that are worse than the best, by expected visits times turns lost.
+
+        `solution` is `solve(rules)`. For a strategy that is sure to win, the costs add up to its
+        expected turns less the optimum. For any other, the places where it gets stuck come first.
+        """
+        from superfarmer_math.strategies.mistakes import comparable, mistakes_of
+
+        solution = comparable(self._rules, solution)
+        return mistakes_of(walk_of(self.chain(herd)), solution)
+
     def __call__(self, herd: HerdLike) -> Exchange | None:
         """The strategy's exchange, or None for a herd that has won or wins with its joker."""
         herd = herd_or_start(self._rules, herd)
@@ -119,7 +133,7 @@ class Evaluation:
     def __repr__(self) -> str:
         walk = walk_of(self._from_start)
         if walk.absorbing.is_sure(int(walk.node_of[0])):
-            verdict = f"{self.expected_turns():.4f} expected turns"
+            verdict = f"{self.expected_turns():.6g} expected turns"
         else:
             verdict = f"not sure to win (chance {self.chance_of_winning():.6g})"
         return f"<Evaluation: {verdict}, {len(walk.herds):,} herds reached>"

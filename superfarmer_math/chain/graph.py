@@ -1,0 +1,106 @@
+"""The chain as a graph: for networkx, and for the quickest and the likeliest win."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.sparse import csgraph
+
+from superfarmer_math import progress
+from superfarmer_math.chain.moves import as_herds
+from superfarmer_math.chain.walk import Walk
+from superfarmer_math.errors import NoAnswer, TooLarge
+from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.roll import rolled
+from superfarmer_math.game.turn import Turn
+from superfarmer_math.game.winning import joker_fills
+from superfarmer_math.listing import Listing
+
+if TYPE_CHECKING:
+    import networkx
+
+MAX_GRAPH_HERDS = 200_000
+
+
+class WinningGame(Listing[Turn]):
+    """The turns of one game. `chance` is that of passing through exactly these herds."""
+
+    def __init__(self, turns: Iterable[Turn], chance: float) -> None:
+        super().__init__(turns)
+        self.chance = chance
+        self.caption = f"Won in turn {len(self)}, with chance {chance:.3g}."
+
+    def __repr__(self) -> str:
+        return "\n".join([*map(str, self), self.caption])
+
+
+def as_digraph(walk: Walk, states: Sequence[Herd]) -> networkx.DiGraph[Herd]:
+    if len(states) > MAX_GRAPH_HERDS:
+        raise TooLarge(
+            f"The chain has {len(states):,} herds, past the limit of {MAX_GRAPH_HERDS:,} for "
+            "networkx. Use to_scipy() with scipy.sparse.csgraph."
+        )
+    import networkx
+
+    graph: networkx.DiGraph[Herd] = networkx.DiGraph()
+    # GraphML holds only numbers, truth values and text.
+    told = {each: str(each or "none") for each in set(walk.exchanges)}
+    exchanges = [told[each] for each in walk.exchanges]
+    for herd, won, exchange in zip(states, walk.won.tolist(), exchanges, strict=True):
+        graph.add_node(herd, won=won, start=herd is states[0], exchange=exchange)
+    steps = walk.weights().tocoo()
+    chances = steps.data / walk.table.denominator
+    edges = zip(steps.row.tolist(), steps.col.tolist(), chances.tolist(), strict=True)
+    with progress.working("Building the graph"):
+        for source, target, chance in edges:
+            graph.add_edge(
+                states[source],
+                states[target],
+                probability=chance,
+                weight=chance,
+                surprise=abs(math.log(chance)),
+                exchange=exchanges[source],
+            )
+    return graph
+
+
+def best_win(walk: Walk, *, quickest: bool) -> WinningGame:
+    """The likeliest sequence of herds that ends in a win, among the shortest if `quickest`."""
+    if not walk.won.any():
+        raise NoAnswer("This strategy never wins from this herd, so there is no winning game.")
+    weights, denominator = walk.weights(), walk.table.denominator
+    lengths = weights.astype(float)
+    # A certain step must cost something, or scipy could take it for no step.
+    lengths.data = np.log(denominator / lengths.data) + 1e-12
+    if quickest:
+        depths = csgraph.dijkstra(lengths, indices=[0], unweighted=True)[0]
+        lengths.data += depths[walk.won].min() * math.log(denominator) + 1
+    distances, previous = csgraph.dijkstra(lengths, indices=[0], return_predecessors=True)
+    path = [int(np.where(walk.won, distances[0], math.inf).argmin())]
+    while path[-1]:
+        path.append(int(previous[0, path[-1]]))
+    steps = list(itertools.pairwise(reversed(path)))
+    return WinningGame(
+        (_turn(walk, number, *step) for number, step in enumerate(steps, 1)),
+        math.prod((int(weights[step]) / denominator for step in steps), start=1.0),
+    )
+
+
+def _turn(walk: Walk, number: int, state: int, following: int) -> Turn:
+    """One step, told with the likeliest of the rolls that make it."""
+    rules, exchange, node = walk.rules, walk.exchanges[state], walk.node_of[state]
+    herd, traded, after = as_herds(
+        np.array([walk.herds[state], walk.traded[state], walk.herds[following]])
+    )
+    if node == len(walk.rollers):
+        return Turn(number, herd, exchange, None, joker_fills(rules, traded), after)
+    outcome = np.where(walk.after[node] == following, walk.table.weights, 0).argmax()
+    dice, _, joker = walk.table.cases[walk.cases[node, outcome]]
+    bare = rolled(rules, traded, dice, joker, rules.stock.counts).herd
+    return Turn(
+        number, herd, exchange, dice, joker if bare == after else joker_fills(rules, bare), after
+    )

@@ -1,0 +1,217 @@
+"""The chain in sympy: its matrix, its generating function, and formulas in the dice."""
+
+import math
+import numbers
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy.polys.matrices import DomainMatrix
+
+from superfarmer_math import progress
+from superfarmer_math.chain.absorbing import WON, Absorbing
+from superfarmer_math.chain.lumping import Row, lumped
+from superfarmer_math.chain.walk import Walk
+from superfarmer_math.errors import BadInput, NoAnswer, TooLarge
+from superfarmer_math.game.herd import read_keys
+from superfarmer_math.game.roll import outcomes
+from superfarmer_math.game.words import FACES, SPECIES, quoted
+
+MAX_MATRIX_HERDS = 50_000
+MAX_SERIES_STATES = 120
+MAX_FORMULA_STATES = 40
+MAX_FORMULA_WORK = 10**9
+"""For n states and a formula of up to t terms, n**3 * t**2."""
+
+_SHOWN_SIZE = 60
+
+
+class _LargeMatrix(sympy.SparseMatrix):  # type: ignore[misc]
+    """Shown in a line, because sympy would write out millions of zeros."""
+
+    def __repr__(self) -> str:
+        if self.rows * self.cols <= _SHOWN_SIZE**2:
+            return str(sympy.sstr(self))
+        return f"<sympy sparse matrix, {self.rows:,} by {self.cols:,}, {self.nnz():,} entries>"
+
+    __str__ = __repr__
+
+    def _repr_latex_(self) -> Any:
+        return super()._repr_latex_() if self.rows * self.cols <= _SHOWN_SIZE**2 else None
+
+
+def transition_matrix(walk: Walk) -> Any:
+    size = len(walk.herds)
+    if size > MAX_MATRIX_HERDS:
+        raise TooLarge(
+            f"The chain has {size:,} herds, past the limit of {MAX_MATRIX_HERDS:,} for a sympy "
+            "matrix. Use to_scipy(), or a smaller stock."
+        )
+    steps, denominator = walk.weights().tocoo(), walk.table.denominator
+    weights = steps.data.tolist()
+    chances = {weight: sympy.Rational(weight, denominator) for weight in set(weights)}
+    places = zip(steps.row.tolist(), steps.col.tolist(), strict=True)
+    entries = {place: chances[weight] for place, weight in zip(places, weights, strict=True)}
+    return (sympy.SparseMatrix if size <= _SHOWN_SIZE else _LargeMatrix)(size, size, entries)
+
+
+def generating_function(walk: Walk, variable: object) -> Any:
+    """The sum of pmf(n) z**n, which is a ratio of polynomials with det(I - z Q) below."""
+    argument, start = _expression(variable, "The variable"), int(walk.node_of[0])
+    if start == WON or not walk.absorbing.can_win[start]:
+        return sympy.Integer(start == WON)
+    rows = lumped(walk.next_nodes, walk.table.weights.tolist(), start, MAX_SERIES_STATES)
+    if rows is None:
+        raise _too_large(walk, MAX_SERIES_STATES, "a generating function")
+    size, ring = len(rows), sympy.QQ["z"].ring
+    with progress.working("Finding the generating function"):
+        below = _matrix(rows, sympy.ZZ).charpoly()
+        # The numerator has no higher degree, so the first turns of the series settle it.
+        ways, series = [row.get(WON, 0) for row in rows], [0]
+        for _ in range(size):
+            series.append(ways[0])
+            ways = [
+                sum(weight * ways[to] for to, weight in row.items() if to != WON) for row in rows
+            ]
+        above = [
+            sum(below[k] * series[power - k] for k in range(power)) for power in range(size + 1)
+        ]
+        scales = [walk.table.denominator ** (size - power) for power in range(size + 1)]
+        numerator, denominator = (
+            ring.from_list(
+                [int(each) * scale for each, scale in zip(side, scales, strict=True)][::-1]
+            )
+            for side in (above, below)
+        )
+        return _ratio(numerator, denominator, [argument])
+
+
+def expected_turns_formula(walk: Walk, blue_die: object, orange_die: object) -> Any:
+    rules, start = walk.rules, int(walk.node_of[0])
+    if blue_die is None and orange_die is None:
+        blue_die, orange_die = (
+            _symbols("blue", rules.blue_die),
+            _symbols("orange", rules.orange_die),
+        )
+    stand_ins: dict[Any, Any] = {}
+    blue = _chances("blue_die", rules.blue_die, blue_die, stand_ins)
+    orange = _chances("orange_die", rules.orange_die, orange_die, stand_ins)
+    if start == WON:
+        return sympy.Integer(0)
+    domain = sympy.QQ[tuple(stand_ins.values()) or (sympy.Dummy(),)]
+    chances = [domain.from_sympy(blue[first] * orange[second]) for first, second in outcomes(rules)]
+    possible = np.array([bool(chance) for chance in chances])
+    next_nodes = walk.next_nodes[:, possible]
+    links = Absorbing.from_outcomes(next_nodes, walk.table.weights[possible])
+    if not links.is_sure(start):
+        raise NoAnswer("This play is not sure to win with these dice, so it has no finite formula.")
+    rows = lumped(next_nodes, list(filter(None, chances)), start, MAX_FORMULA_STATES)
+    if rows is None:
+        raise _too_large(walk, MAX_FORMULA_STATES, "a formula")
+    _refuse_long_formula(rows)
+
+    # In whole coefficients, which are many times quicker than fractions.
+    scale = math.lcm(*(int(chance.clear_denoms()[0]) for chance in chances))
+    whole, size = sympy.ZZ[domain.symbols], len(rows)
+    weights = [
+        {to: (each * scale).set_ring(whole.ring) for to, each in row.items()} for row in rows
+    ]
+    system = DomainMatrix.eye(size, whole) * whole(scale) - _matrix(weights, whole)
+    with progress.working("Finding the formula"):
+        turns, denominator = system.solve_den(DomainMatrix.ones((size, 1), whole) * whole(scale))
+        return _ratio(turns.to_list()[0][0], denominator, list(stand_ins) or [sympy.Integer(0)])
+
+
+def _matrix(rows: Sequence[Row], domain: Any) -> Any:
+    entries = {
+        block: inner
+        for block, row in enumerate(rows)
+        if (inner := {to: domain.convert(each) for to, each in row.items() if to != WON})
+    }
+    return DomainMatrix(entries, (len(rows), len(rows)), domain)
+
+
+def _ratio(numerator: Any, denominator: Any, arguments: Sequence[Any]) -> Any:
+    above, below = numerator.cancel(denominator)
+    values = dict(zip(above.ring.symbols, arguments, strict=True))
+    return (above.as_expr() / below.as_expr()).xreplace(values)
+
+
+def _symbols(colour: str, die: Mapping[str, int]) -> dict[str, Any]:
+    """A symbol for each face but one: the rarest animal, which takes what is left."""
+    spare = min(reversed(list(die)), key=lambda face: (face not in SPECIES, die[face]))
+    return {face: sympy.Symbol(f"{colour}_{face}") for face in die if face != spare}
+
+
+def _chances(
+    name: str, die: Mapping[str, int], given: object, stand_ins: dict[Any, Any]
+) -> dict[str, Any]:
+    """Each face's chance, with one plain symbol from `stand_ins` for each given expression."""
+    if given is not None and not isinstance(given, Mapping):
+        raise BadInput(
+            f'{name} must map faces to chances, as in {{"fox": p}}, not {quoted(given)}.'
+        )
+    named = {
+        face: _expression(chance, f"The chance of the {face}")
+        for face, chance in read_keys(given or {}, FACES, "face").items()
+    }
+    if absent := [face for face in named if face not in die]:
+        raise BadInput(
+            f"{name} has no {absent[0]} in these rules, so the chain does not know what follows "
+            "from one. Give the die such a face in Rules first."
+        )
+    left = sympy.cancel(1 - sum(named.values(), sympy.Integer(0)))
+    for chance in (*named.values(), left):
+        if chance.is_number and not (chance.is_real and 0 <= chance <= 1):
+            raise BadInput(
+                f"The chances of {name} must lie between 0 and 1, and so must their sum."
+            )
+    if left == 0:
+        # The last face is then what the others leave, which saves a symbol.
+        die = {face: die[face] for face in named}
+        named.popitem()
+    elif len(named) == len(die):
+        raise BadInput(f"The chances of {name} must add up to 1, unless a face is left out.")
+    chances = {
+        face: chance if chance.is_Rational else stand_ins.setdefault(chance, sympy.Dummy())
+        for face, chance in named.items()
+    }
+    others = sum(sides for face, sides in die.items() if face not in named)
+    share = (1 - sum(chances.values(), sympy.Integer(0))) / others
+    return {face: chances.get(face, share * die.get(face, 0)) for face in FACES}
+
+
+def _expression(value: object, what: str) -> Any:
+    """Text is only ever a symbol's name: sympy would run anything else as code."""
+    if isinstance(value, str) and value.isidentifier():
+        return sympy.Symbol(value)
+    if isinstance(value, sympy.Expr | numbers.Real) and not isinstance(value, bool):
+        expression = sympy.sympify(value)
+        decimals = {each: sympy.Rational(str(each)) for each in expression.atoms(sympy.Float)}
+        return expression.xreplace(decimals)
+    raise BadInput(f"{what} must be a sympy expression, a number or a name, not {quoted(value)}.")
+
+
+def _refuse_long_formula(rows: Sequence[Row]) -> None:
+    # A determinant takes one entry from each row, so its degrees are at most the rows' sums.
+    powers = [np.array([term for each in row.values() for term in each]) for row in rows]
+    degrees = np.sum([terms.max(axis=0) for terms in powers], axis=0).tolist()
+    degree, symbols = (
+        sum(int(terms.sum(axis=1).max()) for terms in powers),
+        np.count_nonzero(degrees),
+    )
+    terms = min(math.prod(each + 1 for each in degrees), math.comb(degree + symbols, symbols))
+    if len(rows) ** 3 * terms**2 > MAX_FORMULA_WORK:
+        raise TooLarge(
+            f"A formula in {symbols} symbols over {len(rows)} different states can have {terms:,} "
+            f"terms, past the limit of {math.isqrt(MAX_FORMULA_WORK // len(rows) ** 3):,} for so "
+            'many states. Make fewer faces symbolic, as in orange_die={"fox": p}.'
+        )
+
+
+def _too_large(walk: Walk, most: int, what: str) -> TooLarge:
+    return TooLarge(
+        f"The chain's {len(walk.herds):,} herds have more than {most} different futures, which is "
+        f"the limit for {what}. Use a smaller goal or stock, or turns() and exact() for numbers."
+    )

@@ -1,0 +1,99 @@
+"""Solves x = gains + Q x for a chain that is sure to be left, with whole weights behind Q.
+
+Floats lose about as many digits as a stay in the chain has. So a very long stay is solved in
+fractions, and only the answer is rounded.
+"""
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from superfarmer_math.chain.linear import Floats, solve_transient
+from superfarmer_math.chain.moves import Mask
+from superfarmer_math.chain.rational import solve_exactly
+from superfarmer_math.errors import NotConverged, TooLarge
+
+LONG_STAY = 1e6
+_TOO_LONG_FOR_FLOATS = 1e12
+_SWEEPS = 200
+
+
+def rows_of(weights: Any) -> list[dict[int, int]]:
+    """A sparse matrix of integers, in Python's own."""
+    targets, entries = weights.indices.tolist(), weights.data.tolist()
+    return [
+        dict(zip(targets[start:end], entries[start:end], strict=True))
+        for start, end in itertools.pairwise(weights.indptr.tolist())
+    ]
+
+
+def chances_of(weights: Any, denominator: int) -> sparse.csr_array:
+    """Q itself, each entry correctly rounded."""
+    entries = weights.data / denominator, weights.indices, weights.indptr
+    return sparse.csr_array(entries, shape=weights.shape)
+
+
+def exact_totals(weights: Any, denominator: int, gains: Sequence[int]) -> tuple[list[int], int]:
+    """The solution as numerators over one denominator."""
+    rows = [{target: -weight for target, weight in row.items()} for row in rows_of(weights)]
+    for node, row in enumerate(rows):
+        row[node] = row.get(node, 0) + denominator
+    return solve_exactly(rows, [gain * denominator for gain in gains])
+
+
+def totals(
+    weights: Any, denominator: int, gains: Floats, among: Mask, *, backwards: bool = False
+) -> Floats:
+    """The solution among some nodes and 0 elsewhere, for gains that are not negative.
+
+    `backwards` solves x = gains + x Q instead.
+    """
+    if not among.all():
+        weights, gains = weights[among][:, among], gains[among]
+    stay = _longest_stay(chances_of(weights, denominator))
+    if backwards:
+        weights = sparse.csr_array(weights.T)
+    found = np.zeros(len(among))
+    if stay > LONG_STAY:
+        try:
+            found[among] = _through_fractions(weights, denominator, gains)
+            return found
+        except (TooLarge, OverflowError) as error:
+            if stay > _TOO_LONG_FOR_FLOATS:
+                raise too_long(error) from error
+    found[among] = _in_floats(chances_of(weights, denominator), gains)
+    return found
+
+
+def too_long(error: Exception) -> NotConverged:
+    return NotConverged(f"The game is too long for floats, and fractions cannot stand in: {error}")
+
+
+def _longest_stay(moves: Any) -> float:
+    try:
+        stays = solve_transient(moves, np.ones(moves.shape[0]))
+    except NotConverged:
+        return math.inf
+    return float(stays.max(initial=0)) if (stays > 0).all() else math.inf
+
+
+def _in_floats(moves: Any, gains: Floats) -> Floats:
+    found = np.maximum(solve_transient(moves, gains, gains + gains.sum() / (len(gains) + 1)), 0)
+    # The solve is accurate next to its largest entry. Sweeps only add, so they mend the tiny ones.
+    for _ in range(_SWEEPS):
+        before, found = found, gains + moves @ found
+        if (np.abs(found - before) <= 1e-13 * found).all():
+            break
+    return found
+
+
+def _through_fractions(weights: Any, denominator: int, gains: Floats) -> list[float]:
+    ratios = [gain.as_integer_ratio() for gain in gains.tolist()]
+    scale = max(below for _, below in ratios)
+    whole = [above * (scale // below) for above, below in ratios]
+    numerators, common = exact_totals(weights, denominator, whole)
+    return [numerator / (common * scale) for numerator in numerators]

@@ -1,0 +1,71 @@
+"""Arbitrary strategies, and their chains built slowly from the public methods of `Rules`."""
+
+import random
+from collections import defaultdict
+from fractions import Fraction
+
+from hypothesis import strategies as st
+
+from superfarmer_math import Herd, evaluate
+from tests.random_rules import SPECIES, small_rules
+
+
+class ArbitraryPlay:
+    """Chooses at random, but always the same for the same herd."""
+
+    def __init__(self, rules, seed):
+        self.rules, self.seed = rules, seed
+
+    def __call__(self, herd):
+        source = random.Random(f"{self.seed} {herd}")
+        exchanges = self.rules.legal_exchanges(herd)
+        return source.choice(exchanges) if exchanges and source.random() < 0.6 else None
+
+    def best_joker(self, herd, blue, orange):
+        choices = [None, *(name for name in SPECIES if name in (blue, orange))]
+        return random.Random(f"{self.seed} {herd} {blue} {orange}").choice(choices)
+
+    def __repr__(self):
+        return f"ArbitraryPlay({self.rules!r}, {self.seed})"
+
+
+def plays(**limits):
+    return st.builds(ArbitraryPlay, small_rules(**limits), st.integers(0, 99))
+
+
+def chain_of(play):
+    return evaluate(play, play.rules).chain()
+
+
+def never_exchange(herd):
+    return None
+
+
+def filled(rules, herd):
+    """The won herd that a joker makes of this one, or None."""
+    if not rules.wins_with_joker(herd):
+        return None
+    options = (herd.replace(badger=0) + Herd(**{name: 1}) for name in SPECIES)
+    return next(filter(rules.has_won, options))
+
+
+def naive_step(play, herd):
+    """The chance of each herd after one more turn."""
+    rules = play.rules
+    if rules.has_won(herd) or filled(rules, herd):
+        return {filled(rules, herd) or herd: Fraction(1)}
+    herd = rules.after_exchange(herd, play(herd))
+    if rules.has_won(herd) or filled(rules, herd):
+        return {filled(rules, herd) or herd: Fraction(1)}
+    step, rolls = (
+        defaultdict(Fraction),
+        sum(rules.blue_die.values()) * sum(rules.orange_die.values()),
+    )
+    for blue, blue_sides in rules.blue_die.items():
+        for orange, orange_sides in rules.orange_die.items():
+            joker = play.best_joker(herd, blue, orange) if herd.badger else None
+            after = rules.after_roll(herd, blue, orange, joker=joker)
+            if herd.badger and joker is None:
+                after = filled(rules, after.replace(badger=1)) or after
+            step[after] += Fraction(blue_sides * orange_sides, rolls)
+    return dict(step)

@@ -1,0 +1,130 @@
+import math
+import pickle
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+from superfarmer_math import BadInput, Exchange, Herd, Rules, TooLarge, evaluate
+from superfarmer_math.chain import explore, moves
+from tests.random_play import ArbitraryPlay, chain_of, naive_step, never_exchange, plays
+
+COINS = Rules(
+    goal=Herd(rabbit=2),
+    blue_die={"rabbit": 1},
+    orange_die={"rabbit": 2, "fox": 1, "wolf": 1},
+)
+
+
+def assert_steps_follow_the_rules(play):
+    chain = chain_of(play)
+    matrix = chain.to_scipy()
+    assert chain.states[0] == play.rules.start
+    assert len(set(chain.states)) == len(chain.states)
+    for herd, row in zip(chain.states, matrix.toarray(), strict=True):
+        found = {chain.states[place]: row[place] for place in np.flatnonzero(row)}
+        assert found == {after: float(chance) for after, chance in naive_step(play, herd).items()}
+
+
+@given(plays(max_herds=150))
+def test_steps_follow_the_rules(play):
+    assert_steps_follow_the_rules(play)
+
+
+@given(plays(max_herds=100, badger=True))
+def test_steps_follow_the_rules_with_a_badger(play):
+    assert_steps_follow_the_rules(play)
+
+
+def test_counts_too_large_for_a_table():
+    rules = COINS.replace(stock=Herd(rabbit=10**6), start=Herd(500_000), goal=Herd(10**6))
+    assert_steps_follow_the_rules(ArbitraryPlay(rules, 0))
+    rules = rules.replace(
+        start=Herd(900_000), orange_die={"rabbit": 1, "fox": 1}, fox_leaves=800_000
+    )
+    fox, _ = evaluate(never_exchange, rules).chain().expected_losses()
+    assert (fox.attacks, fox.rabbit) == (0.5, 50_000)
+
+
+def test_distinct_rows_with_keys_past_64_bits():
+    rows = np.random.default_rng(0).integers(0, 2, (600, 8)) * 10**6
+    kinds, places = moves.distinct(rows)
+    assert (kinds[places] == rows).all()
+    assert len(kinds) == len(set(map(tuple, rows.tolist())))
+
+
+@given(plays(max_herds=150))
+def test_visits_and_exchanges_follow_from_the_matrix(play):
+    chain = chain_of(play)
+    matrix = chain.to_scipy().toarray()
+    won = np.array([play.rules.has_won(herd) for herd in chain.states])
+    matrix[won] = 0
+    visits = np.array([row.visits for row in chain.expected_visits()])
+    passing = np.isfinite(visits)
+    assert (visits > 0).all()
+    inflow = visits[passing] @ matrix[passing] + (np.arange(len(won)) == 0)
+    assert visits[passing] == pytest.approx(inflow[passing], rel=1e-9, abs=0)
+    assert not matrix[~passing][:, passing].any()
+    assert visits[~won].sum() == pytest.approx(chain.expected_turns())
+    assert visits[won].sum() == pytest.approx(chain.chance_of_winning())
+    asked = [not play.rules.wins_with_joker(herd) and bool(play(herd)) for herd in chain.states]
+    assert chain.expected_exchanges() == pytest.approx(visits[asked & ~won].sum())
+    assert chain.chance_of_reaching(play.rules.has_won) == pytest.approx(chain.chance_of_winning())
+
+
+def test_a_chain_small_enough_to_work_out():
+    # No rabbit becomes one on a double. One becomes two on a double, and else none.
+    chain = evaluate(never_exchange, COINS).chain()
+    assert chain.states == (Herd(), Herd(1), Herd(2))
+    assert chain.exact() == 6
+    assert dict(chain.expected_visits()) == pytest.approx({Herd(): 4, Herd(1): 2, Herd(2): 1})
+    for losses in chain.expected_losses():
+        assert losses[1:] == pytest.approx((0.5, 0.5, 0, 0, 0, 0, 0, 0, 0.5))
+    assert chain.expected_exchanges() == 0
+    assert repr(chain) == "<MarkovChain from nothing: 3 herds, 1 won>"
+
+
+def test_a_dog_held_only_in_mid_turn_is_reached():
+    rules = Rules(start=Herd(6), blue_die={"rabbit": 1}, orange_die={"fox": 1})
+    chain = evaluate(lambda h: Exchange(Herd(6), Herd(small_dog=1)) if h else None, rules).chain()
+    assert chain.states == (Herd(6), Herd())
+    assert chain.chance_of_reaching("1 small dog") == 1
+    assert chain.chance_of_reaching(Herd(6)) == 1
+    assert chain.chance_of_reaching(lambda herd: herd.big_dog) == 0
+    assert chain.expected_exchanges() == 1
+    assert dict(chain.expected_visits()) == {Herd(6): 1, Herd(): math.inf}
+    fox, wolf = chain.expected_losses()
+    assert (fox.attacks, fox.small_dog, fox.worth, wolf.worth) == (1, 1, 6, 0)
+
+
+def test_chance_of_reaching_before_the_game_ends():
+    dice = {"rabbit": 2, "sheep": 1}
+    rules = Rules(goal=Herd(1), blue_die=dice, orange_die=dice)
+    chain = evaluate(never_exchange, rules).chain()
+    assert chain.chance_of_reaching(Herd(sheep=1)) == pytest.approx(1 / 5)
+    with pytest.raises(BadInput, match="more than the stock"):
+        chain.chance_of_reaching(Herd(rabbit=61))
+    with pytest.raises(BadInput, match="must be a Herd"):
+        chain.chance_of_reaching(None)
+
+
+def test_a_start_that_has_won():
+    chain = evaluate(never_exchange, COINS).chain(Herd(5))
+    assert (chain.expected_turns(), chain.bounds(), chain.exact()) == (0, (0, 0), 0)
+    assert chain.to_scipy().toarray().tolist() == [[1]]
+    assert chain.expected_visits() == [(Herd(5), 1)]
+    assert [losses.worth for losses in chain.expected_losses()] == [0, 0]
+    assert chain.chance_of_reaching(Herd(5)) == chain.chance_of_winning() == 1
+
+
+def test_a_chain_pickles_and_shows_briefly():
+    chain = evaluate(never_exchange, Rules(goal=Herd(4))).chain()
+    assert len(repr(chain.states)) < 300 < len(chain.states)
+    twin = pickle.loads(pickle.dumps(chain))
+    assert (twin.states, twin.expected_turns()) == (chain.states, chain.expected_turns())
+
+
+def test_too_many_herds(monkeypatch):
+    monkeypatch.setattr(explore, "MAX_HERDS", 100)
+    with pytest.raises(TooLarge, match="more than 100 herds"):
+        evaluate(never_exchange)
