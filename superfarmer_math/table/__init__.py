@@ -6,16 +6,20 @@ from superfarmer_math.table.players import Player
 from superfarmer_math.table.racing import Race, race
 from superfarmer_math.table.results import Simulation
 from superfarmer_math.table.simulation import simulate
+from superfarmer_math.table.solved import Monopolist, Solved, Trader
 from superfarmer_math.table.state import Table
 
 __all__ = [
     "Estimate",
+    "Monopolist",
     "Move",
     "Offer",
     "Player",
     "Race",
     "Simulation",
+    "Solved",
     "Table",
+    "Trader",
     "race",
     "simulate",
 ]

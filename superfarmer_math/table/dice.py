@@ -5,8 +5,6 @@ PCG64 gives each game a key, and the key starts a SplitMix64 sequence (Steele, L
 which can be read at any position.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,24 +21,28 @@ def keys_of(seed: int, games: range) -> NDArray[np.uint64]:
     return np.random.PCG64(seed).advance(games.start).random_raw(len(games))
 
 
-def draw(key: Any, position: Any) -> Any:
-    """64 random bits. Written to work both on uint64 arrays and, compiled, on single numbers."""
-    bits = key + (position + np.uint64(1)) * _STEP
+def _draws(keys: NDArray[np.uint64], positions: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    bits = keys + (positions + np.uint64(1)) * _STEP
     bits = (bits ^ (bits >> np.uint64(30))) * _FIRST_FACTOR
     bits = (bits ^ (bits >> np.uint64(27))) * _SECOND_FACTOR
     return bits ^ (bits >> np.uint64(31))
 
 
 class Cup:
-    """Turns draws into faces. Outcome i takes the remainders up to `ends[i]`."""
+    """Turns draws into faces. Outcome i takes the remainders up to `_ends[i]`."""
 
     def __init__(self, rules: Rules) -> None:
         weights = outcomes(rules)
         self._faces = list(weights)
-        self.ends = np.cumsum(list(weights.values()), dtype=np.uint64)
+        self._ends = np.cumsum(list(weights.values()), dtype=np.uint64)
+
+    def outcomes(self, keys: NDArray[np.uint64], positions: NDArray[np.uint64]) -> NDArray[np.intp]:
+        """The number of each roll's outcome. A seat's position is `(turn - 1) * seats + seat`."""
+        remainders = _draws(keys, positions) % self._ends[-1]
+        return np.asarray(self._ends.searchsorted(remainders, side="right"))
 
     def rolls(self, key: int, first: int, count: int) -> list[Dice]:
-        """A game's dice from position `first` on. A seat's is `(turn - 1) * seats + seat`."""
-        draws = draw(np.uint64(key), np.arange(first, first + count, dtype=np.uint64))
-        found = self.ends.searchsorted(draws % self.ends[-1], side="right")
+        """One game's dice, from position `first` on."""
+        positions = np.arange(first, first + count, dtype=np.uint64)
+        found = self.outcomes(np.array([key], np.uint64), positions)
         return [self._faces[outcome] for outcome in found.tolist()]

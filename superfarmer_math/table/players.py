@@ -9,7 +9,7 @@ from superfarmer_math.errors import BadInput
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.roll import Dice
-from superfarmer_math.game.rules import box_for
+from superfarmer_math.game.rules import Rules, box_for
 from superfarmer_math.game.winning import default_joker
 from superfarmer_math.game.words import quoted
 from superfarmer_math.table.moves import Offer
@@ -38,15 +38,10 @@ class Player:
 
     def choose_joker(self, table: Table, blue: str, orange: str) -> str | None:
         """The species shown that the badger counts as in the pairs, or None to keep it."""
-        return greedy_joker(table, (blue, orange))
+        return default_joker(table.rules, table.herd, (blue, orange), box_of(table))
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}()"
-
-
-def greedy_joker(table: Table, dice: Dice) -> str | None:
-    rules, herd = table.rules, table.herd
-    return default_joker(rules, herd, dice, box_for(rules, herd, table.others))
 
 
 class Seat:
@@ -67,14 +62,29 @@ class Seat:
         default = Player()
         self.number, self.player, self.name = number, player, name or _name_of(player)
         self.strategy: Strategy | None = None if sees_table else player
+        self.is_solo = not sees_table and not hasattr(player, "choose_joker")
         self.choose_exchange = getattr(player, "choose_exchange", default.choose_exchange)
         self.accepts = getattr(player, "accepts", default.accepts)
         self.choose_joker = getattr(player, "choose_joker", self._solo_joker)
 
-    def _solo_joker(self, table: Table, blue: str, orange: str) -> object:
+    def solo_joker(self, rules: Rules, herd: Herd, dice: Dice, box: Herd) -> object:
         if hasattr(self.player, "best_joker"):
-            return self.player.best_joker(table.herd, blue, orange)
-        return greedy_joker(table, (blue, orange))
+            return self.player.best_joker(herd, *dice)
+        return default_joker(rules, herd, dice, box)
+
+    def _solo_joker(self, table: Table, blue: str, orange: str) -> object:
+        return self.solo_joker(table.rules, table.herd, (blue, orange), box_of(table))
+
+
+def box_of(table: Table) -> Herd:
+    """All that the seat to play could hold."""
+    return box_for(table.rules, table.herd, table.others)
+
+
+def as_exchange(wish: object) -> Exchange:
+    if not isinstance(wish, Exchange):
+        raise BadInput(f"It returned {quoted(wish)}, which is neither an Exchange nor None.")
+    return wish
 
 
 def _name_of(player: object) -> str:

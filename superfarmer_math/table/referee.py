@@ -18,7 +18,7 @@ from superfarmer_math.table.dice import Cup, keys_of
 from superfarmer_math.table.dues import Dues
 from superfarmer_math.table.game import MAX_SEATS, Game
 from superfarmer_math.table.moves import Offer
-from superfarmer_math.table.players import Seat
+from superfarmer_math.table.players import Seat, as_exchange
 from superfarmer_math.table.state import frozen
 
 Scores = NDArray[np.int32]
@@ -43,13 +43,14 @@ class Match:
 
 def played(match: Match, games: range, dues: Dues) -> Scores:
     """The scores of these games."""
-    cup, rows = Cup(match.rules), []
-    for number, key in zip(games, keys_of(match.seed, games).tolist(), strict=True):
-        game = _play(match, cup, dues, number, key)
-        places = (*game.places, *[-1] * (MAX_SEATS - len(game.places)))
-        length = -1 if game.length is None else game.length
-        rows.append((length, game.trades, *places, *game.shortages))
-    return np.array(rows, np.int32)
+    cup, keys = Cup(match.rules), keys_of(match.seed, games).tolist()
+    ends = (_play(match, cup, dues, *pair) for pair in zip(games, keys, strict=True))
+    return np.array([score_of(game) for game in ends], np.int32)
+
+
+def score_of(game: Game) -> tuple[int, ...]:
+    places = (*game.places, *[-1] * (MAX_SEATS - len(game.places)))
+    return (-1 if game.length is None else game.length, game.trades, *places, *game.shortages)
 
 
 def one_game(match: Match, number: int) -> Game:
@@ -73,11 +74,8 @@ def _play(match: Match, cup: Cup, dues: Dues, number: int, key: int) -> Game:
                 continue
             if asked.strategy is not None:
                 wish = asked.strategy(game.herds[game.seat])
-                if wish is not None:
-                    if not isinstance(wish, Exchange):
-                        raise BadInput(f"It returned {quoted(wish)}, not an Exchange or None.")
-                    if game.exchange(wish, or_pass=True):
-                        continue
+                if wish is not None and game.exchange(as_exchange(wish), or_pass=True):
+                    continue
             elif _negotiate(game, seats):
                 continue
             position = (game.turn - 1) * len(seats) + game.seat
@@ -87,9 +85,9 @@ def _play(match: Match, cup: Cup, dues: Dues, number: int, key: int) -> Game:
             game.roll(dice, _joker(game, asked, dice) if has_badger else None)
     except _Fault as fault:
         seat, cause = fault.args
-        raise _blame(match, number, game, seat, cause) from cause
+        raise blame(match, number, game.turn, seat, game.herds[seat.number], cause) from cause
     except Exception as cause:
-        raise _blame(match, number, game, asked, cause) from cause
+        raise blame(match, number, game.turn, asked, game.herds[asked.number], cause) from cause
     return game
 
 
@@ -127,9 +125,11 @@ def _joker(game: Game, seat: Seat, dice: Dice) -> str | None:
     return read_joker(game.herds[game.seat], dice, seat.choose_joker(frozen(game.copy()), *dice))
 
 
-def _blame(match: Match, number: int, game: Game, seat: Seat, cause: Exception) -> StrategyError:
+def blame(
+    match: Match, number: int, turn: int, seat: Seat, herd: Herd, cause: Exception
+) -> StrategyError:
     what = str(cause) if isinstance(cause, BadInput) else f"It raised {cause!r}."
     return StrategyError(
-        f"Seat {seat.number} ({seat.name}), turn {game.turn} of game {number} with seed "
-        f"{match.seed}, holding {game.herds[seat.number]}: {what}"
+        f"Seat {seat.number} ({seat.name}), turn {turn} of game {number} with seed "
+        f"{match.seed}, holding {herd}: {what}"
     )

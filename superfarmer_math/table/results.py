@@ -129,9 +129,9 @@ class Simulation:
         return Listing(rows, self._caption("Shortages"))
 
     @property
-    def trades(self) -> Estimate:
-        """The mean number of trades between players in a game."""
-        return intervals.mean(self._scores[:, TRADES])
+    def trades(self) -> int:
+        """How many trades the players made with each other, in all the games together."""
+        return int(self._scores[:, TRADES].sum())
 
     def game(self, number: int) -> Table:
         """Play one of the games again, counting from 0, to see its last table and its record."""

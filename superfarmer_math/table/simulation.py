@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
-import contextlib
 import secrets
 from collections.abc import Iterable, Sequence
-
-import numpy as np
 
 from superfarmer_math.errors import BadInput
 from superfarmer_math.game.herd import HerdLike
 from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.game.words import quoted, whole_number
-from superfarmer_math.progress import report, working
+from superfarmer_math.progress import working
 from superfarmer_math.solver.jit import MAX_THREADS
+from superfarmer_math.solver.solution import Solution
 from superfarmer_math.table.game import opening_herds
+from superfarmer_math.table.paths import scores_of
 from superfarmer_math.table.players import Player, Seat, Strategy
-from superfarmer_math.table.referee import SCORE_COLUMNS, Match, Scores
+from superfarmer_math.table.referee import Match
 from superfarmer_math.table.results import Simulation
+from superfarmer_math.table.solved import Solved, check_rules
 from superfarmer_math.table.state import switch
-from superfarmer_math.table.workers import played_by
 
 MAX_GAMES = 10_000_000
 MAX_TURN_LIMIT = 100_000
-_PLAIN_BATCH = 50
 
 
 def simulate(
@@ -53,32 +51,37 @@ def simulate(
             f"not {quoted(players)}."
         )
     players = list(players)
-    rules = as_rules(rules)
+    rules = as_rules(_rules_of(players) if rules is None else rules)
     opening = opening_herds(rules, len(players), herds)
     games = whole_number(games, "The number of games", 1, MAX_GAMES)
     if workers is not None:
         workers = whole_number(workers, "The number of workers", 1, MAX_THREADS)
     match = Match(
         rules,
-        [Seat(number, player) for number, player in enumerate(players)],
+        [seated(number, player, rules) for number, player in enumerate(players)],
         opening,
         switch(play_on, "play_on"),
         whole_number(turn_limit, "turn_limit", 1, MAX_TURN_LIMIT),
         secrets.randbits(32) if seed is None else whole_number(seed, "The seed", 0, 2**128 - 1),
     )
     with working("Simulating"):
-        return Simulation(match, _plainly(match, games, workers or 1))
+        return Simulation(match, scores_of(match, games, workers))
 
 
-def _plainly(match: Match, games: int, workers: int) -> Scores:
-    scores = np.empty((games, SCORE_COLUMNS), np.int32)
-    batches = _batches(games, _PLAIN_BATCH)
-    with contextlib.closing(played_by(workers, match, batches)) as results:
-        for batch, rows in zip(batches, results, strict=True):
-            scores[batch.start : batch.stop] = rows
-            report(f"{batch.stop:,} of {games:,} games")
-    return scores
+def _rules_of(players: Iterable[object]) -> Rules | None:
+    known = (getattr(player, "rules", None) for player in players)
+    return next((rules for rules in known if isinstance(rules, Rules)), None)
 
 
-def _batches(games: int, size: int) -> list[range]:
-    return [range(games)[first : first + size] for first in range(0, games, size)]
+def seated(number: int, player: object, rules: Rules) -> Seat:
+    seat = (
+        Seat(number, Solved(player), "Solution")
+        if isinstance(player, Solution)
+        else Seat(number, player)
+    )
+    if isinstance(seat.player, Solved):
+        try:
+            check_rules(seat.player, rules)
+        except BadInput as error:
+            raise BadInput(f"Seat {number}, before turn 1: {error}") from None
+    return seat

@@ -1,4 +1,4 @@
-"""Shares plain games out among processes, since Python's threads cannot run them side by side.
+"""Shares games out among processes, since Python's threads cannot run them side by side.
 
 The processes are forked, so they inherit the players, and lambdas and notebook functions need no
 pickling. Forking is dependable on Linux only; elsewhere the calling process plays every game.
@@ -8,20 +8,19 @@ import multiprocessing
 import signal
 import sys
 import warnings
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from multiprocessing.connection import Connection
 
-from superfarmer_math.table.dues import Dues
-from superfarmer_math.table.referee import Match, Scores, played
+from superfarmer_math.table.referee import Scores
 
 
-def played_by(
-    workers: int, match: Match, batches: Sequence[range]
+def shared_out(
+    play: Callable[[range], Scores], batches: Sequence[range], workers: int
 ) -> Generator[Scores, None, None]:
     """The scores of each batch, in order."""
-    workers, dues = min(workers, len(batches)), Dues(match.rules)
+    workers = min(workers, len(batches))
     if workers == 1 or sys.platform != "linux" or multiprocessing.current_process().daemon:
-        yield from (played(match, games, dues) for games in batches)
+        yield from map(play, batches)
         return
     context = multiprocessing.get_context("fork")
     children, pipes = [], []
@@ -30,7 +29,7 @@ def played_by(
             receiver, sender = context.Pipe(duplex=False)
             pipes.append(receiver)
             share = batches[worker::workers]
-            child = context.Process(target=_work, args=(match, share, sender), daemon=True)
+            child = context.Process(target=_work, args=(play, share, sender, pipes), daemon=True)
             with sender, warnings.catch_warnings():
                 # Python warns of any other thread, such as the status line's; none is used there.
                 warnings.simplefilter("ignore", DeprecationWarning)
@@ -42,7 +41,7 @@ def played_by(
             except EOFError:
                 # That worker has stopped. Playing its games here raises its error, with a whole
                 # traceback, and at the same game as for any other number of workers.
-                yield played(match, games, dues)
+                yield play(games)
     finally:
         for child in children:
             child.kill()
@@ -51,13 +50,17 @@ def played_by(
             pipe.close()
 
 
-def _work(match: Match, batches: Sequence[range], sender: Connection) -> None:
+def _work(
+    play: Callable[[range], Scores],
+    batches: Sequence[range],
+    sender: Connection,
+    pipes: list[Connection],
+) -> None:
+    for pipe in pipes:
+        pipe.close()  # So that sending fails, and the worker ends, if the parent is gone.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
-    parent, dues = multiprocessing.parent_process(), Dues(match.rules)
     for games in batches:
-        if parent is None or not parent.is_alive():
-            return
         try:
-            sender.send(played(match, games, dues))
+            sender.send(play(games))
         except Exception:
             return

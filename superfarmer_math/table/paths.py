@@ -1,0 +1,91 @@
+"""Picks the quicker of the two ways to play a match, and shares its games out among workers."""
+
+import contextlib
+import contextvars
+import functools
+import threading
+from collections.abc import Callable
+
+import numpy as np
+
+from superfarmer_math.errors import TooLarge
+from superfarmer_math.progress import report
+from superfarmer_math.solver.jit import run_chunks, thread_count
+from superfarmer_math.table.asking import Asking
+from superfarmer_math.table.dues import Dues
+from superfarmer_math.table.lockstep import Chooser, Lockstep
+from superfarmer_math.table.lookups import MAX_OF_A_KIND, lookups_of
+from superfarmer_math.table.referee import SCORE_COLUMNS, Match, Scores, played
+from superfarmer_math.table.solved import Solved, SolvedChooser
+from superfarmer_math.table.workers import shared_out
+
+FEWEST_IN_LOCKSTEP = 200
+_PLAIN_BATCH, _ASKING_BATCH, _SOLVED_BATCH = 50, 2_500, 12_500
+_MOST_THREADS = 4
+"""By default. Part of each step holds Python's lock, so more threads would only take memory."""
+
+
+def scores_of(match: Match, games: int, workers: int | None) -> Scores:
+    choosers = choosers_of(match) if games >= FEWEST_IN_LOCKSTEP else None
+    scores = np.empty((games, SCORE_COLUMNS), np.int32)
+    if choosers and all(isinstance(chooser, SolvedChooser) for chooser in choosers):
+        _in_threads(match, choosers, scores, workers or min(thread_count(None), _MOST_THREADS))
+    elif choosers:
+        play = functools.partial(_in_lockstep, match, choosers)
+        _in_processes(play, _ASKING_BATCH, scores, workers or 1)
+    else:
+        play = functools.partial(played, match, dues=Dues(match.rules))
+        _in_processes(play, _PLAIN_BATCH, scores, workers or 1)
+    return scores
+
+
+def choosers_of(match: Match) -> list[Chooser] | None:
+    """Each seat's way to answer in lockstep, if all have one and the rules fit into tables."""
+    if max(match.rules.stock.counts) > MAX_OF_A_KIND:
+        return None
+    if not all(type(seat.player) is Solved or seat.is_solo for seat in match.seats):
+        return None
+    try:
+        lookups_of(match.rules)
+    except TooLarge:
+        return None
+    return [
+        Asking(match, seat) if seat.is_solo else SolvedChooser(seat.player.solution)
+        for seat in match.seats
+    ]
+
+
+def _in_lockstep(
+    match: Match, choosers: list[Chooser], games: range, stop: threading.Event | None = None
+) -> Scores:
+    lockstep = Lockstep(match, games, choosers)
+    for _ in lockstep.turns():
+        if stop is not None and stop.is_set():
+            break
+    return lockstep.scores
+
+
+def _in_threads(match: Match, choosers: list[Chooser], scores: Scores, threads: int) -> None:
+    stop, done, context = threading.Event(), [], contextvars.copy_context()
+
+    def play(games: range) -> None:
+        scores[games.start : games.stop] = _in_lockstep(match, choosers, games, stop)
+        done.append(len(games))
+        context.copy().run(report, f"{sum(done):,} of {len(scores):,} games")
+
+    try:
+        run_chunks(play, _batches(len(scores), _SOLVED_BATCH), threads)
+    finally:
+        stop.set()
+
+
+def _in_processes(play: Callable[[range], Scores], size: int, scores: Scores, workers: int) -> None:
+    batches = _batches(len(scores), size)
+    with contextlib.closing(shared_out(play, batches, workers)) as results:
+        for games, rows in zip(batches, results, strict=True):
+            scores[games.start : games.stop] = rows
+            report(f"{games.stop:,} of {len(scores):,} games")
+
+
+def _batches(games: int, size: int) -> list[range]:
+    return [range(games)[first : first + size] for first in range(0, games, size)]

@@ -1,0 +1,175 @@
+"""Players that go by a solution's values: the seated solution, the trader and the monopolist."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from superfarmer_math.errors import BadInput
+from superfarmer_math.game.exchange import Exchange, objection
+from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.rules import Rules, read_dice
+from superfarmer_math.game.words import ANIMALS, quoted, read_name
+from superfarmer_math.solver.solution import Solution, values_of
+from superfarmer_math.table.dues import BOUNDLESS
+from superfarmer_math.table.lookups import Numbers, columns, lookups_of
+from superfarmer_math.table.moves import Offer
+from superfarmer_math.table.players import Player, box_of
+from superfarmer_math.table.state import Table
+
+if TYPE_CHECKING:
+    from superfarmer_math.table.adviser import Adviser
+    from superfarmer_math.table.lockstep import Question
+
+
+class Solved(Player):
+    """A `Solution` in a seat: the best of the exchanges that the shared stock allows.
+
+    Best means by solo value, which does not foresee shortages. It makes and takes no offers.
+    """
+
+    def __init__(self, solution: Solution) -> None:
+        if not isinstance(solution, Solution):
+            raise BadInput(f"Expected a Solution, as solve() gives, not {quoted(solution)}.")
+        self.solution = solution
+
+    @property
+    def rules(self) -> Rules:
+        """The rules that it was solved for, and the only ones that it can play by."""
+        return self.solution.rules
+
+    def choose_exchange(self, table: Table) -> Exchange | Offer | None:
+        adviser, herd, stock = self._adviser_at(table), table.herd, table.stock
+        if (choice := adviser.usual_choice(herd, stock)) is None:
+            choice = int(adviser.best_choices(columns([herd]), columns([stock]))[0])
+        return adviser.choices[choice]
+
+    def choose_joker(self, table: Table, blue: str, orange: str) -> str | None:
+        check_rules(self, table.rules)
+        dice = read_dice(blue, orange)
+        return values_of(self.solution).best_joker(table.herd, dice, box_of(table))
+
+    def _adviser_at(self, table: Table) -> Adviser:
+        check_rules(self, table.rules)
+        return _adviser(self.solution)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.solution!r})"
+
+
+class Trader(Solved):
+    """A solved player who also trades with the others, where both sides gain by solo value.
+
+    It offers the trade that is best for itself, if that beats the stock's best and also lowers
+    the partner's expected turns. It accepts what lowers its own. It never lets the other side win
+    by the trade itself, unless that comes after its own win.
+    """
+
+    def choose_exchange(self, table: Table) -> Exchange | Offer | None:
+        adviser, herd, tie = self._adviser_at(table), table.herd, values_of(self.solution).tie
+        if (usual := adviser.usual_choice(herd, table.stock)) is not None:
+            return adviser.choices[usual]
+        with_stock = adviser.values(herd, table.stock)
+        best = with_stock.min()
+        unlimited = adviser.values(herd, self.rules.stock.replace(badger=herd.badger) - herd)
+        better = np.flatnonzero(unlimited < best - tie)
+        unasked = {table.seat, *table.places, *(offer.to for offer in table.refused)}
+        partners = [(seat, held) for seat, held in enumerate(table.herds) if seat not in unasked]
+        for choice in better[unlimited[better].argsort(kind="stable")].tolist():
+            exchange = adviser.choices[choice]
+            assert exchange is not None  # No exchange is worth the same with any stock.
+            for seat, held in partners:
+                if held.holds(exchange.get) and self._suits(held, exchange, unlimited[choice] == 0):
+                    return Offer(exchange, seat)
+        return adviser.choices[int(np.argmax(with_stock <= best + tie))]
+
+    def accepts(self, table: Table, offer: Offer) -> bool:
+        check_rules(self, table.rules)
+        give, get = offer.exchange.give, offer.exchange.get
+        theirs, mine = table.herd - give + get, table.herds[offer.to]
+        if self.rules.has_won(theirs) or self.rules.wins_with_joker(theirs):
+            return False
+        allowed = values_of(self.solution).restriction.allows(Exchange(get, give))
+        return allowed and self._gains(mine, mine - get + give)
+
+    def _suits(self, partner: Herd, exchange: Exchange, wins: bool) -> bool:
+        after = partner - exchange.get + exchange.give
+        returned = Exchange(exchange.get, exchange.give)
+        return (
+            (wins or not self.rules.has_won(after))
+            and self._gains(partner, after)
+            and not objection(self.rules, partner, returned, BOUNDLESS)
+        )
+
+    def _gains(self, before: Herd, after: Herd) -> bool:
+        values = values_of(self.solution)
+        return values.of_herd(after) < values.of_herd(before) - values.tie
+
+
+class Monopolist(Solved):
+    """A solved player who tries to corner one species.
+
+    It wins when it can. Otherwise it counts the whole stock of `species` as worth `greed` turns,
+    and takes the exchange with the fewest expected turns less the worth of what it then holds.
+    """
+
+    def __init__(self, solution: Solution, species: str = "rabbit", *, greed: float = 10.0) -> None:
+        super().__init__(solution)
+        self.species = read_name(species, ANIMALS, "animal")
+        if not isinstance(greed, numbers.Real) or not 0 <= greed < math.inf:
+            raise BadInput(f"greed must be a number of turns from 0 up, not {quoted(greed)}.")
+        self.greed: float = float(greed)
+
+    def choose_exchange(self, table: Table) -> Exchange | Offer | None:
+        adviser, lookups, stock = self._adviser_at(table), lookups_of(table.rules), table.stock
+        values = adviser.values(table.herd, stock)
+        if values.min() > 0:
+            animal = ANIMALS.index(self.species)
+            got = lookups.arrivals[lookups.line[animal] + stock[self.species]]
+            each = self.greed / max(self.rules.stock[self.species], 1)
+            values -= each * (got - lookups.give[animal])
+        best = values.min() + values_of(self.solution).tie
+        return adviser.choices[int(np.argmax(values <= best))]
+
+    def __repr__(self) -> str:
+        return f"Monopolist({self.solution!r}, {self.species!r}, greed={self.greed})"
+
+
+class SolvedChooser:
+    """A seated solution in lockstep."""
+
+    def __init__(self, solution: Solution) -> None:
+        self._table, self._adviser = values_of(solution), _adviser(solution)
+        self._lookups = lookups_of(solution.rules)
+
+    def exchanges(self, question: Question) -> Numbers:
+        return self._adviser.best_choices(question.herds, question.stock)
+
+    def jokers(self, question: Question, outcomes: Numbers) -> Numbers:
+        first_case = self._lookups.rolls.first_case
+        first, last = first_case[outcomes], first_case[outcomes + 1] - 1
+        values = np.empty((int((last - first).max()) + 1, len(outcomes)))
+        for option in range(len(values)):
+            cases = np.minimum(first + option, last)
+            after, _ = self._lookups.rolled(question.herds, question.stock, cases)
+            won = self._lookups.have_won(after, cases == first)
+            values[option] = np.where(won, 0.0, self._table.of_herds(after.T.astype(np.int64)))
+        tied = values <= self._table.tied_up_to(values.min(axis=0))
+        return np.asarray(first + tied.argmax(axis=0))
+
+
+def check_rules(player: Solved, rules: Rules) -> None:
+    if player.rules is not rules and player.rules != rules:
+        raise BadInput(
+            f"This player was solved for {player.rules!r}, but the table plays {rules!r}. "
+            "Solve the table's rules, and seat that solution."
+        )
+
+
+def _adviser(solution: Solution) -> Adviser:
+    from superfarmer_math.table.adviser import adviser_of  # It loads numba.
+
+    return adviser_of(values_of(solution))

@@ -1,0 +1,204 @@
+"""`simulate`: against the exact answers, across workers and paths, and with bad players."""
+
+import math
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas
+import pytest
+from scipy import stats
+
+import superfarmer_math as sf
+from superfarmer_math import BadInput, Exchange, Herd, Rules, StrategyError, simulate
+from superfarmer_math.table import Offer, Player, intervals, paths
+
+FARM = sf.strategies.rabbit_farm
+QUICK = Rules(goal="2 rabbits, 1 sheep")
+SHEEP = Exchange("6 rabbits", "1 sheep")
+
+
+def buy_a_sheep(herd):
+    if herd.sheep >= 3:
+        return Exchange("1 sheep", "6 rabbits")
+    return SHEEP if herd.rabbit >= 8 else None
+
+
+def test_one_player_agrees_with_the_exact_distribution(classic):
+    result, exact = simulate([classic], games=30_000, seed=1), classic.turns()
+    assert result.wins == (30_000,)
+    assert result.mean_length.low < exact.mean() < result.mean_length.high
+    edges = np.array([*range(10, 90, 2), math.inf])
+    seen = np.bincount(np.searchsorted(edges, result.lengths))
+    assert stats.chisquare(seen, np.diff(exact.cdf(edges), prepend=0) * 30_000).pvalue > 0.001
+
+
+@pytest.mark.parametrize("preset", ["badger", "badger_fast"])
+def test_one_player_with_the_badger_agrees_too(solved, preset):
+    best = solved(Rules.preset(preset).replace(stock=Herd(20, 8, 6, 4, 4, 2, 1)))
+    lengths = simulate([best], games=10_000, seed=1).lengths
+    assert abs(lengths.mean() - best.expected_turns()) < 3.5 * stats.sem(lengths)
+
+
+def test_with_a_stock_that_never_runs_short_the_seats_agree_with_the_race():
+    def eager(herd):
+        if herd.sheep >= 2:
+            return Exchange("1 sheep", "6 rabbits")
+        return SHEEP if herd.rabbit >= 6 else None
+
+    rules, players = QUICK.replace(stock=Herd(120, 60)), [eager, buy_a_sheep, eager]
+    rules = rules.replace(
+        blue_die={"rabbit": 3, "sheep": 1}, orange_die={"rabbit": 2, "sheep": 1, "fox": 1}
+    )
+    result = simulate(players, rules, games=20_000, seed=2, play_on=False)
+    race = sf.race([sf.evaluate(player, rules).turns() for player in players])
+    assert result.ran_short.value == 0
+    assert stats.chisquare(result.wins, np.array(race.chances) * 20_000).pvalue > 0.001
+    assert abs(result.lengths.mean() - race.length.mean()) < 3.5 * stats.sem(result.lengths)
+
+
+def test_workers_and_paths_do_not_change_the_result(classic, monkeypatch):
+    monkeypatch.setattr(paths, "_ASKING_BATCH", 70)
+    monkeypatch.setattr(paths, "_SOLVED_BATCH", 70)
+    for players in ([classic, classic], [lambda herd: FARM(herd), classic]):
+        results = []
+        for fewest in (1, 1000):
+            monkeypatch.setattr(paths, "FEWEST_IN_LOCKSTEP", fewest)
+            results += [simulate(players, games=100, seed=3, workers=count) for count in (1, 3)]
+        assert all(result == results[0] for result in results)
+        assert simulate(players, games=100, seed=4) != results[0]
+
+
+def test_a_drawn_seed_is_shown_and_repeats_the_run():
+    result = simulate([buy_a_sheep] * 2, QUICK, games=20)
+    assert f"20 sampled games (seed {result.seed})" in repr(result)
+    assert simulate([buy_a_sheep] * 2, QUICK, games=20, seed=result.seed) == result
+
+
+def test_the_results_are_those_of_the_games():
+    result = simulate([FARM] * 3, games=200, seed=1, turn_limit=30)
+    tables = [result.game(number) for number in range(200)]
+    assert 0 < result.unfinished == sum(table.winner is None for table in tables) < 200
+    assert result.wins == tuple(sum(t.winner == seat for t in tables) for seat in range(3))
+    assert result.win_shares[1].value == result.wins[1] / 200
+    firsts = [next((m.turn for m in table.record if m.finished), None) for table in tables]
+    assert result.lengths.tolist() == [turn for turn in firsts if turn]
+    for row in result.places:
+        places = [t.places.index(row.seat) + 1 if row.seat in t.places else None for t in tables]
+        assert row.games == places.count(row.place)
+    assert pandas.DataFrame(result.places).groupby("seat").games.sum().tolist() == [200] * 3
+    assert tables[7].opening.replay(tables[7].record) == tables[7]
+
+
+@pytest.mark.parametrize("games", [3, 300])
+def test_players_who_block_each_other_are_counted_as_unfinished(games):
+    rules = Rules(blue_die={"rabbit": 1}, orange_die={"rabbit": 1})
+    herds = ["60 rabbits", "1 sheep"]
+    players = [lambda herd: None, lambda herd: Exchange("1 sheep", "6 rabbits")]
+    result = simulate(players, rules, games=games, seed=1, turn_limit=5, herds=herds)
+    assert (result.unfinished, result.wins, len(result.lengths)) == (games, (0, 0), 0)
+    assert result.game(0).herds == (Herd(rabbit=60), Herd(sheep=1))
+    assert result.shortages[0].times_per_game == 15
+    assert [row.games for row in result.shortages] == [games, 0, 0, 0, 0, 0, 0]
+    assert f"Unfinished after 5 turns: {games}" in repr(result)
+
+
+@pytest.mark.parametrize("count", [0, 1, 37, 100])
+def test_intervals(count):
+    expected = stats.binomtest(count, 100).proportion_ci()
+    assert intervals.share(count, 100) == pytest.approx((count / 100, *expected))
+    samples = np.array([100, 110, 120, 100 + count])
+    expected = stats.ttest_1samp(samples, 0).confidence_interval()
+    assert intervals.mean(samples)[1:] == pytest.approx(tuple(expected))
+
+
+@pytest.mark.parametrize(("games", "workers"), [(5, 1), (120, 2), (300, 1)])
+@pytest.mark.parametrize(
+    ("strategy", "cause"),
+    [
+        (lambda herd: 1 / 0, "ZeroDivisionError"),
+        (lambda herd: "1 sheep", "neither an Exchange nor None"),
+        (lambda herd: SHEEP, "more than the player holds"),
+        (lambda herd: Exchange("12 rabbits", "2 sheep"), "several for several"),
+        (lambda herd: Exchange(Herd(), Herd()), "empty side"),
+    ],
+)
+def test_a_faulty_strategy_is_named(strategy, cause, games, workers):
+    with pytest.raises(StrategyError, match=f"Seat 1 .*turn 1 of game 0 with seed 9.*{cause}"):
+        simulate([FARM, strategy], games=games, seed=9, workers=workers)
+
+
+@pytest.mark.parametrize("games", [5, 300])
+def test_a_strategy_may_choose_its_joker(games):
+    def keen(herd):
+        return None
+
+    rules = Rules(badger=True, start="1 badger", goal="1 cow", joker="pairs")
+    rules = rules.replace(blue_die={"cow": 1})
+    assert simulate([keen], rules, games=games, turn_limit=1).unfinished == 0
+    keen.best_joker = lambda herd, blue, orange: None
+    assert simulate([keen], rules, games=games, turn_limit=1).unfinished == games
+    keen.best_joker = lambda herd, blue, orange: "fox"
+    with pytest.raises(StrategyError, match=r"Seat 0 \(keen\), turn 1.*joker"):
+        simulate([keen], rules, games=games)
+
+
+class Offering(Player):
+    def choose_exchange(self, table):
+        return Offer(SHEEP, to=1)
+
+
+def test_an_illegal_offer_and_a_faulty_answer_are_named():
+    class Grumpy(Player):
+        def accepts(self, table, offer):
+            raise KeyError("no")
+
+    with pytest.raises(StrategyError, match=r"Seat 0 \(Offering\), turn 1.*Illegal offer"):
+        simulate([Offering(), Player()], games=1)
+    with pytest.raises(StrategyError, match=r"Seat 1 \(Grumpy\), turn 1.*KeyError") as caught:
+        simulate([Offering(), Grumpy()], games=1, herds=["6 rabbits", "1 sheep"])
+    assert isinstance(caught.value.__cause__, KeyError)
+
+
+@pytest.mark.parametrize("agrees", [False, True])
+def test_no_trade_without_consent(agrees):
+    class Partner(Player):
+        def accepts(self, table, offer):
+            return agrees
+
+    herds = ["6 rabbits", "1 sheep"]
+    result = simulate([Offering(), Partner()], games=1, turn_limit=1, herds=herds)
+    move = result.game(0).record[0]
+    assert result.trades == agrees
+    assert (move.partner, move.refused) == ((1, ()) if agrees else (None, (Offer(SHEEP, 1),)))
+
+
+@pytest.mark.parametrize(
+    ("players", "keywords", "message"),
+    [
+        ([], {}, "2 to 6 players"),
+        ([FARM] * 7, {}, "2 to 6 players"),
+        (FARM, {}, "list with one player"),
+        ([FARM, "card"], {}, "Seat 1 needs a strategy"),
+        ([Player], {}, r"Write Player\("),
+        ([FARM], {"games": 0}, "at least 1"),
+        ([FARM], {"games": 10**9}, "past the limit"),
+        ([FARM], {"seed": -1}, "seed"),
+        ([FARM], {"workers": 0}, "workers"),
+        ([FARM] * 3, {"rules": Rules(start="1 big dog")}, "Seat 2, before turn 1.*3 big dogs"),
+    ],
+)
+def test_bad_input(players, keywords, message):
+    with pytest.raises(BadInput, match=message):
+        simulate(players, **keywords)
+
+
+def test_plain_strategies_need_no_numba():
+    code = (
+        "import sys, superfarmer_math as sf\n"
+        "sf.simulate([lambda herd: None] * 2, games=200, turn_limit=2)\n"
+        "assert not {'numba', 'sympy', 'networkx'} & set(sys.modules)"
+    )
+    root = os.path.dirname(os.path.dirname(sf.__file__))
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=root)
