@@ -3,13 +3,15 @@
 import functools
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 import superfarmer_math as sf
 
 _UNTIMED = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
-settings.register_profile("quick", max_examples=25, derandomize=True, **_UNTIMED)
-# For a search with fresh examples: pytest --hypothesis-profile=thorough
+# Shrinking a failure can take minutes when each example is a solve.
+_UNSHRUNK = (Phase.explicit, Phase.generate)
+settings.register_profile("quick", max_examples=25, derandomize=True, phases=_UNSHRUNK, **_UNTIMED)
+# For fresh examples, and the smallest that fails: pytest --hypothesis-profile=thorough
 settings.register_profile("thorough", max_examples=500, derandomize=False, **_UNTIMED)
 settings.load_profile("quick")
 
