@@ -93,12 +93,15 @@ def test_wrong_digits_are_never_returned(monkeypatch):
     assert_solves(chain_rows(20, 144, seed=7), list(range(20)))
 
 
-def test_limits():
+def test_limits(monkeypatch):
     size = rational.MAX_BLOCK + 1
     with pytest.raises(TooLarge, match="depend on each other"):
         solve_exactly([{node: 2, (node + 1) % size: -1} for node in range(size)], [1] * size)
     with pytest.raises(TooLarge, match="unknowns, past the limit"):
         solve_exactly([{}] * (rational.MAX_UNKNOWNS + 1), [])
+    monkeypatch.setattr(rational, "MAX_BYTES", 100)
+    with pytest.raises(TooLarge, match="100 bytes"):
+        solve_exactly(chain_rows(30, 144, seed=8), list(range(30)))
 
 
 HUGE = ExactNumber(10**5000 + 1, 3 * 10**4999)

@@ -23,6 +23,8 @@ __all__ = ["MAX_BLOCK", "MAX_UNKNOWNS", "ExactNumber", "solve_exactly"]
 
 MAX_BLOCK = 15_000
 MAX_UNKNOWNS = 200_000
+MAX_BYTES = 10**9
+"""For all the numerators together. Their size is known only once a denominator is."""
 
 _SMALL_BLOCK = 10
 _SPARE_BITS = 32
@@ -61,6 +63,7 @@ def solve_exactly(rows: Rows, right: Sequence[int]) -> Solved:
             if denominator > 1:
                 common *= denominator
                 ratios.clear()
+                _refuse_huge(len(rows), common)
             for unknown, numerator in zip(block, found, strict=True):
                 numerators[unknown], scales[unknown] = numerator, common
         solved = [current(unknown) for unknown in range(len(rows))], common
@@ -93,6 +96,15 @@ def _blocks(rows: Rows) -> list[list[int]]:
         needs[block].update(block_of[other] for other in rows[unknown])
         needs[block].discard(block)
     return [members[block] for block in graphlib.TopologicalSorter(needs).static_order()]
+
+
+def _refuse_huge(unknowns: int, denominator: int) -> None:
+    if unknowns * denominator.bit_length() > 8 * MAX_BYTES:
+        raise TooLarge(
+            f"The exact answer has {unknowns:,} unknowns of over "
+            f"{denominator.bit_length() * 3 // 10:,} digits each, past the limit of "
+            f"{MAX_BYTES:,} bytes. Use the proved bounds, or a smaller stock."
+        )
 
 
 def _solve_block(rows: Rows, right: list[int]) -> Solved:
