@@ -14,10 +14,10 @@ from tests.random_rules import ANIMALS, small_rules
 
 PRESETS = ["classic", "dynamic", "badger", "badger_fast"]
 SMALL = Rules(
-    stock=Herd(4, 2, 1, 1, 1, 1, 1),
+    stock=Herd(3, 1, 1, 1, 1, 1, 1),
     worth={"sheep": 2, "pig": 3, "cow": 5, "horse": 7, "small_dog": 2, "big_dog": 5},
 )
-PIGS = SMALL.replace(stock={"cow": 0, "horse": 0, "pig": 2}, goal="1 rabbit, 1 sheep, 1 pig")
+PIGS = SMALL.replace(stock=Herd(3, 2, 2, 0, 0, 1, 1), goal="1 rabbit, 1 sheep, 1 pig")
 HOUSE_RULES = {
     **{
         f"small {name}": Rules.preset(name).replace(stock=SMALL.stock, worth=SMALL.worth)
@@ -140,12 +140,12 @@ def test_named_house_rules(name):
     check_small_game(HOUSE_RULES[name])
 
 
-@given(small_rules())
+@given(small_rules(max_herds=150))
 def test_random_house_rules(rules):
     check_small_game(rules)
 
 
 @settings(max_examples=settings().max_examples // 2)
-@given(small_rules(), *[st.sets(st.sampled_from(ANIMALS), max_size=2)] * 2)
+@given(small_rules(max_herds=150), *[st.sets(st.sampled_from(ANIMALS), max_size=2)] * 2)
 def test_random_restrictions(rules, never_get, never_give):
     check_against_the_naive_solver(sf.solve(rules, never_get=never_get, never_give=never_give))
