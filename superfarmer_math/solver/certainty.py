@@ -8,41 +8,40 @@ whole-number weights make that test exact.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from superfarmer_math import progress
-from superfarmer_math.solver.sweeps import Floats, Indices, Sweeps
+from superfarmer_math.solver.sweeps import Cells, Floats, Indices, Sweeps
 
 
 def sure_play(sweeps: Sweeps) -> tuple[Floats, Indices]:
-    """Each core herd's fewest turns to a win that risks nothing, or inf, and a choice for it."""
-    alive = np.ones(sweeps.size, bool)
+    """A table, and for each unsettled herd a choice, with which every live herd is sure to win.
+
+    Settled herds have their value and dead ones inf. The others have a rank: their choice can
+    roll to a lower one.
+    """
+    unsettled = alive = sweeps.cells_of(sweeps.unsettled)
     while True:
-        turns, chosen = _safe_paths(sweeps, alive)
-        if np.array_equal(np.isfinite(turns), alive):
-            return turns, chosen
-        alive = np.isfinite(turns)
+        ranks, chosen = _safe_paths(sweeps, unsettled, alive)
+        if np.isfinite(ranks[alive]).all():
+            return ranks, chosen
+        alive = alive[np.isfinite(ranks[alive])]
 
 
-def _safe_paths(sweeps: Sweeps, alive: NDArray[np.bool_]) -> tuple[Floats, Indices]:
-    marks, turns = np.where(alive, 1.0, np.inf), np.full(sweeps.size, np.inf)
-    chosen = np.full(sweeps.size, -1, np.int32)
-    stepped, choices = marks.copy(), chosen.copy()
-    rolling_rows, level = sweeps.rolling_rows, 1
-    while len(waiting := np.flatnonzero(marks == 1)):
-        level += 1
-        progress.report(f"finding the herds that can win in {level} turns")
-        sweeps.roll(marks, 0.0, rolling_rows)
-        sweeps.choose(0.0, stepped, choices, _rows_of(waiting, sweeps.core))
-        found = waiting[stepped[waiting] < 1]
+def _safe_paths(sweeps: Sweeps, unsettled: Cells, waiting: Cells) -> tuple[Floats, Indices]:
+    marks, ranks = np.zeros(sweeps.size), sweeps.settled_values(near=1.0, cost=1.0)
+    marks[unsettled] = ranks[unsettled] = np.inf
+    marks[waiting] = 1
+    stepped, chosen = np.empty(sweeps.size), np.full(sweeps.size, -1, np.int32)
+    scope, covered, rank = sweeps.unsettled, len(unsettled), 2
+    while len(waiting):
+        progress.report(f"finding a sure way to win for {len(waiting):,} herds")
+        if len(waiting) < covered // 2:
+            scope, covered = sweeps.scope_of(waiting), len(waiting)
+        sweeps.step(scope, marks, 0.0, 0.0, stepped)
+        found, rank = waiting[stepped[waiting] < 1], rank + 1
         if not len(found):
             break
-        marks[found], turns[found], chosen[found] = 0, level, choices[found]
-        rolling_rows = _rows_of(np.flatnonzero(sweeps.rolling == 1), sweeps.rolled_from)
-    return turns, chosen
-
-
-def _rows_of(cells: NDArray[np.intp], starts: Indices) -> Indices:
-    """The rows that hold any of these rising cells."""
-    rows = np.searchsorted(starts, cells.astype(np.int32), side="right") - 1
-    return rows[np.flatnonzero(np.diff(rows, prepend=-1))].astype(np.int32)
+        marks[found], ranks[found], chosen[found] = 0, rank, sweeps.chosen[found]
+        marks[waiting[stepped[waiting] == np.inf]] = np.inf  # Every choice is a risk, for good.
+        waiting = waiting[marks[waiting] == 1]
+    return ranks, chosen

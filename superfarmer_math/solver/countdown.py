@@ -89,6 +89,6 @@ class Countdown:
         if self._sweeps is None:  # The goal is not in the box, so no herd is near it.
             values, near = later.values, cost + later.near
         else:
-            values, near = self._sweeps.stepped(later.values, later.near, cost)[0], cost
+            values, near = self._sweeps.stepped(later.values, later.near, cost), cost
         tie = 2 * self.relative_error(left + 1)
         return ValueTable(self.rules, Restriction(), self._core, values, near, relative_tie=tie)

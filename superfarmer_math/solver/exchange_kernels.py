@@ -1,8 +1,10 @@
 """Kernels for the first half of a turn: the least value over a herd's choices.
 
-A table over herds keeps a prefix of each row: row r is `starts[r]:starts[r + 1]`. Indices are
-cast to unsigned, which spares numba's test for negative ones and lets the loops vectorise. Tuples
-are unpacked before the loops, because each reading of a field counts a reference.
+A table over herds keeps a prefix of each row: row r is `starts[r]:starts[r + 1]`. The work
+comes as `prefixes`: pairs of a row and a length.
+
+Indices are cast to unsigned, which spares numba's test for negative ones and lets the loops
+vectorise. Tuples are unpacked before the loops, because each reading of a field counts a reference.
 """
 
 import numpy as np
@@ -72,14 +74,15 @@ def _open_choices(
 
 @kernel
 def measure_targets(
-    rows: Indices, axes: Axes, steps: ExchangeSteps, core: Indices, out: NDArray[np.int16]
+    prefixes: Indices, axes: Axes, steps: ExchangeSteps, out: NDArray[np.int16]
 ) -> None:
-    """Raises each row's length in `out` to cover the herds that choices in `rows` lead to."""
+    """Raises each row's length in `out` to cover the herds that choices in `prefixes` reach."""
     step, given, open_to, fewest, shifts, stops = steps
     targets, choices = np.empty(len(given), np.int32), np.empty(len(given), np.int32)
     size, sheep_size, listed, count = axes.sizes[0], axes.sizes[1], (-1, -1), 0
-    for row in rows:
-        length, (plane, sheep) = int(core[row + 1] - core[row]), divmod(row, sheep_size)
+    for number in range(len(prefixes)):
+        row, length = prefixes[number, 0], prefixes[number, 1]
+        plane, sheep = divmod(row, sheep_size)
         if listed != (plane, length):
             count = _open_choices(plane, open_to[length], axes, step, targets, choices)
             listed = plane, length
@@ -95,7 +98,7 @@ def measure_targets(
 
 @kernel
 def choose(
-    rows: Indices,
+    prefixes: Indices,
     axes: Axes,
     steps: ExchangeSteps,
     core: Indices,
@@ -105,13 +108,14 @@ def choose(
     values: Floats,
     chosen: Indices,
 ) -> None:
-    """For each core herd in `rows`: `cost` plus the least of `rolling`, and where that lies."""
+    """For each herd in `prefixes`: `cost` plus the least of `rolling`, and where that lies."""
     step, given, open_to, fewest, shifts, stops = steps
     targets, choices = np.empty(len(given), np.int32), np.empty(len(given), np.int32)
     size, sheep_size, listed, count = axes.sizes[0], axes.sizes[1], (-1, -1), 0
     least, where = np.empty(size), np.empty(size, np.int64)
-    for row in rows:
-        length, (plane, sheep) = int(core[row + 1] - core[row]), divmod(row, sheep_size)
+    for number in range(len(prefixes)):
+        row, length = prefixes[number, 0], prefixes[number, 1]
+        plane, sheep = divmod(row, sheep_size)
         if listed != (plane, length):
             count = _open_choices(plane, open_to[length], axes, step, targets, choices)
             listed = plane, length

@@ -6,7 +6,7 @@ from superfarmer_math import progress
 from superfarmer_math.errors import NotConverged
 from superfarmer_math.solver import proof
 from superfarmer_math.solver.certainty import sure_play
-from superfarmer_math.solver.policy import evaluated
+from superfarmer_math.solver.policy import evaluate
 from superfarmer_math.solver.sweeps import Floats, Sweeps
 
 MAX_ROUNDS = 200
@@ -19,24 +19,25 @@ _LEAK = 2.0**-36
 def best_values(sweeps: Sweeps) -> tuple[Floats, float]:
     """The least expected turns of each core herd, and the slack of their proof."""
     values, chosen = sure_play(sweeps)
-    sure = np.isfinite(values)
-    if not sure.any():
-        return values, proof.proved_slack(values, values)
+    herds = sweeps.cells_of(sweeps.unsettled)
+    herds = herds[np.isfinite(values[herds])]
     # The first play may be too slow for floats. Letting a tiny share of games end at each roll
     # caps its values, until a play is found for which that makes little difference.
     leak, step = _LEAK, "improving the play"
     for number in range(1, MAX_ROUNDS + 1):
         progress.report(f"round {number}, {step}")
-        values = evaluated(sweeps, chosen, values, 1 - leak)
-        stepped, chosen = sweeps.stepped(values, near=1.0, cost=1.0)
-        largest = float(values.max(where=sure, initial=1.0))
-        gain = float(np.subtract(values, stepped, where=sure, out=np.zeros_like(values)).max())
-        settled = gain <= proof.ROUNDING / 2 * largest
-        if settled and not leak:
+        evaluate(sweeps, herds, chosen, values, 1 - leak)
+        stepped, chosen = sweeps.stepped(values, near=1.0, cost=1.0), sweeps.chosen
+        largest, gain = (
+            values[herds].max(initial=1),
+            (values[herds] - stepped[herds]).max(initial=0),
+        )
+        done = gain <= proof.ROUNDING / 2 * largest
+        if done and not leak:
             return values, proof.proved_slack(values, stepped)
         if largest < MAX_TURNS:
             leak = 0.0
-        elif settled:
+        elif done:
             raise NotConverged(
                 f"These rules are too slow for floats: some herds need over {MAX_TURNS:.0e} turns. "
                 "Use fewer predators or a smaller goal."

@@ -1,4 +1,4 @@
-"""The expected turns of one fixed play, for every herd of the core.
+"""The expected turns of one fixed play, for the herds of the core.
 
 The unknowns are the herds that the play rolls from. Most can be met only once in a game, so they
 are peeled off and found by substitution. Only the few on or after a cycle need a linear solver.
@@ -6,46 +6,47 @@ are peeled off and found by substitution. Only the few on or after a cycle need 
 
 import numpy as np
 from numpy import uint64 as at
-from numpy.typing import NDArray
 from scipy import sparse
 
 from superfarmer_math.chain.linear import solve_transient
 from superfarmer_math.solver.jit import kernel, run_one
-from superfarmer_math.solver.roll_kernels import WON
-from superfarmer_math.solver.sweeps import Floats, Indices, Sweeps
+from superfarmer_math.solver.roll_kernels import KNOWN
+from superfarmer_math.solver.sweeps import Cells, Floats, Indices, Sweeps
 
 
-def evaluated(sweeps: Sweeps, chosen: Indices, guide: Floats, survival: float = 1.0) -> Floats:
-    """The values of the play that rolls from `chosen` and takes the joker for the least `guide`.
+def evaluate(
+    sweeps: Sweeps, herds: Cells, chosen: Indices, values: Floats, survival: float = 1.0
+) -> None:
+    """Set the `values` of `herds` to those of the play that rolls from `chosen`.
 
-    Herds with the choice -1 get inf. The game goes on after a roll with the chance `survival`.
+    All other values count as known, and the joker goes for the least of the values as they were.
+    The game goes on after a roll with the chance `survival`.
     """
-    used = np.zeros(len(sweeps.rolling) + 1, bool)
-    used[chosen] = True
-    cells = np.flatnonzero(used[:-1])
-    numbers = np.empty(len(used), np.int32)
-    numbers[cells], numbers[-1] = np.arange(len(cells)), len(cells)
-    labels = numbers[chosen]
-    following = sweeps.traced(cells, guide, labels)
+    targets, used = chosen[herds], np.zeros(len(sweeps.rolling), bool)
+    used[targets] = True
+    cells = np.flatnonzero(used)
+    numbers, labels = np.empty(len(used), np.int32), np.full(sweeps.size, KNOWN, np.int32)
+    numbers[cells] = np.arange(len(cells))
+    labels[herds] = unknowns = numbers[targets]
+    following, gains = sweeps.traced(cells, values, labels)
     weights, denominator = sweeps.rolls.weights, sweeps.rolls.denominator / survival
 
-    rolling = np.full(len(cells) + 1, np.inf)
-    order, entries = np.empty(len(cells), np.int32), np.zeros(len(cells), np.int32)
-    peeled = run_one(lambda: _peel(following, entries, order))
-    kept = np.flatnonzero(entries)
-    moves, gains = _system(following[kept], kept, weights / denominator)
-    rolling[kept] = run_one(lambda: solve_transient(moves, gains))
-    run_one(lambda: _substitute(following, order[:peeled], weights, denominator, rolling))
-    return np.asarray((1 + rolling)[labels])
+    def solve() -> Floats:
+        order, entries = np.empty(len(cells), np.int32), np.zeros(len(cells), np.int32)
+        peeled = _peel(following, entries, order)
+        kept, rolling = np.flatnonzero(entries), np.empty(len(cells))
+        moves = _moves(following[kept], kept, weights / denominator)
+        rolling[kept] = solve_transient(moves, gains[kept] / denominator)
+        _substitute(following, gains, order[:peeled], weights, denominator, rolling)
+        return rolling
+
+    values[herds] = 1 + np.maximum(run_one(solve), 0)[unknowns]
 
 
-def _system(
-    following: Indices, kept: NDArray[np.intp], chances: Floats
-) -> tuple[sparse.csr_array, Floats]:
-    rows, outcomes = np.nonzero(following >= 0)
+def _moves(following: Indices, kept: Cells, chances: Floats) -> sparse.csr_array:
+    rows, outcomes = np.nonzero(following != KNOWN)
     columns = np.searchsorted(kept, following[rows, outcomes])
-    moves = sparse.csr_array((chances[outcomes], (rows, columns)), shape=(len(kept), len(kept)))
-    return moves, np.where(following == WON, 0, chances).sum(axis=1)
+    return sparse.csr_array((chances[outcomes], (rows, columns)), shape=(len(kept), len(kept)))
 
 
 @kernel
@@ -77,14 +78,17 @@ def _peel(following: Indices, entries: Indices, order: Indices) -> int:
 
 @kernel
 def _substitute(
-    following: Indices, order: Indices, weights: Floats, denominator: float, rolling: Floats
+    following: Indices,
+    gains: Floats,
+    order: Indices,
+    weights: Floats,
+    denominator: float,
+    rolling: Floats,
 ) -> None:
     for index in range(len(order) - 1, -1, -1):
-        herd, total, leaving = order[index], 0.0, denominator
+        herd, total, leaving = order[index], gains[order[index]], denominator
         for outcome in range(len(weights)):
             after = following[at(herd), outcome]
-            if after != WON:
-                total += weights[outcome]
             if after == herd:
                 leaving -= weights[outcome]
             elif after >= 0:

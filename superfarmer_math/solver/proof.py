@@ -1,7 +1,8 @@
 """The proved error of a table of expected turns.
 
-Let v be finite and non-negative, and let one simultaneous Bellman step move it by at most d < 1
-in every herd. Then v / (1 + d) <= optimum <= v / (1 - d). docs/method.md has the proof.
+Let v be finite and at least 1 on herds that have not won, and let one simultaneous Bellman step
+move it by at most d < 1 in every herd. Then v / (1 + d) <= optimum <= v / (1 - d).
+docs/method.md has the proof.
 """
 
 import math
@@ -21,7 +22,7 @@ def proved_slack(values: NDArray[np.float64], stepped: NDArray[np.float64]) -> f
     finite = values != np.inf
     values, stepped = values[finite], stepped[finite]
     slack = math.inf
-    if (values >= 0).all() and np.isfinite(stepped).all():
+    if (values >= 1).all() and np.isfinite(stepped).all():
         moved = float(np.abs(stepped - values).max(initial=0.0))
         slack = (moved + ROUNDING * float(stepped.max(initial=1.0))) * (1 + ROUNDING)
     if not slack < 1:

@@ -14,7 +14,7 @@ from superfarmer_math.solver.steps import EARNS_BADGER, Axes, Integers, RollStep
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int32]
 
-NEAR, WON = -1, -2
+KNOWN = -1
 
 
 @kernel
@@ -42,7 +42,7 @@ def _land(row: int, axes: Axes, steps: RollSteps, landed: Integers) -> tuple[np.
 
 @kernel
 def roll(
-    rows: Indices,
+    prefixes: Indices,
     axes: Axes,
     steps: RollSteps,
     core: Indices,
@@ -51,15 +51,15 @@ def roll(
     near: float,
     rolling: Floats,
 ) -> None:
-    """For each herd rolled from in `rows`: the mean of `values`, with the best use of a joker."""
+    """For each herd in `prefixes`: the mean of `values` after its roll, with the best joker."""
     sizes, _, badger_stride, wins_from = axes
     weights, denominator, first_case, _, bred, reaches, loses_from = steps
     landed = np.empty(first_case[-1], np.int64)
     total, least = np.empty(sizes[0] + 1), np.empty(sizes[0] + 1)
     near_steps = np.empty(sizes[0] + 1)  # Whole numbers, so that summing them is exact.
-    for row in rows:
-        here, end = np.int64(rolled_from[row]), rolled_from[row + 1]
-        length = min(end - here, wins_from[row])
+    for number in range(len(prefixes)):
+        row, asked = prefixes[number, 0], prefixes[number, 1]
+        here, length = np.int64(rolled_from[row]), min(asked, wins_from[row])
         guard, badger = _land(row, axes, steps, landed)
         for rabbits in range(length + 1):
             total[rabbits], near_steps[rabbits], least[rabbits] = 0.0, 0.0, np.inf
@@ -100,50 +100,55 @@ def roll(
         for rabbits in range(length):
             near_weight += near_steps[rabbits]
             rolling[at(here + rabbits)] = (total[rabbits] + near_weight * near) / denominator
-        for cell in range(here + length, end):
-            rolling[at(cell)] = 0.0
+        for rabbits in range(length, asked):
+            rolling[at(here + rabbits)] = 0.0
 
 
 @kernel
 def trace(
     cells: Integers,
+    row: int,
     axes: Axes,
     steps: RollSteps,
     core: Indices,
     rolled_from: Indices,
     values: Floats,
     labels: Indices,
-    out: Indices,
+    following: Indices,
+    gains: Floats,
 ) -> None:
-    """For rising `cells` rolled from, and each outcome: the label of the core herd that it
-    leaves, or NEAR or WON. The joker goes for the least of `values`, where a near herd has 1."""
+    """The equations of rising `cells` rolled from, the first of which is in `row`.
+
+    Each outcome leaves a herd, with the joker used for the least of `values`. Its label goes into
+    `following`. `gains` gets the weighted sum of 1 for each such herd, or its value if KNOWN.
+    """
     _, _, badger_stride, wins_from = axes
     weights, _, first_case, _, bred, _, loses_from = steps
     landed = np.empty(first_case[-1], np.int64)
-    row, badger = -1, 0
-    guard = at(0)
+    guard, badger = _land(row, axes, steps, landed)
     for index in range(len(cells)):
-        if cells[index] >= rolled_from[row + 1]:
+        if cells[index] >= rolled_from[at(row + 1)]:
             while cells[index] >= rolled_from[at(row + 1)]:
                 row += 1
             guard, badger = _land(row, axes, steps, landed)
-        held = cells[index] - rolled_from[row]
+        held, gain = cells[index] - rolled_from[at(row)], 0.0
+        rolls = held < wins_from[at(row)]
         for outcome in range(len(weights)):
-            first, least, label = first_case[outcome], np.inf, WON
-            cases = first_case[outcome + 1] - first if badger else 1
-            for option in range(cases if held < wins_from[row] else 0):
+            first, least, label = first_case[outcome], np.inf if rolls else 0.0, KNOWN
+            for option in range(rolls * (first_case[outcome + 1] - first if badger else 1)):
                 case = at(first + option)
-                target = landed[case] & (EARNS_BADGER - 1)
-                rabbits = bred[guard, case, at(held)]
+                target, rabbits = landed[case] & (EARNS_BADGER - 1), bred[guard, case, at(held)]
                 unused = badger_stride if badger and option == 0 else 0
                 if rabbits >= wins_from[at(target + unused)]:
-                    label = WON
+                    least, label = 0.0, KNOWN
                     break
                 if landed[case] >= EARNS_BADGER or held >= loses_from[guard, case]:
                     target += badger_stride
                 cell = core[at(target)] + rabbits
                 if cell >= core[at(target + 1)]:
-                    least, label = 1.0, NEAR
-                elif cases == 1 or values[at(cell)] < least:
-                    least, label = (values[at(cell)] if cases > 1 else 0.0), labels[at(cell)]
-            out[index, outcome] = label
+                    least, label = 1.0, KNOWN
+                elif values[at(cell)] < least:
+                    least, label = values[at(cell)], labels[at(cell)]
+            following[index, outcome] = label
+            gain += weights[outcome] * (least if label == KNOWN else 1.0)
+        gains[index] = gain

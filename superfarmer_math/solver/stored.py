@@ -3,6 +3,8 @@
 import tomllib
 from typing import Any
 
+import numpy as np
+
 from superfarmer_math.errors import BadInput
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.solver.exchange_table import Restriction
@@ -17,8 +19,9 @@ def state_of(table: ValueTable) -> dict[str, Any]:
         "rules": table.rules.to_toml(),
         "never_get": list(table.restriction.never_get),
         "never_give": list(table.restriction.never_give),
-        "core": table.core,
-        "values": table.values,
+        # Bytes, so that no release of numpy has a say in the format.
+        "core": table.core.astype("<i4").tobytes(),
+        "values": table.values.astype("<f8").tobytes(),
         "near": table.near,
         "slack": table.tie,
     }
@@ -33,11 +36,6 @@ def table_from(state: dict[str, Any]) -> ValueTable:
     keywords = tomllib.loads(state["rules"])
     del keywords["version"]
     restriction = Restriction(tuple(state["never_get"]), tuple(state["never_give"]))
-    return ValueTable(
-        Rules(**keywords),
-        restriction,
-        state["core"],
-        state["values"],
-        state["near"],
-        state["slack"],
-    )
+    core = np.frombuffer(state["core"], "<i4").astype(np.int32)
+    values = np.frombuffer(state["values"], "<f8").astype(np.float64)
+    return ValueTable(Rules(**keywords), restriction, core, values, state["near"], state["slack"])

@@ -1,6 +1,7 @@
-"""The two halves of a Bellman step, over a whole game or some of its rows, on all cores."""
+"""The two halves of a Bellman step, over a whole game or a part of it, on all cores."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +15,19 @@ from superfarmer_math.solver.jit import run_chunks
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int32]
+Cells = NDArray[np.int64]
 
-_CHUNK = 4096
+_CHUNK = 2048
 """Rows for one call of a kernel: a few milliseconds, so threads share the work evenly."""
+
+_NUDGE, _MOST_ROLLS_TO_NUDGE = 2.0**-30, 2**20
+
+
+class Scope(NamedTuple):
+    """Some of the core, as pairs of a row and a length, and what its choices roll from."""
+
+    choosing: Indices
+    rolling: Indices
 
 
 class Sweeps:
@@ -24,11 +35,15 @@ class Sweeps:
 
     `core` and `rolled_from` give where each row starts in a table of values, and in `rolling`,
     the means after the roll for the herds that the core's choices lead to.
+
+    No herd that has yet to win is worth less than one about to. So a herd is settled, whatever
+    the other values, if a choice with its best chance to win by this roll never lands in the
+    core. Only the rest, `unsettled`, is swept: under half of the classic core.
     """
 
     def __init__(self, rules: Rules, restriction: Restriction, threads: int) -> None:
-        self.grid, self._threads = grid_of(rules), threads
         table = exchange_table(rules, restriction)
+        self.grid, self._threads = grid_of(rules), threads
         self._axes = steps.axes_of(self.grid)
         self._exchanges = steps.exchange_steps(self.grid, table)
         self.rolls = steps.roll_steps(rules)
@@ -40,65 +55,102 @@ class Sweeps:
                 part.start, part.stop, self._axes, bits, lengths
             ),
             self.grid.rows,
-            8 * _CHUNK,
+            16 * _CHUNK,
         )
         self.core = _starts(lengths, limits.MAX_CORE, "herds in the core")
         self.size = int(self.core[-1])
-        self.core_rows = np.flatnonzero(lengths).astype(np.int32)
-        reached = self.targets_of(self.core_rows)
+        choosing = _prefixes(lengths)
+        reached = self._targets_of(choosing)
         self.rolled_from = _starts(reached, limits.MAX_ROLLED_FROM, "herds to roll from")
-        self.rolling_rows = np.flatnonzero(reached).astype(np.int32)
         self.rolling = np.empty(self.rolled_from[-1])
+        self.chosen = np.empty(self.size, np.int32)
+        self.unsettled, self._misses = Scope(choosing, _prefixes(reached)), np.zeros(self.size)
+        if self.rolls.denominator < _MOST_ROLLS_TO_NUDGE:
+            self._settle()
 
-    def targets_of(self, rows: Indices) -> NDArray[np.int16]:
-        """For every row, how far into it the choices of the core herds in `rows` lead."""
+    def _settle(self) -> None:
+        # With the core nudged above the near herds, a step finds the least chance to miss the
+        # win, and adds a trace unless it can do so without the core. Its sums are exact.
+        nudged = self.stepped(np.full(self.size, 1 + _NUDGE), near=1.0, cost=0.0)
+        self._misses = np.rint(nudged * self.rolls.denominator) / self.rolls.denominator
+        self.unsettled = self.scope_of(np.flatnonzero(nudged != self._misses))
 
-        def measure(share: Indices) -> NDArray[np.int16]:
-            lengths = np.zeros(self.grid.rows, np.int16)
-            exchange_kernels.measure_targets(share, self._axes, self._exchanges, self.core, lengths)
-            return lengths
+    def settled_values(self, near: float, cost: float) -> Floats:
+        """A table that is right for the settled herds."""
+        return cost + near * self._misses
 
-        count = min(self._threads, 4)  # Each share needs an array of its own.
-        shares = [rows[rows // _CHUNK % count == share] for share in range(count)]
-        return np.asarray(np.max(run_chunks(measure, shares, count), axis=0))
+    def scope_of(self, cells: Cells) -> Scope:
+        """The least scope that covers these rising cells of the core."""
+        choosing = _covering(cells, self.core)
+        return Scope(choosing, _prefixes(self._targets_of(choosing)))
 
-    def roll(self, values: Floats, near: float, rows: Indices | None = None) -> None:
-        """Set `rolling` from the core's `values`, with `near` for the herds about to win."""
-        todo = self.rolling_rows if rows is None else rows
+    def cells_of(self, scope: Scope) -> Cells:
+        rows, lengths = scope.choosing.T
+        ends = np.cumsum(lengths, dtype=np.int64)
+        shifts: Cells = np.repeat(self.core[rows] - (ends - lengths), lengths)
+        return shifts + np.arange(len(shifts))
+
+    def step(self, scope: Scope, values: Floats, near: float, cost: float, out: Floats) -> None:
+        """A simultaneous Bellman step within `scope`: `cost` plus the least mean of `values`.
+
+        A herd about to win is worth `near`. The cell rolled from is left in `chosen`.
+        """
         tables = self._axes, self.rolls, self.core, self.rolled_from, values, near, self.rolling
-        self._run(lambda part: roll_kernels.roll(todo[part], *tables), len(todo))
-
-    def choose(
-        self, cost: float, values: Floats, chosen: Indices, rows: Indices | None = None
-    ) -> None:
-        """Set `values` to `cost` plus the best of `rolling`, and `chosen` to where that lies."""
-        todo = self.core_rows if rows is None else rows
-        tables = self._axes, self._exchanges, self.core, self.rolled_from, self.rolling
+        self._run(lambda part: roll_kernels.roll(scope.rolling[part], *tables), len(scope.rolling))
+        others = self._axes, self._exchanges, self.core, self.rolled_from, self.rolling, cost
         self._run(
-            lambda part: exchange_kernels.choose(todo[part], *tables, cost, values, chosen),
-            len(todo),
+            lambda part: exchange_kernels.choose(scope.choosing[part], *others, out, self.chosen),
+            len(scope.choosing),
             _CHUNK // 4,
         )
 
-    def stepped(self, values: Floats, near: float, cost: float) -> tuple[Floats, Indices]:
-        """One simultaneous Bellman step over the whole core, and the choices that it makes."""
-        stepped, chosen = np.empty(self.size), np.empty(self.size, np.int32)
-        self.roll(values, near)
-        self.choose(cost, stepped, chosen)
-        return stepped, chosen
+    def stepped(self, values: Floats, near: float, cost: float) -> Floats:
+        """The whole core after a Bellman step from `values`, of which none is below `near`."""
+        stepped = self.settled_values(near, cost)
+        self.step(self.unsettled, values, near, cost, stepped)
+        return stepped
 
-    def traced(self, cells: NDArray[np.int64], values: Floats, labels: Indices) -> Indices:
-        """Where each outcome takes each of these herds rolled from. See `roll_kernels.trace`."""
-        out = np.empty((len(cells), len(self.rolls.weights)), np.int32)
+    def traced(self, cells: Cells, values: Floats, labels: Indices) -> tuple[Indices, Floats]:
+        """The equations of these herds rolled from. See `roll_kernels.trace`."""
+        following = np.empty((len(cells), len(self.rolls.weights)), np.int32)
+        gains = np.empty(len(cells))
         tables = self._axes, self.rolls, self.core, self.rolled_from, values, labels
-        self._run(
-            lambda part: roll_kernels.trace(cells[part], *tables, out[part]), len(cells), 8 * _CHUNK
-        )
-        return out
+
+        def trace(part: slice) -> None:
+            row = int(self.rolled_from.searchsorted(np.int32(cells[part.start]), "right")) - 1
+            roll_kernels.trace(cells[part], row, *tables, following[part], gains[part])
+
+        self._run(trace, len(cells), 8 * _CHUNK)
+        return following, gains
+
+    def _targets_of(self, choosing: Indices) -> NDArray[np.int16]:
+        """For every row, how far into it these herds' choices lead."""
+        count = min(self._threads, 4)  # Each share needs an array of its own.
+
+        def measure(share: int) -> NDArray[np.int16]:
+            lengths = np.zeros(self.grid.rows, np.int16)
+            for first in range(share * _CHUNK, len(choosing), count * _CHUNK):
+                part = choosing[first : first + _CHUNK]
+                exchange_kernels.measure_targets(part, self._axes, self._exchanges, lengths)
+            return lengths
+
+        return np.asarray(np.max(run_chunks(measure, range(count), count), axis=0))
 
     def _run(self, work: Callable[[slice], None], count: int, chunk: int = _CHUNK) -> None:
         parts = [slice(first, min(first + chunk, count)) for first in range(0, count, chunk)]
         run_chunks(work, parts, self._threads)
+
+
+def _covering(cells: Cells, starts: Indices) -> Indices:
+    """Each row that holds any of these rising cells, with its length up to the last of them."""
+    rows = starts.searchsorted(cells.astype(np.int32), "right") - 1
+    last = np.flatnonzero(np.diff(rows, append=-1))
+    return np.column_stack([rows[last], cells[last] + 1 - starts[rows[last]]]).astype(np.int32)
+
+
+def _prefixes(lengths: NDArray[np.integer]) -> Indices:
+    rows = np.flatnonzero(lengths)
+    return np.column_stack([rows, lengths[rows]]).astype(np.int32)
 
 
 def _starts(lengths: NDArray[np.integer], limit: int, what: str) -> Indices:
