@@ -1,0 +1,219 @@
+import json
+import os
+import select
+import signal
+import subprocess
+import sys
+from fractions import Fraction
+
+import pytest
+
+import superfarmer_math as sf
+from superfarmer_math.cli import cache, main
+from tests.games import NO_HORSE, SMALL, SMALL_BADGER
+
+COMMAND = [sys.executable, "-m", "superfarmer_math"]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SUPERFARMER_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    for name, rules in {"small": SMALL, "badger": SMALL_BADGER, "none": NO_HORSE}.items():
+        (tmp_path / f"{name}.toml").write_text(rules.to_toml())
+    return tmp_path
+
+
+@pytest.fixture
+def ask(capsys):
+    def ask(*words, rules="small.toml"):
+        assert main([*words, "--rules", rules]) == 0
+        printed = capsys.readouterr()
+        assert printed.err == ""
+        return json.loads(printed.out) if "--json" in words else printed.out
+
+    return ask
+
+
+@pytest.fixture
+def solves(monkeypatch):
+    """The rules of each solve that the cache did not spare."""
+    seen = []
+    monkeypatch.setattr(
+        cache, "solve", lambda rules, **k: seen.append(rules) or sf.solve(rules, **k)
+    )
+    return seen
+
+
+def test_solve_prints_bounds_that_hold_its_fraction(ask):
+    _, turns, bounds, exact = ask("solve", "--exact").splitlines()
+    low, high = (Fraction(word) for word in bounds.split()[-3::2])
+    assert turns.endswith("48.1745257351")
+    assert low < Fraction(exact.split()[-1]) < high < low + 1e-9
+
+
+def test_solve_takes_a_restriction(ask):
+    facts = ask("solve", "--never-get", "small dog", "--never-get", "big-dog", "--json")
+    dogless = sf.solve(SMALL, never_get=["small_dog", "big_dog"])
+    assert (facts["expected_turns"], *facts["bounds"]) == (
+        dogless.expected_turns(),
+        *dogless.bounds(),
+    )
+
+
+def test_an_infinite_answer_is_null_with_its_reason(ask):
+    facts = ask("solve", "--json", "--exact", rules="none.toml")
+    assert (facts["expected_turns"], facts["bounds"], facts["exact"]) == (None, [None, None], None)
+    assert "the stock has 0" in facts["reason"]
+    assert "the stock has 0" in ask("advise", "1 pig", rules="none.toml")
+
+
+def test_advise(ask, solved):
+    best = solved(SMALL).best_exchange("6 rabbits, 1 pig")
+    assert ask("advise", "6", "Rabbits", "and", "a", "pig").startswith(f"Best: {best}\n")
+    facts = ask("advise", "6 rabbits, 1 pig", "--json")
+    assert sf.Exchange(**facts["best_exchange"]) == best
+    assert facts["choices"][0]["turns_lost"] == 0
+    assert "already won" in ask("advise", "1 rabbit, 1 sheep, 1 pig, 1 cow, 1 horse")
+    assert "joker" in ask("advise", "1 badger", rules="badger.toml")
+
+
+def test_advise_with_other_players_and_with_a_deadline(ask):
+    facts = ask("advise", "6 rabbits", "--others", "4 sheep", "--others", "1 small dog", "--json")
+    assert [choice["exchange"] for choice in facts["choices"]] == [None]
+    assert "solo value" in facts["notes"][0]
+    facts = ask("advise", "nothing", "--within", "20", "--json")
+    assert facts["chance"] == pytest.approx(0.0786661624073, abs=1e-12)
+
+
+def test_evaluate_a_ready_strategy_and_ones_own(ask, folder):
+    facts = ask("evaluate", "horses_only", "--json", rules="classic")
+    assert facts["expected_turns"] == pytest.approx(65.2202362516, abs=1e-8)
+    (folder / "idle_farmer.py").write_text("def play(herd):\n    return None\n")
+    text = ask("evaluate", "idle_farmer:play", "--mistakes", "2")
+    assert "infinite" in text
+    assert "chance of ever winning is 0" in text
+    assert "turns_lost" in text
+
+
+def test_compare(ask):
+    small, badger = ask("compare", "badger.toml", "--json")["games"]
+    assert (small["name"], badger["name"]) == ("small.toml", "badger.toml")
+    assert badger["change"] == pytest.approx(28.700761253895 - 48.17452573512)
+
+
+def test_simulate_repeats_with_a_seed_and_says_that_it_samples(ask):
+    words = "simulate", "best", "trader", "--games", "20", "--seed", "5"
+    facts = ask(*words, "--json")
+    assert facts == ask(*words, "--json")
+    assert sum(seat["wins"] for seat in facts["seats"]) + facts["unfinished"] == 20
+    assert "sampled games (seed 5)" in ask(*words)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["advise", "6 rabits"], "Did you mean 'rabbit'"),
+        (["advise", "-1 rabbits"], "cannot be negative"),
+        (["advise", "61 rabbits"], "more than the stock of 60"),
+        (["advise", "1 pig", "--within", "0"], "at least 1"),
+        (["solve", "--rules", "dinamic"], "Did you mean 'dynamic'"),
+        (["solve", "--rules", "missing.toml"], "missing.toml: Cannot read it"),
+        (["evaluate", "rabit_farm"], "Did you mean 'rabbit_farm'"),
+        (["evaluate", "nowhere:play"], "Cannot import 'nowhere'"),
+        (["evaluate", "math:play"], "has no 'play'"),
+        (["evaluate", "math:sqrt"], "TypeError"),
+        (["simulate", *["card"] * 7], "players"),
+        ([], "required"),
+    ],
+)
+def test_bad_input_is_one_line_and_exit_code_2(capsys, solves, words, cause):
+    assert main(words) == 2
+    printed = capsys.readouterr()
+    assert (printed.out, printed.err.count("\n"), solves) == ("", 1, [])
+    assert cause in printed.err
+
+
+def test_the_second_answer_comes_from_the_cache(ask, solves):
+    assert ask("advise", "1 cow") == ask("advise", "1 cow")
+    assert solves == [SMALL]
+    ask("solve", rules="badger.toml")
+    ask("solve", "--never-give", "horse")
+    assert solves == [SMALL, SMALL_BADGER, SMALL]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:9000] + bytes([data[9000] ^ 1]) + data[9001:],
+    ],
+    ids=["empty", "cut", "one bit"],
+)
+def test_a_damaged_file_is_solved_again_and_replaced(ask, solves, folder, damage):
+    first = ask("solve")
+    (path,) = (folder / "cache").iterdir()
+    path.write_bytes(damage(path.read_bytes()))
+    assert ask("solve") == ask("solve") == first
+    assert len(solves) == 2
+
+
+def test_another_games_file_is_not_trusted(ask, solves, folder):
+    first = ask("solve")
+    (path,) = (folder / "cache").iterdir()
+    ask("solve", "--never-give", "horse")
+    next(other for other in path.parent.iterdir() if other != path).replace(path)
+    assert ask("solve") == first
+
+
+def test_the_cache_can_be_off_or_unwritable(ask, folder, monkeypatch):
+    first = ask("solve", "--no-cache")
+    for setting in "off", str(folder / "small.toml" / "cache"):
+        monkeypatch.setenv("SUPERFARMER_CACHE", setting)
+        assert ask("solve") == first
+    assert all(path.suffix == ".toml" for path in folder.iterdir())
+
+
+def test_the_cache_drops_its_oldest_game_and_nothing_of_the_users(ask, solves, folder, monkeypatch):
+    ask("solve")
+    (old,) = (folder / "cache").iterdir()
+    mine = old.with_name("mine.npz")
+    mine.write_text("keep")
+    for path in old, mine:
+        os.utime(path, (0, 0))
+    monkeypatch.setattr(cache, "MAX_BYTES", old.stat().st_size * 3 // 2)
+    assert ask("solve", "--never-give", "horse") == ask("solve", "--never-give", "horse")
+    assert (old.exists(), mine.exists(), len(solves)) == (False, True, 2)
+
+
+def test_two_commands_at_once_are_silent_in_a_pipe_and_leave_one_file(folder):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    both = [subprocess.Popen([*COMMAND, "solve", "--rules", "small.toml"], **pipes) for _ in "ab"]
+    first, second = (process.communicate(timeout=200) for process in both)
+    assert first == second
+    assert (b"48.1745" in first[0], first[1]) == (True, b"")
+    assert len(list((folder / "cache").iterdir())) == 1
+
+
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a terminal")
+def test_a_terminal_shows_progress_and_ctrl_c_stops_the_compiler(folder):
+    screen, terminal = os.openpty()
+    cold = {**os.environ, "NUMBA_CACHE_DIR": str(folder / "numba")}
+    process = subprocess.Popen(
+        [*COMMAND, "solve"],
+        stderr=terminal,
+        env=cold,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    )
+    shown = b""
+    while b"compiles" not in shown and select.select([screen], [], [], 60)[0]:
+        shown += os.read(screen, 1000)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(60) == 130
+    shown += os.read(screen, 10_000)
+    assert b"Solving 43,714,125 herds" in shown
+    assert b"Traceback" not in shown
+    os.close(screen)
+    os.close(terminal)

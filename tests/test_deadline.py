@@ -1,0 +1,125 @@
+"""Deadlines and best replies, which share one backward induction."""
+
+import functools
+import itertools
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from scipy import stats
+
+import superfarmer_math as sf
+from superfarmer_math.solver import countdown
+from tests.games import NO_HORSE, SMALL, SMALL_BADGER
+from tests.naive import naive_chances
+from tests.random_rules import small_rules
+
+TINY = sf.Rules(
+    stock=sf.Herd(4, 2, 1, small_dog=1),
+    goal=sf.Herd(1, 1, 1),
+    worth={"sheep": 2, "pig": 4, "small_dog": 2},
+)
+
+
+@given(small_rules(max_herds=150))
+def test_chances_agree_with_the_naive_solver(rules):
+    deadline = sf.solve_deadline(rules, 4)
+    for within, chances in enumerate(naive_chances(rules, 4)):
+        for herd, chance in chances.items():
+            assert deadline.chance(herd, within=within) == pytest.approx(chance, abs=1e-12)
+            if within == 3 and not rules.has_won(herd):
+                first = deadline.advise(herd, within)[0]
+                assert first.chance == pytest.approx(chance, abs=1e-12)
+                assert first.exchange == deadline.best_exchange(herd, within=within)
+
+
+@pytest.mark.parametrize("rules", [SMALL, SMALL_BADGER], ids=["classic", "badger"])
+def test_chances_never_fall_and_are_never_below_the_best_means(solved, rules):
+    deadline = sf.solve_deadline(rules, 60)
+    chances = np.array([deadline.chance(within=turns) for turns in range(61)])
+    gain = chances - solved(rules).turns().cdf(np.arange(61))
+    assert (np.diff(chances) >= 0).all()
+    assert gain.min() > -1e-13
+    assert gain.max() > 1e-3
+
+
+def test_the_chance_of_failing_stays_accurate_where_winning_rounds_to_one():
+    deadline = sf.solve_deadline(sf.Rules(stock=sf.Herd(rabbit=3), goal="1 rabbit"), 500)
+    assert deadline.chance() == 1
+    assert deadline.chance_of_failing() == pytest.approx(0.75**500, rel=1e-12, abs=0)
+    low, high = deadline.bounds(within=9)
+    assert low < 1 - Fraction(3, 4) ** 9 < high < low + 1e-13
+
+
+def test_tables_that_were_dropped_are_computed_again_to_the_bit(monkeypatch):
+    whole = sf.solve_deadline(SMALL, 30)
+    monkeypatch.setattr(countdown, "_KEEP_ALL_UP_TO", 0)
+    sparse = sf.solve_deadline(SMALL, 30)
+    assert len(sparse._countdown._kept) < 10
+    for within in 13, 14, 12, 30, 1, 28, 7:
+        assert sparse.advise("1 cow", within) == whole.advise("1 cow", within)
+        assert sparse.chance("1 cow", within) == whole.chance("1 cow", within)
+
+
+def test_the_last_turns_joker_goes_for_the_win():
+    deadline = sf.solve_deadline(SMALL_BADGER.replace(joker="pairs"), 1)
+    assert deadline.best_joker(sf.Herd(1, 1, 1, 1, badger=1), "cow", "horse") == "horse"
+
+
+def test_a_goal_outside_the_box_has_no_chance():
+    deadline = sf.solve_deadline(NO_HORSE, 50)
+    assert (deadline.chance("12 cows"), deadline.best_exchange("12 cows")) == (0, None)
+
+
+def test_questions_outside_the_deadline_are_refused():
+    deadline = sf.solve_deadline(SMALL, 3)
+    with pytest.raises(sf.BadInput, match="solved for up to 3 turns, not 4"):
+        deadline.chance(within=4)
+    with pytest.raises(sf.NoAnswer, match="0 turns left"):
+        deadline.best_exchange(within=0)
+
+
+@pytest.mark.parametrize(("seat", "turns"), [(0, 20), (1, 19)])
+def test_the_reply_to_a_clock_is_a_deadline(seat, turns):
+    reply = sf.best_reply([stats.randint(20, 21)], SMALL, seat=seat)
+    deadline = sf.solve_deadline(SMALL, turns)
+    assert reply.turns == turns
+    assert reply.chance() == pytest.approx(deadline.chance(), abs=1e-14)
+    for turn, herd in itertools.product((1, 12, 16), ("1 cow", "12 rabbits, 2 pigs", "1 horse")):
+        within = turns + 1 - turn
+        assert reply.best_exchange(herd, turn=turn) == deadline.best_exchange(herd, within)
+
+
+def test_playing_the_reply_wins_as_often_as_it_says():
+    first, last = stats.randint(3, 30), stats.geom(0.05)
+    reply = sf.best_reply([first, last], TINY, seat=1)
+
+    @functools.cache
+    def chance(herd, turn):
+        in_time = first.sf(turn) * last.sf(turn - 1)
+        left = TINY.after_exchange(herd, reply.best_exchange(herd, turn=turn))
+        if not in_time or TINY.has_won(left):
+            return in_time
+        return sum(
+            float(share) * (in_time if TINY.has_won(after) else chance(after, turn + 1))
+            for after, share in TINY.roll_outcomes(left).items()
+        )
+
+    assert 0.05 < reply.chance() == pytest.approx(chance(TINY.start, 1), abs=1e-12)
+
+
+def test_the_reply_beats_the_best_mean_and_a_short_plan_owns_up(solved):
+    turns = solved(SMALL).turns()
+    reply, short = (sf.best_reply([turns], SMALL, turns=limit) for limit in (None, 60))
+    low, high = reply.bounds()
+    assert sf.race([turns, turns]).chances[0] + 1e-5 < low < high < low + 2e-6
+    assert short.chance() < low < short.bounds()[1]
+
+
+def test_opponents_who_may_never_finish_need_a_stated_number_of_turns():
+    never = sf.solve(NO_HORSE).turns()
+    with pytest.raises(sf.TooLarge, match="turns=200"):
+        sf.best_reply([never], SMALL)
+    expected = sf.solve_deadline(SMALL, 25).chance()
+    assert sf.best_reply([never], SMALL, turns=25).chance() == pytest.approx(expected)

@@ -1,0 +1,109 @@
+"""The bound and the exact optimum, also where the floats are wrong on purpose."""
+
+import dataclasses
+import json
+import math
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import superfarmer_math as sf
+from superfarmer_math.solver import contenders, proof
+from superfarmer_math.solver.exchange_table import Restriction
+from superfarmer_math.solver.solution import values_of
+from superfarmer_math.solver.sweeps import Sweeps
+from tests.games import SLOW, SMALL, SMALL_BADGER
+from tests.random_rules import herds_of, small_rules
+
+REFERENCE = json.loads((Path(__file__).parent / "reference.json").read_text())
+
+
+def slack_of(rules, values):
+    return proof.proved_slack(values, Sweeps(rules, Restriction(), 1).stepped(values, 1.0, 1.0))
+
+
+@pytest.mark.parametrize("spoilt", [1e3, 1.0, 0.0, -5.0, math.nan, -math.inf])
+def test_a_spoilt_table_fails_the_check(solved, spoilt):
+    values = values_of(solved(SMALL)).values.copy()
+    assert slack_of(SMALL, values) < 1e-12
+    values[3] = spoilt
+    with pytest.raises(sf.NotConverged, match="prove no bound"):
+        slack_of(SMALL, values)
+
+
+@given(st.integers(0, 3362))
+def test_a_small_fault_in_any_herd_shows_in_the_slack(solved, cell):
+    values = values_of(solved(SMALL)).values.copy()
+    values[cell] += 1e-6
+    assert slack_of(SMALL, values) > 1e-7
+
+
+def test_rounding_is_counted_where_floats_show_no_change():
+    values = np.array([4 / 3])
+    low, high = proof.bounds(4 / 3, proof.proved_slack(values, values))
+    assert low < Fraction(4, 3) < high
+
+
+def test_slow_rules_get_wider_bounds_that_still_hold_the_fraction():
+    best = sf.solve(SLOW)
+    low, high = best.bounds()
+    assert 10_000 < low < best.exact() < high < 100_000
+    assert 1e-9 < high - low < 1e-3
+
+
+def test_the_classic_fraction(classic):
+    exact, expected = classic.exact(), REFERENCE["classic_fraction"]
+    assert isinstance(exact, Fraction)
+    assert exact.decimal(60) == expected["truncated"]
+    digits = len(str(exact.numerator)), len(str(exact.denominator))
+    assert digits == (expected["numerator_digits"], expected["denominator_digits"])
+
+
+@pytest.mark.parametrize("name", ["classic", "dynamic", "badger", "badger_fast"])
+def test_each_editions_fraction_lies_within_its_bounds(solved, name):
+    best = solved(sf.Rules.preset(name))
+    low, high = best.bounds()
+    assert low < best.exact() < high < low + 1e-9
+
+
+def test_the_fraction_of_won_near_and_rich_herds(classic):
+    assert classic.exact(sf.Herd(1, 1, 1, 1, 1)) == 0
+    assert classic.exact(sf.Herd(horse=2)) == 1
+    assert classic.exact(sf.Herd(56, 13, 0, 12, 0, 1, 1)) == Fraction(143, 72)
+
+
+@pytest.mark.parametrize("rules", [SMALL, SMALL_BADGER], ids=["classic", "badger"])
+def test_a_spoilt_play_still_gives_the_optimum(solved, rules):
+    table = values_of(solved(rules))
+    noisy = table.values + np.random.default_rng(1).uniform(0, 0.3, len(table.values))
+    spoilt = sf.Solution(dataclasses.replace(table, values=noisy, tie=slack_of(rules, noisy)))
+    greedy = sf.Solution(dataclasses.replace(table, values=noisy))
+    optimum = solved(rules).exact()
+    assert greedy.chain().expected_turns() > optimum + 1e-3
+    assert spoilt.exact() == optimum
+
+
+@given(st.data())
+def test_fractions_satisfy_bellmans_equation_exactly(data):
+    rules = data.draw(small_rules(max_herds=40, badger=False))
+    best, herd = sf.solve(rules), data.draw(herds_of(rules))
+    if best.expected_turns(herd) in (0, math.inf):
+        assert best.bounds(herd) == (best.expected_turns(herd),) * 2
+        return
+    means = []
+    for exchange in None, *rules.legal_exchanges(herd):
+        left = rules.after_exchange(herd, exchange)
+        rolls = {} if rules.has_won(left) else rules.roll_outcomes(left)
+        if all(best.expected_turns(after) < math.inf for after in rolls):
+            means.append(sum(chance * best.exact(after) for after, chance in rolls.items()))
+    assert best.exact(herd) == 1 + min(means)
+
+
+def test_a_fraction_past_the_limit_says_so(solved, monkeypatch):
+    monkeypatch.setattr(contenders, "MAX_ROLLS", 20)
+    with pytest.raises(sf.TooLarge, match="over 20 herds"):
+        solved(SMALL).exact()
