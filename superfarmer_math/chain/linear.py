@@ -11,7 +11,7 @@ from superfarmer_math.errors import NotConverged
 
 Floats = NDArray[np.float64]
 
-_FACTOR_AT_ONCE = 1500
+_FACTOR_AT_ONCE = 250
 _KRYLOV_STEPS = 300
 _REFINEMENTS = 5
 _ROUNDING = 4 * float(np.finfo(float).eps)

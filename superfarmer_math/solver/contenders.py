@@ -13,7 +13,7 @@ from superfarmer_math import progress
 from superfarmer_math.chain.roll_table import Herds, roll_table
 from superfarmer_math.errors import TooLarge
 from superfarmer_math.game.herd import Herd
-from superfarmer_math.game.words import BADGER, RABBIT
+from superfarmer_math.game.words import BADGER
 from superfarmer_math.solver import proof
 from superfarmer_math.solver.values import Floats, ValueTable
 
@@ -44,8 +44,7 @@ class _Search:
         self.table, self.roll_table = table, roll_table(table.rules)
         self.margin = (1 + table.tie) / (1 - table.tie) * (1 + 4 * proof.ROUNDING)
         self.weights = [case.weight for case in self.roll_table.cases]
-        self.radix = table.grid.strides * table.grid.sizes[RABBIT]
-        self.radix[RABBIT] = 1
+        self.radix = table.grid.radix
         self.herds: dict[int, int] = {}
         self.roll_of_key: dict[int, int] = {}
         self.rolls: dict[bytes, int] = {}  # Herds that roll to the same places share a number.
@@ -61,8 +60,7 @@ class _Search:
         return Contenders(choices, [self._roll(landings) for landings in self.rolls])
 
     def _choices(self, herds: Herds) -> list[list[int]]:
-        owner, choice, leaves = self.table.exchanges.options(herds)
-        values = self.table.of_rolls(leaves)
+        (owner, choice, leaves), values = self.table.weighed(herds)
         best = np.minimum.reduceat(values, np.flatnonzero(choice == 0))[owner]
         kept = np.flatnonzero(values <= best * self.margin)
         kept = kept[np.argsort(values[kept], kind="stable")]

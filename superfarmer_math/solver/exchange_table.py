@@ -15,7 +15,7 @@ from superfarmer_math.game.words import ANIMALS, PIECES, read_names
 from superfarmer_math.solver import limits
 from superfarmer_math.solver.grid import grid_of
 
-_CELLS_AT_ONCE = 200_000
+_CELLS_AT_ONCE = 500_000
 
 
 class Restriction(NamedTuple):

@@ -25,6 +25,7 @@ class Grid:
         limits.refuse_past(limits.MAX_OF_A_KIND, max(rules.stock.counts), "animals of one kind")
         self.sizes = np.array(sizes, np.int64)
         self.strides = np.array([0, *np.cumprod([1, *sizes[1:-1]])], np.int64)
+        self.radix = np.cumprod([1, *sizes[:-1]], dtype=np.int64)  # Numbers every herd.
         # In a table with a line for each count of each piece, where each piece begins.
         self.first = np.cumsum([0, *sizes], dtype=np.int64)
         self.winning_sets = winning_sets(rules)

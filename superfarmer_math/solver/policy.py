@@ -35,7 +35,7 @@ def evaluate(
         order, entries = np.empty(len(cells), np.int32), np.zeros(len(cells), np.int32)
         peeled = _peel(following, entries, order)
         kept, rolling = np.flatnonzero(entries), np.empty(len(cells))
-        moves = _moves(following[kept], kept, weights / denominator)
+        moves = _moves(following[kept], np.cumsum(entries > 0) - 1, weights / denominator)
         rolling[kept] = solve_transient(moves, gains[kept] / denominator)
         _substitute(following, gains, order[:peeled], weights, denominator, rolling)
         return rolling
@@ -43,10 +43,11 @@ def evaluate(
     values[herds] = 1 + np.maximum(run_one(solve), 0)[unknowns]
 
 
-def _moves(following: Indices, kept: Cells, chances: Floats) -> sparse.csr_array:
-    rows, outcomes = np.nonzero(following != KNOWN)
-    columns = np.searchsorted(kept, following[rows, outcomes])
-    return sparse.csr_array((chances[outcomes], (rows, columns)), shape=(len(kept), len(kept)))
+def _moves(following: Indices, numbers: Cells, chances: Floats) -> sparse.csr_array:
+    unknown = following != KNOWN
+    starts = np.concatenate([[0], np.cumsum(np.count_nonzero(unknown, axis=1))])
+    data = np.broadcast_to(chances, following.shape)[unknown], numbers[following[unknown]], starts
+    return sparse.csr_array(data, shape=(len(following), len(following)))
 
 
 @kernel

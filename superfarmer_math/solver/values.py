@@ -13,13 +13,18 @@ from superfarmer_math.game.roll import Dice, joker_choices, rolled
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.winning import joker_fills
 from superfarmer_math.game.words import BADGER, RABBIT
-from superfarmer_math.solver.exchange_table import ExchangeTable, Restriction, exchange_table
+from superfarmer_math.solver.exchange_table import (
+    ExchangeTable,
+    Options,
+    Restriction,
+    exchange_table,
+)
 from superfarmer_math.solver.grid import Grid, grid_of
 from superfarmer_math.solver.steps import EARNS_BADGER, roll_steps
 
 Floats = NDArray[np.float64]
 
-_ROLLS_AT_ONCE = 2048
+_ROLLS_AT_ONCE = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +76,8 @@ class ValueTable:
         """By herd and case of the roll table: the value that it leaves, were the joker open."""
         steps, grid, guard = roll_steps(self.rules), self.grid, guard_of(herds)
         lines = grid.first[1:BADGER] + herds[:, 1:BADGER]
-        landed = steps.row_step[guard[:, None], lines].sum(axis=1)
+        lines += guard[:, None] * steps.row_step.shape[1]
+        landed = steps.row_step.reshape(-1, steps.first_case[-1]).take(lines.T, axis=0).sum(axis=0)
         rabbits = steps.rabbits[guard, :, herds[:, RABBIT]]
         rows = winning_rows = landed & (EARNS_BADGER - 1)
         if self.rules.badger:
@@ -79,7 +85,7 @@ class ValueTable:
             winning_rows[:, steps.first_case[:-1]] += herds[:, BADGER:] * grid.strides[BADGER]
             loses = (landed >= EARNS_BADGER) | (herds[:, :1] >= steps.loses_from[guard])
             rows = rows + loses * grid.strides[BADGER]
-        won = rabbits >= grid.wins_from[winning_rows]
+        won = rabbits >= grid.wins_from.take(winning_rows)
         return np.where(won, 0.0, self._unless_won(rows, rabbits))
 
     def of_rolls(self, herds: Herds) -> Floats:
@@ -89,8 +95,7 @@ class ValueTable:
             part = herds[first : first + _ROLLS_AT_ONCE]
             values = self.of_cases(part)
             if self.rules.badger:
-                best = np.minimum.reduceat(values, steps.first_case[:-1], axis=1)
-                values = np.where(part[:, BADGER:] > 0, best, values[:, steps.first_case[:-1]])
+                values = self._with_best_joker(values, part[:, BADGER] > 0)
             # In C order each herd is summed the same way, whatever herds come with it.
             weighted = np.multiply(values, steps.weights, order="C")
             means[first : first + _ROLLS_AT_ONCE] = weighted.sum(axis=1) / steps.denominator
@@ -100,12 +105,22 @@ class ValueTable:
         """The largest value that counts as no worse than `best`."""
         return best * (1 + self.relative_tie) + self.tie
 
+    def weighed(self, herds: Herds, others: Herd = NOTHING) -> tuple[Options, Floats]:
+        """Each herd's choices up to the first that wins, and the mean value after each."""
+        owner, choice, leaves = self.exchanges.options(herds, others)
+        winning = np.where(self.is_won(leaves), choice, len(self.exchanges.choices))
+        kept = choice <= np.minimum.reduceat(winning, np.flatnonzero(choice == 0))[owner]
+        options = Options(owner[kept], choice[kept], leaves[kept])
+        # Herds of one worth can mostly be exchanged for the same herds, so weigh each only once.
+        _, first, which = np.unique(options.leaves @ self.grid.radix, True, True)
+        return options, self.of_rolls(options.leaves[first])[which]
+
     def best_exchanges(self, herds: Herds, others: Herd = NOTHING) -> list[Exchange | None]:
         """For each herd, the first of its choices that ties with the best."""
         best: list[Exchange | None] = []
         for part in self.exchanges.batches(herds):
-            owner, choice, leaves = self.exchanges.options(part, others)
-            values, starts = self.of_rolls(leaves), np.flatnonzero(choice == 0)
+            (owner, choice, _), values = self.weighed(part, others)
+            starts = np.flatnonzero(choice == 0)
             tied = values <= self.tied_up_to(np.minimum.reduceat(values, starts))[owner]
             first = np.minimum.reduceat(np.where(tied, choice, choice.max()), starts)
             best += [self.exchanges.choices[number] for number in first.tolist()]
@@ -125,12 +140,19 @@ class ValueTable:
         limit = self.tied_up_to(np.array(min(values.values())))
         return next(joker for joker, value in values.items() if value <= limit)
 
+    def _with_best_joker(self, of_cases: Floats, holders: NDArray[np.bool_]) -> Floats:
+        first = roll_steps(self.rules).first_case
+        values = of_cases[:, first[:-1]]
+        if holders.any():
+            values[holders] = np.minimum.reduceat(of_cases[holders], first[:-1], axis=1)
+        return values
+
     def _unless_won(self, rows: NDArray[np.int64], rabbits: NDArray[np.integer]) -> Floats:
         if not len(self.values):
             return np.full(rows.shape, self.near)
-        cells = self.core[rows] + rabbits
-        inside = cells < self.core[rows + 1]
-        return np.where(inside, self.values[cells * inside], self.near)
+        cells = self.core.take(rows) + rabbits
+        inside = cells < self.core[1:].take(rows)
+        return np.where(inside, self.values.take(cells * inside), self.near)
 
 
 def as_array(*herds: Herd) -> Herds:
