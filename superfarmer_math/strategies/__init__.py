@@ -8,6 +8,7 @@ from types import MappingProxyType
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
+from superfarmer_math.strategies.cards import card
 from superfarmer_math.strategies.helpers import break_up, buy, first_legal, winning_exchange
 from superfarmer_math.strategies.published import horses_only, rabbit_farm, sheep_first
 from superfarmer_math.strategies.simple import dogs_first, never_exchange, one_of_each_first
@@ -16,6 +17,7 @@ __all__ = [
     "READY",
     "break_up",
     "buy",
+    "card",
     "dogs_first",
     "first_legal",
     "horses_only",
@@ -30,6 +32,7 @@ READY: Mapping[str, Callable[[Herd], Exchange | None]] = MappingProxyType(
     {
         strategy.__name__: strategy
         for strategy in (
+            card,
             rabbit_farm,
             sheep_first,
             horses_only,

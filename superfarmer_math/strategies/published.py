@@ -3,7 +3,7 @@
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.strategies.helpers import buy, first_legal
-from superfarmer_math.strategies.ready import RULES, Ready, swap
+from superfarmer_math.strategies.ready import DEAREST_FIRST, RULES, Ready, swap
 
 _HORSE_FOR_THE_REST = swap("1 horse", "1 cow, 2 pigs, 1 sheep, 6 rabbits")
 _RABBITS_FOR_DOG = swap("6 rabbits", "1 small dog")
@@ -17,7 +17,6 @@ _COW_FOR_RABBITS = swap("1 cow", "36 rabbits")
 _COW_FOR_SHEEP = swap("1 cow", "6 sheep")
 _COW_FOR_PIGS = swap("1 cow", "3 pigs")
 
-_DEAREST_FIRST = ("big_dog", "cow", "pig", "sheep", "small_dog", "rabbit")
 _HORSE_WORTH = RULES.worth["horse"]
 _GOAL_WORTH = RULES.worth_of(RULES.goal)
 
@@ -52,7 +51,7 @@ def rabbit_farm(herd: Herd) -> Exchange | None:
         return first_legal(RULES, herd, _HORSE_FOR_THE_REST)
     worth = RULES.worth_of(herd)
     if worth >= _HORSE_WORTH * (herd.horse + 1) and (
-        purchase := buy(RULES, herd, "horse", _DEAREST_FIRST)
+        purchase := buy(RULES, herd, "horse", DEAREST_FIRST)
     ):
         return purchase
     if not herd.horse:
@@ -98,5 +97,5 @@ def _fill_the_gaps(herd: Herd) -> Exchange | None:
         not herd.rabbit and _SHEEP_FOR_RABBITS,
         not herd.sheep and herd.rabbit >= 7 and _RABBITS_FOR_SHEEP,
         not herd.pig and buy(RULES, herd, "pig", ("sheep", "small_dog", "rabbit")),
-        not herd.cow and buy(RULES, herd, "cow", _DEAREST_FIRST),
+        not herd.cow and buy(RULES, herd, "cow", DEAREST_FIRST),
     )

@@ -8,6 +8,7 @@ from superfarmer_math.game.herd import Herd, HerdLike, as_herd, from_counts
 from superfarmer_math.game.rules import Rules
 
 RULES = Rules()
+DEAREST_FIRST = ("big_dog", "cow", "pig", "sheep", "small_dog", "rabbit")
 
 
 class Ready:
