@@ -58,8 +58,8 @@ def buy(
     18 rabbits, 1 sheep and 1 pig for 1 cow
     """
     rules, herd = as_rules(rules), as_herd(herd)
-    animal, kept = _read_animal(animal), as_herd(keep, "keep")
-    spare = _beyond(herd, kept) if kept else herd.counts
+    animal = _read_animal(animal)
+    spare = herd.counts if keep is NOTHING else _beyond(herd, as_herd(keep, "keep"))
     bundle = _bundle(rules, animal, _read_order(paying), spare)
     if bundle is None:
         return None
@@ -128,7 +128,7 @@ def _bundle(
 ) -> Counts | None:
     """The worth of `animal` made up of `first`, then of each kind in turn up to `most`."""
     owed, kinds = _price_and_kinds(rules, animal, order)
-    if first:
+    if first is not NOTHING:
         owed -= rules.worth_of(first)
     bundle = list(first.counts)
     for kind, worth in kinds:
@@ -149,7 +149,7 @@ def _read_order(order: Iterable[str] | None) -> tuple[str, ...] | None:
     if isinstance(order, str):
         return tuple(order.split(","))
     # A set's order changes from run to run, and a strategy's answers may not.
-    if not isinstance(order, set | frozenset) and hasattr(order, "__iter__"):
+    if isinstance(order, Iterable) and not isinstance(order, set | frozenset):
         names = tuple(order)
         if all(isinstance(name, str) for name in names):
             return names
