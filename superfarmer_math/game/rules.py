@@ -40,7 +40,7 @@ class Keywords(TypedDict, total=False):
     joker: str
 
 
-@dataclass(frozen=True, init=False, repr=False)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class Rules:
     """The classic rules, changed by any of the fields below as keywords.
 
@@ -149,14 +149,17 @@ class Rules:
         return tuple(self.worth.values())
 
     @functools.cached_property
-    def _hash(self) -> int:
-        return hash(tuple(settings_of(self).values()))
+    def _text(self) -> str:
+        return self.to_toml()  # One text for equal rules, which is quick to hash and to compare.
+
+    def __eq__(self, other: object) -> bool:
+        return self._text == other._text if isinstance(other, Rules) else NotImplemented
 
     def __hash__(self) -> int:
-        return self._hash
+        return hash(self._text)
 
     def __getstate__(self) -> dict[str, Any]:
-        return settings_of(self)  # Without the cached hash, which differs between processes.
+        return settings_of(self)
 
     def __repr__(self) -> str:
         if name := next((name for name in PRESETS if Rules.preset(name) == self), None):

@@ -134,7 +134,7 @@ def race(distributions: Iterable[Distribution], *, turn_limit: int = 100_000) ->
     Give one distribution of turns for each seat, in playing order, such as `solution.turns()`.
     The sums stop when under 1e-14 is undecided, or at `turn_limit`; the result says what was left.
     """
-    seats = _checked(distributions)
+    seats = checked_seats(distributions)
     turn_limit = whole_number(turn_limit, "turn_limit", 1, MAX_TURN_LIMIT)
     with working("Racing"):
         nobody = math.prod(max(1 - float(seat.cdf(math.inf)), 0.0) for seat in seats)
@@ -160,7 +160,7 @@ def wins_on(seats: tuple[Distribution, ...], turns: ArrayLike) -> NDArray[np.flo
     )
 
 
-def _checked(distributions: object) -> tuple[Distribution, ...]:
+def checked_seats(distributions: object) -> tuple[Distribution, ...]:
     example = "such as race([best.turns(), mine.turns()])"
     if not isinstance(distributions, Iterable) or not (seats := tuple(distributions)):
         raise BadInput(f"A race needs a list with one distribution for each seat, {example}.")

@@ -21,7 +21,7 @@ from superfarmer_math.game.words import whole_number
 from superfarmer_math.solver.countdown import MAX_TURNS, Countdown
 from superfarmer_math.solver.jit import thread_count
 from superfarmer_math.solver.values import ValueTable, as_array
-from superfarmer_math.table.racing import Distribution, _checked
+from superfarmer_math.table.racing import Distribution, checked_seats
 
 _UNDECIDED = 1e-6
 
@@ -39,7 +39,7 @@ def best_reply(
     `seat` is how many of them move first. The plan covers `turns` turns, and counts a later win as
     a loss. By default it goes on until the chance that no opponent has won is under 1e-6.
     """
-    others, rules, threads = _checked(opponents), as_rules(rules), thread_count(threads)
+    others, rules, threads = checked_seats(opponents), as_rules(rules), thread_count(threads)
     seat = whole_number(seat, "The seat, counted from 0,", most=len(others))
     if turns is None:
         turns = _turns_needed(others, seat)
