@@ -51,7 +51,7 @@ class Deadline:
         return self._countdown.turns
 
     def chance(self, herd: HerdLike | None = None, within: int | None = None) -> float:
-        """The highest chance to win in time, inside `bounds`."""
+        """The highest chance to win in time, inside `bounds`. One under 1e-16 shows as 0."""
         return 1 - self.chance_of_failing(herd, within)
 
     def chance_of_failing(self, herd: HerdLike | None = None, within: int | None = None) -> float:

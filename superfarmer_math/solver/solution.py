@@ -106,7 +106,7 @@ class Solution:
     ) -> Exchange | None:
         """The best exchange, or None if it is best to make none.
 
-        Choices too close for the proof to tell apart go to no exchange, then to the simplest.
+        Ties, up to rounding, go to no exchange and then to the simplest.
         """
         herd, others = self._sure_to_win(herd), as_herd(others, "others")
         box_for(self.rules, herd, others)

@@ -1,0 +1,112 @@
+"""The package as a whole: what it loads, which way it imports, and whether the manual covers it."""
+
+import ast
+import doctest
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import superfarmer_math as sf
+from superfarmer_math.cli import cache, main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+LAYERS = ["errors", "listing", "progress", "game", "chain", "solver", "strategies", "table"]
+LAYERS += ["export", "plots", "cli", "__main__", "__init__"]
+SUBMODULES = ["export", "plots", "strategies", "table"]
+
+
+def heavy_modules_after(program):
+    heavy = "{'matplotlib', 'networkx', 'numba', 'numpy', 'pandas', 'scipy', 'sympy'}"
+    program = f"import sys\n{program}\nprint(*sorted({heavy} & set(sys.modules)))"
+    return (
+        subprocess.check_output([sys.executable, "-c", program], text=True).split("\n")[-2].split()
+    )
+
+
+def imports_of(path):
+    """Each imported thing, by its dotted name."""
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+def test_importing_and_playing_by_the_rules_loads_nothing_heavy():
+    assert (
+        heavy_modules_after("import superfarmer_math as sf; sf.Rules().roll_outcomes('1 pig')")
+        == []
+    )
+
+
+def test_a_cached_answer_needs_only_numpy(tmp_path):
+    rules = tmp_path / "rules.toml"
+    rules.write_text('stock = "7 rabbits, 1 sheep"\ngoal = "1 sheep"')
+    program = (
+        f"from superfarmer_math.cli import main; main(['advise', '0', '--rules', {str(rules)!r}])"
+    )
+    assert "numba" in heavy_modules_after(program)
+    assert heavy_modules_after(program) == ["numpy"]
+
+
+def test_imports_point_one_way():
+    package = ROOT / "superfarmer_math"
+    for path in package.rglob("*.py"):
+        own = LAYERS.index(path.relative_to(package).parts[0].removesuffix(".py"))
+        for name in imports_of(path):
+            if name.startswith("superfarmer_math."):
+                assert LAYERS.index(name.split(".")[1]) <= own, f"{path.name} imports {name}"
+
+
+def public_names():
+    yield from sf.__all__
+    yield from (f"{module}.{name}" for module in SUBMODULES for name in getattr(sf, module).__all__)
+
+
+def test_the_analysis_uses_only_public_names():
+    public = {f"superfarmer_math.{name}" for name in public_names()}
+    for path in (ROOT / "analysis").rglob("*.py"):
+        used = {name for name in imports_of(path) if name.startswith("superfarmer_math.")}
+        assert used <= public, path.name
+
+
+def test_the_reference_has_every_public_name_and_method():
+    reference = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    words = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`]+)`", reference))))
+    wanted = set()
+    for name in public_names():
+        thing = sf
+        for part in name.split("."):
+            thing = getattr(thing, part)
+        wanted.add(part)
+        if isinstance(thing, type):
+            wanted |= {member for member in vars(thing) if not member.startswith("_")}
+    assert wanted - words == set()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.M)
+            slugs = {re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings}
+            assert anchor in slugs, f"{target}#{anchor}"
+
+
+def test_the_commands_examples_print_what_the_manual_shows(capsys, solved, monkeypatch):
+    monkeypatch.setattr(cache, "solved", lambda rules, *_: solved(rules))
+    page = (ROOT / "docs" / "command.md").read_text(encoding="utf-8")
+    examples = re.findall(r"^\$ superfarmer (.*)\n([^$`]*)", page, re.M)
+    assert examples
+    for line, shown in examples:
+        assert main(shlex.split(line)) == 0
+        assert doctest.OutputChecker().check_output(
+            shown, capsys.readouterr().out, doctest.ELLIPSIS
+        )
