@@ -1,0 +1,52 @@
+"""What the plots share: matplotlib when it is there, the colours, and labels that stay text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from superfarmer_math.errors import BadInput, SuperfarmerError
+from superfarmer_math.game.words import quoted
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
+
+# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
+PURPLE, SKY, YELLOW = "#CC79A7", "#56B4E9", "#F0E442"
+
+
+class NoMatplotlib(SuperfarmerError, ImportError):
+    """A plot was asked for without the plotting extra."""
+
+
+def check_canvas(ax: object) -> None:
+    """Refuses before any time goes into the figures to draw."""
+    try:
+        from matplotlib.axes import Axes
+    except ImportError as error:
+        raise NoMatplotlib(
+            'Plots need matplotlib. Run pip install ".[plot]" in the checkout of '
+            "superfarmer_math, or pip install matplotlib.",
+            name="matplotlib",
+        ) from error
+    if ax is not None and not isinstance(ax, Axes):
+        raise BadInput(f"ax must be one matplotlib Axes, or left out, not {quoted(ax)}.")
+
+
+def axes(ax: Axes | None, width: float, height: float) -> Axes:
+    """`ax`, or those of a new figure of so many inches."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.figure(figsize=(width, height), layout="constrained").add_subplot()
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def add_legend(ax: Axes, handles: Sequence[Artist], labels: Sequence[str], **style: Any) -> None:
+    """Matplotlib would drop a label that starts with "_", and read "$...$" as a formula."""
+    legend = ax.legend(handles, ["label"] * len(handles), frameon=False, **style)
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set(text=label, parse_math=False, usetex=False)

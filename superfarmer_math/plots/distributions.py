@@ -1,0 +1,124 @@
+"""`lengths`: how long the games of several strategies take."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import re
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from superfarmer_math.errors import BadInput
+from superfarmer_math.game.rules import Rules, as_rules
+from superfarmer_math.game.words import quoted, whole_number
+from superfarmer_math.plots import canvas
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
+
+MAX_TURNS = 100_000
+_SHOWN_SHARE = 0.95
+_COLOURS = (canvas.BLUE, canvas.VERMILION, canvas.GREEN, canvas.PURPLE, canvas.ORANGE, canvas.SKY)
+_DASHES = ("-", (0, (5, 1.5)), (0, (5, 1.5, 1, 1.5)), (0, (1, 1.2)), (0, (2.5, 2.5)))
+
+
+def lengths(
+    strategies: Mapping[str, Any] | Iterable[Any] | Any,
+    rules: Rules | None = None,
+    *,
+    cumulative: bool = False,
+    up_to: int | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """The chance to win in each turn, or by each turn if `cumulative`: one curve a strategy.
+
+    Give one, a list, or a mapping from label to one. Each is a `Solution`, an `Evaluation`, a
+    distribution of turns, or a plain strategy, which is evaluated under `rules`. Without `up_to`,
+    the plot ends once every curve has covered 95% of its wins.
+    """
+    canvas.check_canvas(ax)
+    import numpy as np
+    from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+    if up_to is not None:
+        up_to = whole_number(up_to, "up_to", 1, MAX_TURNS)
+    curves = [(name, _distribution(each, rules)) for name, each in _named(strategies)]
+    turns = np.arange(1 + (up_to or max(_last_turn(each) for _, each in curves)))
+    chances = [each.cdf(turns) if cumulative else each.pmf(turns) for _, each in curves]
+    labels = [f"{name} ({_summary(each)})" for name, each in curves]
+
+    ax = canvas.axes(ax, 8, 4.5)
+    styles = zip(itertools.cycle(_COLOURS), itertools.cycle(_DASHES))
+    unused = itertools.islice(styles, len(ax.lines), None)
+    for label, chance, (colour, dashes) in zip(labels, chances, unused, strict=False):
+        # Escaped, so that it also stays text in a legend of the user's own.
+        escaped = label.replace("$", r"\$")
+        ax.plot(turns, chance, color=colour, ls=dashes, lw=2.2, label=escaped)
+    ax.set_xlabel("turn")
+    ax.set_ylabel(f"chance {'to have won by' if cumulative else 'to win in'} that turn")
+    ax.autoscale()
+    ax.margins(x=0)
+    ax.set_ylim(0, 1 if cumulative else None)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    ax.yaxis.set_major_locator(MaxNLocator(nbins=6, steps=[1, 2, 5, 10]))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.grid(axis="y", alpha=0.25)
+    # Matplotlib calls a line without a label "_child" and a number.
+    lines = [line for line in ax.lines if not re.fullmatch(r"_child\d+|_nolegend_", _label(line))]
+    canvas.add_legend(ax, lines, list(map(_label, lines)), handlelength=3.2, loc="best")
+    return ax
+
+
+def _label(line: Line2D) -> str:
+    return str(line.get_label()).replace(r"\$", "$")
+
+
+def _named(strategies: object) -> list[tuple[str, object]]:
+    if isinstance(strategies, Mapping):
+        named = [(str(name), each) for name, each in strategies.items()]
+    elif isinstance(strategies, Iterable) and not isinstance(strategies, str):
+        named = [(_name(each, number), each) for number, each in enumerate(strategies, 1)]
+    else:
+        named = [(_name(strategies, 1), strategies)]
+    if not named:
+        raise BadInput('There is nothing to plot. Give a mapping such as {"best": solve()}.')
+    return named
+
+
+def _name(strategy: object, number: int) -> str:
+    name = getattr(strategy, "__name__", None)
+    return name if isinstance(name, str) and name.isidentifier() else f"strategy {number}"
+
+
+def _distribution(strategy: Any, rules: Rules | None) -> Any:
+    if all(hasattr(strategy, method) for method in ("pmf", "cdf", "mean")):
+        return strategy
+    if callable(getattr(strategy, "turns", None)):
+        if rules is not None and getattr(strategy, "rules", rules) != as_rules(rules):
+            raise BadInput(
+                f"{quoted(strategy)} was made for other rules than those given. Leave rules out, "
+                "or pass evaluate(strategy, rules) in its place."
+            )
+        return strategy.turns()
+    if not callable(strategy):
+        raise BadInput(
+            "Expected a strategy, a Solution, an Evaluation or a distribution of turns, "
+            f"not {quoted(strategy)}."
+        )
+    from superfarmer_math.strategies.evaluation import evaluate
+
+    return evaluate(strategy, rules).turns()
+
+
+def _last_turn(distribution: Any) -> int:
+    enough, turn = _SHOWN_SHARE * distribution.cdf(math.inf), 10
+    while turn < MAX_TURNS and distribution.cdf(turn) < enough:
+        turn = min(turn + 10 * (1 + turn // 200), MAX_TURNS)
+    return turn
+
+
+def _summary(distribution: Any) -> str:
+    if (mean := distribution.mean()) < math.inf:
+        return f"mean {mean:,.1f} turns"
+    return f"may never win: chance {1 - distribution.cdf(math.inf):.3g}"

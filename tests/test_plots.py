@@ -1,0 +1,191 @@
+"""The plots draw the library's own numbers, and refuse what they cannot draw."""
+
+import math
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from matplotlib import pyplot
+from matplotlib.figure import Figure
+from scipy import stats
+
+import superfarmer_math as sf
+
+QUICK = sf.Rules(stock=sf.Herd(rabbit=14, sheep=3, pig=2, small_dog=1), goal="1 rabbit, 1 pig")
+
+
+def idle(herd):
+    return None
+
+
+@pytest.fixture
+def best(solved):
+    return solved(QUICK)
+
+
+@pytest.fixture
+def ax():
+    return Figure(layout="constrained").add_subplot()
+
+
+@pytest.fixture(autouse=True)
+def no_windows():
+    pyplot.switch_backend("agg")
+    yield
+    pyplot.close("all")
+
+
+def legend_of(ax):
+    ax.figure.draw_without_rendering()
+    return [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+def cells_of(ax):
+    """Each cell's label in the legend."""
+    return {
+        tuple(round(middle) for middle in path.vertices[:4].mean(axis=0)): label
+        for label, squares in zip(legend_of(ax), ax.collections, strict=True)
+        for path in squares.get_paths()
+    }
+
+
+def test_without_matplotlib_each_plot_says_what_to_install():
+    script = """
+import sys
+sys.modules["matplotlib"] = None
+import superfarmer_math as sf
+plots = sf.plots
+assert not {"numba", "scipy", "sympy", "networkx"} & set(sys.modules)
+for plot, count in [(plots.lengths, 1), (plots.exchange_map, 1), (plots.mistakes, 2)]:
+    try:
+        plot(*[None] * count)
+    except ImportError as error:
+        print(isinstance(error, sf.SuperfarmerError), error)
+"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    lines = run.stdout.splitlines()
+    assert len(lines) == 3
+    assert all(line.startswith("True") and 'pip install ".[plot]"' in line for line in lines)
+
+
+def test_each_plot_draws_on_the_axes_given_or_on_a_new_figure(best):
+    plots = [
+        lambda **ax: sf.plots.lengths(best, **ax),
+        lambda **ax: sf.plots.exchange_map(best, **ax),
+        lambda **ax: sf.plots.mistakes(idle, best, **ax),
+    ]
+    for number, plot in enumerate(plots):
+        given = Figure().add_subplot()
+        assert plot(ax=given) is given
+        assert len(pyplot.get_fignums()) == number
+        made = plot()
+        made.figure.draw_without_rendering()
+        assert made.has_data() and made.get_xlabel()
+
+
+@pytest.mark.parametrize("method", ["pmf", "cdf"])
+def test_the_curves_are_the_distributions(best, ax, method):
+    judged, coin = sf.evaluate(idle, QUICK), stats.geom(0.5)
+    plays = [best, judged, idle, best.turns(), coin]
+    sf.plots.lengths(plays, QUICK, cumulative=method == "cdf", up_to=40, ax=ax)
+    wanted = [best.turns(), judged.turns(), judged.turns(), best.turns(), coin]
+    for line, distribution in zip(ax.lines, wanted, strict=True):
+        assert line.get_xdata().tolist() == list(range(41))
+        assert np.array_equal(line.get_ydata(), getattr(distribution, method)(range(41)))
+    assert legend_of(ax)[2] == f"idle (mean {judged.expected_turns():.1f} turns)"
+
+
+def test_the_curves_cover_most_wins_of_the_slowest(ax):
+    slow = stats.geom(0.01)
+    sf.plots.lengths([stats.geom(0.5), slow], ax=ax)
+    assert 0.95 <= slow.cdf(ax.get_xlim()[1]) < 0.97
+
+
+def test_a_strategy_that_may_never_win_is_marked(ax):
+    sf.plots.lengths(idle, QUICK.replace(goal="1 small dog"), ax=ax)
+    assert legend_of(ax) == ["idle (may never win: chance 1)"]
+
+
+def test_labels_stay_text_and_a_second_call_adds_to_the_first(ax):
+    names = [r"$\nonsense$ or $5", "_private", "third"]
+    sf.plots.lengths(dict.fromkeys(names[:2], stats.geom(0.5)), ax=ax)
+    sf.plots.lengths({names[2]: stats.geom(0.5)}, ax=ax)
+    assert legend_of(ax) == [f"{name} (mean 2.0 turns)" for name in names]
+    assert len({line.get_color() for line in ax.lines}) == 3
+    ax.legend()
+    ax.figure.draw_without_rendering()  # A formula with an unknown command would raise.
+
+
+def test_the_map_shows_each_herds_exchange(classic, ax):
+    sf.plots.exchange_map(classic, "rabbits", "Sheep", herd="1 small dog", up_to=(60, 3), ax=ax)
+    cells = cells_of(ax)
+    assert len(cells) == 61 * 4
+    for (rabbits, sheep), label in cells.items():
+        exchange = classic(sf.Herd(rabbit=rabbits, sheep=sheep, small_dog=1))
+        if exchange is None:
+            assert label == "no exchange"
+        elif sum(exchange.get.counts) == 1:
+            assert label == f"get a {str(exchange.get).removeprefix('1 ')}"
+        else:
+            assert label == str(exchange)
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("rabbits", "sheep")
+    assert "1 small dog" in ax.get_title("left")
+
+
+def test_the_map_marks_wins(best, ax):
+    cells = cells_of(sf.plots.exchange_map(best, "rabbit", "pig", ax=ax))
+    assert len(cells) == 15 * 3
+    assert cells[1, 1] == "already won"
+    assert cells[13, 0] == cells[0, 2] == "win this turn, without a roll"
+
+
+def test_the_bars_are_the_costliest_mistakes(best, ax):
+    judged = sf.evaluate(idle, QUICK)
+    found = judged.mistakes(best)[:3]
+    sf.plots.mistakes(judged, best, top=3, ax=ax)
+    assert [bar.get_width() for bar in ax.patches] == [mistake.cost for mistake in found]
+    for label, mistake in zip(ax.get_yticklabels(), found, strict=True):
+        assert label.get_text() == f"With {mistake.herd}: no exchange\nBest: {mistake.best}"
+
+
+def test_no_mistakes_and_infinite_ones_can_be_drawn(best, solved, ax):
+    assert sf.plots.mistakes(best, best).get_title("left").startswith("No mistakes")
+    sf.plots.mistakes(idle, solved(QUICK.replace(goal="1 small dog")), ax=ax)
+    assert "infinite" in [text.get_text() for text in ax.texts]
+    assert all(0 < bar.get_width() < math.inf for bar in ax.patches)
+
+
+def test_a_mistake_with_the_joker_names_the_dice(solved, ax):
+    best = solved(QUICK.replace(badger=True))
+    judged = sf.evaluate(best, best.rules, joker=lambda herd, blue, orange: None)
+    label = sf.plots.mistakes(judged, best, top=1, ax=ax).get_yticklabels()[0].get_text()
+    assert "rolling" in label and "no joker" in label and "the joker as a" in label
+
+
+@pytest.mark.parametrize(
+    ("plot", "words"),
+    [
+        (lambda best: sf.plots.lengths({}), "nothing to plot"),
+        (lambda best: sf.plots.lengths("card"), "Expected a strategy"),
+        (lambda best: sf.plots.lengths(best, up_to=0), "at least 1"),
+        (lambda best: sf.plots.lengths(best, up_to=10**9), "limit"),
+        (lambda best: sf.plots.lengths(best, sf.Rules()), "other rules"),
+        (lambda best: sf.plots.lengths(best, ax=Figure()), "one matplotlib Axes"),
+        (lambda best: sf.plots.exchange_map("best"), "Expected a Solution"),
+        (lambda best: sf.plots.exchange_map(best, "rabit"), "Did you mean"),
+        (lambda best: sf.plots.exchange_map(best, "sheep"), "two different"),
+        (lambda best: sf.plots.exchange_map(best, up_to=5), "two counts"),
+        (lambda best: sf.plots.exchange_map(best, up_to=(15, 1)), "limit of 14"),
+        (lambda best: sf.plots.exchange_map(best, herd="1 horse"), "horse"),
+        (lambda best: sf.plots.exchange_map(lambda herd: 1 / 0), "ZeroDivisionError"),
+        (lambda best: sf.plots.exchange_map(lambda herd: 7), r"For the herd Herd\(\)"),
+        (lambda best: sf.plots.exchange_map(idle, rules=sf.Rules(stock={"rabbit": 900})), "cells"),
+        (lambda best: sf.plots.mistakes(idle, QUICK), "Expected the Solution"),
+        (lambda best: sf.plots.mistakes(idle, best, top=0), "at least 1"),
+    ],
+)
+def test_bad_input_is_refused_before_a_figure_is_made(best, plot, words):
+    with pytest.raises(sf.BadInput, match=words):
+        plot(best)
+    assert not pyplot.get_fignums()
