@@ -217,3 +217,11 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_the_compiler(folder):
     assert b"Traceback" not in shown
     os.close(screen)
     os.close(terminal)
+
+
+def test_files_of_one_name_are_different_strategies(folder, capsys):
+    for place, body in ("a", "return None"), ("b", "raise KeyError('from b')"):
+        (folder / place).mkdir()
+        (folder / place / "random.py").write_text(f"def play(herd):\n    {body}\n")
+    assert main(["simulate", "a/random.py:play", "b/random.py:play", "--games", "1"]) == 2
+    assert "Seat 1" in capsys.readouterr().err

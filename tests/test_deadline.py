@@ -123,3 +123,20 @@ def test_opponents_who_may_never_finish_need_a_stated_number_of_turns():
         sf.best_reply([never], SMALL)
     expected = sf.solve_deadline(SMALL, 25).chance()
     assert sf.best_reply([never], SMALL, turns=25).chance() == pytest.approx(expected)
+
+
+def test_a_win_now_comes_before_one_that_is_merely_sure_to_be_in_time():
+    rules = SMALL.replace(stock={"horse": 2})
+    deadline, herd = sf.solve_deadline(rules, 5), sf.Herd(horse=2)
+    choices = deadline.advise(herd)
+    assert next(choice.chance for choice in choices if choice.exchange is None) == 1
+    assert rules.has_won(choices[0].leaves)
+    assert deadline.best_exchange(herd) == choices[0].exchange
+    assert "No choice has a chance" in deadline.advise("6 rabbits", within=2).caption
+
+
+def test_a_race_that_both_have_won_at_the_start_goes_to_the_first_seat():
+    won = SMALL.replace(start=SMALL.goal)
+    turns = sf.solve(won).turns()
+    chances = [sf.best_reply([turns], won, seat=seat).chance() for seat in (0, 1)]
+    assert chances == list(sf.race([turns, turns]).chances) == [1, 0]

@@ -15,7 +15,17 @@ from superfarmer_math.cli import cache, main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-LAYERS = ["errors", "listing", "progress", "game", "chain", "solver", "strategies", "table"]
+LAYERS = [
+    "errors",
+    "listing",
+    "progress",
+    "threads",
+    "game",
+    "chain",
+    "solver",
+    "strategies",
+    "table",
+]
 LAYERS += ["export", "plots", "cli", "__main__", "__init__"]
 SUBMODULES = ["export", "plots", "strategies", "table"]
 

@@ -75,3 +75,9 @@ def test_a_race_cut_short_says_how_much_is_missing():
 def test_bad_input(seats):
     with pytest.raises(BadInput, match="distribution"):
         race(seats)
+
+
+@pytest.mark.parametrize("odd", [stats.geom, stats.rv_discrete(values=([1.5, 2.5], [0.5, 0.5]))])
+def test_a_distribution_that_does_not_count_turns_is_refused(odd):
+    with pytest.raises(BadInput, match=r"Seat 1 .* whole turns"):
+        race([stats.geom(0.5), odd])

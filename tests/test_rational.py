@@ -140,3 +140,10 @@ def test_decimals_are_cut_and_not_rounded():
     assert ExactNumber(1, 1000).decimal(4) == "0.0010"
     with pytest.raises(BadInput, match="negative"):
         HUGE.decimal(-1)
+
+
+def test_remainders_and_roundings_of_a_huge_number_can_be_shown_too():
+    huge = ExactNumber(10, 7) ** 6000
+    for result in huge % 1, divmod(huge, 1)[1], round(huge, 5000):
+        assert len(repr(result)) < 100
+    assert round(ExactNumber(7, 3)) == 2

@@ -24,6 +24,7 @@ from superfarmer_math.game.words import quoted, whole_number
 MAX_EXACT_TURNS = 10_000
 MAX_EXACT_WORK = 10**11
 """For an exact chance: the chain's moves, times the turns, times the digits of the answer."""
+_SAMPLES_AT_ONCE = 1_000_000
 MAX_SAMPLES = 100_000_000
 
 Seed = int | np.random.Generator | np.random.RandomState | None
@@ -126,7 +127,9 @@ class TurnDistribution:
         sides = () if size is None else size if isinstance(size, tuple | list) else (size,)
         shape = tuple(whole_number(side, "size") for side in sides)
         whole_number(math.prod(shape), "size", most=MAX_SAMPLES)
-        lengths = np.asarray(self.ppf(np.maximum(source.random(shape), sys.float_info.min)))
+        lengths = np.asarray(source.random(shape))
+        for part in np.array_split(lengths.reshape(-1), lengths.size // _SAMPLES_AT_ONCE + 1):
+            part[:] = self.ppf(np.maximum(part, sys.float_info.min))
         if self._chain.is_sure(self._start) and lengths.max(initial=0) < 2.0**63:
             lengths = lengths.astype(np.int64)
         return lengths.item() if size is None else lengths

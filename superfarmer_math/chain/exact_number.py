@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import decimal
-import numbers
 import re
 from collections.abc import Callable
 from decimal import Decimal
@@ -75,16 +74,19 @@ def _context(digits: int, rounding: str = decimal.ROUND_HALF_EVEN) -> decimal.Co
 
 
 def _keeping_class(name: str) -> Callable[..., Any]:
-    def operation(self: ExactNumber, *others: Any) -> Any:
-        result = getattr(Fraction, name)(self, *others)
-        exact = isinstance(result, numbers.Rational)
-        return ExactNumber(result) if exact else result
+    def kept(result: Any) -> Any:
+        if isinstance(result, tuple):
+            return tuple(map(kept, result))
+        return ExactNumber(result) if isinstance(result, Fraction) else result
+
+    def operation(self: ExactNumber, *others: Any, **keywords: Any) -> Any:
+        return kept(getattr(Fraction, name)(self, *others, **keywords))
 
     return operation
 
 
-for _name in ("add", "sub", "mul", "truediv"):
+for _name in ("add", "sub", "mul", "truediv", "mod", "divmod"):
     for _method in (f"__{_name}__", f"__r{_name}__"):
         setattr(ExactNumber, _method, _keeping_class(_method))
-for _method in ("__pow__", "__neg__", "__pos__", "__abs__"):
+for _method in ("__pow__", "__neg__", "__pos__", "__abs__", "__round__", "limit_denominator"):
     setattr(ExactNumber, _method, _keeping_class(_method))

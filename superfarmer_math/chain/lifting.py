@@ -6,7 +6,7 @@ serves for any precision (Z. Wan's method). Nothing here is trusted: the caller 
 
 import decimal
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from scipy import sparse
 from scipy.sparse import linalg
 
 from superfarmer_math.chain.elimination import Elimination, Rows, times
+from superfarmer_math.threads import Held
 
 _FLOAT_BITS = 50
 _GROWTH = 0.25
@@ -42,29 +43,34 @@ def digits_by_floats(rows: Rows, right: Sequence[int]) -> Iterator[Digits]:
     entries = np.array([entry for row in rows for entry in row.values()], np.int64)
     # The remainder is small though its terms are not, so arithmetic modulo 2**64 finds it.
     wrapping = as_matrix(rows, entries.view(np.uint64))
+    matrix = sparse.csc_matrix(as_matrix(rows, entries.astype(float)))
+    # Chains are diagonally dominant, so pivots can stay where the ordering put them.
+    factors = Held(lambda: linalg.splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0.01))
     try:
-        # Chains are diagonally dominant, so pivots can stay where the ordering put them.
-        factors = linalg.splu(
-            sparse.csc_matrix(as_matrix(rows, entries.astype(float))),
-            permc_spec="MMD_AT_PLUS_A",
-            diag_pivot_thresh=0.01,
-        )
-    except RuntimeError:
+        yield from _divided(wrapping, norm, right, lambda side: factors.result().solve(side))
+    except RuntimeError:  # Singular in floats.
         return
-    condition = 1 + norm * float(np.abs(factors.solve(np.ones(len(rows)))).max())
+    finally:
+        factors.release()
+
+
+def _divided(
+    wrapping: sparse.csr_array, norm: int, right: Sequence[int], solve: Callable[[Any], Any]
+) -> Iterator[Digits]:
+    condition = 1 + norm * float(np.abs(solve(np.ones(len(right)))).max())
     if not condition < 2.0 ** (_FLOAT_BITS - 8):
         return
     width = int(_FLOAT_BITS - math.log2(condition)) // 8
     shift = 8 * width
     incoming = _split(right, width)
-    remainder, scaled, places = np.zeros(len(rows), np.int64), [0] * len(rows), 0
+    remainder, scaled, places = np.zeros(len(right), np.int64), [0] * len(right), 0
     whole_steps = len(incoming)
     while True:
         steps = max(8, int(_GROWTH * places) // shift)
-        quotients = np.zeros((whole_steps + steps, len(rows)), np.int64)
+        quotients = np.zeros((whole_steps + steps, len(right)), np.int64)
         for step, quotient in enumerate(quotients):
             brought_down = incoming[step] if step < whole_steps else 0
-            estimate = factors.solve(remainder * 2.0**shift + brought_down)
+            estimate = solve(remainder * 2.0**shift + brought_down)
             if not np.abs(estimate).max() < 2.0**60:
                 return
             quotient[:] = np.rint(estimate)

@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.sparse import linalg
 
 from superfarmer_math.errors import NotConverged
+from superfarmer_math.threads import run_one
 
 Floats = NDArray[np.float64]
 
@@ -38,7 +39,7 @@ def solve_transient(moves: Any, gains: Floats, guess: Floats | None = None) -> F
             if failed > 0 or not np.isfinite(step).all():
                 break
             solution = solution + size * step
-    return _factored(system, gains)
+    return run_one(lambda: _factored(system, gains))
 
 
 def _factored(system: Any, gains: Floats) -> Floats:

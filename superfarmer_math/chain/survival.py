@@ -5,8 +5,8 @@ its shape from turn to turn, the rest is a geometric series. Where that never ha
 periodic or very slow game, a small chain is squared instead.
 """
 
+import functools
 import threading
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -21,6 +21,8 @@ MAX_STEPS = 100_000
 
 _STEPS_BEFORE_SQUARING = 4096
 _BLOCK = 32
+_STRIDE = 1024
+_TURNS_AT_ONCE = 32_768
 _extending = threading.Lock()
 
 
@@ -94,18 +96,48 @@ class Survival:
                 f"This game is too slow to follow past the limit of {MAX_STEPS:,} turns. "
                 "Its mean, its variance and the earlier turns can still be asked for."
             )
-        step: Any = np.identity(size + 2)
+        # A count of turns is some long strides, by squaring, and a rest that a table holds.
+        stride, rests = self._strides
+        strides, rest = np.divmod(turns - 1, _STRIDE)
+        rows = np.empty((len(turns), 4))
+        for part in np.array_split(np.argsort(strides), len(turns) // _TURNS_AT_ONCE + 1):
+            counts, which = np.unique(strides[part], return_inverse=True)
+            mass = _advanced(np.append(shape, [0, 0]), stride, counts)
+            for few in np.array_split(np.arange(len(part)), len(part) // _STRIDE + 1):
+                columns = rests[rest[part[few]].astype(np.int64)]
+                rows[part[few]] = (mass[which[few], None, :] @ columns)[:, 0]
+        return rows
+
+    @functools.cached_property
+    def _strides(self) -> tuple[Floats, Floats]:
+        """A stride's matrix; and by the turns after it, less one, each state's part in a row."""
+        size = self._exits.shape[1]
+        step = np.identity(size + 2)
         step[:size] = np.hstack([self._onward.T.toarray(), self._exits.T])
-        mass = np.tile([*shape, 0, 0], (len(turns), 1))
-        power, remaining = step, turns - 1
-        while remaining.any() and power[:size, :size].any():
-            odd = remaining % 2 == 1
-            mass[odd] = mass[odd] @ power
-            power, remaining = power @ power, remaining // 2
-            power /= power.sum(axis=1, keepdims=True)  # Or the rounding would double each time.
-        mass[remaining > 0] = mass[remaining > 0] @ power
-        winning, mass = mass[:, :size] @ self._exits[0], mass @ step
-        return np.stack([winning, mass[:, size], mass[:, :size].sum(axis=1), mass[:, -1]], axis=1)
+        winning, playing = np.append(self._exits[0], [0, 0]), step[:, :size].sum(axis=1)
+        rests = [np.column_stack([winning, step[:, size], playing, step[:, -1]])]
+        while len(rests) < _STRIDE:
+            rests.append(step @ rests[-1])
+        for _ in range(_STRIDE.bit_length() - 1):
+            step = _twice(step)
+        return step, np.array(rests)
+
+
+def _advanced(start: Floats, power: Floats, counts: Floats) -> Floats:
+    """The mass after each of these counts of steps. The last two states absorb."""
+    mass = np.tile(start, (len(counts), 1))
+    while counts.any() and power[:-2, :-2].any():
+        odd = counts % 2 == 1
+        mass[odd] = mass[odd] @ power
+        power, counts = _twice(power), counts // 2
+    mass[counts > 0] = mass[counts > 0] @ power
+    return mass
+
+
+def _twice(power: Floats) -> Floats:
+    square: Floats = power @ power
+    square /= square.sum(axis=1, keepdims=True)  # Or the rounding would double each time.
+    return square
 
 
 def _is_steady(before: Floats, shape: Floats, leaving: float) -> bool:

@@ -1,5 +1,6 @@
 """The `superfarmer` command: its exit codes, and how an answer or an error is printed."""
 
+import io
 import json
 import math
 import os
@@ -38,6 +39,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def run() -> NoReturn:
     """`main` as a whole process."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A file's name may be in any script.
     try:
         sys.exit(main())
     except KeyboardInterrupt:
@@ -45,6 +48,9 @@ def run() -> NoReturn:
         os._exit(_INTERRUPTED)  # A normal exit would wait for a thread that is still compiling.
     except BrokenPipeError:
         os._exit(_PIPE_CLOSED)
+    except OSError as error:
+        print(f"superfarmer: error: {error}", file=sys.stderr, flush=True)
+        os._exit(_NO_RESULT)  # A normal exit would try the failed output again.
 
 
 def _plain(value: Any) -> Any:

@@ -1,10 +1,13 @@
 """What a word on the command line stands for: rules, a herd or a strategy."""
 
 import functools
-import importlib
+import importlib.util
 import os
+import re
 import sys
 from collections.abc import Iterable
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from superfarmer_math.errors import BadInput
@@ -41,14 +44,11 @@ def strategy_named(text: str, reserved: tuple[str, ...]) -> Any:
 
 
 def _imported(module: str, function: str) -> Any:
-    folder, name = os.path.split(module.removesuffix(".py"))
-    sys.path.insert(0, os.path.abspath(folder))  # The user's own folder, as `python -m` has it.
     try:
-        loaded = importlib.import_module(name)
+        loaded = _loaded(module)
     except Exception as error:
-        raise BadInput(
-            f"Cannot import {quoted(module)}: {type(error).__name__}: {error}"
-        ) from error
+        cause = f"{type(error).__name__}: {error}"
+        raise BadInput(f"Cannot import {quoted(module)}: {cause}") from error
     try:
         found = functools.reduce(getattr, function.split("."), loaded)
     except AttributeError:
@@ -56,3 +56,19 @@ def _imported(module: str, function: str) -> Any:
     if isinstance(found, str):
         raise BadInput(f"{module}:{function} is the text {quoted(found)}, not a function.")
     return found
+
+
+def _loaded(module: str) -> ModuleType:
+    path = Path(module.removesuffix(".py") + ".py").absolute()
+    if not path.is_file():
+        sys.path.insert(0, os.getcwd())  # The user's own folder, as `python -m` has it.
+        return importlib.import_module(module)
+    # Named by its whole path, so that no other mine.py or random.py can be taken for it.
+    name = re.sub(r"\W", lambda mark: f"_{ord(mark[0])}_", str(path))
+    if name not in sys.modules:
+        spec = importlib.util.spec_from_file_location(name, path)
+        assert spec and spec.loader  # A .py file always has both.
+        sys.path.append(str(path.parent))
+        sys.modules[name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[name])
+    return sys.modules[name]

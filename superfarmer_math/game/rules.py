@@ -190,6 +190,13 @@ def herd_or_start(rules: Rules, herd: HerdLike | None) -> Herd:
     return herd
 
 
+def herd_among(rules: Rules, herd: HerdLike | None, others: HerdLike) -> tuple[Herd, Herd]:
+    """The herd that a question is about and all the others, checked together against the box."""
+    herd, others = herd_or_start(rules, herd), as_herd(others, "others")
+    box_for(rules, herd, others)
+    return herd, others
+
+
 def box_for(rules: Rules, herd: Herd, others: Herd) -> Herd:
     """All that a player could hold: the stock less the other herds. Refuses impossible herds."""
     others = as_herd(others, "others")

@@ -38,7 +38,7 @@ def ranked(table: ValueTable, herd: Herd, others: Herd) -> list[Ranked]:
     _, choices, leaves = table.exchanges.options(as_array(herd), others)
     values = table.of_rolls(leaves)
     levels = _levelled(table, values)
-    order, best = np.argsort(levels, kind="stable"), float(values.min())
+    order, best = np.lexsort((~table.is_won(leaves) & table.win_first, levels)), float(values.min())
     columns = (column[order].tolist() for column in (choices, leaves, values, levels))
     return [
         Ranked(

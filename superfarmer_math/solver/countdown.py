@@ -18,7 +18,7 @@ from superfarmer_math.game.rules import Rules
 from superfarmer_math.solver import limits, proof
 from superfarmer_math.solver.exchange_table import Restriction
 from superfarmer_math.solver.grid import grid_of
-from superfarmer_math.solver.values import ValueTable
+from superfarmer_math.solver.values import Floats, ValueTable
 
 if TYPE_CHECKING:
     from superfarmer_math.solver.sweeps import Sweeps
@@ -50,7 +50,7 @@ class Countdown:
         kept = size * (len(costs) // self._stride + self._stride)
         limits.refuse_past(_MAX_KEPT, kept, "values to keep", "Use fewer turns or a smaller stock.")
 
-        table = ValueTable(rules, Restriction(), self._core, np.full(size, costs[0]), costs[0])
+        table = self._table(np.full(size, costs[0]), costs[0], 0)
         self._kept, self._from_start = {0: table}, [table.of_herd(rules.start)]
         self._stretch: dict[int, ValueTable] = {}
         for left in range(1, self.turns + 1):
@@ -90,5 +90,8 @@ class Countdown:
             values, near = later.values, cost + later.near
         else:
             values, near = self._sweeps.stepped(later.values, later.near, cost), cost
+        return self._table(values, near, left)
+
+    def _table(self, values: Floats, near: float, left: int) -> ValueTable:
         tie = 2 * self.relative_error(left + 1)
-        return ValueTable(self.rules, Restriction(), self._core, values, near, relative_tie=tie)
+        return ValueTable(self.rules, Restriction(), self._core, values, near, 0.0, tie, True)

@@ -9,13 +9,13 @@ from superfarmer_math import progress
 from superfarmer_math.errors import BadInput, NoAnswer
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
-from superfarmer_math.game.rules import Rules, as_rules, box_for, herd_or_start, read_dice
+from superfarmer_math.game.rules import Rules, as_rules, herd_among, herd_or_start, read_dice
 from superfarmer_math.game.words import quoted, whole_number
 from superfarmer_math.listing import Listing
 from superfarmer_math.solver import advice
 from superfarmer_math.solver.countdown import MAX_TURNS, Countdown
-from superfarmer_math.solver.jit import thread_count
 from superfarmer_math.solver.values import ValueTable, as_array
+from superfarmer_math.threads import thread_count
 
 
 class TimedChoice(NamedTuple):
@@ -67,11 +67,14 @@ class Deadline:
         return max(1 - failing - error, 0.0), min(1 - failing + error, 1.0)
 
     def best_exchange(
-        self, herd: HerdLike | None = None, within: int | None = None
+        self, herd: HerdLike | None = None, within: int | None = None, *, others: Herd = NOTHING
     ) -> Exchange | None:
-        """The exchange with the best chance, or None. Ties go to none, then to the simplest."""
-        herd = herd_or_start(self.rules, herd)
-        return self._after_this_turn(within).best_exchanges(as_array(herd))[0]
+        """The exchange with the best chance, or None if it is best to make none.
+
+        Ties go to a win at once, then to no exchange, then to the simplest.
+        """
+        herd, others = herd_among(self.rules, herd, others)
+        return self._after_this_turn(within).best_exchanges(as_array(herd), others)[0]
 
     def best_joker(
         self, herd: HerdLike, blue: str, orange: str, within: int | None = None
@@ -84,12 +87,14 @@ class Deadline:
         self, herd: HerdLike | None = None, within: int | None = None, *, others: Herd = NOTHING
     ) -> Listing[TimedChoice]:
         """Every legal choice, best first, with the chance that it loses against the best."""
-        herd, others = herd_or_start(self.rules, herd), as_herd(others, "others")
-        box_for(self.rules, herd, others)
+        herd, others = herd_among(self.rules, herd, others)
         ranked = advice.ranked(self._after_this_turn(within), herd, others)
         choices = [TimedChoice(each, leaves, 1 - fail, lost) for each, leaves, fail, lost in ranked]
         title = f"Choices with {herd}, to win within {_turns(self._left(within))}"
-        return Listing(choices, "\n".join([title, *advice.notes(self.rules, herd, others)]))
+        notes = advice.notes(self.rules, herd, others)
+        if choices and choices[0].chance == 0:
+            notes.append("No choice has a chance to win in time, so none is better than another.")
+        return Listing(choices, "\n".join([title, *notes]))
 
     def __repr__(self) -> str:
         return (

@@ -38,9 +38,11 @@ def best_values(sweeps: Sweeps) -> tuple[Floats, float]:
         if largest < MAX_TURNS:
             leak = 0.0
         elif done:
-            raise NotConverged(
-                f"These rules are too slow for floats: some herds need over {MAX_TURNS:.0e} turns. "
-                "Use fewer predators or a smaller goal."
-            )
+            break
         step = f"the last gained up to {gain:.2g} turns"
+    if leak:
+        raise NotConverged(
+            f"These rules are too slow for floats: some herds need over {MAX_TURNS:.0e} turns. "
+            "Use fewer predators or a smaller goal."
+        )
     raise NotConverged(f"The play still improved after {MAX_ROUNDS} rounds, so nothing is proved.")

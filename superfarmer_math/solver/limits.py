@@ -7,8 +7,8 @@ MAX_HERDS = 2_000_000_000
 MAX_ROWS = 30_000_000
 MAX_ROW_EXCHANGES = 30_000_000_000
 MAX_COUNT_EXCHANGES = 30_000_000
-MAX_CORE = 100_000_000
-MAX_ROLLED_FROM = 400_000_000
+MAX_CORE = 40_000_000  # A solve takes up to about 200 bytes for each.
+MAX_ROLLED_FROM = 300_000_000
 
 
 def refuse_past(limit: int, size: int, what: str, remedy: str = "Use a smaller stock.") -> None:

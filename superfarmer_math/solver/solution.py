@@ -12,16 +12,23 @@ from superfarmer_math import progress
 from superfarmer_math.errors import NoAnswer
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
-from superfarmer_math.game.rules import Rules, as_rules, box_for, herd_or_start, read_dice
+from superfarmer_math.game.rules import (
+    Rules,
+    as_rules,
+    box_for,
+    herd_among,
+    herd_or_start,
+    read_dice,
+)
 from superfarmer_math.game.words import spoken
 from superfarmer_math.listing import Listing
 from superfarmer_math.solver import advice, proof, stored
 from superfarmer_math.solver.advice import Choice
 from superfarmer_math.solver.exchange_table import Restriction
 from superfarmer_math.solver.grid import grid_of
-from superfarmer_math.solver.jit import thread_count
 from superfarmer_math.solver.obstacles import why_uncertain
 from superfarmer_math.solver.values import ValueTable, as_array
+from superfarmer_math.threads import thread_count
 
 if TYPE_CHECKING:
     from superfarmer_math.chain.distribution import TurnDistribution
@@ -108,8 +115,7 @@ class Solution:
 
         Ties, up to rounding, go to no exchange and then to the simplest.
         """
-        herd, others = self._sure_to_win(herd), as_herd(others, "others")
-        box_for(self.rules, herd, others)
+        herd, others = herd_among(self.rules, self._sure_to_win(herd), others)
         return self._table.best_exchanges(as_array(herd), others)[0]
 
     def advise(self, herd: HerdLike | None = None, *, others: Herd = NOTHING) -> Listing[Choice]:
@@ -117,8 +123,7 @@ class Solution:
 
         With `others`, these are the exchanges that the shared stock allows, by their solo value.
         """
-        herd, others = self._sure_to_win(herd), as_herd(others, "others")
-        box_for(self.rules, herd, others)
+        herd, others = herd_among(self.rules, self._sure_to_win(herd), others)
         choices = [
             Choice(exchange, leaves, 1 + value, excess)
             for exchange, leaves, value, excess in advice.ranked(self._table, herd, others)
@@ -171,11 +176,15 @@ class Solution:
     def __repr__(self) -> str:
         limits = [f"never getting a {spoken(animal)}" for animal in self.never_get]
         limits += [f"never giving a {spoken(animal)}" for animal in self.never_give]
+        return f"<Solution of {', '.join([repr(self.rules), *limits])}: {self._summary()}>"
+
+    def _summary(self) -> str:
         low, high = self.bounds()
-        answer = f"{self.expected_turns():.6f} expected turns, proved to {high - low:.0e}"
-        return f"<Solution of {', '.join([repr(self.rules), *limits])}: " + (
-            "no play is sure to win>" if low == math.inf else f"{answer}>"
-        )
+        if low == math.inf:
+            return "no play is sure to win"
+        if high - low > 1e-6:
+            return f"between {math.floor(low * 1e4) / 1e4} and {math.ceil(high * 1e4) / 1e4} turns"
+        return f"{self.expected_turns():.6f} expected turns, proved to {high - low:.0e}"
 
     def __getstate__(self) -> dict[str, Any]:
         return stored.state_of(self._table)

@@ -33,7 +33,8 @@ class ValueTable:
 
     Row r of the core has `values[core[r]:core[r + 1]]`, in order of rabbits. Any other herd has
     won and is worth 0, or wins with its next choice and is worth `near`. A choice ties with the
-    best if it is within `tie` plus `relative_tie` times the best.
+    best if it is within `tie` plus `relative_tie` times the best. Among ties, `win_first` puts a
+    choice that wins at once ahead of those that only win in time.
     """
 
     rules: Rules
@@ -43,6 +44,7 @@ class ValueTable:
     near: float
     tie: float = 0.0
     relative_tie: float = 0.0
+    win_first: bool = False
 
     @functools.cached_property
     def grid(self) -> Grid:
@@ -119,9 +121,12 @@ class ValueTable:
         """For each herd, the first of its choices that ties with the best."""
         best: list[Exchange | None] = []
         for part in self.exchanges.batches(herds):
-            (owner, choice, _), values = self.weighed(part, others)
+            (owner, choice, leaves), values = self.weighed(part, others)
             starts = np.flatnonzero(choice == 0)
             tied = values <= self.tied_up_to(np.minimum.reduceat(values, starts))[owner]
+            if self.win_first:
+                wins = self.is_won(leaves)
+                tied &= wins | ~np.logical_or.reduceat(wins, starts)[owner]
             first = np.minimum.reduceat(np.where(tied, choice, choice.max()), starts)
             best += [self.exchanges.choices[number] for number in first.tolist()]
         return best

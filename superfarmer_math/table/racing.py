@@ -169,9 +169,19 @@ def checked_seats(distributions: object) -> tuple[Distribution, ...]:
             raise BadInput(
                 f"Seat {number} needs a distribution of turns, {example}, not {quoted(seat)}."
             )
-        if seat.cdf(-1) != 0:
-            raise BadInput(f"Seat {number} has a distribution that is not one of turns from 0 up.")
+        if not _counts_turns(seat):
+            raise BadInput(
+                f"Seat {number} has a distribution that is not one of whole turns from 0 up."
+            )
     return seats
+
+
+def _counts_turns(seat: Distribution) -> bool:
+    try:
+        early = np.sum(seat.pmf(np.arange(_FIRST_HORIZON + 1)))
+        return bool(seat.cdf(-1) == 0 and abs(early - seat.cdf(_FIRST_HORIZON)) < 1e-9)
+    except TypeError:  # A family of scipy's, without its parameters.
+        return False
 
 
 def _plain(numbers: Any) -> Any:

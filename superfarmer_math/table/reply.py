@@ -7,6 +7,7 @@ So each turn that is begun has a cost, and backward induction finds the least to
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -19,9 +20,9 @@ from superfarmer_math.game.herd import HerdLike, as_herd
 from superfarmer_math.game.rules import Rules, as_rules, herd_or_start, read_dice
 from superfarmer_math.game.words import whole_number
 from superfarmer_math.solver.countdown import MAX_TURNS, Countdown
-from superfarmer_math.solver.jit import thread_count
 from superfarmer_math.solver.values import ValueTable, as_array
 from superfarmer_math.table.racing import Distribution, checked_seats
+from superfarmer_math.threads import thread_count
 
 _UNDECIDED = 1e-6
 
@@ -47,7 +48,9 @@ def best_reply(
     still_open = _still_open(others, seat, turns + 1)
     costs = [*np.maximum(-np.diff(still_open[:-1]), 0).tolist(), float(still_open[turns])]
     with progress.working("Finding the best reply"):
-        return BestReply(Countdown(rules, costs[::-1], threads), float(still_open[-1]))
+        countdown = Countdown(rules, costs[::-1], threads)
+    first_at_once = math.prod(float(other.sf(0)) for other in others[:seat])
+    return BestReply(countdown, float(still_open[-1]), first_at_once)
 
 
 def _still_open(others: tuple[Distribution, ...], seat: int, last: int) -> NDArray[np.float64]:
@@ -70,8 +73,8 @@ def _turns_needed(others: tuple[Distribution, ...], seat: int) -> int:
 class BestReply:
     """Made by `best_reply`. Turns count from 1, and a herd left out means the start."""
 
-    def __init__(self, countdown: Countdown, left_open: float) -> None:
-        self._countdown, self._left_open = countdown, left_open
+    def __init__(self, countdown: Countdown, left_open: float, first_at_once: float) -> None:
+        self._countdown, self._left_open, self._first_at_once = countdown, left_open, first_at_once
 
     @property
     def rules(self) -> Rules:
@@ -84,7 +87,10 @@ class BestReply:
 
     def chance(self, herd: HerdLike | None = None) -> float:
         """The chance to finish first, for a player who begins the race with this herd."""
-        return max(1 - self._countdown.value(herd_or_start(self.rules, herd), self.turns), 0.0)
+        herd = herd_or_start(self.rules, herd)
+        if self.rules.has_won(herd):  # As in `race`, an earlier seat may need no turn either.
+            return self._first_at_once
+        return max(1 - self._countdown.value(herd, self.turns), 0.0)
 
     def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
         """A pair that holds the chance of the best play of any length, rounding counted.

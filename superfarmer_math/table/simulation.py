@@ -10,7 +10,6 @@ from superfarmer_math.game.herd import HerdLike
 from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.game.words import quoted, whole_number
 from superfarmer_math.progress import working
-from superfarmer_math.solver.jit import MAX_THREADS
 from superfarmer_math.solver.solution import Solution
 from superfarmer_math.table.game import opening_herds
 from superfarmer_math.table.paths import scores_of
@@ -19,6 +18,7 @@ from superfarmer_math.table.referee import Match
 from superfarmer_math.table.results import Simulation
 from superfarmer_math.table.solved import Solved, check_rules
 from superfarmer_math.table.state import switch
+from superfarmer_math.threads import MAX_THREADS
 
 MAX_GAMES = 10_000_000
 MAX_TURN_LIMIT = 100_000

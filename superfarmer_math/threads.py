@@ -1,0 +1,95 @@
+"""Runs long compiled calls in threads, so that they share the cores and Ctrl-C need not wait."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from typing import Generic, TypeVar
+
+from superfarmer_math.game.words import whole_number
+
+Chunk = TypeVar("Chunk")
+Result = TypeVar("Result")
+
+MAX_THREADS = 256
+_POLL_SECONDS = 0.1
+
+
+def thread_count(threads: int | None) -> int:
+    """`threads` once checked, or the number of cores that this process may use."""
+    if threads is not None:
+        return whole_number(threads, "The number of threads", 1, MAX_THREADS)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MAX_THREADS)
+
+
+def run_chunks(
+    function: Callable[[Chunk], Result], chunks: Sequence[Chunk], threads: int
+) -> list[Result]:
+    """`function` of each chunk, in order.
+
+    The caller only waits, so Ctrl-C reaches it even while a kernel compiles. The threads are made
+    anew for each call, because a pool would not survive a fork.
+    """
+    results: dict[int, Result] = {}
+    failures: list[BaseException] = []
+    waiting, abandoned = iter(range(len(chunks))), threading.Event()
+
+    def work() -> None:
+        try:
+            for index in waiting:
+                if abandoned.is_set():
+                    return
+                results[index] = function(chunks[index])
+        except BaseException as error:
+            failures.append(error)
+            abandoned.set()
+
+    workers = [threading.Thread(target=work, daemon=True) for _ in chunks[:threads]]
+    try:
+        for worker in workers:
+            worker.start()
+        for worker in workers:
+            while worker.is_alive():
+                worker.join(_POLL_SECONDS)
+    finally:
+        abandoned.set()
+    if failures:
+        raise failures[0]
+    return [results[index] for index in range(len(chunks))]
+
+
+def run_one(function: Callable[[], Result]) -> Result:
+    """One long call that Ctrl-C need not wait for."""
+    return run_chunks(lambda _: function(), [None], 1)[0]
+
+
+class Held(Generic[Result]):
+    """The result of one long call, which its own thread keeps until `release`.
+
+    scipy frees an LU factorisation only in the thread that made it.
+    """
+
+    def __init__(self, function: Callable[[], Result]) -> None:
+        self._results: list[Result] = []
+        self._failures: list[BaseException] = []
+        self._ready, self._released = threading.Event(), threading.Event()
+        threading.Thread(target=self._hold, args=(function,), daemon=True).start()
+
+    def result(self) -> Result:
+        while not self._ready.wait(_POLL_SECONDS):
+            pass
+        if self._failures:
+            raise self._failures[0]
+        return self._results[0]
+
+    def release(self) -> None:
+        self._released.set()
+
+    def _hold(self, function: Callable[[], Result]) -> None:
+        try:
+            self._results.append(function())
+        except BaseException as error:
+            self._failures.append(error)
+        self._ready.set()
+        self._released.wait()
+        self._results.clear()
