@@ -198,8 +198,8 @@ def written(card: Ints, moves: Sequence[Move]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Search for a strategy that fits on a card.")
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--steps", type=int, default=400)
+    parser.add_argument("--seed", type=int, default=5)
+    parser.add_argument("--steps", type=int, default=250)
     options = parser.parse_args()
     if min(options.seed, options.steps) < 0:
         parser.error("--seed and --steps cannot be negative")

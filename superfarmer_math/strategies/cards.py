@@ -88,22 +88,22 @@ class Rule:
 
 _RULES = (
     Rule(Win()),
-    Rule(Buy("horse"), Have("rabbit", most=52)),
-    Rule(Give("6 rabbits", "1 sheep"), Have("sheep", most=0), Have("pig", most=0)),
+    Rule(Give("6 rabbits", "1 sheep"), Have("sheep", most=0)),
+    Rule(Give("1 cow", "1 big dog"), Have("rabbit", most=48), Have("big_dog", most=0)),
+    Rule(Buy("horse"), Have("rabbit", most=51)),
     Rule(
         Give("1 pig", "6 rabbits and 1 small dog"),
-        Have("rabbit", most=36),
+        Have("rabbit", most=34),
         Have("sheep", most=1),
         Have("cow", most=0),
     ),
+    Rule(Buy("small_dog"), Have("rabbit", least=4, most=51), Have("small_dog", most=0)),
+    Rule(Buy("pig"), Have("rabbit", least=31), Have("pig", most=0), Have("big_dog", least=1)),
     Rule(Give("1 small dog", "1 sheep"), Have("sheep", most=0)),
-    Rule(Buy("small_dog"), Have("rabbit", least=4, most=53), Have("small_dog", most=0)),
-    Rule(Buy("pig"), Have("rabbit", least=33), Have("pig", most=0), Have("big_dog", least=1)),
-    Rule(Give("1 small dog", "6 rabbits"), Have("rabbit", most=3), Have("sheep", most=1)),
-    Rule(Give("1 sheep", "6 rabbits"), Have("rabbit", most=34), Have("sheep", least=2)),
-    Rule(Buy("small_dog"), Have("rabbit", least=31, most=47), Have("pig", most=1)),
-    Rule(Buy("big_dog"), Have("big_dog", most=0)),
-    Rule(Buy("cow")),
+    Rule(Buy("small_dog"), Have("rabbit", least=31, most=46), Have("pig", most=1)),
+    Rule(Buy("cow"), Have("rabbit", least=31), Have("big_dog", least=1)),
+    Rule(Buy("big_dog"), Have("rabbit", least=31)),
+    Rule(Give("1 sheep", "6 rabbits"), Have("sheep", least=2)),
 )
 _HEAD = "Before each roll, follow the first rule that fits and that you can carry out."
 _FOOT = (
