@@ -15,18 +15,8 @@ from superfarmer_math.cli import cache, main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-LAYERS = [
-    "errors",
-    "listing",
-    "progress",
-    "threads",
-    "game",
-    "chain",
-    "solver",
-    "strategies",
-    "table",
-]
-LAYERS += ["export", "plots", "cli", "__main__", "__init__"]
+LAYERS = ["errors", "listing", "progress", "game", "threads", "chain", "solver", "strategies"]
+LAYERS += ["table", "export", "plots", "cli", "__main__", "__init__"]
 SUBMODULES = ["export", "plots", "strategies", "table"]
 
 
