@@ -39,7 +39,7 @@ def lengths(
     """
     canvas.check_canvas(ax)
     import numpy as np
-    from matplotlib.ticker import MaxNLocator, PercentFormatter
+    from matplotlib.ticker import MaxNLocator
 
     if up_to is not None:
         up_to = whole_number(up_to, "up_to", 1, MAX_TURNS)
@@ -62,7 +62,7 @@ def lengths(
     ax.set_ylim(0, 1 if cumulative else None)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_locator(MaxNLocator(nbins=6, steps=[1, 2, 5, 10]))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(lambda chance, _: f"{100 * chance:g}%")
     ax.grid(axis="y", alpha=0.25)
     # Matplotlib calls a line without a label "_child" and a number.
     lines = [line for line in ax.lines if not re.fullmatch(r"_child\d+|_nolegend_", _label(line))]

@@ -1,0 +1,78 @@
+from __future__ import annotations
+
+from collections import defaultdict
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+import superfarmer_math as sf
+from analysis.findings.bounded import Bounded, bounded
+from analysis.findings.study import CLASSIC, Study, turns, turns_rolling
+from analysis.findings.writing import claim, table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+QUESTION = "What does the best play do, and why?"
+
+HORSE, SHEEP, RABBITS = sf.Herd(horse=1), sf.Herd(sheep=1), sf.Herd(rabbit=6)
+
+
+def answer(study: Study) -> list[str]:
+    best, course = study.best, study.course(study.best)
+    visits = [row for row in best.chain().expected_visits() if not CLASSIC.has_won(row.herd)]
+    made = {herd: best(herd) for herd, _ in visits}
+    often: dict[sf.Exchange, float] = defaultdict(float)
+    for herd, count in visits:
+        if exchange := made[herd]:
+            often[exchange] += count
+
+    def times(exchange: sf.Exchange | None) -> Bounded:
+        return course.turns_with(lambda herd: made.get(herd) == exchange)
+
+    favourites = sorted(often, key=often.__getitem__, reverse=True)[:5]
+    dear = course.turns_with(lambda herd: herd.cow or herd.horse)
+    sale = best.best_exchange(HORSE)
+    claim(sale and sale.get.rabbit and sale.get.small_dog, "it sells a horse for rabbits and dogs")
+    assert sale is not None
+    claim(best(RABBITS) == sf.Exchange(RABBITS, SHEEP), "its first six rabbits buy a sheep")
+    claim(all(CLASSIC.worth_of(each.give) <= 12 for each in favourites), "its favourites are small")
+    claim(dear < turns(best) / 5, "cows and horses come late")
+    claim(growth(SHEEP) > growth(RABBITS), "a sheep grows faster than six rabbits")
+    claim(growth(sale.get) > growth(HORSE), "what a horse buys grows faster than the horse")
+
+    def draw(figure: Figure) -> None:
+        for ax, rest in zip(figure.subplots(2), ("nothing", "1 small dog"), strict=True):
+            sf.plots.exchange_map(best, "rabbit", "sheep", herd=rest, up_to=(60, 6), ax=ax)
+
+    return [
+        f"""**It breeds rabbits and sheep behind small dogs, and buys the dear animals last.** Only
+        {dear:.2f} of its {turns(best):.2f} turns begin with a cow or a horse. It makes no exchange
+        in {times(None):.2f} turns, and its commonest exchanges are all small:""",
+        table(["exchange", "times a game"], ([each, f"{times(each):.2f}"] for each in favourites)),
+        f"""Exchanges are free, so what counts is the form in which a herd grows fastest and is
+        safest. That explains two moves that look wrong. The best play gives its first 6 rabbits for
+        a sheep, which the fox cannot take and which one sheep on the dice doubles. And with a horse
+        and nothing else, it trades {sale}: the horse is safe, but it rarely breeds.""",
+        table(
+            ["rolling with", "average gain from the roll, in rabbits", "turns still needed"],
+            (
+                [herd, f"{bounded(growth(herd)):.2f}", f"{turns_rolling(best, herd):.2f}"]
+                for herd in (RABBITS, SHEEP, HORSE, sale.get)
+            ),
+        ),
+        study.picture(
+            "best_exchanges",
+            "The best exchange for each count of rabbits and sheep, without and with a small dog",
+            (9, 6),
+            draw,
+        ),
+        """*The gains from a roll are exact. All other figures are bounded. The maps show the
+        library's best exchange for each herd.*""",
+    ]
+
+
+def growth(herd: sf.Herd) -> Fraction:
+    """The mean change in worth from one roll."""
+    outcomes = CLASSIC.roll_outcomes(herd).items()
+    after = sum((CLASSIC.worth_of(each) * chance for each, chance in outcomes), Fraction())
+    return after - CLASSIC.worth_of(herd)

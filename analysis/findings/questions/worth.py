@@ -1,0 +1,62 @@
+import itertools
+
+import superfarmer_math as sf
+from analysis.findings.bounded import Bounded
+from analysis.findings.study import CLASSIC, Study, turns, turns_rolling
+from analysis.findings.writing import claim, table
+
+QUESTION = "What is each animal really worth?"
+
+FARM = sf.Herd(rabbit=20)
+SPECIES = ("rabbit", "sheep", "pig", "cow", "horse")
+
+
+def answer(study: Study) -> list[str]:
+    best, price = study.best, CLASSIC.worth
+
+    def saved(animal: str) -> Bounded:
+        return turns(best) - turns(best, sf.Herd(**{animal: 1}))
+
+    def saved_if_kept(animal: str, herd: sf.Herd) -> Bounded:
+        return turns_rolling(best, herd) - turns_rolling(best, herd + sf.Herd(**{animal: 1}))
+
+    rates = [saved(animal) / price[animal] for animal in SPECIES]
+    claim(all(cheap > dear for cheap, dear in itertools.pairwise(rates)), "dearer is worth less")
+    for dog, twin in (("small_dog", "sheep"), ("big_dog", "cow")):
+        claim(0 in saved(dog) - saved(twin), f"a {dog} saves as much as a {twin}")
+    claim(saved_if_kept("sheep", sf.Herd()) > saved_if_kept("small_dog", sf.Herd()), "sheep lead")
+    claim(saved_if_kept("sheep", FARM) < saved_if_kept("small_dog", FARM), "the dog leads later")
+    for animal in price:
+        claim(saved_if_kept(animal, FARM) < saved_if_kept(animal, sf.Herd()), "the rich gain less")
+    return [
+        f"""**The dearer the species, the less it is worth for its price.** On an empty farm a
+        rabbit saves {saved("rabbit"):.2f} turns. A horse costs {price["horse"]} times as much, and
+        saves only {saved("horse") / saved("rabbit"):.0f} times as many.""",
+        table(
+            [
+                "a gift of one",
+                "price in rabbits",
+                "turns saved on an empty farm",
+                "for each rabbit of its price",
+                "saved if kept for a roll: empty farm",
+                f"the same, beside {FARM}",
+            ],
+            (
+                [
+                    animal.replace("_", " "),
+                    price[animal],
+                    f"{saved(animal):.2f}",
+                    f"{saved(animal) / price[animal]:.2f}",
+                    *(f"{saved_if_kept(animal, herd):.2f}" for herd in (sf.Herd(), FARM)),
+                ]
+                for animal in price
+            ),
+        ),
+        f"""A herd grows by multiplying, so the first animals save the most waiting, and the same
+        gift saves less on a richer farm. A gift can be
+        exchanged at once, which is why on an empty farm a dog saves as much as the farm animal of
+        the same price. The last two columns allow no exchange before the next roll, and show that
+        worth depends on the herd: alone, a sheep beats a small dog, but beside {FARM} the dog
+        wins.""",
+        "*The prices are the rulebook's. All other figures are bounded.*",
+    ]

@@ -1,0 +1,62 @@
+"""What the questions share: solved games, judged strategies, and a folder for pictures."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import superfarmer_math as sf
+from analysis.findings.bounded import Bounded, bounded
+from analysis.findings.course import Course
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+CLASSIC = sf.Rules()
+PUBLISHED = ("rabbit_farm", "sheep_first", "horses_only")
+
+
+class Study:
+    """Solves and judges each thing once. Without a folder for `pictures`, it draws none."""
+
+    def __init__(
+        self, pictures: Path | None = None, solve: Callable[[sf.Rules], sf.Solution] | None = None
+    ) -> None:
+        self._pictures = pictures
+        self.solve = solve or functools.cache(sf.solve)
+        self.judged = functools.cache(lambda name: sf.evaluate(sf.strategies.READY[name]))
+        self.course: Callable[[sf.Solution | sf.Evaluation], Course] = functools.cache(
+            lambda play: Course(play.chain())
+        )
+
+    @property
+    def best(self) -> sf.Solution:
+        return self.solve(CLASSIC)
+
+    def picture(
+        self, name: str, words: str, inches: tuple[float, float], draw: Callable[[Figure], object]
+    ) -> str:
+        """Saves what `draw` puts on a figure, and returns the Markdown that shows it."""
+        if self._pictures is not None:
+            from matplotlib import style
+            from matplotlib.figure import Figure
+
+            with style.context("default"):
+                figure = Figure(inches, layout="constrained")
+                draw(figure)
+                self._pictures.mkdir(parents=True, exist_ok=True)
+                figure.savefig(self._pictures / f"{name}.png", dpi=110, metadata={"Software": None})
+        return f"![{words}](figures/{name}.png)"
+
+
+def turns(play: sf.Solution | sf.Evaluation, herd: sf.Herd | None = None) -> Bounded:
+    """The expected turns."""
+    return Bounded.between(*play.bounds(herd))
+
+
+def turns_rolling(best: sf.Solution, herd: sf.Herd) -> Bounded:
+    """The expected turns of a herd that makes no exchange before this turn's roll."""
+    outcomes = best.rules.roll_outcomes(herd).items()
+    return sum((turns(best, after) * chance for after, chance in outcomes), bounded(1))
