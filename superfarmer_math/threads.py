@@ -1,5 +1,6 @@
 """Runs long compiled calls in threads, so that they share the cores and Ctrl-C need not wait."""
 
+import atexit
 import os
 import threading
 from collections.abc import Callable, Sequence
@@ -73,7 +74,9 @@ class Held(Generic[Result]):
         self._results: list[Result] = []
         self._failures: list[BaseException] = []
         self._ready, self._released = threading.Event(), threading.Event()
-        threading.Thread(target=self._hold, args=(function,), daemon=True).start()
+        self._thread = threading.Thread(target=self._hold, args=(function,), daemon=True)
+        atexit.register(self.release)
+        self._thread.start()
 
     def result(self) -> Result:
         while not self._ready.wait(_POLL_SECONDS):
@@ -83,7 +86,10 @@ class Held(Generic[Result]):
         return self._results[0]
 
     def release(self) -> None:
+        atexit.unregister(self.release)
         self._released.set()
+        if self._ready.is_set():
+            self._thread.join()  # scipy spoils the exit code if Python ends while one is held.
 
     def _hold(self, function: Callable[[], Result]) -> None:
         try:

@@ -53,6 +53,13 @@ def test_solve_prints_bounds_that_hold_its_fraction(ask):
     assert low < Fraction(exact.split()[-1]) < high < low + 1e-9
 
 
+def test_a_process_that_found_a_fraction_ends_cleanly():
+    done = subprocess.run(
+        [*COMMAND, "solve", "--exact", "--rules", "small.toml"], capture_output=True
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
 def test_solve_takes_a_restriction(ask):
     facts = ask("solve", "--never-get", "small dog", "--never-get", "big-dog", "--json")
     dogless = sf.solve(SMALL, never_get=["small_dog", "big_dog"])
