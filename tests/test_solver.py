@@ -143,6 +143,15 @@ def test_dice_with_thousands_of_sides_give_the_same_game(rules):
         assert best.expected_turns(herd) == pytest.approx(expected[herd], rel=1e-9)
 
 
+@given(small_rules(max_herds=150))
+def test_extra_rounds_for_the_poorest_herds_change_no_value(rules):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(iteration, "_POOR_HERDS", 4)
+        best = sf.solve(rules)
+    for herd, expected in naive_values(rules).items():
+        assert best.expected_turns(herd) == pytest.approx(expected, rel=1e-9)
+
+
 def test_failing_to_converge_raises(monkeypatch):
     monkeypatch.setattr(iteration, "MAX_ROUNDS", 2)
     with pytest.raises(sf.NotConverged, match="after 2 rounds"):

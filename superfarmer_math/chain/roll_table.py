@@ -5,6 +5,7 @@ call of `game.roll.rolled`, on a herd with k of everything, tells what becomes o
 """
 
 import functools
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -67,7 +68,8 @@ class RollTable:
         wanted = [count] * len(SPECIES) + [max(count, 1) * bool(guard & dog) for dog in (1, 2)]
         herd = from_counts((*map(min, wanted, box), 0))
         rolls = [roll.rolled(rules, herd, case.dice, case.joker, box) for case in self.cases]
-        counts = np.array([[part.counts for part in rolled] for rolled in rolls], np.int64)
+        flat = itertools.chain.from_iterable(part.counts for rolled in rolls for part in rolled)
+        counts = np.fromiter(flat, np.int64).reshape(len(rolls), -1, len(PIECES))
         return counts[:, :, :BADGER].swapaxes(0, 1)
 
     def rolled(self, herds: Herds) -> Herds:

@@ -13,8 +13,8 @@ from superfarmer_math import progress
 from superfarmer_math.solver.sweeps import Cells, Floats, Indices, Sweeps
 
 
-def sure_play(sweeps: Sweeps) -> tuple[Floats, Indices]:
-    """A table, and for each unsettled herd a choice, with which every live herd is sure to win.
+def sure_play(sweeps: Sweeps) -> Floats:
+    """A table with which, by the choices left in `sweeps.chosen`, every live herd is sure to win.
 
     Settled herds have their value and dead ones inf. The others have a rank: their choice can
     roll to a lower one.
@@ -23,7 +23,8 @@ def sure_play(sweeps: Sweeps) -> tuple[Floats, Indices]:
     while True:
         ranks, chosen = _safe_paths(sweeps, unsettled, alive)
         if np.isfinite(ranks[alive]).all():
-            return ranks, chosen
+            sweeps.chosen[:] = chosen
+            return ranks
         alive = alive[np.isfinite(ranks[alive])]
 
 

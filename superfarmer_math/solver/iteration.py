@@ -6,32 +6,37 @@ from superfarmer_math import progress
 from superfarmer_math.errors import NotConverged
 from superfarmer_math.solver import proof
 from superfarmer_math.solver.certainty import sure_play
-from superfarmer_math.solver.policy import evaluate
-from superfarmer_math.solver.sweeps import Floats, Sweeps
+from superfarmer_math.solver.policy import Evaluator
+from superfarmer_math.solver.sweeps import Cells, Floats, Sweeps
 
 MAX_ROUNDS = 200
 MAX_TURNS = 1e10
 """Past this, rounding leaves too little of a float to prove anything."""
 
 _LEAK = 2.0**-36
+"""The first play may be too slow for floats. Letting this share of games end at each roll caps its
+values, until a play is found for which that makes little difference."""
+
+_POOR_HERDS, _POOR_ROUNDS, _POOR_UP_TO_TURNS = 40_000, 3, 1e4
 
 
 def best_values(sweeps: Sweeps) -> tuple[Floats, float]:
     """The least expected turns of each core herd, and the slack of their proof."""
-    values, chosen = sure_play(sweeps)
-    herds = sweeps.cells_of(sweeps.unsettled)
-    herds = herds[np.isfinite(values[herds])]
-    # The first play may be too slow for floats. Letting a tiny share of games end at each roll
-    # caps its values, until a play is found for which that makes little difference.
-    leak, step = _LEAK, "improving the play"
+    values = sure_play(sweeps)
+    herds = _alive(sweeps.cells_of(sweeps.unsettled), values)
+    evaluator, leak = Evaluator(sweeps, len(herds)), _LEAK
+    progress.report("improving the play")
+    evaluator.evaluate(herds, values, 1 - leak)
+    poor = None
+    # The leak is too small to matter only in a game of ordinary length.
+    if len(herds) > 2 * _POOR_HERDS and values[herds].max() < _POOR_UP_TO_TURNS:
+        poor, leak = _Poorest(sweeps, evaluator, herds, values), 0.0
+        poor.improve(values)
+        evaluator.evaluate(herds, values)
     for number in range(1, MAX_ROUNDS + 1):
-        progress.report(f"round {number}, {step}")
-        evaluate(sweeps, herds, chosen, values, 1 - leak)
-        stepped, chosen = sweeps.stepped(values, near=1.0, cost=1.0), sweeps.chosen
-        largest, gain = (
-            values[herds].max(initial=1),
-            (values[herds] - stepped[herds]).max(initial=0),
-        )
+        stepped, before = sweeps.stepped(values, near=1.0, cost=1.0), values[herds]
+        largest, gain = before.max(initial=1), (before - stepped[herds]).max(initial=0)
+        progress.report(f"round {number} gained up to {gain:.2g} turns")
         done = gain <= proof.ROUNDING / 2 * largest
         if done and not leak:
             return values, proof.proved_slack(values, stepped)
@@ -39,10 +44,32 @@ def best_values(sweeps: Sweeps) -> tuple[Floats, float]:
             leak = 0.0
         elif done:
             break
-        step = f"the last gained up to {gain:.2g} turns"
+        if poor and number < _POOR_ROUNDS:
+            poor.improve(values := stepped)
+        evaluator.evaluate(herds, values, 1 - leak)
     if leak:
         raise NotConverged(
             f"These rules are too slow for floats: some herds need over {MAX_TURNS:.0e} turns. "
             "Use fewer predators or a smaller goal."
         )
     raise NotConverged(f"The play still improved after {MAX_ROUNDS} rounds, so nothing is proved.")
+
+
+class _Poorest:
+    """The few herds furthest from a win, whose choices take the most rounds to get right."""
+
+    def __init__(self, sweeps: Sweeps, evaluator: Evaluator, herds: Cells, values: Floats) -> None:
+        least = np.partition(values[herds], -_POOR_HERDS)[-_POOR_HERDS]
+        self._sweeps, self._evaluator = sweeps, evaluator
+        self._scope = sweeps.scope_of(herds[values[herds] > least])
+        self._herds = _alive(sweeps.cells_of(self._scope), values)
+
+    def improve(self, values: Floats) -> None:
+        """Cheap rounds on these herds alone, with all other values held still."""
+        for _ in range(_POOR_ROUNDS):
+            self._sweeps.step(self._scope, values, 1.0, 1.0, values)
+            self._evaluator.evaluate(self._herds, values)
+
+
+def _alive(cells: Cells, values: Floats) -> Cells:
+    return cells[np.isfinite(values[cells])]

@@ -15,33 +15,46 @@ from superfarmer_math.solver.sweeps import Cells, Floats, Indices, Sweeps
 from superfarmer_math.threads import run_one
 
 
-def evaluate(
-    sweeps: Sweeps, herds: Cells, chosen: Indices, values: Floats, survival: float = 1.0
+class Evaluator:
+    """Values the play in `sweeps.chosen`. Its large arrays are kept: fresh memory is slow."""
+
+    def __init__(self, sweeps: Sweeps, most_herds: int) -> None:
+        self._sweeps = sweeps
+        self._used = np.zeros(len(sweeps.rolling), bool)
+        self._numbers = np.empty(len(sweeps.rolling), np.int32)
+        self._labels = np.full(sweeps.size, KNOWN, np.int32)
+        self._following = np.empty((most_herds, len(sweeps.rolls.weights)), np.int32)
+
+    def evaluate(self, herds: Cells, values: Floats, survival: float = 1.0) -> None:
+        """Set the `values` of `herds`, with all the others taken as known.
+
+        The joker goes for the least of the values as they were. The game goes on after a roll
+        with the chance `survival`.
+        """
+        sweeps, targets = self._sweeps, self._sweeps.chosen[herds]
+        self._used[targets] = True
+        cells = np.flatnonzero(self._used)
+        self._used[cells], self._numbers[cells] = False, np.arange(len(cells), dtype=np.int32)
+        self._labels[herds] = unknowns = self._numbers[targets]
+        following = self._following[: len(cells)]
+        gains = sweeps.trace(cells, values, self._labels, following)
+        self._labels[herds] = KNOWN
+        weights, denominator = sweeps.rolls.weights, sweeps.rolls.denominator / survival
+        rolling = sweeps.rolling[cells]  # The last step's means are a good guess.
+        run_one(lambda: _solve(following, gains, weights, denominator, rolling))
+        values[herds] = (1 + np.maximum(rolling, 0))[unknowns]
+
+
+def _solve(
+    following: Indices, gains: Floats, weights: Floats, denominator: float, rolling: Floats
 ) -> None:
-    """Set the `values` of `herds` to those of the play that rolls from `chosen`.
-
-    All other values count as known, and the joker goes for the least of the values as they were.
-    The game goes on after a roll with the chance `survival`.
-    """
-    targets, used = chosen[herds], np.zeros(len(sweeps.rolling), bool)
-    used[targets] = True
-    cells = np.flatnonzero(used)
-    numbers, labels = np.empty(len(used), np.int32), np.full(sweeps.size, KNOWN, np.int32)
-    numbers[cells] = np.arange(len(cells))
-    labels[herds] = unknowns = numbers[targets]
-    following, gains = sweeps.traced(cells, values, labels)
-    weights, denominator = sweeps.rolls.weights, sweeps.rolls.denominator / survival
-
-    def solve() -> Floats:
-        order, entries = np.empty(len(cells), np.int32), np.zeros(len(cells), np.int32)
-        peeled = _peel(following, entries, order)
-        kept, rolling = np.flatnonzero(entries), np.empty(len(cells))
-        moves = _moves(following[kept], np.cumsum(entries > 0) - 1, weights / denominator)
-        rolling[kept] = solve_transient(moves, gains[kept] / denominator)
-        _substitute(following, gains, order[:peeled], weights, denominator, rolling)
-        return rolling
-
-    values[herds] = 1 + np.maximum(run_one(solve), 0)[unknowns]
+    order, entries = np.empty(len(gains), np.int32), np.zeros(len(gains), np.int32)
+    peeled = _peel(following, entries, order)
+    kept, numbers = np.flatnonzero(entries), np.empty(len(gains), np.int64)
+    numbers[kept] = np.arange(len(kept))
+    moves = _moves(following[kept], numbers, weights / denominator)
+    rolling[kept] = solve_transient(moves, gains[kept] / denominator, rolling[kept])
+    _substitute(following, gains, order[:peeled], weights, denominator, rolling)
 
 
 def _moves(following: Indices, numbers: Cells, chances: Floats) -> sparse.csr_array:

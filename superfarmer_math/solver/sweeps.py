@@ -17,7 +17,7 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.int32]
 Cells = NDArray[np.int64]
 
-_CHUNK = 2048
+_CHUNK = 1024
 """Rows for one call of a kernel: a few milliseconds, so threads share the work evenly."""
 
 _NUDGE, _MOST_ROLLS_TO_NUDGE = 2.0**-30, 2**20
@@ -55,7 +55,7 @@ class Sweeps:
                 part.start, part.stop, self._axes, bits, lengths
             ),
             self.grid.rows,
-            16 * _CHUNK,
+            32 * _CHUNK,
         )
         self.core = _starts(lengths, limits.MAX_CORE, "herds in the core")
         self.size = int(self.core[-1])
@@ -110,9 +110,11 @@ class Sweeps:
         self.step(self.unsettled, values, near, cost, stepped)
         return stepped
 
-    def traced(self, cells: Cells, values: Floats, labels: Indices) -> tuple[Indices, Floats]:
-        """The equations of these herds rolled from. See `roll_kernels.trace`."""
-        following = np.empty((len(cells), len(self.rolls.weights)), np.int32)
+    def trace(self, cells: Cells, values: Floats, labels: Indices, following: Indices) -> Floats:
+        """Fill in `following` for these herds rolled from, and give their gains.
+
+        See `roll_kernels.trace`.
+        """
         gains = np.empty(len(cells))
         tables = self._axes, self.rolls, self.core, self.rolled_from, values, labels
 
@@ -121,7 +123,7 @@ class Sweeps:
             roll_kernels.trace(cells[part], row, *tables, following[part], gains[part])
 
         self._run(trace, len(cells), 8 * _CHUNK)
-        return following, gains
+        return gains
 
     def _targets_of(self, choosing: Indices) -> NDArray[np.int16]:
         """For every row, how far into it these herds' choices lead."""
