@@ -110,3 +110,11 @@ def test_the_commands_examples_print_what_the_manual_shows(capsys, solved, monke
         assert doctest.OutputChecker().check_output(
             shown, capsys.readouterr().out, doctest.ELLIPSIS
         )
+
+
+def test_the_readmes_results_are_those_of_the_findings():
+    results = (ROOT / "README.md").read_text("utf-8").split("## Results")[1].split("\n## ")[0]
+    figures = re.findall(r"\d+\.\d\d|\d+%", results)
+    findings = (ROOT / "docs" / "findings.md").read_text("utf-8")
+    assert figures
+    assert [figure for figure in figures if f" {figure} " not in findings] == []

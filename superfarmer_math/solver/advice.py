@@ -1,16 +1,19 @@
 """A herd's choices in order of merit."""
 
-from typing import NamedTuple
+import itertools
+from collections.abc import Iterator
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.winning import joker_fills
 from superfarmer_math.game.words import spoken
-from superfarmer_math.solver.values import ValueTable, as_array
+from superfarmer_math.solver.values import Floats, ValueTable, as_array
+
+Row = TypeVar("Row", bound=tuple[Any, ...])
 
 
 class Choice(NamedTuple):
@@ -22,44 +25,46 @@ class Choice(NamedTuple):
     turns_lost: float
 
 
-class Ranked(NamedTuple):
-    """A choice with the mean value after its roll, and how far that is from the best."""
+class Ranking(NamedTuple):
+    """Choices in columns, with the mean value after each one's roll and its excess."""
 
-    exchange: Exchange | None
-    leaves: Herd
-    value: float
-    excess: float
+    exchanges: list[Exchange | None]
+    leaves: list[Herd]
+    values: Floats
+    excess: list[float]
+
+    def rows(self, kind: type[Row], figures: Floats) -> Iterator[Row]:
+        """Named tuples of an exchange, what it leaves, its figure and its excess."""
+        columns = zip(self.exchanges, self.leaves, figures.tolist(), self.excess, strict=True)
+        return map(tuple.__new__, itertools.repeat(kind), columns)  # Hundreds, so skip `kind(...)`.
 
 
-def ranked(table: ValueTable, herd: Herd, others: Herd) -> list[Ranked]:
+def ranked(table: ValueTable, herd: Herd, others: Herd) -> Ranking:
     """The legal choices, best first. Among ties no exchange comes first, then the simplest."""
     if table.rules.has_won(herd):
-        return []
+        return Ranking([], [], np.zeros(0), [])
     _, choices, leaves = table.exchanges.options(as_array(herd), others)
     values = table.of_rolls(leaves)
-    levels = _levelled(table, values)
-    order, best = np.lexsort((~table.is_won(leaves) & table.win_first, levels)), float(values.min())
-    columns = (column[order].tolist() for column in (choices, leaves, values, levels))
-    return [
-        Ranked(
-            table.exchanges.choices[choice],
-            from_counts(tuple(counts)),
-            value,
-            0.0 if level == best else level - best,
-        )
-        for choice, counts, value, level in zip(*columns, strict=True)
-    ]
+    levels, best = _levelled(table, values), values.min()
+    excess = np.subtract(levels, best, out=np.zeros(len(levels)), where=levels > best)
+    order = np.lexsort((~table.is_won(leaves) & table.win_first, levels))
+    return Ranking(
+        list(map(table.exchanges.choices.__getitem__, choices[order].tolist())),
+        list(map(from_counts, zip(*leaves[order].T.tolist(), strict=True))),
+        values[order],
+        excess[order].tolist(),
+    )
 
 
-def _levelled(table: ValueTable, values: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Each value lowered to the least that it ties with, so that rounding decides no order."""
-    levels, level, limit = values.tolist(), 0.0, -1.0
-    limits = table.tied_up_to(values).tolist()
-    for index in np.argsort(values).tolist():
-        if levels[index] > limit:
-            level, limit = levels[index], limits[index]
-        levels[index] = level
-    return np.array(levels)
+def _levelled(table: ValueTable, values: Floats) -> Floats:
+    """Each value lowered to the least in its run of ties, so that rounding decides no order."""
+    order = np.argsort(values)
+    rising, levels = values[order], np.empty(len(values))
+    limits = table.tied_up_to(rising)
+    limits[rising <= limits[0]] = limits[0]  # The best run ends where `best_exchanges` ends it.
+    begins = np.append(True, rising[1:] > limits[:-1])
+    levels[order] = rising[begins][np.cumsum(begins) - 1]
+    return levels
 
 
 def notes(rules: Rules, herd: Herd, others: Herd) -> list[str]:

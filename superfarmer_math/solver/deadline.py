@@ -88,8 +88,8 @@ class Deadline:
     ) -> Listing[TimedChoice]:
         """Every legal choice, best first, with the chance that it loses against the best."""
         herd, others = herd_among(self.rules, herd, others)
-        ranked = advice.ranked(self._after_this_turn(within), herd, others)
-        choices = [TimedChoice(each, leaves, 1 - fail, lost) for each, leaves, fail, lost in ranked]
+        ranking = advice.ranked(self._after_this_turn(within), herd, others)
+        choices = list(ranking.rows(TimedChoice, 1 - ranking.values))
         title = f"Choices with {herd}, to win within {_turns(self._left(within))}"
         notes = advice.notes(self.rules, herd, others)
         if choices and choices[0].chance == 0:

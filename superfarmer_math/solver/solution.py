@@ -124,10 +124,8 @@ class Solution:
         With `others`, these are the exchanges that the shared stock allows, by their solo value.
         """
         herd, others = herd_among(self.rules, self._sure_to_win(herd), others)
-        choices = [
-            Choice(exchange, leaves, 1 + value, excess)
-            for exchange, leaves, value, excess in advice.ranked(self._table, herd, others)
-        ]
+        ranking = advice.ranked(self._table, herd, others)
+        choices = ranking.rows(Choice, 1 + ranking.values)
         notes = advice.notes(self.rules, herd, others)
         return Listing(choices, "\n".join([f"Choices with {herd}", *notes]))
 

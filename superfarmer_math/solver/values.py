@@ -92,16 +92,17 @@ class ValueTable:
 
     def of_rolls(self, herds: Herds) -> Floats:
         """The mean value after each herd's roll, with the best joker; 0 if it has won before."""
-        steps, means = roll_steps(self.rules), np.empty(len(herds))
-        for first in range(0, len(herds), _ROLLS_AT_ONCE):
-            part = herds[first : first + _ROLLS_AT_ONCE]
+        steps, means = roll_steps(self.rules), np.zeros(len(herds))
+        rolling = np.flatnonzero(~self.is_won(herds))
+        for first in range(0, len(rolling), _ROLLS_AT_ONCE):
+            part = herds[places := rolling[first : first + _ROLLS_AT_ONCE]]
             values = self.of_cases(part)
             if self.rules.badger:
                 values = self._with_best_joker(values, part[:, BADGER] > 0)
             # In C order each herd is summed the same way, whatever herds come with it.
             weighted = np.multiply(values, steps.weights, order="C")
-            means[first : first + _ROLLS_AT_ONCE] = weighted.sum(axis=1) / steps.denominator
-        return np.where(self.is_won(herds), 0.0, means)
+            means[places] = weighted.sum(axis=1) / steps.denominator
+        return means
 
     def tied_up_to(self, best: Floats) -> Floats:
         """The largest value that counts as no worse than `best`."""
