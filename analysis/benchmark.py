@@ -87,10 +87,11 @@ def growth(run: Run) -> None:
 
 
 def queries(run: Run) -> None:
-    medians = run.measure("queries", run.stock(FULL_STOCK))["medians"]
-    rows = [(f"`{name}`", seconds * 1e3) for name, seconds in medians.items()]
+    figures = run.measure("queries", run.stock(FULL_STOCK))
+    rows = [(name, seconds * 1e3) for name, seconds in figures["medians"].items()]
     for name, milliseconds in rows:
         run.at_most(name, milliseconds, 1, "ms")
+    rows.append(("`advise`, reading all its hundreds of rows", figures["whole_advice"] * 1e3))
     for time in ("first", "second"):
         seconds = run.command_seconds("advise", "6 rabbits, 1 pig")
         rows.append((f"`superfarmer advise`, the {time} time", seconds * 1e3))

@@ -65,8 +65,16 @@ def queries(stock: str) -> Figures:
         calls = [functools.partial(question, herd) for herd in herds]
         return statistics.median(timeit.timeit(call, number=1) for call in calls)
 
-    names = ("expected_turns", "bounds", "best_exchange", "advise")
-    return {"medians": {name: median(getattr(best, name)) for name in names}}
+    questions: dict[str, Callable[[sf.Herd], object]] = {
+        "`expected_turns`": best.expected_turns,
+        "`bounds`": best.bounds,
+        "`best_exchange`": best.best_exchange,
+        "`advise`, reading the best ten": lambda herd: list(best.advise(herd)[:10]),
+    }
+    return {
+        "medians": {name: median(question) for name, question in questions.items()},
+        "whole_advice": median(lambda herd: list(best.advise(herd))),
+    }
 
 
 def exact(stock: str) -> Figures:

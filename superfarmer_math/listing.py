@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar, overload
 
 Row = TypeVar("Row")
@@ -11,11 +11,39 @@ Row = TypeVar("Row")
 _SHOWN_ROWS = 12
 
 
+class OnDemand(Sequence[Row]):
+    """Rows that `make` builds for a slice when they are read, for tables of which few are."""
+
+    def __init__(self, count: int, make: Callable[[slice], Iterable[Row]]) -> None:
+        self._count, self._make = count, make
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Row]: ...
+    def __getitem__(self, index: int | slice) -> Row | Sequence[Row]:
+        if isinstance(index, slice):
+            return tuple(self._make(index))
+        if not -self._count <= index < self._count:
+            raise IndexError(f"There is no row {index} among {self._count}.")
+        first = index % self._count
+        return self[first : first + 1][0]
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self._make(slice(None)))
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (tuple(self),)
+
+
 class Listing(Sequence[Row]):
     """An immutable sequence of named tuples or dicts. A long one shows only its first rows."""
 
     def __init__(self, rows: Iterable[Row], caption: str = "") -> None:
-        self._rows = tuple(rows)
+        self._rows: Sequence[Row] = rows if isinstance(rows, OnDemand) else tuple(rows)
         self.caption = caption
 
     @overload
@@ -27,13 +55,16 @@ class Listing(Sequence[Row]):
             return Listing(self._rows[index], self.caption)
         return self._rows[index]
 
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self._rows)
+
     def __len__(self) -> int:
         return len(self._rows)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Listing | list | tuple):
             return NotImplemented
-        return self._rows == tuple(other)
+        return tuple(self) == tuple(other)
 
     def to_text(self, rows: int | None = None) -> str:
         """The first so many rows as aligned text, or all of them."""
@@ -59,7 +90,7 @@ class Listing(Sequence[Row]):
         return [list(records[0]), *([_cell(value) for value in row.values()] for row in records)]
 
     def _footnote(self, rows: int | None) -> str:
-        hidden = len(self._rows[rows:]) if rows is not None else 0
+        hidden = len(range(len(self))[rows:]) if rows is not None else 0
         return f"... and {hidden:,} more" if hidden else "" if self._rows else "(no rows)"
 
 

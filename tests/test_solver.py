@@ -95,6 +95,19 @@ def test_the_joker_brings_a_first_horse_or_is_kept_to_win(solved):
     assert best.best_joker(sf.Herd(1, 1, 0, 1, badger=1), "pig", "pig") is None
 
 
+@given(st.slices(30), st.integers(-20, 20))
+def test_advice_reads_as_the_list_of_its_rows_does(classic, part, index):
+    choices = classic.advise("13 rabbits, 1 sheep, 1 cow")
+    rows = list(choices)
+    assert len(choices) == len(rows) > 20
+    assert list(choices[part]) == rows[part]
+    assert choices[index] == rows[index]
+    assert pickle.loads(pickle.dumps(choices)) == rows
+    for outside in len(rows), -len(rows) - 1:
+        with pytest.raises(IndexError):
+            choices[outside]
+
+
 def test_advice_goes_into_pandas(classic):
     frame = pd.DataFrame(classic.advise("6 rabbits"))
     assert list(frame.columns) == ["exchange", "leaves", "expected_turns", "turns_lost"]

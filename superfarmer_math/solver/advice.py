@@ -1,16 +1,19 @@
 """A herd's choices in order of merit."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
+from superfarmer_math.chain.roll_table import Herds
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.winning import joker_fills
 from superfarmer_math.game.words import spoken
+from superfarmer_math.listing import OnDemand
 from superfarmer_math.solver.values import Floats, ValueTable, as_array
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
@@ -28,31 +31,40 @@ class Choice(NamedTuple):
 class Ranking(NamedTuple):
     """Choices in columns, with the mean value after each one's roll and its excess."""
 
-    exchanges: list[Exchange | None]
-    leaves: list[Herd]
+    exchanges: Sequence[Exchange | None]
+    numbers: NDArray[np.intp]  # each choice's place in `exchanges`
+    leaves: Herds
     values: Floats
-    excess: list[float]
+    excess: Floats
 
-    def rows(self, kind: type[Row], figures: Floats) -> Iterator[Row]:
+    def rows(self, kind: type[Row], figures: Floats) -> Sequence[Row]:
         """Named tuples of an exchange, what it leaves, its figure and its excess."""
-        columns = zip(self.exchanges, self.leaves, figures.tolist(), self.excess, strict=True)
-        return map(tuple.__new__, itertools.repeat(kind), columns)  # Hundreds, so skip `kind(...)`.
+
+        def make(part: slice) -> Iterator[Row]:
+            columns = zip(
+                map(self.exchanges.__getitem__, self.numbers[part].tolist()),
+                map(from_counts, zip(*self.leaves[part].T.tolist(), strict=True)),
+                figures[part].tolist(),
+                self.excess[part].tolist(),
+                strict=True,
+            )
+            return map(tuple.__new__, itertools.repeat(kind), columns)  # Quicker than `kind(...)`.
+
+        # A herd has hundreds of choices, and making them all takes longer than ranking them.
+        return OnDemand(len(self.numbers), make)
 
 
 def ranked(table: ValueTable, herd: Herd, others: Herd) -> Ranking:
     """The legal choices, best first. Among ties no exchange comes first, then the simplest."""
     if table.rules.has_won(herd):
-        return Ranking([], [], np.zeros(0), [])
-    _, choices, leaves = table.exchanges.options(as_array(herd), others)
+        return Ranking((), np.zeros(0, np.intp), as_array(), np.zeros(0), np.zeros(0))
+    _, numbers, leaves = table.exchanges.options(as_array(herd), others)
     values = table.of_rolls(leaves)
     levels, best = _levelled(table, values), values.min()
     excess = np.subtract(levels, best, out=np.zeros(len(levels)), where=levels > best)
     order = np.lexsort((~table.is_won(leaves) & table.win_first, levels))
     return Ranking(
-        list(map(table.exchanges.choices.__getitem__, choices[order].tolist())),
-        list(map(from_counts, zip(*leaves[order].T.tolist(), strict=True))),
-        values[order],
-        excess[order].tolist(),
+        table.exchanges.choices, numbers[order], leaves[order], values[order], excess[order]
     )
 
 

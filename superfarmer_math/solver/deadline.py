@@ -89,7 +89,7 @@ class Deadline:
         """Every legal choice, best first, with the chance that it loses against the best."""
         herd, others = herd_among(self.rules, herd, others)
         ranking = advice.ranked(self._after_this_turn(within), herd, others)
-        choices = list(ranking.rows(TimedChoice, 1 - ranking.values))
+        choices = ranking.rows(TimedChoice, 1 - ranking.values)
         title = f"Choices with {herd}, to win within {_turns(self._left(within))}"
         notes = advice.notes(self.rules, herd, others)
         if choices and choices[0].chance == 0:
