@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import superfarmer_math as sf
-from analysis import card_search
-from analysis.card_search_arena import ILLEGAL, Arena, _can_win
-from analysis.card_search_menu import exchange_for, menu
+from analysis.card_search import search
+from analysis.card_search.arena import ILLEGAL, Arena, _can_win
+from analysis.card_search.menu import exchange_for, menu
 from superfarmer_math.strategies import buy, card, first_legal, winning_exchange
 
 RULES = sf.Rules()
@@ -107,10 +107,10 @@ def test_the_arena_knows_which_herds_one_exchange_wins():
 
 def test_the_search_repeats_itself_and_writes_a_playable_card(arena):
     moves = menu()
-    first, second = (list(card_search.Search(moves, arena, 0).records(1))[-1][1] for _ in range(2))
+    first, second = (list(search.Search(moves, arena, 0).records(1))[-1][1] for _ in range(2))
     assert np.array_equal(first.card, second.card)
     assert first.turns < 37
-    assert len(card_search.written(first.card, moves).splitlines()) == 12
+    assert len(search.written(first.card, moves).splitlines()) == 12
     for place in first.reached[:: len(first.reached) // 50]:
         herd = sf.Herd(*arena.herds[place])
-        RULES.after_exchange(herd, card_search.played(first.card, moves, herd))
+        RULES.after_exchange(herd, search.played(first.card, moves, herd))

@@ -1,4 +1,4 @@
-"""Which twelve simple rules come closest to the best play? `python -m analysis.card_search`.
+"""A seeded local search through cards of twelve rules.
 
 The first rule is always to win if one exchange does. The search for the others is policy iteration
 within the cards: weigh each move's cost in each herd by the visits to that herd, fit rules to that
@@ -6,8 +6,6 @@ table, score the new card, and repeat. Each step first throws a few rules out, a
 towards the best play's, to leave a local optimum. The same seed and steps give the same card.
 """
 
-import argparse
-import functools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -15,15 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 import superfarmer_math as sf
-from analysis.card_search_arena import ILLEGAL, Arena, Floats, Ints
-from analysis.card_search_fit import (
+from analysis.card_search.arena import ILLEGAL, Arena, Floats, Ints
+from analysis.card_search.fit import (
     CONDITIONS,
     SPAN,
     first_rules,
     read_condition,
     with_rule_added,
 )
-from analysis.card_search_menu import ANIMALS, RULES, Move, exchange_for, menu
+from analysis.card_search.menu import ANIMALS, RULES, Move, exchange_for
 from superfarmer_math.strategies import winning_exchange
 
 FREE_RULES = 11
@@ -194,24 +192,3 @@ def written(card: Ints, moves: Sequence[Move]) -> str:
         action = f"buy a {moves[move]}" if isinstance(moves[move], str) else moves[move]
         lines.append(f"{number:2}. {', '.join(tests) or 'always'}: {action}")
     return "\n".join(lines)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Search for a strategy that fits on a card.")
-    parser.add_argument("--seed", type=int, default=5)
-    parser.add_argument("--steps", type=int, default=250)
-    options = parser.parse_args()
-    if min(options.seed, options.steps) < 0:
-        parser.error("--seed and --steps cannot be negative")
-
-    moves = menu()
-    search = Search(moves, Arena(moves), options.seed)
-    for step, best in search.records(options.steps):
-        print(f"step {step}: about {best.turns:.3f} turns, {len(best.reached):,} herds", flush=True)
-    card = search.polished(best).card
-    print(written(card, moves))
-    print("On the full game:", sf.evaluate(functools.partial(played, card, moves), RULES))
-
-
-if __name__ == "__main__":
-    main()

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from analysis.benchmark_jobs import Figures
+from analysis.benchmark.jobs import Figures
 
 YARDSTICK_STOCK = "20/8/6/4/2/2/1"
 QUICK_STOCK = "12/4/3/2/1/1/1"
@@ -36,7 +36,7 @@ class Run:
         return self._measured[request]
 
     def measure_anew(self, request: str, limit: float | None = None) -> Figures:
-        output = self._python(["-m", "analysis.benchmark_jobs", request], limit)
+        output = self._python(["-m", "analysis.benchmark.jobs", request], limit)
         return dict(json.loads(output.splitlines()[-1]))
 
     def command_seconds(self, *arguments: str) -> float:
@@ -72,7 +72,7 @@ class Run:
         return subprocess.run(
             [sys.executable, *arguments],
             env=os.environ | {key: str(self._scratch / name) for key, name in folders.items()},
-            cwd=Path(__file__).parent.parent,
+            cwd=Path(__file__).parents[2],
             stdout=subprocess.PIPE,
             text=True,
             timeout=limit,

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import superfarmer_math as sf
-from analysis.card_search_menu import ANIMALS, KEEP, PAYING, RULES, Move
+from analysis.card_search.menu import ANIMALS, KEEP, PAYING, RULES, Move
 
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float64]
