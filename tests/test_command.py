@@ -131,7 +131,8 @@ def test_simulate_repeats_with_a_seed_and_says_that_it_samples(ask):
         (["evaluate", "nowhere:play"], "Cannot import 'nowhere'"),
         (["evaluate", "math:play"], "has no 'play'"),
         (["evaluate", "math:sqrt"], "TypeError"),
-        (["simulate", *["card"] * 7], "players"),
+        (["simulate", *["best"] * 7], "players"),
+        (["simulate", "best", "--games", "0"], "number of games"),
         ([], "required"),
     ],
 )

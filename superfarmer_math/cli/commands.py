@@ -92,18 +92,22 @@ def compare(options: Namespace) -> Answer:
 
 
 def simulate(options: Namespace) -> Answer:
+    from superfarmer_math.table.game import opening_herds
+    from superfarmer_math.table.simulation import Run
+
     rules = rules_named(options.rules)
+    run = Run.of(options.games, options.seed, options.workers, options.turn_limit)
+    opening_herds(rules, len(options.players), None)  # Refuses a full table before the solve.
     seatings = {
         "best": sf.table.Solved,
         "trader": sf.table.Trader,
         "monopolist": sf.table.Monopolist,
     }
     players = [strategy_named(text, tuple(seatings)) for text in options.players]
-    run = {name: getattr(options, name) for name in ("games", "seed", "workers", "turn_limit")}
     if any(isinstance(player, str) for player in players):
         best = _solved(rules, options)
         players = [seatings[each](best) if isinstance(each, str) else each for each in players]
-    result = sf.simulate(players, rules, **run)
+    result = sf.simulate(players, rules, **run._asdict())
     facts = {"rules": options.rules, "kind": "sampled", "confidence": 0.95}
     for name in "games", "seed", "turn_limit", "unfinished", "seats", "places", "ran_short":
         facts[name] = getattr(result, name)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from superfarmer_math.errors import BadInput
 from superfarmer_math.game.herd import HerdLike
@@ -22,6 +23,26 @@ from superfarmer_math.threads import MAX_THREADS
 
 MAX_GAMES = 10_000_000
 MAX_TURN_LIMIT = 100_000
+
+
+class Run(NamedTuple):
+    """The numbers that a simulation is asked for, checked."""
+
+    games: int
+    seed: int
+    workers: int | None
+    turn_limit: int
+
+    @classmethod
+    def of(cls, games: int, seed: int | None, workers: int | None, turn_limit: int) -> Run:
+        if workers is not None:
+            workers = whole_number(workers, "The number of workers", 1, MAX_THREADS)
+        return cls(
+            whole_number(games, "The number of games", 1, MAX_GAMES),
+            secrets.randbits(32) if seed is None else whole_number(seed, "The seed", 0, 2**128 - 1),
+            workers,
+            whole_number(turn_limit, "turn_limit", 1, MAX_TURN_LIMIT),
+        )
 
 
 def simulate(
@@ -53,19 +74,17 @@ def simulate(
     players = list(players)
     rules = as_rules(_rules_of(players) if rules is None else rules)
     opening = opening_herds(rules, len(players), herds)
-    games = whole_number(games, "The number of games", 1, MAX_GAMES)
-    if workers is not None:
-        workers = whole_number(workers, "The number of workers", 1, MAX_THREADS)
+    run = Run.of(games, seed, workers, turn_limit)
     match = Match(
         rules,
         [seated(number, player, rules) for number, player in enumerate(players)],
         opening,
         switch(play_on, "play_on"),
-        whole_number(turn_limit, "turn_limit", 1, MAX_TURN_LIMIT),
-        secrets.randbits(32) if seed is None else whole_number(seed, "The seed", 0, 2**128 - 1),
+        run.turn_limit,
+        run.seed,
     )
     with working("Simulating"):
-        return Simulation(match, scores_of(match, games, workers))
+        return Simulation(match, scores_of(match, run.games, run.workers))
 
 
 def _rules_of(players: Iterable[object]) -> Rules | None:
