@@ -53,6 +53,12 @@ def test_a_race_agrees_with_enumeration(weights):
     assert result.length.mean() == pytest.approx(mean)
 
 
+def test_chances_that_add_up_to_just_under_one_still_give_a_finite_length():
+    seat = Turns([1] * 10 + [0])
+    assert seat.cdf(math.inf) < 1
+    assert race([seat]).length.mean() == pytest.approx(4.5)
+
+
 @pytest.mark.parametrize("chance", [0.3, 0.001])
 def test_geometric_players(chance):
     result, both = race([stats.geom(chance)] * 2), stats.geom(1 - (1 - chance) ** 2)

@@ -137,7 +137,8 @@ def race(distributions: Iterable[Distribution], *, turn_limit: int = 100_000) ->
     seats = checked_seats(distributions)
     turn_limit = whole_number(turn_limit, "turn_limit", 1, MAX_TURN_LIMIT)
     with working("Racing"):
-        nobody = math.prod(max(1 - float(seat.cdf(math.inf)), 0.0) for seat in seats)
+        # Not 1 - cdf, whose rounding could make a sure win look unsure, and the length infinite.
+        nobody = math.prod(max(float(seat.sf(math.inf)), 0.0) for seat in seats)
         horizon = min(_FIRST_HORIZON, turn_limit)
         while horizon < turn_limit:
             if math.prod(float(seat.sf(horizon)) for seat in seats) - nobody <= _NEGLIGIBLE:
