@@ -147,3 +147,8 @@ def test_remainders_and_roundings_of_a_huge_number_can_be_shown_too():
     for result in huge % 1, divmod(huge, 1)[1], round(huge, 5000):
         assert len(repr(result)) < 100
     assert round(ExactNumber(7, 3)) == 2
+
+
+def test_a_bare_precision_counts_significant_digits_as_for_a_float():
+    assert f"{ExactNumber(1000, 7):.6} {HUGE:7.3}" == "142.857    3.33"
+    assert f"{ExactNumber(1000, 7):,} {ExactNumber(1, 7):>4}" == "1,000/7  1/7"
