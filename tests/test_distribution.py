@@ -183,3 +183,8 @@ def test_the_classic_length(classic):
         mass = onward @ mass
     playing = [not classic.rules.has_won(herd) for herd in chain.states]
     assert turns.sf(1000) == close(mass[playing].sum())
+
+
+def test_an_exact_chance_takes_a_quantile():
+    turns = evaluate(lambda herd: None, Rules(goal=Herd(rabbit=1))).turns()
+    assert turns.exact_cdf(turns.median()) == 1 - Fraction(3, 4) ** 3

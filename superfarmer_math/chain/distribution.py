@@ -142,9 +142,11 @@ class TurnDistribution:
         """The variance as a fraction."""
         return self._chain.exact_variance(self._start)
 
-    def exact_cdf(self, turns: int) -> ExactNumber:
+    def exact_cdf(self, turns: float) -> ExactNumber:
         """The chance of having won by the end of this turn, as a fraction."""
         chain = self._chain
+        if isinstance(turns, float) and turns.is_integer():  # As `ppf` and `median` give them.
+            turns = int(turns)
         turns = whole_number(turns, "The turn of an exact chance", most=MAX_EXACT_TURNS)
         if self._start == WON:
             return ExactNumber(1, 1)
