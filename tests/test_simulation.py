@@ -202,3 +202,12 @@ def test_plain_strategies_need_no_numba():
     )
     root = os.path.dirname(os.path.dirname(sf.__file__))
     subprocess.run([sys.executable, "-c", code], check=True, cwd=root)
+
+
+def test_an_estimate_keeps_its_interval_in_a_format_and_refuses_arithmetic():
+    share = sf.table.Estimate(0.5, 0.25, 0.75)
+    assert f"{share:.0%}" == "50% (sampled, 95% interval 25% to 75%)"
+    assert float(share) == 0.5
+    for calculation in lambda: share * 100, lambda: 100 * share, lambda: sum([share, share]):
+        with pytest.raises(TypeError, match=r"\.value"):
+            calculation()

@@ -1,7 +1,7 @@
 """Sampled figures, each with its 95% confidence interval."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +16,21 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    def __float__(self) -> float:
+        return self.value
+
+    def __format__(self, specification: str) -> str:
+        value, low, high = (format(number, specification or ".4f") for number in self)
+        return f"{value} (sampled, 95% interval {low} to {high})"
+
     def __repr__(self) -> str:
-        return f"{self.value:.4f} (sampled, 95% interval {self.low:.4f} to {self.high:.4f})"
+        return format(self)
+
+    def _refuse(self, other: object) -> NoReturn:
+        """As a tuple, it would be repeated by `* 100` and joined by `+`."""
+        raise TypeError("An Estimate has an interval. Calculate with its .value, .low or .high.")
+
+    __add__ = __radd__ = __mul__ = __rmul__ = _refuse
 
 
 def share(count: int, games: int) -> Estimate:
