@@ -211,3 +211,8 @@ def test_an_estimate_keeps_its_interval_in_a_format_and_refuses_arithmetic():
     for calculation in lambda: share * 100, lambda: 100 * share, lambda: sum([share, share]):
         with pytest.raises(TypeError, match=r"\.value"):
             calculation()
+
+
+def test_a_generator_gives_the_seed_that_the_result_shows():
+    one, two = (simulate([FARM], games=5, seed=np.random.default_rng(1)) for _ in range(2))
+    assert one == two == simulate([FARM], games=5, seed=one.seed)

@@ -6,6 +6,8 @@ import secrets
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from superfarmer_math.errors import BadInput
 from superfarmer_math.game.herd import HerdLike
 from superfarmer_math.game.rules import Rules, as_rules
@@ -21,6 +23,8 @@ from superfarmer_math.table.solved import Solved, check_rules
 from superfarmer_math.table.state import switch
 from superfarmer_math.threads import MAX_THREADS
 
+Seed = int | np.random.Generator | np.random.RandomState | None
+
 MAX_GAMES = 10_000_000
 MAX_TURN_LIMIT = 100_000
 
@@ -34,7 +38,9 @@ class Run(NamedTuple):
     turn_limit: int
 
     @classmethod
-    def of(cls, games: int, seed: int | None, workers: int | None, turn_limit: int) -> Run:
+    def of(cls, games: int, seed: Seed, workers: int | None, turn_limit: int) -> Run:
+        if isinstance(seed, np.random.Generator | np.random.RandomState):
+            seed = int.from_bytes(seed.bytes(4))
         if workers is not None:
             workers = whole_number(workers, "The number of workers", 1, MAX_THREADS)
         return cls(
@@ -50,7 +56,7 @@ def simulate(
     rules: Rules | None = None,
     *,
     games: int = 10_000,
-    seed: int | None = None,
+    seed: Seed = None,
     workers: int | None = None,
     turn_limit: int = 1_000,
     play_on: bool = True,
