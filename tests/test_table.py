@@ -210,3 +210,16 @@ def test_what_holds_in_every_game(preset, seats, seed):
     replayed = table.opening.replay(table.record)
     assert replayed == table
     assert replayed.story() == table.story()
+
+
+def test_the_story_tells_of_a_shortage_in_its_own_turn_only():
+    table = Table(2, herds=["1 sheep", "57 rabbits"]).exchange(Exchange("1 sheep", "6 rabbits"))
+    first, second = table.roll("pig", "sheep").roll("pig", "sheep").record
+    assert str(first).endswith("Now 3 rabbits. The stock ran short of rabbits.")
+    assert (first.short_of, second.short_of) == (("rabbit",), ())
+
+
+def test_a_finished_table_says_when_the_winner_won():
+    table = Table(3, Rules(goal="1 rabbit")).roll("rabbit", "rabbit")
+    table = table.roll("pig", "sheep").roll("pig", "sheep").roll("rabbit", "rabbit")
+    assert repr(table).startswith("Turn 2: over; seat 0 won in turn 1")

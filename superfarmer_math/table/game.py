@@ -33,6 +33,7 @@ class Game:
     made: Exchange | None
     partner: int | None
     finished: tuple[int, ...]
+    short_of: tuple[str, ...]
 
     def __init__(self, dues: Dues, herds: tuple[Herd, ...], play_on: bool) -> None:
         self.dues, rules = dues, dues.rules
@@ -145,8 +146,10 @@ class Game:
         """Whether more is due than is there, which is counted as a shortage."""
         if not any(map(gt, due, there)):
             return False
-        for animal in range(len(ANIMALS)):
-            self.shortages[animal] += due[animal] > there[animal]
+        for place, animal in enumerate(ANIMALS):
+            if due[place] > there[place]:
+                self.shortages[place] += 1
+                self.short_of += (animal,) * (animal not in self.short_of)
         return True
 
     def _hold(self, seat: int, herd: Herd) -> None:
@@ -167,7 +170,7 @@ class Game:
 
     def _begin_turn(self) -> None:
         self.began_with = self.herds[self.seat]
-        self.refused = self.finished = ()
+        self.refused = self.finished = self.short_of = ()
         self.made = self.partner = None
 
     def _end_turn(self, dice: Dice | None, joker: str | None, fills: str | None, won: bool) -> None:
@@ -176,7 +179,7 @@ class Game:
             # A partner who finished by the trade is ahead of a win by the roll that follows it.
             finished = (*finished, seat) if dice else (seat, *finished)
         before = self.turn, seat, self.began_with, self.refused, self.made, self.partner
-        self.record.append((*before, dice, joker, fills, self.herds[seat], finished))
+        self.record.append((*before, dice, joker, fills, self.herds[seat], finished, self.short_of))
         if won:
             self._place(finished)
         self._pass_the_dice()

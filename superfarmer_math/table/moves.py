@@ -7,7 +7,7 @@ from superfarmer_math.errors import BadInput
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.roll import Dice
-from superfarmer_math.game.words import quoted, whole_number
+from superfarmer_math.game.words import quoted, spoken, whole_number
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,8 @@ class Move(NamedTuple):
 
     `partner` is the seat that agreed to the exchange, or None for the stock. `dice` is None if the
     turn ended before the roll. `joker` is what the badger counted as in the pairs, and `fills`
-    what it stood for in the winning set. `finished` holds the seats that completed their herds.
+    what it stood for in the winning set. `finished` holds the seats that completed their herds,
+    and `short_of` the animals of which the stock had fewer than were due.
     """
 
     turn: int
@@ -45,6 +46,7 @@ class Move(NamedTuple):
     fills: str | None
     after: Herd
     finished: tuple[int, ...]
+    short_of: tuple[str, ...]
 
     def __str__(self) -> str:
         steps = [f"offers {offer}, who refuses" for offer in self.refused]
@@ -58,4 +60,7 @@ class Move(NamedTuple):
         if self.fills:
             steps.append(f"lets the badger stand for the missing {self.fills}")
         ending = "".join(f" Seat {seat} finishes." for seat in self.finished)
+        if self.short_of:
+            animals = " and ".join(spoken(animal, 2) for animal in self.short_of)
+            ending = f" The stock ran short of {animals}.{ending}"
         return f"Turn {self.turn}, seat {self.seat}: {'; '.join(steps)}. Now {self.after}.{ending}"

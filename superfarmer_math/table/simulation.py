@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -23,7 +23,8 @@ from superfarmer_math.table.solved import Solved, check_rules
 from superfarmer_math.table.state import switch
 from superfarmer_math.threads import MAX_THREADS
 
-Seed = int | np.random.Generator | np.random.RandomState | None
+if TYPE_CHECKING:
+    from superfarmer_math.chain.distribution import Seed
 
 MAX_GAMES = 10_000_000
 MAX_TURN_LIMIT = 100_000

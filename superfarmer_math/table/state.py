@@ -238,7 +238,8 @@ class Table:
         places = {seat: place for place, seat in enumerate(self.places, 1)}
         rows = [_Row(seat, places.get(seat), herd) for seat, herd in enumerate(self.herds)]
         step = "roll" if self.has_exchanged else "play"
-        now = f"seat {self.winner} has won" if self.is_over else f"seat {self.seat} to {step}"
+        won = f"seat {self.winner} won in turn {self._game.length}"
+        now = f"over; {won}" if self.is_over else f"seat {self.seat} to {step}"
         return repr(Listing([*rows, _Row("stock", None, self.stock)], f"Turn {self.turn}: {now}"))
 
 
