@@ -211,3 +211,9 @@ def test_evaluating_needs_no_heavy_library():
     )
     root = Path(__file__).parent.parent
     assert subprocess.check_output([sys.executable, "-c", script], cwd=root).strip() == b""
+
+
+def test_a_solution_is_judged_under_its_own_rules(solved):
+    best = solved(SMALL)
+    assert evaluate(best).rules == SMALL
+    assert evaluate(best).expected_turns() == pytest.approx(best.expected_turns(), abs=1e-9)

@@ -249,3 +249,8 @@ def test_a_forked_child_can_solve_after_its_parent():
         "print(os.waitstatus_to_exitcode(os.wait()[1]))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], timeout=200).strip() == b"7"
+
+
+def test_advice_takes_the_other_players_herds_as_a_list(classic):
+    apart = classic.advise("1 sheep", others=[sf.Herd(30), "27 rabbits"])
+    assert apart == classic.advise("1 sheep", others=sf.Herd(57)) != classic.advise("1 sheep")

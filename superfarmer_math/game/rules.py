@@ -6,7 +6,7 @@ import functools
 import operator
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypedDict, Unpack
@@ -19,6 +19,9 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Counts, Herd, HerdLike, as_herd, from_counts
 from superfarmer_math.game.settings import KEYWORDS, settled
 from superfarmer_math.game.words import ANIMALS, FACES, SPECIES, quoted, read_name, spoken
+
+Others = HerdLike | Sequence[HerdLike]
+"""The other players' herds, or all that they hold together."""
 
 
 class Keywords(TypedDict, total=False):
@@ -183,6 +186,14 @@ def as_rules(value: object) -> Rules:
     return value
 
 
+def rules_for(players: Iterable[object], given: object) -> Rules:
+    """The rules given, or else those that a player was made for, or else the classic ones."""
+    own = (getattr(player, "rules", None) for player in players)
+    if given is None:
+        given = next((rules for rules in own if isinstance(rules, Rules)), None)
+    return as_rules(given)
+
+
 def herd_or_start(rules: Rules, herd: HerdLike | None) -> Herd:
     """The herd that a question is about, checked against the box."""
     herd = rules.start if herd is None else as_herd(herd)
@@ -190,11 +201,15 @@ def herd_or_start(rules: Rules, herd: HerdLike | None) -> Herd:
     return herd
 
 
-def herd_among(rules: Rules, herd: HerdLike | None, others: HerdLike) -> tuple[Herd, Herd]:
+def herd_among(rules: Rules, herd: HerdLike | None, others: Others) -> tuple[Herd, Herd]:
     """The herd that a question is about and all the others, checked together against the box."""
-    herd, others = herd_or_start(rules, herd), as_herd(others, "others")
-    box_for(rules, herd, others)
-    return herd, others
+    herd, each = (
+        herd_or_start(rules, herd),
+        others if isinstance(others, list | tuple) else [others],
+    )
+    together = sum((as_herd(other, "others") for other in each), NOTHING)
+    box_for(rules, herd, together)
+    return herd, together
 
 
 def box_for(rules: Rules, herd: Herd, others: Herd) -> Herd:

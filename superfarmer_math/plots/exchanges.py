@@ -10,7 +10,7 @@ from superfarmer_math import progress
 from superfarmer_math.errors import BadInput, StrategyError, TooLarge
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
-from superfarmer_math.game.rules import Rules, as_rules, herd_or_start
+from superfarmer_math.game.rules import Rules, herd_or_start, rules_for
 from superfarmer_math.game.words import ANIMALS, quoted, read_name, spoken, whole_number
 from superfarmer_math.plots import canvas
 
@@ -67,7 +67,7 @@ def exchange_map(
 
     if not callable(strategy):
         raise BadInput(f"Expected a Solution or another strategy, not {quoted(strategy)}.")
-    rules = as_rules(getattr(strategy, "rules", None) if rules is None else rules)
+    rules = rules_for([strategy], rules)
     across, up = (read_name(animal, ANIMALS, "animal") for animal in (across, up))
     if across == up:
         raise BadInput(f"A map needs two different animals, but both are {across!r}.")

@@ -9,7 +9,14 @@ from superfarmer_math import progress
 from superfarmer_math.errors import BadInput, NoAnswer
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
-from superfarmer_math.game.rules import Rules, as_rules, herd_among, herd_or_start, read_dice
+from superfarmer_math.game.rules import (
+    Others,
+    Rules,
+    as_rules,
+    herd_among,
+    herd_or_start,
+    read_dice,
+)
 from superfarmer_math.game.words import quoted, whole_number
 from superfarmer_math.listing import Listing
 from superfarmer_math.solver import advice
@@ -27,7 +34,7 @@ class TimedChoice(NamedTuple):
     chance_lost: float
 
 
-def solve_deadline(rules: Rules, turns: int, *, threads: int | None = None) -> Deadline:
+def solve_deadline(rules: Rules | None, turns: int, *, threads: int | None = None) -> Deadline:
     """The best play for every herd and every deadline of up to `turns` turns."""
     rules, threads = as_rules(rules), thread_count(threads)
     turns = whole_number(turns, "The number of turns", most=MAX_TURNS)
@@ -67,7 +74,7 @@ class Deadline:
         return max(1 - failing - error, 0.0), min(1 - failing + error, 1.0)
 
     def best_exchange(
-        self, herd: HerdLike | None = None, within: int | None = None, *, others: Herd = NOTHING
+        self, herd: HerdLike | None = None, within: int | None = None, *, others: Others = NOTHING
     ) -> Exchange | None:
         """The exchange with the best chance, or None if it is best to make none.
 
@@ -84,7 +91,7 @@ class Deadline:
         return self._after_this_turn(within).best_joker(herd, dice, self.rules.stock)
 
     def advise(
-        self, herd: HerdLike | None = None, within: int | None = None, *, others: Herd = NOTHING
+        self, herd: HerdLike | None = None, within: int | None = None, *, others: Others = NOTHING
     ) -> Listing[TimedChoice]:
         """Every legal choice, best first, with the chance that it loses against the best."""
         herd, others = herd_among(self.rules, herd, others)

@@ -13,6 +13,7 @@ from superfarmer_math.errors import NoAnswer
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
 from superfarmer_math.game.rules import (
+    Others,
     Rules,
     as_rules,
     box_for,
@@ -109,7 +110,7 @@ class Solution:
         return max(low, 1.0), high
 
     def best_exchange(
-        self, herd: HerdLike | None = None, *, others: Herd = NOTHING
+        self, herd: HerdLike | None = None, *, others: Others = NOTHING
     ) -> Exchange | None:
         """The best exchange, or None if it is best to make none.
 
@@ -118,7 +119,7 @@ class Solution:
         herd, others = herd_among(self.rules, self._sure_to_win(herd), others)
         return self._table.best_exchanges(as_array(herd), others)[0]
 
-    def advise(self, herd: HerdLike | None = None, *, others: Herd = NOTHING) -> Listing[Choice]:
+    def advise(self, herd: HerdLike | None = None, *, others: Others = NOTHING) -> Listing[Choice]:
         """Every legal choice, best first, with the turns that it loses against the best.
 
         With `others`, these are the exchanges that the shared stock allows, by their solo value.

@@ -13,7 +13,7 @@ from superfarmer_math.errors import BadInput, StrategyError
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Counts, Herd, HerdLike
 from superfarmer_math.game.roll import Dice
-from superfarmer_math.game.rules import Rules, as_rules, herd_or_start, read_dice, read_joker
+from superfarmer_math.game.rules import Rules, herd_or_start, read_dice, read_joker, rules_for
 from superfarmer_math.game.winning import default_joker
 from superfarmer_math.game.words import quoted
 
@@ -31,8 +31,9 @@ _Joker = Callable[[Herd, str, str], str | None]
 def evaluate(
     strategy: _Strategy, rules: Rules | None = None, *, joker: _Joker | None = None
 ) -> Evaluation:
-    """Judge a function from a herd to an `Exchange` or None, under `rules` or the classic ones.
+    """Judge a function from a herd to an `Exchange` or None.
 
+    Without `rules`, a `Solution` is judged under its own, and a plain function under the classic.
     The strategy must give the same answer for the same herd: it is asked about each only once.
     Under badger rules, `joker(herd, blue, orange)` names the species that the badger counts as,
     or None. Without it the strategy's own `best_joker` is used, if it has one. Otherwise the
@@ -57,7 +58,7 @@ class Evaluation:
                 "A strategy must be a function from a herd to an Exchange or None, such as "
                 f"strategies.rabbit_farm, not {quoted(strategy)}."
             )
-        self._strategy, self._rules = strategy, as_rules(rules)
+        self._strategy, self._rules = strategy, rules_for([strategy], rules)
         self._joker = getattr(strategy, "best_joker", None) if joker is None else joker
         if self._joker is not None and not callable(self._joker):
             raise BadInput(

@@ -10,7 +10,7 @@ import numpy as np
 
 from superfarmer_math.errors import BadInput
 from superfarmer_math.game.herd import HerdLike
-from superfarmer_math.game.rules import Rules, as_rules
+from superfarmer_math.game.rules import Rules, rules_for
 from superfarmer_math.game.words import quoted, whole_number
 from superfarmer_math.progress import working
 from superfarmer_math.solver.solution import Solution
@@ -79,7 +79,7 @@ def simulate(
             f"not {quoted(players)}."
         )
     players = list(players)
-    rules = as_rules(_rules_of(players) if rules is None else rules)
+    rules = rules_for(players, rules)
     opening = opening_herds(rules, len(players), herds)
     run = Run.of(games, seed, workers, turn_limit)
     match = Match(
@@ -92,11 +92,6 @@ def simulate(
     )
     with working("Simulating"):
         return Simulation(match, scores_of(match, run.games, run.workers))
-
-
-def _rules_of(players: Iterable[object]) -> Rules | None:
-    known = (getattr(player, "rules", None) for player in players)
-    return next((rules for rules in known if isinstance(rules, Rules)), None)
 
 
 def seated(number: int, player: object, rules: Rules) -> Seat:
