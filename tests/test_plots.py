@@ -104,7 +104,7 @@ def test_the_curves_cover_most_wins_of_the_slowest(ax):
 
 def test_a_strategy_that_may_never_win_is_marked(ax):
     sf.plots.lengths(idle, QUICK.replace(goal="1 small dog"), ax=ax)
-    assert legend_of(ax) == ["idle (may never win: chance 1)"]
+    assert legend_of(ax) == ["idle (chance of never winning: 1)"]
 
 
 def test_labels_stay_text_and_a_second_call_adds_to_the_first(ax):
@@ -189,3 +189,13 @@ def test_bad_input_is_refused_before_a_figure_is_made(best, plot, words):
     with pytest.raises(sf.BadInput, match=words):
         plot(best)
     assert not pyplot.get_fignums()
+
+
+def test_a_legend_names_solutions_and_evaluations(solved):
+    def idle(herd):
+        return None
+
+    rules = sf.Rules(stock=sf.Herd(rabbit=4), goal="1 rabbit")
+    curves = [solved(rules), sf.evaluate(idle, rules), sf.evaluate(lambda herd: None, rules)]
+    names = [label.partition(" (")[0] for label in legend_of(sf.plots.lengths(curves))]
+    assert names == ["best play", "idle", "strategy 3"]

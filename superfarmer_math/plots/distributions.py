@@ -87,6 +87,10 @@ def _named(strategies: object) -> list[tuple[str, object]]:
 
 
 def _name(strategy: object, number: int) -> str:
+    from superfarmer_math.solver.solution import Solution
+
+    if isinstance(strategy, Solution):
+        return f"best {'restricted ' if strategy.never_get or strategy.never_give else ''}play"
     name = getattr(strategy, "__name__", None)
     return name if isinstance(name, str) and name.isidentifier() else f"strategy {number}"
 
@@ -121,4 +125,4 @@ def _last_turn(distribution: Any) -> int:
 def _summary(distribution: Any) -> str:
     if (mean := distribution.mean()) < math.inf:
         return f"mean {mean:,.1f} turns"
-    return f"may never win: chance {1 - distribution.cdf(math.inf):.3g}"
+    return f"chance of never winning: {1 - distribution.cdf(math.inf):.3g}"

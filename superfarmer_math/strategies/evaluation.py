@@ -59,6 +59,7 @@ class Evaluation:
                 f"strategies.rabbit_farm, not {quoted(strategy)}."
             )
         self._strategy, self._rules = strategy, rules_for([strategy], rules)
+        self.__name__ = getattr(strategy, "__name__", None)  # For legends and seats.
         self._joker = getattr(strategy, "best_joker", None) if joker is None else joker
         if self._joker is not None and not callable(self._joker):
             raise BadInput(
