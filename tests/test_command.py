@@ -233,3 +233,23 @@ def test_files_of_one_name_are_different_strategies(folder, capsys):
         (folder / place / "random.py").write_text(f"def play(herd):\n    {body}\n")
     assert main(["simulate", "a/random.py:play", "b/random.py:play", "--games", "1"]) == 2
     assert "Seat 1" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", ["evaluate", "simulate"])
+def test_a_strategy_that_raises_shows_its_own_lines(folder, capsys, command):
+    (folder / "mine.py").write_text("def look(herd):\n    {}[1]\ndef play(herd):\n    look(herd)\n")
+    assert main([command, "mine:play"]) == 2
+    shown = capsys.readouterr().err
+    assert 'mine.py", line 2, in look' in shown
+    assert shown.count("File ") == 2
+
+
+def test_compare_names_the_game_that_is_too_large(folder, capsys):
+    (folder / "dear.toml").write_text("worth.horse = 100_000")
+    assert main(["compare", "small.toml", "dear.toml"]) == 2
+    assert "error: dear.toml: " in capsys.readouterr().err
+
+
+def test_the_cache_folder_may_be_given_from_home(monkeypatch):
+    monkeypatch.setenv("SUPERFARMER_CACHE", "~/farm")
+    assert cache.folder() == cache.Path.home() / "farm"

@@ -5,11 +5,13 @@ import json
 import math
 import os
 import sys
+import traceback
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NoReturn
 
 from superfarmer_math.cli.arguments import parser
-from superfarmer_math.errors import BadInput, SuperfarmerError
+from superfarmer_math.errors import BadInput, StrategyError, SuperfarmerError
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 
@@ -26,6 +28,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         text, facts = getattr(commands, options.command)(options)
     except SuperfarmerError as error:
+        if isinstance(error, StrategyError) and error.__cause__:
+            sys.stderr.writelines(_users_frames(error.__cause__))
         print("superfarmer: error:", *str(error).split(), file=sys.stderr)
         return _BAD_INPUT if isinstance(error, BadInput) else _NO_RESULT
     except MemoryError:
@@ -51,6 +55,13 @@ def run() -> NoReturn:
     except OSError as error:
         print(f"superfarmer: error: {error}", file=sys.stderr, flush=True)
         os._exit(_NO_RESULT)  # A normal exit would try the failed output again.
+
+
+def _users_frames(error: BaseException) -> list[str]:
+    """Where a strategy raised, without the library's own part of the traceback."""
+    package = Path(__file__).parents[1]
+    frames = traceback.extract_tb(error.__traceback__)
+    return traceback.format_list([f for f in frames if package not in Path(f.filename).parents])
 
 
 def _plain(value: Any) -> Any:

@@ -24,7 +24,8 @@ _ABANDONED_SECONDS = 3600
 def folder() -> Path | None:
     """Where solved games are kept: SUPERFARMER_CACHE, unless it is "off", or the user's cache."""
     if chosen := os.environ.get("SUPERFARMER_CACHE"):
-        return None if chosen.lower() in ("off", "0", "no", "false") else Path(chosen)
+        off = chosen.lower() in ("off", "0", "no", "false")
+        return None if off else Path(os.path.expanduser(chosen))
     usual = {"win32": "~/AppData/Local", "darwin": "~/Library/Caches"}.get(sys.platform, "~/.cache")
     base = os.environ.get("LOCALAPPDATA" if os.name == "nt" else "XDG_CACHE_HOME", "")
     base = base if os.path.isabs(base) else os.path.expanduser(usual)

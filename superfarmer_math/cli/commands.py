@@ -2,13 +2,14 @@
 
 import math
 from argparse import Namespace
+from collections.abc import Callable
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import Any
 
 import superfarmer_math as sf
 from superfarmer_math.cli import cache
 from superfarmer_math.cli.names import herds_together, rules_named, strategy_named
-from superfarmer_math.errors import NoAnswer
+from superfarmer_math.errors import NoAnswer, TooLarge
 from superfarmer_math.game.editions import PRESETS
 from superfarmer_math.game.rules import box_for
 from superfarmer_math.game.words import whole_number
@@ -85,8 +86,11 @@ def evaluate(options: Namespace) -> Answer:
 def compare(options: Namespace) -> Answer:
     names = [*options.rules, *options.games] or list(PRESETS)
     games = {name: rules_named(name) for name in ["classic"] * (len(names) == 1) + names}
-    for rules in games.values():
-        exchange_table(rules, _UNRESTRICTED)  # Refuses a game too large before any is solved.
+    for name, rules in games.items():
+        try:
+            exchange_table(rules, _UNRESTRICTED)  # Refuses a game too large before any is solved.
+        except TooLarge as error:
+            raise TooLarge(f"{name}: {error}") from None
     compared = sf.compare({name: _solved(rules, options) for name, rules in games.items()})
     return compared.to_text(), {"games": compared}
 
@@ -98,8 +102,8 @@ def simulate(options: Namespace) -> Answer:
     rules = rules_named(options.rules)
     run = Run.of(options.games, options.seed, options.workers, options.turn_limit)
     opening_herds(rules, len(options.players), None)  # Refuses a full table before the solve.
-    seatings = {
-        "best": sf.table.Solved,
+    seatings: dict[str, Callable[[Solution], object]] = {
+        "best": lambda solution: solution,
         "trader": sf.table.Trader,
         "monopolist": sf.table.Monopolist,
     }
