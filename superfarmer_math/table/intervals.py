@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _TAIL = 0.025
+_NO_ARITHMETIC = "An Estimate has an interval. Calculate with its .value, .low or .high."
 
 
 class Estimate(NamedTuple):
@@ -26,11 +27,18 @@ class Estimate(NamedTuple):
     def __repr__(self) -> str:
         return format(self)
 
-    def _refuse(self, other: object) -> NoReturn:
-        """As a tuple, it would be repeated by `* 100` and joined by `+`."""
-        raise TypeError("An Estimate has an interval. Calculate with its .value, .low or .high.")
+    # As a tuple, it would be repeated by `* 100` and joined by `+`.
+    def __add__(self, other: object) -> NoReturn:
+        raise TypeError(_NO_ARITHMETIC)
 
-    __add__ = __radd__ = __mul__ = __rmul__ = _refuse
+    def __mul__(self, other: object) -> NoReturn:
+        raise TypeError(_NO_ARITHMETIC)
+
+    def __radd__(self, other: object) -> NoReturn:
+        raise TypeError(_NO_ARITHMETIC)
+
+    def __rmul__(self, other: object) -> NoReturn:
+        raise TypeError(_NO_ARITHMETIC)
 
 
 def share(count: int, games: int) -> Estimate:
