@@ -92,7 +92,7 @@ def test_the_badger_can_be_named():
         ("pig=True", "whole number"),
         ("1,000 rabbits", "without commas"),
         ("1 000 rabbits", "Cannot read"),
-        ("twenty-one rabbits", "Cannot read"),
+        ("twenty twelve rabbits", "Cannot read"),
         ("6 rabbits, 3", "Cannot read '3'"),
         ("rabbits", "How many rabbits"),
         ("2 rabits", "Did you mean 'rabbit'"),
@@ -134,3 +134,10 @@ def test_impossible_arithmetic_is_refused():
         Herd(pig=1) - Herd(pig=2)
     with pytest.raises(BadInput, match="only one badger"):
         Herd(badger=1) + Herd(badger=1)
+
+
+@pytest.mark.parametrize(
+    ("words", "count"), [("twenty", 20), ("Twenty one", 21), ("thirty-six", 36), ("sixteen", 16)]
+)
+def test_counts_may_be_spelled_out(words, count):
+    assert Herd.parse(f"{words} rabbits and six sheep") == Herd(count, 6)

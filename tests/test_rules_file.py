@@ -73,6 +73,7 @@ SAVED = {
     "numbers in quotes": re.sub(r"= (\d+)", r'= "\1"', CLEAN),
     "switches in quotes": CLEAN.replace("false", '"no"').replace("true", '"True"'),
     "curly quotes": re.sub(r'"(\w+)"', "\u201c\\1\u201d", CLEAN),
+    "aligned with tabs": CLEAN.replace("_", " ").replace(" = ", "\t= "),
     "indented": CLEAN.replace("\n", " \n\t"),
 }
 
@@ -90,6 +91,10 @@ def test_a_file_as_people_save_it_gives_the_same_rules(read, how):
         ("[stock]\nhoarse = 4", "stock: Unknown animal 'hoarse'. Did you mean 'horse'"),
         ("[stock]\nhorse = 4\nhorses = 5", "given twice"),
         ("[stock]\nhorse = 4\nbadger = true", "'badger' stands inside .stock.. Move it"),
+        ('[stock]\nbadger = "yes"', "'badger' stands inside"),
+        ("[stock]\nFox-Leaves = 1", "'fox-leaves' stands inside"),
+        ("[stock]\nduck = 4", "The choices are rabbit, .*, big_dog[.]"),
+        ("version = 1\nversion = 1", "The line is 'version = 1'"),
         ("[stock]\nhorse = 4.5", "whole number"),
         ('preset = "dinamic"', "Did you mean 'dynamic'"),
         ("preset = dynamic", "not valid TOML.*'preset = dynamic'"),

@@ -21,9 +21,14 @@ _COUNT_FIRST = re.compile(rf"(?P<count>{_NUMBER}) ?(?:x )?(?P<name>{_NAME})(?: (
 _NAME_FIRST = re.compile(rf"(?P<name>{_NAME}) ?[=: ] ?(?P<count>[-+]?[0-9][^ ]*|true|false)(?: |$)")
 _COUNTING = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen twenty"
+    "sixteen seventeen eighteen nineteen"
 )
 _DIGITS = {"no": "0", "a": "1", "an": "1"} | {w: str(n) for n, w in enumerate(_COUNTING.split())}
+_COUNTING_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_TENS = dict(zip(_COUNTING_TENS.split(), "23456789", strict=True))
+_PAST_NINETEEN = re.compile(
+    rf"\b({'|'.join(_TENS)})(?:[ -]({'|'.join(_COUNTING.split()[1:10])}))?\b"
+)
 _LONGEST_TEXT = 1000
 
 
@@ -215,6 +220,7 @@ def _tidied(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).lower().replace("\u00d7", "x")
     lines = text.strip("\ufeff\"' \t\r\n").splitlines()
     words = " ".join(";".join(lines).split()).removesuffix(".").replace("the badger", "badger")
+    words = _PAST_NINETEEN.sub(lambda said: _TENS[said[1]] + _DIGITS[said[2] or "zero"], words)
     return re.sub(r"\w+", lambda word: _DIGITS.get(word[0], word[0]), words)
 
 

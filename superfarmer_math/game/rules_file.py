@@ -20,7 +20,7 @@ FORMAT_VERSION = 1
 MAX_BYTES = 65_536
 
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0", '"""\'\' ')
-_SPACED_KEY = re.compile(r"(?:^|(?<=[{,.\[]))[ \t]*[a-z_-]+(?: +[a-z_-]+)+(?= *[=\].])", re.M)
+_SPACED_KEY = re.compile(r"(?:^|(?<=[{,.\[]))[ \t]*[a-z_-]+(?: +[a-z_-]+)+(?=[ \t]*[=\].])", re.M)
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -61,7 +61,7 @@ def _parsed(data: bytes) -> dict[str, Any]:
     text = re.sub(r"\r\n?", "\n", text).lower().translate(_TYPOGRAPHY).rstrip("\x1a")
     text = _SPACED_KEY.sub(lambda key: "_".join(key[0].split()), text)
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(text + "\n")  # So that an error in the last line names it too.
     except (ValueError, RecursionError) as error:
         place = re.search(r"at line (\d+)", str(error))
         line = f" The line is {quoted(text.split(chr(10))[int(place[1]) - 1])}." if place else ""
@@ -95,7 +95,8 @@ def _settings(table: dict[str, Any]) -> dict[str, Any]:
 def _refuse_misplaced(keyword: str, table: dict[str, Any], keys: tuple[str, ...]) -> None:
     """In TOML a line added at the end of a file falls into the last table."""
     for key, value in table.items():
-        if key in keys and (key != "badger" or isinstance(value, bool)):
+        is_switch = isinstance(value, bool) or (isinstance(value, str) and value.strip() in _TRUTHS)
+        if key.replace("-", "_") in keys and (key != "badger" or is_switch):
             raise BadInput(f"{key!r} stands inside [{keyword}]. Move it above the first table.")
 
 

@@ -96,7 +96,9 @@ def _read(keyword: str, value: Any, before: Any) -> Any:
 
 def _herd(keyword: str, value: Any, before: Herd) -> Herd:
     if keyword == "stock" and isinstance(value, Mapping):
-        herd = before.replace(**read_keys(value, (*ANIMALS, "badger"), "animal"))
+        # The badger is read only to say where it belongs, and is never offered as a choice.
+        names = (*ANIMALS, "badger") if "badger" in value else ANIMALS
+        herd = before.replace(**read_keys(value, names, "animal"))
     else:
         herd = as_herd(value, "It")
     for animal in ANIMALS:
