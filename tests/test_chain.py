@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 
 from superfarmer_math import BadInput, Exchange, Herd, Rules, TooLarge, evaluate
-from superfarmer_math.chain import explore, moves
+from superfarmer_math.chain import moves
 from tests.random_play import ArbitraryPlay, chain_of, naive_step, never_exchange, plays
 
 COINS = Rules(
@@ -124,7 +124,9 @@ def test_a_chain_pickles_and_shows_briefly():
     assert (twin.states, twin.expected_turns()) == (chain.states, chain.expected_turns())
 
 
-def test_too_many_herds(monkeypatch):
-    monkeypatch.setattr(explore, "MAX_HERDS", 100)
-    with pytest.raises(TooLarge, match="more than 100 herds"):
-        evaluate(never_exchange)
+def test_too_many_herds():
+    rules = Rules(goal=Herd(4))
+    reached = len(evaluate(never_exchange, rules).chain().states)
+    assert evaluate(never_exchange, rules, max_herds=reached).expected_turns() > 4
+    with pytest.raises(TooLarge, match=f"more than {reached - 1:,} herds.*max_herds"):
+        evaluate(never_exchange, rules, max_herds=reached - 1)

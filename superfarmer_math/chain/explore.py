@@ -19,26 +19,34 @@ from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.words import BADGER
 
-MAX_HERDS = 1_000_000
+MAX_HERDS = 2_000_000
+"""Enough for never exchanging in any preset. A herd takes one or two kilobytes."""
 
 ExchangesOf = Callable[[Sequence[Herd]], Sequence[Exchange | None]]
 JokerOf = Callable[[Herd, Dice], str | None]
 
 
-def explore(rules: Rules, start: Herd, exchanges_of: ExchangesOf, joker_of: JokerOf) -> MarkovChain:
-    """The chain from `start`.
+def explore(
+    rules: Rules,
+    start: Herd,
+    exchanges_of: ExchangesOf,
+    joker_of: JokerOf,
+    max_herds: int = MAX_HERDS,
+) -> MarkovChain:
+    """The chain from `start`, unless it has more than `max_herds`.
 
     `exchanges_of` is asked once for each level, about new herds that have not won, not even with
     the joker. `joker_of` is asked about a badger's holder, where the choice makes a difference.
     """
     with progress.working("Following the strategy"):
-        return MarkovChain(_Explorer(rules, exchanges_of, joker_of).walk_from(start))
+        return MarkovChain(_Explorer(rules, exchanges_of, joker_of, max_herds).walk_from(start))
 
 
 class _Numbering:
     """Numbers herds in the order in which they are met."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: int) -> None:
+        self._most = most
         self.place_of: dict[Counts, int] = {}
         self._new: list[Herds] = []
 
@@ -47,10 +55,11 @@ class _Numbering:
         place_of, known = self.place_of, len(self.place_of)
         rows = zip(*kinds.T.tolist(), strict=True)
         numbers = np.array([place_of.setdefault(row, len(place_of)) for row in rows], np.int64)
-        if len(place_of) > MAX_HERDS:
+        if len(place_of) > self._most:
             raise TooLarge(
-                f"The strategy reaches more than {MAX_HERDS:,} herds, which is the limit for a "
-                "chain. Use a smaller stock, or sample its games with simulate()."
+                f"The strategy reaches more than {self._most:,} herds, the limit for its chain. "
+                "Spend animals before they pile up, use a smaller stock, sample with simulate(), "
+                "or give evaluate() a higher max_herds."
             )
         self._new.append(kinds[numbers >= known])
         return numbers[places]
@@ -63,10 +72,12 @@ class _Numbering:
 
 
 class _Explorer:
-    def __init__(self, rules: Rules, exchanges_of: ExchangesOf, joker_of: JokerOf) -> None:
+    def __init__(
+        self, rules: Rules, exchanges_of: ExchangesOf, joker_of: JokerOf, max_herds: int
+    ) -> None:
         self.rules, self.exchanges_of, self.joker_of = rules, exchanges_of, joker_of
         self.table = roll_table(rules, 0)
-        self.states, self.rollers = _Numbering(), _Numbering()
+        self.states, self.rollers = _Numbering(max_herds), _Numbering(max_herds)
         self.exchanges: list[Exchange | None] = []
 
     def walk_from(self, start: Herd) -> Walk:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from superfarmer_math.chain.absorbing import Absorbing
-from superfarmer_math.chain.explore import explore
+from superfarmer_math.chain.explore import MAX_HERDS, explore
 from superfarmer_math.chain.markov import MarkovChain, walk_of
 from superfarmer_math.chain.moves import check_exchange
 from superfarmer_math.errors import BadInput, StrategyError
@@ -15,7 +15,7 @@ from superfarmer_math.game.herd import Counts, Herd, HerdLike
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules, herd_or_start, read_dice, read_joker, rules_for
 from superfarmer_math.game.winning import default_joker
-from superfarmer_math.game.words import quoted
+from superfarmer_math.game.words import quoted, whole_number
 
 if TYPE_CHECKING:
     from superfarmer_math.chain.distribution import TurnDistribution
@@ -27,9 +27,16 @@ if TYPE_CHECKING:
 _Strategy = Callable[[Herd], Exchange | None]
 _Joker = Callable[[Herd, str, str], str | None]
 
+_MOST_HERDS = 30_000_000
+"""A chain's moves, of which a herd has up to 64, are numbered in 32 bits."""
+
 
 def evaluate(
-    strategy: _Strategy, rules: Rules | None = None, *, joker: _Joker | None = None
+    strategy: _Strategy,
+    rules: Rules | None = None,
+    *,
+    joker: _Joker | None = None,
+    max_herds: int = MAX_HERDS,
 ) -> Evaluation:
     """Judge a function from a herd to an `Exchange` or None.
 
@@ -39,19 +46,25 @@ def evaluate(
     or None. Without it the strategy's own `best_joker` is used, if it has one. Otherwise the
     joker wins if it can, and else gains the most worth.
 
-    Raises `StrategyError` if the strategy raises or gives an answer that cannot be played.
+    Raises `StrategyError` if the strategy raises or gives an answer that cannot be played, and
+    `TooLarge` once it has reached more than `max_herds` herds.
 
     >>> evaluate(lambda herd: None, Rules(goal=Herd(rabbit=1))).exact()
     ExactNumber(4, 1)
     """
-    return Evaluation(strategy, rules, joker=joker)
+    return Evaluation(strategy, rules, joker=joker, max_herds=max_herds)
 
 
 class Evaluation:
     """What `evaluate` found. A herd left out means the start. It is itself a strategy."""
 
     def __init__(
-        self, strategy: _Strategy, rules: Rules | None = None, *, joker: _Joker | None = None
+        self,
+        strategy: _Strategy,
+        rules: Rules | None = None,
+        *,
+        joker: _Joker | None = None,
+        max_herds: int = MAX_HERDS,
     ) -> None:
         if not callable(strategy):
             raise BadInput(
@@ -66,6 +79,7 @@ class Evaluation:
                 "The joker must be a function from a herd and two faces to a species or None, "
                 f"not {quoted(self._joker)}."
             )
+        self._max_herds = whole_number(max_herds, "max_herds", 1, _MOST_HERDS)
         self._exchanges: dict[Counts, Exchange | None] = {}
         self._jokers: dict[tuple[Herd, Dice], str | None] = {}
         self._from_start = self._latest = self._explored(self._rules.start)
@@ -141,7 +155,7 @@ class Evaluation:
         return f"<Evaluation: {verdict}, {len(walk.herds):,} herds reached>"
 
     def _explored(self, herd: Herd) -> MarkovChain:
-        return explore(self._rules, herd, self._exchanges_of, self._joker_of)
+        return explore(self._rules, herd, self._exchanges_of, self._joker_of, self._max_herds)
 
     def _locate(self, herd: HerdLike | None) -> tuple[Absorbing, int]:
         """A chain that has the herd, and its node there. The start's chain has most herds."""
