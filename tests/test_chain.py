@@ -130,3 +130,14 @@ def test_too_many_herds():
     assert evaluate(never_exchange, rules, max_herds=reached).expected_turns() > 4
     with pytest.raises(TooLarge, match=f"more than {reached - 1:,} herds.*max_herds"):
         evaluate(never_exchange, rules, max_herds=reached - 1)
+
+
+def test_herds_with_the_same_future_share_an_unknown():
+    """The sheep and pigs multiply these equations past the limit, and change nothing."""
+    breeding = Rules(goal=Herd(rabbit=40))
+    crowded = evaluate(never_exchange, breeding)
+    alone = evaluate(never_exchange, breeding.replace(stock=Herd(rabbit=60)))
+    assert crowded.exact() == alone.exact()
+    assert crowded.turns().exact_var() == alone.turns().exact_var()
+    low, high = crowded.bounds()
+    assert low <= crowded.exact() <= high

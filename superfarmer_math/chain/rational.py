@@ -19,7 +19,7 @@ from superfarmer_math.chain.elimination import Elimination, Rows, times
 from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.errors import NoAnswer, NotConverged, TooLarge
 
-__all__ = ["MAX_BLOCK", "MAX_UNKNOWNS", "ExactNumber", "solve_exactly"]
+__all__ = ["MAX_BLOCK", "MAX_UNKNOWNS", "ExactNumber", "refuse_many", "solve_exactly"]
 
 MAX_BLOCK = 15_000
 MAX_UNKNOWNS = 200_000
@@ -72,13 +72,17 @@ def solve_exactly(rows: Rows, right: Sequence[int]) -> Solved:
     return solved
 
 
-def _blocks(rows: Rows) -> list[list[int]]:
-    """The strongly connected blocks, each after those that it depends on."""
-    if len(rows) > MAX_UNKNOWNS:
+def refuse_many(unknowns: int) -> None:
+    if unknowns > MAX_UNKNOWNS:
         raise TooLarge(
-            f"The exact answer has {len(rows):,} unknowns, past the limit of {MAX_UNKNOWNS:,}. "
+            f"The exact answer has {unknowns:,} unknowns, past the limit of {MAX_UNKNOWNS:,}. "
             "Use the proved bounds, or a smaller stock."
         )
+
+
+def _blocks(rows: Rows) -> list[list[int]]:
+    """The strongly connected blocks, each after those that it depends on."""
+    refuse_many(len(rows))
     if not rows:
         return []
     pattern = lifting.as_matrix(rows, np.ones(sum(map(len, rows))))

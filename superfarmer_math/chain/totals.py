@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from superfarmer_math.chain.alike import alike
 from superfarmer_math.chain.linear import Floats, solve_transient
 from superfarmer_math.chain.moves import Mask
-from superfarmer_math.chain.rational import solve_exactly
+from superfarmer_math.chain.rational import refuse_many, solve_exactly
 from superfarmer_math.errors import NotConverged, TooLarge
 
 LONG_STAY = 1e6
@@ -39,10 +40,13 @@ def chances_of(weights: Any, denominator: int) -> sparse.csr_array:
 
 def exact_totals(weights: Any, denominator: int, gains: Sequence[int]) -> tuple[list[int], int]:
     """The solution as numerators over one denominator."""
-    rows = [{target: -weight for target, weight in row.items()} for row in rows_of(weights)]
-    for node, row in enumerate(rows):
-        row[node] = row.get(node, 0) + denominator
-    return solve_exactly(rows, [gain * denominator for gain in gains])
+    refuse_many(len(gains))
+    group_of, examples, merged = alike(weights, gains)
+    rows = [{target: -weight for target, weight in row.items()} for row in rows_of(merged)]
+    for group, row in enumerate(rows):
+        row[group] = row.get(group, 0) + denominator
+    found, common = solve_exactly(rows, [gains[node] * denominator for node in examples.tolist()])
+    return [found[group] for group in group_of.tolist()], common
 
 
 def totals(
