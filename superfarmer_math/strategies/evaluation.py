@@ -28,7 +28,7 @@ _Strategy = Callable[[Herd], Exchange | None]
 _Joker = Callable[[Herd, str, str], str | None]
 
 _MOST_HERDS = 30_000_000
-"""A chain's moves, of which a herd has up to 64, are numbered in 32 bits."""
+"""A chain's moves, of which a herd has up to 49, are numbered in 32 bits."""
 
 
 def evaluate(
