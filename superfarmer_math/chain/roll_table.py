@@ -82,7 +82,7 @@ class RollTable:
         return after
 
 
-def guard_of(herds: Herds) -> NDArray[np.int64]:
+def guard_of(herds: NDArray[np.integer]) -> NDArray[np.int64]:
     """Which dogs each herd has, as the tables number it."""
     return np.asarray((herds[:, SMALL_DOG] > 0) + 2 * (herds[:, BIG_DOG] > 0), np.int64)
 

@@ -58,7 +58,7 @@ class ExchangeTable:
         asked = np.array([get.counts for _, get in sides], np.int64).T
         # A line for each piece and each supply of it: how many arrive, or -1 if it is not legal.
         self._got = np.concatenate(
-            [_arrivals(rules, *pair) for pair in zip(asked, rules.stock.counts, strict=True)]
+            [_by_choice(rules, *pair) for pair in zip(asked, rules.stock.counts, strict=True)]
         )
 
     def after(self, piece: int, size: int) -> NDArray[np.int64]:
@@ -88,13 +88,18 @@ class ExchangeTable:
         return (herds[first : first + step] for first in range(0, len(herds), step))
 
 
-def _arrivals(rules: Rules, asked: NDArray[np.int64], stock: int) -> NDArray[np.int16]:
-    amounts, which = np.unique(asked, return_inverse=True)
+def arrivals(rules: Rules, amounts: list[int], most: int) -> NDArray[np.int16]:
+    """By supply up to `most` and amount asked for: how many arrive, or -1 if it is not legal."""
     lines = [
-        [received(n, supply) if may_ask(rules, n, supply) else -1 for n in amounts.tolist()]
-        for supply in range(stock + 1)
+        [received(n, supply) if may_ask(rules, n, supply) else -1 for n in amounts]
+        for supply in range(most + 1)
     ]
-    return np.array(lines, np.int16)[:, which]
+    return np.array(lines, np.int16)
+
+
+def _by_choice(rules: Rules, asked: NDArray[np.int64], stock: int) -> NDArray[np.int16]:
+    amounts, which = np.unique(asked, return_inverse=True)
+    return arrivals(rules, amounts.tolist(), stock)[:, which]
 
 
 exchange_table = functools.lru_cache(maxsize=16)(ExchangeTable)

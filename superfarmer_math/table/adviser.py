@@ -40,8 +40,7 @@ class Adviser:
         give = lookups.give.copy()
         barred = [not (each is None or table.restriction.allows(each)) for each in self.choices]
         give[RABBIT, barred] = grid.sizes[RABBIT]  # More than anyone can pay.
-        radix = np.cumprod([1, *grid.sizes[:-1]])
-        self._exchanges = kernels.Exchanges(give, lookups.line, lookups.arrivals, radix)
+        self._exchanges = kernels.Exchanges(give, lookups.line, lookups.arrivals, grid.radix)
         self._values = kernels.Values(
             _frozen(table.core),
             _frozen(table.values),

@@ -197,6 +197,7 @@ def best_choices(
                 if choice < 0:
                     break
                 after = _leads_to(herd, supply, choice, give, line, arrivals, radix)
+                # As in `weigh`. Calling one kernel from both makes a simulation much slower.
                 at = _slot(after, MEAN_SLOTS)
                 if after >= 0 and means[at, 0] != after + 1:
                     means[at, 0], means[at, 1] = after + 1, _mean_after_roll(after, table)

@@ -8,14 +8,15 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math.chain.roll_table import RollTable
-from superfarmer_math.game.exchange import Exchange, all_exchanges, may_ask, received
+from superfarmer_math.chain.roll_table import RollTable, guard_of
+from superfarmer_math.game.exchange import Exchange, all_exchanges
 from superfarmer_math.game.herd import NOTHING, Herd, from_counts
 from superfarmer_math.game.roll import rolled
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.settings import MAX_NUMBER
 from superfarmer_math.game.winning import joker_goals
-from superfarmer_math.game.words import ANIMALS, BADGER, BIG_DOG, SMALL_DOG
+from superfarmer_math.game.words import ANIMALS, BADGER
+from superfarmer_math.solver.exchange_table import arrivals
 
 Columns = NDArray[np.int16]
 Numbers = NDArray[np.intp]
@@ -41,14 +42,7 @@ class Lookups:
         most = max(*rules.stock.counts, 1)
         amounts, which = np.unique(self.asked, return_inverse=True)
         self.line = (which.reshape(self.asked.shape) * (most + 1)).astype(np.int32)
-        self.arrivals = np.array(
-            [
-                received(asked, supply) if may_ask(rules, asked, supply) else -1
-                for asked in amounts.tolist()
-                for supply in range(most + 1)
-            ],
-            np.int16,
-        )
+        self.arrivals = arrivals(rules, amounts.tolist(), most).T.ravel()
 
         self.rolls = RollTable(rules.replace(stock=dict.fromkeys(ANIMALS, MAX_NUMBER)), most)
         self._due = self.rolls.after.astype(np.int16)
@@ -66,8 +60,9 @@ class Lookups:
     def rolled(self, herds: Columns, stock: Columns, cases: Numbers) -> tuple[Columns, Mask]:
         """The herds after their cases of the roll table, and the animals that ran short."""
         _, case_count, animals, counts = self.rolls.after.shape
-        guard = (herds[SMALL_DOG] > 0) + 2 * (herds[BIG_DOG] > 0)
-        cells = (guard * case_count + cases) * (animals * counts) + self._first_of_animal
+        cells = (guard_of(herds.T) * case_count + cases) * (
+            animals * counts
+        ) + self._first_of_animal
         cells += herds[:BADGER]
         due, box, after = (
             self._due.take(cells),
