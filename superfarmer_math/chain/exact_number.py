@@ -47,11 +47,11 @@ class ExactNumber(Fraction):
         return f"<ExactNumber about {about:g}: {above:,} over {below:,} digits>"
 
     def __format__(self, specification: str, /) -> str:
+        if specification == ",":
+            return "/".join(f"{Decimal(part):,}" for part in str(self).split("/"))
         if re.search(r"\.[0-9]+$", specification):
             specification += "g"  # As for a float. Left to `str`, it would cut the numerator short.
         style = re.search(r"(?:\.([0-9]+))?[eEfFgG%]$", specification)
-        if style is None and specification == ",":
-            return "/".join(f"{Decimal(part):,}" for part in str(self).split("/"))
         if style is None:
             return format(str(self), specification)
         if style[1] is None:

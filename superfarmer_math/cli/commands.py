@@ -8,9 +8,10 @@ from typing import Any
 
 import superfarmer_math as sf
 from superfarmer_math.cli import cache
-from superfarmer_math.cli.names import herds_together, rules_named, strategy_named
+from superfarmer_math.cli.names import rules_named, strategy_named
 from superfarmer_math.errors import NoAnswer, TooLarge
 from superfarmer_math.game.editions import PRESETS
+from superfarmer_math.game.herd import herds_together
 from superfarmer_math.game.rules import box_for
 from superfarmer_math.game.words import whole_number
 from superfarmer_math.listing import Listing

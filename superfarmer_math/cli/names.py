@@ -1,17 +1,15 @@
-"""What a word on the command line stands for: rules, a herd or a strategy."""
+"""What a word on the command line stands for: rules or a strategy."""
 
 import functools
 import importlib.util
 import os
 import re
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from superfarmer_math.errors import BadInput
-from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.words import quoted, read_name
 
@@ -24,10 +22,6 @@ def rules_named(text: str) -> Rules:
         if os.path.exists(text) or any(mark in text for mark in "./\\"):
             return Rules.from_file(text)
         raise BadInput(f"{error} There is no file of that name either.") from None
-
-
-def herds_together(texts: Iterable[str]) -> Herd:
-    return sum(map(Herd.parse, texts), Herd())
 
 
 def strategy_named(text: str, reserved: tuple[str, ...]) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from superfarmer_math.errors import BadInput
@@ -202,6 +202,11 @@ def as_herd(value: object, what: str = "A herd") -> Herd:
     if isinstance(value, Mapping):
         return Herd(**read_keys(value, PIECES, "animal"))
     raise BadInput(f"{what} must be a Herd, such as Herd(rabbit=6, pig=1), not {quoted(value)}.")
+
+
+def herds_together(herds: Iterable[object], what: str = "A herd") -> Herd:
+    """All that several herds hold."""
+    return sum((as_herd(herd, what) for herd in herds), NOTHING)
 
 
 def read_keys(mapping: Mapping[Any, Any], names: tuple[str, ...], what: str) -> dict[str, Any]:

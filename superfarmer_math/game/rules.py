@@ -16,7 +16,15 @@ from superfarmer_math.game import exchange as exchanges
 from superfarmer_math.game import roll, rules_file, winning
 from superfarmer_math.game.editions import CLASSIC, PRESETS
 from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import NOTHING, Counts, Herd, HerdLike, as_herd, from_counts
+from superfarmer_math.game.herd import (
+    NOTHING,
+    Counts,
+    Herd,
+    HerdLike,
+    as_herd,
+    from_counts,
+    herds_together,
+)
 from superfarmer_math.game.settings import KEYWORDS, settled
 from superfarmer_math.game.words import ANIMALS, FACES, SPECIES, quoted, read_name, spoken
 
@@ -188,8 +196,8 @@ def as_rules(value: object) -> Rules:
 
 def rules_for(players: Iterable[object], given: object) -> Rules:
     """The rules given, or else those that a player was made for, or else the classic ones."""
-    own = (getattr(player, "rules", None) for player in players)
     if given is None:
+        own = (getattr(player, "rules", None) for player in players)
         given = next((rules for rules in own if isinstance(rules, Rules)), None)
     return as_rules(given)
 
@@ -203,11 +211,8 @@ def herd_or_start(rules: Rules, herd: HerdLike | None) -> Herd:
 
 def herd_among(rules: Rules, herd: HerdLike | None, others: Others) -> tuple[Herd, Herd]:
     """The herd that a question is about and all the others, checked together against the box."""
-    herd, each = (
-        herd_or_start(rules, herd),
-        others if isinstance(others, list | tuple) else [others],
-    )
-    together = sum((as_herd(other, "others") for other in each), NOTHING)
+    herd = herd_or_start(rules, herd)
+    together = herds_together(others if isinstance(others, list | tuple) else [others], "others")
     box_for(rules, herd, together)
     return herd, together
 

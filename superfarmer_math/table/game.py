@@ -149,7 +149,8 @@ class Game:
         for place, animal in enumerate(ANIMALS):
             if due[place] > there[place]:
                 self.shortages[place] += 1
-                self.short_of += (animal,) * (animal not in self.short_of)
+                if animal not in self.short_of:
+                    self.short_of += (animal,)
         return True
 
     def _hold(self, seat: int, herd: Herd) -> None:
