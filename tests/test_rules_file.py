@@ -93,6 +93,7 @@ def test_a_file_as_people_save_it_gives_the_same_rules(read, how):
         ("[stock]\nhorse = 4\nbadger = true", "'badger' stands inside .stock.. Move it"),
         ('[stock]\nbadger = "yes"', "'badger' stands inside"),
         ("[stock]\nFox-Leaves = 1", "'fox-leaves' stands inside"),
+        ("[stock]\nbadgers = 1", "The badger has no place here"),
         ("[stock]\nduck = 4", "The choices are rabbit, .*, big_dog[.]"),
         ("version = 1\nversion = 1", "The line is 'version = 1'"),
         ("[stock]\nhorse = 4.5", "whole number"),

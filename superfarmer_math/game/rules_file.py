@@ -14,7 +14,7 @@ from superfarmer_math.errors import BadInput, TooLarge
 from superfarmer_math.game.editions import CLASSIC, PRESETS
 from superfarmer_math.game.herd import Herd, read_keys
 from superfarmer_math.game.settings import KEYWORDS, SWITCHES, settled
-from superfarmer_math.game.words import ANIMALS, quoted, read_name, whole_number
+from superfarmer_math.game.words import ANIMALS, meant, quoted, read_name, whole_number
 
 FORMAT_VERSION = 1
 MAX_BYTES = 65_536
@@ -96,7 +96,7 @@ def _refuse_misplaced(keyword: str, table: dict[str, Any], keys: tuple[str, ...]
     """In TOML a line added at the end of a file falls into the last table."""
     for key, value in table.items():
         is_switch = isinstance(value, bool) or (isinstance(value, str) and value.strip() in _TRUTHS)
-        if key.replace("-", "_") in keys and (key != "badger" or is_switch):
+        if (name := meant(key, keys)) and (name != "badger" or is_switch):
             raise BadInput(f"{key!r} stands inside [{keyword}]. Move it above the first table.")
 
 

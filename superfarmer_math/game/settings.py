@@ -11,6 +11,8 @@ from superfarmer_math.game.herd import Herd, as_herd, read_keys
 from superfarmer_math.game.words import (
     ANIMALS,
     FACES,
+    PIECES,
+    meant,
     quoted,
     read_name,
     read_names,
@@ -97,7 +99,7 @@ def _read(keyword: str, value: Any, before: Any) -> Any:
 def _herd(keyword: str, value: Any, before: Herd) -> Herd:
     if keyword == "stock" and isinstance(value, Mapping):
         # The badger is read only to say where it belongs, and is never offered as a choice.
-        names = (*ANIMALS, "badger") if "badger" in value else ANIMALS
+        names = PIECES if any(meant(key, ["badger"]) for key in value) else ANIMALS
         herd = before.replace(**read_keys(value, names, "animal"))
     else:
         herd = as_herd(value, "It")

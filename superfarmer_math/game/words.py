@@ -34,16 +34,28 @@ def quoted(value: object) -> str:
     return shortener.repr(value)
 
 
+def _spellings(text: str) -> tuple[str, str]:
+    """Its bare letters, as they are and in the singular."""
+    letters = re.sub(r"[\s_-]+", "", text.lower())
+    return letters, _IRREGULAR_PLURALS.get(letters, letters.removesuffix("s"))
+
+
+def meant(text: object, names: Collection[str]) -> str | None:
+    """The one of `names` that `text` means, in any letter case, singular or plural, or None."""
+    if not isinstance(text, str):
+        return None
+    spellings = _spellings(text)
+    return next((name for name in names if name.replace("_", "") in spellings), None)
+
+
 def read_name(text: object, names: Collection[str], what: str) -> str:
-    """The one of `names` that `text` means, in any letter case, singular or plural."""
+    """The name that is `meant`, or an error that offers the nearest."""
     if isinstance(text, str):
         if text in names:
             return str(text)
-        letters = re.sub(r"[\s_-]+", "", text.lower())
-        singular = _IRREGULAR_PLURALS.get(letters, letters.removesuffix("s"))
-        for name in names:
-            if name.replace("_", "") in (letters, singular):
-                return name
+        if name := meant(text, names):
+            return name
+        letters, singular = _spellings(text)
         if singular == "dog" and set(DOGS) <= set(names):
             raise BadInput(f"Which dog is {quoted(text)}? Write 'small_dog' or 'big_dog'.")
         if nearest := difflib.get_close_matches(letters[:60], names, n=1, cutoff=0.55):
