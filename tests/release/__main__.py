@@ -1,0 +1,22 @@
+"""Records the installed package into a new folder."""
+
+import json
+import pickle
+import sys
+from pathlib import Path
+
+import superfarmer_math as sf
+from tests.release import games, stored, surface
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1])
+    folder.mkdir()
+    for name, facts in ("names", surface.names()), ("options", surface.options()):
+        lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in sorted(facts.items()))
+        (folder / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    for preset in games.PRESETS:
+        best = sf.solve(sf.Rules.preset(preset))
+        for path, transcript in games.PATHS.items():
+            (folder / f"{preset}_{path}.txt").write_text(transcript(best))
+    for name, value in stored.values().items():
+        (folder / f"{name}.pickle").write_bytes(pickle.dumps(value, protocol=4))
