@@ -15,7 +15,17 @@ from superfarmer_math.cli import cache, main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-LAYERS = ["errors", "listing", "progress", "game", "threads", "chain", "solver", "strategies"]
+LAYERS = [
+    "errors",
+    "rounding",
+    "listing",
+    "progress",
+    "game",
+    "threads",
+    "chain",
+    "solver",
+    "strategies",
+]
 LAYERS += ["table", "export", "plots", "cli", "__main__", "__init__"]
 SUBMODULES = ["export", "plots", "strategies", "table"]
 

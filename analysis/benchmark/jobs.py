@@ -50,6 +50,7 @@ def solve(stock: str, preset: str) -> Figures:
     return figures | {
         "turns": best.expected_turns(),
         "bounds": best.bounds(),
+        "bounds_apart": f"{sf.compare([best])[0].error:.0e}",  # This error rounds up.
         "core": best.core_size,
     }
 

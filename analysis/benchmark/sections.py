@@ -145,8 +145,7 @@ def _costs(run: Run, figures: Figures) -> tuple[float, ...]:
 
 
 def _solve_row(run: Run, figures: Figures) -> tuple[object, ...]:
-    low, high = figures["bounds"]
-    return figures["core"], *_costs(run, figures), _turns(figures), f"{high - low:.0e}"
+    return figures["core"], *_costs(run, figures), _turns(figures), figures["bounds_apart"]
 
 
 def _turns(figures: Figures) -> str:

@@ -3,7 +3,6 @@
 import math
 from argparse import Namespace
 from collections.abc import Callable
-from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import Any
 
 import superfarmer_math as sf
@@ -15,6 +14,7 @@ from superfarmer_math.game.herd import herds_together
 from superfarmer_math.game.rules import box_for
 from superfarmer_math.game.words import whole_number
 from superfarmer_math.listing import Listing
+from superfarmer_math.rounding import bound_text
 from superfarmer_math.solver import advice
 from superfarmer_math.solver.exchange_table import Restriction, exchange_table
 from superfarmer_math.solver.solution import Solution
@@ -137,7 +137,6 @@ def _expected(title: str, turns: float, bounds: tuple[float, float]) -> list[str
     if turns == math.inf:
         return [f"{title}: infinite"]
     # Rounded outwards, so that the printed pair is still a proof.
-    step = Decimal(10) ** (Decimal(max(turns, 10)).adjusted() - 13)
-    low = Decimal(bounds[0]).quantize(step, ROUND_FLOOR)
-    high = Decimal(bounds[1]).quantize(step, ROUND_CEILING) if bounds[1] < math.inf else "inf"
-    return [f"{title}: {turns:.12g}", f"Proved to lie between {low:f} and {high}"]
+    style = f".{max(14 - len(str(int(max(turns, 10)))), 0)}f"
+    low, high = bound_text(bounds[0], style, lower=True), bound_text(bounds[1], style)
+    return [f"{title}: {turns:.12g}", f"Proved to lie between {low} and {high}"]

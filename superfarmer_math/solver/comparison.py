@@ -10,6 +10,7 @@ from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.rules import Rules, as_rules, settings_of
 from superfarmer_math.game.words import quoted, spoken
 from superfarmer_math.listing import Listing
+from superfarmer_math.rounding import ErrorBound
 from superfarmer_math.solver.exchange_table import Restriction, exchange_table
 from superfarmer_math.solver.solution import Solution, solve
 
@@ -49,7 +50,7 @@ def compare(
             (high - low if high > low else 0),
         )
         differences = "; ".join(_differences(_settings(checked[0]), _settings(game)))
-        rows.append(Compared(str(name), turns, change, float(error), differences))
+        rows.append(Compared(str(name), turns, change, ErrorBound(error), differences))
     return Listing(rows, f"Expected turns under the best play, against {names[0]}")
 
 

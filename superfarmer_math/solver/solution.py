@@ -23,6 +23,7 @@ from superfarmer_math.game.rules import (
 )
 from superfarmer_math.game.words import spoken
 from superfarmer_math.listing import Listing
+from superfarmer_math.rounding import bound_text
 from superfarmer_math.solver import advice, proof, stored
 from superfarmer_math.solver.advice import Choice
 from superfarmer_math.solver.exchange_table import Restriction
@@ -182,8 +183,11 @@ class Solution:
         if low == math.inf:
             return "no play is sure to win"
         if high - low > 1e-6:
-            return f"between {math.floor(low * 1e4) / 1e4} and {math.ceil(high * 1e4) / 1e4} turns"
-        return f"{self.expected_turns():.6f} expected turns, proved to {high - low:.0e}"
+            return (
+                f"between {bound_text(low, '.4f', lower=True)} and {bound_text(high, '.4f')} turns"
+            )
+        error = bound_text(high - low, ".0e")
+        return f"{self.expected_turns():.6f} expected turns, proved to {error}"
 
     def __getstate__(self) -> dict[str, Any]:
         return stored.state_of(self._table)

@@ -18,6 +18,7 @@ from superfarmer_math.errors import BadInput, NotConverged
 from superfarmer_math.game.words import quoted, whole_number
 from superfarmer_math.listing import Listing
 from superfarmer_math.progress import report, working
+from superfarmer_math.rounding import ErrorBound
 
 MAX_TURN_LIMIT = 1_000_000
 _NEGLIGIBLE = 1e-14
@@ -112,7 +113,7 @@ class Race:
         self.chances: tuple[float, ...] = tuple(wins_on(seats, turns).sum(axis=1).tolist())
         self.nobody = nobody
         self.horizon = horizon
-        self.truncation_error = max(float(going[-1]) - nobody, 0.0)
+        self.truncation_error: float = ErrorBound(max(going[-1] - nobody, 0.0))
         self.length = Length(seats, going, nobody)
 
     @property

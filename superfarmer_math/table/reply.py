@@ -19,6 +19,7 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import HerdLike, as_herd
 from superfarmer_math.game.rules import Rules, as_rules, herd_or_start, read_dice
 from superfarmer_math.game.words import whole_number
+from superfarmer_math.rounding import bound_text
 from superfarmer_math.solver.countdown import MAX_TURNS, Countdown
 from superfarmer_math.solver.values import ValueTable, as_array
 from superfarmer_math.table.racing import Distribution, checked_seats
@@ -114,7 +115,7 @@ class BestReply:
         low, high = self.bounds()
         return (
             f"<BestReply: finishes first with chance {self.chance():.6f} "
-            f"(error under {high - low:.0e}), {self.turns:,} turns planned>"
+            f"(error under {bound_text(high - low, '.0e')}), {self.turns:,} turns planned>"
         )
 
     def _after(self, turn: int) -> ValueTable:
