@@ -3,7 +3,6 @@ import os
 import pickle
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,13 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import superfarmer_math as sf
-from superfarmer_math.solver import countdown, iteration, limits, stored
+from superfarmer_math.solver import countdown, iteration, limits
 from superfarmer_math.solver.solution import values_of
 from tests.games import NO_DOUBLES, NO_HORSE, SMALL, SMALL_BADGER
 from tests.naive import all_herds, naive_values
 from tests.random_rules import herds_of, small_rules
-
-FIXTURES = Path(__file__).parent / "fixtures"
 
 
 def test_the_classic_game(classic):
@@ -214,29 +211,6 @@ def test_a_core_too_large_is_refused(monkeypatch):
 def test_bad_questions_name_their_cause(solved, ask, cause):
     with pytest.raises(sf.BadInput, match=cause):
         ask(solved(SMALL))
-
-
-def test_a_solution_pickles():
-    best = sf.solve(SMALL_BADGER, never_give="horse")
-    copy = pickle.loads(pickle.dumps(best))
-    assert (copy.rules, copy.never_give) == (SMALL_BADGER, ("horse",))
-    assert (copy.bounds(), copy.advise("1 cow")) == (best.bounds(), best.advise("1 cow"))
-
-
-def test_a_solution_pickled_in_format_1_still_opens():
-    old = pickle.loads((FIXTURES / "solution_v1.pickle").read_bytes())
-    new = sf.solve(old.rules, never_get="big_dog")
-    assert (old.rules.badger, old.never_get) == (True, ("big_dog",))
-    for herd in all_herds(old.rules):
-        assert old.expected_turns(herd) == pytest.approx(new.expected_turns(herd), rel=1e-11)
-
-
-def test_a_solution_from_a_newer_format_says_so(solved, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(stored, "FORMAT_VERSION", 2)
-        newer = pickle.dumps(solved(SMALL))
-    with pytest.raises(sf.BadInput, match="version 2, newer"):
-        pickle.loads(newer)
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")

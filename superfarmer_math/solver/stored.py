@@ -1,5 +1,10 @@
-"""A solved table as plain data with a version: what a pickled `Solution` holds."""
+"""A solved table as plain data with a version: what a pickled `Solution` holds.
 
+Version 2 is version 1 with a checksum of every other key and value, the version among them.
+"""
+
+import hashlib
+import json
 import tomllib
 from typing import Any
 
@@ -10,11 +15,13 @@ from superfarmer_math.game.rules import Rules
 from superfarmer_math.solver.exchange_table import Restriction
 from superfarmer_math.solver.values import ValueTable
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+_VERSION_1 = {"version", "rules", "never_get", "never_give", "core", "values", "near", "slack"}
 
 
 def state_of(table: ValueTable) -> dict[str, Any]:
-    return {
+    state = {
         "version": FORMAT_VERSION,
         "rules": table.rules.to_toml(),
         "never_get": list(table.restriction.never_get),
@@ -25,13 +32,20 @@ def state_of(table: ValueTable) -> dict[str, Any]:
         "near": table.near,
         "slack": table.tie,
     }
+    return state | {"checksum": _checksum(state)}
 
 
 def table_from(state: dict[str, Any]) -> ValueTable:
-    if state["version"] > FORMAT_VERSION:
+    version = state.get("version") if isinstance(state, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
         raise BadInput(
-            f"This solution has format version {state['version']}, newer than the version "
-            f"{FORMAT_VERSION} that this release reads. Upgrade superfarmer_math."
+            f"This solution has format version {version}, newer than the version {FORMAT_VERSION} "
+            "that this release reads. Upgrade superfarmer_math, unless the file is damaged."
+        )
+    if version is None or not _is_whole(state):
+        raise BadInput(
+            "This stored solution is damaged: it does not match its checksum. "
+            "Use another copy, or solve the rules again."
         )
     keywords = tomllib.loads(state["rules"])
     del keywords["version"]
@@ -39,3 +53,19 @@ def table_from(state: dict[str, Any]) -> ValueTable:
     core = np.frombuffer(state["core"], "<i4").astype(np.int32)
     values = np.frombuffer(state["values"], "<f8").astype(np.float64)
     return ValueTable(Rules(**keywords), restriction, core, values, state["near"], state["slack"])
+
+
+def _is_whole(state: dict[str, Any]) -> bool:
+    if state["version"] == 1:  # It has no checksum, so a later one must not pass for it.
+        return set(state) == _VERSION_1
+    try:
+        return state.get("checksum") == _checksum(state)
+    except (TypeError, ValueError):  # Damage can turn a value into anything.
+        return False
+
+
+def _checksum(state: dict[str, Any]) -> str:
+    """SHA-256 of the state as JSON with sorted keys, where bytes stand as their own SHA-256."""
+    held = {key: value for key, value in state.items() if key != "checksum"}
+    text = json.dumps(held, sort_keys=True, default=lambda data: hashlib.sha256(data).hexdigest())
+    return hashlib.sha256(text.encode()).hexdigest()
