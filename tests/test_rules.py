@@ -1,5 +1,6 @@
 """`Rules`: what holds under any house rules, and what is refused."""
 
+import functools
 import itertools
 import pickle
 
@@ -7,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import superfarmer_math as sf
 from superfarmer_math import BadInput, Exchange, Herd, IllegalExchange, Rules, TooLarge
 from tests.random_rules import ANIMALS, herds_of, rules_and_herds, small_rules
 
@@ -211,3 +213,42 @@ def test_bad_dice_and_jokers_are_refused():
         rules.after_roll(Herd(badger=1), "cow", "pig", joker="horse")
     with pytest.raises(BadInput, match="only one badger"):
         rules.after_roll(Herd(badger=1), "cow", "pig", others=Herd(badger=1))
+
+
+FACES = ["rabbit", "sheep", "pig", "cow", "horse", "fox", "wolf"]
+
+
+def refused_rolls(take):
+    refused = set()
+    for dice in itertools.product(FACES, repeat=2):
+        try:
+            take(*dice)
+        except BadInput as error:
+            assert f"cannot show {dice[0]} and {dice[1]}" in str(error)
+            refused.add(dice)
+    return refused
+
+
+@given(small_rules())
+def test_just_the_rolls_that_the_dice_can_show_are_taken(rules):
+    shown = set(itertools.product(rules.blue_die, rules.orange_die))
+    others = {d for d in itertools.product(FACES, repeat=2) if not {d, d[::-1]} & shown}
+    assert refused_rolls(lambda *dice: rules.after_roll(Herd(), *dice)) == others
+
+
+def test_every_call_that_takes_faces_refuses_the_same_rolls():
+    rules = Rules(stock="7 rabbits, 1 sheep", goal="2 rabbits, 1 sheep", badger=True)
+    best, holder = sf.solve(rules), Herd(badger=1)
+    table, reply = sf.Table(2, rules, herds=[holder, Herd()]), sf.best_reply([best.turns()], rules)
+    players = sf.table.Player(), sf.table.Solved(best), sf.table.Trader(best)
+    plays = best, sf.solve_deadline(rules, 2), sf.evaluate(best)
+    impossible = {
+        *itertools.product(["cow", "wolf"], repeat=2),
+        *itertools.product(["horse", "fox"], repeat=2),
+    }
+    assert refused_rolls(sf.Table(2).roll) == impossible
+    assert refused_rolls(functools.partial(reply.best_joker, holder, turn=1)) == impossible
+    for player in players:
+        assert refused_rolls(functools.partial(player.choose_joker, table)) == impossible
+    for play, herd in itertools.product(plays, [holder, Herd()]):
+        assert refused_rolls(functools.partial(play.best_joker, herd)) == impossible

@@ -142,7 +142,7 @@ class Rules:
         others: Herd = NOTHING,
     ) -> Herd:
         """The herd after two faces. `joker` is the species that the badger counts as in pairs."""
-        herd, dice = as_herd(herd), read_dice(blue, orange)
+        herd, dice = as_herd(herd), read_dice(self, blue, orange)
         box = box_for(self, herd, others)
         return roll.rolled(self, herd, dice, read_joker(herd, dice, joker), box.counts).herd
 
@@ -242,9 +242,16 @@ def supply_for(rules: Rules, herd: Herd, others: Herd) -> Counts:
     return (*map(operator.sub, box_for(rules, herd, others).counts[:-1], herd.counts), 0)
 
 
-def read_dice(blue: object, orange: object) -> roll.Dice:
-    """Two faces. Either die may show any face: the rulebook's examples do not say which."""
-    return read_name(blue, FACES, "face"), read_name(orange, FACES, "face")
+def read_dice(rules: Rules, blue: object, orange: object) -> roll.Dice:
+    """Two faces that the dice can show, in either order: the rulebook's examples name no die."""
+    dice = read_name(blue, FACES, "face"), read_name(orange, FACES, "face")
+    for one, other in dice, dice[::-1]:
+        if one in rules.blue_die and other in rules.orange_die:
+            return dice
+    raise BadInput(
+        f"The dice cannot show {dice[0]} and {dice[1]}. The blue die has "
+        f"{', '.join(rules.blue_die)}; the orange die has {', '.join(rules.orange_die)}."
+    )
 
 
 def read_joker(herd: Herd, dice: roll.Dice, joker: object) -> str | None:

@@ -40,6 +40,9 @@ class Numbers(Mapping[str, int]):
     def __getitem__(self, name: str) -> int:
         return self._numbers[name]
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._numbers
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._numbers)
 

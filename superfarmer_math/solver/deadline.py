@@ -87,7 +87,7 @@ class Deadline:
         self, herd: HerdLike, blue: str, orange: str, within: int | None = None
     ) -> str | None:
         """The species that the badger should count as in the pairs, or None to leave it out."""
-        herd, dice = herd_or_start(self.rules, as_herd(herd)), read_dice(blue, orange)
+        herd, dice = herd_or_start(self.rules, as_herd(herd)), read_dice(self.rules, blue, orange)
         return self._after_this_turn(within).best_joker(herd, dice, self.rules.stock)
 
     def advise(

@@ -140,7 +140,7 @@ class Solution:
         """
         herd = as_herd(herd)
         box = box_for(self.rules, herd, others)
-        return self._table.best_joker(herd, read_dice(blue, orange), box)
+        return self._table.best_joker(herd, read_dice(self.rules, blue, orange), box)
 
     def exact(self, herd: HerdLike | None = None) -> ExactNumber:
         """The least expected turns as a `Fraction`, proved optimal in rational arithmetic."""

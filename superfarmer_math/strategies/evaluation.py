@@ -143,7 +143,7 @@ class Evaluation:
 
     def best_joker(self, herd: HerdLike, blue: str, orange: str) -> str | None:
         """The strategy's use of the joker, under the name by which strategies offer it."""
-        herd, dice = herd_or_start(self._rules, herd), read_dice(blue, orange)
+        herd, dice = herd_or_start(self._rules, herd), read_dice(self._rules, blue, orange)
         return self._joker_of(herd, dice) if herd.badger else None
 
     def __repr__(self) -> str:

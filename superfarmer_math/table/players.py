@@ -9,7 +9,7 @@ from superfarmer_math.errors import BadInput
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.roll import Dice
-from superfarmer_math.game.rules import Rules, box_for
+from superfarmer_math.game.rules import Rules, box_for, read_dice
 from superfarmer_math.game.winning import default_joker
 from superfarmer_math.game.words import quoted
 from superfarmer_math.table.moves import Offer
@@ -38,7 +38,8 @@ class Player:
 
     def choose_joker(self, table: Table, blue: str, orange: str) -> str | None:
         """The species shown that the badger counts as in the pairs, or None to keep it."""
-        return default_joker(table.rules, table.herd, (blue, orange), box_of(table))
+        dice = read_dice(table.rules, blue, orange)
+        return default_joker(table.rules, table.herd, dice, box_of(table))
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}()"

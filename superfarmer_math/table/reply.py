@@ -108,7 +108,7 @@ class BestReply:
 
     def best_joker(self, herd: HerdLike, blue: str, orange: str, *, turn: int) -> str | None:
         """The species that the badger should count as in the pairs, or None to leave it out."""
-        herd, dice = herd_or_start(self.rules, as_herd(herd)), read_dice(blue, orange)
+        herd, dice = herd_or_start(self.rules, as_herd(herd)), read_dice(self.rules, blue, orange)
         return self._after(turn).best_joker(herd, dice, self.rules.stock)
 
     def __repr__(self) -> str:

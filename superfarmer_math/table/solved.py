@@ -49,7 +49,7 @@ class Solved(Player):
 
     def choose_joker(self, table: Table, blue: str, orange: str) -> str | None:
         check_rules(self, table.rules)
-        dice = read_dice(blue, orange)
+        dice = read_dice(table.rules, blue, orange)
         return values_of(self.solution).best_joker(table.herd, dice, box_of(table))
 
     def _adviser_at(self, table: Table) -> Adviser:

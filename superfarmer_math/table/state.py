@@ -175,7 +175,7 @@ class Table:
         A holder whose badger already completes the herd wins at their first step, whichever it is.
         """
         with self._step() as game:
-            dice = read_dice(blue, orange)
+            dice = read_dice(self.rules, blue, orange)
             joker = read_joker(self.herd, dice, joker)
             if not game.wins_by_joker():
                 game.roll(dice, joker)
