@@ -252,3 +252,19 @@ def test_every_call_that_takes_faces_refuses_the_same_rolls():
         assert refused_rolls(functools.partial(player.choose_joker, table)) == impossible
     for play, herd in itertools.product(plays, [holder, Herd()]):
         assert refused_rolls(functools.partial(play.best_joker, herd)) == impossible
+
+
+@pytest.mark.parametrize("missing", Rules().__getstate__())
+def test_a_pickle_from_before_an_option_gets_its_default(monkeypatch, missing):
+    state = Rules(fox_leaves=2, badger=True, joker="pairs").__getstate__()
+    del state[missing]
+    with monkeypatch.context() as older:
+        older.setattr(Rules, "__getstate__", lambda self: state)
+        stored = pickle.dumps(Rules())
+    assert pickle.loads(stored) == Rules(**state)
+
+
+def test_a_pickle_with_a_later_option_is_refused(monkeypatch):
+    monkeypatch.setattr(Rules, "__getstate__", lambda self: {"ducks": 2})
+    with pytest.raises(BadInput, match=r"'ducks'.*Upgrade"):
+        pickle.loads(pickle.dumps(Rules()))

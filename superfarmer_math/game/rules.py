@@ -172,6 +172,15 @@ class Rules:
     def __getstate__(self) -> dict[str, Any]:
         return settings_of(self)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle from before an option was added gets the option's default."""
+        if unknown := [keyword for keyword in state if keyword not in KEYWORDS]:
+            raise BadInput(
+                f"These pickled rules have the option {quoted(unknown[0])}, which this release "
+                "does not know. Upgrade superfarmer_math."
+            )
+        vars(self).update(settled(CLASSIC, state))
+
     def __repr__(self) -> str:
         if name := next((name for name in PRESETS if Rules.preset(name) == self), None):
             return "Rules()" if name == "classic" else f"Rules.preset({name!r})"
