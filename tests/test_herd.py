@@ -1,5 +1,6 @@
 """`Herd`: its arithmetic, and what people type."""
 
+import itertools
 import pickle
 
 import numpy as np
@@ -94,6 +95,10 @@ def test_the_badger_can_be_named():
         ("1 000 rabbits", "Cannot read"),
         ("twenty twelve rabbits", "Cannot read"),
         ("6 rabbits, 3", "Cannot read '3'"),
+        ("cow 6 rabbit", "6 after 'cow' is ambiguous"),
+        ("rabbit no pig", "0 after 'rabbit' is ambiguous"),
+        ("cow no badger", "ambiguous"),
+        ("10\u00b2 rabbits", "plain digits"),
         ("rabbits", "How many rabbits"),
         ("2 rabits", "Did you mean 'rabbit'"),
         ("1 dog", "Which dog"),
@@ -141,3 +146,35 @@ def test_impossible_arithmetic_is_refused():
 )
 def test_counts_may_be_spelled_out(words, count):
     assert Herd.parse(f"{words} rabbits and six sheep") == Herd(count, 6)
+
+
+def readings(words):
+    """Each herd that the words can mean, if a count goes with a name next to it."""
+    if not words:
+        yield Herd()
+        return
+    if isinstance(words[0], str):
+        yield from (Herd(**{words[0]: 1}) + rest for rest in readings(words[1:]))
+    if len(words) > 1 and isinstance(words[0], str) != isinstance(words[1], str):
+        name, count = words[:2] if isinstance(words[0], str) else words[1::-1]
+        yield from (Herd(**{name: count}) + rest for rest in readings(words[2:]))
+
+
+def test_names_and_counts_in_any_order_are_read_only_if_they_have_one_meaning():
+    read = 0
+    for length in range(1, 7):
+        for shape in itertools.product([None, 0, 1, 6], repeat=length):
+            names = iter(["cow", "rabbit", "small_dog", "pig", "horse", "big_dog"])
+            words = [next(names) if count is None else count for count in shape]
+            try:
+                herd = Herd.parse(" ".join(map(str, words)))
+            except BadInput:
+                continue
+            read += 1
+            assert set(readings(words)) == {herd} or words == [0], words
+    assert read > 100
+
+
+@pytest.mark.parametrize("text", ["cow=6 badger", "cow 6 badger", "cow 6, badger"])
+def test_a_name_alone_is_one(text):
+    assert Herd.parse(text) == Herd(cow=6, badger=1)

@@ -18,7 +18,9 @@ _POSITION = {piece: position for position, piece in enumerate(PIECES)}
 _NUMBER = r"[-+]?[0-9]+(?:\.[0-9]+)?"
 _NAME = r"[^\W\d]+(?:[ -][^\W\d]+)??"
 _COUNT_FIRST = re.compile(rf"(?P<count>{_NUMBER}) ?(?:x )?(?P<name>{_NAME})(?: (?=[-+0-9])|$)")
-_NAME_FIRST = re.compile(rf"(?P<name>{_NAME}) ?[=: ] ?(?P<count>[-+]?[0-9][^ ]*|true|false)(?: |$)")
+_NAME_FIRST = re.compile(
+    rf"(?P<name>{_NAME})(?P<link> ?[=: ] ?)(?P<count>[-+]?[0-9][^ ]*|true|false)(?: |$)"
+)
 _COUNTING = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
     "sixteen seventeen eighteen nineteen"
@@ -77,6 +79,8 @@ class Herd:
         """Read "6 rabbits and 1 pig", "rabbit=6; small_dog=1", "a horse" or "nothing"."""
         if not isinstance(text, str) or len(text) > _LONGEST_TEXT:
             raise BadInput(f'Expected a short text like "6 rabbits, 1 pig", not {quoted(text)}.')
+        if re.search(r"\d[\u00b2\u00b3\u00b9\u2070-\u2089]", text):  # Tidying would join them.
+            raise BadInput(f"Cannot read {quoted(text)}: write counts in plain digits.")
         words = _tidied(text)
         if written_as_code := re.fullmatch(r"herd\((.*)\)", words):
             words = written_as_code[1] or "nothing"
@@ -232,17 +236,27 @@ def _tidied(text: str) -> str:
 def _read_part(part: str) -> list[tuple[str, int]]:
     """The pieces in a stretch of text without separators, such as "6 rabbits 1 pig"."""
     pieces: list[tuple[str, int]] = []
+    loose = None  # A count between two names, with nothing to tie it to the first.
     while part:
         match = _COUNT_FIRST.match(part) or _NAME_FIRST.match(part)
         if match is None:
             if not re.fullmatch(_NAME, part):
                 raise BadInput(f'Cannot read {quoted(part)}. Write a herd as "6 rabbits, 1 pig".')
             piece = read_name(part, PIECES, "animal")
+            if loose and (piece != "badger" or not all(count for _, count in pieces)):
+                raise BadInput(
+                    f"The count {loose['count']} after {quoted(loose['name'])} is ambiguous: it may "
+                    "belong to the animal before it or after it. Put a comma between the animals."
+                )
             if part.endswith("s") or piece == "sheep":
                 raise BadInput(f'How many {part}? Write a count, as in "2 {spoken(piece, 2)}".')
             return [*pieces, (piece, 1)]
         piece, count = read_name(match["name"], PIECES, "animal"), match["count"]
         number = int(count) if re.fullmatch("[-+]?[0-9]+", count) else count
         pieces.append((piece, whole_number(number, f"The count of {spoken(piece, 2)}")))
+        if match.groupdict().get("link") != " ":
+            loose = None
+        elif number != 1:  # A name alone counts as 1, so both readings of a 1 agree.
+            loose = match
         part = part[match.end() :]
     return pieces
