@@ -60,6 +60,21 @@ def test_herds_may_be_written_as_text(read):
     assert rules == Rules(start=Herd(rabbit=2, small_dog=1), goal=Herd(horse=1))
 
 
+@pytest.mark.parametrize("quotes", ['"', "'", '"""', "'''"])
+@pytest.mark.parametrize(
+    "text",
+    ["1 rabbit, a pig.", "0", "A cow, Small Dog = 2", "cow, a small dog, two pigs.", "Herd(pig=1)"],
+)
+def test_a_text_means_what_parse_reads(read, quotes, text):
+    rules = read(f"Start = {quotes}{text}{quotes}  # a 'text'\nFox Leaves = 1")
+    assert rules == Rules(start=Herd.parse(text), fox_leaves=1)
+
+
+def test_a_text_may_have_lines_and_escapes(read):
+    assert read('start = """\nsmall dog = 2\na pig.\n"""').start == Herd(pig=1, small_dog=2)
+    assert read(r'start = "\U00000032 pigs"').start == Herd(pig=2)
+
+
 SAVED = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
@@ -74,6 +89,10 @@ SAVED = {
     "switches in quotes": CLEAN.replace("false", '"no"').replace("true", '"True"'),
     "curly quotes": re.sub(r'"(\w+)"', "\u201c\\1\u201d", CLEAN),
     "aligned with tabs": CLEAN.replace("_", " ").replace(" = ", "\t= "),
+    "in a code fence": f"```toml\n{CLEAN}```\n",
+    "full stops": re.sub(r'"(\w+)"', r'"\1."', CLEAN),
+    "full-width letters": re.sub(r"[!-~]", lambda sign: chr(ord(sign[0]) + 0xFEE0), CLEAN),
+    "quotes in comments": CLEAN.replace("_", " ").replace("\n", " # Ann's 5\" box\n"),
     "indented": CLEAN.replace("\n", " \n\t"),
 }
 
@@ -100,6 +119,10 @@ def test_a_file_as_people_save_it_gives_the_same_rules(read, how):
         ('preset = "dinamic"', "Did you mean 'dynamic'"),
         ("preset = dynamic", "not valid TOML.*'preset = dynamic'"),
         ("version = 2\nnew_key = 1", "version 2, newer than the version 1"),
+        ("versions = 99", "Unknown key 'versions'. Did you mean 'version'"),
+        ("ver sion = 99", "Unknown key 'ver_sion'"),
+        ('"Version" = 99', "version 99, newer"),
+        ("Fox Leaves = Two", "The line is 'Fox Leaves = Two'"),
         ("version = 0", "version must be at least 1"),
         ('preset = "dynamic"\nstock.rabbit = 0', "contradict"),
         ('badger = "perhaps"', "true or false"),

@@ -20,6 +20,12 @@ FORMAT_VERSION = 1
 MAX_BYTES = 65_536
 
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0", '"""\'\' ')
+_TYPOGRAPHY |= {0x3000: ord(" ")} | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+_STRING_OR_COMMENT = re.compile(
+    r"""("{3}(?:\\[\s\S]|[^\\])*?(?:"{3,5}|\\?\Z)|'{3}[\s\S]*?(?:'{3,5}|\Z)"""
+    r"""|"(?:\\.|[^"\\\n])*"?|'[^'\n]*'?|#.*)"""
+)
+_CODE_FENCE = re.compile(r"^[ \t]*```[a-z]*[ \t]*$", re.M)
 _SPACED_KEY = re.compile(r"(?:^|(?<=[{,.\[]))[ \t]*[a-z_-]+(?: +[a-z_-]+)+(?=[ \t]*[=\].])", re.M)
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
@@ -57,11 +63,11 @@ def _parsed(data: bytes) -> dict[str, Any]:
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     # Only comments can hold other than ASCII, so a legacy code page does no harm.
     text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
-    # Nothing in the format depends on letter case, while TOML itself refuses "True".
-    text = re.sub(r"\r\n?", "\n", text).lower().translate(_TYPOGRAPHY).rstrip("\x1a")
-    text = _SPACED_KEY.sub(lambda key: "_".join(key[0].split()), text)
+    text = re.sub(r"\r\n?", "\n", text).translate(_TYPOGRAPHY).rstrip("\x1a")
+    stretches = _STRING_OR_COMMENT.split(text)
+    stretches[::2] = map(_as_toml, stretches[::2])
     try:
-        return tomllib.loads(text + "\n")  # So that an error in the last line names it too.
+        return tomllib.loads("".join(stretches) + "\n")  # So that an error names a last line too.
     except (ValueError, RecursionError) as error:
         place = re.search(r"at line (\d+)", str(error))
         line = f" The line is {quoted(text.split(chr(10))[int(place[1]) - 1])}." if place else ""
@@ -70,39 +76,50 @@ def _parsed(data: bytes) -> dict[str, Any]:
         ) from None
 
 
+def _as_toml(bare: str) -> str:
+    """Text outside strings, without what TOML refuses: "True", a key with spaces, a code fence."""
+    bare = _CODE_FENCE.sub("", bare.lower())
+    return _SPACED_KEY.sub(lambda key: "_".join(key[0].split()), bare)
+
+
 def _settings(table: dict[str, Any]) -> dict[str, Any]:
     if not table:
         raise BadInput(f"It is empty. A rules file starts with: version = {FORMAT_VERSION}")
     # The version comes first: a newer format may have keys that are unknown here.
-    version = whole_number(_unquoted(table.get("version", 1)), "version", least=1)
+    stated = next((value for key, value in table.items() if key.lower() == "version"), 1)
+    version = whole_number(_unquoted(stated), "version", least=1)
     if version > FORMAT_VERSION:
         raise BadInput(
             f"It has format version {quoted(version)}, newer than the version {FORMAT_VERSION} "
             "that this release reads. Upgrade superfarmer_math."
         )
+    for key in table:
+        if meant(key, ["version"]) and key.lower() != "version":
+            raise BadInput(f"Unknown key {quoted(key)}. Did you mean 'version'?")
     keys = ("version", "preset", *KEYWORDS)
-    changes = {key: _unquoted(value) for key, value in read_keys(table, keys, "key").items()}
+    changes = read_keys(table, keys, "key")
     changes.pop("version", None)
     preset = read_name(changes.pop("preset", "classic"), PRESETS, "preset")
     for keyword, value in changes.items():
-        if keyword in SWITCHES and isinstance(value, str):
-            changes[keyword] = _TRUTHS.get(value.strip(), value)
         if isinstance(value, dict):
             _refuse_misplaced(keyword, value, keys)
+            changes[keyword] = {name: _unquoted(number) for name, number in value.items()}
+        elif keyword in SWITCHES and (truth := meant(value, _TRUTHS)):
+            changes[keyword] = _TRUTHS[truth]
+        elif type(CLASSIC[keyword]) is int:
+            changes[keyword] = _unquoted(value)
     return settled({**CLASSIC, **PRESETS[preset]}, changes)
 
 
 def _refuse_misplaced(keyword: str, table: dict[str, Any], keys: tuple[str, ...]) -> None:
     """In TOML a line added at the end of a file falls into the last table."""
     for key, value in table.items():
-        is_switch = isinstance(value, bool) or (isinstance(value, str) and value.strip() in _TRUTHS)
+        is_switch = isinstance(value, bool) or meant(value, _TRUTHS)
         if (name := meant(key, keys)) and (name != "badger" or is_switch):
             raise BadInput(f"{key!r} stands inside [{keyword}]. Move it above the first table.")
 
 
-def _unquoted(value: Any, depth: int = 0) -> Any:
-    if isinstance(value, dict) and depth == 0:
-        return {key: _unquoted(inner, 1) for key, inner in value.items()}
+def _unquoted(value: Any) -> Any:
     if isinstance(value, str) and re.fullmatch(r"\s*[-+]?[0-9]{1,30}\s*", value):
         return int(value)
     return value

@@ -4,6 +4,7 @@ import difflib
 import numbers
 import re
 import reprlib
+import unicodedata
 from collections.abc import Collection, Iterable
 
 from superfarmer_math.errors import BadInput, TooLarge
@@ -36,7 +37,7 @@ def quoted(value: object) -> str:
 
 def _spellings(text: str) -> tuple[str, str]:
     """Its bare letters, as they are and in the singular."""
-    letters = re.sub(r"[\s_-]+", "", text.lower())
+    letters = re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", text).lower()).removesuffix(".")
     return letters, _IRREGULAR_PLURALS.get(letters, letters.removesuffix("s"))
 
 
