@@ -19,6 +19,8 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.rules import Rules
 
+__version__ = "0.1.0"
+
 __all__ = [
     "BadInput",
     "BestReply",
@@ -96,4 +98,4 @@ else:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return __all__
+        return [*__all__, "__version__"]

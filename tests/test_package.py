@@ -128,3 +128,10 @@ def test_the_readmes_results_are_those_of_the_findings():
     findings = (ROOT / "docs" / "findings.md").read_text("utf-8")
     assert figures
     assert [figure for figure in figures if f" {figure} " not in findings] == []
+
+
+def test_the_command_tells_the_version(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert capsys.readouterr().out == f"superfarmer {sf.__version__}\n"
+    assert re.fullmatch(r"\d+\.\d+\.\d+", sf.__version__)

@@ -3,6 +3,7 @@
 import argparse
 from typing import NoReturn
 
+import superfarmer_math as sf
 from superfarmer_math.errors import BadInput
 from superfarmer_math.game.editions import PRESETS
 
@@ -17,6 +18,7 @@ class _Parser(argparse.ArgumentParser):
 
 def parser() -> argparse.ArgumentParser:
     top = _Parser(prog="superfarmer", description="The board game Superfarmer, solved exactly.")
+    top.add_argument("--version", action="version", version=f"%(prog)s {sf.__version__}")
     commands = top.add_subparsers(dest="command", required=True)
 
     def command(name: str, purpose: str) -> argparse.ArgumentParser:
