@@ -245,8 +245,8 @@ def _read_part(part: str) -> list[tuple[str, int]]:
             piece = read_name(part, PIECES, "animal")
             if loose and (piece != "badger" or not all(count for _, count in pieces)):
                 raise BadInput(
-                    f"The count {loose['count']} after {quoted(loose['name'])} is ambiguous: it may "
-                    "belong to the animal before it or after it. Put a comma between the animals."
+                    f"The count {loose['count']} after {quoted(loose['name'])} is ambiguous: it "
+                    "may belong to the animal before or after it. Put a comma between the animals."
                 )
             if part.endswith("s") or piece == "sheep":
                 raise BadInput(f'How many {part}? Write a count, as in "2 {spoken(piece, 2)}".')
