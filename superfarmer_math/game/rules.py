@@ -6,7 +6,8 @@ import functools
 import operator
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypedDict, Unpack
@@ -30,6 +31,8 @@ from superfarmer_math.game.words import ANIMALS, FACES, SPECIES, quoted, read_na
 
 Others = HerdLike | Sequence[HerdLike]
 """The other players' herds, or all that they hold together."""
+
+_JUST_ROLLED: ContextVar[roll.Dice | None] = ContextVar("just_rolled", default=None)
 
 
 class Keywords(TypedDict, total=False):
@@ -257,10 +260,21 @@ def read_dice(rules: Rules, blue: object, orange: object) -> roll.Dice:
     for one, other in dice, dice[::-1]:
         if one in rules.blue_die and other in rules.orange_die:
             return dice
+    if dice == _JUST_ROLLED.get():
+        return dice
     raise BadInput(
         f"The dice cannot show {dice[0]} and {dice[1]}. The blue die has "
         f"{', '.join(rules.blue_die)}; the orange die has {', '.join(rules.orange_die)}."
     )
+
+
+def ask_joker(choose: Callable[..., Any], holder: object, dice: roll.Dice) -> Any:
+    """A player's answer to a real roll. It may consult a play that was solved for other dice."""
+    token = _JUST_ROLLED.set(dice)
+    try:
+        return choose(holder, *dice)
+    finally:
+        _JUST_ROLLED.reset(token)
 
 
 def read_joker(herd: Herd, dice: roll.Dice, joker: object) -> str | None:

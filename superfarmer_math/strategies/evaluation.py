@@ -13,7 +13,14 @@ from superfarmer_math.errors import BadInput, StrategyError
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Counts, Herd, HerdLike
 from superfarmer_math.game.roll import Dice
-from superfarmer_math.game.rules import Rules, herd_or_start, read_dice, read_joker, rules_for
+from superfarmer_math.game.rules import (
+    Rules,
+    ask_joker,
+    herd_or_start,
+    read_dice,
+    read_joker,
+    rules_for,
+)
 from superfarmer_math.game.winning import default_joker
 from superfarmer_math.game.words import quoted, whole_number
 
@@ -183,7 +190,7 @@ class Evaluation:
             return default_joker(self._rules, herd, dice, self._rules.stock)
         if (herd, dice) not in self._jokers:
             try:
-                answer = self._joker(herd, *dice)
+                answer = ask_joker(self._joker, herd, dice)
             except Exception as error:
                 raise StrategyError(f"{_asking(herd, dice)} raised {_told(error)}") from error
             try:

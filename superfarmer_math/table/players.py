@@ -9,7 +9,7 @@ from superfarmer_math.errors import BadInput
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.roll import Dice
-from superfarmer_math.game.rules import Rules, box_for, read_dice
+from superfarmer_math.game.rules import Rules, ask_joker, box_for, read_dice
 from superfarmer_math.game.winning import default_joker
 from superfarmer_math.game.words import quoted
 from superfarmer_math.table.moves import Offer
@@ -70,7 +70,7 @@ class Seat:
 
     def solo_joker(self, rules: Rules, herd: Herd, dice: Dice, box: Herd) -> object:
         if hasattr(self.player, "best_joker"):
-            return self.player.best_joker(herd, *dice)
+            return ask_joker(self.player.best_joker, herd, dice)
         return default_joker(rules, herd, dice, box)
 
     def _solo_joker(self, table: Table, blue: str, orange: str) -> object:

@@ -12,7 +12,7 @@ from superfarmer_math.errors import BadInput, IllegalExchange, StrategyError
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.roll import Dice, joker_choices
-from superfarmer_math.game.rules import Rules, read_joker
+from superfarmer_math.game.rules import Rules, ask_joker, read_joker
 from superfarmer_math.game.words import ANIMALS, quoted
 from superfarmer_math.table.dice import Cup, keys_of
 from superfarmer_math.table.dues import Dues
@@ -122,7 +122,8 @@ def _negotiate(game: Game, seats: Sequence[Seat]) -> bool:
 def _joker(game: Game, seat: Seat, dice: Dice) -> str | None:
     if not game.herds[game.seat].badger or len(joker_choices(dice)) == 1:
         return None
-    return read_joker(game.herds[game.seat], dice, seat.choose_joker(frozen(game.copy()), *dice))
+    wish = ask_joker(seat.choose_joker, frozen(game.copy()), dice)
+    return read_joker(game.herds[game.seat], dice, wish)
 
 
 def blame(
