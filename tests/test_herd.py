@@ -1,6 +1,7 @@
 """`Herd`: its arithmetic, and what people type."""
 
 import itertools
+import operator
 import pickle
 
 import numpy as np
@@ -178,3 +179,28 @@ def test_names_and_counts_in_any_order_are_read_only_if_they_have_one_meaning():
 @pytest.mark.parametrize("text", ["cow=6 badger", "cow 6 badger", "cow 6, badger"])
 def test_a_name_alone_is_one(text):
     assert Herd.parse(text) == Herd(cow=6, badger=1)
+
+
+@given(any_herd, herds_of(Rules()))
+def test_the_other_herd_may_be_a_text_or_a_mapping(herd, more):
+    for written in str(more), more.to_dict():
+        assert herd.holds(written) == herd.holds(more)
+        assert herd + written == herd + more
+        assert herd + more - written == herd
+
+
+def test_what_is_no_herd_is_not_held_or_added():
+    with pytest.raises(BadInput, match="must be a Herd"):
+        Herd(rabbit=1).holds(1)
+    for operation in operator.add, operator.sub, operator.lt, operator.ge:
+        with pytest.raises(TypeError):
+            operation(Herd(rabbit=1), 1)
+
+
+@given(any_herd, any_herd, any_herd)
+def test_herds_and_exchanges_compare_as_their_counts(one, other, third):
+    for compare in operator.lt, operator.le, operator.gt, operator.ge:
+        expected = compare(one.counts, other.counts)
+        assert compare(one, other) == expected
+        assert compare(Exchange(third, one), Exchange(third, other)) == expected
+        assert compare(Exchange(one, other), Exchange(other, one)) == expected

@@ -278,3 +278,12 @@ def test_a_play_can_still_be_judged_on_dice_that_it_was_not_solved_for():
     assert sf.simulate([judged, sf.evaluate(best)], house, games=50, seed=1).unfinished == 0
     with pytest.raises(BadInput, match="cannot show"):
         best.best_joker("badger", "cow", "cow")
+
+
+@pytest.mark.parametrize("keyword", ["worth", "blue_die", "orange_die"])
+def test_dice_and_worths_merge_as_dicts_do(keyword):
+    numbers, change = getattr(Rules(), keyword), {"horse": 2}
+    assert numbers | change == dict(numbers) | change
+    assert change | numbers == change | dict(numbers)
+    assert getattr(Rules(**{keyword: numbers | change}), keyword)["horse"] == 2
+    assert numbers == getattr(Rules(), keyword)

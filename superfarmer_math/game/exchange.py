@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 MAX_BUNDLES = 50_000
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, order=True)
 class Exchange:
     """What a player gives, and what they ask for before a short stock cuts it.
 

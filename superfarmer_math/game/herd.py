@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 import re
 import unicodedata
@@ -34,8 +35,12 @@ _PAST_NINETEEN = re.compile(
 _LONGEST_TEXT = 1000
 
 
+@functools.total_ordering
 class Herd:
     """An immutable count of each animal, and of the badger.
+
+    Herds sort as their `counts` do, by rabbits first. To ask whether one has all that another
+    has, use `holds`.
 
     >>> herd = Herd(rabbit=6, pig=1)
     >>> print(herd + Herd.parse("2 Small Dogs"))
@@ -142,25 +147,28 @@ class Herd:
         """This herd with the named counts changed."""
         return Herd(**{**self.to_dict(), **counts})
 
-    def holds(self, other: Herd) -> bool:
+    def holds(self, other: HerdLike) -> bool:
         """Whether this herd has at least as many of everything as `other`."""
-        return all(map(operator.ge, self._counts, other._counts))
+        try:  # Costs a Herd nothing, where a test of the type would slow every simulated turn.
+            return all(map(operator.ge, self._counts, other._counts))  # type: ignore[union-attr]
+        except AttributeError:
+            return self.holds(as_herd(other))
 
     def __getitem__(self, piece: str) -> int:
         if piece not in _POSITION:
             piece = read_name(piece, PIECES, "animal")
         return self._counts[_POSITION[piece]]
 
-    def __add__(self, other: Herd) -> Herd:
+    def __add__(self, other: HerdLike) -> Herd:
         if not isinstance(other, Herd):
-            return NotImplemented
+            return self + as_herd(other) if isinstance(other, str | Mapping) else NotImplemented
         if self._counts[BADGER] and other._counts[BADGER]:
             raise BadInput("There is only one badger, but both herds hold it.")
         return from_counts(tuple(map(operator.add, self._counts, other._counts)))
 
-    def __sub__(self, other: Herd) -> Herd:
+    def __sub__(self, other: HerdLike) -> Herd:
         if not isinstance(other, Herd):
-            return NotImplemented
+            return self - as_herd(other) if isinstance(other, str | Mapping) else NotImplemented
         counts = tuple(map(operator.sub, self._counts, other._counts))
         if min(counts) < 0:
             raise BadInput(f"Cannot take {other} from {self}: a count would be negative.")
@@ -171,6 +179,9 @@ class Herd:
 
     def __eq__(self, other: object) -> bool:
         return self._counts == other._counts if isinstance(other, Herd) else NotImplemented
+
+    def __lt__(self, other: Herd) -> bool:
+        return self._counts < other._counts if isinstance(other, Herd) else NotImplemented
 
     def __hash__(self) -> int:
         return hash(self._counts)

@@ -26,7 +26,7 @@ from superfarmer_math.game.herd import (
     from_counts,
     herds_together,
 )
-from superfarmer_math.game.settings import KEYWORDS, settled
+from superfarmer_math.game.settings import KEYWORDS, Numbers, settled
 from superfarmer_math.game.words import ANIMALS, FACES, SPECIES, quoted, read_name, spoken
 
 Others = HerdLike | Sequence[HerdLike]
@@ -68,9 +68,9 @@ class Rules:
     stock: Herd
     start: Herd
     goal: Herd
-    worth: Mapping[str, int]
-    blue_die: Mapping[str, int]
-    orange_die: Mapping[str, int]
+    worth: Numbers
+    blue_die: Numbers
+    orange_die: Numbers
     fox_leaves: int
     wolf_spares: tuple[str, ...]
     predator_order: str

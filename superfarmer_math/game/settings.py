@@ -32,7 +32,7 @@ MAX_NUMBER = 1_000_000
 
 
 class Numbers(Mapping[str, int]):
-    """An immutable mapping from name to number: the worths, or a die."""
+    """An immutable mapping from name to number: the worths, or a die. `|` gives a dict."""
 
     def __init__(self, numbers: Mapping[str, int]) -> None:
         self._numbers = dict(numbers)
@@ -48,6 +48,12 @@ class Numbers(Mapping[str, int]):
 
     def __len__(self) -> int:
         return len(self._numbers)
+
+    def __or__(self, other: Mapping[str, int]) -> dict[str, int]:
+        return {**self, **other} if isinstance(other, Mapping) else NotImplemented
+
+    def __ror__(self, other: Mapping[str, int]) -> dict[str, int]:
+        return {**other, **self} if isinstance(other, Mapping) else NotImplemented
 
     def __hash__(self) -> int:
         return hash(frozenset(self._numbers.items()))

@@ -10,7 +10,7 @@ from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.words import quoted, spoken, whole_number
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, order=True)
 class Offer:
     """An exchange proposed to the player in seat `to`, as seen by the one who proposes it."""
 
