@@ -3,12 +3,33 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar, overload
+
+from superfarmer_math.errors import SuperfarmerError
 
 Row = TypeVar("Row")
 
 _SHOWN_ROWS = 12
+
+
+class NoPandas(SuperfarmerError, ImportError):
+    """A data frame was asked for without pandas."""
+
+
+class ShortList(list[Row]):
+    """A plain list that shows only its first items at the prompt. `print` shows them all."""
+
+    def __repr__(self) -> str:
+        if len(self) <= _SHOWN_ROWS:
+            return str(self)
+        return f"{repr(self[:_SHOWN_ROWS])[:-1]}, ... and {len(self) - _SHOWN_ROWS:,} more]"
+
+    def __str__(self) -> str:
+        return super().__repr__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (self[:],)
 
 
 class OnDemand(Sequence[Row]):
@@ -40,11 +61,21 @@ class OnDemand(Sequence[Row]):
 
 
 class Listing(Sequence[Row]):
-    """An immutable sequence of named tuples or dicts. A long one shows only its first rows."""
+    """An immutable sequence of named tuples. A long one shows only its first rows.
 
-    def __init__(self, rows: Iterable[Row], caption: str = "") -> None:
+    `kind` is the class of the rows. A table that may be empty needs it to know its columns.
+    """
+
+    def __init__(
+        self,
+        rows: Iterable[Row],
+        caption: str = "",
+        kind: type[Row] | None = None,
+        shown: int = _SHOWN_ROWS,
+    ) -> None:
         self._rows: Sequence[Row] = rows if isinstance(rows, OnDemand) else tuple(rows)
-        self.caption = caption
+        self.caption, self._shown = caption, shown
+        self._kind: Any = kind or (type(self._rows[0]) if self._rows else None)
 
     @overload
     def __getitem__(self, index: int) -> Row: ...
@@ -52,7 +83,7 @@ class Listing(Sequence[Row]):
     def __getitem__(self, index: slice) -> Listing[Row]: ...
     def __getitem__(self, index: int | slice) -> Row | Listing[Row]:
         if isinstance(index, slice):
-            return Listing(self._rows[index], self.caption)
+            return Listing(self._rows[index], self.caption, self._kind, self._shown)
         return self._rows[index]
 
     def __iter__(self) -> Iterator[Row]:
@@ -73,29 +104,52 @@ class Listing(Sequence[Row]):
         lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in grid]
         return "\n".join(filter(None, [self.caption, *lines, self._footnote(rows)]))
 
+    def to_pandas(self) -> Any:
+        """All the rows as a data frame, which has its columns even when there are no rows.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A column for each field of a row. Herds and exchanges stay objects, which sort.
+
+        Raises
+        ------
+        ImportError
+            If pandas is not installed.
+
+        Examples
+        --------
+        >>> from superfarmer_math import Table
+        >>> list(Table(2).record.to_pandas().columns[:3])
+        ['turn', 'seat', 'herd']
+        """
+        try:
+            import pandas
+        except ImportError as error:
+            message = "to_pandas needs pandas. Run pip install pandas."
+            raise NoPandas(message, name="pandas") from error
+        return pandas.DataFrame(list(self), columns=self._columns())
+
     def __repr__(self) -> str:
-        return self.to_text(_SHOWN_ROWS)
+        return self.to_text(self._shown)
 
     def _repr_html_(self) -> str:
         lines = [f"<table><caption>{html.escape(self.caption)}</caption>"]
-        for number, line in enumerate(self._grid(_SHOWN_ROWS)):
+        for number, line in enumerate(self._grid(self._shown)):
             tag = "td" if number else "th"
             lines.append(f"<tr>{''.join(f'<{tag}>{html.escape(c)}</{tag}>' for c in line)}</tr>")
-        return "\n".join([*lines, "</table>", self._footnote(_SHOWN_ROWS)])
+        return "\n".join([*lines, "</table>", self._footnote(self._shown)])
 
     def _grid(self, rows: int | None) -> list[list[str]]:
-        records = [_record(row) for row in self._rows[:rows]]
-        if not records:
-            return []
-        return [list(records[0]), *([_cell(value) for value in row.values()] for row in records)]
+        records: Sequence[Any] = self._rows[:rows]
+        return [self._columns(), *(list(map(_cell, row)) for row in records)] if records else []
+
+    def _columns(self) -> list[str]:
+        return list(self._kind._fields) if self._kind else []
 
     def _footnote(self, rows: int | None) -> str:
         hidden = len(range(len(self))[rows:]) if rows is not None else 0
         return f"... and {hidden:,} more" if hidden else "" if self._rows else "(no rows)"
-
-
-def _record(row: Any) -> Mapping[str, object]:
-    return row if isinstance(row, Mapping) else dict(row._asdict())
 
 
 def _cell(value: object) -> str:

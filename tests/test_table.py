@@ -49,6 +49,8 @@ def test_a_turn_has_one_exchange_and_a_refusal_does_not_use_it():
     refused = table.offer(Offer(SHEEP, to=1), accepted=False)
     assert refused.herds == table.herds
     assert refused.refused == (Offer(SHEEP, 1),)
+    assert Offer(SHEEP, 1) in table.legal_offers()
+    assert Offer(SHEEP, 1) not in refused.legal_offers()
     traded = table.offer(Offer(SHEEP, to=1), accepted=True)
     assert traded.herds == (Herd(rabbit=6, sheep=1), Herd(rabbit=6))
     assert traded.stock == table.stock
@@ -223,3 +225,15 @@ def test_a_finished_table_says_when_the_winner_won():
     table = Table(3, Rules(goal="1 rabbit")).roll("rabbit", "rabbit")
     table = table.roll("pig", "sheep").roll("pig", "sheep").roll("rabbit", "rabbit")
     assert repr(table).startswith("Turn 2: over; seat 0 won in turn 1")
+
+
+def test_refusing_offers_one_by_one_leaves_the_rest_until_the_next_turn():
+    table = Table(3, herds=["12 rabbits, 1 sheep", "1 sheep, 1 pig", "1 sheep, 1 small dog"])
+    offers = table.legal_offers()
+    assert len(offers) > 4
+    for number, offer in enumerate(offers, 1):
+        table = table.offer(offer, accepted=False)
+        assert table.legal_offers() == offers[number:]
+    for _ in range(3):
+        table = table.roll("cow", "horse")
+    assert table.legal_offers() == offers

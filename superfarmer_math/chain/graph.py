@@ -30,7 +30,7 @@ class WinningGame(Listing[Turn]):
     """The turns of one game. `chance` is that of passing through exactly these herds."""
 
     def __init__(self, turns: Iterable[Turn], chance: float) -> None:
-        super().__init__(turns)
+        super().__init__(turns, kind=Turn)
         self.chance = chance
         self.caption = f"Won in turn {len(self)}, with chance {chance:.3g}."
 

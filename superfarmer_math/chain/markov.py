@@ -120,7 +120,7 @@ class MarkovChain:
 
         A won herd has the chance that the game ends there, and one that recurs for ever has `inf`.
         """
-        return Listing(map(Visits, self.states, self._walk.visits.tolist()))
+        return Listing(map(Visits, self.states, self._walk.visits.tolist()), kind=Visits)
 
     def expected_exchanges(self) -> float:
         """The mean number of exchanges in a game."""

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypedDict, Unpack
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 from superfarmer_math.errors import BadInput, IllegalExchange
 from superfarmer_math.game import exchange as exchanges
@@ -28,6 +28,7 @@ from superfarmer_math.game.herd import (
 )
 from superfarmer_math.game.settings import KEYWORDS, Numbers, settled
 from superfarmer_math.game.words import ANIMALS, FACES, SPECIES, quoted, read_name, spoken
+from superfarmer_math.listing import Listing, ShortList
 
 Others = HerdLike | Sequence[HerdLike]
 """The other players' herds, or all that they hold together."""
@@ -52,6 +53,13 @@ class Keywords(TypedDict, total=False):
     spend_dogs: bool
     badger: bool
     joker: str
+
+
+class Setting(NamedTuple):
+    """A keyword of `Rules` and its value."""
+
+    keyword: str
+    value: Any
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -97,6 +105,23 @@ class Rules:
         """The text of a rules file that `from_file` reads back as these rules."""
         return rules_file.written(settings_of(self))
 
+    def describe(self) -> Listing[Setting]:
+        """Every rule, also those that `repr` leaves out. A notebook shows rules in this way.
+
+        Returns
+        -------
+        Listing
+            A table of `keyword` and `value`, with a row for each keyword of `Rules`.
+
+        Examples
+        --------
+        >>> Rules.preset("dynamic").describe()[1]
+        Setting(keyword='start', value=Herd(rabbit=1))
+        """
+        return Listing(
+            map(Setting._make, settings_of(self).items()), repr(self), shown=len(KEYWORDS)
+        )
+
     def replace(self, **changes: Unpack[Keywords]) -> Rules:
         """These rules with some keywords changed."""
         return Rules(**settled(settings_of(self), changes))
@@ -119,7 +144,7 @@ class Rules:
         herd = as_herd(herd)
         supply = supply_for(self, herd, others)
         candidates = exchanges.all_exchanges(self)
-        return [each for each in candidates if exchanges.is_affordable(self, herd, each, supply)]
+        return ShortList(e for e in candidates if exchanges.is_affordable(self, herd, e, supply))
 
     def after_exchange(
         self, herd: HerdLike, exchange: Exchange | None, *, others: Herd = NOTHING
@@ -183,6 +208,9 @@ class Rules:
                 "does not know. Upgrade superfarmer_math."
             )
         vars(self).update(settled(CLASSIC, state))
+
+    def _repr_html_(self) -> str:
+        return self.describe()._repr_html_()
 
     def __repr__(self) -> str:
         if name := next((name for name in PRESETS if Rules.preset(name) == self), None):

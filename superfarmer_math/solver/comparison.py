@@ -20,7 +20,7 @@ Game = Rules | Solution | str
 class Compared(NamedTuple):
     """`change` and `differences` are against the first game. `error` is a proved limit."""
 
-    name: str
+    name: Any
     expected_turns: float
     change: float
     error: float
@@ -28,9 +28,12 @@ class Compared(NamedTuple):
 
 
 def compare(
-    games: Iterable[Game] | Mapping[str, Game], *, threads: int | None = None
+    games: Iterable[Game] | Mapping[Any, Game], *, threads: int | None = None
 ) -> Listing[Compared]:
-    """Solve each game, given as `Rules`, a preset's name or a `Solution`. A mapping names them."""
+    """Solve each game, given as `Rules`, a preset's name or a `Solution`. A mapping names them.
+
+    Its keys become the column `name` as they are, so that numbers can be sorted and plotted.
+    """
     if isinstance(games, str) or not isinstance(games, Iterable):
         raise BadInput(f'Expected a list such as ["classic", my_rules], not {quoted(games)}.')
     given = list(games.values() if isinstance(games, Mapping) else games)
@@ -50,7 +53,7 @@ def compare(
             (high - low if high > low else 0),
         )
         differences = "; ".join(_differences(_settings(checked[0]), _settings(game)))
-        rows.append(Compared(str(name), turns, change, ErrorBound(error), differences))
+        rows.append(Compared(name, turns, change, ErrorBound(error), differences))
     return Listing(rows, f"Expected turns under the best play, against {names[0]}")
 
 

@@ -101,7 +101,7 @@ class Deadline:
         notes = advice.notes(self.rules, herd, others)
         if choices and choices[0].chance == 0:
             notes.append("No choice has a chance to win in time, so none is better than another.")
-        return Listing(choices, "\n".join([title, *notes]))
+        return Listing(choices, "\n".join([title, *notes]), TimedChoice)
 
     def __repr__(self) -> str:
         return (

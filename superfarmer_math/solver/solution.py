@@ -129,7 +129,7 @@ class Solution:
         ranking = advice.ranked(self._table, herd, others)
         choices = ranking.rows(Choice, 1 + ranking.values)
         notes = advice.notes(self.rules, herd, others)
-        return Listing(choices, "\n".join([f"Choices with {herd}", *notes]))
+        return Listing(choices, "\n".join([f"Choices with {herd}", *notes]), Choice)
 
     def best_joker(
         self, herd: HerdLike, blue: str, orange: str, *, others: Herd = NOTHING

@@ -71,12 +71,12 @@ def mistakes_of(walk: Walk, solution: Solution) -> Listing[Mistake]:
     rows, start = [mistake for mistake, _ in found], int(walk.node_of[0])
     if walk.absorbing.is_sure(start):
         total = math.fsum(mistake.cost for mistake in rows)
-        return Listing(rows, f"The mistakes cost {total:.4f} turns in all.")
+        return Listing(rows, f"The mistakes cost {total:.4f} turns in all.", Mistake)
     chance = walk.absorbing.chance(start)
     caption = f"The strategy can get stuck: its chance of ever winning is {chance:.6g}."
     if table.of_herd(moves.as_herds(walk.herds[:1])[0]) == math.inf:
         caption += " No play is sure to win from here."
-    return Listing(rows, caption)
+    return Listing(rows, caption, Mistake)
 
 
 def _early_visits(walk: Walk) -> Floats:

@@ -11,7 +11,7 @@ from superfarmer_math.game.exchange import Exchange, all_exchanges
 from superfarmer_math.game.herd import Herd, HerdLike, from_counts
 from superfarmer_math.game.rules import Rules, as_rules, read_dice, read_joker
 from superfarmer_math.game.words import BADGER, quoted, whole_number
-from superfarmer_math.listing import Listing
+from superfarmer_math.listing import Listing, ShortList
 from superfarmer_math.table.dues import Dues
 from superfarmer_math.table.game import Game, opening_herds
 from superfarmer_math.table.moves import Move, Offer
@@ -117,7 +117,7 @@ class Table:
     @property
     def record(self) -> Listing[Move]:
         """Every completed turn. `str` of one tells it in words."""
-        return Listing(map(Move._make, self._game.record))
+        return Listing(map(Move._make, self._game.record), kind=Move)
 
     def story(self) -> str:
         """The record in words, one turn a line."""
@@ -130,7 +130,7 @@ class Table:
         return self.rules.legal_exchanges(self.herd, others=self.others)
 
     def legal_offers(self) -> list[Offer]:
-        """The offers that the seat to play may still make."""
+        """The offers that the seat to play may still make, less those refused in this turn."""
         if self.is_over or self.has_exchanged:
             return []
         mine = self.herd
@@ -141,7 +141,8 @@ class Table:
             for exchange in affordable
             if theirs.holds(exchange.get)
         )
-        return [offer for offer in offers if not self._game.objection_to(offer)]
+        fresh = (offer for offer in offers if offer not in self.refused)
+        return ShortList(offer for offer in fresh if not self._game.objection_to(offer))
 
     def exchange(self, exchange: Exchange | None) -> Table:
         """The table after an exchange with the stock, or after none. A win ends the turn."""
