@@ -48,9 +48,10 @@ def working(task: str) -> Iterator[None]:
 
 def _is_watched() -> bool:
     stream = sys.stderr
-    return stream is not None and (
-        stream.isatty() or type(stream).__module__.startswith("ipykernel")
-    )
+    try:
+        return type(stream).__module__.startswith("ipykernel") or stream.isatty()
+    except Exception:  # It may be None, closed, or a logger's stand-in that can only write.
+        return False
 
 
 def _draw(status: Status, done: threading.Event) -> None:
@@ -60,7 +61,13 @@ def _draw(status: Status, done: threading.Event) -> None:
         step = f": {status.step}" if status.step else ""
         line = f"{status.task}{step} ({time.monotonic() - began:.0f} s)"
         width = max(width, len(line))
-        print(f"\r{line:<{width}}", end="", file=sys.stderr, flush=True)
+        _show(f"\r{line:<{width}}")
         done.wait(_TICK_SECONDS)
     if width:
-        print(f"\r{'':<{width}}\r", end="", file=sys.stderr, flush=True)
+        _show(f"\r{'':<{width}}\r")
+
+
+def _show(text: str) -> None:
+    with contextlib.suppress(Exception):  # The work matters more than its status line.
+        sys.stderr.write(text)
+        sys.stderr.flush()

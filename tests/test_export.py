@@ -191,3 +191,15 @@ def test_writing_over_a_file_keeps_its_link_and_its_mode(tmp_path):
     assert link.is_symlink()
     assert target.read_text().startswith("// Superfarmer")
     assert target.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("herds", ["reached", "all", ["0", "1 rabbit", "2 rabbits"]])
+def test_every_choice_of_herds_keeps_to_the_limit_on_rows(herds, tmp_path, monkeypatch):
+    play = sf.evaluate(lambda herd: None, sf.Rules(stock="3 rabbits", goal="3 rabbits"))
+    path = tmp_path / "play.csv"
+    monkeypatch.setattr("superfarmer_math.export.strategy_table._MAX_ROWS", 3)
+    sf.export.strategy_csv(play, path, herds=herds)
+    monkeypatch.setattr("superfarmer_math.export.strategy_table._MAX_ROWS", 2)
+    with pytest.raises(sf.TooLarge, match="limit of 2 rows"):
+        sf.export.strategy_csv(play, path, herds=herds)
+    assert len(path.read_text().splitlines()) == 1 + 3

@@ -51,7 +51,7 @@ def strategy_csv(
 def _chosen_herds(play: Solution | Evaluation, herds: object) -> list[Herd]:
     rules = play.rules
     if isinstance(herds, str) and herds == "reached":
-        return [herd for herd in play.chain().states if not rules.has_won(herd)]
+        herds = (herd for herd in play.chain().states if not rules.has_won(herd))
     if isinstance(herds, str) and herds == "all":
         return _unwon_herds(rules)
     if isinstance(herds, str | Mapping) or not isinstance(herds, Iterable):
@@ -79,7 +79,7 @@ def _refuse_many(rows: int) -> None:
     if rows > _MAX_ROWS:
         raise TooLarge(
             f"That is at least {rows:,} herds, past the limit of {_MAX_ROWS:,} rows for a CSV "
-            'file. Pass a shorter list, or herds="reached".'
+            "file. Pass a shorter list as herds=, such as a part of play.chain().states."
         )
 
 
