@@ -20,6 +20,7 @@ LAYERS = [
     "rounding",
     "listing",
     "progress",
+    "caching",
     "game",
     "threads",
     "chain",

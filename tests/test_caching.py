@@ -1,0 +1,77 @@
+"""The cache of compiled kernels, and the digest of the source that keys it."""
+
+import shutil
+
+import numba
+import numpy as np
+import pytest
+
+from superfarmer_math import caching
+from superfarmer_math.solver import jit
+
+digest_of = caching.source_digest.__wrapped__
+
+
+@pytest.fixture
+def start(tmp_path, monkeypatch):
+    """Runs a kernel as a new process would: its answer, and whether it had to be compiled."""
+    monkeypatch.setattr(jit, "PACKAGE", tmp_path / "superfarmer_math")
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    monkeypatch.setenv("SUPERFARMER_CACHE", str(tmp_path / "user"))
+
+    def run(constant=1, argument=1):
+        monkeypatch.setattr(jit, "source_digest", lambda: caching.short_digest(constant))
+        module = {"__name__": jit.__name__, "CONSTANT": constant}
+        exec("def plus(x): return x + CONSTANT", module)
+        plus = jit.kernel(module["plus"])
+        return plus(argument), not plus.stats.cache_hits
+
+    return run
+
+
+def test_a_kernel_is_compiled_once_for_each_signature(start):
+    assert [start(), start(argument=0.5)] == [(2, True), (1.5, True)]
+    assert [start(), start(argument=0.5)] == [(2, False), (1.5, False)]
+
+
+def test_a_new_release_replaces_the_old_kernels(start, tmp_path):
+    assert [start(1), start(2), start(2)] == [(2, True), (3, True), (3, False)]
+    assert len(list(tmp_path.rglob("kernel-*"))) == 1
+
+
+def test_a_spoilt_kernel_is_compiled_again(start, tmp_path):
+    start()
+    (path,) = tmp_path.rglob("kernel-*")
+    whole = path.read_bytes()
+    for at in np.linspace(0, len(whole) - 1, 4, dtype=int):
+        for spoilt in whole[:at], whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :]:
+            path.write_bytes(spoilt)
+            assert [start(), start()] == [(2, True), (2, False)]
+
+
+def test_kernels_go_where_they_can_and_may(start, tmp_path, monkeypatch):
+    (tmp_path / "superfarmer_math").touch()  # No folder can be made in a file.
+    assert [start(), start()] == [(2, True), (2, False)]
+    assert list((tmp_path / "user").rglob("kernel-*"))
+    monkeypatch.setenv("SUPERFARMER_CACHE", "off")
+    assert [start(), start()] == [(2, True), (2, True)]
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "chosen"))
+    assert [start(), start()] == [(2, True), (2, False)]
+    assert list((tmp_path / "chosen").rglob("kernel-*"))
+
+
+def test_the_digest_follows_every_module_but_not_the_packages_place(tmp_path):
+    copy = shutil.copytree(
+        caching.PACKAGE, tmp_path / "copy", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    assert (copy / "py.typed").exists()
+    seen = [digest_of(copy)]
+    assert seen == [digest_of(caching.PACKAGE)]
+    for path in copy.rglob("*.py"):
+        path.write_bytes(path.read_bytes() + b"\n")
+        seen.append(digest_of(copy))
+    assert len(set(seen)) == len(seen)
+
+
+def test_without_source_nothing_is_trusted(tmp_path):
+    assert digest_of(tmp_path) != digest_of(tmp_path)
