@@ -111,7 +111,7 @@ def test_a_huge_number_can_be_shown():
     limit = sys.get_int_max_str_digits()
     assert str(HUGE) == f"{HUGE}" == f"1{'0' * 4999}1/3{'0' * 4999}"
     assert repr(HUGE) == "<ExactNumber about 3.3333333333333333333: 5,001 over 5,000 digits>"
-    assert f"{HUGE:8.3f} {HUGE:.2e} {HUGE:.0%} {HUGE:f}" == "   3.333 3.33e+0 333% 3.333333"
+    assert f"{HUGE:8.3f} {HUGE:.2e} {HUGE:.0%} {HUGE:f}" == "   3.333 3.33e+00 333% 3.333333"
     assert HUGE.decimal(4998) == "3." + "3" * 4998
     assert len(repr(2 * HUGE - Fraction(1, 7))) < 80
     assert sys.get_int_max_str_digits() == limit

@@ -7,12 +7,20 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self
 
-from superfarmer_math.game.words import whole_number
+from superfarmer_math.errors import BadInput
+from superfarmer_math.game.words import quoted, whole_number
 
 _SHORT_DIGITS = 40
 _MOST_PLACES = 100_000
+_WRITTEN = re.compile(r"\s*([-+]?[0-9]+)(?:/([0-9]+)|\.([0-9]*))?\s*")
+_FORMAT = re.compile(
+    r"(?:(?P<fill>.)?(?P<align>[<>=^]))?(?P<sign>[-+ ]?)(?P<z>z?)(?P<point>#?)"
+    r"(?P<zeros>0(?=[0-9]))?(?P<width>[0-9]*)(?P<group>[,_]?)"
+    r"(?:\.(?P<places>[0-9]+))?(?P<style>[eEfFgG%]?)",
+    re.DOTALL,
+)
 
 
 class ExactNumber(Fraction):
@@ -27,6 +35,14 @@ class ExactNumber(Fraction):
     """
 
     __slots__ = ()
+
+    def __new__(cls, numerator: Any = 0, denominator: Any = None) -> Self:
+        text = isinstance(numerator, str) and denominator is None
+        if text and (written := _WRITTEN.fullmatch(numerator)):
+            whole, below, places = written.groups("")
+            numerator = int(Decimal(whole + places))
+            denominator = int(Decimal(below)) if below else 10 ** len(places)
+        return super().__new__(cls, numerator, denominator)
 
     def decimal(self, places: int) -> str:
         """The decimal expansion, cut off after so many places and not rounded."""
@@ -47,19 +63,35 @@ class ExactNumber(Fraction):
         return f"<ExactNumber about {about:g}: {above:,} over {below:,} digits>"
 
     def __format__(self, specification: str, /) -> str:
-        if specification == ",":
-            return "/".join(f"{Decimal(part):,}" for part in str(self).split("/"))
-        if re.search(r"\.[0-9]+$", specification):
-            specification += "g"  # As for a float. Left to `str`, it would cut the numerator short.
-        style = re.search(r"(?:\.([0-9]+))?[eEfFgG%]$", specification)
-        if style is None:
+        """Decimals as a float has them, and the fraction as Python 3.13 has it, at any size."""
+        if specification.endswith("s") and not re.search(
+            r"(?:^0|[<>^]0|\.)[0-9]+s$", specification
+        ):
             return format(str(self), specification)
-        if style[1] is None:
-            specification = f"{specification[:-1]}.6{specification[-1]}"
-        digits = int(style[1] or 6) + len(_digits(int(self))) + 5
-        # This rounding mode makes the second rounding, by format, the correct one.
-        context = _context(digits, decimal.ROUND_05UP)
-        return format(context.divide(self.numerator, self.denominator), specification)
+        parts = _FORMAT.fullmatch(specification)
+        in_decimals = parts and (parts["style"] or parts["places"])
+        if not parts or (not in_decimals and (parts["zeros"] or parts["z"])):
+            raise BadInput(
+                f"{quoted(specification)} is not a format for an exact number. Use one such as "
+                "'>10' for the fraction, or '010.3f' for its decimals."
+            )
+        if in_decimals:
+            places = whole_number(int(parts["places"] or 6), "The precision", most=_MOST_PLACES)
+            whole, rest = _rounded(abs(self), parts["style"], places, bool(parts["point"]))
+        else:
+            whole, rest = _digits(abs(self.numerator)), ""
+            if self.denominator > 1 or parts["point"]:
+                rest = "/" + _grouped(_digits(self.denominator), parts["group"])
+        unsigned = parts["z"] and not re.search("[1-9]", whole + rest)
+        sign = "-" if self < 0 and not unsigned else parts["sign"].strip("-")
+        fill = parts["fill"] or parts["zeros"] or " "
+        align, width = parts["align"] or ("=" if parts["zeros"] else ">"), int(parts["width"] or 0)
+        if align != "=":
+            return format(sign + _grouped(whole, parts["group"]) + rest, f"{fill}{align}{width}")
+        if fill == "0" and in_decimals:  # Leading zeros are grouped too.
+            room = width - len(sign + rest)
+            whole = whole.zfill(room - (room - 1) // 4 if parts["group"] else room)
+        return sign + (_grouped(whole, parts["group"]) + rest).rjust(width - len(sign), fill)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _from_hexadecimal, (hex(self.numerator), hex(self.denominator))
@@ -73,8 +105,33 @@ def _digits(number: int) -> str:
     return str(Decimal(number))
 
 
-def _context(digits: int, rounding: str = decimal.ROUND_HALF_EVEN) -> decimal.Context:
-    return decimal.Context(digits, rounding, decimal.MIN_EMIN, decimal.MAX_EMAX)
+def _grouped(digits: str, separator: str) -> str:
+    return separator.join(re.findall(".{1,3}", digits[::-1]))[::-1]
+
+
+def _rounded(size: Fraction, style: str, places: int, point: bool) -> tuple[str, str]:
+    """A number that is not negative, in a float's style: the digits before the point, the rest."""
+    suffix, general = "%" * (style == "%"), style in ("g", "G", "")
+    if style not in ("f", "F", "%"):
+        figures = max(places, 1) if general else places + 1
+        exponent = _context(figures).divide(size.numerator, size.denominator).adjusted()
+        places = figures - 1
+        if general and -4 <= exponent < figures - (not style):
+            places -= exponent
+        else:
+            size /= Fraction(10) ** exponent
+            suffix = f"{'E' if style.isupper() else 'e'}{exponent:+03}"
+    digits = _digits(round(size * 10 ** (places + 2 * (style == "%")))).zfill(places + 1)
+    whole, decimals = digits[: len(digits) - places], digits[len(digits) - places :]
+    if general and not point:
+        decimals = decimals.rstrip("0")
+    if not (style or suffix):
+        decimals = decimals or "0"
+    return whole, "." * bool(decimals or point) + decimals + suffix
+
+
+def _context(digits: int) -> decimal.Context:
+    return decimal.Context(digits, decimal.ROUND_HALF_EVEN, decimal.MIN_EMIN, decimal.MAX_EMAX)
 
 
 def _keeping_class(name: str) -> Callable[..., Any]:
