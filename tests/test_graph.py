@@ -35,6 +35,21 @@ def test_graphml_keeps_everything(chain):
     assert dict(back.edges) == dict(graph.edges)
 
 
+@given(plays(max_herds=40))
+def test_gexf_keeps_everything(play):
+    chain, file = chain_of(play), io.BytesIO()
+    graph = chain.to_networkx()
+    nx.write_gexf(chain.to_networkx(for_gexf=True), file)
+    back = nx.relabel_nodes(nx.read_gexf(io.BytesIO(file.getvalue())), Herd.parse)
+    for _, facts in back.nodes(data=True):
+        facts["start"] = facts.pop("is_start")
+        del facts["label"]
+    for *_, facts in back.edges(data=True):
+        del facts["id"]
+    assert dict(back.nodes) == dict(graph.nodes)
+    assert dict(back.edges) == dict(graph.edges)
+
+
 def assert_can_be_played(rules, game):
     herd = rules.start
     for number, turn in enumerate(game, 1):

@@ -38,7 +38,7 @@ class WinningGame(Listing[Turn]):
         return "\n".join([*map(str, self), self.caption])
 
 
-def as_digraph(walk: Walk, states: Sequence[Herd]) -> networkx.DiGraph[Herd]:
+def as_digraph(walk: Walk, states: Sequence[Herd], start: str) -> networkx.DiGraph[Herd]:
     if len(states) > MAX_GRAPH_HERDS:
         raise TooLarge(
             f"The chain has {len(states):,} herds, past the limit of {MAX_GRAPH_HERDS:,} for "
@@ -51,7 +51,7 @@ def as_digraph(walk: Walk, states: Sequence[Herd]) -> networkx.DiGraph[Herd]:
     told = {each: str(each or "none") for each in set(walk.exchanges)}
     exchanges = [told[each] for each in walk.exchanges]
     for herd, won, exchange in zip(states, walk.won.tolist(), exchanges, strict=True):
-        graph.add_node(herd, won=won, start=herd is states[0], exchange=exchange)
+        graph.add_node(herd, won=won, **{start: herd is states[0]}, exchange=exchange)
     steps = walk.weights().tocoo()
     chances = steps.data / walk.table.denominator
     edges = zip(steps.row.tolist(), steps.col.tolist(), chances.tolist(), strict=True)

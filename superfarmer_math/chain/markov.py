@@ -149,13 +149,15 @@ class MarkovChain:
         matrix.data /= self._walk.table.denominator
         return matrix
 
-    def to_networkx(self) -> networkx.DiGraph[Herd]:
+    def to_networkx(self, *, for_gexf: bool = False) -> networkx.DiGraph[Herd]:
         """The chain as a graph whose nodes are `states`. Every attribute fits in GraphML.
 
         A node has `won`, `start` and `exchange`. An edge has `exchange`, `probability`, the same
         again as `weight`, and `surprise`, its negative logarithm, for shortest paths.
+
+        GEXF reserves `start` for a time, so `for_gexf=True` names that attribute `is_start`.
         """
-        return graph.as_digraph(self._walk, self.states)
+        return graph.as_digraph(self._walk, self.states, "is_start" if for_gexf else "start")
 
     def quickest_win(self) -> graph.WinningGame:
         """The turns of a shortest game that this strategy can win: the likeliest of them."""
