@@ -199,3 +199,19 @@ def test_a_legend_names_solutions_and_evaluations(solved):
     curves = [solved(rules), sf.evaluate(idle, rules), sf.evaluate(lambda herd: None, rules)]
     names = [label.partition(" (")[0] for label in legend_of(sf.plots.lengths(curves))]
     assert names == ["best play", "idle", "strategy 3"]
+
+
+@pytest.mark.parametrize("cumulative", [False, True])
+@pytest.mark.parametrize("turn_limit", [1, 6, 1000])
+def test_a_simulation_is_drawn_as_sampled(best, ax, cumulative, turn_limit):
+    run = sf.simulate([best, best], games=60, seed=3, turn_limit=turn_limit)
+    sf.plots.lengths([run, best], cumulative=cumulative, ax=ax)
+    turns, drawn = ax.lines[0].get_data()
+    shares = [np.sum(run.lengths <= k if cumulative else run.lengths == k) / 60 for k in turns]
+    assert drawn == pytest.approx(np.where(turns > turn_limit, math.nan, shares), nan_ok=True)
+    sampled, computed = legend_of(ax)
+    assert sampled.startswith("table of 2 (sampled, 60 games, seed 3: ")
+    assert ("unfinished" in sampled) == (turn_limit < 1000) != ("mean" in sampled)
+    assert "sampled" not in computed
+    with pytest.raises(sf.BadInput, match="other rules"):
+        sf.plots.lengths(run, sf.Rules(), ax=ax)

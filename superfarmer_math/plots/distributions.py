@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.lines import Line2D
 
+    from superfarmer_math.table.results import Simulation
+
 MAX_TURNS = 100_000
 _SHOWN_SHARE = 0.95
 _COLOURS = (canvas.BLUE, canvas.VERMILION, canvas.GREEN, canvas.PURPLE, canvas.ORANGE, canvas.SKY)
@@ -34,8 +36,9 @@ def lengths(
     """The chance to win in each turn, or by each turn if `cumulative`: one curve a strategy.
 
     Give one, a list, or a mapping from label to one. Each is a `Solution`, an `Evaluation`, a
-    distribution of turns, or a plain strategy, which is evaluated under `rules`. Without `up_to`,
-    the plot ends once every curve has covered 95% of its wins.
+    distribution of turns, a `Simulation`, which is marked as sampled, or a plain strategy, which
+    is evaluated under `rules`. Without `up_to`, the plot ends once every curve has covered 95% of
+    its wins.
     """
     canvas.check_canvas(ax)
     import numpy as np
@@ -51,10 +54,13 @@ def lengths(
     ax = canvas.axes(ax, 8, 4.5)
     styles = zip(itertools.cycle(_COLOURS), itertools.cycle(_DASHES))
     unused = itertools.islice(styles, len(ax.lines), None)
-    for label, chance, (colour, dashes) in zip(labels, chances, unused, strict=False):
+    shapes = ["steps-mid" if isinstance(each, _Sampled) else "default" for _, each in curves]
+    for label, chance, shape, (colour, dashes) in zip(
+        labels, chances, shapes, unused, strict=False
+    ):
         # Escaped, so that it also stays text in a legend of the user's own.
         escaped = label.replace("$", r"\$")
-        ax.plot(turns, chance, color=colour, ls=dashes, lw=2.2, label=escaped)
+        ax.plot(turns, chance, color=colour, ls=dashes, lw=2.2, drawstyle=shape, label=escaped)
     ax.set_xlabel("turn")
     ax.set_ylabel(f"chance {'to have won by' if cumulative else 'to win in'} that turn")
     ax.autoscale()
@@ -68,6 +74,33 @@ def lengths(
     lines = [line for line in ax.lines if not re.fullmatch(r"_child\d+|_nolegend_", _label(line))]
     canvas.add_legend(ax, lines, list(map(_label, lines)), handlelength=3.2, loc="best")
     return ax
+
+
+class _Sampled:
+    """The shares of all of a simulation's games that were won in each turn, and by each turn."""
+
+    def __init__(self, run: Simulation) -> None:
+        self._run, self._lengths = run, run.lengths.copy()
+        self._lengths.sort()
+
+    def cdf(self, turns: Any) -> Any:
+        import numpy as np
+
+        won = self._lengths.searchsorted(turns, side="right") / self._run.games
+        # When the unfinished games would have ended is not known, so the curve stops there.
+        unseen = (turns > self._run.turn_limit) & (turns < math.inf) & (self._run.unfinished > 0)
+        return np.where(unseen, math.nan, won)
+
+    def pmf(self, turns: Any) -> Any:
+        return self.cdf(turns) - self.cdf(turns - 1)
+
+    def __str__(self) -> str:
+        run = self._run
+        sample = f"sampled, {run.games:,} game{'s' * (run.games != 1)}, seed {run.seed}"
+        if run.unfinished:
+            return f"{sample}: {run.unfinished:,} unfinished after {run.turn_limit:,} turns"
+        mean, low, high = run.mean_length
+        return f"{sample}: mean {mean:,.1f} turns, {low:,.1f} to {high:,.1f}"
 
 
 def _label(line: Line2D) -> str:
@@ -88,7 +121,10 @@ def _named(strategies: object) -> list[tuple[str, object]]:
 
 def _name(strategy: object, number: int) -> str:
     from superfarmer_math.solver.solution import Solution
+    from superfarmer_math.table.results import Simulation
 
+    if isinstance(strategy, Simulation):
+        return f"table of {len(strategy.players)}"
     if isinstance(strategy, Solution):
         return f"best {'restricted ' if strategy.never_get or strategy.never_give else ''}play"
     name = getattr(strategy, "__name__", None)
@@ -96,6 +132,12 @@ def _name(strategy: object, number: int) -> str:
 
 
 def _distribution(strategy: Any, rules: Rules | None) -> Any:
+    from superfarmer_math.table.results import Simulation
+
+    if isinstance(strategy, Simulation):
+        if rules is not None and strategy.rules != as_rules(rules):
+            raise BadInput("This simulation played other rules than those given. Leave rules out.")
+        return _Sampled(strategy)
     if all(hasattr(strategy, method) for method in ("pmf", "cdf", "mean")):
         return strategy
     if callable(getattr(strategy, "turns", None)):
@@ -107,8 +149,8 @@ def _distribution(strategy: Any, rules: Rules | None) -> Any:
         return strategy.turns()
     if not callable(strategy):
         raise BadInput(
-            "Expected a strategy, a Solution, an Evaluation or a distribution of turns, "
-            f"not {quoted(strategy)}."
+            "Expected a strategy, a Solution, an Evaluation, a Simulation or a distribution of "
+            f"turns, not {quoted(strategy)}."
         )
     from superfarmer_math.strategies.evaluation import evaluate
 
@@ -123,6 +165,8 @@ def _last_turn(distribution: Any) -> int:
 
 
 def _summary(distribution: Any) -> str:
+    if isinstance(distribution, _Sampled):
+        return str(distribution)
     if (mean := distribution.mean()) < math.inf:
         return f"mean {mean:,.1f} turns"
     return f"chance of never winning: {1 - distribution.cdf(math.inf):.3g}"
