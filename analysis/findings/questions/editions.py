@@ -22,7 +22,13 @@ def answer(study: Study) -> list[str]:
         f"""**The classic game takes {classic:.2f} turns on average with the best play.** The later
         [editions](editions.md) are quicker, down to {fast:.2f} turns, and they vary less.""",
         table(
-            ["edition", "average turns", "a tenth won by turn", "half by", "nine tenths by"],
+            [
+                "edition",
+                "average turns",
+                "at least a tenth won by turn",
+                "half by",
+                "nine tenths by",
+            ],
             (
                 [f"`{name}`", f"{turns(plays[name]):.2f}", *span]
                 for name, span in {"classic": [early, median, late], **spans}.items()

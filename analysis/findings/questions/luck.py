@@ -23,12 +23,14 @@ def answer(study: Study) -> list[str]:
     claim(lead * 3 < late - early, "the spread is far more than the lead")
     return [
         f"""**A good deal. The best play beats `rabbit_farm` in only {fair["rabbit_farm"]:.0%} of
-        two-player games.** Even `horses_only`, which takes {slowest:.1f} times as long on average,
+        two-player games on separate stocks.**
+        Even `horses_only`, which takes {slowest:.1f} times as long on average,
         wins {bounded(1) - fair["horses_only"]:.0%} against it.""",
         table(["the best play wins against", "going first", "going second", "on average"], rows),
-        f"""The dice spread a game's length far more than skill moves it. With the best play, a
-        tenth of the games are won by turn {early} and nearly a tenth go past turn {late}, while its
-        lead over `rabbit_farm` is {lead:.2f} turns. Here each player has a stock of their own, and
+        f"""The dice spread a game's length far more than skill moves it. With the best play,
+        {best.won_by(early):.1%} of the games are won by turn {early} and nearly a tenth go past
+        turn {late}, while its lead over `rabbit_farm` is {lead:.2f} turns.
+        Here each player has a stock of their own, and
         neither looks at the other's herd.""",
         "*All figures are bounded.*",
     ]
