@@ -105,7 +105,10 @@ def test_a_slow_game_is_answered_far_out():
     assert turns.sf(far) == close(stats.geom(chance).sf(far), rel=1e-9)
     assert turns.cdf(far) == close(stats.geom(chance).cdf(far), rel=1e-9)
     assert turns.median() == close(math.log(2) / chance, rel=1e-9)
-    assert turns.mean() == 1e12
+    assert turns.logsf(10**16) == close(-1e4, rel=1e-9)
+    with pytest.raises(TooLarge, match="limit"):
+        turns.entropy()
+    assert turns.mean() == turns.moment(1) == 1e12
     assert turns.var() == close(1e24, rel=1e-9)
 
 
@@ -126,6 +129,10 @@ def test_a_tail_that_is_not_geometric(monkeypatch):
     turns = turns_of(hide_the_rabbit, **rules)
     assert turns.pmf(far) == close(stats.nbinom(2, 0.001, loc=2).pmf(far), rel=1e-9)
     assert turns.sf(far) == close(stats.nbinom(2, 0.001, loc=2).sf(far), rel=1e-9)
+    late = np.array([10**6, 10**9, 10**15])
+    waits = np.log(late - 1.0) + 2 * math.log(0.001) + (late - 2) * math.log1p(-0.001)
+    assert turns.logpmf(late) == close(waits)
+    assert turns.logsf(late) == close(late * math.log1p(-0.001) + np.log1p(late / 999))
     monkeypatch.setattr(survival, "MAX_SQUARED", 0)
     monkeypatch.setattr(survival, "MAX_STEPS", 100)
     with pytest.raises(TooLarge, match="too slow"):

@@ -4,33 +4,26 @@ from __future__ import annotations
 
 import functools
 import math
-import numbers
-import sys
-from typing import Any, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csgraph
 
 from superfarmer_math import progress
 from superfarmer_math.chain.absorbing import WON, Absorbing
 from superfarmer_math.chain.exact_number import ExactNumber
+from superfarmer_math.chain.law import LawOfTurns
 from superfarmer_math.chain.linear import Floats
 from superfarmer_math.chain.survival import Survival
 from superfarmer_math.chain.totals import rows_of
-from superfarmer_math.errors import BadInput, TooLarge
-from superfarmer_math.game.words import quoted, whole_number
+from superfarmer_math.errors import TooLarge
+from superfarmer_math.game.words import whole_number
 
 MAX_EXACT_TURNS = 10_000
 MAX_EXACT_WORK = 10**11
 """For an exact chance: the chain's moves, times the turns, times the digits of the answer."""
-_SAMPLES_AT_ONCE = 1_000_000
-MAX_SAMPLES = 100_000_000
-
-Seed = int | np.random.Generator | np.random.RandomState | None
 
 
-class TurnDistribution:
+class TurnDistribution(LawOfTurns):
     """The length of a game in turns. The methods mean what they mean in `scipy.stats`.
 
     A number gives a float and an array gives an array. A game that is never won counts as
@@ -40,52 +33,6 @@ class TurnDistribution:
     def __init__(self, chain: Absorbing, start: int) -> None:
         self._chain, self._start = chain, start
 
-    @overload
-    def pmf(self, turns: float) -> float: ...
-    @overload
-    def pmf(self, turns: ArrayLike) -> Floats: ...
-    def pmf(self, turns: ArrayLike) -> float | Floats:
-        """The chance of winning in exactly this turn."""
-        return _answer(self._chances(_as_floats(turns, "Turns"))[0])
-
-    @overload
-    def cdf(self, turns: float) -> float: ...
-    @overload
-    def cdf(self, turns: ArrayLike) -> Floats: ...
-    def cdf(self, turns: ArrayLike) -> float | Floats:
-        """The chance of having won by the end of this turn."""
-        return _answer(self._chances(_as_floats(turns, "Turns"))[1])
-
-    @overload
-    def sf(self, turns: float) -> float: ...
-    @overload
-    def sf(self, turns: ArrayLike) -> Floats: ...
-    def sf(self, turns: ArrayLike) -> float | Floats:
-        """The chance of not having won by then, accurate even where `cdf` rounds to 1."""
-        return _answer(self._chances(_as_floats(turns, "Turns"))[2])
-
-    @overload
-    def ppf(self, chance: float) -> float: ...
-    @overload
-    def ppf(self, chance: ArrayLike) -> Floats: ...
-    def ppf(self, chance: ArrayLike) -> float | Floats:
-        """The first turn by which the chance of having won is at least `chance`."""
-        chances = _as_floats(chance, "A chance")
-        first, last = self.support()
-        ever = self._chain.chance(self._start)
-        turns = np.full(chances.shape, math.nan)
-        turns[(chances >= ever) & (chances <= 1)] = math.inf
-        turns[chances == ever] = self._last_win
-        turns[chances == 0] = first - 1
-        inside = (chances > 0) & (chances < ever)
-        turns[inside] = np.minimum(self._quantiles(chances[inside]), last)
-        return _answer(turns)
-
-    def support(self) -> tuple[float, float]:
-        """The fewest and the most turns that a game can take."""
-        sure = self._chain.is_sure(self._start)
-        return self._first_win, self._last_win if sure else math.inf
-
     def mean(self) -> float:
         """The expected turns, from the chain's linear system."""
         return self._chain.mean(self._start)
@@ -93,46 +40,6 @@ class TurnDistribution:
     def var(self) -> float:
         """The variance, from the chain's linear system."""
         return self._variance
-
-    def std(self) -> float:
-        """The standard deviation."""
-        return math.sqrt(self.var())
-
-    def median(self) -> float:
-        """The first turn by which half of all games are won."""
-        return self.ppf(0.5)
-
-    @overload
-    def rvs(self, size: None = None, random_state: Seed = None, *, seed: Seed = None) -> float: ...
-    @overload
-    def rvs(
-        self, size: int | tuple[int, ...], random_state: Seed = None, *, seed: Seed = None
-    ) -> NDArray[Any]: ...
-    def rvs(
-        self,
-        size: int | tuple[int, ...] | None = None,
-        random_state: Seed = None,
-        *,
-        seed: Seed = None,
-    ) -> float | NDArray[Any]:
-        """Sampled lengths: integers, or floats with `inf` among them if a win is not certain.
-
-        `seed` is another name for `random_state`: a whole number or a numpy generator.
-        """
-        if seed is not None and random_state is not None:
-            raise BadInput("seed and random_state are the same thing. Give only one.")
-        source = random_state if seed is None else seed
-        if not isinstance(source, np.random.Generator | np.random.RandomState):
-            source = np.random.default_rng(None if source is None else whole_number(source, "seed"))
-        sides = () if size is None else size if isinstance(size, tuple | list) else (size,)
-        shape = tuple(whole_number(side, "size") for side in sides)
-        whole_number(math.prod(shape), "size", most=MAX_SAMPLES)
-        lengths = np.asarray(source.random(shape))
-        for part in np.array_split(lengths.reshape(-1), lengths.size // _SAMPLES_AT_ONCE + 1):
-            part[:] = self.ppf(np.maximum(part, sys.float_info.min))
-        if self._chain.is_sure(self._start) and lengths.max(initial=0) < 2.0**63:
-            lengths = lengths.astype(np.int64)
-        return lengths.item() if size is None else lengths
 
     def exact_mean(self) -> ExactNumber:
         """The expected turns as a fraction."""
@@ -200,57 +107,24 @@ class TurnDistribution:
             playing, turns = (playing @ chain.moves > 0) & chain.can_win, turns + 1
         return turns
 
-    def _chances(self, turns: Floats) -> tuple[Floats, Floats, Floats]:
-        """pmf, cdf and sf."""
+    def _first_and_last(self) -> tuple[float, float]:
+        return self._first_win, self._last_win
+
+    def _ever_and_never(self) -> tuple[float, float]:
+        return self._chain.chance(self._start), self._chain.chance_of_never(self._start)
+
+    def _exact_cdf(self, turn: int) -> ExactNumber:
+        return self.exact_cdf(turn)
+
+    def _at(self, turns: Floats) -> tuple[Floats, Floats, Floats]:
         ever = self._chain.chance(self._start)
-        whole = np.where(np.isfinite(turns), np.maximum(np.floor(turns), 0), 0)
-        rows = self._survival.at(whole.ravel())
-        winning, won, playing, stuck = rows.T.reshape(4, *turns.shape)
+        winning, won, playing, stuck = self._survival.at(turns).T
         # Whichever of the two is smaller is the accurate one.
         unwon = playing + stuck
         cdf = np.where(playing > 0, np.minimum(np.where(won < 0.5, won, 1 - unwon), ever), ever)
-        sf = np.where(won < 0.5, 1 - won, unwon)
-        never = self._chain.chance_of_never(self._start)
-        outside = [np.isnan(turns), turns < 0, np.isinf(turns)]
-        return (
-            np.select([*outside, turns != whole], [math.nan, 0, 0, 0], winning),
-            np.select(outside, [math.nan, 0, ever], cdf),
-            np.select(outside, [math.nan, 1, never], sf),
-        )
+        return winning, cdf, np.where(won < 0.5, 1 - won, unwon)
 
-    def _quantiles(self, chances: Floats) -> Floats:
-        survival, highest = self._survival, chances.max(initial=0)
-        while self.cdf(len(survival.table) - 1) < highest and survival.extend():
-            pass
-        known = np.maximum.accumulate(self.cdf(np.arange(len(survival.table))))
-        turns = np.searchsorted(known, chances).astype(float)
-        if (far := turns == len(known)).any():
-            turns[far] = self._bisected(chances[far], len(known) - 1)
-        return turns
-
-    def _bisected(self, chances: Floats, too_early: int) -> Floats:
-        late = too_early + 1.0
-        while self.cdf(late) < chances.max():
-            late *= 2
-        low, high = np.full(len(chances), float(too_early)), np.full(len(chances), late)
-        while ((low < (middle := np.floor(low / 2 + high / 2))) & (middle < high)).any():
-            reached = self.cdf(middle) >= chances
-            low, high = np.where(reached, low, middle), np.where(reached, middle, high)
-        return high
-
-
-def _as_floats(values: ArrayLike, what: str) -> Floats:
-    try:
-        array = np.asarray(values)
-    except ValueError:
-        array = np.asarray(None)
-    if array.dtype == object and all(isinstance(each, numbers.Real) for each in array.flat):
-        largest = sys.float_info.max  # Python's integers can be larger.
-        return np.asarray(np.clip(array, -largest, largest), float)
-    if array.dtype.kind not in "biuf":
-        raise BadInput(f"{what} must be a number or an array of numbers, not {quoted(values)}.")
-    return array.astype(float)
-
-
-def _answer(values: Floats) -> float | Floats:
-    return values if values.ndim else float(values)
+    def _logs_at(self, turns: Floats) -> tuple[Floats, Floats]:
+        winning, playing = self._survival.logs_at(turns).T
+        with np.errstate(divide="ignore"):
+            return winning, np.logaddexp(playing, np.log(self._survival.at(turns)[:, 3]))

@@ -2,10 +2,12 @@
 
 Nothing is subtracted, so tiny chances keep their relative accuracy. Once the mass in play keeps
 its shape from turn to turn, the rest is a geometric series. Where that never happens, as in a
-periodic or very slow game, a small chain is squared instead.
+periodic or very slow game, a small chain is squared instead. Logarithms are carried beside the
+chances, for the turns at which those underflow.
 """
 
 import functools
+import math
 import threading
 
 import numpy as np
@@ -23,11 +25,15 @@ _STEPS_BEFORE_SQUARING = 4096
 _BLOCK = 32
 _STRIDE = 1024
 _TURNS_AT_ONCE = 32_768
+_UNDERFLOW = 1e-320
 _extending = threading.Lock()
 
 
 class Survival:
-    """`table` has a row for each turn so far: won in it, won by it, in play, stuck."""
+    """`table` has a row for each turn so far: won in it, won by it, in play, stuck.
+
+    Two more columns hold the logarithms of the first and the third.
+    """
 
     def __init__(self, chain: Absorbing, start: int) -> None:
         live = chain.can_win
@@ -35,7 +41,7 @@ class Survival:
         self._exits = np.array([chain.wins, chain.weights @ ~live])[:, live] / chain.denominator
         shape = (np.flatnonzero(live) == start).astype(float)
         won, playing = float(start == WON), shape.sum()
-        table = np.array([[won, won, playing, 1 - won - playing]])
+        table = np.array([[won, won, playing, 1 - won - playing, _log(won), _log(playing)]])
         # One tuple, replaced whole, so that Ctrl-C cannot leave its parts out of step.
         self._state: tuple[Floats, Floats, bool] = (table, shape, not playing)
 
@@ -51,31 +57,57 @@ class Survival:
             if settled or len(table) > (_STEPS_BEFORE_SQUARING if squared else MAX_STEPS):
                 return False
             progress.report(f"turn {len(table):,}")
-            rows = np.zeros((_BLOCK, 4))
-            _, won, playing, stuck = table[-1]
+            rows = np.zeros((_BLOCK, 6))
+            _, won, playing, stuck, _, log = table[-1]
             for row in rows:
                 winning, sticking = self._exits @ shape
                 before, shape = shape, self._onward @ shape
                 won, stuck = won + playing * winning, stuck + playing * sticking
                 staying = shape.sum()
-                row[:] = playing * winning, won, playing * staying, stuck
+                row[:4] = playing * winning, won, playing * staying, stuck
+                row[4:] = log + _log(winning), (log := log + _log(staying))
                 playing, shape = playing * staying, shape / (staying or 1)
-            settled = playing < 1e-320 or _is_steady(before, shape, winning + sticking)
+            settled = not staying or _is_steady(before, shape, winning + sticking)
             self._state = (np.concatenate([table, rows]), shape, settled)
             return True
 
     def at(self, turns: Floats) -> Floats:
         """The rows for whole, finite turns that are not negative."""
         with progress.working("Following the game"):
+            latest = turns.max(initial=0)
+            while len(self.table) <= latest and self.table[-1, 2] >= _UNDERFLOW and self.extend():
+                pass
+            table, shape, settled = self._state
+            last = len(table) - 1
+            rows = table[np.minimum(turns, last).astype(np.int64), :4]
+            if (far := turns > last).any():
+                ahead = self._geometric if settled or table[-1, 2] < _UNDERFLOW else self._squared
+                rows[far] = table[-1, 2] * ahead(shape, turns[far] - last)
+                rows[far] += table[-1, :4] * [0, 1, 0, 1]
+        return rows
+
+    def logs_at(self, turns: Floats) -> Floats:
+        """For such turns, the logarithms of the mass that wins in each and that stays in play."""
+        with progress.working("Following the game"), np.errstate(divide="ignore", over="ignore"):
             while len(self.table) <= turns.max(initial=0) and self.extend():
                 pass
             table, shape, settled = self._state
             last = len(table) - 1
-            rows = table[np.minimum(turns, last).astype(np.int64)]
-            if (far := turns > last).any():
-                ahead = self._geometric if settled else self._squared
-                rows[far] = table[-1, 2] * ahead(shape, turns[far] - last)
-                rows[far] += table[-1] * [0, 1, 0, 1]
+            rows = table[np.minimum(turns, last).astype(np.int64), 4:]
+            far = np.flatnonzero(turns > last)
+            if not len(far) or not shape.any():
+                rows[far] = -math.inf
+                return rows
+            ends = np.column_stack([self._exits[0], self._onward.sum(axis=0)])
+            for part in np.array_split(far, len(far) // (8 * _STRIDE) + 1):
+                between = turns[part] - last - 1
+                if settled:
+                    leaving = (self._exits @ shape).sum()
+                    rate = np.log1p(-leaving) if leaving < 0.5 else np.log(shape @ ends[:, 1])
+                    shapes, logs = shape, rate * between
+                else:
+                    shapes, logs = _log_advanced(shape, self._step, between)
+                rows[part] = table[-1, 5] + logs[:, None] + np.log(shapes @ ends)
         return rows
 
     def _geometric(self, shape: Floats, turns: Floats) -> Floats:
@@ -90,12 +122,6 @@ class Survival:
             return np.stack([winning, won, np.exp(rate * turns), stuck], axis=1)
 
     def _squared(self, shape: Floats, turns: Floats) -> Floats:
-        size = len(shape)
-        if size > MAX_SQUARED:
-            raise TooLarge(
-                f"This game is too slow to follow past the limit of {MAX_STEPS:,} turns. "
-                "Its mean, its variance and the earlier turns can still be asked for."
-            )
         # A count of turns is some long strides, by squaring, and a rest that a table holds.
         stride, rests = self._strides
         strides, rest = np.divmod(turns - 1, _STRIDE)
@@ -109,11 +135,22 @@ class Survival:
         return rows
 
     @functools.cached_property
-    def _strides(self) -> tuple[Floats, Floats]:
-        """A stride's matrix; and by the turns after it, less one, each state's part in a row."""
+    def _step(self) -> Floats:
+        """One turn as a dense matrix, with two last states for won and stuck."""
         size = self._exits.shape[1]
+        if size > MAX_SQUARED:
+            raise TooLarge(
+                f"This game is too slow to follow past the limit of {MAX_STEPS:,} turns. "
+                "Its mean, its variance and the earlier turns can still be asked for."
+            )
         step = np.identity(size + 2)
         step[:size] = np.hstack([self._onward.T.toarray(), self._exits.T])
+        return step
+
+    @functools.cached_property
+    def _strides(self) -> tuple[Floats, Floats]:
+        """A stride's matrix; and by the turns after it, less one, each state's part in a row."""
+        size, step = self._exits.shape[1], self._step
         winning, playing = np.append(self._exits[0], [0, 0]), step[:, :size].sum(axis=1)
         rests = [np.column_stack([winning, step[:, size], playing, step[:, -1]])]
         while len(rests) < _STRIDE:
@@ -132,6 +169,31 @@ def _advanced(start: Floats, power: Floats, counts: Floats) -> Floats:
         power, counts = _twice(power), counts // 2
     mass[counts > 0] = mass[counts > 0] @ power
     return mass
+
+
+def _log_advanced(shape: Floats, step: Floats, counts: Floats) -> tuple[Floats, Floats]:
+    """After each of these counts of steps, the shape of the mass in play and its logarithm."""
+    shapes, logs = np.tile(shape, (len(counts), 1)), np.zeros(len(counts))
+    power, scale = step[:-2, :-2], 0.0  # The moves in play are power * exp(scale).
+    while counts.any():
+        odd = counts % 2 == 1
+        moved = shapes[odd] @ power
+        mass = moved.sum(axis=1)
+        shapes[odd] = moved / np.where(mass > 0, mass, 1)[:, None]
+        logs[odd] += scale + np.log(mass)
+        counts = counts // 2
+        if not scale and power.sum(axis=1).max() > 0.5:  # Only the exits show so slow a decay.
+            step = _twice(step)
+            power = step[:-2, :-2]
+        else:
+            power = power @ power
+            largest = power.max() or 1
+            power, scale = power / largest, 2 * scale + np.log(largest)
+    return shapes, logs
+
+
+def _log(chance: float) -> float:
+    return math.log(chance) if chance else -math.inf
 
 
 def _twice(power: Floats) -> Floats:

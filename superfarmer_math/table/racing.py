@@ -9,12 +9,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from superfarmer_math.errors import BadInput, NotConverged
+from superfarmer_math.chain.law import LawOfTurns
+from superfarmer_math.chain.linear import Floats
+from superfarmer_math.chain.quantiles import first_turns
+from superfarmer_math.errors import BadInput, NoAnswer, NotConverged
 from superfarmer_math.game.words import quoted, whole_number
 from superfarmer_math.listing import Listing
 from superfarmer_math.progress import report, working
@@ -38,28 +42,13 @@ class _Row(NamedTuple):
     chance: float
 
 
-class Length:
+class Length(LawOfTurns):
     """The turn on which a race is won. The methods mean what they do in `scipy.stats`."""
 
     def __init__(
         self, seats: tuple[Distribution, ...], going: NDArray[np.float64], never: float
     ) -> None:
         self._seats, self._going, self._never = seats, going, never
-
-    def sf(self, turns: ArrayLike) -> Any:
-        """The chance that nobody has won after so many turns each."""
-        return _plain(math.prod(np.asarray(seat.sf(turns)) for seat in self._seats))
-
-    def cdf(self, turns: ArrayLike) -> Any:
-        """The chance that somebody has won by then."""
-        somebody = np.float64(0)
-        for seat in self._seats:  # Not 1 - sf, which would lose the tiny chances of early wins.
-            somebody = somebody + (1 - somebody) * np.asarray(seat.cdf(turns))
-        return _plain(somebody)
-
-    def pmf(self, turns: ArrayLike) -> Any:
-        """The chance that the race is won on exactly that turn."""
-        return _plain(wins_on(self._seats, turns).sum(axis=0))
 
     def mean(self) -> float:
         """The expected length, which is infinite if possibly nobody ever wins."""
@@ -72,16 +61,49 @@ class Length:
         going = self._whole_tail()
         return max(float(going @ (2 * np.arange(len(going)) + 1)) - self.mean() ** 2, 0.0)
 
-    def std(self) -> float:
-        """The standard deviation."""
-        return math.sqrt(self.var())
+    def _at(self, turns: Floats) -> tuple[Floats, Floats, Floats]:
+        nobody = np.prod([seat.sf(turns) for seat in self._seats], axis=0, dtype=float)
+        somebody = self._somebody(turns)
+        early = somebody < 0.5
+        cdf, sf = np.where(early, somebody, 1 - nobody), np.where(early, 1 - somebody, nobody)
+        return wins_on(self._seats, turns).sum(axis=0), cdf, sf
 
-    def median(self) -> float:
-        """The first turn by which the race is over at least half the time."""
-        if self._never > 0.5:
-            return math.inf
-        going = self._going if self._going[-1] <= 0.5 else self._whole_tail()
-        return float(np.argmax(going <= 0.5)) if going[-1] <= 0.5 else math.inf
+    def _somebody(self, turns: Floats) -> Floats:
+        """The cdf, but not as 1 - sf, which would lose the tiny chances of early wins."""
+        somebody = np.zeros(len(turns))
+        for seat in self._seats:
+            somebody += (1 - somebody) * seat.cdf(turns)
+        return somebody
+
+    def _logs_at(self, turns: Floats) -> tuple[Floats, Floats]:
+        now = [_log(seat, "sf", turns) for seat in self._seats]
+        before = [_log(seat, "sf", turns - 1) for seat in self._seats]
+        wins = [
+            _log(seat, "pmf", turns) + sum(now[:number] + before[number + 1 :])
+            for number, seat in enumerate(self._seats)
+        ]
+        return np.logaddexp.reduce(wins), np.sum(now, axis=0)
+
+    def _exact_cdf(self, turn: int) -> Fraction:
+        nobody = Fraction(1)
+        for seat in self._seats:
+            if not isinstance(seat, LawOfTurns):
+                raise NoAnswer("A seat's chances are known only as floats.")
+            nobody *= 1 - seat._exact_cdf(turn)
+        return 1 - nobody
+
+    def _ever_and_never(self) -> tuple[float, float]:
+        if self._never < 0.5:
+            return 1 - self._never, self._never
+        return float(self._somebody(np.array([math.inf]))[0]), self._never
+
+    def _first_and_last(self) -> tuple[float, float]:
+        firsts, lasts = zip(*map(_first_and_last, self._seats), strict=True)
+        # The race ends with the first seat that is sure to finish, if there is one.
+        sure = [
+            last for seat, last in zip(self._seats, lasts, strict=True) if seat.sf(math.inf) <= 0
+        ]
+        return min(firsts), min(sure, default=max(lasts))
 
     def _whole_tail(self) -> NDArray[np.float64]:
         if (undecided := self._going[-1] - self._never) > _NEGLIGIBLE:
@@ -186,5 +208,21 @@ def _counts_turns(seat: Distribution) -> bool:
         return False
 
 
-def _plain(numbers: Any) -> Any:
-    return float(numbers) if np.ndim(numbers) == 0 else numbers
+def _log(seat: Distribution, method: str, turns: Floats) -> Floats:
+    with np.errstate(divide="ignore"):
+        own = getattr(seat, f"log{method}", None)
+        return np.asarray(own(turns) if own else np.log(getattr(seat, method)(turns)), float)
+
+
+def _first_and_last(seat: Distribution) -> tuple[float, float]:
+    """The first and the last turn in which a seat can finish."""
+    if isinstance(seat, LawOfTurns):
+        return seat._first_and_last()
+    if hasattr(seat, "support"):
+        first, last = seat.support()
+        return max(float(first), 0), float(last)
+    if not seat.cdf(math.inf):
+        return math.inf, 0
+    first = first_turns(seat.cdf, np.array([math.ulp(0)]))[0]
+    last = first_turns(lambda turns: -seat.sf(turns), np.array([-seat.sf(math.inf)]))[0]
+    return float(first), float(last)

@@ -24,7 +24,7 @@ from superfarmer_math.table.state import switch
 from superfarmer_math.threads import MAX_THREADS
 
 if TYPE_CHECKING:
-    from superfarmer_math.chain.distribution import Seed
+    from superfarmer_math.chain.law import Seed
 
 MAX_GAMES = 10_000_000
 MAX_TURN_LIMIT = 100_000

@@ -1,0 +1,431 @@
+"""What every distribution of a number of turns T can answer, in the terms of `scipy.stats`.
+
+pmf(k) = P(T = k), cdf(k) = P(T <= k) and sf(k) = P(T > k). A game that is never won has T = inf.
+Quantiles invert cdf and sf, and an expectation is the sum of f(k) pmf(k) over the turns.
+"""
+
+from __future__ import annotations
+
+import abc
+import contextlib
+import math
+import numbers
+import sys
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any, Protocol, cast, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from superfarmer_math import progress
+from superfarmer_math.chain.linear import Floats
+from superfarmer_math.chain.quantiles import first_turns, quantiles, rounding
+from superfarmer_math.errors import BadInput, NoAnswer, NotConverged, TooLarge
+from superfarmer_math.game.words import quoted, whole_number
+
+MAX_SAMPLES = 100_000_000
+MAX_SUMMED = 20_000_000
+MAX_ORDER = 50
+_AT_ONCE = 1_000_000
+_TINY = 1e-290
+"""Below this a float is about to lose digits, so logarithms are found without it."""
+
+Seed = int | np.random.Generator | np.random.RandomState | None
+
+
+class _OfTurns(Protocol):
+    @overload
+    def __call__(self, turns: float = ..., *, k: float = ...) -> float: ...
+    @overload
+    def __call__(self, turns: ArrayLike = ..., *, k: ArrayLike = ...) -> Floats: ...
+
+
+class _OfChance(Protocol):
+    @overload
+    def __call__(self, chance: float | Fraction = ..., *, q: float | Fraction = ...) -> float: ...
+    @overload
+    def __call__(self, chance: ArrayLike = ..., *, q: ArrayLike = ...) -> Floats: ...
+
+
+def _of_turns(method: Callable[[Any, Floats], Floats]) -> _OfTurns:
+    """Lets a method on an array of floats take a number too, named `turns` or, as in scipy, `k`."""
+
+    def public(self: Any, turns: Any = None, *, k: Any = None) -> float | Floats:
+        return _answer(method(self, _as_floats(_either(turns=turns, k=k), "Turns")))
+
+    return cast(_OfTurns, _named_as(method, public))
+
+
+def _of_chance(method: Callable[[Any, Any], Floats]) -> _OfChance:
+    """Lets a method's argument be named `chance` or, as in scipy, `q`."""
+
+    def public(self: Any, chance: Any = None, *, q: Any = None) -> float | Floats:
+        return _answer(method(self, _either(chance=chance, q=q)))
+
+    return cast(_OfChance, _named_as(method, public))
+
+
+def _named_as(method: Any, public: Any) -> Any:
+    for name in "__name__", "__qualname__", "__doc__":  # `wraps` would hide the signature.
+        setattr(public, name, getattr(method, name))
+    return public
+
+
+class LawOfTurns(abc.ABC):
+    """The methods that a game's length and a race's length share."""
+
+    @abc.abstractmethod
+    def mean(self) -> float:
+        """The expected turns."""
+
+    @abc.abstractmethod
+    def var(self) -> float:
+        """The variance."""
+
+    @abc.abstractmethod
+    def _at(self, turns: Floats) -> tuple[Floats, Floats, Floats]:
+        """pmf, cdf and sf at a row of whole, finite turns that are not negative."""
+
+    @abc.abstractmethod
+    def _logs_at(self, turns: Floats) -> tuple[Floats, Floats]:
+        """logpmf and logsf at such turns, right even where the chances underflow."""
+
+    @abc.abstractmethod
+    def _exact_cdf(self, turn: int) -> Fraction:
+        """Raises `NoAnswer` or `TooLarge` if there is no fraction to be had."""
+
+    @abc.abstractmethod
+    def _ever_and_never(self) -> tuple[float, float]:
+        """The chances of a finite and of an infinite length."""
+
+    @abc.abstractmethod
+    def _first_and_last(self) -> tuple[float, float]:
+        """The first and the last turn in which a win is possible."""
+
+    @_of_turns
+    def pmf(self, turns: Floats) -> Floats:
+        """The chance of a win in exactly this turn."""
+        return self._chances(turns)[0]
+
+    @_of_turns
+    def cdf(self, turns: Floats) -> Floats:
+        """The chance of a win by the end of this turn."""
+        return self._chances(turns)[1]
+
+    @_of_turns
+    def sf(self, turns: Floats) -> Floats:
+        """The chance of no win by then, accurate even where `cdf` rounds to 1."""
+        return self._chances(turns)[2]
+
+    @_of_turns
+    def logpmf(self, turns: Floats) -> Floats:
+        """The natural logarithm of `pmf`, also for turns so late that `pmf` rounds to 0."""
+        pmf = self._chances(turns)[0]
+        logs = _log(pmf, 1 - pmf)
+        tiny = (pmf < _TINY) & (turns >= 0) & (turns < math.inf) & (turns == np.floor(turns))
+        logs[tiny] = self._logs_at(turns[tiny])[0]
+        return logs
+
+    @_of_turns
+    def logcdf(self, turns: Floats) -> Floats:
+        """The natural logarithm of `cdf`, accurate even where `cdf` rounds to 1."""
+        return _log(*self._chances(turns)[1:])
+
+    @_of_turns
+    def logsf(self, turns: Floats) -> Floats:
+        """The natural logarithm of `sf`, also for turns so late that `sf` rounds to 0."""
+        _, cdf, sf = self._chances(turns)
+        logs, tiny = _log(sf, cdf), (sf < _TINY) & (turns < math.inf)
+        logs[tiny] = self._logs_at(np.floor(turns[tiny]))[1]
+        return logs
+
+    @_of_chance
+    def ppf(self, chance: Any) -> Floats:
+        """The first turn at which `cdf` is at least `chance`."""
+        return self._inverse(chance, of_sf=False)
+
+    @_of_chance
+    def isf(self, chance: Any) -> Floats:
+        """The first turn at which `sf` is at most `chance`."""
+        return self._inverse(chance, of_sf=True)
+
+    def interval(self, confidence: ArrayLike | Fraction) -> tuple[Any, Any]:
+        """The turns between which this share of the games ends, with equal tails left out.
+
+        Parameters
+        ----------
+        confidence : float or array
+            A chance from 0 to 1.
+
+        Returns
+        -------
+        low, high : float or array
+
+        Raises
+        ------
+        BadInput
+            If `confidence` is not a chance.
+
+        Examples
+        --------
+        >>> from superfarmer_math import Rules, evaluate
+        >>> turns = evaluate(lambda herd: None, Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> turns.interval(0.9)
+        (1.0, 11.0)
+        """
+        share = _as_floats(confidence, "confidence")
+        if ((share < 0) | (share > 1)).any():
+            raise BadInput(f"confidence must be from 0 to 1, not {quoted(confidence)}.")
+        return self.ppf((1 - share) / 2), self.isf((1 - share) / 2)
+
+    def support(self) -> tuple[float, float]:
+        """The fewest and the most turns that are possible: each an `int`, or `math.inf`."""
+        first, last = (end if end == math.inf else int(end) for end in self._first_and_last())
+        return first, math.inf if self._ever_and_never()[1] else last
+
+    def std(self) -> float:
+        """The standard deviation."""
+        return math.sqrt(self.var())
+
+    def median(self) -> float:
+        """The first turn by which half of all games are won."""
+        return self.ppf(0.5)
+
+    def moment(self, order: int) -> float:
+        """The mean of the turns raised to the power `order`, a whole number up to 50."""
+        order = whole_number(order, "The order of a moment", most=MAX_ORDER)
+        if order == 0:
+            return 1.0
+        if order <= 2 or self._ever_and_never()[1]:
+            return self.mean() if order == 1 else self.var() + self.mean() * self.mean()
+        return self.expect(lambda turns: turns**order)
+
+    def stats(self, moments: str = "mv") -> Any:
+        """Some of the mean, the variance, the skew and the excess kurtosis, in that order.
+
+        `moments` has the letter of each one wanted, from "mvsk". One letter gives a float, and
+        several give a tuple. The last two are `nan` where the variance is 0 or infinite.
+        """
+        if not isinstance(moments, str) or not moments or set(moments) - set("mvsk"):
+            raise BadInput(f'moments must be some of the letters "mvsk", not {quoted(moments)}.')
+
+        def standardised(order: int) -> float:
+            mean, std = self.mean(), self.std()
+            if not 0 < std < math.inf:
+                return math.nan
+            return self.expect(lambda turns: ((turns - mean) / std) ** order)
+
+        ways: list[Callable[[], float]] = [self.mean, self.var]
+        ways += [lambda: standardised(3), lambda: standardised(4) - 3]
+        found = tuple(way() for letter, way in zip("mvsk", ways, strict=True) if letter in moments)
+        return found if len(found) > 1 else found[0]
+
+    def entropy(self) -> float:
+        """The entropy in nats. Never winning counts as one outcome."""
+        return self._sum(lambda _, chances: -np.log(chances), 0, math.inf)[0]
+
+    def expect(
+        self,
+        func: Callable[[Any], Any] | None = None,
+        lb: float | None = None,
+        ub: float | None = None,
+        conditional: bool = False,
+    ) -> float:
+        """The mean of a function of the turns, summed until further turns no longer change it.
+
+        Parameters
+        ----------
+        func : callable, optional
+            Takes an array of turns, or one turn. By default the turns themselves. Where a win
+            is not certain, it is also asked about `math.inf`.
+        lb, ub : float, optional
+            The first and the last turn that count.
+        conditional : bool
+            Whether to divide by the chance of those turns.
+
+        Returns
+        -------
+        float
+
+        Raises
+        ------
+        TooLarge
+            If the sum needs more than 20,000,000 turns.
+        NotConverged
+            If `func` grows as fast as the chances fall.
+
+        Examples
+        --------
+        >>> from superfarmer_math import Rules, evaluate
+        >>> turns = evaluate(lambda herd: None, Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> round(turns.expect(lambda k: k**2), 9), round(turns.expect(lb=11, conditional=True), 9)
+        (28.0, 14.0)
+        """
+        if func is not None and not callable(func):
+            raise BadInput(f"func must be a function of the turns, not {quoted(func)}.")
+        if func is None and lb is None and ub is None:
+            return self.mean()
+        ends = _as_floats([0 if lb is None else lb, math.inf if ub is None else ub], "lb or ub")
+        if ends.shape != (2,) or np.isnan(ends).any():
+            raise BadInput(f"lb and ub must each be one number, not {quoted((lb, ub))}.")
+        total, mass = self._sum(
+            lambda turns, _: _applied(func, turns) if func else turns,
+            max(np.ceil(ends[0]), 0),
+            np.floor(ends[1]),
+        )
+        return total if not conditional else total / mass if mass else math.nan
+
+    @overload
+    def rvs(self, size: None = None, random_state: Seed = None, *, seed: Seed = None) -> float: ...
+    @overload
+    def rvs(
+        self, size: int | tuple[int, ...], random_state: Seed = None, *, seed: Seed = None
+    ) -> NDArray[Any]: ...
+    def rvs(
+        self,
+        size: int | tuple[int, ...] | None = None,
+        random_state: Seed = None,
+        *,
+        seed: Seed = None,
+    ) -> float | NDArray[Any]:
+        """Sampled lengths: integers, or floats with `inf` among them if a win is not certain.
+
+        `seed` is another name for `random_state`: a whole number or a numpy generator.
+        """
+        if seed is not None and random_state is not None:
+            raise BadInput("seed and random_state are the same thing. Give only one.")
+        source = random_state if seed is None else seed
+        if not isinstance(source, np.random.Generator | np.random.RandomState):
+            source = np.random.default_rng(None if source is None else whole_number(source, "seed"))
+        sides = () if size is None else size if isinstance(size, tuple | list) else (size,)
+        shape = tuple(whole_number(side, "size") for side in sides)
+        whole_number(math.prod(shape), "size", most=MAX_SAMPLES)
+        lengths = np.asarray(source.random(shape))
+        for part in np.array_split(lengths.reshape(-1), lengths.size // _AT_ONCE + 1):
+            part[:] = self._inverse(np.maximum(part, sys.float_info.min), False, first_turns)
+        if not self._ever_and_never()[1] and lengths.max(initial=0) < 2.0**63:
+            lengths = lengths.astype(np.int64)
+        return lengths.item() if size is None else lengths
+
+    def _chances(self, turns: Floats) -> tuple[Floats, Floats, Floats]:
+        """pmf, cdf and sf, at any turns."""
+        ever, never = self._ever_and_never()
+        whole = np.where(np.isfinite(turns), np.maximum(np.floor(turns), 0), 0)
+        pmf, cdf, sf = (each.reshape(turns.shape) for each in self._at(whole.ravel()))
+        outside = [np.isnan(turns), turns < 0, np.isinf(turns)]
+        return (
+            np.select([*outside, turns != whole], [math.nan, 0, 0, 0], pmf),
+            np.select(outside, [math.nan, 0, ever], cdf),
+            np.select(outside, [math.nan, 1, never], sf),
+        )
+
+    def _inverse(self, given: Any, of_sf: bool, search: Any = quantiles) -> Floats:
+        chances = _as_floats(given, "A chance")
+        (first, last), (ever, never) = self._first_and_last(), self._ever_and_never()
+        # Negated, sf rises as cdf does, so that one search serves both.
+        rising = (lambda turns: -self.sf(turns)) if of_sf else self.cdf
+        levels, bottom, top = (-chances, -1, -never) if of_sf else (chances, 0, ever)
+        slack = rounding(last, abs(top)) if never and ever and last < math.inf else 0
+        turns = np.where((chances >= 0) & (chances <= 1), math.inf, math.nan)
+        turns[(levels >= top) & (levels <= top + slack) & (turns > 0)] = last
+        turns[levels == bottom] = first - 1
+        inside = (levels > bottom) & (levels < top)
+        turns[inside] = np.minimum(search(rising, levels[inside]), last)
+        if (exact := np.asarray(given)).dtype == object:
+            for place, chance in np.ndenumerate(exact):
+                if isinstance(chance, Fraction) and 0 < chance < 1:
+                    with contextlib.suppress(NoAnswer, TooLarge):  # Then the floats' turn stands.
+                        turns[place] = self._exact_ppf(1 - chance if of_sf else chance)
+        return turns
+
+    def _exact_ppf(self, chance: Fraction) -> float:
+        """Floats leave only a few turns in doubt, and fractions decide among those."""
+        small, sign = (chance, 1) if 2 * chance < 1 else (1 - chance, -1)
+        level = sign * (math.log(small.numerator) - math.log(small.denominator))
+        rising = self.logcdf if sign > 0 else lambda turns: -self.logsf(turns)
+        if rising(np.array(math.inf)) <= level + 1e-9:
+            raise NoAnswer("Floats cannot tell this chance from that of ever winning.")
+        low, high = first_turns(rising, level + np.array([-1e-9, 1e-9]))
+        if not high - low <= 64:
+            raise TooLarge("Too many turns have nearly this chance.")
+        doubtful = range(int(low), int(high))
+        return float(next((turn for turn in doubtful if self._exact_cdf(turn) >= chance), high))
+
+    def _sum(
+        self, value: Callable[[Floats, Floats], Floats], low: float, high: float
+    ) -> tuple[float, float]:
+        """The sums of value(k, pmf(k)) pmf(k) and of pmf(k), for k from `low` to `high`."""
+        (first, last), never = self._first_and_last(), self._ever_and_never()[1]
+        start, end = max(low, first), min(high, last)
+        total = size = mass = 0.0
+        limit, width = start + MAX_SUMMED, 256
+        with progress.working("Summing over the turns"):
+            while start <= end and start < math.inf:
+                turns = start + np.arange(min(width, end - start + 1))
+                chances, _, later = self._chances(turns)
+                turns, chances = turns[chances > 0], chances[chances > 0]
+                terms = value(turns, chances) * chances if len(turns) else chances
+                added = float(np.abs(terms).sum())
+                total, size, mass = total + float(terms.sum()), size + added, mass + chances.sum()
+                start, width = start + width, min(2 * width, _AT_ONCE)
+                if not math.isfinite(total):
+                    break
+                if len(turns) and chances[-1] < _TINY < mass and abs(terms[-1]) > 1e-12 * size:
+                    raise NotConverged("func grows as fast as the chances fall. Give an ub.")
+                if later[-1] - never > 1e-9 * max(mass, never):
+                    if end >= limit and (start >= limit or self._too_slow(limit, width)):
+                        raise TooLarge(
+                            f"This sum runs past the limit of {MAX_SUMMED:,} turns. Ask for the "
+                            "mean or the variance, or give expect() an ub."
+                        )
+                elif not len(turns) or (added < 1e-16 * size and chances.sum() < 1e-16 * mass):
+                    break
+        if never and high == math.inf:
+            total += never * float(value(np.array([math.inf]), np.array([never]))[0])
+            mass += never
+        return total, float(mass)
+
+    def _too_slow(self, limit: float, width: int) -> bool:
+        """Looks ahead once a sum has grown long, so that a hopeless one is refused early."""
+        return width == 2**18 and self.sf(limit) - self._ever_and_never()[1] > 1e-9
+
+
+def _applied(func: Callable[[Any], Any], turns: Floats) -> Floats:
+    try:
+        values = func(turns.copy())
+    except (TypeError, ValueError, LookupError):  # It is written for one turn at a time.
+        values = [func(int(turn) if turn < math.inf else turn) for turn in turns.tolist()]
+    found = _as_floats(values, "What func returns")
+    if found.shape not in ((), turns.shape):
+        raise BadInput("func must return one number for each turn.")
+    return np.broadcast_to(found, turns.shape)
+
+
+def _log(chances: Floats, complements: Floats) -> Floats:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(chances > 0.5, np.log1p(0 - complements), np.log(chances))
+
+
+def _either(**names: Any) -> Any:
+    given = [value for value in names.values() if value is not None]
+    if len(given) != 1:
+        raise BadInput(f"Give one number or array of numbers, as {' or as '.join(names)}.")
+    return given[0]
+
+
+def _as_floats(values: object, what: str) -> Floats:
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        array = np.asarray(None)
+    if array.dtype == object and all(isinstance(each, numbers.Real) for each in array.flat):
+        largest = sys.float_info.max  # Python's integers can be larger.
+        return np.asarray(np.clip(array, -largest, largest), float)
+    if array.dtype.kind not in "biuf":
+        raise BadInput(f"{what} must be a number or an array of numbers, not {quoted(values)}.")
+    return array.astype(float)
+
+
+def _answer(values: Floats) -> float | Floats:
+    return values if values.ndim else float(values)
