@@ -1,16 +1,23 @@
 """Sparse Gaussian elimination in any number type: fractions, or decimals of any precision."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
+
+from superfarmer_math.errors import TooLarge
 
 Rows = Sequence[Mapping[int, int]]
 """A square matrix: for each row, its entries by column."""
 
 
 class Elimination:
-    """The factors of a matrix. Raises `ZeroDivisionError` if it is singular in these numbers."""
+    """The factors of a matrix. Raises `ZeroDivisionError` if it is singular in these numbers,
+    and `TooLarge` rather than make more than `most_work` multiplications.
+    """
 
-    def __init__(self, rows: Rows, number: Callable[[int], Any]) -> None:
+    def __init__(
+        self, rows: Rows, number: Callable[[int], Any], most_work: float = math.inf
+    ) -> None:
         self._number = number
         self._rows = [{column: number(entry) for column, entry in row.items()} for row in rows]
         self._steps: list[tuple[int, int, Any, list[tuple[int, Any]]]] = []
@@ -26,6 +33,12 @@ class Elimination:
                 raise ZeroDivisionError("the matrix is singular")
             chosen = max(entries, key=lambda place: abs(entries[place]))
             pivot, pivot_row = entries.pop(chosen), self._rows[chosen]
+            most_work -= len(entries) * len(pivot_row)
+            if most_work < 0:
+                raise TooLarge(
+                    f"The {len(rows):,} unknowns need more precision than floats have, and are "
+                    "past the limit on work without them. Use a smaller stock."
+                )
             multiples = [(place, entry / pivot) for place, entry in entries.items()]
             for other in pivot_row:
                 users[other].remove(chosen)

@@ -11,13 +11,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse import linalg
 
 from superfarmer_math.chain.elimination import Elimination, Rows, times
+from superfarmer_math.chain.linear import factorise
 from superfarmer_math.threads import Held
 
 _FLOAT_BITS = 50
 _GROWTH = 0.25
+_DECIMAL_WORK = 3 * 10**9
+"""Multiplications times their digits, in one elimination."""
 
 
 class Digits(NamedTuple):
@@ -43,9 +45,7 @@ def digits_by_floats(rows: Rows, right: Sequence[int]) -> Iterator[Digits]:
     entries = np.array([entry for row in rows for entry in row.values()], np.int64)
     # The remainder is small though its terms are not, so arithmetic modulo 2**64 finds it.
     wrapping = as_matrix(rows, entries.view(np.uint64))
-    matrix = sparse.csc_matrix(as_matrix(rows, entries.astype(float)))
-    # Chains are diagonally dominant, so pivots can stay where the ordering put them.
-    factors = Held(lambda: linalg.splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0.01))
+    factors = Held(lambda: factorise(as_matrix(rows, entries.astype(float))))
     try:
         yield from _divided(wrapping, norm, right, lambda side: factors.result().solve(side))
     except RuntimeError:  # Singular in floats.
@@ -89,7 +89,7 @@ def digits_by_decimals(rows: Rows, right: Sequence[int], precision: int) -> Iter
     context = decimal.Context(precision, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
     try:
         with decimal.localcontext(context):
-            factors = Elimination(rows, context.create_decimal)
+            factors = Elimination(rows, context.create_decimal, _DECIMAL_WORK // precision)
     except ZeroDivisionError:
         return
     norm = max(sum(map(abs, row.values())) for row in rows)

@@ -1,55 +1,148 @@
-"""Solves x = gains + moves @ x in floats, where `moves` is a chain that is sure to be left."""
+"""Solves x = gains + moves @ x in floats, where `moves` is a chain that is sure to be left.
 
+Every method here has a limit on its work, counted in operations so that no answer depends on the
+clock. A game has few slow modes, so plain Krylov steps usually suffice. Failing that comes a
+factorisation, if it is small enough, and else Krylov steps over Gauss-Seidel sweeps.
+"""
+
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.sparse import linalg
+from scipy.sparse import csgraph, linalg
 
-from superfarmer_math.errors import NotConverged
+from superfarmer_math.errors import NotConverged, TooLarge
 from superfarmer_math.threads import run_one
 
 Floats = NDArray[np.float64]
 
-_FACTOR_AT_ONCE = 250
-_KRYLOV_STEPS = 300
-_REFINEMENTS = 5
+MAX_FACTOR_WORK = 10**11
+"""Multiplications in one factorisation, at worst."""
+
+_FACTOR_AT_ONCE, _FACTOR_AT_MOST = 250, 30_000
+_KRYLOV_STEPS, _REFINEMENTS = 300, 5
+_KRYLOV_WORK, _FEWEST_STEPS = 5 * 10**9, 150
+"""Steps times entries in one attempt, and the steps that even the largest system is allowed."""
+
 _ROUNDING = 4 * float(np.finfo(float).eps)
+_NOISE = 16
+"""A row's sum of up to 50 terms may round by this many times as much."""
+
+_DIAGONAL_PIVOTS: dict[str, Any] = {"diag_pivot_thresh": 0, "options": {"SymmetricMode": True}}
+"""Chains are diagonally dominant, so pivots can stay where the ordering put them."""
 
 
 def solve_transient(moves: Any, gains: Floats, guess: Floats | None = None) -> Floats:
     """The solution, refined until rounding hides its residual. It proves nothing: callers do."""
-    system = sparse.csr_array(sparse.identity(len(gains), format="csr") - moves)
-    if len(gains) > _FACTOR_AT_ONCE:
-        # A game has few slow modes, so Krylov steps usually beat a factorisation's fill-in.
-        solution = np.zeros(len(gains)) if guess is None else guess
-        for _ in range(_REFINEMENTS):
-            residual = gains - system @ solution
-            size, floor = np.abs(residual).max(), _ROUNDING * np.abs(solution).max()
-            if size <= floor:
-                return solution
-            with np.errstate(all="ignore"):
-                step, failed = linalg.bicgstab(
-                    system,
-                    residual / size,
-                    rtol=max(1e-9, floor / size / 99),
-                    maxiter=_KRYLOV_STEPS,
-                )
-            if failed > 0 or not np.isfinite(step).all():
-                break
-            solution = solution + size * step
-    return run_one(lambda: _factored(system, gains))
-
-
-def _factored(system: Any, gains: Floats) -> Floats:
-    if not len(gains):
+    size = len(gains)
+    if not size:
         return np.zeros(0)
+    system = sparse.csr_array(sparse.eye_array(size, format="csr") - moves)
+    start = np.zeros(size) if guess is None else guess
+    if size > _FACTOR_AT_ONCE and (found := _by_krylov(system, gains, start)) is not None:
+        return found
     try:
-        factors = linalg.splu(sparse.csc_matrix(system))
+        found = run_one(lambda: _by_factors(system, gains, start))
     except RuntimeError as error:
         raise NotConverged(
             "The game is too slow for floats: its equations are singular after rounding."
         ) from error
+    if found is None:
+        raise NotConverged(
+            f"The game's {size:,} equations did not settle within the limit on work. "
+            "Use a smaller stock or fewer predators."
+        )
+    return found
+
+
+def factorise(matrix: Any) -> Any:
+    """scipy's LU factors. It sets no limit on time or memory, so the work is counted first."""
+    matrix = _by_columns(matrix)
+    size = matrix.shape[0]
+    if size > _FACTOR_AT_MOST or (size**3 > 3 * MAX_FACTOR_WORK and _fills_too_much(matrix)):
+        raise TooLarge(
+            f"The {size:,} unknowns depend on each other in too many ways, past the limit of "
+            f"{MAX_FACTOR_WORK:.0e} operations. Use the proved bounds, or a smaller stock."
+        )
+    return linalg.splu(matrix, "MMD_AT_PLUS_A", **_DIAGONAL_PIVOTS)
+
+
+def _fills_too_much(matrix: sparse.csc_array) -> bool:
+    """Eliminates in the pattern of A + A.T alone, which holds that of both factors."""
+    size = matrix.shape[0]
+    pattern = (matrix != 0).astype(float) + 2 * size * sparse.eye_array(size)
+    # Factors that drop every entry are the cheapest way to learn SuperLU's order.
+    dropped = linalg.spilu(
+        _by_columns(pattern), drop_tol=1, permc_spec="MMD_AT_PLUS_A", **_DIAGONAL_PIVOTS
+    )
+    order = np.argsort(dropped.perm_c)
+    later = sparse.triu(sparse.csr_array(pattern + pattern.T)[order][:, order], 1, "csr")
+    fill, work = [0] * size, 0  # Bit k of a row's fill stands for the k-th column after it.
+    for row in range(size):
+        own = later.indices[later.indptr[row] : later.indptr[row + 1]] - row
+        if bits := fill[row] | sum(1 << offset for offset in own.tolist()):
+            work += bits.bit_count() ** 2
+            nearest = (bits & -bits).bit_length() - 1
+            fill[row + nearest] |= bits >> nearest & ~1
+    return work > MAX_FACTOR_WORK
+
+
+def _by_columns(matrix: Any) -> sparse.csc_array:
+    """The form that SuperLU takes, with 32-bit indices."""
+    matrix = sparse.csc_array(matrix)
+    indices, starts = matrix.indices.astype(np.intc), matrix.indptr.astype(np.intc)
+    return sparse.csc_array((matrix.data, indices, starts), shape=matrix.shape, copy=True)
+
+
+def _by_factors(system: Any, gains: Floats, start: Floats) -> Floats | None:
+    try:
+        factors = factorise(system)
+    except TooLarge:
+        return _by_krylov(system, gains, start, _gauss_seidel(system))
     solution = factors.solve(gains)
     return np.asarray(solution + factors.solve(gains - system @ solution), np.float64)
+
+
+def _gauss_seidel(system: Any) -> Callable[[Floats], Floats]:
+    """A sweep each way, block by block, which crosses a long chain at once. Nothing fills in."""
+    order = np.argsort(csgraph.connected_components(system, connection="strong")[1], kind="stable")
+    ordered = system[order][:, order]
+    diagonal, back = ordered.diagonal(), np.argsort(order)
+    lower, upper = (
+        linalg.splu(_by_columns(half(ordered)), "NATURAL", relax=1, **_DIAGONAL_PIVOTS)
+        for half in (sparse.tril, sparse.triu)
+    )
+    return lambda side: upper.solve(diagonal * lower.solve(side[order]))[back]
+
+
+def _by_krylov(
+    system: Any, gains: Floats, solution: Floats, sweep: Callable[[Floats], Floats] | None = None
+) -> Floats | None:
+    """BiCGStab on the residual, again and again. None if that does not settle."""
+    steps = max(_KRYLOV_WORK // max(system.nnz, 1), _FEWEST_STEPS) // (3 if sweep else 1)
+    helper = sweep and linalg.LinearOperator(system.shape, sweep, dtype=float)
+    taken: list[None] = []
+    before = np.inf
+    for rounds_left in range(_REFINEMENTS, -1, -1):
+        residual = gains - system @ solution
+        size, floor = np.abs(residual).max(), _ROUNDING * np.abs(solution).max()
+        spent = not rounds_left or len(taken) >= steps
+        if size <= floor or (size <= _NOISE * floor and (spent or size > before / 2)):
+            return solution
+        if spent:
+            break
+        with np.errstate(all="ignore"):
+            step, failed = linalg.bicgstab(
+                system,
+                residual / size,
+                rtol=max(1e-9, floor / size / 99),
+                maxiter=min(_KRYLOV_STEPS, steps - len(taken)),
+                M=helper,
+                callback=lambda _: taken.append(None),
+            )
+        if not np.isfinite(step).all() or (failed > 0 and not sweep):
+            return solution if size <= _NOISE * floor else None
+        solution, before = solution + size * step, size
+    return None
