@@ -216,3 +216,13 @@ def test_an_estimate_keeps_its_interval_in_a_format_and_refuses_arithmetic():
 def test_a_generator_gives_the_seed_that_the_result_shows():
     one, two = (simulate([FARM], games=5, seed=np.random.default_rng(1)) for _ in range(2))
     assert one == two == simulate([FARM], games=5, seed=one.seed)
+
+
+@pytest.mark.parametrize("games", [2, 10, 30, 99, 100, 300])
+def test_a_mean_covers_as_it_says_or_is_marked_as_approximate(games):
+    runs = np.random.default_rng(1).geometric(1 / 4, (2000, games))
+    means = [intervals.mean(lengths) for lengths in runs]
+    assert games < 100 or np.mean([low <= 4 <= high for _, low, high in means]) > 0.93
+    result = simulate([lambda herd: None], Rules(stock="1 rabbit", goal="1 rabbit"), games=games)
+    assert result.mean_length.approximate == ("approximate" in repr(result)) == (games < 100)
+    assert not result.ran_short.approximate

@@ -116,7 +116,8 @@ def simulate(options: Namespace) -> Answer:
     facts = {"rules": options.rules, "kind": "sampled", "confidence": 0.95}
     for name in "games", "seed", "turn_limit", "unfinished", "seats", "places", "ran_short":
         facts[name] = getattr(result, name)
-    return repr(result), facts | {"mean_length": result.mean_length}
+    length = result.mean_length
+    return repr(result), facts | {"mean_length": length, "mean_is_approximate": length.approximate}
 
 
 def _solved(

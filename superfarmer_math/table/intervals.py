@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _TAIL = 0.025
+_ENOUGH_SAMPLES = 100
 _NO_ARITHMETIC = "An Estimate has an interval. Calculate with its .value, .low or .high."
 
 
@@ -17,12 +18,17 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    @property
+    def approximate(self) -> bool:
+        """Whether the interval may cover well under 95%: true of a mean of under 100 games."""
+        return isinstance(self, _Approximate)
+
     def __float__(self) -> float:
         return self.value
 
     def __format__(self, specification: str) -> str:
         value, low, high = (format(number, specification or ".4f") for number in self)
-        return f"{value} (sampled, 95% interval {low} to {high})"
+        return f"{value} (sampled, {'approximate ' * self.approximate}95% interval {low} to {high})"
 
     def __repr__(self) -> str:
         return format(self)
@@ -39,6 +45,12 @@ class Estimate(NamedTuple):
 
     def __rmul__(self, other: object) -> NoReturn:
         raise TypeError(_NO_ARITHMETIC)
+
+
+class _Approximate(Estimate):
+    """Lengths are skewed, so Student's interval covers too little: about 90% with 10 games."""
+
+    __slots__ = ()
 
 
 def share(count: int, games: int) -> Estimate:
@@ -59,4 +71,5 @@ def mean(samples: NDArray[np.int32]) -> Estimate:
         return Estimate(value, 0.0, math.inf)
     error = samples.std(ddof=1) / math.sqrt(len(samples))
     margin = float(stdtrit(len(samples) - 1, 1 - _TAIL) * error)
-    return Estimate(value, max(value - margin, 0.0), value + margin)
+    kind = Estimate if len(samples) >= _ENOUGH_SAMPLES else _Approximate
+    return kind(value, max(value - margin, 0.0), value + margin)
