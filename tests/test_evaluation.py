@@ -54,7 +54,8 @@ def test_the_first_rabbit():
     assert pickle.loads(pickle.dumps(evaluation)).exact() == 4
 
 
-def test_each_herd_is_asked_about_once_over_all_questions():
+def test_but_for_the_sample_each_herd_is_asked_about_once(monkeypatch):
+    monkeypatch.setattr("superfarmer_math.strategies.evaluation._ASKED_AGAIN", 0)
     rules, asked = SMALL.replace(badger=True, stock=Herd(6, 1, 1, 1)), Counter()
 
     def strategy(herd):
@@ -149,7 +150,7 @@ def test_exactly_the_illegal_exchanges_are_refused(rules, seed, data):
         (Exchange(Herd(10**30), Herd(sheep=1)), "not of equal worth"),
         (SHEEP, "gives more than the player holds"),
         ("buy a sheep", "returned 'buy a sheep'. It must return an Exchange"),
-        (False, "returned False"),
+        (True, "returned True"),
         ((Herd(6), Herd(sheep=1)), "must return an Exchange"),
     ],
 )

@@ -1,6 +1,7 @@
 """Exchanges and rolls for whole arrays of herds, built from the definitions in `game`."""
 
 from collections.abc import Sequence
+from typing import Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +16,13 @@ from superfarmer_math.game.words import ANIMALS, BADGER, PIECES, quoted
 
 Integers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
+Answer = TypeVar("Answer")
 
 CHUNK = 4096
 """Herds rolled at once: few enough to stay in the cache and to answer Ctrl-C."""
 
 _LARGEST_TABLED = 1023
+_NUMPY_FALSE: object = np.False_
 
 
 def as_herds(herds: Herds) -> list[Herd]:
@@ -47,6 +50,11 @@ def distinct(rows: Integers) -> tuple[Integers, Integers]:
     examples = np.zeros(len(kinds), np.int64)
     examples[places] = np.arange(len(rows))
     return rows[examples], places
+
+
+def false_as_none(answer: Answer | Literal[False]) -> Answer | None:
+    """A strategy may be written as `condition and exchange`, so False means no exchange."""
+    return None if answer is False or answer is _NUMPY_FALSE else answer
 
 
 def check_exchange(rules: Rules, herd: Herd, answer: object) -> None:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from superfarmer_math import progress
+from superfarmer_math.chain.moves import false_as_none
 from superfarmer_math.errors import BadInput, StrategyError, TooLarge
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
@@ -45,7 +46,7 @@ _WON = _Kind(4 * len(ANIMALS), "already won", "#999999", "..")
 
 
 def exchange_map(
-    strategy: Callable[[Herd], Exchange | None],
+    strategy: Callable[[Herd], Exchange | Literal[False] | None],
     across: str = "rabbit",
     up: str = "sheep",
     *,
@@ -76,7 +77,7 @@ def exchange_map(
     if columns * rows > MAX_CELLS:
         raise TooLarge(f"A map has at most {MAX_CELLS:,} cells, not {columns * rows:,}. Set up_to.")
 
-    cells: dict[_Kind, dict[tuple[int, int], Exchange | None]] = {}
+    cells: dict[_Kind, dict[tuple[int, int], Exchange | Literal[False] | None]] = {}
     with progress.working("Mapping the exchanges"):
         for column, row in itertools.product(range(columns), range(rows)):
             kind, exchange = _choice(strategy, rules, rest.replace(**{across: column, up: row}))
@@ -114,7 +115,7 @@ def _highest(rules: Rules, animals: tuple[str, str], up_to: object) -> list[int]
 
 
 def _choice(
-    strategy: Callable[[Herd], Exchange | None], rules: Rules, herd: Herd
+    strategy: Callable[[Herd], Exchange | Literal[False] | None], rules: Rules, herd: Herd
 ) -> tuple[_Kind, Exchange | None]:
     """With the kind comes the exchange, if the legend may name it in place of the label."""
     if rules.has_won(herd):
@@ -122,7 +123,7 @@ def _choice(
     if rules.wins_with_joker(herd):
         return _WIN, None
     try:
-        exchange = strategy(herd)
+        exchange = false_as_none(strategy(herd))
     except Exception as error:
         raise StrategyError(f"For the herd {herd!r} the strategy raised {error!r}") from error
     if exchange is None:

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from superfarmer_math.chain.absorbing import Absorbing
 from superfarmer_math.chain.explore import MAX_HERDS, explore
 from superfarmer_math.chain.markov import MarkovChain, walk_of
-from superfarmer_math.chain.moves import check_exchange
+from superfarmer_math.chain.moves import check_exchange, false_as_none
 from superfarmer_math.errors import BadInput, StrategyError
 from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import Counts, Herd, HerdLike
+from superfarmer_math.game.herd import Counts, Herd, HerdLike, from_counts
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import (
     Rules,
-    ask_joker,
     herd_or_start,
     read_dice,
     read_joker,
@@ -31,9 +31,11 @@ if TYPE_CHECKING:
     from superfarmer_math.solver.solution import Solution
     from superfarmer_math.strategies.mistakes import Mistake
 
-_Strategy = Callable[[Herd], Exchange | None]
+_Strategy = Callable[[Herd], Exchange | Literal[False] | None]
 _Joker = Callable[[Herd, str, str], str | None]
+_Question = TypeVar("_Question")
 
+_ASKED_AGAIN, _MOST_REPEATS = 2_000, 20
 _MOST_HERDS = 30_000_000
 """A chain's moves, of which a herd has up to 49, are numbered in 32 bits."""
 
@@ -45,16 +47,16 @@ def evaluate(
     joker: _Joker | None = None,
     max_herds: int = MAX_HERDS,
 ) -> Evaluation:
-    """Judge a function from a herd to an `Exchange` or None.
+    """Judge a function from a herd to an `Exchange`, or to None or False for no exchange.
 
     Without `rules`, a `Solution` is judged under its own, and a plain function under the classic.
-    The strategy must give the same answer for the same herd: it is asked about each only once.
+    The strategy must give the same answer for the same herd: a sample of them is asked again.
     Under badger rules, `joker(herd, blue, orange)` names the species that the badger counts as,
     or None. Without it the strategy's own `best_joker` is used, if it has one. Otherwise the
     joker wins if it can, and else gains the most worth.
 
-    Raises `StrategyError` if the strategy raises or gives an answer that cannot be played, and
-    `TooLarge` once it has reached more than `max_herds` herds.
+    Raises `StrategyError` if the strategy raises, changes an answer or gives one that cannot be
+    played, and `TooLarge` once it has reached more than `max_herds` herds.
 
     >>> evaluate(lambda herd: None, Rules(goal=Herd(rabbit=1))).exact()
     ExactNumber(4, 1)
@@ -89,6 +91,7 @@ class Evaluation:
         self._max_herds = whole_number(max_herds, "max_herds", 1, _MOST_HERDS)
         self._exchanges: dict[Counts, Exchange | None] = {}
         self._jokers: dict[tuple[Herd, Dice], str | None] = {}
+        self._checked_exchanges = self._checked_jokers = 0
         self._from_start = self._latest = self._explored(self._rules.start)
 
     @property
@@ -162,7 +165,21 @@ class Evaluation:
         return f"<Evaluation: {verdict}, {len(walk.herds):,} herds reached>"
 
     def _explored(self, herd: Herd) -> MarkovChain:
-        return explore(self._rules, herd, self._exchanges_of, self._joker_of, self._max_herds)
+        chain = explore(self._rules, herd, self._exchanges_of, self._joker_of, self._max_herds)
+        self._ask_again()
+        return chain
+
+    def _ask_again(self) -> None:
+        """A proof is about a function, so a sample of the new answers must come out the same."""
+        for counts in _sample(list(self._exchanges)[self._checked_exchanges :]):
+            first, again = self._exchanges[counts], self._ask_strategy(herd := from_counts(counts))
+            if again is not first and not (isinstance(again, Exchange) and again == first):
+                check_exchange(self._rules, herd, again)
+                raise _changed(f"For the herd {herd!r} the strategy", first, again)
+        for herd, dice in _sample(list(self._jokers)[self._checked_jokers :]):
+            if (joker := self._ask_joker(herd, dice)) != self._jokers[herd, dice]:
+                raise _changed(_asking(herd, dice), self._jokers[herd, dice], joker)
+        self._checked_exchanges, self._checked_jokers = len(self._exchanges), len(self._jokers)
 
     def _locate(self, herd: HerdLike | None) -> tuple[Absorbing, int]:
         """A chain that has the herd, and its node there. The start's chain has most herds."""
@@ -173,15 +190,10 @@ class Evaluation:
         return walk.absorbing, int(walk.node_of[walk.place_of[herd.counts]])
 
     def _exchanges_of(self, herds: Sequence[Herd]) -> list[Exchange | None]:
-        strategy, known, answers = self._strategy, self._exchanges, []
+        known, answers = self._exchanges, []
         for herd in herds:
             if (counts := herd.counts) not in known:
-                try:
-                    known[counts] = strategy(herd)
-                except Exception as error:
-                    raise StrategyError(
-                        f"For the herd {herd!r} the strategy raised {_told(error)}"
-                    ) from error
+                known[counts] = self._ask_strategy(herd)
             answers.append(known[counts])
         return answers
 
@@ -189,17 +201,47 @@ class Evaluation:
         if self._joker is None:
             return default_joker(self._rules, herd, dice, self._rules.stock)
         if (herd, dice) not in self._jokers:
-            try:
-                answer = ask_joker(self._joker, herd, dice)
-            except Exception as error:
-                raise StrategyError(f"{_asking(herd, dice)} raised {_told(error)}") from error
-            try:
-                self._jokers[herd, dice] = read_joker(herd, dice, answer)
-            except BadInput as error:
-                raise StrategyError(
-                    f"{_asking(herd, dice)} returned {quoted(answer)}. {error}"
-                ) from None
+            self._jokers[herd, dice] = self._ask_joker(herd, dice)
         return self._jokers[herd, dice]
+
+    def _ask_strategy(self, herd: Herd) -> Exchange | None:
+        try:
+            return false_as_none(self._strategy(herd))
+        except Exception as error:
+            raise StrategyError(
+                f"For the herd {herd!r} the strategy raised {_told(error)}"
+            ) from error
+
+    def _ask_joker(self, herd: Herd, dice: Dice) -> str | None:
+        assert self._joker is not None
+        try:
+            answer = self._joker(herd, *dice)
+        except Exception as error:
+            raise StrategyError(f"{_asking(herd, dice)} raised {_told(error)}") from error
+        try:
+            return read_joker(herd, dice, answer)
+        except BadInput as error:
+            raise StrategyError(
+                f"{_asking(herd, dice)} returned {quoted(answer)}. {error}"
+            ) from None
+
+
+def _sample(questions: list[_Question]) -> list[_Question]:
+    """Few questions are each put many times. Of many, the earliest matter most and are all put."""
+    chance, early = random.Random(0), _ASKED_AGAIN // 4
+    if len(questions) > _ASKED_AGAIN:
+        return questions[:early] + chance.sample(questions[early:], _ASKED_AGAIN - early)
+    sample = (questions * _MOST_REPEATS)[:_ASKED_AGAIN]
+    chance.shuffle(sample)  # Or a strategy that counts its calls could keep in step.
+    return sample
+
+
+def _changed(who: str, first: object, again: object) -> StrategyError:
+    return StrategyError(
+        f"{who} returned {first}, and {again} when asked again. It must give the same answer "
+        "each time, so it cannot draw random numbers or remember earlier turns. "
+        "Sample such a strategy with simulate()."
+    )
 
 
 def _asking(herd: Herd, dice: Dice) -> str:

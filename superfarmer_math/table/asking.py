@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from superfarmer_math.chain.moves import false_as_none
 from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.rules import read_joker
 from superfarmer_math.game.words import BADGER
@@ -23,7 +24,7 @@ class Asking:
         herds, wishes = list(_herds(question.herds)), []
         try:
             for herd in herds:
-                wish = strategy(herd)
+                wish = false_as_none(strategy(herd))
                 wishes.append(None if wish is None else as_exchange(wish))
         except Exception as cause:
             raise self._blame(question, len(wishes), cause) from cause

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 from superfarmer_math.errors import BadInput
 from superfarmer_math.game.exchange import Exchange
@@ -15,7 +15,7 @@ from superfarmer_math.game.words import quoted
 from superfarmer_math.table.moves import Offer
 from superfarmer_math.table.state import Table
 
-Strategy = Callable[[Herd], Exchange | None]
+Strategy = Callable[[Herd], Exchange | Literal[False] | None]
 
 
 class Player:

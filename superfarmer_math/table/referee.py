@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from superfarmer_math.chain.moves import false_as_none
 from superfarmer_math.errors import BadInput, IllegalExchange, StrategyError
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
@@ -73,7 +74,7 @@ def _play(match: Match, cup: Cup, dues: Dues, number: int, key: int) -> Game:
             if has_badger and game.wins_by_joker():
                 continue
             if asked.strategy is not None:
-                wish = asked.strategy(game.herds[game.seat])
+                wish = false_as_none(asked.strategy(game.herds[game.seat]))
                 if wish is not None and game.exchange(as_exchange(wish), or_pass=True):
                     continue
             elif _negotiate(game, seats):
@@ -95,7 +96,7 @@ def _negotiate(game: Game, seats: Sequence[Seat]) -> bool:
     """Ask the player to move until the turn's exchange is settled. True if that ends the turn."""
     while True:
         table = frozen(game.copy())
-        wish = seats[game.seat].choose_exchange(table)
+        wish = false_as_none(seats[game.seat].choose_exchange(table))
         if wish is None:
             return False
         if isinstance(wish, Exchange):
