@@ -72,7 +72,8 @@ def factorise(matrix: Any) -> Any:
 def _fills_too_much(matrix: sparse.csc_array) -> bool:
     """Eliminates in the pattern of A + A.T alone, which holds that of both factors."""
     size = matrix.shape[0]
-    pattern = (matrix != 0).astype(float) + 2 * size * sparse.eye_array(size)
+    ones = sparse.csc_array((np.ones(matrix.nnz), matrix.indices, matrix.indptr), matrix.shape)
+    pattern = ones + 2 * size * sparse.eye_array(size)
     # Factors that drop every entry are the cheapest way to learn SuperLU's order.
     dropped = linalg.spilu(
         _by_columns(pattern), drop_tol=1, permc_spec="MMD_AT_PLUS_A", **_DIAGONAL_PIVOTS
