@@ -226,3 +226,44 @@ def test_a_mean_covers_as_it_says_or_is_marked_as_approximate(games):
     result = simulate([lambda herd: None], Rules(stock="1 rabbit", goal="1 rabbit"), games=games)
     assert result.mean_length.approximate == ("approximate" in repr(result)) == (games < 100)
     assert not result.ran_short.approximate
+
+
+@pytest.mark.parametrize("games", [40, paths.FEWEST_IN_LOCKSTEP])
+@pytest.mark.parametrize("wavering", ["exchange", "joker"])
+def test_a_replay_is_the_same_game_or_an_error(games, wavering):
+    """After the run, the player changes one habit, often with no effect on the game's result."""
+    rules, changed = QUICK.replace(badger=True, goal="9 rabbits, 1 sheep"), set()
+
+    def player(herd):
+        return herd.rabbit >= 6 + ("exchange" in changed) and SHEEP
+
+    player.best_joker = lambda herd, *dice: (
+        "rabbit" if "rabbit" in dice and "joker" not in changed else None
+    )
+    result = simulate([player], rules, games=games, seed=1)
+    records = [result.game(number).record for number in range(40)]
+    changed.add(wavering)
+    others, same = simulate([player], rules, games=40, seed=1), 0
+    for number, record in enumerate(records):
+        if others.game(number).record == record:
+            same += result.game(number).record == record
+        else:
+            with pytest.raises(StrategyError, match=f"Game {number} cannot be replayed.*random"):
+                result.game(number)
+    assert 0 < same < 40
+
+
+def test_a_replay_with_other_refused_offers_is_an_error():
+    class Hopeful(Player):
+        offers = True
+
+        def choose_exchange(self, table):
+            return self.offers and table.turn == 1 and Offer(SHEEP, to=1)
+
+    result = simulate(
+        [hopeful := Hopeful(), Player()], QUICK, games=1, herds=["6 rabbits", "1 sheep"]
+    )
+    assert result.game(0).record[0].refused
+    hopeful.offers = False
+    with pytest.raises(StrategyError, match="cannot be replayed"):
+        result.game(0)

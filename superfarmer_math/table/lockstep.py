@@ -15,9 +15,10 @@ from superfarmer_math.game.herd import from_counts
 from superfarmer_math.game.words import BADGER
 from superfarmer_math.table.dice import Cup, keys_of
 from superfarmer_math.table.dues import Dues
+from superfarmer_math.table.fingerprint import PRIME, weight
 from superfarmer_math.table.game import Game
 from superfarmer_math.table.lookups import Columns, Mask, Numbers, columns, lookups_of
-from superfarmer_math.table.referee import LENGTH, PLACES, SHORTAGES, Match, score_of
+from superfarmer_math.table.referee import FINGERPRINT, LENGTH, PLACES, SHORTAGES, Match, score_of
 
 
 class Question(NamedTuple):
@@ -79,7 +80,10 @@ class Lockstep:
     def _exchange(self, seat: int, now: Question) -> Question:
         choices = self._choosers[seat].exchanges(now)
         self._note_shortages(now, self._lookups.asked.take(choices, axis=1) > now.stock)
-        return _holding(now, self._lookups.exchanged(now.herds, now.stock, choices))
+        after = self._lookups.exchanged(now.herds, now.stock, choices)
+        made = np.flatnonzero((after != now.herds).any(axis=0))
+        self._note_choices(seat, now, made, self._lookups.choice_codes[choices[made]])
+        return _holding(now, after)
 
     def _roll(self, seat: int, now: Question) -> tuple[Question, Mask]:
         """The position after the roll, and where the joker is still unused."""
@@ -89,6 +93,7 @@ class Lockstep:
         cases, holders = rolls.first_case[outcomes], now.herds[BADGER] > 0
         if (asked := holders & (rolls.first_case[outcomes + 1] > cases + 1)).any():
             cases[asked] = self._choosers[seat].jokers(now.of(asked), outcomes[asked])
+            self._note_choices(seat, now, asked, self._lookups.case_codes[cases[asked]])
         after, short = self._lookups.rolled(now.herds, now.stock, cases)
         self._note_shortages(now, short)
         if self._match.rules.badger:
@@ -116,6 +121,10 @@ class Lockstep:
         self.scores[games, PLACES + self._placed[games]] = seats
         self._placed[games] += 1
         self._playing[seats, games] = False
+
+    def _note_choices(self, seat: int, now: Question, at: Mask | Numbers, codes: Numbers) -> None:
+        games, so_far = now.games[at] - self._first_game, self.scores[:, FINGERPRINT]
+        so_far[games] = (so_far[games] + weight(now.turn, seat) * codes) % PRIME
 
     def _note_shortages(self, now: Question, short: Mask) -> None:
         animals, at = np.divmod(np.flatnonzero(short), max(len(now.games), 1))

@@ -17,6 +17,7 @@ from superfarmer_math.game.settings import MAX_NUMBER
 from superfarmer_math.game.winning import joker_goals
 from superfarmer_math.game.words import ANIMALS, BADGER
 from superfarmer_math.solver.exchange_table import arrivals
+from superfarmer_math.table.fingerprint import code
 
 Columns = NDArray[np.int16]
 Numbers = NDArray[np.intp]
@@ -45,6 +46,8 @@ class Lookups:
         self.arrivals = arrivals(rules, amounts.tolist(), most).T.ravel()
 
         self.rolls = RollTable(rules.replace(stock=dict.fromkeys(ANIMALS, MAX_NUMBER)), most)
+        self.choice_codes = np.array([code(choice) for choice in self.choices], np.int64)
+        self.case_codes = np.array([code(case.joker) for case in self.rolls.cases], np.int64)
         self._due = self.rolls.after.astype(np.int16)
         self._lost = self.rolls.to_fox + self.rolls.to_wolf
         self._first_of_animal = (np.arange(len(ANIMALS)) * (most + 1))[:, None]

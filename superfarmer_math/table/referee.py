@@ -17,15 +17,16 @@ from superfarmer_math.game.rules import Rules, ask_joker, read_joker
 from superfarmer_math.game.words import ANIMALS, quoted
 from superfarmer_math.table.dice import Cup, keys_of
 from superfarmer_math.table.dues import Dues
+from superfarmer_math.table.fingerprint import fingerprint
 from superfarmer_math.table.game import MAX_SEATS, Game
 from superfarmer_math.table.moves import Offer
 from superfarmer_math.table.players import Seat, as_exchange
 from superfarmer_math.table.state import frozen
 
 Scores = NDArray[np.int32]
-"""A row for each game: its length or -1, its trades, the seat in each place or -1, shortages."""
+"""For each game: fingerprint, length or -1, trades, the seat in each place or -1, shortages."""
 
-LENGTH, TRADES, PLACES, SHORTAGES = 0, 1, 2, 2 + MAX_SEATS
+FINGERPRINT, LENGTH, TRADES, PLACES, SHORTAGES = 0, 1, 2, 3, 3 + MAX_SEATS
 SCORE_COLUMNS = SHORTAGES + len(ANIMALS)
 _DICE_AT_ONCE = 128
 
@@ -51,7 +52,8 @@ def played(match: Match, games: range, dues: Dues) -> Scores:
 
 def score_of(game: Game) -> tuple[int, ...]:
     places = (*game.places, *[-1] * (MAX_SEATS - len(game.places)))
-    return (-1 if game.length is None else game.length, game.trades, *places, *game.shortages)
+    length = -1 if game.length is None else game.length
+    return (fingerprint(game), length, game.trades, *places, *game.shortages)
 
 
 def one_game(match: Match, number: int) -> Game:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math.errors import BadInput
+from superfarmer_math.errors import BadInput, StrategyError
 from superfarmer_math.game.words import ANIMALS, quoted, whole_number
 from superfarmer_math.listing import Listing
 from superfarmer_math.table import intervals
@@ -21,6 +21,7 @@ from superfarmer_math.table.referee import (
     Match,
     Scores,
     one_game,
+    score_of,
 )
 from superfarmer_math.table.state import Table, frozen
 
@@ -134,16 +135,26 @@ class Simulation:
         return int(self._scores[:, TRADES].sum())
 
     def game(self, number: int) -> Table:
-        """Play one of the games again, counting from 0, to see its last table and its record."""
+        """Play one of the games again, counting from 0, to see its last table and its record.
+
+        Raises `StrategyError` if a player now chooses otherwise, as a random one may.
+        """
         if whole_number(number, "The number of a game") >= self.games:
             raise BadInput(f"There is no game {quoted(number)}: they are 0 to {self.games - 1}.")
-        return frozen(one_game(self._match, int(number)))
+        game = one_game(self._match, int(number))
+        if list(score_of(game)) != self._scores[int(number)].tolist():
+            raise StrategyError(
+                f"Game {number} cannot be replayed: on the same dice, a player chose otherwise. "
+                "The seed fixes only the dice, not a player's own random numbers or memory. "
+                "Let its choices depend on the herd or the table alone."
+            )
+        return frozen(game)
 
     def __eq__(self, other: object) -> bool:
         """Simulations are equal when every game had the same result."""
         if not isinstance(other, Simulation):
             return NotImplemented
-        return np.array_equal(self._scores, other._scores)
+        return np.array_equal(self._scores[:, LENGTH:], other._scores[:, LENGTH:])
 
     def _caption(self, title: str) -> str:
         games = f"{self.games:,} sampled game{'s' * (self.games != 1)}"
