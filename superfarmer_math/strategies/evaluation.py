@@ -35,7 +35,7 @@ _Strategy = Callable[[Herd], Exchange | Literal[False] | None]
 _Joker = Callable[[Herd, str, str], str | None]
 _Question = TypeVar("_Question")
 
-_ASKED_AGAIN, _MOST_REPEATS = 2_000, 20
+_ASKED_AGAIN, _MOST_REPEATS = 1_000, 20
 _MOST_HERDS = 30_000_000
 """A chain's moves, of which a herd has up to 49, are numbered in 32 bits."""
 
