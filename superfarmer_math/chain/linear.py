@@ -18,8 +18,8 @@ from superfarmer_math.threads import run_one
 
 Floats = NDArray[np.float64]
 
-MAX_FACTOR_WORK = 10**11
-"""Multiplications in one factorisation, at worst."""
+MAX_FACTOR_WORK = 3 * 10**11
+"""Multiplications in one factorisation, at worst. A game takes far fewer than are counted."""
 
 _FACTOR_AT_ONCE, _FACTOR_AT_MOST = 250, 30_000
 _KRYLOV_STEPS, _REFINEMENTS = 300, 5
