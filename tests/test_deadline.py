@@ -2,11 +2,13 @@
 
 import functools
 import itertools
+import pickle
 from fractions import Fraction
 
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
 import superfarmer_math as sf
@@ -52,11 +54,100 @@ def test_the_chance_of_failing_stays_accurate_where_winning_rounds_to_one():
     assert low < 1 - Fraction(3, 4) ** 9 < high < low + 1e-13
 
 
+def cows(count):
+    """Only a cow on the blue die helps, and it brings a cow for each pair."""
+    stock = sf.Herd(cow=count, horse=1)
+    return sf.Rules(stock=stock, goal=sf.Herd(cow=count), start="1 horse")
+
+
+def test_a_tiny_chance_is_not_taken_for_none():
+    deadline, chance = sf.solve_deadline(cows(400), 13), Fraction(1, 12**13)
+    assert deadline.chance() == pytest.approx(chance, rel=1e-12, abs=0)
+    low, high = deadline.bounds()
+    assert low < chance < high < low * (1 + 1e-12)
+    choices = deadline.advise()
+    assert str(deadline.best_exchange()) == str(choices[0].exchange) == "1 horse for 2 cows"
+    assert choices[0].chance == choices[1].chance_lost == pytest.approx(chance, rel=1e-12, abs=0)
+    assert "No choice" not in choices.caption
+    assert deadline.chance(within=12) == 0
+    assert pickle.loads(pickle.dumps(deadline)).chance("3 cows") == deadline.chance("3 cows")
+
+
+def test_a_tiny_chance_in_a_race_is_not_taken_for_none():
+    clock = sf.best_reply([stats.randint(13, 14)], cows(400))
+    assert clock.chance() == pytest.approx(12.0**-13, rel=1e-12, abs=0)
+    quick = sf.best_reply([stats.geom(0.9)], cows(400))  # It has mostly won by turn 6.
+    low, high = quick.bounds()
+    assert 12.0**-13 * 0.1**12 < low < quick.chance() < high < low * 1.001
+    assert {str(reply.best_exchange(turn=1)) for reply in (clock, quick)} == {"1 horse for 2 cows"}
+
+
+@pytest.mark.parametrize(("seat", "turns_lost"), [(0, 2 * 3), (1, 4 + 3), (2, 2 * 4)])
+def test_a_tiny_chance_of_losing_a_race_is_kept(seat, turns_lost):
+    rules = sf.Rules(stock="1 rabbit", goal="1 rabbit")
+    reply = sf.best_reply([stats.geom(1e-30)] * 2, rules, seat=seat, turns=400)
+    assert reply.chance_of_failing() == pytest.approx(turns_lost * 1e-30, rel=1e-9, abs=0)
+
+
+def with_rare_animals(rules):
+    """The same game on dice that nearly always show the predators."""
+    blue, orange = {**rules.blue_die, "wolf": 1000}, {**rules.orange_die, "fox": 1000}
+    return rules.replace(blue_die=blue, orange_die=orange)
+
+
+@given(small_rules(max_herds=40), st.booleans())
+def test_every_chance_has_nine_digits_however_small(rules, rare):
+    rules = with_rare_animals(rules) if rare else rules
+    deadline, chances = sf.solve_deadline(rules, 4), naive_chances(rules, 4)
+    reply = sf.best_reply([stats.randint(4, 5)], rules)
+    for herd, chance in chances[4].items():
+        close = pytest.approx(chance, rel=1e-9, abs=0)
+        assert deadline.chance(herd) == close
+        assert reply.chance(herd) == close
+        choices = deadline.advise(herd)
+        if choices:
+            assert choices[0].chance == close
+            assert deadline.best_exchange(herd) == choices[0].exchange
+            assert reply.best_exchange(herd, turn=1) == choices[0].exchange
+        for choice in choices:
+            if not rules.has_won(choice.leaves) and not choice.leaves.badger:
+                rolls = rules.roll_outcomes(choice.leaves).items()
+                mean = sum(share * chances[3][after] for after, share in rolls)
+                assert choice.chance == pytest.approx(mean, rel=1e-9, abs=0)
+
+
+@given(small_rules(max_herds=150), st.integers(0, 1))
+def test_the_two_inductions_add_up_to_the_stake(rules, seat):
+    plan = sf.best_reply([stats.geom(0.2)], rules, seat=seat, turns=4)._countdown
+    for left, stake in enumerate(plan._stakes):
+        failing, winning = plan._failing.table(left), plan._winning.table(left)
+        assert failing.values - winning.values == pytest.approx(stake, abs=1e-14)
+        assert failing.near - winning.near == pytest.approx(stake, abs=1e-14)
+
+
+def test_the_joker_goes_for_a_tiny_chance():
+    rules = with_rare_animals(cows(400)).replace(badger=True, joker="pairs")
+    deadline, helped = sf.solve_deadline(rules, 13), 0
+    for count in range(2, 30):
+        joker = deadline.best_joker(sf.Herd(cow=count, badger=1), "cow", "sheep")
+        plain, best = (deadline.chance(sf.Herd(cow=count + (count + n) // 2), 12) for n in (1, 2))
+        assert 0 < best < 1e-16
+        assert joker == ("cow" if best > plain * (1 + 1e-9) else None)
+        helped += joker == "cow"
+    assert helped
+
+
+def test_an_ordinary_chance_needs_no_second_induction():
+    deadline = sf.solve_deadline(SMALL, 30)
+    assert 0.01 < deadline.chance() < deadline.advise("6 rabbits")[0].chance
+    assert not deadline._countdown._winning._kept
+
+
 def test_tables_that_were_dropped_are_computed_again_to_the_bit(monkeypatch):
     whole = sf.solve_deadline(SMALL, 30)
     monkeypatch.setattr(countdown, "_KEEP_ALL_UP_TO", 0)
     sparse = sf.solve_deadline(SMALL, 30)
-    assert len(sparse._countdown._kept) < 10
+    assert len(sparse._countdown._failing._kept) < 10
     for within in 13, 14, 12, 30, 1, 28, 7:
         assert sparse.advise("1 cow", within) == whole.advise("1 cow", within)
         assert sparse.chance("1 cow", within) == whole.chance("1 cow", within)

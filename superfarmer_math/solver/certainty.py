@@ -20,20 +20,25 @@ def sure_play(sweeps: Sweeps) -> Floats:
     roll to a lower one.
     """
     unsettled = alive = sweeps.cells_of(sweeps.unsettled)
+    found = alive[sweeps.exits[alive]]  # While no herd is dead, these need no search.
     while True:
-        ranks, chosen = _safe_paths(sweeps, unsettled, alive)
+        ranks, chosen = _safe_paths(sweeps, unsettled, alive, found)
         if np.isfinite(ranks[alive]).all():
             sweeps.chosen[:] = chosen
             return ranks
-        alive = alive[np.isfinite(ranks[alive])]
+        alive, found = alive[np.isfinite(ranks[alive])], found[:0]
 
 
-def _safe_paths(sweeps: Sweeps, unsettled: Cells, waiting: Cells) -> tuple[Floats, Indices]:
+def _safe_paths(
+    sweeps: Sweeps, unsettled: Cells, waiting: Cells, found: Cells
+) -> tuple[Floats, Indices]:
     marks, ranks = np.zeros(sweeps.size), sweeps.settled_values(near=1.0, cost=1.0)
     marks[unsettled] = ranks[unsettled] = np.inf
     marks[waiting] = 1
     stepped, chosen = np.empty(sweeps.size), np.full(sweeps.size, -1, np.int32)
-    scope, covered, rank = sweeps.unsettled, len(unsettled), 2
+    scope, covered, rank = sweeps.unsettled, len(unsettled), 3
+    marks[found], ranks[found], chosen[found] = 0, rank, sweeps.chosen[found]
+    waiting = waiting[marks[waiting] == 1]
     while len(waiting):
         progress.report(f"finding a sure way to win for {len(waiting):,} herds")
         if len(waiting) < covered // 2:

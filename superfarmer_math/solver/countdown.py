@@ -1,24 +1,35 @@
 """Backward induction over a fixed number of turns, for deadlines and races.
 
 With k turns left, a herd that has not won pays `costs[k]`, chooses and rolls. With none left it
-pays `costs[0]` and stops. All terms are non-negative, so every value keeps its relative accuracy.
+pays `costs[0]` and stops. The least expected cost is the chance of failing. All its terms are
+non-negative, so it keeps its relative accuracy.
+
+The chance of winning is what is at stake, the sum of the costs to come, less that. Where it is too
+small to survive the subtraction, a second induction finds it directly: a win earns the stake, and
+nothing is paid. Its values are negated, so that the same steps, which minimise, serve for both.
 """
 
 from __future__ import annotations
 
+import itertools
 import math
+import sys
+import threading
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from superfarmer_math import progress
-from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.herd import NOTHING, Herd
+from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.solver import limits, proof
+from superfarmer_math.solver import advice, limits, proof
 from superfarmer_math.solver.exchange_table import Restriction
 from superfarmer_math.solver.grid import grid_of
-from superfarmer_math.solver.values import Floats, ValueTable
+from superfarmer_math.solver.values import Floats, ValueTable, as_array
 
 if TYPE_CHECKING:
     from superfarmer_math.solver.sweeps import Sweeps
@@ -26,72 +37,151 @@ if TYPE_CHECKING:
 MAX_TURNS = 10_000
 _KEEP_ALL_UP_TO = 100_000_000
 _MAX_KEPT = 500_000_000
+_PRECISION = 1e-9
+"""A chance of winning is found by subtraction only if that is proved to this relative error."""
 
 
 class Countdown:
-    """The least expected cost with each number of turns left.
-
-    Past 100 million values in all, only every so-many-th table is kept, and a question about
-    another computes the stretch that holds it again.
-    """
+    """The chances and the best choices with `left` turns left, the present one counted."""
 
     def __init__(self, rules: Rules, costs: Sequence[float], threads: int) -> None:
-        self.rules, self.turns, self._costs = rules, len(costs) - 1, costs
-        grid = grid_of(rules)
+        self.rules, self.turns = rules, len(costs) - 1
+        self._stakes = list(itertools.accumulate(costs))
+        self._failing = Induction(rules, costs, [0.0] * len(costs), threads)
+        self._winning = Induction(rules, [0.0] * len(costs), self._stakes, threads)
+        self._failing.table(self.turns)
+
+    def chance_of_failing(self, herd: Herd, left: int) -> float:
+        return self._failing.value(herd, left)
+
+    def chance(self, herd: Herd, left: int) -> tuple[float, float]:
+        """The chance of winning, where the stake is 1, and a proved limit on its error."""
+        failing = self.chance_of_failing(herd, left)
+        if not self._is_slim(failing, left):
+            return 1 - failing, failing * relative_error(left + 1) + math.ulp(1)
+        chance = abs(self._winning.value(herd, left))
+        return chance, chance * relative_error(left + 1) + sys.float_info.min  # For underflow.
+
+    def best_exchange(self, herd: Herd, left: int, others: Herd = NOTHING) -> Exchange | None:
+        table, herds = self._failing.table(left - 1), as_array(herd)
+        # Alone, a herd is no worse off than it would be a turn later, which is quicker to ask.
+        if (others or self._is_slim(table.of_herd(herd), left - 1)) and self._is_slim(
+            table.weighed(herds, others)[1].min(), left - 1
+        ):
+            table = self._winning.table(left - 1)
+        return table.best_exchanges(herds, others)[0]
+
+    def best_joker(self, herd: Herd, dice: Dice, left: int) -> str | None:
+        table, box = self._failing.table(left - 1), self.rules.stock
+        if self._is_slim(min(table.of_jokers(herd, dice, box).values()), left - 1):
+            table = self._winning.table(left - 1)
+        return table.best_joker(herd, dice, box)
+
+    def ranked(self, herd: Herd, left: int, others: Herd) -> advice.Ranking:
+        """The choices, best first, with their chances of winning as values."""
+        first = advice.ranked(self._failing.table(left - 1), herd, others)
+        slim = self._is_slim(first.values.min(initial=math.inf) + first.excess, left - 1)
+        first = first._replace(values=self._stakes[left - 1] - first.values)
+        if not np.any(slim):
+            return first
+        second = advice.ranked(self._winning.table(left - 1), herd, others)
+        second = second._replace(values=abs(second.values))
+        taken = np.isin(second.numbers, first.numbers[slim])
+        columns = zip(first[1:], second[1:], strict=True)
+        joined: list[Any] = [np.concatenate([one[~slim], two[taken]]) for one, two in columns]
+        return advice.Ranking(first.exchanges, *joined)
+
+    def _is_slim(self, failing: Floats | float, left: int) -> NDArray[np.bool_]:
+        """Whether too little is left of the stake to know the chance of winning by subtraction."""
+        return np.asarray(
+            failing > self._stakes[left] * (1 - relative_error(left + 1) / _PRECISION)
+        )
+
+
+def relative_error(steps: int) -> float:
+    """A proved limit on the rounding in a value after so many steps, underflow aside."""
+    return steps * proof.ROUNDING
+
+
+class Induction:
+    """The least expected cost less prize, with each number of turns left, computed when asked for.
+
+    A win that leaves k turns earns `prizes[k]`. Past 100 million values in all, only every
+    so-many-th table is kept, and a question about another computes its stretch again.
+    """
+
+    def __init__(
+        self, rules: Rules, costs: Sequence[float], prizes: Sequence[float], threads: int
+    ) -> None:
+        self._rules, self._costs, self._prizes, self._threads = rules, costs, prizes, threads
         self._sweeps: Sweeps | None = None
-        self._core = np.zeros(grid.rows + 1, np.int32)
-        if grid.winning_sets:
-            from superfarmer_math.solver import sweeps
-
-            self._sweeps = sweeps.Sweeps(rules, Restriction(), threads)
-            self._core = self._sweeps.core
-        size = int(self._core[-1])
-        self._stride = 1 if size * len(costs) <= _KEEP_ALL_UP_TO else math.isqrt(len(costs))
-        kept = size * (len(costs) // self._stride + self._stride)
-        limits.refuse_past(_MAX_KEPT, kept, "values to keep", "Use fewer turns or a smaller stock.")
-
-        table = self._table(np.full(size, costs[0]), costs[0], 0)
-        self._kept, self._from_start = {0: table}, [table.of_herd(rules.start)]
+        self._kept: dict[int, ValueTable] = {}
         self._stretch: dict[int, ValueTable] = {}
-        for left in range(1, self.turns + 1):
-            table = self._earlier(table, left)
-            self._from_start.append(table.of_herd(rules.start))
-            if left % self._stride == 0 or left >= self.turns - 1:
-                self._kept[left] = table
-        if self._stride == 1:
-            self._sweeps = None
+        self._from_start: dict[int, float] = {}
+        self._stride = 1
+        self._lock = threading.Lock()  # A question may take steps, which share scratch arrays.
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.Lock())
 
     def value(self, herd: Herd, left: int) -> float:
-        if herd == self.rules.start:
+        if herd == self._rules.start and left in self._from_start:
             return self._from_start[left]
         return self.table(left).of_herd(herd)
 
-    def relative_error(self, left: int) -> float:
-        """A proved limit on the rounding in a value, underflow aside."""
-        return left * proof.ROUNDING
-
     def table(self, left: int) -> ValueTable:
-        known = self._kept | self._stretch
-        if left in known:
-            return known[left]
-        first = left - left % self._stride
-        stretch = {number: known[number] for number in range(first, left) if number in known}
-        self._stretch = known = {}  # Free the old stretch before the new one takes its memory.
-        with progress.working("Planning these turns again"):
-            for number in range(max(stretch) + 1, left + 1):
-                stretch[number] = self._earlier(stretch[number - 1], number)
-        self._stretch = stretch
-        return stretch[left]
+        if table := self._kept.get(left) or self._stretch.get(left):
+            return table
+        with self._lock, progress.working(f"Planning for {left:,} turns"):
+            if not self._kept:
+                self._begin()
+            first = max(number for number in [*self._kept, *self._stretch] if number <= left)
+            table, last = self._kept.get(first) or self._stretch[first], len(self._costs) - 1
+            # Free the old stretch before a new one takes its memory.
+            begins = left - left % self._stride
+            self._stretch = {n: kept for n, kept in self._stretch.items() if begins <= n <= left}
+            for number in range(first + 1, left + 1):
+                progress.report(f"turn {number:,} of {left:,}")
+                table = self._earlier(table, number)
+                if number % self._stride == 0 or number >= last - 1:
+                    self._kept[number] = table
+                elif number > begins and left < last:
+                    self._stretch[number] = table
+            if len(self._kept) > last:
+                self._sweeps = None
+            return table
+
+    def _begin(self) -> None:
+        grid, count = grid_of(self._rules), len(self._costs)
+        core = np.zeros(grid.rows + 1, np.int32)
+        if grid.winning_sets:
+            from superfarmer_math.solver import sweeps
+
+            self._sweeps = sweeps.Sweeps(self._rules, Restriction(), self._threads)
+            core = self._sweeps.core
+        size = int(core[-1])
+        self._stride = 1 if size * count <= _KEEP_ALL_UP_TO else math.isqrt(count)
+        kept = size * (count // self._stride + self._stride)
+        limits.refuse_past(_MAX_KEPT, kept, "values to keep", "Use fewer turns or a smaller stock.")
+        self._kept[0] = self._table(core, np.full(size, self._costs[0]), self._costs[0], 0)
 
     def _earlier(self, later: ValueTable, left: int) -> ValueTable:
-        progress.report(f"turn {left:,} of {self.turns:,}")
         cost = self._costs[left]
         if self._sweeps is None:  # The goal is not in the box, so no herd is near it.
-            values, near = later.values, cost + later.near
-        else:
-            values, near = self._sweeps.stepped(later.values, later.near, cost), cost
-        return self._table(values, near, left)
+            return self._table(later.core, later.values, cost + later.near, left)
+        values = self._sweeps.stepped(later.values, later.near, cost, later.won)
+        return self._table(later.core, values, cost + later.won, left)
 
-    def _table(self, values: Floats, near: float, left: int) -> ValueTable:
-        tie = 2 * self.relative_error(left + 1)
-        return ValueTable(self.rules, Restriction(), self._core, values, near, 0.0, tie, True)
+    def _table(self, core: NDArray[np.int32], values: Floats, near: float, left: int) -> ValueTable:
+        tie, won = 2 * relative_error(left + 1), 0.0 - self._prizes[left]
+        table = ValueTable(self._rules, Restriction(), core, values, near, 0.0, tie, True, won)
+        self._from_start[left] = table.of_herd(self._rules.start)
+        return table
+
+
+def bounds(chance: float, error: float, missing: float = 0.0) -> tuple[float, float]:
+    """The ends of a chance with this error, which may also fall short by `missing`."""
+    return max(chance - error, 0.0), min((chance + missing) * (1 + math.ulp(2)) + error, 1.0)

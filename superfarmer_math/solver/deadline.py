@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
-from superfarmer_math import progress
 from superfarmer_math.errors import BadInput, NoAnswer
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
@@ -20,8 +18,8 @@ from superfarmer_math.game.rules import (
 from superfarmer_math.game.words import quoted, whole_number
 from superfarmer_math.listing import Listing
 from superfarmer_math.solver import advice
-from superfarmer_math.solver.countdown import MAX_TURNS, Countdown
-from superfarmer_math.solver.values import ValueTable, as_array
+from superfarmer_math.solver.countdown import MAX_TURNS, Countdown, bounds
+from superfarmer_math.solver.steps import roll_steps
 from superfarmer_math.threads import thread_count
 
 
@@ -38,8 +36,7 @@ def solve_deadline(rules: Rules | None, turns: int, *, threads: int | None = Non
     """The best play for every herd and every deadline of up to `turns` turns."""
     rules, threads = as_rules(rules), thread_count(threads)
     turns = whole_number(turns, "The number of turns", most=MAX_TURNS)
-    with progress.working(f"Planning for {turns:,} turns"):
-        return Deadline(Countdown(rules, [1.0] + [0.0] * turns, threads))
+    return Deadline(Countdown(rules, [1.0] + [0.0] * turns, threads))
 
 
 class Deadline:
@@ -58,20 +55,20 @@ class Deadline:
         return self._countdown.turns
 
     def chance(self, herd: HerdLike | None = None, within: int | None = None) -> float:
-        """The highest chance to win in time, inside `bounds`. One under 1e-16 shows as 0."""
-        return 1 - self.chance_of_failing(herd, within)
+        """The highest chance to win in time, inside `bounds`. A tiny one keeps 9 digits too."""
+        return self._countdown.chance(herd_or_start(self.rules, herd), self._left(within))[0]
 
     def chance_of_failing(self, herd: HerdLike | None = None, within: int | None = None) -> float:
         """One less `chance`, which stays accurate where `chance` rounds to 1."""
-        return self._countdown.value(herd_or_start(self.rules, herd), self._left(within))
+        return self._countdown.chance_of_failing(
+            herd_or_start(self.rules, herd), self._left(within)
+        )
 
     def bounds(
         self, herd: HerdLike | None = None, within: int | None = None
     ) -> tuple[float, float]:
         """A pair that is proved to hold the highest chance to win in time, rounding counted."""
-        failing = self.chance_of_failing(herd, within)
-        error = failing * self._countdown.relative_error(self._left(within)) + math.ulp(1)
-        return max(1 - failing - error, 0.0), min(1 - failing + error, 1.0)
+        return bounds(*self._countdown.chance(herd_or_start(self.rules, herd), self._left(within)))
 
     def best_exchange(
         self, herd: HerdLike | None = None, within: int | None = None, *, others: Others = NOTHING
@@ -81,26 +78,29 @@ class Deadline:
         Ties go to a win at once, then to no exchange, then to the simplest.
         """
         herd, others = herd_among(self.rules, herd, others)
-        return self._after_this_turn(within).best_exchanges(as_array(herd), others)[0]
+        return self._countdown.best_exchange(herd, self._left_to_choose(within), others)
 
     def best_joker(
         self, herd: HerdLike, blue: str, orange: str, within: int | None = None
     ) -> str | None:
         """The species that the badger should count as in the pairs, or None to leave it out."""
         herd, dice = herd_or_start(self.rules, as_herd(herd)), read_dice(self.rules, blue, orange)
-        return self._after_this_turn(within).best_joker(herd, dice, self.rules.stock)
+        return self._countdown.best_joker(herd, dice, self._left_to_choose(within))
 
     def advise(
         self, herd: HerdLike | None = None, within: int | None = None, *, others: Others = NOTHING
     ) -> Listing[TimedChoice]:
         """Every legal choice, best first, with the chance that it loses against the best."""
         herd, others = herd_among(self.rules, herd, others)
-        ranking = advice.ranked(self._after_this_turn(within), herd, others)
-        choices = ranking.rows(TimedChoice, 1 - ranking.values)
-        title = f"Choices with {herd}, to win within {_turns(self._left(within))}"
+        ranking = self._countdown.ranked(herd, left := self._left_to_choose(within), others)
+        choices = ranking.rows(TimedChoice, ranking.values)
+        title = f"Choices with {herd}, to win within {_turns(left)}"
         notes = advice.notes(self.rules, herd, others)
         if choices and choices[0].chance == 0:
-            notes.append("No choice has a chance to win in time, so none is better than another.")
+            # Any chance is at least that of one given roll in each turn, if floats can hold that.
+            ways = roll_steps(self.rules).denominator
+            chance = "a chance" if ways**-left > 1e-300 else "a chance over 1e-300"
+            notes.append(f"No choice has {chance} to win in time, so none is better than another.")
         return Listing(choices, "\n".join([title, *notes]), TimedChoice)
 
     def __repr__(self) -> str:
@@ -118,10 +118,10 @@ class Deadline:
             )
         return left
 
-    def _after_this_turn(self, within: int | None) -> ValueTable:
+    def _left_to_choose(self, within: int | None) -> int:
         if not (left := self._left(within)):
             raise NoAnswer("With 0 turns left there is no choice to make.")
-        return self._countdown.table(left - 1)
+        return left
 
 
 def _turns(count: int) -> str:

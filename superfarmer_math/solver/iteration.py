@@ -17,7 +17,7 @@ _LEAK = 2.0**-36
 """The first play may be too slow for floats. Letting this share of games end at each roll caps its
 values, until a play is found for which that makes little difference."""
 
-_POOR_HERDS, _POOR_ROUNDS, _POOR_UP_TO_TURNS = 40_000, 3, 1e4
+_POOR_HERDS, _POOR_ROUNDS, _POOR_UP_TO_TURNS = 70_000, 3, 1e4
 
 
 def best_values(sweeps: Sweeps) -> tuple[Floats, float]:
@@ -39,7 +39,7 @@ def best_values(sweeps: Sweeps) -> tuple[Floats, float]:
         progress.report(f"round {number} gained up to {gain:.2g} turns")
         done = gain <= proof.ROUNDING / 2 * largest
         if done and not leak:
-            return values, proof.proved_slack(values, stepped)
+            return values, proof.prove(sweeps, values, stepped)
         if largest < MAX_TURNS:
             leak = 0.0
         elif done:

@@ -1,7 +1,7 @@
 """Kernels for the second half of a turn: the mean value over the rolls.
 
 A herd that a roll leaves is in the core, or wins with its next choice and is worth `near`, or
-has won and is worth 0. The tables are laid out as in `exchange_kernels`.
+has won and is worth `prize`, mostly 0. The tables are laid out as in `exchange_kernels`.
 """
 
 import numpy as np
@@ -49,6 +49,7 @@ def roll(
     rolled_from: Indices,
     values: Floats,
     near: float,
+    prize: float,
     rolling: Floats,
 ) -> None:
     """For each herd in `prefixes`: the mean of `values` after its roll, with the best joker."""
@@ -57,6 +58,7 @@ def roll(
     landed = np.empty(first_case[-1], np.int64)
     total, least = np.empty(sizes[0] + 1), np.empty(sizes[0] + 1)
     near_steps = np.empty(sizes[0] + 1)  # Whole numbers, so that summing them is exact.
+    won_steps = np.zeros(sizes[0] + 1)
     for number in range(len(prefixes)):
         row, asked = prefixes[number, 0], prefixes[number, 1]
         here, length = np.int64(rolled_from[row]), min(asked, wins_from[row])
@@ -85,9 +87,12 @@ def roll(
                             total[at(rabbits)] += weight * values[cell]
                         near_steps[at(core_end)] += weight
                         near_steps[at(near_end)] -= weight
+                        if prize:
+                            won_steps[at(near_end)] += weight
+                            won_steps[at(max(low, high))] -= weight
                     else:
                         for rabbits in range(low, high):
-                            value = near if rabbits < near_end else 0.0
+                            value = near if rabbits < near_end else prize
                             if rabbits < core_end:
                                 value = values[at(there + bred[guard, case, at(rabbits)])]
                             least[at(rabbits)] = min(least[at(rabbits)], value)
@@ -96,12 +101,17 @@ def roll(
                 for rabbits in range(length):
                     total[rabbits] += weight * least[rabbits]
                     least[rabbits] = np.inf
+        if prize:
+            won_weight = 0.0
+            for rabbits in range(length + 1):
+                won_weight, won_steps[rabbits] = won_weight + won_steps[rabbits], 0.0
+                total[rabbits] += won_weight * prize
         near_weight = 0.0
         for rabbits in range(length):
             near_weight += near_steps[rabbits]
             rolling[at(here + rabbits)] = (total[rabbits] + near_weight * near) / denominator
         for rabbits in range(length, asked):
-            rolling[at(here + rabbits)] = 0.0
+            rolling[at(here + rabbits)] = prize
 
 
 @kernel

@@ -38,7 +38,8 @@ class Sweeps:
 
     No herd that has yet to win is worth less than one about to. So a herd is settled, whatever
     the other values, if a choice with its best chance to win by this roll never lands in the
-    core. Only the rest, `unsettled`, is swept: under half of the classic core.
+    core. Only the rest, `unsettled`, is swept: under half of the classic core. The proof takes
+    the `whole`. `exits` marks herds that can leave the core by the choice first left in `chosen`.
     """
 
     def __init__(self, rules: Rules, restriction: Restriction, threads: int) -> None:
@@ -64,7 +65,8 @@ class Sweeps:
         self.rolled_from = _starts(reached, limits.MAX_ROLLED_FROM, "herds to roll from")
         self.rolling = np.empty(self.rolled_from[-1])
         self.chosen = np.empty(self.size, np.int32)
-        self.unsettled, self._misses = Scope(choosing, _prefixes(reached)), np.zeros(self.size)
+        self.whole = self.unsettled = Scope(choosing, _prefixes(reached))
+        self._misses, self.exits = np.zeros(self.size), np.zeros(self.size, bool)
         if self.rolls.denominator < _MOST_ROLLS_TO_NUDGE:
             self._settle()
 
@@ -74,15 +76,30 @@ class Sweeps:
         nudged = self.stepped(np.full(self.size, 1 + _NUDGE), near=1.0, cost=0.0)
         self._misses = np.rint(nudged * self.rolls.denominator) / self.rolls.denominator
         self.unsettled = self.scope_of(np.flatnonzero(nudged != self._misses))
+        self.exits = nudged < 1 + _NUDGE
 
-    def settled_values(self, near: float, cost: float) -> Floats:
+    def settled_values(self, near: float, cost: float, won: float = 0.0) -> Floats:
         """A table that is right for the settled herds."""
-        return cost + near * self._misses
+        values = cost + near * self._misses
+        if won:  # By whole weights, as 1 - misses would lose the digits of a small chance.
+            ways = self.rolls.denominator
+            values += won * ((ways - np.rint(self._misses * ways)) / ways)
+        return values
 
     def scope_of(self, cells: Cells) -> Scope:
         """The least scope that covers these rising cells of the core."""
         choosing = _covering(cells, self.core)
         return Scope(choosing, _prefixes(self._targets_of(choosing)))
+
+    def outside(self, scope: Scope) -> Scope:
+        """The rows that a step within `scope` leaves out or cuts short, to be stepped next."""
+
+        def rest(whole: Indices, part: Indices) -> Indices:
+            done = np.zeros(self.grid.rows, np.int16)
+            done[part[:, 0]] = part[:, 1]
+            return np.asarray(whole[whole[:, 1] > done[whole[:, 0]]])
+
+        return Scope(*map(rest, self.whole, scope))
 
     def cells_of(self, scope: Scope) -> Cells:
         rows, lengths = scope.choosing.T
@@ -90,12 +107,24 @@ class Sweeps:
         shifts: Cells = np.repeat(self.core[rows] - (ends - lengths), lengths)
         return shifts + np.arange(len(shifts))
 
-    def step(self, scope: Scope, values: Floats, near: float, cost: float, out: Floats) -> None:
+    def step(
+        self, scope: Scope, values: Floats, near: float, cost: float, out: Floats, won: float = 0.0
+    ) -> None:
         """A simultaneous Bellman step within `scope`: `cost` plus the least mean of `values`.
 
-        A herd about to win is worth `near`. The cell rolled from is left in `chosen`.
+        A herd about to win is worth `near`, and one that has won `won`, which is no more. The
+        cell rolled from is left in `chosen`.
         """
-        tables = self._axes, self.rolls, self.core, self.rolled_from, values, near, self.rolling
+        tables = (
+            self._axes,
+            self.rolls,
+            self.core,
+            self.rolled_from,
+            values,
+            near,
+            won,
+            self.rolling,
+        )
         self._run(lambda part: roll_kernels.roll(scope.rolling[part], *tables), len(scope.rolling))
         others = self._axes, self._exchanges, self.core, self.rolled_from, self.rolling, cost
         self._run(
@@ -104,10 +133,10 @@ class Sweeps:
             _CHUNK // 4,
         )
 
-    def stepped(self, values: Floats, near: float, cost: float) -> Floats:
+    def stepped(self, values: Floats, near: float, cost: float, won: float = 0.0) -> Floats:
         """The whole core after a Bellman step from `values`, of which none is below `near`."""
-        stepped = self.settled_values(near, cost)
-        self.step(self.unsettled, values, near, cost, stepped)
+        stepped = self.settled_values(near, cost, won)
+        self.step(self.unsettled, values, near, cost, stepped, won)
         return stepped
 
     def trace(self, cells: Cells, values: Floats, labels: Indices, following: Indices) -> Floats:

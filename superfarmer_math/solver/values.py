@@ -32,8 +32,8 @@ class ValueTable:
     """A value to be made small, for every herd at the start of a turn.
 
     Row r of the core has `values[core[r]:core[r + 1]]`, in order of rabbits. Any other herd has
-    won and is worth 0, or wins with its next choice and is worth `near`. A choice ties with the
-    best if it is within `tie` plus `relative_tie` times the best. Among ties, `win_first` puts a
+    won and is worth `won`, or wins with its next choice and is worth `near`. A choice ties with the
+    best if it is within `tie` plus `relative_tie` times its size. Among ties, `win_first` puts a
     choice that wins at once ahead of those that only win in time.
     """
 
@@ -45,6 +45,7 @@ class ValueTable:
     tie: float = 0.0
     relative_tie: float = 0.0
     win_first: bool = False
+    won: float = 0.0
 
     @functools.cached_property
     def grid(self) -> Grid:
@@ -56,7 +57,7 @@ class ValueTable:
 
     def of_herd(self, herd: Herd) -> float:
         if herd.holds(self.rules.goal):
-            return 0.0
+            return self.won
         row = int(self.grid.strides @ herd.counts)
         cell = int(self.core[row]) + herd.rabbit
         return float(self.values[cell]) if cell < self.core[row + 1] else self.near
@@ -64,7 +65,7 @@ class ValueTable:
     def of_herds(self, herds: Herds) -> Floats:
         """The value of each herd at the start of a turn."""
         values = self._unless_won(herds @ self.grid.strides, herds[..., RABBIT])
-        return np.where((herds >= self.rules.goal.counts).all(axis=-1), 0.0, values)
+        return np.where((herds >= self.rules.goal.counts).all(axis=-1), self.won, values)
 
     def is_won(self, herds: Herds) -> NDArray[np.bool_]:
         """Whether each herd holds the goal, or a joker that completes it."""
@@ -88,11 +89,11 @@ class ValueTable:
             loses = (landed >= EARNS_BADGER) | (herds[:, :1] >= steps.loses_from[guard])
             rows = rows + loses * grid.strides[BADGER]
         won = rabbits >= grid.wins_from.take(winning_rows)
-        return np.where(won, 0.0, self._unless_won(rows, rabbits))
+        return np.where(won, self.won, self._unless_won(rows, rabbits))
 
     def of_rolls(self, herds: Herds) -> Floats:
-        """The mean value after each herd's roll, with the best joker; 0 if it has won before."""
-        steps, means = roll_steps(self.rules), np.zeros(len(herds))
+        """The mean value after each herd's roll, with the best joker, unless it has won."""
+        steps, means = roll_steps(self.rules), np.full(len(herds), self.won)
         rolling = np.flatnonzero(~self.is_won(herds))
         for first in range(0, len(rolling), _ROLLS_AT_ONCE):
             part = herds[places := rolling[first : first + _ROLLS_AT_ONCE]]
@@ -106,7 +107,7 @@ class ValueTable:
 
     def tied_up_to(self, best: Floats) -> Floats:
         """The largest value that counts as no worse than `best`."""
-        return best * (1 + self.relative_tie) + self.tie
+        return np.asarray(best * (1 + np.copysign(self.relative_tie, best)) + self.tie)
 
     def weighed(self, herds: Herds, others: Herd = NOTHING) -> tuple[Options, Floats]:
         """Each herd's choices up to the first that wins, and the mean value after each."""
@@ -138,7 +139,7 @@ class ValueTable:
         for joker in joker_choices(dice) if herd.badger else (None,):
             after = rolled(self.rules, herd, dice, joker, box.counts).herd
             wins = herd.badger and joker is None and joker_fills(self.rules, after)
-            values[joker] = 0.0 if wins else self.of_herd(after)
+            values[joker] = self.won if wins else self.of_herd(after)
         return values
 
     def best_joker(self, herd: Herd, dice: Dice, box: Herd) -> str | None:

@@ -109,7 +109,8 @@ class Length(LawOfTurns):
         if (undecided := self._going[-1] - self._never) > _NEGLIGIBLE:
             raise NotConverged(
                 f"The race is still undecided after {len(self._going) - 1:,} turns with chance "
-                f"{undecided:.1e}, so its length is not known. Give race() a higher turn_limit."
+                f"{ErrorBound(undecided):.1e}, so its length is not known. "
+                "Give race() a higher turn_limit."
             )
         return self._going
 

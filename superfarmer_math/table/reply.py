@@ -20,12 +20,12 @@ from superfarmer_math.game.herd import HerdLike, as_herd
 from superfarmer_math.game.rules import Rules, as_rules, herd_or_start, read_dice
 from superfarmer_math.game.words import whole_number
 from superfarmer_math.rounding import bound_text
-from superfarmer_math.solver.countdown import MAX_TURNS, Countdown
-from superfarmer_math.solver.values import ValueTable, as_array
+from superfarmer_math.solver.countdown import MAX_TURNS, Countdown, bounds
 from superfarmer_math.table.racing import Distribution, checked_seats
 from superfarmer_math.threads import thread_count
 
 _UNDECIDED = 1e-6
+_DOUBLINGS = 4
 
 
 def best_reply(
@@ -39,19 +39,43 @@ def best_reply(
     """The best play against opponents with these distributions of turns, whose herds are unseen.
 
     `seat` is how many of them move first. The plan covers `turns` turns, and counts a later win as
-    a loss. By default it goes on until the chance that no opponent has won is under 1e-6.
+    a loss. By default it goes on until the chance that no opponent has won is under 1e-6, and
+    up to 16 times as long while what it cuts off is over a thousandth of the chance to win.
     """
     others, rules, threads = checked_seats(opponents), as_rules(rules), thread_count(threads)
     seat = whole_number(seat, "The seat, counted from 0,", most=len(others))
-    if turns is None:
-        turns = _turns_needed(others, seat)
-    turns = whole_number(turns, "The number of turns", 1, MAX_TURNS)
+    if turns is not None:
+        turns = whole_number(turns, "The number of turns", 1, MAX_TURNS)
+        return _planned(others, seat, rules, turns, threads)
+    reply = _planned(others, seat, rules, _turns_needed(others, seat), threads)
+    for _ in range(_DOUBLINGS):
+        low, high = reply.bounds()
+        if high - low <= 1e-3 * low + 1e-300 or reply.turns == MAX_TURNS:
+            break
+        reply = _planned(others, seat, rules, min(2 * reply.turns, MAX_TURNS), threads)
+    return reply
+
+
+def _planned(
+    others: tuple[Distribution, ...], seat: int, rules: Rules, turns: int, threads: int
+) -> BestReply:
     still_open = _still_open(others, seat, turns + 1)
-    costs = [*np.maximum(-np.diff(still_open[:-1]), 0).tolist(), float(still_open[turns])]
+    costs = [*_beaten(others, seat, turns).tolist(), float(still_open[turns])]
     with progress.working("Finding the best reply"):
         countdown = Countdown(rules, costs[::-1], threads)
     first_at_once = math.prod(float(other.sf(0)) for other in others[:seat])
     return BestReply(countdown, float(still_open[-1]), first_at_once)
+
+
+def _beaten(others: tuple[Distribution, ...], seat: int, last: int) -> NDArray[np.float64]:
+    """s(t - 1) - s(t) for t from 1 to `last`, without the subtraction that loses a tiny chance."""
+    beaten, going = np.zeros(last), np.ones(last)
+    for number, other in enumerate(others):
+        played = np.arange(1, last + 1) - (number >= seat)
+        wins = np.append(other.cdf(played[0]), other.pmf(played[1:]))
+        after = other.sf(played)
+        beaten, going = beaten * np.append(1.0, after[:-1]) + going * wins, going * after
+    return beaten
 
 
 def _still_open(others: tuple[Distribution, ...], seat: int, last: int) -> NDArray[np.float64]:
@@ -91,32 +115,58 @@ class BestReply:
         herd = herd_or_start(self.rules, herd)
         if self.rules.has_won(herd):  # As in `race`, an earlier seat may need no turn either.
             return self._first_at_once
-        return max(1 - self._countdown.value(herd, self.turns), 0.0)
+        return self._countdown.chance(herd, self.turns)[0]
+
+    def chance_of_failing(self, herd: HerdLike | None = None) -> float:
+        """One less `chance`, which stays accurate where `chance` rounds to 1.
+
+        Parameters
+        ----------
+        herd : Herd or str, optional
+            The herd that the player begins the race with.
+
+        Returns
+        -------
+        float
+            The chance that an opponent is first, or that the plan ends without a win.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> rules = sf.Rules(stock="1 rabbit", goal="1 rabbit")
+        >>> sf.best_reply([sf.solve(rules).turns()], rules, turns=1).chance_of_failing()
+        0.75
+        """
+        herd = herd_or_start(self.rules, herd)
+        if self.rules.has_won(herd):
+            return 1 - self._first_at_once
+        return self._countdown.chance_of_failing(herd, self.turns)
 
     def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
         """A pair that holds the chance of the best play of any length, rounding counted.
 
         The opponents' distributions are taken as exact.
         """
-        chance, error = self.chance(herd), self._countdown.relative_error(self.turns + 1)
-        return max(chance - error, 0.0), min(chance + self._left_open + error, 1.0)
+        herd = herd_or_start(self.rules, herd)
+        chance, error = self.chance(herd), self._countdown.chance(herd, self.turns)[1]
+        return bounds(chance, error, self._left_open)
 
     def best_exchange(self, herd: HerdLike | None = None, *, turn: int) -> Exchange | None:
         """The best exchange on this turn while nobody has won, or None to make none."""
         herd = herd_or_start(self.rules, herd)
-        return self._after(turn).best_exchanges(as_array(herd))[0]
+        return self._countdown.best_exchange(herd, self._left(turn))
 
     def best_joker(self, herd: HerdLike, blue: str, orange: str, *, turn: int) -> str | None:
         """The species that the badger should count as in the pairs, or None to leave it out."""
         herd, dice = herd_or_start(self.rules, as_herd(herd)), read_dice(self.rules, blue, orange)
-        return self._after(turn).best_joker(herd, dice, self.rules.stock)
+        return self._countdown.best_joker(herd, dice, self._left(turn))
 
     def __repr__(self) -> str:
         low, high = self.bounds()
         return (
-            f"<BestReply: finishes first with chance {self.chance():.6f} "
+            f"<BestReply: finishes first with chance {self.chance():.6g} "
             f"(error under {bound_text(high - low, '.0e')}), {self.turns:,} turns planned>"
         )
 
-    def _after(self, turn: int) -> ValueTable:
-        return self._countdown.table(max(self.turns - whole_number(turn, "The turn", 1), 0))
+    def _left(self, turn: int) -> int:
+        return max(self.turns + 1 - whole_number(turn, "The turn", 1), 1)
