@@ -57,19 +57,19 @@ def solve_transient(moves: Any, gains: Floats, guess: Floats | None = None) -> F
     return found
 
 
-def factorise(matrix: Any) -> Any:
+def factorise(matrix: Any, share: float = 1.0) -> Any:
     """scipy's LU factors. It sets no limit on time or memory, so the work is counted first."""
     matrix = _by_columns(matrix)
-    size = matrix.shape[0]
-    if size > _FACTOR_AT_MOST or (size**3 > 3 * MAX_FACTOR_WORK and _fills_too_much(matrix)):
+    size, most = matrix.shape[0], share * MAX_FACTOR_WORK
+    if size > _FACTOR_AT_MOST or (size**3 > 3 * most and _work_to_factorise(matrix) > most):
         raise TooLarge(
             f"The {size:,} unknowns depend on each other in too many ways, past the limit of "
-            f"{MAX_FACTOR_WORK:.0e} operations. Use the proved bounds, or a smaller stock."
+            f"{most:.0e} operations. Use the proved bounds, or a smaller stock."
         )
     return linalg.splu(matrix, "MMD_AT_PLUS_A", **_DIAGONAL_PIVOTS)
 
 
-def _fills_too_much(matrix: sparse.csc_array) -> bool:
+def _work_to_factorise(matrix: sparse.csc_array) -> int:
     """Eliminates in the pattern of A + A.T alone, which holds that of both factors."""
     size = matrix.shape[0]
     ones = sparse.csc_array((np.ones(matrix.nnz), matrix.indices, matrix.indptr), matrix.shape)
@@ -87,7 +87,7 @@ def _fills_too_much(matrix: sparse.csc_array) -> bool:
             work += bits.bit_count() ** 2
             nearest = (bits & -bits).bit_length() - 1
             fill[row + nearest] |= bits >> nearest & ~1
-    return work > MAX_FACTOR_WORK
+    return work
 
 
 def _by_columns(matrix: Any) -> sparse.csc_array:
@@ -99,7 +99,7 @@ def _by_columns(matrix: Any) -> sparse.csc_array:
 
 def _by_factors(system: Any, gains: Floats, start: Floats) -> Floats | None:
     try:
-        factors = factorise(system)
+        factors = factorise(system, share=0.2)  # Unlike fractions, floats have another way.
     except TooLarge:
         return _by_krylov(system, gains, start, _gauss_seidel(system))
     solution = factors.solve(gains)
