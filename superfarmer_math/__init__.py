@@ -6,7 +6,10 @@ Start with `solve(Rules())` for the best play, or `evaluate(strategy, Rules())` 
 import importlib
 from typing import TYPE_CHECKING
 
-from superfarmer_math.errors import (
+from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.rules import Rules
+from superfarmer_math.support.errors import (
     BadInput,
     IllegalExchange,
     NoAnswer,
@@ -15,9 +18,6 @@ from superfarmer_math.errors import (
     SuperfarmerError,
     TooLarge,
 )
-from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import Herd
-from superfarmer_math.game.rules import Rules
 
 __version__ = "0.1.0"
 

@@ -6,8 +6,8 @@ import numba
 import numpy as np
 import pytest
 
-from superfarmer_math import caching
-from superfarmer_math.solver import jit
+from superfarmer_math.support import caching
+from superfarmer_math.support import compiling as jit
 
 digest_of = caching.source_digest.__wrapped__
 

@@ -11,7 +11,8 @@ import pytest
 from hypothesis import example, given, settings
 
 import superfarmer_math as sf
-from superfarmer_math import Exchange, Herd, Rules, progress
+from superfarmer_math import Exchange, Herd, Rules
+from superfarmer_math.support import progress
 from tests.naive import all_herds, naive_values
 from tests.random_rules import small_rules
 

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 import superfarmer_math as sf
-from superfarmer_math import progress
+from superfarmer_math.support import progress
 
 CLOSED = io.StringIO()
 CLOSED.close()

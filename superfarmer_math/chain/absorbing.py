@@ -23,7 +23,7 @@ from superfarmer_math.chain.linear import Floats, solve_transient
 from superfarmer_math.chain.moves import Integers, Mask
 from superfarmer_math.chain.rational import ExactNumber
 from superfarmer_math.chain.totals import LONG_STAY, chances_of, exact_totals, too_long, totals
-from superfarmer_math.errors import NoAnswer, NotConverged, TooLarge
+from superfarmer_math.support.errors import NoAnswer, NotConverged, TooLarge
 
 WON = -1
 """Stands for a node once the game is won. As an index it finds a value appended for that case."""

@@ -8,15 +8,15 @@ import math
 import numpy as np
 from scipy.sparse import csgraph
 
-from superfarmer_math import progress
 from superfarmer_math.chain.absorbing import WON, Absorbing
 from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.chain.law import LawOfTurns
 from superfarmer_math.chain.linear import Floats
 from superfarmer_math.chain.survival import Survival
 from superfarmer_math.chain.totals import rows_of
-from superfarmer_math.errors import TooLarge
 from superfarmer_math.game.words import whole_number
+from superfarmer_math.support import progress
+from superfarmer_math.support.errors import TooLarge
 
 MAX_EXACT_TURNS = 10_000
 MAX_EXACT_WORK = 10**11

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from superfarmer_math.errors import TooLarge
+from superfarmer_math.support.errors import TooLarge
 
 Rows = Sequence[Mapping[int, int]]
 """A square matrix: for each row, its entries by column."""

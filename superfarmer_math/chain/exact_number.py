@@ -9,8 +9,8 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Self
 
-from superfarmer_math.errors import BadInput
 from superfarmer_math.game.words import quoted, whole_number
+from superfarmer_math.support.errors import BadInput
 
 _SHORT_DIGITS = 40
 _MOST_PLACES = 100_000

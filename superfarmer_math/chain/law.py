@@ -18,11 +18,11 @@ from typing import Any, Protocol, cast, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from superfarmer_math import progress
 from superfarmer_math.chain.linear import Floats
 from superfarmer_math.chain.quantiles import first_turns, quantiles, rounding
-from superfarmer_math.errors import BadInput, NoAnswer, NotConverged, TooLarge
 from superfarmer_math.game.words import quoted, whole_number
+from superfarmer_math.support import progress
+from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, TooLarge
 
 MAX_SAMPLES = 100_000_000
 MAX_SUMMED = 20_000_000

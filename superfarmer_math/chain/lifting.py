@@ -14,7 +14,7 @@ from scipy import sparse
 
 from superfarmer_math.chain.elimination import Elimination, Rows, times
 from superfarmer_math.chain.linear import factorise
-from superfarmer_math.threads import Held
+from superfarmer_math.support.threads import Held
 
 _FLOAT_BITS = 50
 _GROWTH = 0.25

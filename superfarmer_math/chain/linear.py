@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csgraph, linalg
 
-from superfarmer_math.errors import NotConverged, TooLarge
-from superfarmer_math.threads import run_one
+from superfarmer_math.support.errors import NotConverged, TooLarge
+from superfarmer_math.support.threads import run_one
 
 Floats = NDArray[np.float64]
 

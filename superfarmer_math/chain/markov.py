@@ -17,7 +17,7 @@ from superfarmer_math.chain.walk import Walk
 from superfarmer_math.game.herd import Herd, HerdLike, as_herd, from_counts
 from superfarmer_math.game.rules import Rules, herd_or_start
 from superfarmer_math.game.words import ANIMALS, PREDATORS
-from superfarmer_math.listing import Listing
+from superfarmer_math.support.listing import Listing
 
 if TYPE_CHECKING:
     import networkx

@@ -13,11 +13,11 @@ from fractions import Fraction
 import numpy as np
 from scipy.sparse import csgraph
 
-from superfarmer_math import progress
 from superfarmer_math.chain import lifting
 from superfarmer_math.chain.elimination import Elimination, Rows, times
 from superfarmer_math.chain.exact_number import ExactNumber
-from superfarmer_math.errors import NoAnswer, NotConverged, TooLarge
+from superfarmer_math.support import progress
+from superfarmer_math.support.errors import NoAnswer, NotConverged, TooLarge
 
 __all__ = ["MAX_BLOCK", "MAX_UNKNOWNS", "ExactNumber", "refuse_many", "solve_exactly"]
 

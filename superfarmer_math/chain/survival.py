@@ -13,10 +13,10 @@ import threading
 import numpy as np
 from scipy import sparse
 
-from superfarmer_math import progress
 from superfarmer_math.chain.absorbing import WON, Absorbing
 from superfarmer_math.chain.linear import Floats
-from superfarmer_math.errors import TooLarge
+from superfarmer_math.support import progress
+from superfarmer_math.support.errors import TooLarge
 
 MAX_SQUARED = 500
 MAX_STEPS = 100_000

@@ -9,14 +9,14 @@ import numpy as np
 import sympy
 from sympy.polys.matrices import DomainMatrix
 
-from superfarmer_math import progress
 from superfarmer_math.chain.absorbing import WON, Absorbing
 from superfarmer_math.chain.lumping import Row, lumped
 from superfarmer_math.chain.walk import Walk
-from superfarmer_math.errors import BadInput, NoAnswer, TooLarge
 from superfarmer_math.game.herd import read_keys
 from superfarmer_math.game.roll import outcomes
 from superfarmer_math.game.words import FACES, SPECIES, quoted
+from superfarmer_math.support import progress
+from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge
 
 MAX_MATRIX_HERDS = 50_000
 MAX_SERIES_STATES = 120

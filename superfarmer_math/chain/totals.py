@@ -16,7 +16,7 @@ from superfarmer_math.chain.alike import alike
 from superfarmer_math.chain.linear import Floats, solve_transient
 from superfarmer_math.chain.moves import Mask
 from superfarmer_math.chain.rational import refuse_many, solve_exactly
-from superfarmer_math.errors import NotConverged, TooLarge
+from superfarmer_math.support.errors import NotConverged, TooLarge
 
 LONG_STAY = 1e6
 _TOO_LONG_FOR_FLOATS = 1e12

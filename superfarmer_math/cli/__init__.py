@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from superfarmer_math.cli.arguments import parser
-from superfarmer_math.errors import BadInput, StrategyError, SuperfarmerError
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
+from superfarmer_math.support.errors import BadInput, StrategyError, SuperfarmerError
 
 __all__ = ["main", "run"]
 

@@ -4,8 +4,8 @@ import argparse
 from typing import NoReturn
 
 import superfarmer_math as sf
-from superfarmer_math.errors import BadInput
 from superfarmer_math.game.editions import PRESETS
+from superfarmer_math.support.errors import BadInput
 
 _RULES_HELP = f"a rules file, or one of {', '.join(PRESETS)}"
 _STRATEGY_HELP = "a ready strategy such as card or rabbit_farm, best, or module:function"

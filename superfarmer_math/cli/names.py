@@ -9,9 +9,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from superfarmer_math.errors import BadInput
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.words import quoted, read_name
+from superfarmer_math.support.errors import BadInput
 
 
 def rules_named(text: str) -> Rules:

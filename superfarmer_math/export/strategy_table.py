@@ -9,13 +9,13 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Literal
 
-from superfarmer_math import progress
-from superfarmer_math.errors import BadInput, NoAnswer, TooLarge
-from superfarmer_math.export.files import replacing
 from superfarmer_math.game.herd import Herd, HerdLike, from_counts
 from superfarmer_math.game.roll import outcomes
 from superfarmer_math.game.rules import Rules, herd_or_start
 from superfarmer_math.game.words import PIECES, quoted
+from superfarmer_math.support import progress
+from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge
+from superfarmer_math.support.files import replacing
 
 if TYPE_CHECKING:
     from superfarmer_math.solver.solution import Solution

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from superfarmer_math.errors import TooLarge
 from superfarmer_math.game.herd import Counts, Herd, as_herd, from_counts
 from superfarmer_math.game.words import ANIMALS, DOGS, spoken
+from superfarmer_math.support.errors import TooLarge
 
 if TYPE_CHECKING:
     from superfarmer_math.game.rules import Rules

@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple, TypedDict, Unpack
 
-from superfarmer_math.errors import BadInput, IllegalExchange
 from superfarmer_math.game import exchange as exchanges
 from superfarmer_math.game import roll, rules_file, winning
 from superfarmer_math.game.editions import CLASSIC, PRESETS
@@ -28,7 +27,8 @@ from superfarmer_math.game.herd import (
 )
 from superfarmer_math.game.settings import KEYWORDS, Numbers, settled
 from superfarmer_math.game.words import ANIMALS, FACES, SPECIES, quoted, read_name, spoken
-from superfarmer_math.listing import Listing, ShortList
+from superfarmer_math.support.errors import BadInput, IllegalExchange
+from superfarmer_math.support.listing import Listing, ShortList
 
 Others = HerdLike | Sequence[HerdLike]
 """The other players' herds, or all that they hold together."""

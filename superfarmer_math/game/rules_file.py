@@ -10,11 +10,11 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any
 
-from superfarmer_math.errors import BadInput, TooLarge
 from superfarmer_math.game.editions import CLASSIC, PRESETS
 from superfarmer_math.game.herd import Herd, read_keys
 from superfarmer_math.game.settings import KEYWORDS, SWITCHES, settled
 from superfarmer_math.game.words import ANIMALS, meant, quoted, read_name, whole_number
+from superfarmer_math.support.errors import BadInput, TooLarge
 
 FORMAT_VERSION = 1
 MAX_BYTES = 65_536

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from superfarmer_math.errors import BadInput
 from superfarmer_math.game.editions import CLASSIC
 from superfarmer_math.game.herd import Herd, as_herd, read_keys
 from superfarmer_math.game.words import (
@@ -19,6 +18,7 @@ from superfarmer_math.game.words import (
     spoken,
     whole_number,
 )
+from superfarmer_math.support.errors import BadInput
 
 KEYWORDS = tuple(CLASSIC)
 SWITCHES = ("short_exchanges", "spend_dogs", "badger")

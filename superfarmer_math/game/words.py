@@ -7,7 +7,7 @@ import reprlib
 import unicodedata
 from collections.abc import Collection, Iterable
 
-from superfarmer_math.errors import BadInput, TooLarge
+from superfarmer_math.support.errors import BadInput, TooLarge
 
 SPECIES = ("rabbit", "sheep", "pig", "cow", "horse")
 DOGS = ("small_dog", "big_dog")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from superfarmer_math.errors import BadInput, SuperfarmerError
 from superfarmer_math.game.words import quoted
+from superfarmer_math.support.errors import BadInput, SuperfarmerError
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist

@@ -7,11 +7,11 @@ import textwrap
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from superfarmer_math.errors import BadInput
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.words import quoted, spoken, whole_number
 from superfarmer_math.plots import canvas
+from superfarmer_math.support.errors import BadInput
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -9,8 +9,8 @@ whole-number weights make that test exact.
 
 import numpy as np
 
-from superfarmer_math import progress
 from superfarmer_math.solver.sweeps import Cells, Floats, Indices, Sweeps
+from superfarmer_math.support import progress
 
 
 def sure_play(sweeps: Sweeps) -> Floats:

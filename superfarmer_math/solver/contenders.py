@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math import progress
 from superfarmer_math.chain.roll_table import Herds, roll_table
-from superfarmer_math.errors import TooLarge
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.words import BADGER
 from superfarmer_math.solver import proof
 from superfarmer_math.solver.values import Floats, ValueTable
+from superfarmer_math.support import progress
+from superfarmer_math.support.errors import TooLarge
 
 MAX_ROLLS = 500_000
 

@@ -21,7 +21,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math import progress
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd
 from superfarmer_math.game.roll import Dice
@@ -30,6 +29,7 @@ from superfarmer_math.solver import advice, limits, proof
 from superfarmer_math.solver.exchange_table import Restriction
 from superfarmer_math.solver.grid import grid_of
 from superfarmer_math.solver.values import Floats, ValueTable, as_array
+from superfarmer_math.support import progress
 
 if TYPE_CHECKING:
     from superfarmer_math.solver.sweeps import Sweeps

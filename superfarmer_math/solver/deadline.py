@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from superfarmer_math.errors import BadInput, NoAnswer
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
 from superfarmer_math.game.rules import (
@@ -16,11 +15,12 @@ from superfarmer_math.game.rules import (
     read_dice,
 )
 from superfarmer_math.game.words import quoted, whole_number
-from superfarmer_math.listing import Listing
 from superfarmer_math.solver import advice
 from superfarmer_math.solver.countdown import MAX_TURNS, Countdown, bounds
 from superfarmer_math.solver.steps import roll_steps
-from superfarmer_math.threads import thread_count
+from superfarmer_math.support.errors import BadInput, NoAnswer
+from superfarmer_math.support.listing import Listing
+from superfarmer_math.support.threads import thread_count
 
 
 class TimedChoice(NamedTuple):

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from superfarmer_math import progress
-from superfarmer_math.errors import NotConverged
 from superfarmer_math.solver import proof
 from superfarmer_math.solver.certainty import sure_play
 from superfarmer_math.solver.policy import Evaluator
 from superfarmer_math.solver.sweeps import Cells, Floats, Sweeps
+from superfarmer_math.support import progress
+from superfarmer_math.support.errors import NotConverged
 
 MAX_ROUNDS = 200
 MAX_TURNS = 1e10

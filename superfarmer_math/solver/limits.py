@@ -1,6 +1,6 @@
 """How large a game the solver takes. Each limit is checked before its memory is taken."""
 
-from superfarmer_math.errors import TooLarge
+from superfarmer_math.support.errors import TooLarge
 
 MAX_OF_A_KIND = 2_000
 MAX_HERDS = 2_000_000_000

@@ -9,10 +9,10 @@ from numpy import uint64 as at
 from scipy import sparse
 
 from superfarmer_math.chain.linear import solve_transient
-from superfarmer_math.solver.jit import kernel
 from superfarmer_math.solver.roll_kernels import KNOWN
 from superfarmer_math.solver.sweeps import Cells, Floats, Indices, Sweeps
-from superfarmer_math.threads import run_one
+from superfarmer_math.support.compiling import kernel
+from superfarmer_math.support.threads import run_one
 
 
 class Evaluator:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from superfarmer_math.errors import NotConverged
+from superfarmer_math.support.errors import NotConverged
 
 if TYPE_CHECKING:
     from superfarmer_math.solver.sweeps import Floats, Sweeps

@@ -8,8 +8,8 @@ import numpy as np
 from numpy import uint64 as at
 from numpy.typing import NDArray
 
-from superfarmer_math.solver.jit import kernel
 from superfarmer_math.solver.steps import EARNS_BADGER, Axes, Integers, RollSteps
+from superfarmer_math.support.compiling import kernel
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int32]

@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from superfarmer_math import progress
-from superfarmer_math.errors import NoAnswer
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
 from superfarmer_math.game.rules import (
@@ -22,15 +20,17 @@ from superfarmer_math.game.rules import (
     read_dice,
 )
 from superfarmer_math.game.words import spoken
-from superfarmer_math.listing import Listing
-from superfarmer_math.rounding import bound_text
 from superfarmer_math.solver import advice, proof, stored
 from superfarmer_math.solver.advice import Choice
 from superfarmer_math.solver.exchange_table import Restriction
 from superfarmer_math.solver.grid import grid_of
 from superfarmer_math.solver.obstacles import why_uncertain
 from superfarmer_math.solver.values import ValueTable, as_array
-from superfarmer_math.threads import thread_count
+from superfarmer_math.support import progress
+from superfarmer_math.support.errors import NoAnswer
+from superfarmer_math.support.listing import Listing
+from superfarmer_math.support.rounding import bound_text
+from superfarmer_math.support.threads import thread_count
 
 if TYPE_CHECKING:
     from superfarmer_math.chain.distribution import TurnDistribution

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from superfarmer_math.errors import BadInput
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.solver.exchange_table import Restriction
 from superfarmer_math.solver.values import ValueTable
+from superfarmer_math.support.errors import BadInput
 
 FORMAT_VERSION = 2
 

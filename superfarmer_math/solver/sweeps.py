@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math import progress
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.solver import exchange_kernels, limits, roll_kernels, steps
 from superfarmer_math.solver.exchange_table import Restriction, exchange_table
 from superfarmer_math.solver.grid import grid_of
-from superfarmer_math.threads import run_chunks
+from superfarmer_math.support import progress
+from superfarmer_math.support.threads import run_chunks
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int32]

@@ -10,7 +10,6 @@ from superfarmer_math.chain.absorbing import Absorbing
 from superfarmer_math.chain.explore import MAX_HERDS, explore
 from superfarmer_math.chain.markov import MarkovChain, walk_of
 from superfarmer_math.chain.moves import check_exchange, false_as_none
-from superfarmer_math.errors import BadInput, StrategyError
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Counts, Herd, HerdLike, from_counts
 from superfarmer_math.game.roll import Dice
@@ -23,13 +22,14 @@ from superfarmer_math.game.rules import (
 )
 from superfarmer_math.game.winning import default_joker
 from superfarmer_math.game.words import quoted, whole_number
+from superfarmer_math.support.errors import BadInput, StrategyError
 
 if TYPE_CHECKING:
     from superfarmer_math.chain.distribution import TurnDistribution
     from superfarmer_math.chain.exact_number import ExactNumber
-    from superfarmer_math.listing import Listing
     from superfarmer_math.solver.solution import Solution
     from superfarmer_math.strategies.mistakes import Mistake
+    from superfarmer_math.support.listing import Listing
 
 _Strategy = Callable[[Herd], Exchange | Literal[False] | None]
 _Joker = Callable[[Herd, str, str], str | None]

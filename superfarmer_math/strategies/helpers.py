@@ -4,12 +4,12 @@ import functools
 import operator
 from collections.abc import Iterable
 
-from superfarmer_math.errors import BadInput
 from superfarmer_math.game.exchange import Exchange, all_exchanges, is_affordable, objection
 from superfarmer_math.game.herd import NOTHING, Counts, Herd, HerdLike, as_herd, from_counts
 from superfarmer_math.game.rules import Rules, as_rules, supply_for
 from superfarmer_math.game.winning import joker_goals
 from superfarmer_math.game.words import ANIMALS, DOGS, PIECES, quoted, read_name
+from superfarmer_math.support.errors import BadInput
 
 _ONE = {animal: Herd(**{animal: 1}) for animal in ANIMALS}
 

@@ -7,12 +7,12 @@ doubles the speed of a simulation. Every answer comes from `game/`.
 from operator import sub
 from typing import Any, NamedTuple
 
-from superfarmer_math.errors import IllegalExchange
 from superfarmer_math.game.exchange import Exchange, exchanged, objection
 from superfarmer_math.game.herd import Counts, Herd
 from superfarmer_math.game.roll import Dice, rolled
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.words import PIECES
+from superfarmer_math.support.errors import IllegalExchange
 
 BOUNDLESS = (1 << 40,) * len(PIECES)
 _MOST_REMEMBERED = 200_000

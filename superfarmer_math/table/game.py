@@ -10,7 +10,6 @@ from collections.abc import Iterable, Mapping
 from operator import add, gt, sub
 from typing import Any
 
-from superfarmer_math.errors import BadInput, IllegalExchange
 from superfarmer_math.game import exchange as exchanges
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Counts, Herd, as_herd
@@ -18,6 +17,7 @@ from superfarmer_math.game.roll import Dice, rolled
 from superfarmer_math.game.rules import Rules, box_for
 from superfarmer_math.game.winning import joker_fills
 from superfarmer_math.game.words import ANIMALS, quoted
+from superfarmer_math.support.errors import BadInput, IllegalExchange
 from superfarmer_math.table.dues import BOUNDLESS, Dues
 from superfarmer_math.table.moves import Offer
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from superfarmer_math.errors import BadInput
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.words import quoted, spoken, whole_number
+from superfarmer_math.support.errors import BadInput
 
 
 @dataclass(frozen=True, slots=True, order=True)

@@ -18,11 +18,11 @@ from numpy.typing import ArrayLike, NDArray
 from superfarmer_math.chain.law import LawOfTurns
 from superfarmer_math.chain.linear import Floats
 from superfarmer_math.chain.quantiles import first_turns
-from superfarmer_math.errors import BadInput, NoAnswer, NotConverged
 from superfarmer_math.game.words import quoted, whole_number
-from superfarmer_math.listing import Listing
-from superfarmer_math.progress import report, working
-from superfarmer_math.rounding import ErrorBound
+from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged
+from superfarmer_math.support.listing import Listing
+from superfarmer_math.support.progress import report, working
+from superfarmer_math.support.rounding import ErrorBound
 
 MAX_TURN_LIMIT = 1_000_000
 _NEGLIGIBLE = 1e-14

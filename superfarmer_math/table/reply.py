@@ -13,16 +13,16 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math import progress
-from superfarmer_math.errors import TooLarge
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import HerdLike, as_herd
 from superfarmer_math.game.rules import Rules, as_rules, herd_or_start, read_dice
 from superfarmer_math.game.words import whole_number
-from superfarmer_math.rounding import bound_text
 from superfarmer_math.solver.countdown import MAX_TURNS, Countdown, bounds
+from superfarmer_math.support import progress
+from superfarmer_math.support.errors import TooLarge
+from superfarmer_math.support.rounding import bound_text
+from superfarmer_math.support.threads import thread_count
 from superfarmer_math.table.racing import Distribution, checked_seats
-from superfarmer_math.threads import thread_count
 
 _UNDECIDED = 1e-6
 _DOUBLINGS = 4

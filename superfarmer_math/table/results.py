@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math.errors import BadInput, StrategyError
 from superfarmer_math.game.words import ANIMALS, quoted, whole_number
-from superfarmer_math.listing import Listing
+from superfarmer_math.support.errors import BadInput, StrategyError
+from superfarmer_math.support.listing import Listing
 from superfarmer_math.table import intervals
 from superfarmer_math.table.intervals import Estimate
 from superfarmer_math.table.referee import (

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from superfarmer_math.errors import BadInput
 from superfarmer_math.game.herd import HerdLike
 from superfarmer_math.game.rules import Rules, rules_for
 from superfarmer_math.game.words import quoted, whole_number
-from superfarmer_math.progress import working
 from superfarmer_math.solver.solution import Solution
+from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.progress import working
+from superfarmer_math.support.threads import MAX_THREADS
 from superfarmer_math.table.game import opening_herds
 from superfarmer_math.table.paths import scores_of
 from superfarmer_math.table.players import Player, Seat, Strategy
@@ -21,7 +22,6 @@ from superfarmer_math.table.referee import Match
 from superfarmer_math.table.results import Simulation
 from superfarmer_math.table.solved import Solved, check_rules
 from superfarmer_math.table.state import switch
-from superfarmer_math.threads import MAX_THREADS
 
 if TYPE_CHECKING:
     from superfarmer_math.chain.law import Seed

@@ -6,12 +6,12 @@ import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from superfarmer_math.errors import BadInput, IllegalExchange
 from superfarmer_math.game.exchange import Exchange, all_exchanges
 from superfarmer_math.game.herd import Herd, HerdLike, from_counts
 from superfarmer_math.game.rules import Rules, as_rules, read_dice, read_joker
 from superfarmer_math.game.words import BADGER, quoted, whole_number
-from superfarmer_math.listing import Listing, ShortList
+from superfarmer_math.support.errors import BadInput, IllegalExchange
+from superfarmer_math.support.listing import Listing, ShortList
 from superfarmer_math.table.dues import Dues
 from superfarmer_math.table.game import Game, opening_herds
 from superfarmer_math.table.moves import Move, Offer

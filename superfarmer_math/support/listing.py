@@ -6,7 +6,7 @@ import html
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar, overload
 
-from superfarmer_math.errors import SuperfarmerError
+from superfarmer_math.support.errors import SuperfarmerError
 
 Row = TypeVar("Row")
 

@@ -17,7 +17,13 @@ import numba
 from numba.core import caching as numba_caching
 from numba.core import compiler, serialize
 
-from superfarmer_math.caching import PACKAGE, folder, short_digest, source_digest, write_whole
+from superfarmer_math.support.caching import (
+    PACKAGE,
+    folder,
+    short_digest,
+    source_digest,
+    write_whole,
+)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

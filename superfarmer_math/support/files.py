@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-from superfarmer_math.errors import BadInput
 from superfarmer_math.game.words import quoted
+from superfarmer_math.support.errors import BadInput
 
 
 @contextlib.contextmanager

@@ -1,0 +1,1 @@
+"""What every part shares, and that knows no game: errors, tables of results, threads, files."""
