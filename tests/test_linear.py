@@ -5,8 +5,9 @@ import pytest
 from scipy import sparse
 
 import superfarmer_math as sf
-from superfarmer_math.chain import lifting, linear
-from superfarmer_math.chain.rational import solve_exactly
+from superfarmer_math.linalg import floats as linear
+from superfarmer_math.linalg import lifting
+from superfarmer_math.linalg.rational import solve_exactly
 
 
 def tangled(size, seed=0, leak=0.01):

@@ -19,10 +19,16 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from superfarmer_math.chain.linear import Floats, solve_transient
 from superfarmer_math.chain.moves import Integers, Mask
-from superfarmer_math.chain.rational import ExactNumber
-from superfarmer_math.chain.totals import LONG_STAY, chances_of, exact_totals, too_long, totals
+from superfarmer_math.linalg.floats import Floats, solve_transient
+from superfarmer_math.linalg.rational import ExactNumber
+from superfarmer_math.linalg.total_reward import (
+    LONG_STAY,
+    chances_of,
+    exact_totals,
+    too_long,
+    totals,
+)
 from superfarmer_math.support.errors import NoAnswer, NotConverged, TooLarge
 
 WON = -1

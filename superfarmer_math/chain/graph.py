@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from superfarmer_math.chain.moves import as_herds
-from superfarmer_math.chain.walk import Walk
+from superfarmer_math.chain.state_space import Walk
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.roll import rolled
 from superfarmer_math.game.turn import Turn

@@ -13,7 +13,7 @@ from superfarmer_math.chain import graph, moves
 from superfarmer_math.chain.absorbing import WON, Absorbing
 from superfarmer_math.chain.distribution import TurnDistribution
 from superfarmer_math.chain.exact_number import ExactNumber
-from superfarmer_math.chain.walk import Walk
+from superfarmer_math.chain.state_space import Walk
 from superfarmer_math.game.herd import Herd, HerdLike, as_herd, from_counts
 from superfarmer_math.game.rules import Rules, herd_or_start
 from superfarmer_math.game.words import ANIMALS, PREDATORS

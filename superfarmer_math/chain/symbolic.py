@@ -10,8 +10,8 @@ import sympy
 from sympy.polys.matrices import DomainMatrix
 
 from superfarmer_math.chain.absorbing import WON, Absorbing
-from superfarmer_math.chain.lumping import Row, lumped
-from superfarmer_math.chain.walk import Walk
+from superfarmer_math.chain.state_space import Walk
+from superfarmer_math.chain.symbolic_lumping import Row, lumped
 from superfarmer_math.game.herd import read_keys
 from superfarmer_math.game.roll import outcomes
 from superfarmer_math.game.words import FACES, SPECIES, quoted

@@ -7,8 +7,8 @@ equation. Floats only say which choices to look at and where to begin.
 import itertools
 
 from superfarmer_math.chain.exact_number import ExactNumber
-from superfarmer_math.chain.rational import solve_exactly
 from superfarmer_math.game.herd import Herd
+from superfarmer_math.linalg.rational import solve_exactly
 from superfarmer_math.solver.contenders import NEAR, WON, Roll, contenders
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress

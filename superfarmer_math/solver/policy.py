@@ -8,7 +8,7 @@ import numpy as np
 from numpy import uint64 as at
 from scipy import sparse
 
-from superfarmer_math.chain.linear import solve_transient
+from superfarmer_math.linalg.floats import solve_transient
 from superfarmer_math.solver.roll_kernels import KNOWN
 from superfarmer_math.solver.sweeps import Cells, Floats, Indices, Sweeps
 from superfarmer_math.support.compiling import kernel

@@ -156,7 +156,7 @@ class Solution:
 
     def chain(self, herd: HerdLike | None = None) -> MarkovChain:
         """The Markov chain of this play. Where no play is sure to win, it makes no exchange."""
-        from superfarmer_math.chain.explore import explore
+        from superfarmer_math.chain.reachable import explore
 
         herd, table, last = herd_or_start(self.rules, herd), self._table, self._last_chain
         if last is None or last[0] != herd:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from superfarmer_math.chain.absorbing import Absorbing
-from superfarmer_math.chain.explore import MAX_HERDS, explore
 from superfarmer_math.chain.markov import MarkovChain, walk_of
 from superfarmer_math.chain.moves import check_exchange, false_as_none
+from superfarmer_math.chain.reachable import MAX_HERDS, explore
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Counts, Herd, HerdLike, from_counts
 from superfarmer_math.game.roll import Dice

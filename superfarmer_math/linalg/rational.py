@@ -13,9 +13,9 @@ from fractions import Fraction
 import numpy as np
 from scipy.sparse import csgraph
 
-from superfarmer_math.chain import lifting
-from superfarmer_math.chain.elimination import Elimination, Rows, times
 from superfarmer_math.chain.exact_number import ExactNumber
+from superfarmer_math.linalg import lifting
+from superfarmer_math.linalg.elimination import Elimination, Rows, times
 from superfarmer_math.support import progress
 from superfarmer_math.support.errors import NoAnswer, NotConverged, TooLarge
 

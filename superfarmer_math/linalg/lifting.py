@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from superfarmer_math.chain.elimination import Elimination, Rows, times
-from superfarmer_math.chain.linear import factorise
+from superfarmer_math.linalg.elimination import Elimination, Rows, times
+from superfarmer_math.linalg.floats import factorise
 from superfarmer_math.support.threads import Held
 
 _FLOAT_BITS = 50

@@ -10,7 +10,7 @@ from superfarmer_math.chain.absorbing import WON
 from superfarmer_math.chain.markov import MarkovChain
 from superfarmer_math.chain.moves import Integers
 from superfarmer_math.chain.roll_table import Herds, roll_table
-from superfarmer_math.chain.walk import Walk
+from superfarmer_math.chain.state_space import Walk
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Counts, Herd, from_counts
 from superfarmer_math.game.roll import Dice

@@ -1,0 +1,1 @@
+"""Linear systems that know no game, solved in floats and in fractions."""
