@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 
 from superfarmer_math import BadInput, Exchange, Herd, Rules, TooLarge, evaluate
-from superfarmer_math.chain import moves
+from superfarmer_math.model import herds as moves
 from tests.random_play import ArbitraryPlay, chain_of, naive_step, never_exchange, plays
 
 COINS = Rules(

@@ -12,8 +12,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import superfarmer_math as sf
+from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.solver import contenders, iteration, proof
-from superfarmer_math.solver.exchange_table import Restriction
 from superfarmer_math.solver.solution import values_of
 from superfarmer_math.solver.sweeps import Sweeps
 from tests.games import NO_DOUBLES, SLOW, SMALL, SMALL_BADGER

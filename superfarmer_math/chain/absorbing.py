@@ -19,7 +19,6 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from superfarmer_math.chain.moves import Integers, Mask
 from superfarmer_math.linalg.floats import Floats, solve_transient
 from superfarmer_math.linalg.rational import ExactNumber
 from superfarmer_math.linalg.total_reward import (
@@ -29,6 +28,7 @@ from superfarmer_math.linalg.total_reward import (
     too_long,
     totals,
 )
+from superfarmer_math.model.herds import Integers, Mask
 from superfarmer_math.support.errors import NoAnswer, NotConverged, TooLarge
 
 WON = -1

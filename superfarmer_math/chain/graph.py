@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.sparse import csgraph
 
-from superfarmer_math.chain.moves import as_herds
 from superfarmer_math.chain.state_space import Walk
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.roll import rolled
 from superfarmer_math.game.turn import Turn
 from superfarmer_math.game.winning import joker_fills
+from superfarmer_math.model.herds import as_herds
 from superfarmer_math.support import progress
 from superfarmer_math.support.errors import NoAnswer, TooLarge
 from superfarmer_math.support.listing import Listing

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from superfarmer_math.chain import graph, moves
+from superfarmer_math.chain import graph
 from superfarmer_math.chain.absorbing import WON, Absorbing
 from superfarmer_math.chain.distribution import TurnDistribution
 from superfarmer_math.chain.exact_number import ExactNumber
@@ -17,6 +17,7 @@ from superfarmer_math.chain.state_space import Walk
 from superfarmer_math.game.herd import Herd, HerdLike, as_herd, from_counts
 from superfarmer_math.game.rules import Rules, herd_or_start
 from superfarmer_math.game.words import ANIMALS, PREDATORS
+from superfarmer_math.model import herds as moves
 from superfarmer_math.support.listing import Listing
 
 if TYPE_CHECKING:

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from superfarmer_math.chain import moves
 from superfarmer_math.chain.absorbing import WON
 from superfarmer_math.chain.markov import MarkovChain
-from superfarmer_math.chain.moves import Integers
-from superfarmer_math.chain.roll_table import Herds, roll_table
 from superfarmer_math.chain.state_space import Walk
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Counts, Herd, from_counts
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.words import BADGER
+from superfarmer_math.model import herds as moves
+from superfarmer_math.model.herds import Integers
+from superfarmer_math.model.roll_table import Herds, roll_table
 from superfarmer_math.support import progress
 from superfarmer_math.support.errors import TooLarge
 

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from superfarmer_math.chain.absorbing import WON, Absorbing, weighted_sum
-from superfarmer_math.chain.moves import Integers, Mask
-from superfarmer_math.chain.roll_table import Herds, RollTable, roll_table
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Counts
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.linalg.floats import Floats
+from superfarmer_math.model.herds import Integers, Mask
+from superfarmer_math.model.roll_table import Herds, RollTable, roll_table
 
 
 @dataclass(frozen=True, eq=False, repr=False)

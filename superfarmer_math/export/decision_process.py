@@ -10,12 +10,12 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math.chain.roll_table import Herds, roll_table
 from superfarmer_math.game.exchange import all_exchanges, may_ask, received
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.game.winning import joker_goals
 from superfarmer_math.game.words import ANIMALS, BADGER, PIECES
+from superfarmer_math.model.roll_table import Herds, roll_table
 from superfarmer_math.support import progress
 from superfarmer_math.support.errors import TooLarge
 from superfarmer_math.support.files import replacing

@@ -6,11 +6,11 @@ import itertools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from superfarmer_math.chain.moves import false_as_none
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
 from superfarmer_math.game.rules import Rules, herd_or_start, rules_for
 from superfarmer_math.game.words import ANIMALS, quoted, read_name, spoken, whole_number
+from superfarmer_math.model.herds import false_as_none
 from superfarmer_math.plots import canvas
 from superfarmer_math.support import progress
 from superfarmer_math.support.errors import BadInput, StrategyError, TooLarge

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math.chain.roll_table import Herds
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.winning import joker_fills
 from superfarmer_math.game.words import spoken
+from superfarmer_math.model.roll_table import Herds
 from superfarmer_math.solver.values import Floats, ValueTable, as_array
 from superfarmer_math.support.listing import OnDemand
 

@@ -8,7 +8,7 @@ from superfarmer_math.game.editions import PRESETS
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.rules import Rules, as_rules, settings_of
 from superfarmer_math.game.words import quoted, spoken
-from superfarmer_math.solver.exchange_table import Restriction, exchange_table
+from superfarmer_math.model.exchange_table import Restriction, exchange_table
 from superfarmer_math.solver.solution import Solution, solve
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.listing import Listing

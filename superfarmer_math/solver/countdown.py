@@ -25,9 +25,10 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.solver import advice, limits, proof
-from superfarmer_math.solver.exchange_table import Restriction
-from superfarmer_math.solver.grid import grid_of
+from superfarmer_math.model import limits
+from superfarmer_math.model.exchange_table import Restriction
+from superfarmer_math.model.grid import grid_of
+from superfarmer_math.solver import advice, proof
 from superfarmer_math.solver.values import Floats, ValueTable, as_array
 from superfarmer_math.support import progress
 

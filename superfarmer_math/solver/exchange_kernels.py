@@ -11,7 +11,7 @@ import numpy as np
 from numpy import uint64 as at
 from numpy.typing import NDArray
 
-from superfarmer_math.solver.steps import Axes, ExchangeSteps
+from superfarmer_math.model.steps import Axes, ExchangeSteps
 from superfarmer_math.support.compiling import kernel
 
 Floats = NDArray[np.float64]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy import uint64 as at
 from numpy.typing import NDArray
 
-from superfarmer_math.solver.steps import EARNS_BADGER, Axes, Integers, RollSteps
+from superfarmer_math.model.steps import EARNS_BADGER, Axes, Integers, RollSteps
 from superfarmer_math.support.compiling import kernel
 
 Floats = NDArray[np.float64]

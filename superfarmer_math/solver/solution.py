@@ -20,10 +20,10 @@ from superfarmer_math.game.rules import (
     read_dice,
 )
 from superfarmer_math.game.words import spoken
+from superfarmer_math.model.exchange_table import Restriction
+from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver import advice, proof, stored
 from superfarmer_math.solver.advice import Choice
-from superfarmer_math.solver.exchange_table import Restriction
-from superfarmer_math.solver.grid import grid_of
 from superfarmer_math.solver.obstacles import why_uncertain
 from superfarmer_math.solver.values import ValueTable, as_array
 from superfarmer_math.support import progress

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.solver.exchange_table import Restriction
+from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.errors import BadInput
 

@@ -6,21 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math.chain.roll_table import Herds, guard_of
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd
 from superfarmer_math.game.roll import Dice, joker_choices, rolled
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.winning import joker_fills
 from superfarmer_math.game.words import BADGER, RABBIT
-from superfarmer_math.solver.exchange_table import (
+from superfarmer_math.model.exchange_table import (
     ExchangeTable,
     Options,
     Restriction,
     exchange_table,
 )
-from superfarmer_math.solver.grid import Grid, grid_of
-from superfarmer_math.solver.steps import EARNS_BADGER, roll_steps
+from superfarmer_math.model.grid import Grid, grid_of
+from superfarmer_math.model.roll_table import Herds, guard_of
+from superfarmer_math.model.steps import EARNS_BADGER, roll_steps
 
 Floats = NDArray[np.float64]
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 
 from superfarmer_math.chain.absorbing import Absorbing
 from superfarmer_math.chain.markov import MarkovChain, walk_of
-from superfarmer_math.chain.moves import check_exchange, false_as_none
 from superfarmer_math.chain.reachable import MAX_HERDS, explore
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Counts, Herd, HerdLike, from_counts
@@ -22,6 +21,7 @@ from superfarmer_math.game.rules import (
 )
 from superfarmer_math.game.winning import default_joker
 from superfarmer_math.game.words import quoted, whole_number
+from superfarmer_math.model.herds import check_exchange, false_as_none
 from superfarmer_math.support.errors import BadInput, StrategyError
 
 if TYPE_CHECKING:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from superfarmer_math.chain import moves
 from superfarmer_math.chain.state_space import Walk
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
@@ -18,6 +17,7 @@ from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules, settings_of
 from superfarmer_math.game.words import BADGER, quoted
 from superfarmer_math.linalg.floats import Floats
+from superfarmer_math.model import herds as moves
 from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress

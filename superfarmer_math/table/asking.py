@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from superfarmer_math.chain.moves import false_as_none
 from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.rules import read_joker
 from superfarmer_math.game.words import BADGER
+from superfarmer_math.model.herds import false_as_none
+from superfarmer_math.model.lookups import Columns, Numbers, lookups_of
 from superfarmer_math.table.dues import Dues
 from superfarmer_math.table.lockstep import Question
-from superfarmer_math.table.lookups import Columns, Numbers, lookups_of
 from superfarmer_math.table.players import Seat, as_exchange
 from superfarmer_math.table.referee import Match, blame
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from superfarmer_math.game.words import BADGER, BIG_DOG, RABBIT, SMALL_DOG
-from superfarmer_math.solver.steps import EARNS_BADGER
+from superfarmer_math.model.steps import EARNS_BADGER
 from superfarmer_math.support.compiling import kernel
 
 Floats = NDArray[np.float64]

@@ -8,13 +8,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from superfarmer_math.model.lookups import MAX_OF_A_KIND, lookups_of
 from superfarmer_math.support.errors import TooLarge
 from superfarmer_math.support.progress import report
 from superfarmer_math.support.threads import run_chunks, thread_count
 from superfarmer_math.table.asking import Asking
 from superfarmer_math.table.dues import Dues
 from superfarmer_math.table.lockstep import Chooser, Lockstep
-from superfarmer_math.table.lookups import MAX_OF_A_KIND, lookups_of
 from superfarmer_math.table.referee import SCORE_COLUMNS, Match, Scores, played
 from superfarmer_math.table.solved import Solved, SolvedChooser
 from superfarmer_math.table.workers import shared_out

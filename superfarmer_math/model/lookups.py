@@ -8,7 +8,6 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math.chain.roll_table import RollTable, guard_of
 from superfarmer_math.game.exchange import Exchange, all_exchanges
 from superfarmer_math.game.herd import NOTHING, Herd, from_counts
 from superfarmer_math.game.roll import rolled
@@ -16,7 +15,8 @@ from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.settings import MAX_NUMBER
 from superfarmer_math.game.winning import joker_goals
 from superfarmer_math.game.words import ANIMALS, BADGER
-from superfarmer_math.solver.exchange_table import arrivals
+from superfarmer_math.model.exchange_table import arrivals
+from superfarmer_math.model.roll_table import RollTable, guard_of
 from superfarmer_math.table.fingerprint import code
 
 Columns = NDArray[np.int16]

@@ -6,12 +6,12 @@ from typing import Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math.chain.roll_table import Herds, guard_of, roll_table
 from superfarmer_math.game import roll, winning
 from superfarmer_math.game.exchange import Exchange, may_ask, objection, received
 from superfarmer_math.game.herd import NOTHING, Counts, Herd, from_counts
 from superfarmer_math.game.rules import Rules, supply_for
 from superfarmer_math.game.words import ANIMALS, BADGER, PIECES, quoted
+from superfarmer_math.model.roll_table import Herds, guard_of, roll_table
 from superfarmer_math.support.errors import StrategyError
 
 Integers = NDArray[np.int64]

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math.chain.roll_table import roll_table
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.words import BADGER, PIECES, RABBIT
-from superfarmer_math.solver.exchange_table import ExchangeTable
-from superfarmer_math.solver.grid import Grid, grid_of
+from superfarmer_math.model.exchange_table import ExchangeTable
+from superfarmer_math.model.grid import Grid, grid_of
+from superfarmer_math.model.roll_table import roll_table
 
 Integers = NDArray[np.int64]
 

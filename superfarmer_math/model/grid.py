@@ -10,7 +10,7 @@ from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.winning import joker_goals
 from superfarmer_math.game.words import BADGER, RABBIT
-from superfarmer_math.solver import limits
+from superfarmer_math.model import limits
 
 
 class Grid:

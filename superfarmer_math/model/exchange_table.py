@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math.chain.roll_table import Herds
 from superfarmer_math.game.exchange import Exchange, all_exchanges, may_ask, received
 from superfarmer_math.game.herd import NOTHING, Herd
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.words import ANIMALS, PIECES, read_names
-from superfarmer_math.solver import limits
-from superfarmer_math.solver.grid import grid_of
+from superfarmer_math.model import limits
+from superfarmer_math.model.grid import grid_of
+from superfarmer_math.model.roll_table import Herds
 
 _CELLS_AT_ONCE = 500_000
 
