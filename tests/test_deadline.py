@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import superfarmer_math as sf
-from superfarmer_math.solver import countdown
+from superfarmer_math.solver.bellman import backward_induction as countdown
 from tests.games import NO_HORSE, SMALL, SMALL_BADGER
 from tests.naive import naive_chances
 from tests.random_rules import small_rules

@@ -13,9 +13,11 @@ from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from superfarmer_math.model.exchange_table import Restriction
-from superfarmer_math.solver import contenders, iteration, proof
+from superfarmer_math.solver.bellman import policy_iteration as iteration
+from superfarmer_math.solver.bellman.update import Sweeps
+from superfarmer_math.solver.proof import action_elimination as contenders
+from superfarmer_math.solver.proof import bounds as proof
 from superfarmer_math.solver.solution import values_of
-from superfarmer_math.solver.sweeps import Sweeps
 from tests.games import NO_DOUBLES, SLOW, SMALL, SMALL_BADGER
 from tests.random_rules import herds_of, small_rules
 

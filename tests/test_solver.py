@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from superfarmer_math.model import limits
-from superfarmer_math.solver import countdown, iteration
+from superfarmer_math.solver.bellman import backward_induction as countdown
+from superfarmer_math.solver.bellman import policy_iteration as iteration
 from superfarmer_math.solver.solution import values_of
 from tests.games import NO_DOUBLES, NO_HORSE, SMALL, SMALL_BADGER
 from tests.naive import all_herds, naive_values

@@ -22,9 +22,10 @@ from superfarmer_math.game.rules import (
 from superfarmer_math.game.words import spoken
 from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of
-from superfarmer_math.solver import advice, proof, stored
+from superfarmer_math.solver import advice, stored
 from superfarmer_math.solver.advice import Choice
-from superfarmer_math.solver.obstacles import why_uncertain
+from superfarmer_math.solver.proof import bounds as proof
+from superfarmer_math.solver.proof.no_sure_win import why_uncertain
 from superfarmer_math.solver.values import ValueTable, as_array
 from superfarmer_math.support import progress
 from superfarmer_math.support.errors import NoAnswer
@@ -57,8 +58,8 @@ def solve(
         core = np.zeros(grid.rows + 1, np.int32)
         return Solution(ValueTable(rules, restriction, core, np.zeros(0), math.inf))
     with progress.working(f"Solving {grid.herds:,} herds"):
-        from superfarmer_math.solver.iteration import best_values
-        from superfarmer_math.solver.sweeps import Sweeps
+        from superfarmer_math.solver.bellman.policy_iteration import best_values
+        from superfarmer_math.solver.bellman.update import Sweeps
 
         sweeps = Sweeps(rules, restriction, threads)
         values, slack = best_values(sweeps)
@@ -144,7 +145,7 @@ class Solution:
 
     def exact(self, herd: HerdLike | None = None) -> ExactNumber:
         """The least expected turns as a `Fraction`, proved optimal in rational arithmetic."""
-        from superfarmer_math.solver.exact import exact_optimum
+        from superfarmer_math.solver.proof.exact import exact_optimum
 
         herd = self._sure_to_win(herd)
         with progress.working("Finding the exact fraction"):

@@ -17,7 +17,7 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import HerdLike, as_herd
 from superfarmer_math.game.rules import Rules, as_rules, herd_or_start, read_dice
 from superfarmer_math.game.words import whole_number
-from superfarmer_math.solver.countdown import MAX_TURNS, Countdown, bounds
+from superfarmer_math.solver.bellman.backward_induction import MAX_TURNS, Countdown, bounds
 from superfarmer_math.support import progress
 from superfarmer_math.support.errors import TooLarge
 from superfarmer_math.support.rounding import bound_text

@@ -21,7 +21,7 @@ from superfarmer_math.table.players import Player, box_of
 from superfarmer_math.table.state import Table
 
 if TYPE_CHECKING:
-    from superfarmer_math.table.adviser import Adviser
+    from superfarmer_math.solver.bellman.greedy import Adviser
     from superfarmer_math.table.lockstep import Question
 
 
@@ -170,6 +170,6 @@ def check_rules(player: Solved, rules: Rules) -> None:
 
 
 def _adviser(solution: Solution) -> Adviser:
-    from superfarmer_math.table.adviser import adviser_of  # It loads numba.
+    from superfarmer_math.solver.bellman.greedy import adviser_of  # It loads numba.
 
     return adviser_of(values_of(solution))

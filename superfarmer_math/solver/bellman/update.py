@@ -10,7 +10,7 @@ from superfarmer_math.game.rules import Rules
 from superfarmer_math.model import limits, steps
 from superfarmer_math.model.exchange_table import Restriction, exchange_table
 from superfarmer_math.model.grid import grid_of
-from superfarmer_math.solver import exchange_kernels, roll_kernels
+from superfarmer_math.solver.bellman import exchange_kernels, roll_kernels
 from superfarmer_math.support import progress
 from superfarmer_math.support.threads import run_chunks
 

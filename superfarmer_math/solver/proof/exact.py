@@ -9,7 +9,7 @@ import itertools
 from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.linalg.rational import solve_exactly
-from superfarmer_math.solver.contenders import NEAR, WON, Roll, contenders
+from superfarmer_math.solver.proof.action_elimination import NEAR, WON, Roll, contenders
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 

@@ -9,8 +9,8 @@ from numpy import uint64 as at
 from scipy import sparse
 
 from superfarmer_math.linalg.floats import solve_transient
-from superfarmer_math.solver.roll_kernels import KNOWN
-from superfarmer_math.solver.sweeps import Cells, Floats, Indices, Sweeps
+from superfarmer_math.solver.bellman.roll_kernels import KNOWN
+from superfarmer_math.solver.bellman.update import Cells, Floats, Indices, Sweeps
 from superfarmer_math.support.compiling import kernel
 from superfarmer_math.support.threads import run_one
 

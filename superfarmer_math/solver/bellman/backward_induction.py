@@ -28,12 +28,13 @@ from superfarmer_math.game.rules import Rules
 from superfarmer_math.model import limits
 from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of
-from superfarmer_math.solver import advice, proof
+from superfarmer_math.solver import advice
+from superfarmer_math.solver.proof import bounds as proof
 from superfarmer_math.solver.values import Floats, ValueTable, as_array
 from superfarmer_math.support import progress
 
 if TYPE_CHECKING:
-    from superfarmer_math.solver.sweeps import Sweeps
+    from superfarmer_math.solver.bellman.update import Sweeps
 
 MAX_TURNS = 10_000
 _KEEP_ALL_UP_TO = 100_000_000
@@ -159,7 +160,7 @@ class Induction:
         grid, count = grid_of(self._rules), len(self._costs)
         core = np.zeros(grid.rows + 1, np.int32)
         if grid.winning_sets:
-            from superfarmer_math.solver import sweeps
+            from superfarmer_math.solver.bellman import update as sweeps
 
             self._sweeps = sweeps.Sweeps(self._rules, Restriction(), self._threads)
             core = self._sweeps.core

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from superfarmer_math.solver import proof
-from superfarmer_math.solver.certainty import sure_play
-from superfarmer_math.solver.policy import Evaluator
-from superfarmer_math.solver.sweeps import Cells, Floats, Sweeps
+from superfarmer_math.solver.bellman.policy_evaluation import Evaluator
+from superfarmer_math.solver.bellman.update import Cells, Floats, Sweeps
+from superfarmer_math.solver.proof import bounds as proof
+from superfarmer_math.solver.proof.almost_sure import sure_play
 from superfarmer_math.support import progress
 from superfarmer_math.support.errors import NotConverged
 

@@ -11,9 +11,9 @@ from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.words import BADGER, RABBIT
 from superfarmer_math.model.lookups import Columns, Numbers, lookups_of
 from superfarmer_math.model.steps import roll_steps
+from superfarmer_math.solver.bellman import greedy_kernels as kernels
 from superfarmer_math.solver.values import Floats, ValueTable
 from superfarmer_math.support.threads import run_one
-from superfarmer_math.table import choice_kernels as kernels
 
 _MOST_REMEMBERED = 100_000
 

@@ -9,7 +9,7 @@ whole-number weights make that test exact.
 
 import numpy as np
 
-from superfarmer_math.solver.sweeps import Cells, Floats, Indices, Sweeps
+from superfarmer_math.solver.bellman.update import Cells, Floats, Indices, Sweeps
 from superfarmer_math.support import progress
 
 

@@ -1,0 +1,1 @@
+"""The Bellman update, and the iterations that are built on it."""
