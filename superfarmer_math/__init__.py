@@ -64,29 +64,29 @@ _HOMES = {
     "Deadline": "solver.deadline",
     "solve_deadline": "solver.deadline",
     "compare": "solver.comparison",
-    "Evaluation": "strategies.evaluation",
-    "evaluate": "strategies.evaluation",
-    "Race": "table.racing",
-    "race": "table.racing",
-    "BestReply": "table.reply",
-    "best_reply": "table.reply",
+    "Evaluation": "judging.evaluation",
+    "evaluate": "judging.evaluation",
+    "Race": "racing.race",
+    "race": "racing.race",
+    "BestReply": "racing.reply",
+    "best_reply": "racing.reply",
     "Table": "table.state",
-    "Simulation": "table.results",
-    "simulate": "table.simulation",
+    "Simulation": "table.simulation.results",
+    "simulate": "table.simulation.simulate",
 }
 
 if TYPE_CHECKING:
     from superfarmer_math import export, plots, strategies, table
     from superfarmer_math.chain.distribution import TurnDistribution
     from superfarmer_math.chain.markov import MarkovChain
+    from superfarmer_math.judging.evaluation import Evaluation, evaluate
+    from superfarmer_math.racing.race import Race, race
+    from superfarmer_math.racing.reply import BestReply, best_reply
     from superfarmer_math.solver.comparison import compare
     from superfarmer_math.solver.deadline import Deadline, solve_deadline
     from superfarmer_math.solver.solution import Solution, solve
-    from superfarmer_math.strategies.evaluation import Evaluation, evaluate
-    from superfarmer_math.table.racing import Race, race
-    from superfarmer_math.table.reply import BestReply, best_reply
-    from superfarmer_math.table.results import Simulation
-    from superfarmer_math.table.simulation import simulate
+    from superfarmer_math.table.simulation.results import Simulation
+    from superfarmer_math.table.simulation.simulate import simulate
     from superfarmer_math.table.state import Table
 else:
 

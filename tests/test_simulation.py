@@ -12,7 +12,9 @@ from scipy import stats
 
 import superfarmer_math as sf
 from superfarmer_math import BadInput, Exchange, Herd, Rules, StrategyError, simulate
-from superfarmer_math.table import Offer, Player, intervals, paths
+from superfarmer_math.table import Offer, Player
+from superfarmer_math.table.simulation import batches as paths
+from superfarmer_math.table.simulation import intervals
 
 FARM = sf.strategies.rabbit_farm
 QUICK = Rules(goal="2 rabbits, 1 sheep")

@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 import superfarmer_math as sf
 from superfarmer_math import Herd, Rules
 from superfarmer_math.game.exchange import all_exchanges
-from superfarmer_math.table import Player, referee
-from superfarmer_math.table.dice import Cup, keys_of
-from superfarmer_math.table.lockstep import Lockstep
-from superfarmer_math.table.paths import choosers_of
-from superfarmer_math.table.players import Seat
-from superfarmer_math.table.simulation import seated
+from superfarmer_math.table import Player
+from superfarmer_math.table.players.base import Seat
+from superfarmer_math.table.simulation import referee
+from superfarmer_math.table.simulation.batches import choosers_of
+from superfarmer_math.table.simulation.dice import Cup, keys_of
+from superfarmer_math.table.simulation.lockstep import Lockstep
+from superfarmer_math.table.simulation.simulate import seated
 from tests.random_rules import small_rules
 
 SMALL = Herd(20, 8, 6, 4, 4, 2, 1)

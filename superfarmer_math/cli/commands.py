@@ -98,7 +98,7 @@ def compare(options: Namespace) -> Answer:
 
 def simulate(options: Namespace) -> Answer:
     from superfarmer_math.table.game import opening_herds
-    from superfarmer_math.table.simulation import Run
+    from superfarmer_math.table.simulation.simulate import Run
 
     rules = rules_named(options.rules)
     run = Run.of(options.games, options.seed, options.workers, options.turn_limit)

@@ -18,8 +18,8 @@ from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge
 from superfarmer_math.support.files import replacing
 
 if TYPE_CHECKING:
+    from superfarmer_math.judging.evaluation import Evaluation
     from superfarmer_math.solver.solution import Solution
-    from superfarmer_math.strategies.evaluation import Evaluation
 
 _MAX_ROWS = 1_000_000
 

@@ -17,7 +17,7 @@ from superfarmer_math.game.winning import joker_goals
 from superfarmer_math.game.words import ANIMALS, BADGER
 from superfarmer_math.model.exchange_table import arrivals
 from superfarmer_math.model.roll_table import RollTable, guard_of
-from superfarmer_math.table.fingerprint import code
+from superfarmer_math.table.simulation.fingerprint import code
 
 Columns = NDArray[np.int16]
 Numbers = NDArray[np.intp]

@@ -16,8 +16,8 @@ from superfarmer_math.support.errors import BadInput
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from superfarmer_math.judging.mistakes import Mistake
     from superfarmer_math.solver.solution import Solution
-    from superfarmer_math.strategies.mistakes import Mistake
 
 MAX_BARS = 50
 _LINE_LENGTH = 64
@@ -36,8 +36,8 @@ def mistakes(
     mistake of infinite cost gets a hatched bar of full length.
     """
     canvas.check_canvas(ax)
+    from superfarmer_math.judging.evaluation import Evaluation, evaluate
     from superfarmer_math.solver.solution import Solution
-    from superfarmer_math.strategies.evaluation import Evaluation, evaluate
 
     top = whole_number(top, "top", 1, MAX_BARS)
     if not isinstance(solution, Solution):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.lines import Line2D
 
-    from superfarmer_math.table.results import Simulation
+    from superfarmer_math.table.simulation.results import Simulation
 
 MAX_TURNS = 100_000
 _SHOWN_SHARE = 0.95
@@ -121,7 +121,7 @@ def _named(strategies: object) -> list[tuple[str, object]]:
 
 def _name(strategy: object, number: int) -> str:
     from superfarmer_math.solver.solution import Solution
-    from superfarmer_math.table.results import Simulation
+    from superfarmer_math.table.simulation.results import Simulation
 
     if isinstance(strategy, Simulation):
         return f"table of {len(strategy.players)}"
@@ -132,7 +132,7 @@ def _name(strategy: object, number: int) -> str:
 
 
 def _distribution(strategy: Any, rules: Rules | None) -> Any:
-    from superfarmer_math.table.results import Simulation
+    from superfarmer_math.table.simulation.results import Simulation
 
     if isinstance(strategy, Simulation):
         if rules is not None and strategy.rules != as_rules(rules):
@@ -152,7 +152,7 @@ def _distribution(strategy: Any, rules: Rules | None) -> Any:
             "Expected a strategy, a Solution, an Evaluation, a Simulation or a distribution of "
             f"turns, not {quoted(strategy)}."
         )
-    from superfarmer_math.strategies.evaluation import evaluate
+    from superfarmer_math.judging.evaluation import evaluate
 
     return evaluate(strategy, rules).turns()
 

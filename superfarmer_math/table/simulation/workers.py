@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Callable, Generator, Sequence
 from multiprocessing.connection import Connection
 
-from superfarmer_math.table.referee import Scores
+from superfarmer_math.table.simulation.referee import Scores
 
 
 def shared_out(

@@ -10,9 +10,9 @@ from superfarmer_math.game.words import BADGER
 from superfarmer_math.model.herds import false_as_none
 from superfarmer_math.model.lookups import Columns, Numbers, lookups_of
 from superfarmer_math.table.dues import Dues
-from superfarmer_math.table.lockstep import Question
-from superfarmer_math.table.players import Seat, as_exchange
-from superfarmer_math.table.referee import Match, blame
+from superfarmer_math.table.players.base import Seat, as_exchange
+from superfarmer_math.table.simulation.lockstep import Question
+from superfarmer_math.table.simulation.referee import Match, blame
 
 
 class Asking:

@@ -27,8 +27,8 @@ from superfarmer_math.support.errors import BadInput, StrategyError
 if TYPE_CHECKING:
     from superfarmer_math.chain.distribution import TurnDistribution
     from superfarmer_math.chain.exact_number import ExactNumber
+    from superfarmer_math.judging.mistakes import Mistake
     from superfarmer_math.solver.solution import Solution
-    from superfarmer_math.strategies.mistakes import Mistake
     from superfarmer_math.support.listing import Listing
 
 _Strategy = Callable[[Herd], Exchange | Literal[False] | None]
@@ -137,7 +137,7 @@ class Evaluation:
         `solution` is `solve(rules)`. For a strategy that is sure to win, the costs add up to its
         expected turns less the optimum. For any other, the places where it gets stuck come first.
         """
-        from superfarmer_math.strategies.mistakes import comparable, mistakes_of
+        from superfarmer_math.judging.mistakes import comparable, mistakes_of
 
         solution = comparable(self._rules, solution)
         return mistakes_of(walk_of(self.chain(herd)), solution)

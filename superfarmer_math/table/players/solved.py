@@ -17,12 +17,12 @@ from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.table.dues import BOUNDLESS
 from superfarmer_math.table.moves import Offer
-from superfarmer_math.table.players import Player, box_of
+from superfarmer_math.table.players.base import Player, box_of
 from superfarmer_math.table.state import Table
 
 if TYPE_CHECKING:
     from superfarmer_math.solver.bellman.greedy import Adviser
-    from superfarmer_math.table.lockstep import Question
+    from superfarmer_math.table.simulation.lockstep import Question
 
 
 class Solved(Player):

@@ -16,11 +16,11 @@ from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.progress import working
 from superfarmer_math.support.threads import MAX_THREADS
 from superfarmer_math.table.game import opening_herds
-from superfarmer_math.table.paths import scores_of
-from superfarmer_math.table.players import Player, Seat, Strategy
-from superfarmer_math.table.referee import Match
-from superfarmer_math.table.results import Simulation
-from superfarmer_math.table.solved import Solved, check_rules
+from superfarmer_math.table.players.base import Player, Seat, Strategy
+from superfarmer_math.table.players.solved import Solved, check_rules
+from superfarmer_math.table.simulation.batches import scores_of
+from superfarmer_math.table.simulation.referee import Match
+from superfarmer_math.table.simulation.results import Simulation
 from superfarmer_math.table.state import switch
 
 if TYPE_CHECKING:

@@ -12,12 +12,12 @@ from superfarmer_math.model.lookups import MAX_OF_A_KIND, lookups_of
 from superfarmer_math.support.errors import TooLarge
 from superfarmer_math.support.progress import report
 from superfarmer_math.support.threads import run_chunks, thread_count
-from superfarmer_math.table.asking import Asking
 from superfarmer_math.table.dues import Dues
-from superfarmer_math.table.lockstep import Chooser, Lockstep
-from superfarmer_math.table.referee import SCORE_COLUMNS, Match, Scores, played
-from superfarmer_math.table.solved import Solved, SolvedChooser
-from superfarmer_math.table.workers import shared_out
+from superfarmer_math.table.players.solved import Solved, SolvedChooser
+from superfarmer_math.table.simulation.choosers import Asking
+from superfarmer_math.table.simulation.lockstep import Chooser, Lockstep
+from superfarmer_math.table.simulation.referee import SCORE_COLUMNS, Match, Scores, played
+from superfarmer_math.table.simulation.workers import shared_out
 
 FEWEST_IN_LOCKSTEP = 200
 _PLAIN_BATCH, _ASKING_BATCH, _SOLVED_BATCH = 50, 2_500, 12_500

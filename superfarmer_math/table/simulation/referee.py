@@ -15,12 +15,12 @@ from superfarmer_math.game.rules import Rules, ask_joker, read_joker
 from superfarmer_math.game.words import ANIMALS, quoted
 from superfarmer_math.model.herds import false_as_none
 from superfarmer_math.support.errors import BadInput, IllegalExchange, StrategyError
-from superfarmer_math.table.dice import Cup, keys_of
 from superfarmer_math.table.dues import Dues
-from superfarmer_math.table.fingerprint import fingerprint
 from superfarmer_math.table.game import MAX_SEATS, Game
 from superfarmer_math.table.moves import Offer
-from superfarmer_math.table.players import Seat, as_exchange
+from superfarmer_math.table.players.base import Seat, as_exchange
+from superfarmer_math.table.simulation.dice import Cup, keys_of
+from superfarmer_math.table.simulation.fingerprint import fingerprint
 from superfarmer_math.table.state import frozen
 
 Scores = NDArray[np.int32]

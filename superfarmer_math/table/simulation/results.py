@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from superfarmer_math.game.words import ANIMALS, quoted, whole_number
 from superfarmer_math.support.errors import BadInput, StrategyError
 from superfarmer_math.support.listing import Listing
-from superfarmer_math.table import intervals
-from superfarmer_math.table.intervals import Estimate
-from superfarmer_math.table.referee import (
+from superfarmer_math.table.simulation import intervals
+from superfarmer_math.table.simulation.intervals import Estimate
+from superfarmer_math.table.simulation.referee import (
     LENGTH,
     PLACES,
     SHORTAGES,

@@ -14,11 +14,18 @@ import numpy as np
 from superfarmer_math.game.herd import from_counts
 from superfarmer_math.game.words import BADGER
 from superfarmer_math.model.lookups import Columns, Mask, Numbers, columns, lookups_of
-from superfarmer_math.table.dice import Cup, keys_of
 from superfarmer_math.table.dues import Dues
-from superfarmer_math.table.fingerprint import PRIME, weight
 from superfarmer_math.table.game import Game
-from superfarmer_math.table.referee import FINGERPRINT, LENGTH, PLACES, SHORTAGES, Match, score_of
+from superfarmer_math.table.simulation.dice import Cup, keys_of
+from superfarmer_math.table.simulation.fingerprint import PRIME, weight
+from superfarmer_math.table.simulation.referee import (
+    FINGERPRINT,
+    LENGTH,
+    PLACES,
+    SHORTAGES,
+    Match,
+    score_of,
+)
 
 
 class Question(NamedTuple):

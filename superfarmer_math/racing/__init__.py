@@ -1,0 +1,1 @@
+"""Players on separate stocks: who finishes first, and the best reply."""

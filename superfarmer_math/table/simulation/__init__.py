@@ -1,0 +1,1 @@
+"""Sampled games: played one by one, or thousands at once in arrays."""
