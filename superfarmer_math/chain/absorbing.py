@@ -19,7 +19,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from superfarmer_math.linalg.floats import Floats, solve_transient
+from superfarmer_math.linalg.floats import solve_transient
 from superfarmer_math.linalg.rational import ExactNumber
 from superfarmer_math.linalg.total_reward import (
     LONG_STAY,
@@ -28,7 +28,7 @@ from superfarmer_math.linalg.total_reward import (
     too_long,
     totals,
 )
-from superfarmer_math.model.herds import Integers, Mask
+from superfarmer_math.support.arrays import Floats, Integers, Mask
 from superfarmer_math.support.errors import NoAnswer, NotConverged, TooLarge
 
 WON = -1

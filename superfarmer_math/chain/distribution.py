@@ -12,10 +12,10 @@ from superfarmer_math.chain.absorbing import WON, Absorbing
 from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.chain.law import LawOfTurns
 from superfarmer_math.chain.survival import Survival
-from superfarmer_math.game.words import whole_number
-from superfarmer_math.linalg.floats import Floats
 from superfarmer_math.linalg.total_reward import rows_of
 from superfarmer_math.support import progress
+from superfarmer_math.support.arrays import Floats
+from superfarmer_math.support.checks import whole_number
 from superfarmer_math.support.errors import TooLarge
 
 MAX_EXACT_TURNS = 10_000

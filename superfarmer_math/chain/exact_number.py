@@ -9,7 +9,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Self
 
-from superfarmer_math.game.words import quoted, whole_number
+from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput
 
 _SHORT_DIGITS = 40

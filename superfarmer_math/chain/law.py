@@ -19,9 +19,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from superfarmer_math.chain.quantiles import first_turns, quantiles, rounding
-from superfarmer_math.game.words import quoted, whole_number
-from superfarmer_math.linalg.floats import Floats
 from superfarmer_math.support import progress
+from superfarmer_math.support.arrays import Floats
+from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, TooLarge
 
 MAX_SAMPLES = 100_000_000

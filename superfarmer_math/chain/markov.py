@@ -18,6 +18,7 @@ from superfarmer_math.game.herd import Herd, HerdLike, as_herd, from_counts
 from superfarmer_math.game.rules import Rules, herd_or_start
 from superfarmer_math.game.words import ANIMALS, PREDATORS
 from superfarmer_math.model import herds as moves
+from superfarmer_math.support.arrays import distinct
 from superfarmer_math.support.listing import Listing
 
 if TYPE_CHECKING:
@@ -103,7 +104,7 @@ class MarkovChain:
         The start counts, and so does a herd held between an exchange and the roll.
         """
         walk = self._walk
-        herds, places = moves.distinct(np.concatenate([walk.herds, walk.traded]))
+        herds, places = distinct(np.concatenate([walk.herds, walk.traded]))
         if callable(target):
             meets = np.array([bool(target(herd)) for herd in moves.as_herds(herds)])
         else:

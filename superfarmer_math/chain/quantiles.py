@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from superfarmer_math.linalg.floats import Floats
+from superfarmer_math.support.arrays import Floats
 
 _TABULATED = 100_000
 _ROUNDING_A_TURN = 2.0**-48

@@ -14,9 +14,9 @@ from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.words import BADGER
 from superfarmer_math.model import herds as moves
-from superfarmer_math.model.herds import Integers
 from superfarmer_math.model.roll_table import Herds, roll_table
 from superfarmer_math.support import progress
+from superfarmer_math.support.arrays import Integers, distinct
 from superfarmer_math.support.errors import TooLarge
 
 MAX_HERDS = 2_000_000
@@ -51,7 +51,7 @@ class _Numbering:
         self._new: list[Herds] = []
 
     def number(self, herds: Herds) -> Integers:
-        kinds, places = moves.distinct(herds)
+        kinds, places = distinct(herds)
         place_of, known = self.place_of, len(self.place_of)
         rows = zip(*kinds.T.tolist(), strict=True)
         numbers = np.array([place_of.setdefault(row, len(place_of)) for row in rows], np.int64)

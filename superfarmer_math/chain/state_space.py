@@ -13,9 +13,8 @@ from superfarmer_math.chain.absorbing import WON, Absorbing, weighted_sum
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Counts
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.linalg.floats import Floats
-from superfarmer_math.model.herds import Integers, Mask
 from superfarmer_math.model.roll_table import Herds, RollTable, roll_table
+from superfarmer_math.support.arrays import Floats, Integers, Mask
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -14,8 +14,8 @@ import numpy as np
 from scipy import sparse
 
 from superfarmer_math.chain.absorbing import WON, Absorbing
-from superfarmer_math.linalg.floats import Floats
 from superfarmer_math.support import progress
+from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.errors import TooLarge
 
 MAX_SQUARED = 500

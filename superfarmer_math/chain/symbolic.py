@@ -14,8 +14,9 @@ from superfarmer_math.chain.state_space import Walk
 from superfarmer_math.chain.symbolic_lumping import Row, lumped
 from superfarmer_math.game.herd import read_keys
 from superfarmer_math.game.roll import outcomes
-from superfarmer_math.game.words import FACES, SPECIES, quoted
+from superfarmer_math.game.words import FACES, SPECIES
 from superfarmer_math.support import progress
+from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge
 
 MAX_MATRIX_HERDS = 50_000

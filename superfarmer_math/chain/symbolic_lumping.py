@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from superfarmer_math.chain.absorbing import WON, weighted_sum
-from superfarmer_math.model.herds import Integers, distinct
+from superfarmer_math.support.arrays import Integers, distinct
 
 Row = dict[int, Any]
 """A block's chance of each block, and of `WON`."""

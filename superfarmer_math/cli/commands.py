@@ -11,10 +11,10 @@ from superfarmer_math.cli.names import rules_named, strategy_named
 from superfarmer_math.game.editions import PRESETS
 from superfarmer_math.game.herd import herds_together
 from superfarmer_math.game.rules import box_for
-from superfarmer_math.game.words import whole_number
 from superfarmer_math.model.exchange_table import Restriction, exchange_table
 from superfarmer_math.solver import advice
 from superfarmer_math.solver.solution import Solution
+from superfarmer_math.support.checks import whole_number
 from superfarmer_math.support.errors import NoAnswer, TooLarge
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.rounding import bound_text

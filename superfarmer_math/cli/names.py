@@ -10,7 +10,8 @@ from types import ModuleType
 from typing import Any
 
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.words import quoted, read_name
+from superfarmer_math.game.words import read_name
+from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
 
 

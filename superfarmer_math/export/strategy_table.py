@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Literal
 from superfarmer_math.game.herd import Herd, HerdLike, from_counts
 from superfarmer_math.game.roll import outcomes
 from superfarmer_math.game.rules import Rules, herd_or_start
-from superfarmer_math.game.words import PIECES, quoted
+from superfarmer_math.game.words import PIECES
 from superfarmer_math.support import progress
+from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge
 from superfarmer_math.support.files import replacing
 

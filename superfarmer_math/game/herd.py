@@ -9,7 +9,8 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from superfarmer_math.game.words import BADGER, PIECES, quoted, read_name, spoken, whole_number
+from superfarmer_math.game.words import BADGER, PIECES, read_name, spoken
+from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput
 
 Counts = tuple[int, ...]

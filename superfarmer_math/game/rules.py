@@ -26,7 +26,8 @@ from superfarmer_math.game.herd import (
     herds_together,
 )
 from superfarmer_math.game.settings import KEYWORDS, Numbers, settled
-from superfarmer_math.game.words import ANIMALS, FACES, SPECIES, quoted, read_name, spoken
+from superfarmer_math.game.words import ANIMALS, FACES, SPECIES, read_name, spoken
+from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, IllegalExchange
 from superfarmer_math.support.listing import Listing, ShortList
 

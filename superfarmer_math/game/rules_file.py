@@ -13,7 +13,8 @@ from typing import Any
 from superfarmer_math.game.editions import CLASSIC, PRESETS
 from superfarmer_math.game.herd import Herd, read_keys
 from superfarmer_math.game.settings import KEYWORDS, SWITCHES, settled
-from superfarmer_math.game.words import ANIMALS, meant, quoted, read_name, whole_number
+from superfarmer_math.game.words import ANIMALS, meant, read_name
+from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, TooLarge
 
 FORMAT_VERSION = 1

@@ -7,17 +7,8 @@ from typing import Any
 
 from superfarmer_math.game.editions import CLASSIC
 from superfarmer_math.game.herd import Herd, as_herd, read_keys
-from superfarmer_math.game.words import (
-    ANIMALS,
-    FACES,
-    PIECES,
-    meant,
-    quoted,
-    read_name,
-    read_names,
-    spoken,
-    whole_number,
-)
+from superfarmer_math.game.words import ANIMALS, FACES, PIECES, meant, read_name, read_names, spoken
+from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput
 
 KEYWORDS = tuple(CLASSIC)

@@ -1,13 +1,12 @@
 """The game's names, and how what people type is checked and read."""
 
 import difflib
-import numbers
 import re
-import reprlib
 import unicodedata
 from collections.abc import Collection, Iterable
 
-from superfarmer_math.support.errors import BadInput, TooLarge
+from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.errors import BadInput
 
 SPECIES = ("rabbit", "sheep", "pig", "cow", "horse")
 DOGS = ("small_dog", "big_dog")
@@ -24,15 +23,6 @@ _IRREGULAR_PLURALS = {"foxes": "fox", "wolves": "wolf"}
 def spoken(name: str, count: int = 1) -> str:
     """A piece's name as it is said after a count: "small dogs", "sheep"."""
     return name.replace("_", " ") + ("" if count == 1 or name == "sheep" else "s")
-
-
-def quoted(value: object) -> str:
-    """Any value, short enough for one line of an error."""
-    if isinstance(value, int) and value.bit_length() > 128:
-        return f"a number of about {round(value.bit_length() * 0.30103):,} digits"
-    shortener = reprlib.Repr()
-    shortener.maxstring = shortener.maxother = 60
-    return shortener.repr(value)
 
 
 def _spellings(text: str) -> tuple[str, str]:
@@ -75,16 +65,3 @@ def read_names(texts: object, names: Collection[str], what: str) -> tuple[str, .
         raise BadInput(f"Expected a list of {what} names, not {quoted(texts)}.")
     named = {read_name(text, names, what) for text in texts}
     return tuple(name for name in names if name in named)
-
-
-def whole_number(value: object, what: str, least: int = 0, most: int | None = None) -> int:
-    """`value` as a plain int, refusing booleans, fractions and numbers out of range."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
-        raise BadInput(f"{what} must be a whole number, not {quoted(value)}.")
-    number = int(value)
-    if number < least:
-        rule = "cannot be negative" if least == 0 else f"must be at least {least}"
-        raise BadInput(f"{what} {rule}, but is {quoted(number)}.")
-    if most is not None and number > most:
-        raise TooLarge(f"{what} is {quoted(number)}, past the limit of {most:,}.")
-    return number

@@ -20,8 +20,8 @@ from superfarmer_math.game.rules import (
     rules_for,
 )
 from superfarmer_math.game.winning import default_joker
-from superfarmer_math.game.words import quoted, whole_number
 from superfarmer_math.model.herds import check_exchange, false_as_none
+from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, StrategyError
 
 if TYPE_CHECKING:

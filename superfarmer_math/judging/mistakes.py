@@ -15,12 +15,13 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules, settings_of
-from superfarmer_math.game.words import BADGER, quoted
-from superfarmer_math.linalg.floats import Floats
+from superfarmer_math.game.words import BADGER
 from superfarmer_math.model import herds as moves
 from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
+from superfarmer_math.support.arrays import Floats
+from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.listing import Listing
 

@@ -9,14 +9,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csgraph, linalg
 
+from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.errors import NotConverged, TooLarge
 from superfarmer_math.support.threads import run_one
-
-Floats = NDArray[np.float64]
 
 MAX_FACTOR_WORK = 3 * 10**11
 """Multiplications in one factorisation, at worst. A game takes far fewer than are counted."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from superfarmer_math.model.herds import Integers, distinct
+from superfarmer_math.support.arrays import Integers, distinct
 
 
 class Groups(NamedTuple):

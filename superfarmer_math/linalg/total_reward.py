@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from superfarmer_math.linalg.floats import Floats, solve_transient
+from superfarmer_math.linalg.floats import solve_transient
 from superfarmer_math.linalg.lumping import alike
 from superfarmer_math.linalg.rational import refuse_many, solve_exactly
-from superfarmer_math.model.herds import Mask
+from superfarmer_math.support.arrays import Floats, Mask
 from superfarmer_math.support.errors import NotConverged, TooLarge
 
 LONG_STAY = 1e6

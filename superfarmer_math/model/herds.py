@@ -4,18 +4,17 @@ from collections.abc import Sequence
 from typing import Literal, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from superfarmer_math.game import roll, winning
 from superfarmer_math.game.exchange import Exchange, may_ask, objection, received
 from superfarmer_math.game.herd import NOTHING, Counts, Herd, from_counts
 from superfarmer_math.game.rules import Rules, supply_for
-from superfarmer_math.game.words import ANIMALS, BADGER, PIECES, quoted
+from superfarmer_math.game.words import ANIMALS, BADGER, PIECES
 from superfarmer_math.model.roll_table import Herds, guard_of, roll_table
+from superfarmer_math.support.arrays import Integers, Mask, distinct
+from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import StrategyError
 
-Integers = NDArray[np.int64]
-Mask = NDArray[np.bool_]
 Answer = TypeVar("Answer")
 
 CHUNK = 4096
@@ -36,20 +35,6 @@ def holding(herds: Herds, wanted: Herd) -> Mask:
         if count:
             holds &= herds[..., piece] >= count
     return holds
-
-
-def distinct(rows: Integers) -> tuple[Integers, Integers]:
-    """The different rows of non-negative numbers, and where each given row is among them."""
-    keys = np.zeros(len(rows), np.int64)
-    for column in rows.T:
-        base = int(column.max(initial=0)) + 1
-        if int(keys.max(initial=0)) * base >= 1 << 62:
-            keys = np.unique(keys, return_inverse=True)[1]
-        keys = keys * base + column
-    kinds, places = np.unique(keys, return_inverse=True)
-    examples = np.zeros(len(kinds), np.int64)
-    examples[places] = np.arange(len(rows))
-    return rows[examples], places
 
 
 def false_as_none(answer: Answer | Literal[False]) -> Answer | None:

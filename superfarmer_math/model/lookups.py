@@ -17,11 +17,11 @@ from superfarmer_math.game.winning import joker_goals
 from superfarmer_math.game.words import ANIMALS, BADGER
 from superfarmer_math.model.exchange_table import arrivals
 from superfarmer_math.model.roll_table import RollTable, guard_of
+from superfarmer_math.support.arrays import Mask
 from superfarmer_math.table.simulation.fingerprint import code
 
 Columns = NDArray[np.int16]
 Numbers = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 
 MAX_OF_A_KIND = 2_000
 """Past this the tables would take longer to fill than they save."""

@@ -11,8 +11,7 @@ from superfarmer_math.game.words import BADGER, PIECES, RABBIT
 from superfarmer_math.model.exchange_table import ExchangeTable
 from superfarmer_math.model.grid import Grid, grid_of
 from superfarmer_math.model.roll_table import roll_table
-
-Integers = NDArray[np.int64]
+from superfarmer_math.support.arrays import Integers
 
 EARNS_BADGER = 1 << 32
 """Added to a roll's step by each animal whose loss earns the badger. Rows stay below it."""

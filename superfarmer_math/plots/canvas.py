@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from superfarmer_math.game.words import quoted
+from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, SuperfarmerError
 
 if TYPE_CHECKING:

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
-from superfarmer_math.game.words import quoted, spoken, whole_number
+from superfarmer_math.game.words import spoken
 from superfarmer_math.plots import canvas
+from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput
 
 if TYPE_CHECKING:

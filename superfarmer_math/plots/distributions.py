@@ -9,8 +9,8 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from superfarmer_math.game.rules import Rules, as_rules
-from superfarmer_math.game.words import quoted, whole_number
 from superfarmer_math.plots import canvas
+from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput
 
 if TYPE_CHECKING:

@@ -17,8 +17,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from superfarmer_math.chain.law import LawOfTurns
 from superfarmer_math.chain.quantiles import first_turns
-from superfarmer_math.game.words import quoted, whole_number
-from superfarmer_math.linalg.floats import Floats
+from superfarmer_math.support.arrays import Floats
+from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.progress import report, working

@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import HerdLike, as_herd
 from superfarmer_math.game.rules import Rules, as_rules, herd_or_start, read_dice
-from superfarmer_math.game.words import whole_number
 from superfarmer_math.racing.race import Distribution, checked_seats
 from superfarmer_math.solver.bellman.backward_induction import MAX_TURNS, Countdown, bounds
 from superfarmer_math.support import progress
+from superfarmer_math.support.checks import whole_number
 from superfarmer_math.support.errors import TooLarge
 from superfarmer_math.support.rounding import bound_text
 from superfarmer_math.support.threads import thread_count

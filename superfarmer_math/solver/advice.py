@@ -13,7 +13,8 @@ from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.winning import joker_fills
 from superfarmer_math.game.words import spoken
 from superfarmer_math.model.roll_table import Herds
-from superfarmer_math.solver.values import Floats, ValueTable, as_array
+from superfarmer_math.solver.values import ValueTable, as_array
+from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.listing import OnDemand
 
 Row = TypeVar("Row", bound=tuple[Any, ...])

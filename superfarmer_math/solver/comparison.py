@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from superfarmer_math.game.editions import PRESETS
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.rules import Rules, as_rules, settings_of
-from superfarmer_math.game.words import quoted, spoken
+from superfarmer_math.game.words import spoken
 from superfarmer_math.model.exchange_table import Restriction, exchange_table
 from superfarmer_math.solver.solution import Solution, solve
+from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.rounding import ErrorBound

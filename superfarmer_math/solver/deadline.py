@@ -14,10 +14,10 @@ from superfarmer_math.game.rules import (
     herd_or_start,
     read_dice,
 )
-from superfarmer_math.game.words import quoted, whole_number
 from superfarmer_math.model.steps import roll_steps
 from superfarmer_math.solver import advice
 from superfarmer_math.solver.bellman.backward_induction import MAX_TURNS, Countdown, bounds
+from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, NoAnswer
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.threads import thread_count

@@ -21,8 +21,7 @@ from superfarmer_math.model.exchange_table import (
 from superfarmer_math.model.grid import Grid, grid_of
 from superfarmer_math.model.roll_table import Herds, guard_of
 from superfarmer_math.model.steps import EARNS_BADGER, roll_steps
-
-Floats = NDArray[np.float64]
+from superfarmer_math.support.arrays import Floats
 
 _ROLLS_AT_ONCE = 512
 

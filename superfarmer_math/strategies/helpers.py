@@ -8,7 +8,8 @@ from superfarmer_math.game.exchange import Exchange, all_exchanges, is_affordabl
 from superfarmer_math.game.herd import NOTHING, Counts, Herd, HerdLike, as_herd, from_counts
 from superfarmer_math.game.rules import Rules, as_rules, supply_for
 from superfarmer_math.game.winning import joker_goals
-from superfarmer_math.game.words import ANIMALS, DOGS, PIECES, quoted, read_name
+from superfarmer_math.game.words import ANIMALS, DOGS, PIECES, read_name
+from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
 
 _ONE = {animal: Herd(**{animal: 1}) for animal in ANIMALS}

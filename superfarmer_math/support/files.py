@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-from superfarmer_math.game.words import quoted
+from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
 
 

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
-from superfarmer_math.game.words import whole_number
+from superfarmer_math.support.checks import whole_number
 
 Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")

@@ -16,7 +16,8 @@ from superfarmer_math.game.herd import NOTHING, Counts, Herd, as_herd
 from superfarmer_math.game.roll import Dice, rolled
 from superfarmer_math.game.rules import Rules, box_for
 from superfarmer_math.game.winning import joker_fills
-from superfarmer_math.game.words import ANIMALS, quoted
+from superfarmer_math.game.words import ANIMALS
+from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, IllegalExchange
 from superfarmer_math.table.dues import BOUNDLESS, Dues
 from superfarmer_math.table.moves import Offer

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from superfarmer_math.game.exchange import Exchange, all_exchanges
 from superfarmer_math.game.herd import Herd, HerdLike, from_counts
 from superfarmer_math.game.rules import Rules, as_rules, read_dice, read_joker
-from superfarmer_math.game.words import BADGER, quoted, whole_number
+from superfarmer_math.game.words import BADGER
+from superfarmer_math.support.checks import quoted, switch, whole_number
 from superfarmer_math.support.errors import BadInput, IllegalExchange
 from superfarmer_math.support.listing import Listing, ShortList
 from superfarmer_math.table.dues import Dues
@@ -249,9 +250,3 @@ def frozen(game: Game) -> Table:
     table = object.__new__(Table)
     table._game = game
     return table
-
-
-def switch(value: object, name: str) -> bool:
-    if value not in (True, False):
-        raise BadInput(f"{name} must be True or False, not {quoted(value)}.")
-    return bool(value)

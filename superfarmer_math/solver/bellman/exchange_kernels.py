@@ -12,10 +12,8 @@ from numpy import uint64 as at
 from numpy.typing import NDArray
 
 from superfarmer_math.model.steps import Axes, ExchangeSteps
+from superfarmer_math.support.arrays import Floats, Indices
 from superfarmer_math.support.compiling import kernel
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.int32]
 
 
 @kernel

@@ -12,7 +12,8 @@ from superfarmer_math.game.words import BADGER, RABBIT
 from superfarmer_math.model.lookups import Columns, Numbers, lookups_of
 from superfarmer_math.model.steps import roll_steps
 from superfarmer_math.solver.bellman import greedy_kernels as kernels
-from superfarmer_math.solver.values import Floats, ValueTable
+from superfarmer_math.solver.values import ValueTable
+from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.threads import run_one
 
 _MOST_REMEMBERED = 100_000

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from superfarmer_math.game.words import BADGER, BIG_DOG, RABBIT, SMALL_DOG
 from superfarmer_math.model.steps import EARNS_BADGER
+from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.compiling import kernel
 
-Floats = NDArray[np.float64]
 Integers = NDArray[np.integer]
 
 SHORTLIST = 31

@@ -10,7 +10,8 @@ from scipy import sparse
 
 from superfarmer_math.linalg.floats import solve_transient
 from superfarmer_math.solver.bellman.roll_kernels import KNOWN
-from superfarmer_math.solver.bellman.update import Cells, Floats, Indices, Sweeps
+from superfarmer_math.solver.bellman.update import Sweeps
+from superfarmer_math.support.arrays import Floats, Indices, Integers
 from superfarmer_math.support.compiling import kernel
 from superfarmer_math.support.threads import run_one
 
@@ -25,7 +26,7 @@ class Evaluator:
         self._labels = np.full(sweeps.size, KNOWN, np.int32)
         self._following = np.empty((most_herds, len(sweeps.rolls.weights)), np.int32)
 
-    def evaluate(self, herds: Cells, values: Floats, survival: float = 1.0) -> None:
+    def evaluate(self, herds: Integers, values: Floats, survival: float = 1.0) -> None:
         """Set the `values` of `herds`, with all the others taken as known.
 
         The joker goes for the least of the values as they were. The game goes on after a roll
@@ -57,7 +58,7 @@ def _solve(
     _substitute(following, gains, order[:peeled], weights, denominator, rolling)
 
 
-def _moves(following: Indices, numbers: Cells, chances: Floats) -> sparse.csr_array:
+def _moves(following: Indices, numbers: Integers, chances: Floats) -> sparse.csr_array:
     unknown = following != KNOWN
     starts = np.concatenate([[0], np.cumsum(np.count_nonzero(unknown, axis=1))])
     data = np.broadcast_to(chances, following.shape)[unknown], numbers[following[unknown]], starts

@@ -3,10 +3,11 @@
 import numpy as np
 
 from superfarmer_math.solver.bellman.policy_evaluation import Evaluator
-from superfarmer_math.solver.bellman.update import Cells, Floats, Sweeps
+from superfarmer_math.solver.bellman.update import Sweeps
 from superfarmer_math.solver.proof import bounds as proof
 from superfarmer_math.solver.proof.almost_sure import sure_play
 from superfarmer_math.support import progress
+from superfarmer_math.support.arrays import Floats, Integers
 from superfarmer_math.support.errors import NotConverged
 
 MAX_ROUNDS = 200
@@ -58,7 +59,9 @@ def best_values(sweeps: Sweeps) -> tuple[Floats, float]:
 class _Poorest:
     """The few herds furthest from a win, whose choices take the most rounds to get right."""
 
-    def __init__(self, sweeps: Sweeps, evaluator: Evaluator, herds: Cells, values: Floats) -> None:
+    def __init__(
+        self, sweeps: Sweeps, evaluator: Evaluator, herds: Integers, values: Floats
+    ) -> None:
         least = np.partition(values[herds], -_POOR_HERDS)[-_POOR_HERDS]
         self._sweeps, self._evaluator = sweeps, evaluator
         self._scope = sweeps.scope_of(herds[values[herds] > least])
@@ -71,5 +74,5 @@ class _Poorest:
             self._evaluator.evaluate(self._herds, values)
 
 
-def _alive(cells: Cells, values: Floats) -> Cells:
+def _alive(cells: Integers, values: Floats) -> Integers:
     return cells[np.isfinite(values[cells])]

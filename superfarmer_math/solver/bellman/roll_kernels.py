@@ -6,13 +6,10 @@ has won and is worth `prize`, mostly 0. The tables are laid out as in `exchange_
 
 import numpy as np
 from numpy import uint64 as at
-from numpy.typing import NDArray
 
-from superfarmer_math.model.steps import EARNS_BADGER, Axes, Integers, RollSteps
+from superfarmer_math.model.steps import EARNS_BADGER, Axes, RollSteps
+from superfarmer_math.support.arrays import Floats, Indices, Integers
 from superfarmer_math.support.compiling import kernel
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.int32]
 
 KNOWN = -1
 

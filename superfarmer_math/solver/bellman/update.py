@@ -12,11 +12,8 @@ from superfarmer_math.model.exchange_table import Restriction, exchange_table
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver.bellman import exchange_kernels, roll_kernels
 from superfarmer_math.support import progress
+from superfarmer_math.support.arrays import Floats, Indices, Integers
 from superfarmer_math.support.threads import run_chunks
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.int32]
-Cells = NDArray[np.int64]
 
 _CHUNK = 1024
 """Rows for one call of a kernel: a few milliseconds, so threads share the work evenly."""
@@ -87,7 +84,7 @@ class Sweeps:
             values += won * ((ways - np.rint(self._misses * ways)) / ways)
         return values
 
-    def scope_of(self, cells: Cells) -> Scope:
+    def scope_of(self, cells: Integers) -> Scope:
         """The least scope that covers these rising cells of the core."""
         choosing = _covering(cells, self.core)
         return Scope(choosing, _prefixes(self._targets_of(choosing)))
@@ -102,10 +99,10 @@ class Sweeps:
 
         return Scope(*map(rest, self.whole, scope))
 
-    def cells_of(self, scope: Scope) -> Cells:
+    def cells_of(self, scope: Scope) -> Integers:
         rows, lengths = scope.choosing.T
         ends = np.cumsum(lengths, dtype=np.int64)
-        shifts: Cells = np.repeat(self.core[rows] - (ends - lengths), lengths)
+        shifts: Integers = np.repeat(self.core[rows] - (ends - lengths), lengths)
         return shifts + np.arange(len(shifts))
 
     def step(
@@ -140,7 +137,7 @@ class Sweeps:
         self.step(self.unsettled, values, near, cost, stepped, won)
         return stepped
 
-    def trace(self, cells: Cells, values: Floats, labels: Indices, following: Indices) -> Floats:
+    def trace(self, cells: Integers, values: Floats, labels: Indices, following: Indices) -> Floats:
         """Fill in `following` for these herds rolled from, and give their gains.
 
         See `roll_kernels.trace`.
@@ -173,7 +170,7 @@ class Sweeps:
         run_chunks(work, parts, self._threads)
 
 
-def _covering(cells: Cells, starts: Indices) -> Indices:
+def _covering(cells: Integers, starts: Indices) -> Indices:
     """Each row that holds any of these rising cells, with its length up to the last of them."""
     rows = starts.searchsorted(cells.astype(np.int32), "right") - 1
     last = np.flatnonzero(np.diff(rows, append=-1))

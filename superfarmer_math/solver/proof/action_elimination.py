@@ -13,8 +13,9 @@ from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.words import BADGER
 from superfarmer_math.model.roll_table import Herds, roll_table
 from superfarmer_math.solver.proof import bounds as proof
-from superfarmer_math.solver.values import Floats, ValueTable
+from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
+from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.errors import TooLarge
 
 MAX_ROLLS = 500_000

@@ -9,8 +9,9 @@ whole-number weights make that test exact.
 
 import numpy as np
 
-from superfarmer_math.solver.bellman.update import Cells, Floats, Indices, Sweeps
+from superfarmer_math.solver.bellman.update import Sweeps
 from superfarmer_math.support import progress
+from superfarmer_math.support.arrays import Floats, Indices, Integers
 
 
 def sure_play(sweeps: Sweeps) -> Floats:
@@ -30,7 +31,7 @@ def sure_play(sweeps: Sweeps) -> Floats:
 
 
 def _safe_paths(
-    sweeps: Sweeps, unsettled: Cells, waiting: Cells, found: Cells
+    sweeps: Sweeps, unsettled: Integers, waiting: Integers, found: Integers
 ) -> tuple[Floats, Indices]:
     marks, ranks = np.zeros(sweeps.size), sweeps.settled_values(near=1.0, cost=1.0)
     marks[unsettled] = ranks[unsettled] = np.inf

@@ -15,7 +15,8 @@ import numpy as np
 from superfarmer_math.support.errors import NotConverged
 
 if TYPE_CHECKING:
-    from superfarmer_math.solver.bellman.update import Floats, Sweeps
+    from superfarmer_math.solver.bellman.update import Sweeps
+    from superfarmer_math.support.arrays import Floats
 
 ROUNDING = 64 * 2.0**-53
 """The relative error of one Bellman step in floats. A step sums at most 50 non-negative products,

@@ -11,9 +11,10 @@ import numpy as np
 from superfarmer_math.game.exchange import Exchange, objection
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.rules import Rules, read_dice
-from superfarmer_math.game.words import ANIMALS, quoted, read_name
+from superfarmer_math.game.words import ANIMALS, read_name
 from superfarmer_math.model.lookups import Numbers, columns, lookups_of
 from superfarmer_math.solver.solution import Solution, values_of
+from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.table.dues import BOUNDLESS
 from superfarmer_math.table.moves import Offer

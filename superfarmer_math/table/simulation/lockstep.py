@@ -13,7 +13,8 @@ import numpy as np
 
 from superfarmer_math.game.herd import from_counts
 from superfarmer_math.game.words import BADGER
-from superfarmer_math.model.lookups import Columns, Mask, Numbers, columns, lookups_of
+from superfarmer_math.model.lookups import Columns, Numbers, columns, lookups_of
+from superfarmer_math.support.arrays import Mask
 from superfarmer_math.table.dues import Dues
 from superfarmer_math.table.game import Game
 from superfarmer_math.table.simulation.dice import Cup, keys_of

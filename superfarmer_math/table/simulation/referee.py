@@ -12,8 +12,9 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.roll import Dice, joker_choices
 from superfarmer_math.game.rules import Rules, ask_joker, read_joker
-from superfarmer_math.game.words import ANIMALS, quoted
+from superfarmer_math.game.words import ANIMALS
 from superfarmer_math.model.herds import false_as_none
+from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, IllegalExchange, StrategyError
 from superfarmer_math.table.dues import Dues
 from superfarmer_math.table.game import MAX_SEATS, Game

@@ -10,8 +10,8 @@ import numpy as np
 
 from superfarmer_math.game.herd import HerdLike
 from superfarmer_math.game.rules import Rules, rules_for
-from superfarmer_math.game.words import quoted, whole_number
 from superfarmer_math.solver.solution import Solution
+from superfarmer_math.support.checks import quoted, switch, whole_number
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.progress import working
 from superfarmer_math.support.threads import MAX_THREADS
@@ -21,7 +21,6 @@ from superfarmer_math.table.players.solved import Solved, check_rules
 from superfarmer_math.table.simulation.batches import scores_of
 from superfarmer_math.table.simulation.referee import Match
 from superfarmer_math.table.simulation.results import Simulation
-from superfarmer_math.table.state import switch
 
 if TYPE_CHECKING:
     from superfarmer_math.chain.law import Seed
