@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from superfarmer_math.model.exchange_table import Restriction
-from superfarmer_math.solver.bellman import policy_iteration as iteration
-from superfarmer_math.solver.bellman.update import Sweeps
-from superfarmer_math.solver.proof import action_elimination as contenders
+from superfarmer_math.solver.bellman import policy_iteration
+from superfarmer_math.solver.bellman.update import Bellman
+from superfarmer_math.solver.proof import action_elimination
 from superfarmer_math.solver.proof import bounds as proof
 from superfarmer_math.solver.solution import values_of
 from tests.games import NO_DOUBLES, SLOW, SMALL, SMALL_BADGER
@@ -25,7 +25,7 @@ REFERENCE = json.loads((Path(__file__).parent / "reference.json").read_text())
 
 
 def slack_of(rules, values):
-    return proof.prove(Sweeps(rules, Restriction(), 1), values)
+    return proof.prove(Bellman(rules, Restriction(), 1), values)
 
 
 @pytest.mark.parametrize("spoilt", [1e3, 1.0, 0.0, -5.0, math.nan, -math.inf, math.inf])
@@ -45,59 +45,59 @@ def test_a_small_fault_in_any_herd_shows_in_the_slack(solved, cell):
 
 
 def test_a_fault_in_the_settled_herds_shows(monkeypatch):
-    right = Sweeps.settled_values
-    monkeypatch.setattr(Sweeps, "settled_values", lambda *a, **k: right(*a, **k) + 1e-3)
+    right = Bellman.settled_values
+    monkeypatch.setattr(Bellman, "settled_values", lambda *a, **k: right(*a, **k) + 1e-3)
     low, high = sf.solve(SMALL).bounds()
     assert low < 48.17452573512 < high
     assert high - low > 1e-3
 
 
 def test_a_herd_wrongly_taken_as_settled_shows():
-    sweeps = Sweeps(SMALL, Restriction(), 1)
-    sweeps.unsettled = sweeps.unsettled._replace(choosing=sweeps.unsettled.choosing[1:])
+    bellman = Bellman(SMALL, Restriction(), 1)
+    bellman.unsettled = bellman.unsettled._replace(choosing=bellman.unsettled.choosing[1:])
     with pytest.raises(sf.NotConverged, match="prove no bound"):
-        iteration.best_values(sweeps)
+        policy_iteration.best_values(bellman)
 
 
 @pytest.mark.parametrize("rules", [SMALL, SMALL_BADGER, NO_DOUBLES])
 def test_the_last_rounds_step_is_completed_to_a_whole_one(rules):
-    sweeps = Sweeps(rules, Restriction(), 1)
-    values = np.random.default_rng(1).uniform(0, 9, sweeps.size)  # No herd stays settled.
-    completed = proof.whole_step(sweeps, values, sweeps.stepped(values, 1.0, 1.0))
-    assert (completed == proof.whole_step(sweeps, values)).all()
+    bellman = Bellman(rules, Restriction(), 1)
+    values = np.random.default_rng(1).uniform(0, 9, bellman.size)  # No herd stays settled.
+    completed = proof.whole_step(bellman, values, bellman.stepped(values, 1.0, 1.0))
+    assert (completed == proof.whole_step(bellman, values)).all()
 
 
 def test_infinite_values_that_a_step_leaves_alone_are_checked():
     rules = sf.Rules(stock="1 rabbit", goal="1 rabbit")
-    sweeps, values = Sweeps(rules, Restriction(), 1), np.array([math.inf])
-    assert proof.whole_step(sweeps, values) == values
+    bellman, values = Bellman(rules, Restriction(), 1), np.array([math.inf])
+    assert proof.whole_step(bellman, values) == values
     with pytest.raises(sf.NotConverged, match="1 are infinite"):
-        proof.prove(sweeps, values)
+        proof.prove(bellman, values)
 
 
 @given(st.one_of(st.just(NO_DOUBLES), small_rules(max_herds=150)), st.data())
 def test_no_herd_passes_for_infinite_or_for_finite_wrongly(rules, data):
     values = values_of(sf.solve(rules)).values.copy()
     assume(len(values))
-    sweeps, cell = Sweeps(rules, Restriction(), 1), data.draw(st.integers(0, len(values) - 1))
+    bellman, cell = Bellman(rules, Restriction(), 1), data.draw(st.integers(0, len(values) - 1))
     values[cell] = 50.0 if values[cell] == math.inf else math.inf
     with pytest.raises(sf.NotConverged, match="prove no bound"):
-        proof.prove(sweeps, values)
+        proof.prove(bellman, values)
     if values[cell] == math.inf:
         # Spread the fault until a step has nothing to say against it.
-        while (spread := np.isinf(proof.whole_step(sweeps, values)) & np.isfinite(values)).any():
+        while (spread := np.isinf(proof.whole_step(bellman, values)) & np.isfinite(values)).any():
             values[spread] = math.inf
         with pytest.raises(sf.NotConverged, match="prove no bound"):
-            proof.prove(sweeps, values)
+            proof.prove(bellman, values)
 
 
 def test_rounding_is_counted_where_floats_show_no_change():
     die = {"rabbit": 1, "sheep": 31}
     rules = sf.Rules(stock="1 rabbit", goal="1 rabbit", blue_die=die, orange_die=die)
-    sweeps = Sweeps(rules, Restriction(), 1)
+    bellman = Bellman(rules, Restriction(), 1)
     values = np.array([1024 + 100 * math.ulp(1024)])  # The game takes 32 * 32 turns.
-    assert proof.whole_step(sweeps, values) == values
-    low, high = proof.bounds(values[0], proof.prove(sweeps, values))
+    assert proof.whole_step(bellman, values) == values
+    low, high = proof.bounds(values[0], proof.prove(bellman, values))
     assert low < 1024 < high
 
 
@@ -157,6 +157,6 @@ def test_fractions_satisfy_bellmans_equation_exactly(data):
 
 
 def test_a_fraction_past_the_limit_says_so(solved, monkeypatch):
-    monkeypatch.setattr(contenders, "MAX_ROLLS", 20)
+    monkeypatch.setattr(action_elimination, "MAX_ROLLS", 20)
     with pytest.raises(sf.TooLarge, match="over 20 herds"):
         solved(SMALL).exact()

@@ -13,8 +13,7 @@ from scipy import stats
 import superfarmer_math as sf
 from superfarmer_math import BadInput, Exchange, Herd, Rules, StrategyError, simulate
 from superfarmer_math.table import Offer, Player
-from superfarmer_math.table.simulation import batches as paths
-from superfarmer_math.table.simulation import intervals
+from superfarmer_math.table.simulation import batches, intervals
 
 FARM = sf.strategies.rabbit_farm
 QUICK = Rules(goal="2 rabbits, 1 sheep")
@@ -61,12 +60,12 @@ def test_with_a_stock_that_never_runs_short_the_seats_agree_with_the_race():
 
 
 def test_workers_and_paths_do_not_change_the_result(classic, monkeypatch):
-    monkeypatch.setattr(paths, "_ASKING_BATCH", 70)
-    monkeypatch.setattr(paths, "_SOLVED_BATCH", 70)
+    monkeypatch.setattr(batches, "_ASKING_BATCH", 70)
+    monkeypatch.setattr(batches, "_SOLVED_BATCH", 70)
     for players in ([classic, classic], [lambda herd: FARM(herd), classic]):
         results = []
         for fewest in (1, 1000):
-            monkeypatch.setattr(paths, "FEWEST_IN_LOCKSTEP", fewest)
+            monkeypatch.setattr(batches, "FEWEST_IN_LOCKSTEP", fewest)
             results += [simulate(players, games=100, seed=3, workers=count) for count in (1, 3)]
         assert all(result == results[0] for result in results)
         assert simulate(players, games=100, seed=4) != results[0]
@@ -230,7 +229,7 @@ def test_a_mean_covers_as_it_says_or_is_marked_as_approximate(games):
     assert not result.ran_short.approximate
 
 
-@pytest.mark.parametrize("games", [40, paths.FEWEST_IN_LOCKSTEP])
+@pytest.mark.parametrize("games", [40, batches.FEWEST_IN_LOCKSTEP])
 @pytest.mark.parametrize("wavering", ["exchange", "joker"])
 def test_a_replay_is_the_same_game_or_an_error(games, wavering):
     """After the run, the player changes one habit, often with no effect on the game's result."""

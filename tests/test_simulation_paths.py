@@ -53,7 +53,7 @@ def hold_together(players, rules, games, turn_limit, play_on=True, herds=None):
     herds = herds or (rules.start,) * len(players)
     books = [ByTheBook(each) if isinstance(each, sf.Solution) else each for each in players]
     fast, plain = (
-        referee.Match(rules, seats, herds, play_on, turn_limit, seed=5)
+        referee.Setup(rules, seats, herds, play_on, turn_limit, seed=5)
         for seats in (
             [seated(number, player, rules) for number, player in enumerate(players)],
             [Seat(number, player) for number, player in enumerate(books)],

@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from superfarmer_math.model import limits
-from superfarmer_math.solver.bellman import backward_induction as countdown
-from superfarmer_math.solver.bellman import policy_iteration as iteration
+from superfarmer_math.solver.bellman import backward_induction, policy_iteration
 from superfarmer_math.solver.solution import values_of
 from tests.games import NO_DOUBLES, NO_HORSE, SMALL, SMALL_BADGER
 from tests.naive import all_herds, naive_values
@@ -158,14 +157,14 @@ def test_dice_with_thousands_of_sides_give_the_same_game(rules):
 @given(small_rules(max_herds=150))
 def test_extra_rounds_for_the_poorest_herds_change_no_value(rules):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(iteration, "_POOR_HERDS", 4)
+        patch.setattr(policy_iteration, "_POOR_HERDS", 4)
         best = sf.solve(rules)
     for herd, expected in naive_values(rules).items():
         assert best.expected_turns(herd) == pytest.approx(expected, rel=1e-9)
 
 
 def test_failing_to_converge_raises(monkeypatch):
-    monkeypatch.setattr(iteration, "MAX_ROUNDS", 2)
+    monkeypatch.setattr(policy_iteration, "MAX_ROUNDS", 2)
     with pytest.raises(sf.NotConverged, match="after 2 rounds"):
         sf.solve(SMALL)
 
@@ -207,7 +206,7 @@ def test_a_core_too_large_is_refused(monkeypatch):
         (lambda _: sf.solve("classic"), "Rules.preset"),
         (lambda _: sf.solve(SMALL, threads=0), "at least 1"),
         (lambda _: sf.solve(SMALL, never_get=["dgo"]), "Unknown animal"),
-        (lambda _: sf.solve_deadline(SMALL, countdown.MAX_TURNS + 1), "limit of 10,000"),
+        (lambda _: sf.solve_deadline(SMALL, backward_induction.MAX_TURNS + 1), "limit of 10,000"),
     ],
 )
 def test_bad_questions_name_their_cause(solved, ask, cause):

@@ -24,9 +24,9 @@ from superfarmer_math.linalg.rational import ExactNumber
 from superfarmer_math.linalg.total_reward import (
     LONG_STAY,
     chances_of,
-    exact_totals,
+    exact_total_reward,
     too_long,
-    totals,
+    total_reward,
 )
 from superfarmer_math.support.arrays import Floats, Integers, Mask
 from superfarmer_math.support.errors import NoAnswer, NotConverged, TooLarge
@@ -123,14 +123,14 @@ class Absorbing:
         surprises = self.moves.data * (1 + means[self.weights.indices] - means[sources]) ** 2
         gains = self.wins / self.denominator * (1 - means[:-1]) ** 2
         gains += np.bincount(sources, surprises, self.size)
-        return float(totals(self.weights, self.denominator, gains, self.sure)[node])
+        return float(total_reward(self.weights, self.denominator, gains, self.sure)[node])
 
     def visits(self, start: int) -> Floats:
         """The expected turns at each node, for a chain that was explored from `start`."""
         if start == WON:
             return np.zeros(self.size)
         first = (np.arange(self.size) == start).astype(float)
-        visits = totals(self.weights, self.denominator, first, ~self.closed, backwards=True)
+        visits = total_reward(self.weights, self.denominator, first, ~self.closed, backwards=True)
         visits[self.closed] = math.inf
         return visits
 
@@ -163,15 +163,17 @@ class Absorbing:
         """x = gains + Q x in fractions, for the nodes that are sure to win."""
         kept = sparse.csr_array(self.weights.multiply(self.sure[:, None]))
         kept.eliminate_zeros()
-        return exact_totals(kept, self.denominator, gains)
+        return exact_total_reward(kept, self.denominator, gains)
 
     @functools.cached_property
     def _chances(self) -> Floats:
-        return totals(self.weights, self.denominator, self.wins / self.denominator, self.can_win)
+        return total_reward(
+            self.weights, self.denominator, self.wins / self.denominator, self.can_win
+        )
 
     @functools.cached_property
     def _chances_of_never(self) -> Floats:
-        return totals(
+        return total_reward(
             self.weights, self.denominator, self.moves @ ~self.can_win, self.can_win & ~self.sure
         )
 

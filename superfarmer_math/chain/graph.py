@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.sparse import csgraph
 
-from superfarmer_math.chain.state_space import Walk
+from superfarmer_math.chain.state_space import StateSpace
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.roll import rolled
 from superfarmer_math.game.turn import Turn
@@ -38,7 +38,7 @@ class WinningGame(Listing[Turn]):
         return "\n".join([*map(str, self), self.caption])
 
 
-def as_digraph(walk: Walk, states: Sequence[Herd], start: str) -> networkx.DiGraph[Herd]:
+def as_digraph(space: StateSpace, states: Sequence[Herd], start: str) -> networkx.DiGraph[Herd]:
     if len(states) > MAX_GRAPH_HERDS:
         raise TooLarge(
             f"The chain has {len(states):,} herds, past the limit of {MAX_GRAPH_HERDS:,} for "
@@ -48,12 +48,12 @@ def as_digraph(walk: Walk, states: Sequence[Herd], start: str) -> networkx.DiGra
 
     graph: networkx.DiGraph[Herd] = networkx.DiGraph()
     # GraphML holds only numbers, truth values and text.
-    told = {each: str(each or "none") for each in set(walk.exchanges)}
-    exchanges = [told[each] for each in walk.exchanges]
-    for herd, won, exchange in zip(states, walk.won.tolist(), exchanges, strict=True):
+    told = {each: str(each or "none") for each in set(space.exchanges)}
+    exchanges = [told[each] for each in space.exchanges]
+    for herd, won, exchange in zip(states, space.won.tolist(), exchanges, strict=True):
         graph.add_node(herd, won=won, **{start: herd is states[0]}, exchange=exchange)
-    steps = walk.weights().tocoo()
-    chances = steps.data / walk.table.denominator
+    steps = space.weights().tocoo()
+    chances = steps.data / space.table.denominator
     edges = zip(steps.row.tolist(), steps.col.tolist(), chances.tolist(), strict=True)
     with progress.working("Building the graph"):
         for source, target, chance in edges:
@@ -68,38 +68,38 @@ def as_digraph(walk: Walk, states: Sequence[Herd], start: str) -> networkx.DiGra
     return graph
 
 
-def best_win(walk: Walk, *, quickest: bool) -> WinningGame:
+def best_win(space: StateSpace, *, quickest: bool) -> WinningGame:
     """The likeliest sequence of herds that ends in a win, among the shortest if `quickest`."""
-    if not walk.won.any():
+    if not space.won.any():
         raise NoAnswer("This strategy never wins from this herd, so there is no winning game.")
-    weights, denominator = walk.weights(), walk.table.denominator
+    weights, denominator = space.weights(), space.table.denominator
     lengths = weights.astype(float)
     # A certain step must cost something, or scipy could take it for no step.
     lengths.data = np.log(denominator / lengths.data) + 1e-12
     if quickest:
         depths = csgraph.dijkstra(lengths, indices=[0], unweighted=True)[0]
-        lengths.data += depths[walk.won].min() * math.log(denominator) + 1
+        lengths.data += depths[space.won].min() * math.log(denominator) + 1
     distances, previous = csgraph.dijkstra(lengths, indices=[0], return_predecessors=True)
-    path = [int(np.where(walk.won, distances[0], math.inf).argmin())]
+    path = [int(np.where(space.won, distances[0], math.inf).argmin())]
     while path[-1]:
         path.append(int(previous[0, path[-1]]))
     steps = list(itertools.pairwise(reversed(path)))
     return WinningGame(
-        (_turn(walk, number, *step) for number, step in enumerate(steps, 1)),
+        (_turn(space, number, *step) for number, step in enumerate(steps, 1)),
         math.prod((int(weights[step]) / denominator for step in steps), start=1.0),
     )
 
 
-def _turn(walk: Walk, number: int, state: int, following: int) -> Turn:
+def _turn(space: StateSpace, number: int, state: int, following: int) -> Turn:
     """One step, told with the likeliest of the rolls that make it."""
-    rules, exchange, node = walk.rules, walk.exchanges[state], walk.node_of[state]
+    rules, exchange, node = space.rules, space.exchanges[state], space.node_of[state]
     herd, traded, after = as_herds(
-        np.array([walk.herds[state], walk.traded[state], walk.herds[following]])
+        np.array([space.herds[state], space.traded[state], space.herds[following]])
     )
-    if node == len(walk.rollers):
+    if node == len(space.rollers):
         return Turn(number, herd, exchange, None, joker_fills(rules, traded), after)
-    outcome = np.where(walk.after[node] == following, walk.table.weights, 0).argmax()
-    dice, _, joker = walk.table.cases[walk.cases[node, outcome]]
+    outcome = np.where(space.after[node] == following, space.table.weights, 0).argmax()
+    dice, _, joker = space.table.cases[space.cases[node, outcome]]
     bare = rolled(rules, traded, dice, joker, rules.stock.counts).herd
     return Turn(
         number, herd, exchange, dice, joker if bare == after else joker_fills(rules, bare), after

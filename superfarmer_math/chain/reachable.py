@@ -7,7 +7,7 @@ import numpy as np
 
 from superfarmer_math.chain.absorbing import WON
 from superfarmer_math.chain.markov import MarkovChain
-from superfarmer_math.chain.state_space import Walk
+from superfarmer_math.chain.state_space import StateSpace
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Counts, Herd, from_counts
 from superfarmer_math.game.roll import Dice
@@ -39,7 +39,7 @@ def explore(
     the joker. `joker_of` is asked about a badger's holder, where the choice makes a difference.
     """
     with progress.working("Following the strategy"):
-        return MarkovChain(_Explorer(rules, exchanges_of, joker_of, max_herds).walk_from(start))
+        return MarkovChain(_Explorer(rules, exchanges_of, joker_of, max_herds).space_from(start))
 
 
 class _Numbering:
@@ -80,7 +80,7 @@ class _Explorer:
         self.states, self.rollers = _Numbering(max_herds), _Numbering(max_herds)
         self.exchanges: list[Exchange | None] = []
 
-    def walk_from(self, start: Herd) -> Walk:
+    def space_from(self, start: Herd) -> StateSpace:
         self.states.number(np.array([start.counts], np.int64))
         levels: list[tuple[Any, ...]] = []
         rolls: list[tuple[Any, ...]] = []
@@ -93,7 +93,7 @@ class _Explorer:
         herds, traded, node_of, finish_of = map(np.concatenate, zip(*levels, strict=True))
         rollers, after, cases = map(np.concatenate, zip(*rolls, strict=True))
         node_of[finish_of != np.arange(len(herds))] = len(rollers)
-        return Walk(
+        return StateSpace(
             rules=self.rules,
             place_of=self.states.place_of,
             herds=herds,

@@ -18,7 +18,7 @@ from superfarmer_math.support.arrays import Floats, Integers, Mask
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Walk:
+class StateSpace:
     """A *state* is a herd at the start of a turn. A *roller* is a herd that the dice meet.
 
     States that exchange into the same roller have the same future, so the equations are posed on

@@ -10,7 +10,7 @@ import sympy
 from sympy.polys.matrices import DomainMatrix
 
 from superfarmer_math.chain.absorbing import WON, Absorbing
-from superfarmer_math.chain.state_space import Walk
+from superfarmer_math.chain.state_space import StateSpace
 from superfarmer_math.chain.symbolic_lumping import Row, lumped
 from superfarmer_math.game.herd import read_keys
 from superfarmer_math.game.roll import outcomes
@@ -42,14 +42,14 @@ class _LargeMatrix(sympy.SparseMatrix):  # type: ignore[misc]
         return super()._repr_latex_() if self.rows * self.cols <= _SHOWN_SIZE**2 else None
 
 
-def transition_matrix(walk: Walk) -> Any:
-    size = len(walk.herds)
+def transition_matrix(space: StateSpace) -> Any:
+    size = len(space.herds)
     if size > MAX_MATRIX_HERDS:
         raise TooLarge(
             f"The chain has {size:,} herds, past the limit of {MAX_MATRIX_HERDS:,} for a sympy "
             "matrix. Use to_scipy(), or a smaller stock."
         )
-    steps, denominator = walk.weights().tocoo(), walk.table.denominator
+    steps, denominator = space.weights().tocoo(), space.table.denominator
     weights = steps.data.tolist()
     chances = {weight: sympy.Rational(weight, denominator) for weight in set(weights)}
     places = zip(steps.row.tolist(), steps.col.tolist(), strict=True)
@@ -57,14 +57,14 @@ def transition_matrix(walk: Walk) -> Any:
     return (sympy.SparseMatrix if size <= _SHOWN_SIZE else _LargeMatrix)(size, size, entries)
 
 
-def generating_function(walk: Walk, variable: object) -> Any:
+def generating_function(space: StateSpace, variable: object) -> Any:
     """The sum of pmf(n) z**n, which is a ratio of polynomials with det(I - z Q) below."""
-    argument, start = _expression(variable, "The variable"), int(walk.node_of[0])
-    if start == WON or not walk.absorbing.can_win[start]:
+    argument, start = _expression(variable, "The variable"), int(space.node_of[0])
+    if start == WON or not space.absorbing.can_win[start]:
         return sympy.Integer(start == WON)
-    rows = lumped(walk.next_nodes, walk.table.weights.tolist(), start, MAX_SERIES_STATES)
+    rows = lumped(space.next_nodes, space.table.weights.tolist(), start, MAX_SERIES_STATES)
     if rows is None:
-        raise _too_large(walk, MAX_SERIES_STATES, "a generating function")
+        raise _too_large(space, MAX_SERIES_STATES, "a generating function")
     size, ring = len(rows), sympy.QQ["z"].ring
     with progress.working("Finding the generating function"):
         below = _matrix(rows, sympy.ZZ).charpoly()
@@ -78,7 +78,7 @@ def generating_function(walk: Walk, variable: object) -> Any:
         above = [
             sum(below[k] * series[power - k] for k in range(power)) for power in range(size + 1)
         ]
-        scales = [walk.table.denominator ** (size - power) for power in range(size + 1)]
+        scales = [space.table.denominator ** (size - power) for power in range(size + 1)]
         numerator, denominator = (
             ring.from_list(
                 [int(each) * scale for each, scale in zip(side, scales, strict=True)][::-1]
@@ -88,8 +88,8 @@ def generating_function(walk: Walk, variable: object) -> Any:
         return _ratio(numerator, denominator, [argument])
 
 
-def expected_turns_formula(walk: Walk, blue_die: object, orange_die: object) -> Any:
-    rules, start = walk.rules, int(walk.node_of[0])
+def expected_turns_formula(space: StateSpace, blue_die: object, orange_die: object) -> Any:
+    rules, start = space.rules, int(space.node_of[0])
     if blue_die is None and orange_die is None:
         blue_die, orange_die = (
             _symbols("blue", rules.blue_die),
@@ -103,13 +103,13 @@ def expected_turns_formula(walk: Walk, blue_die: object, orange_die: object) -> 
     domain = sympy.QQ[tuple(stand_ins.values()) or (sympy.Dummy(),)]
     chances = [domain.from_sympy(blue[first] * orange[second]) for first, second in outcomes(rules)]
     possible = np.array([bool(chance) for chance in chances])
-    next_nodes = walk.next_nodes[:, possible]
-    links = Absorbing.from_outcomes(next_nodes, walk.table.weights[possible])
+    next_nodes = space.next_nodes[:, possible]
+    links = Absorbing.from_outcomes(next_nodes, space.table.weights[possible])
     if not links.is_sure(start):
         raise NoAnswer("This play is not sure to win with these dice, so it has no finite formula.")
     rows = lumped(next_nodes, list(filter(None, chances)), start, MAX_FORMULA_STATES)
     if rows is None:
-        raise _too_large(walk, MAX_FORMULA_STATES, "a formula")
+        raise _too_large(space, MAX_FORMULA_STATES, "a formula")
     _refuse_long_formula(rows)
 
     # In whole coefficients, which are many times quicker than fractions.
@@ -211,8 +211,8 @@ def _refuse_long_formula(rows: Sequence[Row]) -> None:
         )
 
 
-def _too_large(walk: Walk, most: int, what: str) -> TooLarge:
+def _too_large(space: StateSpace, most: int, what: str) -> TooLarge:
     return TooLarge(
-        f"The chain's {len(walk.herds):,} herds have more than {most} different futures, which is "
+        f"The chain's {len(space.herds):,} herds have more than {most} different futures, which is "
         f"the limit for {what}. Use a smaller goal or stock, or turns() and exact() for numbers."
     )

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from superfarmer_math.chain.absorbing import Absorbing
-from superfarmer_math.chain.markov import MarkovChain, walk_of
+from superfarmer_math.chain.markov import MarkovChain, space_of
 from superfarmer_math.chain.reachable import MAX_HERDS, explore
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Counts, Herd, HerdLike, from_counts
@@ -126,7 +126,7 @@ class Evaluation:
         """The Markov chain of the herds that the strategy reaches from `herd`."""
         herd = herd_or_start(self._rules, herd)
         for chain in (self._from_start, self._latest):
-            if walk_of(chain).place_of.get(herd.counts) == 0:
+            if space_of(chain).place_of.get(herd.counts) == 0:
                 return chain
         self._latest = chain = self._explored(herd)
         return chain
@@ -140,7 +140,7 @@ class Evaluation:
         from superfarmer_math.judging.mistakes import comparable, mistakes_of
 
         solution = comparable(self._rules, solution)
-        return mistakes_of(walk_of(self.chain(herd)), solution)
+        return mistakes_of(space_of(self.chain(herd)), solution)
 
     def __call__(self, herd: HerdLike) -> Exchange | None:
         """The strategy's exchange, or None for a herd that has won or wins with its joker."""
@@ -157,12 +157,12 @@ class Evaluation:
         return self._joker_of(herd, dice) if herd.badger else None
 
     def __repr__(self) -> str:
-        walk = walk_of(self._from_start)
-        if walk.absorbing.is_sure(int(walk.node_of[0])):
+        space = space_of(self._from_start)
+        if space.absorbing.is_sure(int(space.node_of[0])):
             verdict = f"{self.expected_turns():.6g} expected turns"
         else:
             verdict = f"not sure to win (chance {self.chance_of_winning():.6g})"
-        return f"<Evaluation: {verdict}, {len(walk.herds):,} herds reached>"
+        return f"<Evaluation: {verdict}, {len(space.herds):,} herds reached>"
 
     def _explored(self, herd: Herd) -> MarkovChain:
         chain = explore(self._rules, herd, self._exchanges_of, self._joker_of, self._max_herds)
@@ -184,10 +184,10 @@ class Evaluation:
     def _locate(self, herd: HerdLike | None) -> tuple[Absorbing, int]:
         """A chain that has the herd, and its node there. The start's chain has most herds."""
         herd = herd_or_start(self._rules, herd)
-        walk = walk_of(self._from_start)
-        if herd.counts not in walk.place_of:
-            walk = walk_of(self.chain(herd))
-        return walk.absorbing, int(walk.node_of[walk.place_of[herd.counts]])
+        space = space_of(self._from_start)
+        if herd.counts not in space.place_of:
+            space = space_of(self.chain(herd))
+        return space.absorbing, int(space.node_of[space.place_of[herd.counts]])
 
     def _exchanges_of(self, herds: Sequence[Herd]) -> list[Exchange | None]:
         known, answers = self._exchanges, []

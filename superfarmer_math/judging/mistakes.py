@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from superfarmer_math.chain.state_space import Walk
+from superfarmer_math.chain.state_space import StateSpace
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.roll import Dice
@@ -64,69 +64,76 @@ def comparable(rules: Rules, solution: object) -> Solution:
     return solution
 
 
-def mistakes_of(walk: Walk, solution: Solution) -> Listing[Mistake]:
-    table, early = values_of(solution), _early_visits(walk)
+def mistakes_of(space: StateSpace, solution: Solution) -> Listing[Mistake]:
+    table, early = values_of(solution), _early_visits(space)
     with progress.working("Comparing with the best play"):
-        found = [*_in_exchanges(walk, table, early), *_in_jokers(walk, table, early)]
+        found = [*_in_exchanges(space, table, early), *_in_jokers(space, table, early)]
     found.sort(key=lambda pair: (-pair[0].cost, -pair[1]))
-    rows, start = [mistake for mistake, _ in found], int(walk.node_of[0])
-    if walk.absorbing.is_sure(start):
+    rows, start = [mistake for mistake, _ in found], int(space.node_of[0])
+    if space.absorbing.is_sure(start):
         total = math.fsum(mistake.cost for mistake in rows)
         return Listing(rows, f"The mistakes cost {total:.4f} turns in all.", Mistake)
-    chance = walk.absorbing.chance(start)
+    chance = space.absorbing.chance(start)
     caption = f"The strategy can get stuck: its chance of ever winning is {chance:.6g}."
-    if table.of_herd(moves.as_herds(walk.herds[:1])[0]) == math.inf:
+    if table.of_herd(moves.as_herds(space.herds[:1])[0]) == math.inf:
         caption += " No play is sure to win from here."
     return Listing(rows, caption, Mistake)
 
 
-def _early_visits(walk: Walk) -> Floats:
+def _early_visits(space: StateSpace) -> Floats:
     """Each node's visits in the first turns. They rank the mistakes whose cost is infinite."""
-    chain, start = walk.absorbing, int(walk.node_of[0])
+    chain, start = space.absorbing, int(space.node_of[0])
     mass, visits = (np.arange(chain.size) == start).astype(float), np.zeros(chain.size)
     for _ in range(0 if chain.is_sure(start) else _EARLY_TURNS):
         visits, mass = visits + mass, mass @ chain.moves
     return visits
 
 
-def _in_exchanges(walk: Walk, table: ValueTable, early: Floats) -> Iterator[tuple[Mistake, float]]:
-    states, chain = np.flatnonzero(walk.rolls), walk.absorbing
-    nodes = walk.node_of[states]
-    chosen, least = table.of_rolls(walk.rollers)[nodes], table.of_herds(walk.herds[states]) - 1
+def _in_exchanges(
+    space: StateSpace, table: ValueTable, early: Floats
+) -> Iterator[tuple[Mistake, float]]:
+    states, chain = np.flatnonzero(space.rolls), space.absorbing
+    nodes = space.node_of[states]
+    chosen, least = table.of_rolls(space.rollers)[nodes], table.of_herds(space.herds[states]) - 1
     hopeless = np.isinf(least)
     # Where no play is sure to win, no loss is defined. Such a herd is listed if it is a dead end.
     suspect = np.where(hopeless, chain.closed[nodes], chosen > least)
     for first in range(0, len(states), moves.CHUNK):
         progress.report(f"{first:,} of {len(states):,} herds")
         places = first + np.flatnonzero(suspect[first : first + moves.CHUNK])
-        herds = walk.herds[states[places]]
+        herds = space.herds[states[places]]
         asked, best = moves.as_herds(herds), table.best_exchanges(herds)
         # Against the best choice's own value, so that the rounding is the same on both sides.
-        least[places] = table.of_rolls(moves.after_exchanges(walk.rules, herds, asked, best))
+        least[places] = table.of_rolls(moves.after_exchanges(space.rules, herds, asked, best))
         for place, herd, better in zip(places.tolist(), asked, best, strict=True):
             if hopeless[place] or chosen[place] > table.tied_up_to(least[place]):
                 state, node = states[place], nodes[place]
-                visits, lost = float(walk.visits[state]), float(chosen[place]) - float(least[place])
-                made, stuck = walk.exchanges[state], not chain.can_win[node]
+                visits, lost = (
+                    float(space.visits[state]),
+                    float(chosen[place]) - float(least[place]),
+                )
+                made, stuck = space.exchanges[state], not chain.can_win[node]
                 cost = visits * lost if lost < math.inf else math.inf
                 yield Mistake(herd, made, better, visits, lost, cost, None, stuck), early[node]
 
 
-def _in_jokers(walk: Walk, table: ValueTable, early: Floats) -> Iterator[tuple[Mistake, float]]:
-    rolls, holders = walk.table, np.flatnonzero(walk.rollers[:, BADGER])
+def _in_jokers(
+    space: StateSpace, table: ValueTable, early: Floats
+) -> Iterator[tuple[Mistake, float]]:
+    rolls, holders = space.table, np.flatnonzero(space.rollers[:, BADGER])
     for nodes in np.array_split(holders, len(holders) // moves.CHUNK + 1):
-        herds, values = moves.as_herds(walk.rollers[nodes]), table.of_cases(walk.rollers[nodes])
+        herds, values = moves.as_herds(space.rollers[nodes]), table.of_cases(space.rollers[nodes])
         least = np.minimum.reduceat(values, rolls.first_case[:-1], axis=1)
-        chosen = np.take_along_axis(values, walk.cases[nodes], axis=1)
+        chosen = np.take_along_axis(values, space.cases[nodes], axis=1)
         for place, outcome in np.argwhere(chosen > table.tied_up_to(least)).tolist():
             herd, node = herds[place], nodes[place]
-            dice, weight, made = rolls.cases[walk.cases[node, outcome]]
+            dice, weight, made = rolls.cases[space.cases[node, outcome]]
             best, chance = (
-                table.best_joker(herd, dice, walk.rules.stock),
+                table.best_joker(herd, dice, space.rules.stock),
                 weight / rolls.denominator,
             )
-            visits = float(walk.node_visits[node]) * chance
+            visits = float(space.node_visits[node]) * chance
             lost = float(chosen[place, outcome] - least[place, outcome])
             cost = visits * lost if lost < math.inf else math.inf
-            stuck = not walk.absorbing.can_win[node]
+            stuck = not space.absorbing.can_win[node]
             yield Mistake(herd, made, best, visits, lost, cost, dice, stuck), early[node] * chance

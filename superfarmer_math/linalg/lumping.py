@@ -21,7 +21,7 @@ class Groups(NamedTuple):
     weights: Any
 
 
-def alike(weights: Any, gains: Sequence[int]) -> Groups:
+def lumped_groups(weights: Any, gains: Sequence[int]) -> Groups:
     """Groups whose nodes have the same gain, and the same weight into each group."""
     kinds: dict[int, int] = {}
     group_of = np.array([kinds.setdefault(gain, len(kinds)) for gain in gains], np.int64)

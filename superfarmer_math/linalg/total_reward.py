@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from superfarmer_math.linalg.floats import solve_transient
-from superfarmer_math.linalg.lumping import alike
+from superfarmer_math.linalg.lumping import lumped_groups
 from superfarmer_math.linalg.rational import refuse_many, solve_exactly
 from superfarmer_math.support.arrays import Floats, Mask
 from superfarmer_math.support.errors import NotConverged, TooLarge
@@ -38,10 +38,12 @@ def chances_of(weights: Any, denominator: int) -> sparse.csr_array:
     return sparse.csr_array(entries, shape=weights.shape)
 
 
-def exact_totals(weights: Any, denominator: int, gains: Sequence[int]) -> tuple[list[int], int]:
+def exact_total_reward(
+    weights: Any, denominator: int, gains: Sequence[int]
+) -> tuple[list[int], int]:
     """The solution as numerators over one denominator."""
     refuse_many(len(gains))
-    group_of, examples, merged = alike(weights, gains)
+    group_of, examples, merged = lumped_groups(weights, gains)
     rows = [{target: -weight for target, weight in row.items()} for row in rows_of(merged)]
     for group, row in enumerate(rows):
         row[group] = row.get(group, 0) + denominator
@@ -49,7 +51,7 @@ def exact_totals(weights: Any, denominator: int, gains: Sequence[int]) -> tuple[
     return [found[group] for group in group_of.tolist()], common
 
 
-def totals(
+def total_reward(
     weights: Any, denominator: int, gains: Floats, among: Mask, *, backwards: bool = False
 ) -> Floats:
     """The solution among some nodes and 0 elsewhere, for gains that are not negative.
@@ -99,5 +101,5 @@ def _through_fractions(weights: Any, denominator: int, gains: Floats) -> list[fl
     ratios = [gain.as_integer_ratio() for gain in gains.tolist()]
     scale = max(below for _, below in ratios)
     whole = [above * (scale // below) for above, below in ratios]
-    numerators, common = exact_totals(weights, denominator, whole)
+    numerators, common = exact_total_reward(weights, denominator, whole)
     return [numerator / (common * scale) for numerator in numerators]

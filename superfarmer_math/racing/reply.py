@@ -17,7 +17,7 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import HerdLike, as_herd
 from superfarmer_math.game.rules import Rules, as_rules, herd_or_start, read_dice
 from superfarmer_math.racing.race import Distribution, checked_seats
-from superfarmer_math.solver.bellman.backward_induction import MAX_TURNS, Countdown, bounds
+from superfarmer_math.solver.bellman.backward_induction import MAX_TURNS, BackwardInduction, bounds
 from superfarmer_math.support import progress
 from superfarmer_math.support.checks import whole_number
 from superfarmer_math.support.errors import TooLarge
@@ -62,9 +62,9 @@ def _planned(
     still_open = _still_open(others, seat, turns + 1)
     costs = [*_beaten(others, seat, turns).tolist(), float(still_open[turns])]
     with progress.working("Finding the best reply"):
-        countdown = Countdown(rules, costs[::-1], threads)
+        induction = BackwardInduction(rules, costs[::-1], threads)
     first_at_once = math.prod(float(other.sf(0)) for other in others[:seat])
-    return BestReply(countdown, float(still_open[-1]), first_at_once)
+    return BestReply(induction, float(still_open[-1]), first_at_once)
 
 
 def _beaten(others: tuple[Distribution, ...], seat: int, last: int) -> NDArray[np.float64]:
@@ -98,24 +98,26 @@ def _turns_needed(others: tuple[Distribution, ...], seat: int) -> int:
 class BestReply:
     """Made by `best_reply`. Turns count from 1, and a herd left out means the start."""
 
-    def __init__(self, countdown: Countdown, left_open: float, first_at_once: float) -> None:
-        self._countdown, self._left_open, self._first_at_once = countdown, left_open, first_at_once
+    def __init__(
+        self, induction: BackwardInduction, left_open: float, first_at_once: float
+    ) -> None:
+        self._induction, self._left_open, self._first_at_once = induction, left_open, first_at_once
 
     @property
     def rules(self) -> Rules:
-        return self._countdown.rules
+        return self._induction.rules
 
     @property
     def turns(self) -> int:
         """How many turns were planned. Later ones are played like the last."""
-        return self._countdown.turns
+        return self._induction.turns
 
     def chance(self, herd: HerdLike | None = None) -> float:
         """The chance to finish first, for a player who begins the race with this herd."""
         herd = herd_or_start(self.rules, herd)
         if self.rules.has_won(herd):  # As in `race`, an earlier seat may need no turn either.
             return self._first_at_once
-        return self._countdown.chance(herd, self.turns)[0]
+        return self._induction.chance(herd, self.turns)[0]
 
     def chance_of_failing(self, herd: HerdLike | None = None) -> float:
         """One less `chance`, which stays accurate where `chance` rounds to 1.
@@ -140,7 +142,7 @@ class BestReply:
         herd = herd_or_start(self.rules, herd)
         if self.rules.has_won(herd):
             return 1 - self._first_at_once
-        return self._countdown.chance_of_failing(herd, self.turns)
+        return self._induction.chance_of_failing(herd, self.turns)
 
     def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
         """A pair that holds the chance of the best play of any length, rounding counted.
@@ -148,18 +150,18 @@ class BestReply:
         The opponents' distributions are taken as exact.
         """
         herd = herd_or_start(self.rules, herd)
-        chance, error = self.chance(herd), self._countdown.chance(herd, self.turns)[1]
+        chance, error = self.chance(herd), self._induction.chance(herd, self.turns)[1]
         return bounds(chance, error, self._left_open)
 
     def best_exchange(self, herd: HerdLike | None = None, *, turn: int) -> Exchange | None:
         """The best exchange on this turn while nobody has won, or None to make none."""
         herd = herd_or_start(self.rules, herd)
-        return self._countdown.best_exchange(herd, self._left(turn))
+        return self._induction.best_exchange(herd, self._left(turn))
 
     def best_joker(self, herd: HerdLike, blue: str, orange: str, *, turn: int) -> str | None:
         """The species that the badger should count as in the pairs, or None to leave it out."""
         herd, dice = herd_or_start(self.rules, as_herd(herd)), read_dice(self.rules, blue, orange)
-        return self._countdown.best_joker(herd, dice, self._left(turn))
+        return self._induction.best_joker(herd, dice, self._left(turn))
 
     def __repr__(self) -> str:
         low, high = self.bounds()

@@ -16,7 +16,7 @@ from superfarmer_math.game.rules import (
 )
 from superfarmer_math.model.steps import roll_steps
 from superfarmer_math.solver import advice
-from superfarmer_math.solver.bellman.backward_induction import MAX_TURNS, Countdown, bounds
+from superfarmer_math.solver.bellman.backward_induction import MAX_TURNS, BackwardInduction, bounds
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, NoAnswer
 from superfarmer_math.support.listing import Listing
@@ -36,31 +36,31 @@ def solve_deadline(rules: Rules | None, turns: int, *, threads: int | None = Non
     """The best play for every herd and every deadline of up to `turns` turns."""
     rules, threads = as_rules(rules), thread_count(threads)
     turns = whole_number(turns, "The number of turns", most=MAX_TURNS)
-    return Deadline(Countdown(rules, [1.0] + [0.0] * turns, threads))
+    return Deadline(BackwardInduction(rules, [1.0] + [0.0] * turns, threads))
 
 
 class Deadline:
     """Made by `solve_deadline`. `within` is the turns left, this one counted; by default all."""
 
-    def __init__(self, countdown: Countdown) -> None:
-        self._countdown = countdown
+    def __init__(self, induction: BackwardInduction) -> None:
+        self._induction = induction
 
     @property
     def rules(self) -> Rules:
-        return self._countdown.rules
+        return self._induction.rules
 
     @property
     def turns(self) -> int:
         """The longest deadline that was solved."""
-        return self._countdown.turns
+        return self._induction.turns
 
     def chance(self, herd: HerdLike | None = None, within: int | None = None) -> float:
         """The highest chance to win in time, inside `bounds`. A tiny one keeps 9 digits too."""
-        return self._countdown.chance(herd_or_start(self.rules, herd), self._left(within))[0]
+        return self._induction.chance(herd_or_start(self.rules, herd), self._left(within))[0]
 
     def chance_of_failing(self, herd: HerdLike | None = None, within: int | None = None) -> float:
         """One less `chance`, which stays accurate where `chance` rounds to 1."""
-        return self._countdown.chance_of_failing(
+        return self._induction.chance_of_failing(
             herd_or_start(self.rules, herd), self._left(within)
         )
 
@@ -68,7 +68,7 @@ class Deadline:
         self, herd: HerdLike | None = None, within: int | None = None
     ) -> tuple[float, float]:
         """A pair that is proved to hold the highest chance to win in time, rounding counted."""
-        return bounds(*self._countdown.chance(herd_or_start(self.rules, herd), self._left(within)))
+        return bounds(*self._induction.chance(herd_or_start(self.rules, herd), self._left(within)))
 
     def best_exchange(
         self, herd: HerdLike | None = None, within: int | None = None, *, others: Others = NOTHING
@@ -78,21 +78,21 @@ class Deadline:
         Ties go to a win at once, then to no exchange, then to the simplest.
         """
         herd, others = herd_among(self.rules, herd, others)
-        return self._countdown.best_exchange(herd, self._left_to_choose(within), others)
+        return self._induction.best_exchange(herd, self._left_to_choose(within), others)
 
     def best_joker(
         self, herd: HerdLike, blue: str, orange: str, within: int | None = None
     ) -> str | None:
         """The species that the badger should count as in the pairs, or None to leave it out."""
         herd, dice = herd_or_start(self.rules, as_herd(herd)), read_dice(self.rules, blue, orange)
-        return self._countdown.best_joker(herd, dice, self._left_to_choose(within))
+        return self._induction.best_joker(herd, dice, self._left_to_choose(within))
 
     def advise(
         self, herd: HerdLike | None = None, within: int | None = None, *, others: Others = NOTHING
     ) -> Listing[TimedChoice]:
         """Every legal choice, best first, with the chance that it loses against the best."""
         herd, others = herd_among(self.rules, herd, others)
-        ranking = self._countdown.ranked(herd, left := self._left_to_choose(within), others)
+        ranking = self._induction.ranked(herd, left := self._left_to_choose(within), others)
         choices = ranking.rows(TimedChoice, ranking.values)
         title = f"Choices with {herd}, to win within {_turns(left)}"
         notes = advice.notes(self.rules, herd, others)

@@ -25,7 +25,7 @@ from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver import advice, stored
 from superfarmer_math.solver.advice import Choice
 from superfarmer_math.solver.proof import bounds as proof
-from superfarmer_math.solver.proof.no_sure_win import why_uncertain
+from superfarmer_math.solver.proof.no_sure_win import why_no_sure_win
 from superfarmer_math.solver.values import ValueTable, as_array
 from superfarmer_math.support import progress
 from superfarmer_math.support.errors import NoAnswer
@@ -59,11 +59,11 @@ def solve(
         return Solution(ValueTable(rules, restriction, core, np.zeros(0), math.inf))
     with progress.working(f"Solving {grid.herds:,} herds"):
         from superfarmer_math.solver.bellman.policy_iteration import best_values
-        from superfarmer_math.solver.bellman.update import Sweeps
+        from superfarmer_math.solver.bellman.update import Bellman
 
-        sweeps = Sweeps(rules, restriction, threads)
-        values, slack = best_values(sweeps)
-    return Solution(ValueTable(rules, restriction, sweeps.core, values, 1.0, tie=slack))
+        bellman = Bellman(rules, restriction, threads)
+        values, slack = best_values(bellman)
+    return Solution(ValueTable(rules, restriction, bellman.core, values, 1.0, tie=slack))
 
 
 class Solution:
@@ -201,7 +201,7 @@ class Solution:
         if self._table.of_herd(herd) == math.inf:
             raise NoAnswer(
                 f"No play is sure to win from {herd}, so every choice takes infinitely many "
-                f"turns on average: {why_uncertain(self._table, herd)}."
+                f"turns on average: {why_no_sure_win(self._table, herd)}."
             )
         return herd
 

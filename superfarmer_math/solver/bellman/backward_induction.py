@@ -35,7 +35,7 @@ from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
 
 if TYPE_CHECKING:
-    from superfarmer_math.solver.bellman.update import Sweeps
+    from superfarmer_math.solver.bellman.update import Bellman
 
 MAX_TURNS = 10_000
 _KEEP_ALL_UP_TO = 100_000_000
@@ -44,7 +44,7 @@ _PRECISION = 1e-9
 """A chance of winning is found by subtraction only if that is proved to this relative error."""
 
 
-class Countdown:
+class BackwardInduction:
     """The chances and the best choices with `left` turns left, the present one counted."""
 
     def __init__(self, rules: Rules, costs: Sequence[float], threads: int) -> None:
@@ -117,7 +117,7 @@ class Induction:
         self, rules: Rules, costs: Sequence[float], prizes: Sequence[float], threads: int
     ) -> None:
         self._rules, self._costs, self._prizes, self._threads = rules, costs, prizes, threads
-        self._sweeps: Sweeps | None = None
+        self._bellman: Bellman | None = None
         self._kept: dict[int, ValueTable] = {}
         self._stretch: dict[int, ValueTable] = {}
         self._from_start: dict[int, float] = {}
@@ -154,17 +154,17 @@ class Induction:
                 elif number > begins and left < last:
                     self._stretch[number] = table
             if len(self._kept) > last:
-                self._sweeps = None
+                self._bellman = None
             return table
 
     def _begin(self) -> None:
         grid, count = grid_of(self._rules), len(self._costs)
         core = np.zeros(grid.rows + 1, np.int32)
         if grid.winning_sets:
-            from superfarmer_math.solver.bellman import update as sweeps
+            from superfarmer_math.solver.bellman import update as bellman
 
-            self._sweeps = sweeps.Sweeps(self._rules, Restriction(), self._threads)
-            core = self._sweeps.core
+            self._bellman = bellman.Bellman(self._rules, Restriction(), self._threads)
+            core = self._bellman.core
         size = int(core[-1])
         self._stride = 1 if size * count <= _KEEP_ALL_UP_TO else math.isqrt(count)
         kept = size * (count // self._stride + self._stride)
@@ -173,9 +173,9 @@ class Induction:
 
     def _earlier(self, later: ValueTable, left: int) -> ValueTable:
         cost = self._costs[left]
-        if self._sweeps is None:  # The goal is not in the box, so no herd is near it.
+        if self._bellman is None:  # The goal is not in the box, so no herd is near it.
             return self._table(later.core, later.values, cost + later.near, left)
-        values = self._sweeps.stepped(later.values, later.near, cost, later.won)
+        values = self._bellman.stepped(later.values, later.near, cost, later.won)
         return self._table(later.core, values, cost + later.won, left)
 
     def _table(self, core: NDArray[np.int32], values: Floats, near: float, left: int) -> ValueTable:

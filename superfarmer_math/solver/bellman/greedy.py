@@ -27,7 +27,7 @@ class _Caches(threading.local):
         self.shortlists = np.zeros((kernels.SHORTLIST_SLOTS, 2 * kernels.SHORTLIST + 2))
 
 
-class Adviser:
+class Greedy:
     """Choices are numbered as in `Lookups`."""
 
     def __init__(self, table: ValueTable) -> None:
@@ -98,11 +98,11 @@ def _frozen(array: Any) -> Any:
     return view
 
 
-_advisers: weakref.WeakKeyDictionary[ValueTable, Adviser] = weakref.WeakKeyDictionary()
+_kept: weakref.WeakKeyDictionary[ValueTable, Greedy] = weakref.WeakKeyDictionary()
 
 
-def adviser_of(table: ValueTable) -> Adviser:
+def greedy_of(table: ValueTable) -> Greedy:
     """Kept for as long as its table is."""
-    if table not in _advisers:
-        _advisers[table] = Adviser(table)
-    return _advisers[table]
+    if table not in _kept:
+        _kept[table] = Greedy(table)
+    return _kept[table]

@@ -10,21 +10,21 @@ from scipy import sparse
 
 from superfarmer_math.linalg.floats import solve_transient
 from superfarmer_math.solver.bellman.roll_kernels import KNOWN
-from superfarmer_math.solver.bellman.update import Sweeps
+from superfarmer_math.solver.bellman.update import Bellman
 from superfarmer_math.support.arrays import Floats, Indices, Integers
 from superfarmer_math.support.compiling import kernel
 from superfarmer_math.support.threads import run_one
 
 
-class Evaluator:
-    """Values the play in `sweeps.chosen`. Its large arrays are kept: fresh memory is slow."""
+class PolicyEvaluation:
+    """Values the play in `bellman.chosen`. Its large arrays are kept: fresh memory is slow."""
 
-    def __init__(self, sweeps: Sweeps, most_herds: int) -> None:
-        self._sweeps = sweeps
-        self._used = np.zeros(len(sweeps.rolling), bool)
-        self._numbers = np.empty(len(sweeps.rolling), np.int32)
-        self._labels = np.full(sweeps.size, KNOWN, np.int32)
-        self._following = np.empty((most_herds, len(sweeps.rolls.weights)), np.int32)
+    def __init__(self, bellman: Bellman, most_herds: int) -> None:
+        self._bellman = bellman
+        self._used = np.zeros(len(bellman.rolling), bool)
+        self._numbers = np.empty(len(bellman.rolling), np.int32)
+        self._labels = np.full(bellman.size, KNOWN, np.int32)
+        self._following = np.empty((most_herds, len(bellman.rolls.weights)), np.int32)
 
     def evaluate(self, herds: Integers, values: Floats, survival: float = 1.0) -> None:
         """Set the `values` of `herds`, with all the others taken as known.
@@ -32,16 +32,16 @@ class Evaluator:
         The joker goes for the least of the values as they were. The game goes on after a roll
         with the chance `survival`.
         """
-        sweeps, targets = self._sweeps, self._sweeps.chosen[herds]
+        bellman, targets = self._bellman, self._bellman.chosen[herds]
         self._used[targets] = True
         cells = np.flatnonzero(self._used)
         self._used[cells], self._numbers[cells] = False, np.arange(len(cells), dtype=np.int32)
         self._labels[herds] = unknowns = self._numbers[targets]
         following = self._following[: len(cells)]
-        gains = sweeps.trace(cells, values, self._labels, following)
+        gains = bellman.trace(cells, values, self._labels, following)
         self._labels[herds] = KNOWN
-        weights, denominator = sweeps.rolls.weights, sweeps.rolls.denominator / survival
-        rolling = sweeps.rolling[cells]  # The last step's means are a good guess.
+        weights, denominator = bellman.rolls.weights, bellman.rolls.denominator / survival
+        rolling = bellman.rolling[cells]  # The last step's means are a good guess.
         run_one(lambda: _solve(following, gains, weights, denominator, rolling))
         values[herds] = (1 + np.maximum(rolling, 0))[unknowns]
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from superfarmer_math.solver.bellman.policy_evaluation import Evaluator
-from superfarmer_math.solver.bellman.update import Sweeps
+from superfarmer_math.solver.bellman.policy_evaluation import PolicyEvaluation
+from superfarmer_math.solver.bellman.update import Bellman
 from superfarmer_math.solver.proof import bounds as proof
 from superfarmer_math.solver.proof.almost_sure import sure_play
 from superfarmer_math.support import progress
@@ -21,33 +21,33 @@ values, until a play is found for which that makes little difference."""
 _POOR_HERDS, _POOR_ROUNDS, _POOR_UP_TO_TURNS = 70_000, 3, 1e4
 
 
-def best_values(sweeps: Sweeps) -> tuple[Floats, float]:
+def best_values(bellman: Bellman) -> tuple[Floats, float]:
     """The least expected turns of each core herd, and the slack of their proof."""
-    values = sure_play(sweeps)
-    herds = _alive(sweeps.cells_of(sweeps.unsettled), values)
-    evaluator, leak = Evaluator(sweeps, len(herds)), _LEAK
+    values = sure_play(bellman)
+    herds = _alive(bellman.cells_of(bellman.unsettled), values)
+    evaluation, leak = PolicyEvaluation(bellman, len(herds)), _LEAK
     progress.report("improving the play")
-    evaluator.evaluate(herds, values, 1 - leak)
+    evaluation.evaluate(herds, values, 1 - leak)
     poor = None
     # The leak is too small to matter only in a game of ordinary length.
     if len(herds) > 2 * _POOR_HERDS and values[herds].max() < _POOR_UP_TO_TURNS:
-        poor, leak = _Poorest(sweeps, evaluator, herds, values), 0.0
+        poor, leak = _Poorest(bellman, evaluation, herds, values), 0.0
         poor.improve(values)
-        evaluator.evaluate(herds, values)
+        evaluation.evaluate(herds, values)
     for number in range(1, MAX_ROUNDS + 1):
-        stepped, before = sweeps.stepped(values, near=1.0, cost=1.0), values[herds]
+        stepped, before = bellman.stepped(values, near=1.0, cost=1.0), values[herds]
         largest, gain = before.max(initial=1), (before - stepped[herds]).max(initial=0)
         progress.report(f"round {number} gained up to {gain:.2g} turns")
         done = gain <= proof.ROUNDING / 2 * largest
         if done and not leak:
-            return values, proof.prove(sweeps, values, stepped)
+            return values, proof.prove(bellman, values, stepped)
         if largest < MAX_TURNS:
             leak = 0.0
         elif done:
             break
         if poor and number < _POOR_ROUNDS:
             poor.improve(values := stepped)
-        evaluator.evaluate(herds, values, 1 - leak)
+        evaluation.evaluate(herds, values, 1 - leak)
     if leak:
         raise NotConverged(
             f"These rules are too slow for floats: some herds need over {MAX_TURNS:.0e} turns. "
@@ -60,18 +60,18 @@ class _Poorest:
     """The few herds furthest from a win, whose choices take the most rounds to get right."""
 
     def __init__(
-        self, sweeps: Sweeps, evaluator: Evaluator, herds: Integers, values: Floats
+        self, bellman: Bellman, evaluation: PolicyEvaluation, herds: Integers, values: Floats
     ) -> None:
         least = np.partition(values[herds], -_POOR_HERDS)[-_POOR_HERDS]
-        self._sweeps, self._evaluator = sweeps, evaluator
-        self._scope = sweeps.scope_of(herds[values[herds] > least])
-        self._herds = _alive(sweeps.cells_of(self._scope), values)
+        self._bellman, self._evaluation = bellman, evaluation
+        self._scope = bellman.scope_of(herds[values[herds] > least])
+        self._herds = _alive(bellman.cells_of(self._scope), values)
 
     def improve(self, values: Floats) -> None:
         """Cheap rounds on these herds alone, with all other values held still."""
         for _ in range(_POOR_ROUNDS):
-            self._sweeps.step(self._scope, values, 1.0, 1.0, values)
-            self._evaluator.evaluate(self._herds, values)
+            self._bellman.step(self._scope, values, 1.0, 1.0, values)
+            self._evaluation.evaluate(self._herds, values)
 
 
 def _alive(cells: Integers, values: Floats) -> Integers:

@@ -28,7 +28,7 @@ class Scope(NamedTuple):
     rolling: Indices
 
 
-class Sweeps:
+class Bellman:
     """Values are kept for the core: each row up to its last herd that cannot win at once.
 
     `core` and `rolled_from` give where each row starts in a table of values, and in `rolling`,

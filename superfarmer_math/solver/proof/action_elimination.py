@@ -28,7 +28,7 @@ Roll = tuple[tuple[int, tuple[int, ...]], ...]
 """Each outcome's weight, with the herds that the joker can make of it: numbers, WON or NEAR."""
 
 
-class Contenders(NamedTuple):
+class ReducedGame(NamedTuple):
     """`choices[herd]` are the rolls open to a herd, and herd 0 is the start. In both a herd's
     choices and an outcome's herds, the first is the one that the floats prefer."""
 
@@ -36,7 +36,7 @@ class Contenders(NamedTuple):
     rolls: list[Roll]
 
 
-def contenders(table: ValueTable, start: Herd) -> Contenders:
+def reduced_game(table: ValueTable, start: Herd) -> ReducedGame:
     return _Search(table).from_herd(start)
 
 
@@ -50,7 +50,7 @@ class _Search:
         self.roll_of_key: dict[int, int] = {}
         self.rolls: dict[bytes, int] = {}  # Herds that roll to the same places share a number.
 
-    def from_herd(self, start: Herd) -> Contenders:
+    def from_herd(self, start: Herd) -> ReducedGame:
         choices: list[list[int]] = []
         self.herds[int(self.radix @ start.counts)] = 0
         while len(choices) < len(self.herds):
@@ -58,7 +58,7 @@ class _Search:
             waiting = self._decoded(list(self.herds)[len(choices) :])
             for part in self.table.exchanges.batches(waiting):
                 choices += self._choices(part)
-        return Contenders(choices, [self._roll(landings) for landings in self.rolls])
+        return ReducedGame(choices, [self._roll(landings) for landings in self.rolls])
 
     def _choices(self, herds: Herds) -> list[list[int]]:
         (owner, choice, leaves), values = self.table.weighed(herds)

@@ -15,7 +15,7 @@ import numpy as np
 from superfarmer_math.support.errors import NotConverged
 
 if TYPE_CHECKING:
-    from superfarmer_math.solver.bellman.update import Sweeps
+    from superfarmer_math.solver.bellman.update import Bellman
     from superfarmer_math.support.arrays import Floats
 
 ROUNDING = 64 * 2.0**-53
@@ -23,27 +23,27 @@ ROUNDING = 64 * 2.0**-53
 divides once and adds once, and a minimum is exact: under 53 roundings on any path."""
 
 
-def prove(sweeps: Sweeps, values: Floats, stepped: Floats | None = None) -> float:
+def prove(bellman: Bellman, values: Floats, stepped: Floats | None = None) -> float:
     """The d of the theorem for a table of the core, of which no cell is taken on trust.
 
-    To save work, `stepped` may be `sweeps.stepped` of this table, if that was the last step taken.
+    To save work, `stepped` may be `bellman.stepped` of this table, if that was the last step taken.
     """
-    slack = _slack(values, whole_step(sweeps, values, stepped))
-    _check_infinite(sweeps, values)
+    slack = _slack(values, whole_step(bellman, values, stepped))
+    _check_infinite(bellman, values)
     return slack
 
 
-def whole_step(sweeps: Sweeps, values: Floats, stepped: Floats | None = None) -> Floats:
+def whole_step(bellman: Bellman, values: Floats, stepped: Floats | None = None) -> Floats:
     """A Bellman step of every herd in the core. It completes `stepped`, if that is given."""
     if stepped is None:
-        scope, stepped = sweeps.whole, np.full(sweeps.size, np.nan)
+        scope, stepped = bellman.whole, np.full(bellman.size, np.nan)
     else:
-        scope = sweeps.outside(sweeps.unsettled)
-    sweeps.step(scope, values, 1.0, 1.0, stepped)
+        scope = bellman.outside(bellman.unsettled)
+    bellman.step(scope, values, 1.0, 1.0, stepped)
     return stepped
 
 
-def _check_infinite(sweeps: Sweeps, values: Floats) -> None:
+def _check_infinite(bellman: Bellman, values: Floats) -> None:
     """Refuses an infinite value for a herd that some play is sure to win from.
 
     A step cannot show this, for a set of herds that risk each other stays infinite under it. So
@@ -51,11 +51,11 @@ def _check_infinite(sweeps: Sweeps, values: Floats) -> None:
     The marks are 0 for a path, 1 for none yet and inf for dead, as in `certainty`.
     """
     doubted = np.flatnonzero(values == np.inf)
-    marks, stepped = np.zeros(sweeps.size), np.empty(sweeps.size)
+    marks, stepped = np.zeros(bellman.size), np.empty(bellman.size)
     while len(doubted):
-        marks[doubted], waiting, scope = 1, doubted, sweeps.scope_of(doubted)
+        marks[doubted], waiting, scope = 1, doubted, bellman.scope_of(doubted)
         while len(waiting):
-            sweeps.step(scope, marks, 0.0, 0.0, stepped)
+            bellman.step(scope, marks, 0.0, 0.0, stepped)
             found = stepped[waiting] < 1
             if not found.any():
                 break

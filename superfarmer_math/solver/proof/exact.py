@@ -9,7 +9,7 @@ import itertools
 from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.linalg.rational import solve_exactly
-from superfarmer_math.solver.proof.action_elimination import NEAR, WON, Roll, contenders
+from superfarmer_math.solver.proof.action_elimination import NEAR, WON, Roll, reduced_game
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 
@@ -18,7 +18,7 @@ def exact_optimum(table: ValueTable, herd: Herd) -> ExactNumber:
     """The least expected turns from a herd whose value is finite."""
     if table.rules.has_won(herd):
         return ExactNumber(0, 1)
-    choices, rolls = contenders(table, herd)
+    choices, rolls = reduced_game(table, herd)
     play = [options[0] for options in choices]
     jokers = {herds: herds[0] for roll in rolls for _, herds in roll}
     for number in itertools.count(1):

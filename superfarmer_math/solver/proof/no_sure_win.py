@@ -7,7 +7,7 @@ from superfarmer_math.game.words import ANIMALS, spoken
 from superfarmer_math.solver.values import ValueTable
 
 
-def why_uncertain(table: ValueTable, herd: Herd) -> str:
+def why_no_sure_win(table: ValueTable, herd: Herd) -> str:
     """The plainest cause that holds, as the end of a sentence."""
     rules = table.rules
     if not table.grid.winning_sets:

@@ -22,7 +22,7 @@ from superfarmer_math.table.players.base import Player, box_of
 from superfarmer_math.table.state import Table
 
 if TYPE_CHECKING:
-    from superfarmer_math.solver.bellman.greedy import Adviser
+    from superfarmer_math.solver.bellman.greedy import Greedy
     from superfarmer_math.table.simulation.lockstep import Question
 
 
@@ -43,19 +43,19 @@ class Solved(Player):
         return self.solution.rules
 
     def choose_exchange(self, table: Table) -> Exchange | Offer | None:
-        adviser, herd, stock = self._adviser_at(table), table.herd, table.stock
-        if (choice := adviser.usual_choice(herd, stock)) is None:
-            choice = int(adviser.best_choices(columns([herd]), columns([stock]))[0])
-        return adviser.choices[choice]
+        greedy, herd, stock = self._greedy_at(table), table.herd, table.stock
+        if (choice := greedy.usual_choice(herd, stock)) is None:
+            choice = int(greedy.best_choices(columns([herd]), columns([stock]))[0])
+        return greedy.choices[choice]
 
     def choose_joker(self, table: Table, blue: str, orange: str) -> str | None:
         check_rules(self, table.rules)
         dice = read_dice(table.rules, blue, orange)
         return values_of(self.solution).best_joker(table.herd, dice, box_of(table))
 
-    def _adviser_at(self, table: Table) -> Adviser:
+    def _greedy_at(self, table: Table) -> Greedy:
         check_rules(self, table.rules)
-        return _adviser(self.solution)
+        return _greedy(self.solution)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.solution!r})"
@@ -70,22 +70,22 @@ class Trader(Solved):
     """
 
     def choose_exchange(self, table: Table) -> Exchange | Offer | None:
-        adviser, herd, tie = self._adviser_at(table), table.herd, values_of(self.solution).tie
-        if (usual := adviser.usual_choice(herd, table.stock)) is not None:
-            return adviser.choices[usual]
-        with_stock = adviser.values(herd, table.stock)
+        greedy, herd, tie = self._greedy_at(table), table.herd, values_of(self.solution).tie
+        if (usual := greedy.usual_choice(herd, table.stock)) is not None:
+            return greedy.choices[usual]
+        with_stock = greedy.values(herd, table.stock)
         best = with_stock.min()
-        unlimited = adviser.values(herd, self.rules.stock.replace(badger=herd.badger) - herd)
+        unlimited = greedy.values(herd, self.rules.stock.replace(badger=herd.badger) - herd)
         better = np.flatnonzero(unlimited < best - tie)
         unasked = {table.seat, *table.places, *(offer.to for offer in table.refused)}
         partners = [(seat, held) for seat, held in enumerate(table.herds) if seat not in unasked]
         for choice in better[unlimited[better].argsort(kind="stable")].tolist():
-            exchange = adviser.choices[choice]
+            exchange = greedy.choices[choice]
             assert exchange is not None  # No exchange is worth the same with any stock.
             for seat, held in partners:
                 if held.holds(exchange.get) and self._suits(held, exchange, unlimited[choice] == 0):
                     return Offer(exchange, seat)
-        return adviser.choices[int(np.argmax(with_stock <= best + tie))]
+        return greedy.choices[int(np.argmax(with_stock <= best + tie))]
 
     def accepts(self, table: Table, offer: Offer) -> bool:
         check_rules(self, table.rules)
@@ -125,15 +125,15 @@ class Monopolist(Solved):
         self.greed: float = float(greed)
 
     def choose_exchange(self, table: Table) -> Exchange | Offer | None:
-        adviser, lookups, stock = self._adviser_at(table), lookups_of(table.rules), table.stock
-        values = adviser.values(table.herd, stock)
+        greedy, lookups, stock = self._greedy_at(table), lookups_of(table.rules), table.stock
+        values = greedy.values(table.herd, stock)
         if values.min() > 0:
             animal = ANIMALS.index(self.species)
             got = lookups.arrivals[lookups.line[animal] + stock[self.species]]
             each = self.greed / max(self.rules.stock[self.species], 1)
             values -= each * (got - lookups.give[animal])
         best = values.min() + values_of(self.solution).tie
-        return adviser.choices[int(np.argmax(values <= best))]
+        return greedy.choices[int(np.argmax(values <= best))]
 
     def __repr__(self) -> str:
         return f"Monopolist({self.solution!r}, {self.species!r}, greed={self.greed})"
@@ -143,11 +143,11 @@ class SolvedChooser:
     """A seated solution in lockstep."""
 
     def __init__(self, solution: Solution) -> None:
-        self._table, self._adviser = values_of(solution), _adviser(solution)
+        self._table, self._greedy = values_of(solution), _greedy(solution)
         self._lookups = lookups_of(solution.rules)
 
     def exchanges(self, question: Question) -> Numbers:
-        return self._adviser.best_choices(question.herds, question.stock)
+        return self._greedy.best_choices(question.herds, question.stock)
 
     def jokers(self, question: Question, outcomes: Numbers) -> Numbers:
         first_case = self._lookups.rolls.first_case
@@ -170,7 +170,7 @@ def check_rules(player: Solved, rules: Rules) -> None:
         )
 
 
-def _adviser(solution: Solution) -> Adviser:
-    from superfarmer_math.solver.bellman.greedy import adviser_of  # It loads numba.
+def _greedy(solution: Solution) -> Greedy:
+    from superfarmer_math.solver.bellman.greedy import greedy_of  # It loads numba.
 
-    return adviser_of(values_of(solution))
+    return greedy_of(values_of(solution))

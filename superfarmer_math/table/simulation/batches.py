@@ -14,9 +14,9 @@ from superfarmer_math.support.progress import report
 from superfarmer_math.support.threads import run_chunks, thread_count
 from superfarmer_math.table.dues import Dues
 from superfarmer_math.table.players.solved import Solved, SolvedChooser
-from superfarmer_math.table.simulation.choosers import Asking
+from superfarmer_math.table.simulation.choosers import StrategyChooser
 from superfarmer_math.table.simulation.lockstep import Chooser, Lockstep
-from superfarmer_math.table.simulation.referee import SCORE_COLUMNS, Match, Scores, played
+from superfarmer_math.table.simulation.referee import SCORE_COLUMNS, Scores, Setup, played
 from superfarmer_math.table.simulation.workers import shared_out
 
 FEWEST_IN_LOCKSTEP = 200
@@ -25,51 +25,51 @@ _MOST_THREADS = 4
 """By default. Part of each step holds Python's lock, so more threads would only take memory."""
 
 
-def scores_of(match: Match, games: int, workers: int | None) -> Scores:
-    choosers = choosers_of(match) if games >= FEWEST_IN_LOCKSTEP else None
+def scores_of(setup: Setup, games: int, workers: int | None) -> Scores:
+    choosers = choosers_of(setup) if games >= FEWEST_IN_LOCKSTEP else None
     scores = np.empty((games, SCORE_COLUMNS), np.int32)
     if choosers and all(isinstance(chooser, SolvedChooser) for chooser in choosers):
-        _in_threads(match, choosers, scores, workers or min(thread_count(None), _MOST_THREADS))
+        _in_threads(setup, choosers, scores, workers or min(thread_count(None), _MOST_THREADS))
     elif choosers:
-        play = functools.partial(_in_lockstep, match, choosers)
+        play = functools.partial(_in_lockstep, setup, choosers)
         _in_processes(play, _ASKING_BATCH, scores, workers or 1)
     else:
-        play = functools.partial(played, match, dues=Dues(match.rules))
+        play = functools.partial(played, setup, dues=Dues(setup.rules))
         _in_processes(play, _PLAIN_BATCH, scores, workers or 1)
     return scores
 
 
-def choosers_of(match: Match) -> list[Chooser] | None:
+def choosers_of(setup: Setup) -> list[Chooser] | None:
     """Each seat's way to answer in lockstep, if all have one and the rules fit into tables."""
-    if max(match.rules.stock.counts) > MAX_OF_A_KIND:
+    if max(setup.rules.stock.counts) > MAX_OF_A_KIND:
         return None
-    if not all(type(seat.player) is Solved or seat.is_solo for seat in match.seats):
+    if not all(type(seat.player) is Solved or seat.is_solo for seat in setup.seats):
         return None
     try:
-        lookups_of(match.rules)
+        lookups_of(setup.rules)
     except TooLarge:
         return None
     return [
-        Asking(match, seat) if seat.is_solo else SolvedChooser(seat.player.solution)
-        for seat in match.seats
+        StrategyChooser(setup, seat) if seat.is_solo else SolvedChooser(seat.player.solution)
+        for seat in setup.seats
     ]
 
 
 def _in_lockstep(
-    match: Match, choosers: list[Chooser], games: range, stop: threading.Event | None = None
+    setup: Setup, choosers: list[Chooser], games: range, stop: threading.Event | None = None
 ) -> Scores:
-    lockstep = Lockstep(match, games, choosers)
+    lockstep = Lockstep(setup, games, choosers)
     for _ in lockstep.turns():
         if stop is not None and stop.is_set():
             break
     return lockstep.scores
 
 
-def _in_threads(match: Match, choosers: list[Chooser], scores: Scores, threads: int) -> None:
+def _in_threads(setup: Setup, choosers: list[Chooser], scores: Scores, threads: int) -> None:
     stop, done, context = threading.Event(), [], contextvars.copy_context()
 
     def play(games: range) -> None:
-        scores[games.start : games.stop] = _in_lockstep(match, choosers, games, stop)
+        scores[games.start : games.stop] = _in_lockstep(setup, choosers, games, stop)
         done.append(len(games))
         context.copy().run(report, f"{sum(done):,} of {len(scores):,} games")
 

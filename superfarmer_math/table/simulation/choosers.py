@@ -12,12 +12,12 @@ from superfarmer_math.model.lookups import Columns, Numbers, lookups_of
 from superfarmer_math.table.dues import Dues
 from superfarmer_math.table.players.base import Seat, as_exchange
 from superfarmer_math.table.simulation.lockstep import Question
-from superfarmer_math.table.simulation.referee import Match, blame
+from superfarmer_math.table.simulation.referee import Setup, blame
 
 
-class Asking:
-    def __init__(self, match: Match, seat: Seat) -> None:
-        self._match, self._seat, self._lookups = match, seat, lookups_of(match.rules)
+class StrategyChooser:
+    def __init__(self, setup: Setup, seat: Seat) -> None:
+        self._setup, self._seat, self._lookups = setup, seat, lookups_of(setup.rules)
 
     def exchanges(self, question: Question) -> Numbers:
         strategy, number_of = self._seat.player, self._lookups.number_of
@@ -35,7 +35,7 @@ class Asking:
         overspent = (self._lookups.give.take(choices, axis=1) > question.herds).any(axis=0)
         for at in np.flatnonzero(overspent | (wished & (choices == 0))).tolist():
             try:
-                Dues(self._match.rules).of_exchange(herds[at], as_exchange(wishes[at]))
+                Dues(self._setup.rules).of_exchange(herds[at], as_exchange(wishes[at]))
             except Exception as cause:
                 raise self._blame(question, at, cause) from cause
         return choices
@@ -47,7 +47,7 @@ class Asking:
         try:
             for herd, box, case in zip(_herds(question.herds), _herds(boxes), firsts, strict=True):
                 dice = rolls.cases[case].dice
-                wish = self._seat.solo_joker(self._match.rules, herd, dice, box)
+                wish = self._seat.solo_joker(self._setup.rules, herd, dice, box)
                 joker = read_joker(herd, dice, wish)
                 while rolls.cases[case].joker != joker:
                     case += 1
@@ -58,7 +58,7 @@ class Asking:
 
     def _blame(self, question: Question, at: int, cause: Exception) -> Exception:
         herd = from_counts(tuple(question.herds[:, at].tolist()))
-        return blame(self._match, int(question.games[at]), question.turn, self._seat, herd, cause)
+        return blame(self._setup, int(question.games[at]), question.turn, self._seat, herd, cause)
 
 
 def _herds(herds: Columns) -> Iterator[Herd]:

@@ -24,7 +24,7 @@ from superfarmer_math.table.simulation.referee import (
     LENGTH,
     PLACES,
     SHORTAGES,
-    Match,
+    Setup,
     score_of,
 )
 
@@ -53,11 +53,11 @@ class Chooser(Protocol):
 class Lockstep:
     """Some games of a match. `scores` is complete once `turns` has run out."""
 
-    def __init__(self, match: Match, games: range, choosers: Sequence[Chooser]) -> None:
-        self._match, self._choosers, self._first_game = match, choosers, games.start
-        self._lookups, self._cup = lookups_of(match.rules), Cup(match.rules)
-        self._keys = keys_of(match.seed, games)
-        opening, count = Game(Dues(match.rules), match.herds, match.play_on), len(games)
+    def __init__(self, setup: Setup, games: range, choosers: Sequence[Chooser]) -> None:
+        self._setup, self._choosers, self._first_game = setup, choosers, games.start
+        self._lookups, self._cup = lookups_of(setup.rules), Cup(setup.rules)
+        self._keys = keys_of(setup.seed, games)
+        opening, count = Game(Dues(setup.rules), setup.herds, setup.play_on), len(games)
         self.herds = [columns([herd]).repeat(count, axis=1) for herd in opening.herds]
         self._stock = columns([from_counts(opening.stock)]).repeat(count, axis=1)
         self.scores = np.tile(np.array(score_of(opening), np.int32), (count, 1))
@@ -67,7 +67,7 @@ class Lockstep:
 
     def turns(self) -> Iterator[tuple[int, int]]:
         """Plays on, and gives the turn and the seat after each has been played in every game."""
-        for turn in range(1, self._match.turn_limit + 1):
+        for turn in range(1, self._setup.turn_limit + 1):
             for seat, playing in enumerate(self._playing):
                 if len(games := np.flatnonzero(playing)):
                     self._play(turn, seat, games)
@@ -78,7 +78,7 @@ class Lockstep:
     def _play(self, turn: int, seat: int, games: Numbers) -> None:
         herds, stock = self.herds[seat].take(games, axis=1), self._stock.take(games, axis=1)
         now = Question(turn, games + self._first_game, herds, stock)
-        if self._match.rules.badger:
+        if self._setup.rules.badger:
             now = self._without_winners(seat, now, herds[BADGER] > 0)
         now = self._exchange(seat, now)
         now = self._without_winners(seat, now, now.herds[BADGER] > 0)
@@ -104,7 +104,7 @@ class Lockstep:
             self._note_choices(seat, now, asked, self._lookups.case_codes[cases[asked]])
         after, short = self._lookups.rolled(now.herds, now.stock, cases)
         self._note_shortages(now, short)
-        if self._match.rules.badger:
+        if self._setup.rules.badger:
             for herds in self.herds:
                 herds[BADGER, games[after[BADGER] > 0]] = 0
         return _holding(now, after), holders & (cases == rolls.first_case[outcomes])
@@ -119,7 +119,7 @@ class Lockstep:
         self._place(seat, games)
         over = games[self._placed[games] == len(self.herds) - 1]
         self._place(self._playing[:, over].argmax(axis=0), over)
-        if not self._match.play_on:
+        if not self._setup.play_on:
             self._playing[:, games] = False
         going_on = self._playing[:, games].any(axis=0)
         self._store(seat, _holding(winners, winners.herds * ~going_on))

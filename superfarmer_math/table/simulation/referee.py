@@ -33,7 +33,7 @@ _DICE_AT_ONCE = 128
 
 
 @dataclass(frozen=True)
-class Match:
+class Setup:
     """Everything that decides how each game of a simulation goes."""
 
     rules: Rules
@@ -44,10 +44,10 @@ class Match:
     seed: int
 
 
-def played(match: Match, games: range, dues: Dues) -> Scores:
+def played(setup: Setup, games: range, dues: Dues) -> Scores:
     """The scores of these games."""
-    cup, keys = Cup(match.rules), keys_of(match.seed, games).tolist()
-    ends = (_play(match, cup, dues, *pair) for pair in zip(games, keys, strict=True))
+    cup, keys = Cup(setup.rules), keys_of(setup.seed, games).tolist()
+    ends = (_play(setup, cup, dues, *pair) for pair in zip(games, keys, strict=True))
     return np.array([score_of(game) for game in ends], np.int32)
 
 
@@ -57,22 +57,22 @@ def score_of(game: Game) -> tuple[int, ...]:
     return (fingerprint(game), length, game.trades, *places, *game.shortages)
 
 
-def one_game(match: Match, number: int) -> Game:
+def one_game(setup: Setup, number: int) -> Game:
     """The game with this number, played again."""
-    (key,) = keys_of(match.seed, range(number, number + 1)).tolist()
-    return _play(match, Cup(match.rules), Dues(match.rules), number, key)
+    (key,) = keys_of(setup.seed, range(number, number + 1)).tolist()
+    return _play(setup, Cup(setup.rules), Dues(setup.rules), number, key)
 
 
 class _Fault(Exception):
     """A seat other than the one to play is at fault."""
 
 
-def _play(match: Match, cup: Cup, dues: Dues, number: int, key: int) -> Game:
-    game, seats = Game(dues, match.herds, match.play_on), match.seats
-    has_badger = match.rules.badger
+def _play(setup: Setup, cup: Cup, dues: Dues, number: int, key: int) -> Game:
+    game, seats = Game(dues, setup.herds, setup.play_on), setup.seats
+    has_badger = setup.rules.badger
     rolls: list[Dice] = []
     try:
-        while not game.is_over and game.turn <= match.turn_limit:
+        while not game.is_over and game.turn <= setup.turn_limit:
             asked = seats[game.seat]
             if has_badger and game.wins_by_joker():
                 continue
@@ -89,9 +89,9 @@ def _play(match: Match, cup: Cup, dues: Dues, number: int, key: int) -> Game:
             game.roll(dice, _joker(game, asked, dice) if has_badger else None)
     except _Fault as fault:
         seat, cause = fault.args
-        raise blame(match, number, game.turn, seat, game.herds[seat.number], cause) from cause
+        raise blame(setup, number, game.turn, seat, game.herds[seat.number], cause) from cause
     except Exception as cause:
-        raise blame(match, number, game.turn, asked, game.herds[asked.number], cause) from cause
+        raise blame(setup, number, game.turn, asked, game.herds[asked.number], cause) from cause
     return game
 
 
@@ -131,10 +131,10 @@ def _joker(game: Game, seat: Seat, dice: Dice) -> str | None:
 
 
 def blame(
-    match: Match, number: int, turn: int, seat: Seat, herd: Herd, cause: Exception
+    setup: Setup, number: int, turn: int, seat: Seat, herd: Herd, cause: Exception
 ) -> StrategyError:
     what = str(cause) if isinstance(cause, BadInput) else f"It raised {cause!r}."
     return StrategyError(
         f"Seat {seat.number} ({seat.name}), turn {turn} of game {number} with seed "
-        f"{match.seed}, holding {herd}: {what}"
+        f"{setup.seed}, holding {herd}: {what}"
     )

@@ -19,8 +19,8 @@ from superfarmer_math.table.simulation.referee import (
     PLACES,
     SHORTAGES,
     TRADES,
-    Match,
     Scores,
+    Setup,
     one_game,
     score_of,
 )
@@ -60,10 +60,10 @@ class Simulation:
     `rules`, `players` (their names), `games`, `seed` and `turn_limit` say what was played.
     """
 
-    def __init__(self, match: Match, scores: Scores) -> None:
-        self._match, self._scores = match, scores
-        self.rules, self.seed, self.turn_limit = match.rules, match.seed, match.turn_limit
-        self.players = tuple(seat.name for seat in match.seats)
+    def __init__(self, setup: Setup, scores: Scores) -> None:
+        self._setup, self._scores = setup, scores
+        self.rules, self.seed, self.turn_limit = setup.rules, setup.seed, setup.turn_limit
+        self.players = tuple(seat.name for seat in setup.seats)
         self.games = len(scores)
 
     @property
@@ -142,7 +142,7 @@ class Simulation:
         """
         if whole_number(number, "The number of a game") >= self.games:
             raise BadInput(f"There is no game {quoted(number)}: they are 0 to {self.games - 1}.")
-        game = one_game(self._match, int(number))
+        game = one_game(self._setup, int(number))
         if list(score_of(game)) != self._scores[int(number)].tolist():
             raise StrategyError(
                 f"Game {number} cannot be replayed: on the same dice, a player chose otherwise. "

@@ -19,7 +19,7 @@ from superfarmer_math.table.game import opening_herds
 from superfarmer_math.table.players.base import Player, Seat, Strategy
 from superfarmer_math.table.players.solved import Solved, check_rules
 from superfarmer_math.table.simulation.batches import scores_of
-from superfarmer_math.table.simulation.referee import Match
+from superfarmer_math.table.simulation.referee import Setup
 from superfarmer_math.table.simulation.results import Simulation
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ def simulate(
     rules = rules_for(players, rules)
     opening = opening_herds(rules, len(players), herds)
     run = Run.of(games, seed, workers, turn_limit)
-    match = Match(
+    setup = Setup(
         rules,
         [seated(number, player, rules) for number, player in enumerate(players)],
         opening,
@@ -90,7 +90,7 @@ def simulate(
         run.seed,
     )
     with working("Simulating"):
-        return Simulation(match, scores_of(match, run.games, run.workers))
+        return Simulation(setup, scores_of(setup, run.games, run.workers))
 
 
 def seated(number: int, player: object, rules: Rules) -> Seat:
