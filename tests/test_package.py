@@ -15,19 +15,8 @@ from superfarmer_math.cli import cache, main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-LAYERS = [
-    "errors",
-    "rounding",
-    "listing",
-    "progress",
-    "caching",
-    "game",
-    "threads",
-    "chain",
-    "solver",
-    "strategies",
-]
-LAYERS += ["table", "export", "plots", "cli", "__main__", "__init__"]
+LAYERS = ["support", "game", "linalg", "model", "chain", "solver", "strategies", "judging"]
+LAYERS += ["racing", "table", "export", "plots", "cli", "__main__", "__init__"]
 SUBMODULES = ["export", "plots", "strategies", "table"]
 
 

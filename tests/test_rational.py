@@ -10,8 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from superfarmer_math import BadInput, NoAnswer, TooLarge
+from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.linalg import lifting, rational
-from superfarmer_math.linalg.rational import ExactNumber, solve_exactly
+from superfarmer_math.linalg.rational import solve_exactly
 
 
 def chain_rows(size, denominator, seed, leak=1, ring=True):

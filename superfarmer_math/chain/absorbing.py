@@ -19,8 +19,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
+from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.linalg.floats import solve_transient
-from superfarmer_math.linalg.rational import ExactNumber
 from superfarmer_math.linalg.total_reward import (
     LONG_STAY,
     chances_of,

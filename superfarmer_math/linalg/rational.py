@@ -13,13 +13,10 @@ from fractions import Fraction
 import numpy as np
 from scipy.sparse import csgraph
 
-from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.linalg import lifting
 from superfarmer_math.linalg.elimination import Elimination, Rows, times
 from superfarmer_math.support import progress
 from superfarmer_math.support.errors import NoAnswer, NotConverged, TooLarge
-
-__all__ = ["MAX_BLOCK", "MAX_UNKNOWNS", "ExactNumber", "refuse_many", "solve_exactly"]
 
 MAX_BLOCK = 15_000
 MAX_UNKNOWNS = 200_000
