@@ -1,0 +1,34 @@
+# The public names. Type checkers read this file, and so does __init__.py when it is imported.
+
+from . import export as export
+from . import plots as plots
+from . import strategies as strategies
+from . import table as table
+from .chain.distribution import TurnDistribution as TurnDistribution
+from .chain.markov import MarkovChain as MarkovChain
+from .game.exchange import Exchange as Exchange
+from .game.herd import Herd as Herd
+from .game.rules import Rules as Rules
+from .judging.evaluation import Evaluation as Evaluation
+from .judging.evaluation import evaluate as evaluate
+from .racing.race import Race as Race
+from .racing.race import race as race
+from .racing.reply import BestReply as BestReply
+from .racing.reply import best_reply as best_reply
+from .solver.comparison import compare as compare
+from .solver.deadline import Deadline as Deadline
+from .solver.deadline import solve_deadline as solve_deadline
+from .solver.solution import Solution as Solution
+from .solver.solution import solve as solve
+from .support.errors import BadInput as BadInput
+from .support.errors import IllegalExchange as IllegalExchange
+from .support.errors import NoAnswer as NoAnswer
+from .support.errors import NotConverged as NotConverged
+from .support.errors import StrategyError as StrategyError
+from .support.errors import SuperfarmerError as SuperfarmerError
+from .support.errors import TooLarge as TooLarge
+from .table.simulation.results import Simulation as Simulation
+from .table.simulation.simulate import simulate as simulate
+from .table.state import Table as Table
+
+__version__: str
