@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 
 from superfarmer_math import BadInput, Exchange, Herd, Rules, TooLarge, evaluate
-from superfarmer_math.model import herds as moves
+from superfarmer_math.support.arrays import distinct
 from tests.random_play import ArbitraryPlay, chain_of, naive_step, never_exchange, plays
 
 COINS = Rules(
@@ -48,7 +48,7 @@ def test_counts_too_large_for_a_table():
 
 def test_distinct_rows_with_keys_past_64_bits():
     rows = np.random.default_rng(0).integers(0, 2, (600, 8)) * 10**6
-    kinds, places = moves.distinct(rows)
+    kinds, places = distinct(rows)
     assert (kinds[places] == rows).all()
     assert len(kinds) == len(set(map(tuple, rows.tolist())))
 

@@ -70,7 +70,7 @@ def hold_together(players, rules, games, turn_limit, play_on=True, herds=None):
                     assert Herd(*lockstep.herds[seat][:, game].tolist()) == move.after, move
     assert compared == sum(map(len, moves))
     assert lockstep.scores.tolist() == [list(referee.score_of(end)) for end in ends]
-    assert np.array(lockstep.herds).transpose(2, 0, 1).tolist() == [
+    assert lockstep.herds.transpose(2, 0, 1).tolist() == [
         [list(herd.counts) for herd in end.herds] for end in ends
     ]
     assert referee.one_game(fast, 3).record == ends[0].record

@@ -11,10 +11,9 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from superfarmer_math.chain.state_space import StateSpace
+from superfarmer_math.game import turn
 from superfarmer_math.game.herd import Herd
-from superfarmer_math.game.roll import rolled
 from superfarmer_math.game.turn import Turn
-from superfarmer_math.game.winning import joker_fills
 from superfarmer_math.model.herds import as_herds
 from superfarmer_math.support import progress
 from superfarmer_math.support.errors import NoAnswer, TooLarge
@@ -97,10 +96,8 @@ def _turn(space: StateSpace, number: int, state: int, following: int) -> Turn:
         np.array([space.herds[state], space.traded[state], space.herds[following]])
     )
     if node == len(space.rollers):
-        return Turn(number, herd, exchange, None, joker_fills(rules, traded), after)
+        return Turn(number, herd, exchange, None, turn.begin(rules, traded).fills, after)
     outcome = np.where(space.after[node] == following, space.table.weights, 0).argmax()
     dice, _, joker = space.table.cases[space.cases[node, outcome]]
-    bare = rolled(rules, traded, dice, joker, rules.stock.counts).herd
-    return Turn(
-        number, herd, exchange, dice, joker if bare == after else joker_fills(rules, bare), after
-    )
+    played = turn.play_turn(rules, herd, exchange, dice, joker, rules.stock.counts)
+    return Turn(number, herd, exchange, dice, played.fills or joker, played.filled)

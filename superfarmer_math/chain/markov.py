@@ -17,7 +17,8 @@ from superfarmer_math.chain.state_space import StateSpace
 from superfarmer_math.game.herd import Herd, HerdLike, as_herd, from_counts
 from superfarmer_math.game.rules import Rules, herd_or_start
 from superfarmer_math.game.words import ANIMALS, PREDATORS
-from superfarmer_math.model import herds as moves
+from superfarmer_math.model.herds import CHUNK, as_herds
+from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support.arrays import distinct
 from superfarmer_math.support.listing import Listing
 
@@ -106,7 +107,7 @@ class MarkovChain:
         space = self._space
         herds, places = distinct(np.concatenate([space.herds, space.traded]))
         if callable(target):
-            meets = np.array([bool(target(herd)) for herd in moves.as_herds(herds)])
+            meets = np.array([bool(target(herd)) for herd in as_herds(herds)])
         else:
             meets = (herds == herd_or_start(self.rules, as_herd(target)).counts).all(axis=1)
         reached = np.asarray(meets[places].reshape(2, -1).any(axis=0))
@@ -134,11 +135,10 @@ class MarkovChain:
         space = self._space
         chances = space.table.weights / space.table.denominator
         sums = np.zeros((len(PREDATORS), 1 + len(ANIMALS)))
-        for first in range(0, len(space.rollers), moves.CHUNK):
-            chunk = slice(first, first + moves.CHUNK)
-            lost = moves.losses(
-                self.rules, space.rollers[chunk], space.cases[chunk].astype(np.int64)
-            )
+        for first in range(0, len(space.rollers), CHUNK):
+            chunk = slice(first, first + CHUNK)
+            rollers = space.rollers[chunk]
+            lost = roll_table(self.rules, rollers).losses(rollers, space.cases[chunk].astype(int))
             per_roll = chances @ np.concatenate([lost.any(axis=3, keepdims=True), lost], axis=3)
             # Endless visits that lose nothing add 0, not nan.
             visits = np.where(per_roll > 0, space.node_visits[:-1][chunk, None], 0)

@@ -9,12 +9,13 @@ from superfarmer_math.chain.absorbing import WON
 from superfarmer_math.chain.markov import MarkovChain
 from superfarmer_math.chain.state_space import StateSpace
 from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import Counts, Herd, from_counts
+from superfarmer_math.game.herd import Counts, Herd
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.words import BADGER
-from superfarmer_math.model import herds as moves
-from superfarmer_math.model.roll_table import Herds, roll_table
+from superfarmer_math.model.answers import after_answers
+from superfarmer_math.model.herds import CHUNK, Herds, as_array, as_herds, wins, with_jokers_filled
+from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Integers, distinct
 from superfarmer_math.support.errors import TooLarge
@@ -76,19 +77,19 @@ class _Explorer:
         self, rules: Rules, exchanges_of: ExchangesOf, joker_of: JokerOf, max_herds: int
     ) -> None:
         self.rules, self.exchanges_of, self.joker_of = rules, exchanges_of, joker_of
-        self.table = roll_table(rules, 0)
+        self.table = roll_table(rules)
         self.states, self.rollers = _Numbering(max_herds), _Numbering(max_herds)
         self.exchanges: list[Exchange | None] = []
 
     def space_from(self, start: Herd) -> StateSpace:
-        self.states.number(np.array([start.counts], np.int64))
+        self.states.number(as_array(start))
         levels: list[tuple[Any, ...]] = []
         rolls: list[tuple[Any, ...]] = []
         while len(herds := self.states.take_new()):
             progress.report(f"{len(self.states.place_of):,} herds")
             levels.append((herds, *self._exchange(herds)))
             rollers = self.rollers.take_new()
-            for chunk in np.array_split(rollers, len(rollers) // moves.CHUNK + 1):
+            for chunk in np.array_split(rollers, len(rollers) // CHUNK + 1):
                 rolls.append((chunk, *self._roll(chunk)))
         herds, traded, node_of, finish_of = map(np.concatenate, zip(*levels, strict=True))
         rollers, after, cases = map(np.concatenate, zip(*rolls, strict=True))
@@ -107,44 +108,42 @@ class _Explorer:
         )
 
     def _exchange(self, herds: Herds) -> tuple[Herds, Integers, Integers]:
-        """The first half of a turn: what it leaves, and the roller or the won state that is."""
+        """The first half of a turn: the newest states' `traded`, `node_of`, `finish_of`."""
         rules, first = self.rules, len(self.exchanges)
-        holders = herds[:, BADGER] > 0
-        playing = ~moves.holding(herds, rules.goal)
-        asked = ~moves.holding(moves.with_jokers_filled(rules, herds, holders), rules.goal)
-        questions = moves.as_herds(herds[asked])
-        answers = self.exchanges_of(questions) if questions else []
+        asked = np.flatnonzero(~wins(rules, herds))
+        answers = self.exchanges_of(as_herds(herds[asked])) if len(asked) else []
         self.exchanges += [None] * len(herds)
-        for place, answer in zip((first + np.flatnonzero(asked)).tolist(), answers, strict=True):
+        for place, answer in zip((first + asked).tolist(), answers, strict=True):
             self.exchanges[place] = answer
         traded = herds.copy()
-        traded[asked] = moves.after_exchanges(rules, herds[asked], questions, answers)
+        traded[asked] = after_answers(rules, herds[asked], answers)
 
-        filled = moves.with_jokers_filled(rules, traded, holders)
-        rolling = ~moves.holding(filled, rules.goal)
+        rolling = ~wins(rules, traded)
         node_of = np.full(len(herds), WON, np.int64)
         node_of[rolling] = self.rollers.number(traded[rolling])
+        finishing = ~rolling & ~wins(rules, herds, has_joker=False)
+        winners = with_jokers_filled(rules, traded[finishing], traded[finishing, BADGER] > 0)
         finish_of = first + np.arange(len(herds))
-        finish_of[playing & ~rolling] = self.states.number(filled[playing & ~rolling])
+        finish_of[finishing] = self.states.number(winners)
         return traded, node_of, finish_of
 
     def _roll(self, rollers: Herds) -> tuple[Any, Any]:
-        """The second half: for each outcome, the state that follows and the case played."""
-        after = moves.after_cases(self.rules, rollers)
+        """The second half. Two (n, outcomes) arrays: the next state, and the case played."""
+        after = roll_table(self.rules, rollers).after_every_case(rollers)
         cases = np.tile(self.table.first_case[:-1], (len(rollers), 1))
         if self.rules.badger:
-            self._choose_jokers(rollers, after, cases)
+            after = with_jokers_filled(self.rules, after, self.table.jokers_left(rollers))
+            self._ask_for_jokers(rollers, after, cases)
             after = after[np.arange(len(rollers))[:, None], cases]
         states = self.states.number(after.reshape(-1, after.shape[-1])).reshape(cases.shape)
         return states.astype(np.int32), cases.astype(np.int16)
 
-    def _choose_jokers(self, rollers: Herds, after: Herds, cases: Integers) -> None:
+    def _ask_for_jokers(self, rollers: Herds, after: Herds, cases: Integers) -> None:
+        """Changes `cases` to the strategy's own, for each outcome in which the joker matters."""
         table, firsts = self.table, self.table.first_case[:-1]
-        case_of = {(case.dice, case.joker): number for number, case in enumerate(table.cases)}
-        without_joker = np.repeat(firsts, np.diff(table.first_case))
-        for place in np.flatnonzero(rollers[:, BADGER]):
-            herd = from_counts(tuple(rollers[place].tolist()))
-            differs = (after[place] != after[place, without_joker]).any(axis=1)
+        holders = np.flatnonzero(rollers[:, BADGER])
+        for place, herd in zip(holders, as_herds(rollers[holders]), strict=True):
+            differs = (after[place] != after[place, firsts[table.outcome_of]]).any(axis=1)
             for outcome in np.flatnonzero(np.logical_or.reduceat(differs, firsts)):
                 dice = table.cases[firsts[outcome]].dice
-                cases[place, outcome] = case_of[dice, self.joker_of(herd, dice)]
+                cases[place, outcome] = table.case_of[dice, self.joker_of(herd, dice)]

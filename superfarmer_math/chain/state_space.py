@@ -13,7 +13,8 @@ from superfarmer_math.chain.absorbing import WON, Absorbing, weighted_sum
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Counts
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.model.roll_table import Herds, RollTable, roll_table
+from superfarmer_math.model.herds import Herds
+from superfarmer_math.model.roll_table import RollTable, roll_table
 from superfarmer_math.support.arrays import Floats, Integers, Mask
 
 
@@ -44,7 +45,7 @@ class StateSpace:
     @property
     def table(self) -> RollTable:
         """A roll table, for its cases and weights."""
-        return roll_table(self.rules, 0)
+        return roll_table(self.rules)
 
     @property
     def won(self) -> Mask:

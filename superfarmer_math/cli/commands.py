@@ -11,7 +11,8 @@ from superfarmer_math.cli.names import rules_named, strategy_named
 from superfarmer_math.game.editions import PRESETS
 from superfarmer_math.game.herd import herds_together
 from superfarmer_math.game.rules import box_for
-from superfarmer_math.model.exchange_table import Restriction, exchange_table
+from superfarmer_math.model.exchange_table import Restriction
+from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver import advice
 from superfarmer_math.solver.solution import Solution
 from superfarmer_math.support.checks import whole_number
@@ -89,7 +90,7 @@ def compare(options: Namespace) -> Answer:
     games = {name: rules_named(name) for name in ["classic"] * (len(names) == 1) + names}
     for name, rules in games.items():
         try:
-            exchange_table(rules, _UNRESTRICTED)  # Refuses a game too large before any is solved.
+            grid_of(rules).exchanges(_UNRESTRICTED)  # Refused before any is solved.
         except TooLarge as error:
             raise TooLarge(f"{name}: {error}") from None
     compared = sf.compare({name: _solved(rules, options) for name, rules in games.items()})

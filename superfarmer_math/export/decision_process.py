@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from superfarmer_math.game.exchange import all_exchanges, may_ask, received
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.rules import Rules, as_rules
-from superfarmer_math.game.winning import joker_goals
 from superfarmer_math.game.words import ANIMALS, BADGER, PIECES
-from superfarmer_math.model.roll_table import Herds, roll_table
+from superfarmer_math.model.herds import Herds, wins
+from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support import progress
 from superfarmer_math.support.errors import TooLarge
 from superfarmer_math.support.files import replacing
@@ -84,16 +84,13 @@ class _Process:
         self.rules, self.shape = rules, _shape(rules)
         self.strides = np.cumprod((1, *self.shape[:-1]))
         everyone = np.arange(math.prod(self.shape))[:, None] // self.strides % self.shape
-        won = (everyone >= rules.goal.counts).all(axis=1)
+        won = wins(rules, everyone, has_joker=False)
         self.herds: Herds = everyone[~won]
-        self.joker_wins = np.array(won)
-        for rest in joker_goals(rules).values():
-            self.joker_wins |= (everyone >= rest.counts).all(axis=1)
+        self.joker_wins = wins(rules, everyone, has_joker=True)
 
         # The state that a herd's index leads to, before its exchange and before its roll.
         self.exchanging = np.where(won, _WON, np.cumsum(~won))
-        over = np.where(everyone[:, BADGER], self.joker_wins, won)
-        self.rolling = np.where(over, _WON, self.exchanging + len(self.herds))
+        self.rolling = np.where(wins(rules, everyone), _WON, self.exchanging + len(self.herds))
         self.start = int(self.exchanging[self.strides @ rules.start.counts])
         self.jokers: dict[frozenset[int], int] = {}
         self.choice_count = 0
@@ -158,13 +155,12 @@ class _Process:
         table = roll_table(self.rules)
         firsts, weights = table.first_case.tolist(), table.weights.tolist()
         spans = list(zip(firsts, firsts[1:], weights, strict=False))
-        unused = np.array([case.joker is None for case in table.cases])
         state = len(self.herds)
         for done, herds in enumerate(chunks):
             progress.report(f"rolls, {done / len(chunks):.0%}")
-            after = table.rolled(herds) @ self.strides
+            after = table.after_every_case(herds) @ self.strides
             holders = herds[:, BADGER] > 0
-            filled = holders[:, None] & unused & self.joker_wins[after]
+            filled = table.jokers_left(herds) & self.joker_wins[after]
             targets = np.where(filled, _WON, self.exchanging[after]).tolist()
             for holder, row in zip(holders.tolist(), targets, strict=True):
                 ways: Counter[int] = Counter()

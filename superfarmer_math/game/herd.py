@@ -200,6 +200,13 @@ class Herd:
 
 HerdLike = Herd | str | Mapping[str, int]
 NOTHING = Herd()
+UNLIMITED: Counts = (1 << 40,) * len(PIECES)
+"""A stock that never runs short."""
+
+
+def supply_in(box: Counts, herd: Herd) -> Counts:
+    """The animals left in the stock, where `box` is all that the herd's owner could hold."""
+    return (*map(operator.sub, box[:BADGER], herd.counts), 0)
 
 
 def from_counts(counts: Counts) -> Herd:

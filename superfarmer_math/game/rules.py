@@ -13,7 +13,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple, TypedDict, Unpack
 
 from superfarmer_math.game import exchange as exchanges
-from superfarmer_math.game import roll, rules_file, winning
+from superfarmer_math.game import roll, rules_file, turn
 from superfarmer_math.game.editions import CLASSIC, PRESETS
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import (
@@ -24,6 +24,7 @@ from superfarmer_math.game.herd import (
     as_herd,
     from_counts,
     herds_together,
+    supply_in,
 )
 from superfarmer_math.game.settings import KEYWORDS, Numbers, settled
 from superfarmer_math.game.words import ANIMALS, FACES, SPECIES, read_name, spoken
@@ -138,7 +139,7 @@ class Rules:
     def wins_with_joker(self, herd: HerdLike) -> bool:
         """Whether the herd holds the badger, and it can fill the one gap in the goal."""
         herd = as_herd(herd)
-        return bool(herd.badger and winning.joker_fills(self, herd))
+        return bool(herd.badger and turn.begin(self, herd).fills)
 
     def legal_exchanges(self, herd: HerdLike, *, others: Herd = NOTHING) -> list[Exchange]:
         """Every exchange that the player may make with the stock, the simplest first."""
@@ -280,7 +281,7 @@ def box_for(rules: Rules, herd: Herd, others: Herd) -> Herd:
 
 def supply_for(rules: Rules, herd: Herd, others: Herd) -> Counts:
     """What is left in the stock."""
-    return (*map(operator.sub, box_for(rules, herd, others).counts[:-1], herd.counts), 0)
+    return supply_in(box_for(rules, herd, others).counts, herd)
 
 
 def read_dice(rules: Rules, blue: object, orange: object) -> roll.Dice:

@@ -19,8 +19,8 @@ from superfarmer_math.game.rules import (
     read_joker,
     rules_for,
 )
-from superfarmer_math.game.winning import default_joker
-from superfarmer_math.model.herds import check_exchange, false_as_none
+from superfarmer_math.game.turn import default_joker
+from superfarmer_math.model.answers import check_exchange, false_as_none
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, StrategyError
 

@@ -16,7 +16,8 @@ from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules, settings_of
 from superfarmer_math.game.words import BADGER
-from superfarmer_math.model import herds as moves
+from superfarmer_math.model.answers import after_answers
+from superfarmer_math.model.herds import CHUNK, as_herds
 from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
@@ -75,7 +76,7 @@ def mistakes_of(space: StateSpace, solution: Solution) -> Listing[Mistake]:
         return Listing(rows, f"The mistakes cost {total:.4f} turns in all.", Mistake)
     chance = space.absorbing.chance(start)
     caption = f"The strategy can get stuck: its chance of ever winning is {chance:.6g}."
-    if table.of_herd(moves.as_herds(space.herds[:1])[0]) == math.inf:
+    if table.of_herd(as_herds(space.herds[:1])[0]) == math.inf:
         caption += " No play is sure to win from here."
     return Listing(rows, caption, Mistake)
 
@@ -98,13 +99,13 @@ def _in_exchanges(
     hopeless = np.isinf(least)
     # Where no play is sure to win, no loss is defined. Such a herd is listed if it is a dead end.
     suspect = np.where(hopeless, chain.closed[nodes], chosen > least)
-    for first in range(0, len(states), moves.CHUNK):
+    for first in range(0, len(states), CHUNK):
         progress.report(f"{first:,} of {len(states):,} herds")
-        places = first + np.flatnonzero(suspect[first : first + moves.CHUNK])
+        places = first + np.flatnonzero(suspect[first : first + CHUNK])
         herds = space.herds[states[places]]
-        asked, best = moves.as_herds(herds), table.best_exchanges(herds)
+        asked, best = as_herds(herds), table.best_exchanges(herds)
         # Against the best choice's own value, so that the rounding is the same on both sides.
-        least[places] = table.of_rolls(moves.after_exchanges(space.rules, herds, asked, best))
+        least[places] = table.of_rolls(after_answers(space.rules, herds, best))
         for place, herd, better in zip(places.tolist(), asked, best, strict=True):
             if hopeless[place] or chosen[place] > table.tied_up_to(least[place]):
                 state, node = states[place], nodes[place]
@@ -121,9 +122,9 @@ def _in_jokers(
     space: StateSpace, table: ValueTable, early: Floats
 ) -> Iterator[tuple[Mistake, float]]:
     rolls, holders = space.table, np.flatnonzero(space.rollers[:, BADGER])
-    for nodes in np.array_split(holders, len(holders) // moves.CHUNK + 1):
-        herds, values = moves.as_herds(space.rollers[nodes]), table.of_cases(space.rollers[nodes])
-        least = np.minimum.reduceat(values, rolls.first_case[:-1], axis=1)
+    for nodes in np.array_split(holders, len(holders) // CHUNK + 1):
+        herds, values = as_herds(space.rollers[nodes]), table.of_cases(space.rollers[nodes])
+        least = rolls.least_by_outcome(values, space.rollers[nodes])
         chosen = np.take_along_axis(values, space.cases[nodes], axis=1)
         for place, outcome in np.argwhere(chosen > table.tied_up_to(least)).tolist():
             herd, node = herds[place], nodes[place]

@@ -1,20 +1,25 @@
-"""The exchanges as look-up tables, filled by calling `game.exchange`."""
+"""The first half of a turn on arrays: a table of exchanges, filled by calling `game.exchange`.
+
+An exchange acts on each kind of animal separately: so many are given, and what arrives depends only
+on how many are asked for and how many the stock has. It is legal if every kind allows it and
+something arrives.
+"""
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
 from superfarmer_math.game.exchange import Exchange, all_exchanges, may_ask, received
 from superfarmer_math.game.herd import NOTHING, Herd
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.words import ANIMALS, PIECES, read_names
-from superfarmer_math.model import limits
-from superfarmer_math.model.grid import grid_of
-from superfarmer_math.model.roll_table import Herds
+from superfarmer_math.game.words import ANIMALS, RABBIT, read_names
+from superfarmer_math.model.herds import Herds, as_array, counts_covering, lines_of
+from superfarmer_math.support.arrays import Integers, Mask
 
+ILLEGAL = -1
 _CELLS_AT_ONCE = 500_000
 
 
@@ -36,48 +41,68 @@ class Restriction(NamedTuple):
 
 
 class Options(NamedTuple):
-    """The choices of several herds in one list: whose each is, its number, and what it leaves."""
+    """The legal choices of several herds in one list, in order of herd and then of choice."""
 
-    owner: NDArray[np.intp]
-    choice: NDArray[np.intp]
-    leaves: Herds
+    owner: Integers  # (options,) the herd that has it
+    choice: Integers  # (options,) its number in the table
+    leaves: Herds  # (options, 8) the herd after it
 
 
 class ExchangeTable:
-    """`choices` are no exchange and then all the allowed ones, in the order that breaks ties."""
+    """Some exchanges of legal form, numbered from 1. Choice 0 is no exchange.
 
-    def __init__(self, rules: Rules, restriction: Restriction) -> None:
-        rows = grid_of(rules).rows
-        allowed = [each for each in all_exchanges(rules) if restriction.allows(each)]
-        self.choices: tuple[Exchange | None, ...] = (None, *allowed)
-        self._stock = np.array(rules.stock.counts, np.int64)
-        self._first = np.cumsum([0, *(self._stock + 1)])
-        limits.refuse_exchanges(len(self.choices), rows, int(self._first[-1]))
-        sides = [(NOTHING, NOTHING), *((each.give, each.get) for each in allowed)]
-        self._give = np.array([give.counts for give, _ in sides], np.int16).T.copy()
-        asked = np.array([get.counts for _, get in sides], np.int64).T
-        # A line for each piece and each supply of it: how many arrive, or -1 if it is not legal.
-        self._got = np.concatenate(
-            [_by_choice(rules, *pair) for pair in zip(asked, rules.stock.counts, strict=True)]
-        )
+    choices      : None, then the exchanges
+    give, asked  : (8, choices) the two sides
+    arrivals     : at `line[piece, choice] + supply`, how many of the piece arrive, or ILLEGAL
+    """
 
-    def after(self, piece: int, size: int) -> NDArray[np.int64]:
-        """By count and choice, what a solo player holds of one piece afterwards; -1 if illegal."""
-        held = np.arange(size)[:, None]
-        got = self._got[self._first[piece] + np.maximum(self._stock[piece] - held[:, 0], 0)]
-        kept = held - self._give[piece]
-        return np.where((kept >= 0) & (got >= 0), kept + got, -1).astype(np.int64)
+    def __init__(
+        self, rules: Rules, exchanges: Sequence[Exchange], supplies: Sequence[int]
+    ) -> None:
+        self.choices: tuple[Exchange | None, ...] = (None, *exchanges)
+        self._stock, self._supplies = np.array(rules.stock.counts), supplies
+        give = as_array(NOTHING, *(each.give for each in exchanges)).T
+        asked = as_array(NOTHING, *(each.get for each in exchanges)).T
+        amounts, which = np.unique(asked, return_inverse=True)
+        arrivals = [
+            received(amount, supply) if may_ask(rules, amount, supply) else ILLEGAL
+            for amount in amounts.tolist()
+            for supply in supplies
+        ]
+        self.line = np.ascontiguousarray(which.reshape(asked.shape) * len(supplies), np.int32)
+        # Short numbers are quicker. A count past the stock stays past it when it is cut to fit.
+        self.too_many = int(self._stock.max()) + 1
+        short = np.int16 if self.too_many < 10_000 else np.int32
 
-    def given(self, weights: NDArray[np.int64]) -> NDArray[np.int64]:
-        """For each choice, the weighted sum of the counts that it gives."""
-        return np.asarray(weights @ self._give, np.int64)
+        def cut(counts: ArrayLike) -> Herds:
+            return np.ascontiguousarray(np.minimum(counts, self.too_many), short)
+
+        self.give, self.asked, self.arrivals = cut(give), cut(asked), cut(arrivals)
+
+    @functools.cached_property
+    def number_of(self) -> dict[tuple[object, object], int]:
+        """Each exchange's number, under the counts of its two sides."""
+        return {(x.give.counts, x.get.counts): n for n, x in enumerate(self.choices) if x}
+
+    def after(self, herds: Herds, supply: Herds, choices: Integers) -> tuple[Herds, Mask]:
+        """Each herd after its own choice, or as it was if that is illegal; and which are legal.
+
+        herds, supply : (n, 8) what the player holds, and what is left in the stock
+        choices       : (n,)
+        """
+        # Transposed, because numpy is slow along an axis of eight.
+        lines = self.line.take(choices, axis=1) + lines_of(self._supplies, supply).T
+        got, give = self.arrivals.take(lines), self.give.take(choices, axis=1)
+        legal = _is_legal(herds.T - give, got) | (choices == 0)
+        return (herds.T + (got - give) * legal).T, legal
 
     def options(self, herds: Herds, others: Herd = NOTHING) -> Options:
-        """Every legal choice of each herd, in order of herd and then of choice."""
+        """Every legal choice of each of these (n, 8) herds, beside the herds of `others`."""
         supply = np.maximum(self._stock - others.counts - herds, 0)
-        got = self._got[self._first[: len(PIECES)] + supply]
-        kept = herds.astype(np.int16)[:, :, None] - self._give
-        legal = (np.minimum(kept, got).min(axis=1) >= 0) & (got.max(axis=1) > 0)
+        first, arrivals = self._by_supply
+        got = arrivals[first + supply]  # (n, 8, choices)
+        kept = herds.astype(got.dtype)[:, :, None] - self.give
+        legal = _is_legal(kept, got)
         legal[:, 0] = True
         owner, choice = np.nonzero(legal)
         return Options(owner, choice, (kept + got)[owner, :, choice].astype(np.int64))
@@ -87,19 +112,39 @@ class ExchangeTable:
         step = max(_CELLS_AT_ONCE // len(self.choices), 1)
         return (herds[first : first + step] for first in range(0, len(herds), step))
 
+    def of_piece(self, piece: int, size: int) -> Integers:
+        """(size, choices): by count, what a solo player then holds of one piece, or ILLEGAL."""
+        held = np.arange(size)[:, None]
+        got = self.arrivals[self.line[piece] + np.maximum(self._stock[piece] - held, 0)]
+        kept = held - self.give[piece]
+        return np.where((kept >= 0) & (got != ILLEGAL), kept + got, ILLEGAL).astype(np.int64)
 
-def arrivals(rules: Rules, amounts: list[int], most: int) -> NDArray[np.int16]:
-    """By supply up to `most` and amount asked for: how many arrive, or -1 if it is not legal."""
-    lines = [
-        [received(n, supply) if may_ask(rules, n, supply) else -1 for n in amounts]
-        for supply in range(most + 1)
-    ]
-    return np.array(lines, np.int16)
+    @functools.cached_property
+    def _by_supply(self) -> tuple[Integers, Herds]:
+        """`arrivals` with a row for each piece and supply, and the first row of each piece."""
+        rows = [
+            self.arrivals[line + np.arange(most + 1)[:, None]]
+            for line, most in zip(self.line, self._stock, strict=True)
+        ]
+        return np.cumsum([0, *map(len, rows[:-1])]), np.concatenate(rows)
 
 
-def _by_choice(rules: Rules, asked: NDArray[np.int64], stock: int) -> NDArray[np.int16]:
-    amounts, which = np.unique(asked, return_inverse=True)
-    return arrivals(rules, amounts.tolist(), stock)[:, which]
+def _is_legal(kept: Herds, got: Herds) -> Mask:
+    """From (..., 8, n) counts: the player can pay, may ask, and receives something."""
+    return np.asarray((np.minimum(kept, got).min(axis=-2) >= 0) & (got.max(axis=-2) > 0))
 
 
-exchange_table = functools.lru_cache(maxsize=16)(ExchangeTable)
+UNRESTRICTED = Restriction()
+
+
+@functools.lru_cache(maxsize=16)
+def exchange_table(rules: Rules, restriction: Restriction = UNRESTRICTED) -> ExchangeTable:
+    """All the exchanges of a game, the simplest first, which is the order that breaks ties.
+
+    A restriction keeps the numbering: what it bars costs more rabbits than there are.
+    """
+    table = ExchangeTable(rules, all_exchanges(rules), counts_covering(rules))
+    if any(restriction):
+        barred = [not (each is None or restriction.allows(each)) for each in table.choices]
+        table.give[RABBIT, barred] = table.too_many
+    return table

@@ -1,23 +1,28 @@
-"""The roll as look-up tables, so that arrays of herds can roll without knowing any rule.
+"""The second half of a turn on arrays: a table of rolls, filled by calling `game.roll`.
 
-Given the faces and which dogs stand guard, a roll acts on each kind of animal separately. So one
-call of `game.roll.rolled`, on a herd with k of everything, tells what becomes of k of each.
+An *outcome* is a pair of faces. A *case* is an outcome with one use of the joker. A herd's *guard*
+says which dogs it has. Given the case and the guard, a roll acts on each kind of animal separately.
+So one roll of a herd with k of everything tells what becomes of k of each.
+
+A roll never leaves fewer animals from more, nor takes fewer. So where a player could hold at most
+`box` of a kind, a roll of `held` of them leaves
+
+    min(what it leaves of `held` with no limit, what it leaves of a full `box`).
 """
 
 import functools
 import itertools
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from superfarmer_math.game import roll
-from superfarmer_math.game.herd import from_counts
+from superfarmer_math.game import roll, turn
+from superfarmer_math.game.herd import UNLIMITED, Counts, from_counts
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.words import ANIMALS, BADGER, BIG_DOG, PIECES, SMALL_DOG, SPECIES
-
-Herds = NDArray[np.int64]
-"""Herds as an array whose last axis holds the eight counts."""
+from superfarmer_math.model.herds import Herds, counts_covering, lines_of, wins
+from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
 
 GUARDS = 4
 """No dog, a small one, a big one, or both."""
@@ -31,16 +36,35 @@ class Case(NamedTuple):
     joker: str | None
 
 
-class RollTable:
-    """What each case makes of each count up to `most`.
+class Effects(NamedTuple):
+    """What a roll does. Each array is indexed by guard, case, animal and count."""
 
-    The cases of outcome i are `first_case[i]:first_case[i + 1]`. The first of them leaves the
-    joker out, and is the only one open to a herd without the badger. `after`, `to_fox`, `to_wolf`
-    and `earns_badger` are indexed by guard, case, animal and count.
+    after: Indices
+    to_fox: Indices
+    to_wolf: Indices
+    earns_badger: Mask
+
+
+class Rolled(NamedTuple):
+    """n herds after one case each."""
+
+    herds: Herds  # (n, 8)
+    won: Mask  # (n,) by the joker too
+    short: Mask  # (n, 7) the animals of which the stock had too few
+
+
+class RollTable:
+    """What each case makes of each of `counts`. The effects are filled in when first used.
+
+    weights     : (outcomes,) how many of the `denominator` equally likely rolls show each
+    first_case  : (outcomes + 1,) outcome i has the cases `first_case[i]:first_case[i + 1]`. The
+                  first leaves the joker out, and is the only one open to a herd without the badger
+    outcome_of  : (cases,)
+    keeps_joker : (cases,) whether a holder's joker can still fill the winning set
     """
 
-    def __init__(self, rules: Rules, most: int) -> None:
-        outcomes = roll.outcomes(rules)
+    def __init__(self, rules: Rules, counts: Sequence[int]) -> None:
+        self._rules, self._counts, outcomes = rules, counts, roll.outcomes(rules)
         self.weights = np.array(list(outcomes.values()), np.int64)
         self.denominator = sum(outcomes.values())
         self.cases = tuple(
@@ -48,50 +72,115 @@ class RollTable:
             for dice, weight in outcomes.items()
             for joker in (roll.joker_choices(dice) if rules.badger else (None,))
         )
-        starts = [index for index, case in enumerate(self.cases) if case.joker is None]
-        self.first_case = np.array([*starts, len(self.cases)], np.int64)
+        self.case_of = {(case.dice, case.joker): number for number, case in enumerate(self.cases)}
+        self.first_case = np.array([*(self.case_of[d, None] for d in outcomes), len(self.cases)])
+        self.outcome_of = np.repeat(np.arange(len(outcomes)), np.diff(self.first_case))
+        self.keeps_joker = np.array([turn.keeps_joker(case.joker) for case in self.cases])
 
-        probed = np.zeros((3, GUARDS, len(self.cases), len(ANIMALS), most + 1), np.int32)
-        for guard in range(GUARDS):
-            for count in range(most + 1):
-                probed[:, guard, :, :, count] = self._probe(rules, guard, count)
-        self.after, self.to_fox, self.to_wolf = probed
-        lost = self.to_fox + self.to_wolf
-        earns = [
-            [roll.earns_badger(rules, animal, count) for count in range(lost.max() + 1)]
-            for animal in range(len(ANIMALS))
-        ]
-        self.earns_badger = np.array(earns)[np.arange(len(ANIMALS))[:, None], lost]
+    @functools.cached_property
+    def alone(self) -> Effects:
+        """The effects on a player who has the whole stock."""
+        return self._effects(lambda held: self._rules.stock.counts)
 
-    def _probe(self, rules: Rules, guard: int, count: int) -> Herds:
-        box = rules.stock.counts
-        wanted = [count] * len(SPECIES) + [max(count, 1) * bool(guard & dog) for dog in (1, 2)]
-        herd = from_counts((*map(min, wanted, box), 0))
-        rolls = [roll.rolled(rules, herd, case.dice, case.joker, box) for case in self.cases]
-        flat = itertools.chain.from_iterable(part.counts for rolled in rolls for part in rolled)
-        counts = np.fromiter(flat, np.int64).reshape(len(rolls), -1, len(PIECES))
-        return counts[:, :, :BADGER].swapaxes(0, 1)
+    @functools.cached_property
+    def unlimited(self) -> Effects:
+        """The effects if the stock never ran out."""
+        return self._effects(lambda held: UNLIMITED)
 
-    def rolled(self, herds: Herds) -> Herds:
-        """Each of n herds after each case, in an array of shape (n, cases, 8)."""
-        guard = guard_of(herds)
+    @functools.cached_property
+    def full(self) -> Effects:
+        """The effects on a player who holds all that there is."""
+        return self._effects(lambda held: held)
+
+    def after_every_case(self, herds: Herds) -> Herds:
+        """(n, cases, 8): each of n solo herds after each case, as if it held the badger."""
+        guard, lines, effects = guard_of(herds), lines_of(self._counts, herds), self.alone
         after = np.zeros((len(herds), len(self.cases), len(PIECES)), np.int64)
         for animal in range(len(ANIMALS)):
-            after[:, :, animal] = self.after[guard, :, animal, herds[:, animal]]
-            after[:, :, BADGER] |= self.earns_badger[guard, :, animal, herds[:, animal]]
+            after[:, :, animal] = effects.after[guard, :, animal, lines[:, animal]]
+            after[:, :, BADGER] |= effects.earns_badger[guard, :, animal, lines[:, animal]]
         return after
 
+    def jokers_left(self, herds: Herds) -> Mask:
+        """(n, cases): whether each herd still has a joker after each case."""
+        return np.outer(herds[:, BADGER] > 0, self.keeps_joker)
 
-def guard_of(herds: NDArray[np.integer]) -> NDArray[np.int64]:
-    """Which dogs each herd has, as the tables number it."""
+    def losses(self, herds: Herds, cases: Integers) -> Herds:
+        """(2, n, k, 7): what the fox and the wolf take from n solo herds, in k cases of each."""
+        lines = lines_of(self._counts, herds)[:, None, :BADGER]
+        where = guard_of(herds)[:, None, None], cases[:, :, None], np.arange(len(ANIMALS)), lines
+        return np.array([self.alone.to_fox[where], self.alone.to_wolf[where]], np.int64)
+
+    def after(self, herds: Herds, supply: Herds, cases: Integers) -> Rolled:
+        """Each herd after its own case. The table must have a line for every count.
+
+        herds, supply : (n, 8) what the player holds, and what is left in the stock
+        cases         : (n,)
+        """
+        # Transposed, because numpy is slow along an axis of eight.
+        first = (guard_of(herds) * len(self.cases) + cases) * (len(ANIMALS) * len(self._counts))
+        held = first + np.arange(len(ANIMALS))[:, None] * len(self._counts) + herds.T[:BADGER]
+        box, due = held + supply.T[:BADGER], self.unlimited.after.take(held)
+        after = np.zeros((len(PIECES), len(herds)), herds.dtype)
+        after[:BADGER] = np.minimum(due, self.full.after.take(box))
+        has_joker: Mask | bool = False
+        if self._rules.badger:
+            earns = self.unlimited.earns_badger.take(held) & self.full.earns_badger.take(box)
+            after[BADGER] = earns.any(axis=0)
+            has_joker = (herds[:, BADGER] > 0) & self.keeps_joker[cases]
+        return Rolled(after.T, wins(self._rules, after.T, has_joker), (due > after[:BADGER]).T)
+
+    def least_by_outcome(self, costs: Floats, herds: Herds) -> Floats:
+        """(n, outcomes) from (n, cases): the least cost over the cases open to each herd."""
+        if not self._rules.badger:
+            return costs
+        least, holders = costs[:, self.first_case[:-1]], herds[:, BADGER] > 0
+        if holders.any():
+            least[holders] = np.minimum.reduceat(costs[holders], self.first_case[:-1], axis=1)
+        return least
+
+    def best_cases(
+        self,
+        herds: Herds,
+        supply: Herds,
+        outcomes: Integers,
+        cost: Callable[[Rolled], Floats],
+        tied_up_to: Callable[[Floats], Floats],
+    ) -> Integers:
+        """(n,): for each herd and outcome, the first open case that ties for the least cost."""
+        first = self.first_case[outcomes]
+        last = np.where(herds[:, BADGER] > 0, self.first_case[outcomes + 1] - 1, first)
+        uses = range(int((last - first).max(initial=0)) + 1)
+        costs = np.array(
+            [cost(self.after(herds, supply, np.minimum(first + u, last))) for u in uses]
+        )
+        return np.asarray(first + (costs <= tied_up_to(costs.min(axis=0))).argmax(axis=0))
+
+    def _effects(self, box_of: Callable[[Counts], Counts]) -> Effects:
+        rules, shape = self._rules, (GUARDS, len(self.cases), len(ANIMALS), len(self._counts))
+        after, to_fox, to_wolf = probed = np.zeros((3, *shape), np.int32)
+        for guard, (line, count) in itertools.product(range(GUARDS), enumerate(self._counts)):
+            dogs = [max(count, 1) * bool(guard & dog) for dog in (1, 2)]
+            held = (*map(min, [count] * len(SPECIES) + dogs, rules.stock.counts), 0)
+            herd, box = from_counts(held), box_of(held)
+            rolls = [roll.rolled(rules, herd, dice, joker, box) for dice, _, joker in self.cases]
+            flat = itertools.chain.from_iterable(part.counts for each in rolls for part in each)
+            parts = np.fromiter(flat, np.int64).reshape(len(rolls), 3, len(PIECES))
+            probed[:, guard, :, :, line] = parts[:, :, :BADGER].swapaxes(0, 1)
+        losses, which = np.unique(to_fox + to_wolf, return_inverse=True)
+        earns = [[roll.earns_badger(rules, a, n) for n in losses.tolist()] for a in range(BADGER)]
+        animals = np.arange(len(ANIMALS))[:, None]
+        return Effects(after, to_fox, to_wolf, np.array(earns)[animals, which.reshape(shape)])
+
+
+def guard_of(herds: Herds) -> Integers:
+    """(n,): 1 for a small dog plus 2 for a big one."""
     return np.asarray((herds[:, SMALL_DOG] > 0) + 2 * (herds[:, BIG_DOG] > 0), np.int64)
 
 
-def roll_table(rules: Rules, most: int | None = None) -> RollTable:
-    """The tables for counts up to `most` at least, or for the whole stock."""
-    largest = max(rules.stock.counts)
-    # A huge stock is probed only as far as it is met, in doubling steps that the cache can keep.
-    return _built(rules, largest if most is None else min(largest, 1 << max(most, 64).bit_length()))
+def roll_table(rules: Rules, herds: Herds | None = None) -> RollTable:
+    """The table for these herds at least, or for every herd."""
+    return _table(rules, counts_covering(rules, herds))
 
 
-_built = functools.lru_cache(maxsize=16)(RollTable)
+_table = functools.lru_cache(maxsize=16)(RollTable)

@@ -1,4 +1,9 @@
-"""Exchanges, rolls and wins as steps on the grid: all that the kernels know of the game."""
+"""The two tables laid on the grid, as plain arrays: all that a compiled kernel knows of the game.
+
+A row's number is a sum with one term for each piece but rabbits, and both halves of a turn act on
+each piece separately. So the row that a herd lands in is a sum of table entries, one for each of
+its *lines*: `first[piece] + count`. Rabbits, which say where in that row, have tables of their own.
+"""
 
 import functools
 from typing import NamedTuple
@@ -8,48 +13,54 @@ from numpy.typing import NDArray
 
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.words import BADGER, PIECES, RABBIT
-from superfarmer_math.model.exchange_table import ExchangeTable
+from superfarmer_math.model.exchange_table import ILLEGAL, ExchangeTable
 from superfarmer_math.model.grid import Grid, grid_of
-from superfarmer_math.model.roll_table import roll_table
-from superfarmer_math.support.arrays import Integers
+from superfarmer_math.model.herds import Herds
+from superfarmer_math.model.roll_table import guard_of, roll_table
+from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
 
 EARNS_BADGER = 1 << 32
-"""Added to a roll's step by each animal whose loss earns the badger. Rows stay below it."""
+"""Added to a roll's row by each animal whose loss earns the badger. Rows stay below it."""
 
-_ILLEGAL = -(1 << 28)
+_NO_ROW = -(1 << 28)
 """Makes a row negative whatever the other pieces add, and seven of them still fit 32 bits."""
 
 
 class Axes(NamedTuple):
-    """The grid, in a form that numba takes."""
+    """The `Grid`, in a form that numba takes."""
 
     sizes: Integers
     first: Integers
-    badger_stride: int
+    badger_stride: int  # from a row without the badger to the same row with it
     wins_from: NDArray[np.int16]
 
 
 class ExchangeSteps(NamedTuple):
-    """The choices in order of the rabbits they give, so that a short row can stop early."""
+    """The solo exchanges, in order of the rabbits they give, so that a short row can stop early.
 
-    row_step: NDArray[np.int32]  # by line and choice: what the piece adds to the target row
-    given: NDArray[np.int32]  # how far the row falls if nothing but rabbits arrives
-    open_to: Integers  # by a row's length: how many choices its rabbits can pay for
-    fewest: NDArray[np.int32]  # the rabbits needed
-    shift: NDArray[np.int32]  # the change in rabbits, before the stock caps it
-    stops: NDArray[np.int32]  # the fewest rabbits that make it illegal; then, if no others arrive
+    A choice is legal from `fewest` rabbits up to, but not with, its stop. Column 1 of `stops` is
+    for a herd to which the choice brings nothing but rabbits: it must then bring at least one.
+    """
+
+    row_step: Indices  # (lines, choices) what each piece adds to the row; negative if illegal
+    given: Indices  # (choices,) how far the row falls if nothing but rabbits arrives
+    open_to: Integers  # (rabbits + 1,) by a row's length, how many choices its rabbits can pay for
+    fewest: Indices  # (choices,)
+    shift: Indices  # (choices,) the change in rabbits, before the stock caps it
+    stops: Indices  # (choices, 2)
 
 
 class RollSteps(NamedTuple):
-    """A roll never leaves more rabbits from fewer, so each test on rabbits splits a row once."""
+    """The solo roll. More rabbits never leave fewer, so a test on them splits a row once."""
 
-    weights: NDArray[np.float64]
+    weights: Floats  # (outcomes,) whole numbers
     denominator: float
-    first_case: Integers
-    row_step: Integers  # by guard, line and case
-    rabbits: NDArray[np.uint16]  # by guard, case and count: the rabbits afterwards
-    reaches: NDArray[np.uint16]  # by guard, case and n: the fewest rabbits that leave n or more
-    loses_from: Integers  # by guard and case: the fewest rabbits whose loss earns the badger
+    first_case: Integers  # (outcomes + 1,) as in `RollTable`
+    keeps_joker: Mask  # (cases,)
+    row_step: Integers  # (guards, lines, cases) what each piece adds to the row
+    rabbits: NDArray[np.uint16]  # (guards, cases, rabbits) the rabbits afterwards
+    reaches: NDArray[np.uint16]  # (guards, cases, n) the fewest rabbits that leave n or more
+    loses_from: Integers  # (guards, cases) the fewest rabbits whose loss earns the badger
 
 
 def axes_of(grid: Grid) -> Axes:
@@ -58,21 +69,21 @@ def axes_of(grid: Grid) -> Axes:
 
 def exchange_steps(grid: Grid, table: ExchangeTable) -> ExchangeSteps:
     size = int(grid.sizes[RABBIT])
-    rabbits = table.after(RABBIT, size)
-    order = np.flatnonzero((rabbits >= 0).any(axis=0))
-    order = order[np.argsort((rabbits[:, order] >= 0).argmax(axis=0), kind="stable")]
+    rabbits = table.of_piece(RABBIT, size)
+    order = np.flatnonzero((rabbits != ILLEGAL).any(axis=0))
+    order = order[np.argsort((rabbits[:, order] != ILLEGAL).argmax(axis=0), kind="stable")]
     rabbits = rabbits[:, order]
-    fewest = (rabbits >= 0).argmax(axis=0)
-    stop = fewest + (rabbits >= 0).sum(axis=0)
+    fewest = (rabbits != ILLEGAL).argmax(axis=0)
+    stop = fewest + (rabbits != ILLEGAL).sum(axis=0)
     stop_alone = (rabbits > np.arange(size)[:, None]).sum(axis=0)
     stop_alone[0] = size  # No exchange brings nothing either, yet it is always open.
     lines = []
     for piece in range(len(PIECES)):
-        after = table.after(piece, grid.sizes[piece])[:, order]
-        lines.append(np.where(after >= 0, after * grid.strides[piece], _ILLEGAL).astype(np.int32))
+        after = table.of_piece(piece, grid.sizes[piece])[:, order]
+        lines.append(np.where(after == ILLEGAL, _NO_ROW, after * grid.strides[piece]))
     return ExchangeSteps(
-        np.ascontiguousarray(np.concatenate(lines)),
-        table.given(grid.strides)[order].astype(np.int32),
+        np.ascontiguousarray(np.concatenate(lines, dtype=np.int32)),
+        (grid.strides @ table.give)[order].astype(np.int32),
         np.searchsorted(fewest, np.arange(size + 1)).astype(np.int64),
         fewest.astype(np.int32),
         (rabbits[fewest, np.arange(len(order))] - fewest).astype(np.int32),
@@ -81,11 +92,14 @@ def exchange_steps(grid: Grid, table: ExchangeTable) -> ExchangeSteps:
 
 
 def winning_bits(grid: Grid, table: ExchangeTable) -> NDArray[np.uint64]:
-    """By line, one bit for each choice and winning set: whether this piece lets it win."""
+    """(lines, words): a bit for each choice and winning set, on if it leaves enough of this piece.
+
+    A herd wins with some choice just when the AND of its eight lines is not zero.
+    """
     sets = np.array([needed.counts for needed in grid.winning_sets])
     lines = []
     for piece, size in enumerate(grid.sizes):
-        enough = table.after(piece, size)[:, None, :] >= sets[:, piece, None]
+        enough = table.of_piece(piece, size)[:, None, :] >= sets[:, piece, None]
         lines.append(np.packbits(enough.reshape(size, -1), axis=1))
     packed = np.concatenate(lines)
     return np.ascontiguousarray(np.pad(packed, [(0, 0), (0, -packed.shape[1] % 8)])).view(np.uint64)
@@ -94,20 +108,37 @@ def winning_bits(grid: Grid, table: ExchangeTable) -> NDArray[np.uint64]:
 @functools.lru_cache(maxsize=16)
 def roll_steps(rules: Rules) -> RollSteps:
     grid, table = grid_of(rules), roll_table(rules)
+    after, _, _, earns_badger = table.alone
     lines = [
-        table.after[:, :, animal, :size] * grid.strides[animal : animal + 1]
-        + table.earns_badger[:, :, animal, :size].astype(np.int64) * EARNS_BADGER
+        after[:, :, animal, :size] * grid.strides[animal : animal + 1]
+        + earns_badger[:, :, animal, :size].astype(np.int64) * EARNS_BADGER
         for animal, size in enumerate(grid.sizes[:BADGER])
     ]
     size = int(grid.sizes[RABBIT])
-    rabbits = table.after[:, :, RABBIT, :size]
+    rabbits = after[:, :, RABBIT, :size]
     reaches = np.apply_along_axis(np.searchsorted, 2, rabbits, np.arange(size + 1))
     return RollSteps(
         table.weights.astype(np.float64),
         float(table.denominator),
         table.first_case,
+        table.keeps_joker,
         np.ascontiguousarray(np.concatenate(lines, axis=2).swapaxes(1, 2), np.int64),
         np.ascontiguousarray(rabbits, np.uint16),
         np.ascontiguousarray(reaches, np.uint16),
-        (~table.earns_badger[:, :, RABBIT, :size]).sum(axis=2, dtype=np.int64),
+        (~earns_badger[:, :, RABBIT, :size]).sum(axis=2, dtype=np.int64),
     )
+
+
+def landings(rules: Rules, herds: Herds) -> tuple[Integers, Herds, Mask]:
+    """Three (n, cases) arrays: the row and rabbits that a solo herd rolls to, and if it wins."""
+    steps, grid, guard = roll_steps(rules), grid_of(rules), guard_of(herds)
+    lines = grid.first[1:BADGER] + herds[:, 1:BADGER] + guard[:, None] * steps.row_step.shape[1]
+    landed = steps.row_step.reshape(-1, len(steps.keeps_joker)).take(lines.T, axis=0).sum(axis=0)
+    rabbits = steps.rabbits[guard, :, herds[:, RABBIT]]
+    rows = judged_rows = landed & (EARNS_BADGER - 1)
+    if rules.badger:
+        # A joker that is left wins just as the badger does before a roll.
+        judged_rows = rows + herds[:, BADGER:] * grid.strides[BADGER] * steps.keeps_joker
+        earns = (landed >= EARNS_BADGER) | (herds[:, :1] >= steps.loses_from[guard])
+        rows = rows + earns * grid.strides[BADGER]
+    return rows, rabbits, rabbits >= grid.wins_from.take(judged_rows)

@@ -10,7 +10,7 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
 from superfarmer_math.game.rules import Rules, herd_or_start, rules_for
 from superfarmer_math.game.words import ANIMALS, read_name, spoken
-from superfarmer_math.model.herds import false_as_none
+from superfarmer_math.model.answers import false_as_none
 from superfarmer_math.plots import canvas
 from superfarmer_math.support import progress
 from superfarmer_math.support.checks import quoted, whole_number

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.winning import joker_fills
 from superfarmer_math.game.words import spoken
-from superfarmer_math.model.roll_table import Herds
-from superfarmer_math.solver.values import ValueTable, as_array
+from superfarmer_math.model.herds import Herds, as_array
+from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.listing import OnDemand
 
@@ -63,7 +63,7 @@ def ranked(table: ValueTable, herd: Herd, others: Herd) -> Ranking:
     values = table.of_rolls(leaves)
     levels, best = _levelled(table, values), values.min()
     excess = np.subtract(levels, best, out=np.zeros(len(levels)), where=levels > best)
-    order = np.lexsort((~table.is_won(leaves) & table.win_first, levels))
+    order = np.lexsort((~table.grid.wins(leaves) & table.win_first, levels))
     return Ranking(
         table.exchanges.choices, numbers[order], leaves[order], values[order], excess[order]
     )
@@ -85,8 +85,8 @@ def notes(rules: Rules, herd: Herd, others: Herd) -> list[str]:
     if rules.has_won(herd):
         return ["This herd has already won."]
     said = []
-    if rules.wins_with_joker(herd):
-        said.append(f"The joker wins now, as the missing {spoken(str(joker_fills(rules, herd)))}.")
+    if fills := turn.begin(rules, herd).fills:
+        said.append(f"The joker wins now, as the missing {spoken(fills)}.")
     elif herd.badger:
         said.append("You hold the badger: the figures assume the best use of the joker this turn.")
     if others:

@@ -8,7 +8,8 @@ from superfarmer_math.game.editions import PRESETS
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.rules import Rules, as_rules, settings_of
 from superfarmer_math.game.words import spoken
-from superfarmer_math.model.exchange_table import Restriction, exchange_table
+from superfarmer_math.model.exchange_table import UNRESTRICTED, Restriction
+from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver.solution import Solution, solve
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
@@ -63,7 +64,7 @@ def _checked(game: Game) -> Rules | Solution:
     if isinstance(game, Solution):
         return game
     rules = Rules.preset(game) if isinstance(game, str) else as_rules(game)
-    exchange_table(rules, Restriction())
+    grid_of(rules).exchanges(UNRESTRICTED)
     return rules
 
 

@@ -22,11 +22,12 @@ from superfarmer_math.game.rules import (
 from superfarmer_math.game.words import spoken
 from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of
+from superfarmer_math.model.herds import as_array
 from superfarmer_math.solver import advice, stored
 from superfarmer_math.solver.advice import Choice
 from superfarmer_math.solver.proof import bounds as proof
 from superfarmer_math.solver.proof.no_sure_win import why_no_sure_win
-from superfarmer_math.solver.values import ValueTable, as_array
+from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 from superfarmer_math.support.errors import NoAnswer
 from superfarmer_math.support.listing import Listing

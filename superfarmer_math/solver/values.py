@@ -6,22 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd
-from superfarmer_math.game.roll import Dice, joker_choices, rolled
+from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.winning import joker_fills
-from superfarmer_math.game.words import BADGER, RABBIT
+from superfarmer_math.game.words import RABBIT
 from superfarmer_math.model.exchange_table import (
     ExchangeTable,
     Options,
     Restriction,
-    exchange_table,
 )
 from superfarmer_math.model.grid import Grid, grid_of
-from superfarmer_math.model.roll_table import Herds, guard_of
-from superfarmer_math.model.steps import EARNS_BADGER, roll_steps
-from superfarmer_math.support.arrays import Floats
+from superfarmer_math.model.herds import Herds, wins
+from superfarmer_math.model.roll_table import Rolled, roll_table
+from superfarmer_math.model.steps import landings
+from superfarmer_math.support.arrays import Floats, Integers
 
 _ROLLS_AT_ONCE = 512
 
@@ -52,7 +52,7 @@ class ValueTable:
 
     @functools.cached_property
     def exchanges(self) -> ExchangeTable:
-        return exchange_table(self.rules, self.restriction)
+        return self.grid.exchanges(self.restriction)
 
     def of_herd(self, herd: Herd) -> float:
         if herd.holds(self.rules.goal):
@@ -64,11 +64,7 @@ class ValueTable:
     def of_herds(self, herds: Herds) -> Floats:
         """The value of each herd at the start of a turn."""
         values = self._unless_won(herds @ self.grid.strides, herds[..., RABBIT])
-        return np.where((herds >= self.rules.goal.counts).all(axis=-1), self.won, values)
-
-    def is_won(self, herds: Herds) -> NDArray[np.bool_]:
-        """Whether each herd holds the goal, or a joker that completes it."""
-        return np.asarray(herds[..., RABBIT] >= self.grid.wins_from[herds @ self.grid.strides])
+        return np.where(wins(self.rules, herds, has_joker=False), self.won, values)
 
     def in_core(self, herds: Herds) -> NDArray[np.bool_]:
         rows = herds @ self.grid.strides
@@ -76,32 +72,19 @@ class ValueTable:
 
     def of_cases(self, herds: Herds) -> Floats:
         """By herd and case of the roll table: the value that it leaves, were the joker open."""
-        steps, grid, guard = roll_steps(self.rules), self.grid, guard_of(herds)
-        lines = grid.first[1:BADGER] + herds[:, 1:BADGER]
-        lines += guard[:, None] * steps.row_step.shape[1]
-        landed = steps.row_step.reshape(-1, steps.first_case[-1]).take(lines.T, axis=0).sum(axis=0)
-        rabbits = steps.rabbits[guard, :, herds[:, RABBIT]]
-        rows = winning_rows = landed & (EARNS_BADGER - 1)
-        if self.rules.badger:
-            winning_rows = rows.copy()
-            winning_rows[:, steps.first_case[:-1]] += herds[:, BADGER:] * grid.strides[BADGER]
-            loses = (landed >= EARNS_BADGER) | (herds[:, :1] >= steps.loses_from[guard])
-            rows = rows + loses * grid.strides[BADGER]
-        won = rabbits >= grid.wins_from.take(winning_rows)
+        rows, rabbits, won = landings(self.rules, herds)
         return np.where(won, self.won, self._unless_won(rows, rabbits))
 
     def of_rolls(self, herds: Herds) -> Floats:
         """The mean value after each herd's roll, with the best joker, unless it has won."""
-        steps, means = roll_steps(self.rules), np.full(len(herds), self.won)
-        rolling = np.flatnonzero(~self.is_won(herds))
+        rolls, means = roll_table(self.rules), np.full(len(herds), self.won)
+        rolling = np.flatnonzero(~self.grid.wins(herds))
         for first in range(0, len(rolling), _ROLLS_AT_ONCE):
             part = herds[places := rolling[first : first + _ROLLS_AT_ONCE]]
-            values = self.of_cases(part)
-            if self.rules.badger:
-                values = self._with_best_joker(values, part[:, BADGER] > 0)
+            values = rolls.least_by_outcome(self.of_cases(part), part)
             # In C order each herd is summed the same way, whatever herds come with it.
-            weighted = np.multiply(values, steps.weights, order="C")
-            means[places] = weighted.sum(axis=1) / steps.denominator
+            weighted = np.multiply(values, rolls.weights, order="C")
+            means[places] = weighted.sum(axis=1) / rolls.denominator
         return means
 
     def tied_up_to(self, best: Floats) -> Floats:
@@ -111,7 +94,7 @@ class ValueTable:
     def weighed(self, herds: Herds, others: Herd = NOTHING) -> tuple[Options, Floats]:
         """Each herd's choices up to the first that wins, and the mean value after each."""
         owner, choice, leaves = self.exchanges.options(herds, others)
-        winning = np.where(self.is_won(leaves), choice, len(self.exchanges.choices))
+        winning = np.where(self.grid.wins(leaves), choice, len(self.exchanges.choices))
         kept = choice <= np.minimum.reduceat(winning, np.flatnonzero(choice == 0))[owner]
         options = Options(owner[kept], choice[kept], leaves[kept])
         # Herds of one worth can mostly be exchanged for the same herds, so weigh each only once.
@@ -126,7 +109,7 @@ class ValueTable:
             starts = np.flatnonzero(choice == 0)
             tied = values <= self.tied_up_to(np.minimum.reduceat(values, starts))[owner]
             if self.win_first:
-                wins = self.is_won(leaves)
+                wins = self.grid.wins(leaves)
                 tied &= wins | ~np.logical_or.reduceat(wins, starts)[owner]
             first = np.minimum.reduceat(np.where(tied, choice, choice.max()), starts)
             best += [self.exchanges.choices[number] for number in first.tolist()]
@@ -134,24 +117,26 @@ class ValueTable:
 
     def of_jokers(self, herd: Herd, dice: Dice, box: Herd) -> dict[str | None, float]:
         """The value that each use of the joker leaves."""
-        values = {}
-        for joker in joker_choices(dice) if herd.badger else (None,):
-            after = rolled(self.rules, herd, dice, joker, box.counts).herd
-            wins = herd.badger and joker is None and joker_fills(self.rules, after)
-            values[joker] = self.won if wins else self.of_herd(after)
-        return values
+        return turn.joker_costs(
+            self.rules,
+            herd,
+            dice,
+            box.counts,
+            lambda to: self.won if to.won else self.of_herd(to.herd),
+        )
 
     def best_joker(self, herd: Herd, dice: Dice, box: Herd) -> str | None:
         values = self.of_jokers(herd, dice, box)
         limit = self.tied_up_to(np.array(min(values.values())))
         return next(joker for joker, value in values.items() if value <= limit)
 
-    def _with_best_joker(self, of_cases: Floats, holders: NDArray[np.bool_]) -> Floats:
-        first = roll_steps(self.rules).first_case
-        values = of_cases[:, first[:-1]]
-        if holders.any():
-            values[holders] = np.minimum.reduceat(of_cases[holders], first[:-1], axis=1)
-        return values
+    def best_cases(self, herds: Herds, supply: Herds, outcomes: Integers) -> Integers:
+        """`best_joker` for n herds, stocks and outcomes, as (n,) cases of the roll table."""
+
+        def value(after: Rolled) -> Floats:
+            return np.where(after.won, self.won, self.of_herds(after.herds))
+
+        return roll_table(self.rules).best_cases(herds, supply, outcomes, value, self.tied_up_to)
 
     def _unless_won(self, rows: NDArray[np.int64], rabbits: NDArray[np.integer]) -> Floats:
         if not len(self.values):
@@ -159,7 +144,3 @@ class ValueTable:
         cells = self.core.take(rows) + rabbits
         inside = cells < self.core[1:].take(rows)
         return np.where(inside, self.values.take(cells * inside), self.near)
-
-
-def as_array(*herds: Herd) -> Herds:
-    return np.array([herd.counts for herd in herds], np.int64).reshape(-1, BADGER + 1)

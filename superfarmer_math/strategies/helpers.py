@@ -4,10 +4,10 @@ import functools
 import operator
 from collections.abc import Iterable
 
+from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import Exchange, all_exchanges, is_affordable, objection
 from superfarmer_math.game.herd import NOTHING, Counts, Herd, HerdLike, as_herd, from_counts
 from superfarmer_math.game.rules import Rules, as_rules, supply_for
-from superfarmer_math.game.winning import joker_goals
 from superfarmer_math.game.words import ANIMALS, DOGS, PIECES, read_name
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
@@ -101,7 +101,7 @@ def winning_exchange(rules: Rules, herd: HerdLike, *, others: Herd = NOTHING) ->
     """
     rules, herd = as_rules(rules), as_herd(herd)
     supply = supply_for(rules, herd, others)
-    goals = [rules.goal, *joker_goals(rules).values()] if herd.badger else [rules.goal]
+    goals = turn.winning_sets(rules, bool(herd.badger)).values()
     if any(map(herd.holds, goals)):
         return None
     worth = rules.worth_of(herd)

@@ -6,27 +6,30 @@ A `Game` changes in place, which keeps a simulation quick. Users and players onl
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Mapping
 from operator import add, gt, sub
 from typing import Any
 
 from superfarmer_math.game import exchange as exchanges
+from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import NOTHING, Counts, Herd, as_herd
+from superfarmer_math.game.herd import NOTHING, UNLIMITED, Counts, Herd, as_herd, supply_in
 from superfarmer_math.game.roll import Dice, rolled
 from superfarmer_math.game.rules import Rules, box_for
-from superfarmer_math.game.winning import joker_fills
 from superfarmer_math.game.words import ANIMALS
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, IllegalExchange
-from superfarmer_math.table.dues import BOUNDLESS, Dues
 from superfarmer_math.table.moves import Offer
 
 MAX_SEATS = 6
 
 
 class Game:
-    """One game in progress. `stock` ends with the badger, which lies there while nobody has it."""
+    """One game in progress. `supply` is what is left in the stock.
+
+    It ends with the badger, which lies there while nobody has it.
+    """
 
     # The turn so far.
     began_with: Herd
@@ -36,11 +39,10 @@ class Game:
     finished: tuple[int, ...]
     short_of: tuple[str, ...]
 
-    def __init__(self, dues: Dues, herds: tuple[Herd, ...], play_on: bool) -> None:
-        self.dues, rules = dues, dues.rules
+    def __init__(self, rules: Rules, herds: tuple[Herd, ...], play_on: bool) -> None:
         self.rules, self.opening, self.play_on = rules, herds, play_on
         self.herds = list(herds)
-        self.stock: Counts = (rules.stock.replace(badger=1) - sum(herds, NOTHING)).counts
+        self.supply: Counts = (rules.stock.replace(badger=1) - sum(herds, NOTHING)).counts
         self.turn, self.seat = 1, 0
         self.places: tuple[int, ...] = ()
         self.length: int | None = None
@@ -63,27 +65,29 @@ class Game:
     def others(self, seat: int) -> Herd:
         return sum(self.herds[:seat] + self.herds[seat + 1 :], NOTHING)
 
+    def box(self) -> Counts:
+        """All that the seat to play could hold."""
+        return tuple(map(add, self.supply, self.herds[self.seat].counts))
+
     def wins_by_joker(self) -> bool:
         """End the turn if the badger completes the herd as it stands."""
         herd = self.herds[self.seat]
-        if herd.badger and (fills := joker_fills(self.rules, herd)):
-            self._end_turn(None, None, fills, True)
-            return True
-        return False
+        return bool(herd.badger) and self._ends_with(turn.begin(self.rules, herd))
 
     def exchange(self, exchange: Exchange, or_pass: bool = False) -> bool:
         """Exchange with the stock, or pass if only the stock is at fault. True ends the turn."""
-        herd = self.herds[self.seat]
-        after = self.dues.of_exchange(herd, exchange).herd
-        if self._runs_short(exchange.get.counts, self.stock):
-            if not exchanges.is_affordable(self.rules, herd, exchange, self.stock):
-                if or_pass:
-                    return False
-                raise IllegalExchange(exchanges.objection(self.rules, herd, exchange, self.stock))
-            after = exchanges.exchanged(herd, exchange, self.stock)
-        self._hold(self.seat, after)
+        rules, herd = self.rules, self.herds[self.seat]
+        broken_rule = exchanges.objection(rules, herd, exchange, UNLIMITED)
+        if not broken_rule and self._runs_short(exchange.get.counts, self.supply):
+            broken_rule = exchanges.objection(rules, herd, exchange, self.supply)
+            if broken_rule and or_pass:
+                return False
+        if broken_rule:
+            raise IllegalExchange(broken_rule)
+        step = turn.after_exchange(rules, herd, exchange, self.box())
+        self._hold(self.seat, step.herd)
         self.made = exchange
-        return self._ends_before_the_roll()
+        return self._ends_with(step)
 
     def objection_to(self, offer: Offer) -> str | None:
         """The rule that an offer breaks, or None."""
@@ -95,12 +99,12 @@ class Game:
         if partner in self.places:
             return f"Seat {partner} has finished, and trades no more."
         mine, theirs = self.herds[self.seat], self.herds[partner]
-        if broken_rule := exchanges.objection(self.rules, mine, exchange, BOUNDLESS):
+        if broken_rule := exchanges.objection(self.rules, mine, exchange, UNLIMITED):
             return broken_rule
         if not theirs.holds(exchange.get):
             return f"{exchange} asks for more than seat {partner} holds, which is {theirs}."
         returned = Exchange(exchange.get, exchange.give)
-        broken_rule = exchanges.objection(self.rules, theirs, returned, BOUNDLESS)
+        broken_rule = exchanges.objection(self.rules, theirs, returned, UNLIMITED)
         return broken_rule and f"For seat {partner}, {broken_rule}"
 
     def settle(self, offer: Offer, accepted: bool) -> bool:
@@ -115,7 +119,7 @@ class Game:
         self.trades += 1
         if self.rules.has_won(self.herds[offer.to]):
             self.finished = (offer.to,)
-        if self._ends_before_the_roll():
+        if self._ends_with(turn.begin(self.rules, self.herds[self.seat])):
             return True
         self._place(self.finished)
         if self.is_over:
@@ -124,24 +128,15 @@ class Game:
 
     def roll(self, dice: Dice, joker: str | None) -> None:
         """Roll, which ends the turn."""
-        rules, herd = self.rules, self.herds[self.seat]
-        after, gain, won = self.dues.of_roll(herd, dice, joker)
-        if gain or rules.badger:
-            stock = tuple(map(sub, self.stock, gain or NOTHING.counts))
-            # Who earns the badger can depend on the stock even where the herd's size does not.
-            if min(stock) < 0 or (rules.badger and after.badger):
-                box = tuple(map(add, self.stock, herd.counts))
-                due, after = after, rolled(rules, herd, dice, joker, box).herd
-                self._runs_short(due.counts, after.counts)
-                stock, won = tuple(map(sub, box, after.counts)), after.holds(rules.goal)
-            self.stock, self.herds[self.seat] = stock, after
-        fills = None
-        if rules.badger:
-            if after.badger:
-                self._take_the_badger()
-            if herd.badger and joker is None:
-                fills = joker_fills(rules, after)
-        self._end_turn(dice, joker, fills, won or fills is not None)
+        herd = self.herds[self.seat]
+        step, born = _roll_without_limit(self.rules, herd, dice, joker)
+        if any(map(gt, born, self.supply)):
+            due, step = step, turn.after_roll(self.rules, herd, dice, joker, self.box())
+            self._runs_short(due.herd.counts, step.herd.counts)
+        self._hold(self.seat, step.herd)
+        if step.herd.badger:
+            self._take_the_badger()
+        self._end_turn(dice, joker, step.fills, step.won)
 
     def _runs_short(self, due: Counts, there: Counts) -> bool:
         """Whether more is due than is there, which is counted as a shortage."""
@@ -156,7 +151,7 @@ class Game:
 
     def _hold(self, seat: int, herd: Herd) -> None:
         """Give a seat a new herd, and settle the difference with the stock."""
-        self.stock = tuple(map(sub, map(add, self.stock, self.herds[seat].counts), herd.counts))
+        self.supply = tuple(map(sub, map(add, self.supply, self.herds[seat].counts), herd.counts))
         self.herds[seat] = herd
 
     def _take_the_badger(self) -> None:
@@ -164,11 +159,11 @@ class Game:
             if herd.badger and seat != self.seat:
                 self._hold(seat, herd.replace(badger=0))
 
-    def _ends_before_the_roll(self) -> bool:
-        if self.herds[self.seat].holds(self.rules.goal):
-            self._end_turn(None, None, None, True)
-            return True
-        return self.wins_by_joker()
+    def _ends_with(self, step: turn.Step) -> bool:
+        """End the turn before its roll, if this step has won."""
+        if step.won:
+            self._end_turn(None, None, step.fills, True)
+        return step.won
 
     def _begin_turn(self) -> None:
         self.began_with = self.herds[self.seat]
@@ -209,6 +204,16 @@ class Game:
             if self.seat not in self.places:
                 break
         self._begin_turn()
+
+
+@functools.lru_cache(maxsize=100_000)
+def _roll_without_limit(
+    rules: Rules, herd: Herd, dice: Dice, joker: str | None
+) -> tuple[turn.Step, Counts]:
+    """A roll that no stock cuts short, and the animals born in it. Most rolls were seen before."""
+    after, to_fox, to_wolf = rolled(rules, herd, dice, joker, UNLIMITED)
+    born = supply_in((after + to_fox + to_wolf).counts, herd)
+    return turn.after_roll(rules, herd, dice, joker, UNLIMITED), born
 
 
 def opening_herds(rules: Rules, seats: int, herds: object) -> tuple[Herd, ...]:

@@ -13,7 +13,6 @@ from superfarmer_math.game.words import BADGER
 from superfarmer_math.support.checks import quoted, switch, whole_number
 from superfarmer_math.support.errors import BadInput, IllegalExchange
 from superfarmer_math.support.listing import Listing, ShortList
-from superfarmer_math.table.dues import Dues
 from superfarmer_math.table.game import Game, opening_herds
 from superfarmer_math.table.moves import Move, Offer
 
@@ -46,9 +45,7 @@ class Table:
         play_on: bool = True,
     ) -> None:
         rules, seats = as_rules(rules), whole_number(players, "The number of players")
-        self._game = Game(
-            Dues(rules), opening_herds(rules, seats, herds), switch(play_on, "play_on")
-        )
+        self._game = Game(rules, opening_herds(rules, seats, herds), switch(play_on, "play_on"))
 
     @property
     def rules(self) -> Rules:
@@ -63,7 +60,7 @@ class Table:
     @property
     def stock(self) -> Herd:
         """The animals that nobody holds."""
-        return from_counts((*self._game.stock[:BADGER], 0))
+        return from_counts((*self._game.supply[:BADGER], 0))
 
     @property
     def turn(self) -> int:
@@ -113,7 +110,7 @@ class Table:
     @property
     def opening(self) -> Table:
         """This game before its first turn."""
-        return frozen(Game(self._game.dues, self._game.opening, self._game.play_on))
+        return frozen(Game(self.rules, self._game.opening, self._game.play_on))
 
     @property
     def record(self) -> Listing[Move]:

@@ -28,9 +28,10 @@ from superfarmer_math.game.rules import Rules
 from superfarmer_math.model import limits
 from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of
+from superfarmer_math.model.herds import as_array
 from superfarmer_math.solver import advice
 from superfarmer_math.solver.proof import bounds as proof
-from superfarmer_math.solver.values import ValueTable, as_array
+from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
 

@@ -1,6 +1,5 @@
-"""A solution's quick answers at a shared stock: the arrays and caches that its kernels need."""
+"""The greedy policy of a solved table, compiled: for many herds at once, and with any stock."""
 
-import functools
 import threading
 import weakref
 from typing import Any
@@ -8,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from superfarmer_math.game.herd import Herd, from_counts
-from superfarmer_math.game.words import BADGER, RABBIT
-from superfarmer_math.model.lookups import Columns, Numbers, lookups_of
-from superfarmer_math.model.steps import roll_steps
+from superfarmer_math.model.herds import Herds, as_array
+from superfarmer_math.model.steps import axes_of, roll_steps
 from superfarmer_math.solver.bellman import greedy_kernels as kernels
 from superfarmer_math.solver.values import ValueTable
-from superfarmer_math.support.arrays import Floats
+from superfarmer_math.support.arrays import Floats, Integers
 from superfarmer_math.support.threads import run_one
 
 _MOST_REMEMBERED = 100_000
@@ -28,44 +26,30 @@ class _Caches(threading.local):
 
 
 class Greedy:
-    """Choices are numbered as in `Lookups`."""
+    """Choices are numbered as in the game's `ExchangeTable`."""
 
     def __init__(self, table: ValueTable) -> None:
-        rules, grid, steps = table.rules, table.grid, roll_steps(table.rules)
-        lookups = lookups_of(rules)
-        self.choices, self._tie, self._caches = lookups.choices, table.tie, _Caches()
-        self._box, self._asked = rules.stock, lookups.asked
+        rules, grid, exchanges = table.rules, table.grid, table.exchanges
+        self.choices, self._tie, self._caches = exchanges.choices, table.tie, _Caches()
+        self._box, self._asked = rules.stock, exchanges.asked
         self._usual: dict[Herd, tuple[int, Herd]] = {}
         # Without a dog a player may lose animals and so earn the badger: then less can be more.
         self._more_is_better = not (rules.badger and rules.short_exchanges)
-        give = lookups.give.copy()
-        barred = [not (each is None or table.restriction.allows(each)) for each in self.choices]
-        give[RABBIT, barred] = grid.sizes[RABBIT]  # More than anyone can pay.
-        self._exchanges = kernels.Exchanges(give, lookups.line, lookups.arrivals, grid.radix)
-        self._values = kernels.Values(
-            _frozen(table.core),
-            _frozen(table.values),
-            float(table.near),
-            grid.wins_from,
-            grid.sizes,
-            grid.first,
-            int(grid.strides[BADGER]) if rules.badger else 0,
-            steps.weights,
-            float(steps.denominator),
-            steps.first_case,
-            steps.row_step,
-            steps.rabbits,
-            steps.loses_from,
+        self._exchanges = kernels.Exchanges(
+            exchanges.give, exchanges.line, exchanges.arrivals, grid.radix
         )
-        nobody = np.zeros((BADGER + 1, 0), np.int16)
-        run_one(functools.partial(self.best_choices, nobody, nobody))  # Ctrl-C can leave a compile.
+        core, values = _frozen(table.core), _frozen(table.values)
+        self._values = kernels.Values(
+            axes_of(grid), roll_steps(rules), core, values, float(table.near)
+        )
+        run_one(lambda: self.best_choices(as_array(), as_array()))  # Ctrl-C can leave a compile.
 
-    def best_choices(self, herds: Columns, stocks: Columns) -> Numbers:
-        """Each herd's best choice with its stock, ties broken as `Solution.best_exchange` does."""
-        out, caches = np.empty(herds.shape[1], np.intp), self._caches
+    def best_choices(self, herds: Herds, supply: Herds) -> Integers:
+        """(n,) from two (n, 8): each herd's best choice, ties broken as in `ValueTable`."""
+        out, caches = np.empty(len(herds), np.int64), self._caches
         tables = self._exchanges, self._values, caches.means, caches.shortlists
-        herds, stocks = np.ascontiguousarray(herds), np.ascontiguousarray(stocks)
-        kernels.best_choices(herds, stocks, self._tie, self._more_is_better, *tables, out)
+        herds, supply = (np.ascontiguousarray(each.T, np.int16) for each in (herds, supply))
+        kernels.best_choices(herds, supply, self._tie, self._more_is_better, *tables, out)
         return out
 
     def usual_choice(self, herd: Herd, stock: Herd) -> int | None:

@@ -1,22 +1,24 @@
-"""Kernels that find a solved player's best exchange with a shared stock.
+"""Kernels for the greedy policy: a herd's best exchange by solved values, with any stock.
 
-A choice is worth the mean solved value after the solo roll that follows it, as in
-`ValueTable.of_rolls`. Two caches make this quick, and neither can change an answer: one keeps those
-means, and one keeps each herd's few best choices with a stock to itself. In each, a herd has one
-slot, which the latest herd to fall there takes over.
+A choice is worth W of the herd that it leaves: the mean solved value after a solo roll. Two caches
+make this quick, and neither can change an answer. In each, a herd has one slot, picked by a hash of
+its code, and the latest herd to fall there takes it over. A slot holds the code plus 1, and then
+
+means       : (MEAN_SLOTS, 2) the herd's W
+shortlists  : (SHORTLIST_SLOTS, 2 * SHORTLIST + 2) its best choices with a stock to itself, as pairs
+              of a value and a choice
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from superfarmer_math.game.words import BADGER, BIG_DOG, RABBIT, SMALL_DOG
-from superfarmer_math.model.steps import EARNS_BADGER
-from superfarmer_math.support.arrays import Floats
+from superfarmer_math.game.words import BADGER, RABBIT
+from superfarmer_math.model.herds import Herds
+from superfarmer_math.model.steps import Axes, RollSteps
+from superfarmer_math.solver.bellman.roll_kernels import best_landings, land
+from superfarmer_math.support.arrays import Floats, Indices, Integers
 from superfarmer_math.support.compiling import kernel
-
-Integers = NDArray[np.integer]
 
 SHORTLIST = 31
 MEAN_SLOTS, SHORTLIST_SLOTS = 1 << 19, 1 << 15
@@ -25,66 +27,44 @@ _MARGIN = 1 + 1e-6  # Far more than the error of any solved value.
 
 
 class Exchanges(NamedTuple):
-    """See `Lookups`. A herd's code is `counts @ radix`."""
+    """The arrays of an `ExchangeTable`, and the grid's radix."""
 
-    give: Integers
-    line: Integers
-    arrivals: Integers
+    give: Herds
+    line: Indices
+    arrivals: Herds
     radix: Integers
 
 
 class Values(NamedTuple):
-    """The arrays of a `ValueTable`, of its grid and of its roll steps."""
+    """The arrays of a `ValueTable`, with its grid and its roll."""
 
-    core: Integers
+    axes: Axes
+    steps: RollSteps
+    core: Indices
     values: Floats
     near: float
-    wins_from: Integers
-    sizes: Integers
-    first: Integers
-    badger_stride: int
-    weights: Floats
-    denominator: float
-    first_case: Integers
-    row_step: Integers
-    rabbits: Integers
-    loses_from: Integers
 
 
 @kernel
 def _mean_after_roll(code: int, table: Values) -> float:
-    core, values, near, wins_from, sizes, first, badger_stride = table[:7]
-    weights, denominator, first_case, row_step, bred, loses_from = table[7:]
-    row, held = divmod(code, sizes[RABBIT])
-    if held >= wins_from[row]:
+    """W of the herd with this code, or 0 if it has won."""
+    axes, steps, core, values, near = table
+    row, held = divmod(code, axes.sizes[RABBIT])
+    if held >= axes.wins_from[row]:
         return 0.0
-    landed, guard = np.zeros(first_case[-1], np.int64), 0
-    rest = row
-    for animal in range(1, BADGER):
-        rest, count = divmod(rest, sizes[animal])
-        guard += (count > 0) * ((animal == SMALL_DOG) + 2 * (animal == BIG_DOG))
-    for animal in range(1, BADGER):
-        row, count = divmod(row, sizes[animal])
-        for case in range(len(landed)):
-            landed[case] += row_step[guard, first[animal] + count, case]
-    has_badger, total = row > 0, 0.0
+    weights, landed = steps.weights, np.empty(len(steps.keeps_joker), np.int64)
+    least, cells = np.empty(len(weights)), np.empty(len(weights), np.int32)
+    guard, badger = land(row, axes, steps, landed)
+    best_landings(held, guard, badger, landed, axes, steps, core, values, near, least, cells)
+    total = 0.0
     for outcome in range(len(weights)):
-        plain, least = first_case[outcome], np.inf
-        for case in range(plain, first_case[outcome + 1] if has_badger else plain + 1):
-            target, rabbits = landed[case] & (EARNS_BADGER - 1), bred[guard, case, held]
-            if rabbits >= wins_from[target + badger_stride * (has_badger and case == plain)]:
-                least = 0.0
-                break
-            if landed[case] >= EARNS_BADGER or held >= loses_from[guard, case]:
-                target += badger_stride
-            cell = core[target] + rabbits
-            least = min(least, values[cell] if cell < core[target + 1] else near)
-        total += weights[outcome] * least
-    return total / denominator
+        total += weights[outcome] * least[outcome]
+    return total / steps.denominator
 
 
 @kernel
 def _slot(code: int, slots: int) -> int:
+    """A herd's place in a cache whose size is a power of 2."""
     return (code * _SCATTER >> 12) & (slots - 1)
 
 
@@ -93,9 +73,9 @@ def _leads_to(
     herd: Integers,
     supply: Integers,
     choice: int,
-    give: Integers,
-    line: Integers,
-    arrivals: Integers,
+    give: Herds,
+    line: Indices,
+    arrivals: Herds,
     radix: Integers,
 ) -> int:
     """The code of the herd that an affordable choice leaves, or -1 if the stock forbids it."""
@@ -116,7 +96,11 @@ def weigh(
     means: Floats,
     out: Floats,
 ) -> None:
-    """The value of each choice, or inf if it is illegal."""
+    """The value of each of one herd's choices, or inf if it is illegal.
+
+    herd, supply : (8,) what the player holds, and what is left in the stock
+    out          : (choices,)
+    """
     give, line, arrivals, radix = exchanges
     out[:] = 0.0
     for animal in range(BADGER):
@@ -135,7 +119,10 @@ def weigh(
 
 @kernel
 def _shortlist(values: Floats, out: Floats) -> None:
-    """The least values in rising order, each followed by its choice. Ties keep their order."""
+    """Fills `out` with the least values in rising order, each followed by its choice.
+
+    Ties keep their order, and places left over get the choice -1.
+    """
     for place in range(SHORTLIST):
         out[2 * place], out[2 * place + 1] = np.inf, -1
     for choice in range(len(values)):
@@ -149,8 +136,8 @@ def _shortlist(values: Floats, out: Floats) -> None:
 
 @kernel
 def best_choices(
-    herds: Integers,
-    stocks: Integers,
+    herds: Herds,
+    supplies: Herds,
     tie: float,
     more_is_better: bool,
     exchanges: Exchanges,
@@ -159,19 +146,23 @@ def best_choices(
     shortlists: Floats,
     out: Integers,
 ) -> None:
-    """For each column of `herds`, the first choice within `tie` of the best that its stock allows.
+    """For each herd, the first choice within `tie` of the best that its stock allows.
 
     Where more animals are never worse, a shared stock can only make a choice worse than it is
-    alone. So the search can stop at the first choice that even alone is worse than the best found.
+    alone. So the search goes down the herd's shortlist, and stops at the first choice that even
+    alone is worse than the best found. Only if there is none does it weigh every choice.
+
+    herds, supplies : (8, n) what each player holds, and what is left in their stock
+    out             : (n,)
     """
     give, line, arrivals, radix = exchanges
-    sizes, count = table.sizes, line.shape[1]
+    sizes, count = table.axes.sizes, line.shape[1]
     herd, supply, alone = np.empty(8, np.int64), np.empty(8, np.int64), np.empty(8, np.int64)
     values = np.empty(count)
     for game in range(len(out)):
         code = 0
         for piece in range(8):
-            herd[piece], supply[piece] = herds[piece, game], stocks[piece, game]
+            herd[piece], supply[piece] = herds[piece, game], supplies[piece, game]
             alone[piece] = sizes[piece] - 1 - herd[piece]
             code += herd[piece] * radix[piece]
         chosen = -1
@@ -183,11 +174,9 @@ def best_choices(
                 shortlists[slot, 0] = code + 1
             best = np.inf
             for place in range(SHORTLIST):
-                value, choice = (
-                    shortlists[slot, 1 + 2 * place],
-                    int(shortlists[slot, 2 + 2 * place]),
-                )
-                if best == 0 or value > (best + tie) * _MARGIN:
+                value_alone = shortlists[slot, 1 + 2 * place]
+                choice = int(shortlists[slot, 2 + 2 * place])
+                if best == 0 or value_alone > (best + tie) * _MARGIN:
                     chosen = count
                     for earlier in range(place):
                         choice = int(shortlists[slot, 2 + 2 * earlier])

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model import limits, steps
-from superfarmer_math.model.exchange_table import Restriction, exchange_table
+from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver.bellman import exchange_kernels, roll_kernels
 from superfarmer_math.support import progress
@@ -41,8 +41,8 @@ class Bellman:
     """
 
     def __init__(self, rules: Rules, restriction: Restriction, threads: int) -> None:
-        table = exchange_table(rules, restriction)
         self.grid, self._threads = grid_of(rules), threads
+        table = self.grid.exchanges(restriction)
         self._axes = steps.axes_of(self.grid)
         self._exchanges = steps.exchange_steps(self.grid, table)
         self.rolls = steps.roll_steps(rules)

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.words import BADGER
-from superfarmer_math.model.roll_table import Herds, roll_table
+from superfarmer_math.model.herds import Herds
+from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.solver.proof import bounds as proof
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
@@ -83,14 +84,13 @@ class _Search:
 
     def _landings(self, herds: Herds) -> NDArray[np.int32]:
         """By herd and case: where it lands, with each outcome's cases in order of value."""
-        first_case = self.roll_table.first_case
-        outcome = np.repeat(np.arange(len(first_case) - 1), np.diff(first_case))
+        outcome = self.roll_table.outcome_of
         values: Floats = self.table.of_cases(herds)
-        values[self.table.is_won(herds)] = 0
+        values[self.table.grid.wins(herds)] = 0
         needs_badger = [case.joker is not None for case in self.roll_table.cases]
         values[np.outer(herds[:, BADGER] == 0, needs_badger)] = np.inf
-        best = np.minimum.reduceat(values, first_case[:-1], axis=1)[:, outcome]
-        after = self.roll_table.rolled(herds)
+        best = self.roll_table.least_by_outcome(values, herds)[:, outcome]
+        after = self.roll_table.after_every_case(herds)
         landings = np.where(values == 0, WON, NEAR).astype(np.int32)
         landings[values > best * self.margin] = _RULED_OUT
         going_on = (landings == NEAR) & self.table.in_core(after)
@@ -110,4 +110,4 @@ class _Search:
         return tuple((weight, herds) for herds, weight in merged.items())
 
     def _decoded(self, keys: list[int]) -> Herds:
-        return np.asarray(np.array(keys, np.int64)[:, None] // self.radix % self.table.grid.sizes)
+        return self.table.grid.herds_of(np.array(keys, np.int64))

@@ -9,7 +9,7 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules, ask_joker, box_for, read_dice
-from superfarmer_math.game.winning import default_joker
+from superfarmer_math.game.turn import default_joker
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.table.moves import Offer

@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from superfarmer_math.game.exchange import Exchange, objection
-from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.herd import UNLIMITED, Herd
 from superfarmer_math.game.rules import Rules, read_dice
 from superfarmer_math.game.words import ANIMALS, read_name
-from superfarmer_math.model.lookups import Numbers, columns, lookups_of
+from superfarmer_math.model.exchange_table import exchange_table
+from superfarmer_math.model.herds import as_array
 from superfarmer_math.solver.solution import Solution, values_of
+from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
-from superfarmer_math.table.dues import BOUNDLESS
 from superfarmer_math.table.moves import Offer
 from superfarmer_math.table.players.base import Player, box_of
 from superfarmer_math.table.state import Table
@@ -45,7 +46,7 @@ class Solved(Player):
     def choose_exchange(self, table: Table) -> Exchange | Offer | None:
         greedy, herd, stock = self._greedy_at(table), table.herd, table.stock
         if (choice := greedy.usual_choice(herd, stock)) is None:
-            choice = int(greedy.best_choices(columns([herd]), columns([stock]))[0])
+            choice = int(greedy.best_choices(as_array(herd), as_array(stock))[0])
         return greedy.choices[choice]
 
     def choose_joker(self, table: Table, blue: str, orange: str) -> str | None:
@@ -102,7 +103,7 @@ class Trader(Solved):
         return (
             (wins or not self.rules.has_won(after))
             and self._gains(partner, after)
-            and not objection(self.rules, partner, returned, BOUNDLESS)
+            and not objection(self.rules, partner, returned, UNLIMITED)
         )
 
     def _gains(self, before: Herd, after: Herd) -> bool:
@@ -125,13 +126,13 @@ class Monopolist(Solved):
         self.greed: float = float(greed)
 
     def choose_exchange(self, table: Table) -> Exchange | Offer | None:
-        greedy, lookups, stock = self._greedy_at(table), lookups_of(table.rules), table.stock
+        greedy, exchanges, stock = self._greedy_at(table), exchange_table(table.rules), table.stock
         values = greedy.values(table.herd, stock)
         if values.min() > 0:
             animal = ANIMALS.index(self.species)
-            got = lookups.arrivals[lookups.line[animal] + stock[self.species]]
+            got = exchanges.arrivals[exchanges.line[animal] + stock[self.species]]
             each = self.greed / max(self.rules.stock[self.species], 1)
-            values -= each * (got - lookups.give[animal])
+            values -= each * (got - exchanges.give[animal])
         best = values.min() + values_of(self.solution).tie
         return greedy.choices[int(np.argmax(values <= best))]
 
@@ -144,22 +145,12 @@ class SolvedChooser:
 
     def __init__(self, solution: Solution) -> None:
         self._table, self._greedy = values_of(solution), _greedy(solution)
-        self._lookups = lookups_of(solution.rules)
 
-    def exchanges(self, question: Question) -> Numbers:
-        return self._greedy.best_choices(question.herds, question.stock)
+    def exchanges(self, question: Question) -> Integers:
+        return self._greedy.best_choices(question.herds, question.supply)
 
-    def jokers(self, question: Question, outcomes: Numbers) -> Numbers:
-        first_case = self._lookups.rolls.first_case
-        first, last = first_case[outcomes], first_case[outcomes + 1] - 1
-        values = np.empty((int((last - first).max()) + 1, len(outcomes)))
-        for option in range(len(values)):
-            cases = np.minimum(first + option, last)
-            after, _ = self._lookups.rolled(question.herds, question.stock, cases)
-            won = self._lookups.have_won(after, cases == first)
-            values[option] = np.where(won, 0.0, self._table.of_herds(after.T.astype(np.int64)))
-        tied = values <= self._table.tied_up_to(values.min(axis=0))
-        return np.asarray(first + tied.argmax(axis=0))
+    def jokers(self, question: Question, outcomes: Integers) -> Integers:
+        return self._table.best_cases(question.herds, question.supply, outcomes)
 
 
 def check_rules(player: Solved, rules: Rules) -> None:

@@ -8,14 +8,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from superfarmer_math.model.lookups import MAX_OF_A_KIND, lookups_of
+from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.support.errors import TooLarge
 from superfarmer_math.support.progress import report
 from superfarmer_math.support.threads import run_chunks, thread_count
-from superfarmer_math.table.dues import Dues
 from superfarmer_math.table.players.solved import Solved, SolvedChooser
 from superfarmer_math.table.simulation.choosers import StrategyChooser
-from superfarmer_math.table.simulation.lockstep import Chooser, Lockstep
+from superfarmer_math.table.simulation.lockstep import MAX_OF_A_KIND, Chooser, Lockstep
 from superfarmer_math.table.simulation.referee import SCORE_COLUMNS, Scores, Setup, played
 from superfarmer_math.table.simulation.workers import shared_out
 
@@ -34,7 +33,7 @@ def scores_of(setup: Setup, games: int, workers: int | None) -> Scores:
         play = functools.partial(_in_lockstep, setup, choosers)
         _in_processes(play, _ASKING_BATCH, scores, workers or 1)
     else:
-        play = functools.partial(played, setup, dues=Dues(setup.rules))
+        play = functools.partial(played, setup)
         _in_processes(play, _PLAIN_BATCH, scores, workers or 1)
     return scores
 
@@ -46,7 +45,7 @@ def choosers_of(setup: Setup) -> list[Chooser] | None:
     if not all(type(seat.player) is Solved or seat.is_solo for seat in setup.seats):
         return None
     try:
-        lookups_of(setup.rules)
+        exchange_table(setup.rules)
     except TooLarge:
         return None
     return [

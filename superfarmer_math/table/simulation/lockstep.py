@@ -1,7 +1,10 @@
-"""The fast way to play: thousands of games at once in arrays, all at the same turn and seat.
+"""The array path: thousands of games at once, all at the same turn and seat.
 
-It serves tables where nobody trades. It follows `game.Game` step for step, and the tests hold it
-to that, turn by turn on the same dice. Whoever sits down answers for many games at a time.
+It serves tables where nobody trades. A turn is `game.turn.play_turn` on the tables of `model/`, and
+places are given out as in `table.game.Game`. The tests hold it to that, turn by turn on the same
+dice. Whoever sits down is a `Chooser`, and answers for many games at a time.
+
+Arrays of herds are (games, 8), and stored piece by piece, since numpy is slow along a short axis.
 """
 
 from __future__ import annotations
@@ -11,14 +14,14 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from superfarmer_math.game.herd import from_counts
 from superfarmer_math.game.words import BADGER
-from superfarmer_math.model.lookups import Columns, Numbers, columns, lookups_of
-from superfarmer_math.support.arrays import Mask
-from superfarmer_math.table.dues import Dues
+from superfarmer_math.model.exchange_table import exchange_table
+from superfarmer_math.model.herds import Herds, as_array, wins
+from superfarmer_math.model.roll_table import roll_table
+from superfarmer_math.support.arrays import Integers, Mask
 from superfarmer_math.table.game import Game
 from superfarmer_math.table.simulation.dice import Cup, keys_of
-from superfarmer_math.table.simulation.fingerprint import PRIME, weight
+from superfarmer_math.table.simulation.fingerprint import PRIME, code, weight
 from superfarmer_math.table.simulation.referee import (
     FINGERPRINT,
     LENGTH,
@@ -28,38 +31,53 @@ from superfarmer_math.table.simulation.referee import (
     score_of,
 )
 
+MAX_OF_A_KIND = 2_000
+"""Past this the tables would take longer to fill than they save."""
+
 
 class Question(NamedTuple):
-    """One seat's position in each of some games."""
+    """One seat's position in each of n games."""
 
     turn: int
-    games: Numbers
-    herds: Columns
-    stock: Columns
+    games: Integers  # (n,) their numbers in the simulation
+    herds: Herds  # (n, 8)
+    supply: Herds  # (n, 8) what is left in the stock
 
     def of(self, which: Mask) -> Question:
-        herds, stock = self.herds.compress(which, axis=1), self.stock.compress(which, axis=1)
-        return Question(self.turn, self.games[which], herds, stock)
+        """The same in some of these games."""
+        herds, supply = (each.T.compress(which, axis=1).T for each in (self.herds, self.supply))
+        return Question(self.turn, self.games[which], herds, supply)
+
+    def holding(self, herds: Herds) -> Question:
+        """The position with new herds, the difference settled with the stock."""
+        supply = self.supply + self.herds - herds
+        supply[:, BADGER] = 0
+        return Question(self.turn, self.games, herds, supply)
 
 
 class Chooser(Protocol):
-    def exchanges(self, question: Question) -> Numbers:
-        """The number of each game's choice."""
+    def exchanges(self, question: Question) -> Integers:
+        """(n,): each game's choice in the exchange table. One that the stock forbids is a pass."""
 
-    def jokers(self, question: Question, outcomes: Numbers) -> Numbers:
-        """For each game, the case of its outcome that has the chosen use of the joker."""
+    def jokers(self, question: Question, outcomes: Integers) -> Integers:
+        """(n,): for each game, the case of its outcome that has the chosen use of the joker."""
 
 
 class Lockstep:
-    """Some games of a match. `scores` is complete once `turns` has run out."""
+    """Some games of a simulation. `scores` is complete once `turns` has run out.
+
+    herds : (seats, 8, games)
+    """
 
     def __init__(self, setup: Setup, games: range, choosers: Sequence[Chooser]) -> None:
         self._setup, self._choosers, self._first_game = setup, choosers, games.start
-        self._lookups, self._cup = lookups_of(setup.rules), Cup(setup.rules)
-        self._keys = keys_of(setup.seed, games)
-        opening, count = Game(Dues(setup.rules), setup.herds, setup.play_on), len(games)
-        self.herds = [columns([herd]).repeat(count, axis=1) for herd in opening.herds]
-        self._stock = columns([from_counts(opening.stock)]).repeat(count, axis=1)
+        self._exchanges, self._rolls = exchange_table(setup.rules), roll_table(setup.rules)
+        self._choice_codes = np.array(list(map(code, self._exchanges.choices)))
+        self._case_codes = np.array([code(case.joker) for case in self._rolls.cases])
+        self._cup, self._keys = Cup(setup.rules), keys_of(setup.seed, games)
+        opening, count = Game(setup.rules, setup.herds, setup.play_on), len(games)
+        self.herds = as_array(*opening.herds).astype(np.int16)[:, :, None].repeat(count, axis=2)
+        self._supply = np.array(opening.supply, np.int16)[:, None].repeat(count, axis=1)
         self.scores = np.tile(np.array(score_of(opening), np.int32), (count, 1))
         self._placed = np.full(count, len(opening.places))
         self._playing = np.full((len(choosers), count), not opening.is_over)
@@ -75,42 +93,38 @@ class Lockstep:
             if not self._playing.any():
                 return
 
-    def _play(self, turn: int, seat: int, games: Numbers) -> None:
-        herds, stock = self.herds[seat].take(games, axis=1), self._stock.take(games, axis=1)
-        now = Question(turn, games + self._first_game, herds, stock)
-        if self._setup.rules.badger:
-            now = self._without_winners(seat, now, herds[BADGER] > 0)
+    def _play(self, turn: int, seat: int, games: Integers) -> None:
+        herds, supply = self.herds[seat].take(games, axis=1), self._supply.take(games, axis=1)
+        rules, now = self._setup.rules, Question(turn, games + self._first_game, herds.T, supply.T)
+        now = self._without_winners(seat, now, wins(rules, now.herds))
         now = self._exchange(seat, now)
-        now = self._without_winners(seat, now, now.herds[BADGER] > 0)
-        now, has_joker = self._roll(seat, now)
-        self._store(seat, self._without_winners(seat, now, has_joker))
+        now = self._without_winners(seat, now, wins(rules, now.herds))
+        self._store(seat, self._without_winners(seat, *self._roll(seat, now)))
 
     def _exchange(self, seat: int, now: Question) -> Question:
         choices = self._choosers[seat].exchanges(now)
-        self._note_shortages(now, self._lookups.asked.take(choices, axis=1) > now.stock)
-        after = self._lookups.exchanged(now.herds, now.stock, choices)
-        made = np.flatnonzero((after != now.herds).any(axis=0))
-        self._note_choices(seat, now, made, self._lookups.choice_codes[choices[made]])
-        return _holding(now, after)
+        self._note_shortages(now, now.supply < self._exchanges.asked.take(choices, axis=1).T)
+        after, legal = self._exchanges.after(now.herds, now.supply, choices)
+        made = np.flatnonzero(legal & (choices > 0))
+        self._note_choices(seat, now, made, self._choice_codes[choices[made]])
+        return now.holding(after)
 
     def _roll(self, seat: int, now: Question) -> tuple[Question, Mask]:
-        """The position after the roll, and where the joker is still unused."""
-        rolls, games = self._lookups.rolls, now.games - self._first_game
+        """The position after the roll, and the games that it wins."""
+        first_case, games = self._rolls.first_case, now.games - self._first_game
         position = (now.turn - 1) * len(self.herds) + seat
         outcomes = self._cup.outcomes(self._keys[games], np.array([position], np.uint64))
-        cases, holders = rolls.first_case[outcomes], now.herds[BADGER] > 0
-        if (asked := holders & (rolls.first_case[outcomes + 1] > cases + 1)).any():
+        cases = first_case[outcomes]
+        if (asked := (now.herds[:, BADGER] > 0) & (first_case[outcomes + 1] > cases + 1)).any():
             cases[asked] = self._choosers[seat].jokers(now.of(asked), outcomes[asked])
-            self._note_choices(seat, now, asked, self._lookups.case_codes[cases[asked]])
-        after, short = self._lookups.rolled(now.herds, now.stock, cases)
+            self._note_choices(seat, now, asked, self._case_codes[cases[asked]])
+        after, won, short = self._rolls.after(now.herds, now.supply, cases)
         self._note_shortages(now, short)
-        if self._setup.rules.badger:
-            for herds in self.herds:
-                herds[BADGER, games[after[BADGER] > 0]] = 0
-        return _holding(now, after), holders & (cases == rolls.first_case[outcomes])
+        self.herds[:, BADGER, games[after[:, BADGER] > 0]] = 0  # Who earns the badger takes it.
+        return now.holding(after), won
 
-    def _without_winners(self, seat: int, now: Question, has_joker: Mask) -> Question:
-        won = self._lookups.have_won(now.herds, has_joker)
+    def _without_winners(self, seat: int, now: Question, won: Mask) -> Question:
+        """Gives the seat its place in the games that it has `won`, and returns the others."""
         if not won.any():
             return now
         winners = now.of(won)
@@ -118,36 +132,29 @@ class Lockstep:
         self.scores[games[self._placed[games] == 0], LENGTH] = now.turn
         self._place(seat, games)
         over = games[self._placed[games] == len(self.herds) - 1]
-        self._place(self._playing[:, over].argmax(axis=0), over)
+        self._place(self._playing[:, over].argmax(axis=0), over)  # The last one left.
         if not self._setup.play_on:
             self._playing[:, games] = False
-        going_on = self._playing[:, games].any(axis=0)
-        self._store(seat, _holding(winners, winners.herds * ~going_on))
+        # Where play goes on, the finished herd goes back to the stock.
+        going_on = np.asarray(self._playing[:, games].any(axis=0))
+        self._store(seat, winners.holding(winners.herds * ~going_on[:, None]))
         return now.of(~won)
 
-    def _place(self, seats: int | Numbers, games: Numbers) -> None:
+    def _place(self, seats: int | Integers, games: Integers) -> None:
         self.scores[games, PLACES + self._placed[games]] = seats
         self._placed[games] += 1
         self._playing[seats, games] = False
 
-    def _note_choices(self, seat: int, now: Question, at: Mask | Numbers, codes: Numbers) -> None:
+    def _note_choices(self, seat: int, now: Question, at: Mask | Integers, codes: Integers) -> None:
         games, so_far = now.games[at] - self._first_game, self.scores[:, FINGERPRINT]
         so_far[games] = (so_far[games] + weight(now.turn, seat) * codes) % PRIME
 
     def _note_shortages(self, now: Question, short: Mask) -> None:
-        animals, at = np.divmod(np.flatnonzero(short), max(len(now.games), 1))
+        animals, at = np.divmod(np.flatnonzero(short.T), max(len(now.games), 1))
         self.scores[now.games[at] - self._first_game, SHORTAGES + animals] += 1
 
     def _store(self, seat: int, now: Question) -> None:
         games = now.games - self._first_game
-        for piece in range(BADGER):
-            self.herds[seat][piece][games] = now.herds[piece]
-            self._stock[piece][games] = now.stock[piece]
-        self.herds[seat][BADGER][games] = now.herds[BADGER]
-
-
-def _holding(now: Question, herds: Columns) -> Question:
-    """The position with new herds, the difference settled with the stock."""
-    stock = now.stock + now.herds - herds
-    stock[BADGER] = 0
-    return Question(now.turn, now.games, herds, stock)
+        for piece in range(BADGER + 1):
+            self.herds[seat, piece][games] = now.herds[:, piece]
+            self._supply[piece][games] = now.supply[:, piece]

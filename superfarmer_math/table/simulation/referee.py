@@ -13,10 +13,9 @@ from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.roll import Dice, joker_choices
 from superfarmer_math.game.rules import Rules, ask_joker, read_joker
 from superfarmer_math.game.words import ANIMALS
-from superfarmer_math.model.herds import false_as_none
+from superfarmer_math.model.answers import false_as_none
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, IllegalExchange, StrategyError
-from superfarmer_math.table.dues import Dues
 from superfarmer_math.table.game import MAX_SEATS, Game
 from superfarmer_math.table.moves import Offer
 from superfarmer_math.table.players.base import Seat, as_exchange
@@ -44,10 +43,10 @@ class Setup:
     seed: int
 
 
-def played(setup: Setup, games: range, dues: Dues) -> Scores:
+def played(setup: Setup, games: range) -> Scores:
     """The scores of these games."""
     cup, keys = Cup(setup.rules), keys_of(setup.seed, games).tolist()
-    ends = (_play(setup, cup, dues, *pair) for pair in zip(games, keys, strict=True))
+    ends = (_play(setup, cup, *pair) for pair in zip(games, keys, strict=True))
     return np.array([score_of(game) for game in ends], np.int32)
 
 
@@ -60,15 +59,15 @@ def score_of(game: Game) -> tuple[int, ...]:
 def one_game(setup: Setup, number: int) -> Game:
     """The game with this number, played again."""
     (key,) = keys_of(setup.seed, range(number, number + 1)).tolist()
-    return _play(setup, Cup(setup.rules), Dues(setup.rules), number, key)
+    return _play(setup, Cup(setup.rules), number, key)
 
 
 class _Fault(Exception):
     """A seat other than the one to play is at fault."""
 
 
-def _play(setup: Setup, cup: Cup, dues: Dues, number: int, key: int) -> Game:
-    game, seats = Game(dues, setup.herds, setup.play_on), setup.seats
+def _play(setup: Setup, cup: Cup, number: int, key: int) -> Game:
+    game, seats = Game(setup.rules, setup.herds, setup.play_on), setup.seats
     has_badger = setup.rules.badger
     rolls: list[Dice] = []
     try:
