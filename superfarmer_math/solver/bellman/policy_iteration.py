@@ -18,7 +18,7 @@ _LEAK = 2.0**-36
 """The first play may be too slow for floats. Letting this share of games end at each roll caps its
 values, until a play is found for which that makes little difference."""
 
-_POOR_HERDS, _POOR_ROUNDS, _POOR_UP_TO_TURNS = 70_000, 3, 1e4
+_POOR_HERDS, _POOR_ROUNDS, _POOR_UP_TO_TURNS = 70_000, 2, 1e4
 
 
 def best_values(bellman: Bellman) -> tuple[Floats, float]:
