@@ -1,9 +1,17 @@
 """The mathematics of an absorbing chain whose moves have whole weights over one denominator.
 
-Each step is a turn. Which nodes can win, are sure to win, or lie in a closed class is settled by
-graph search, so every linear system posed here has one solution.
+Each step is a turn. Q[i, j] (`moves`) is the chance to go from node i to node j, and w[i] the
+chance to win from i in one turn. Each quantity solves a linear system in Q:
 
-The bounds rest on this: if u is finite and one step, 1 + Q u, moves it by at most d < 1 at every
+    chance of ever winning    h = w + Q h
+    expected turns            u = 1 + Q u
+    expected squared turns    s = 2 u - 1 + Q s
+    expected visits           v = e + v Q,    where e is 1 at the start and 0 elsewhere
+
+Which nodes can win, are sure to win, or lie in a closed class is settled by graph search, so every
+system is posed on nodes where it has one solution.
+
+The bounds rest on this: if u is finite and its residual |1 + Q u - u| is at most d < 1 at every
 node, then u / (1 + d) <= the expected turns <= u / (1 - d). The rounding is counted into d.
 """
 
@@ -39,7 +47,12 @@ _GOOD_ENOUGH = 1e-9
 
 
 def weighted_sum(targets: Integers, weights: Integers, width: int) -> sparse.csr_array:
-    """A matrix whose row i has `weights[k]` added at `targets[i, k]`, unless that is `WON`."""
+    """A matrix whose row i has `weights[k]` added at `targets[i, k]`, unless that is `WON`.
+
+    targets : (rows, outcomes)
+    weights : (outcomes,)
+    result  : (rows, width)
+    """
     kept = targets != WON
     starts = np.concatenate([[0], np.cumsum(kept.sum(axis=1))]).astype(np.int32)
     entries = np.broadcast_to(weights, targets.shape)[kept], targets[kept].astype(np.int32), starts
@@ -49,7 +62,11 @@ def weighted_sum(targets: Integers, weights: Integers, width: int) -> sparse.csr
 
 
 def leading_to(moves: Any, targets: Mask) -> Mask:
-    """The nodes from which a target can be reached, the targets included."""
+    """The nodes from which a target can be reached, the targets included.
+
+    moves   : (nodes, nodes) sparse
+    targets : (nodes,), as is the result
+    """
     if targets.all() or not targets.any():
         return targets.copy()
     steps = csgraph.dijkstra(
@@ -59,7 +76,11 @@ def leading_to(moves: Any, targets: Mask) -> Mask:
 
 
 class Absorbing:
-    """`weights[i, j]` of `denominator` rolls lead from node i to node j. The others win."""
+    """`weights[i, j]` of `denominator` rolls lead from node i to node j. The others win.
+
+    weights, moves : (nodes, nodes) sparse: the counts of rolls, and Q
+    wins           : (nodes,) the count of rolls that win, which is w times the denominator
+    """
 
     def __init__(self, weights: sparse.csr_array, denominator: int) -> None:
         self.weights, self.denominator = weights, denominator
@@ -69,14 +90,17 @@ class Absorbing:
 
     @classmethod
     def from_outcomes(cls, next_nodes: Integers, weights: Integers) -> Absorbing:
+        """The chain in which outcome k, of weight `weights[k]`, takes i to `next_nodes[i, k]`."""
         return cls(weighted_sum(next_nodes, weights, len(next_nodes)), int(weights.sum()))
 
     @functools.cached_property
     def can_win(self) -> Mask:
+        """(nodes,) whether some sequence of rolls wins."""
         return leading_to(self.moves, self.wins > 0)
 
     @functools.cached_property
     def sure(self) -> Mask:
+        """(nodes,) whether a win is almost sure: no rolls lead to a node that cannot win."""
         return ~leading_to(self.moves, ~self.can_win)
 
     @functools.cached_property
@@ -86,9 +110,11 @@ class Absorbing:
             return ~self.can_win
         classes = csgraph.connected_components(self.moves, connection="strong")[1]
         sources, targets = classes[self._sources()], classes[self.weights.indices]
+        # A strongly connected class is closed if no move leaves it.
         return ~self.can_win & ~np.isin(classes, sources[sources != targets])
 
     def is_sure(self, node: int) -> bool:
+        """Whether a win is almost sure, for a node or `WON`."""
         return node == WON or bool(self.sure[node])
 
     def chance(self, node: int) -> float:
@@ -102,16 +128,22 @@ class Absorbing:
         return float(self._chances_of_never[node])
 
     def mean(self, node: int) -> float:
+        """The expected turns u, which are infinite unless a win is sure."""
         return float(self._proved_means[0][node]) if self.is_sure(node) else math.inf
 
     def bounds(self, node: int) -> tuple[float, float]:
+        """Two floats that are proved to enclose the expected turns."""
         mean = self.mean(node)
         if mean in (0, math.inf):
             return mean, mean
-        slack = self._proved_means[1] + 4 * _EPSILON  # For the two sums and divisions below.
-        return max(mean / (1 + slack), 1.0), mean / (1 - slack)
+        residual = self._proved_means[1] + 4 * _EPSILON  # For the two sums and divisions below.
+        return max(mean / (1 + residual), 1.0), mean / (1 - residual)
 
     def variance(self, node: int) -> float:
+        """The variance of the turns, which solves x = g + Q x.
+
+        g[i] is the variance, over one roll from i, of the expected turns that are then left.
+        """
         if node == WON or not self.sure[node]:
             return 0.0 if node == WON else math.inf
         if self._proved_means[0].max() > LONG_STAY:
@@ -120,9 +152,9 @@ class Absorbing:
                 return float(variance) if variance < sys.float_info.max else math.inf
         # Summing each turn's own variance avoids the cancellation in E[T^2] - E[T]^2.
         means, sources = self._proved_means[0], self._sources()
-        surprises = self.moves.data * (1 + means[self.weights.indices] - means[sources]) ** 2
+        deviations = self.moves.data * (1 + means[self.weights.indices] - means[sources]) ** 2
         gains = self.wins / self.denominator * (1 - means[:-1]) ** 2
-        gains += np.bincount(sources, surprises, self.size)
+        gains += np.bincount(sources, deviations, self.size)
         return float(total_reward(self.weights, self.denominator, gains, self.sure)[node])
 
     def visits(self, start: int) -> Floats:
@@ -135,17 +167,18 @@ class Absorbing:
         return visits
 
     def exact_mean(self, node: int) -> ExactNumber:
+        """The expected turns u as a fraction."""
         self._require_sure(node, "expected turns are")
         numerators, denominator = self._exact_means
         return ExactNumber(0 if node == WON else numerators[node], denominator)
 
     def exact_variance(self, node: int) -> ExactNumber:
+        """The variance s - u**2 as a fraction."""
         self._require_sure(node, "variance is")
         if node == WON:
             return ExactNumber(0, 1)
-        # The second moments s solve s = 2 u - 1 + Q s, where u are the means.
         means, scale = self._exact_means
-        squares, denominator = self._solved([2 * mean - scale for mean in means])
+        squares, denominator = self._solve_exactly([2 * mean - scale for mean in means])
         spread = squares[node] * scale - means[node] ** 2 * denominator
         return ExactNumber(spread, denominator * scale**2)
 
@@ -157,9 +190,10 @@ class Absorbing:
             )
 
     def _sources(self) -> Integers:
+        """(moves,) the node that each stored move leaves. `weights.indices` has where it goes."""
         return np.repeat(np.arange(self.size), np.diff(self.weights.indptr))
 
-    def _solved(self, gains: list[int]) -> tuple[list[int], int]:
+    def _solve_exactly(self, gains: list[int]) -> tuple[list[int], int]:
         """x = gains + Q x in fractions, for the nodes that are sure to win."""
         kept = sparse.csr_array(self.weights.multiply(self.sure[:, None]))
         kept.eliminate_zeros()
@@ -179,7 +213,7 @@ class Absorbing:
 
     @functools.cached_property
     def _exact_means(self) -> tuple[list[int], int]:
-        return self._solved([1] * self.size)
+        return self._solve_exactly([1] * self.size)
 
     @functools.cached_property
     def _proved_means(self) -> tuple[Floats, float]:
@@ -188,25 +222,27 @@ class Absorbing:
         try:
             moves = self.moves if sure.all() else self.moves[sure][:, sure]
             means[:-1][sure] = solve_transient(moves, np.ones(int(sure.sum())))
-            slack = self._largest_step(means)
+            residual = self._residual_bound(means)
         except NotConverged:
-            slack = math.inf
-        if slack <= _GOOD_ENOUGH:
-            return means, slack
+            residual = math.inf
+        if residual <= _GOOD_ENOUGH:
+            return means, residual
         try:  # A game of millions of turns is past what floats can prove, but not fractions.
             numerators, denominator = self._exact_means
             return np.array([*(each / denominator for each in numerators), 0]), _EPSILON
         except (TooLarge, OverflowError) as error:
-            if slack < 1e-3:
-                return means, slack
+            if residual < 1e-3:
+                return means, residual
             raise too_long(error) from error
 
-    def _largest_step(self, means: Floats) -> float:
+    def _residual_bound(self, means: Floats) -> float:
         """An upper bound on |1 + Q u - u|, from differences so that little is rounded."""
         sources = self._sources()
         terms = self.moves.data * (means[self.weights.indices] - means[sources])
+        # w and a row of Q add up to 1, so (Q u - u)[i] = sum(Q[i, j] (u[j] - u[i])) - w[i] u[i].
         leaving = self.wins / self.denominator * means[:-1]
         step = 1 - leaving + np.bincount(sources, terms, self.size)
         size = 1 + np.abs(leaving) + np.bincount(sources, np.abs(terms), self.size)
+        # A sum of n terms rounds by under n epsilons of its size. Forming the terms adds a few.
         rounding = (np.diff(self.weights.indptr) + 6) * _EPSILON * size
         return float((np.abs(step) + rounding)[self.sure].max(initial=0))

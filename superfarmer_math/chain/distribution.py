@@ -11,7 +11,7 @@ from scipy.sparse import csgraph
 from superfarmer_math.chain.absorbing import WON, Absorbing
 from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.chain.law import LawOfTurns
-from superfarmer_math.chain.survival import Survival
+from superfarmer_math.chain.survival import STUCK, Survival
 from superfarmer_math.linalg.total_reward import rows_of
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
@@ -127,4 +127,4 @@ class TurnDistribution(LawOfTurns):
     def _logs_at(self, turns: Floats) -> tuple[Floats, Floats]:
         winning, playing = self._survival.logs_at(turns).T
         with np.errstate(divide="ignore"):
-            return winning, np.logaddexp(playing, np.log(self._survival.at(turns)[:, 3]))
+            return winning, np.logaddexp(playing, np.log(self._survival.at(turns)[:, STUCK]))

@@ -1,4 +1,7 @@
-"""The chain as a graph: for networkx, and for the quickest and the likeliest win."""
+"""The chain as a graph: for networkx, and for the quickest and the likeliest win.
+
+A step of chance p has the length -log p, so the likeliest sequence of herds is a shortest path.
+"""
 
 from __future__ import annotations
 
@@ -76,6 +79,7 @@ def best_win(space: StateSpace, *, quickest: bool) -> WinningGame:
     # A certain step must cost something, or scipy could take it for no step.
     lengths.data = np.log(denominator / lengths.data) + 1e-12
     if quickest:
+        # Each step costs more than the surprise of a whole shortest game, so fewer steps win.
         depths = csgraph.dijkstra(lengths, indices=[0], unweighted=True)[0]
         lengths.data += depths[space.won].min() * math.log(denominator) + 1
     distances, previous = csgraph.dijkstra(lengths, indices=[0], return_predecessors=True)

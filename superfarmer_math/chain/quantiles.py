@@ -12,7 +12,10 @@ _ROUNDING_A_TURN = 2.0**-48
 
 
 def first_turns(rising: Callable[[Floats], Floats], levels: Floats) -> Floats:
-    """For each level, the first turn that reaches it, or `inf` if none does."""
+    """For each level, the first turn that reaches it, or `inf` if none does.
+
+    levels : (n,), as is the result. Early turns are tabulated, and later ones found by bisection.
+    """
     late, highest = 32.0, levels.max(initial=-math.inf)
     while late < math.inf and rising(np.array(late)) < highest:
         late = min(2 * late, _TABULATED if late < _TABULATED else math.inf)

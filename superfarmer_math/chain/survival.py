@@ -1,9 +1,16 @@
 """Follows a game's probability turn by turn: how much has won, is still playing, or is stuck.
 
-Nothing is subtracted, so tiny chances keep their relative accuracy. Once the mass in play keeps
-its shape from turn to turn, the rest is a geometric series. Where that never happens, as in a
-periodic or very slow game, a small chain is squared instead. Logarithms are carried beside the
-chances, for the turns at which those underflow.
+A node is *live* if it can still win, and a game that leaves those nodes without a win is *stuck*.
+Let Q be the moves among live nodes, w each one's chance to win in a turn, and m[t] the row of
+chances to be at each after t turns. For the length T of the game,
+
+    m[t] = m[t - 1] Q,    P(T = t) = m[t - 1] . w,    P(T > t) = sum(m[t]) + stuck[t].
+
+m is kept as its sum, `playing`, times a `shape` that adds up to 1. Nothing is subtracted, so tiny
+chances keep their relative accuracy. Once the shape stops changing (it is then the quasi-stationary
+distribution), the same share leaves in every turn, and the rest is a geometric series. Where that
+never happens, as in a periodic or very slow game, a small chain is squared instead. Logarithms are
+carried beside the chances, for the turns at which those underflow.
 """
 
 import functools
@@ -21,6 +28,9 @@ from superfarmer_math.support.errors import TooLarge
 MAX_SQUARED = 500
 MAX_STEPS = 100_000
 
+WINNING, WON_SO_FAR, PLAYING, STUCK, LOG_WINNING, LOG_PLAYING = range(6)
+"""The columns of the table."""
+
 _STEPS_BEFORE_SQUARING = 4096
 _BLOCK = 32
 _STRIDE = 1024
@@ -30,9 +40,11 @@ _extending = threading.Lock()
 
 
 class Survival:
-    """`table` has a row for each turn so far: won in it, won by it, in play, stuck.
+    """The chances of one game from `start`, tabulated as far as they have been asked for.
 
-    Two more columns hold the logarithms of the first and the third.
+    _onward : (live, live) Q transposed
+    _exits  : (2, live) each node's chance to win, and to get stuck, in one turn
+    _state  : the table, the shape (live,) after its last turn, and whether that shape has settled
     """
 
     def __init__(self, chain: Absorbing, start: int) -> None:
@@ -47,6 +59,7 @@ class Survival:
 
     @property
     def table(self) -> Floats:
+        """(turns so far, 6): won in the turn, won by it, playing, stuck, and two logarithms."""
         return self._state[0]
 
     def extend(self) -> bool:
@@ -72,22 +85,29 @@ class Survival:
             return True
 
     def at(self, turns: Floats) -> Floats:
-        """The rows for whole, finite turns that are not negative."""
+        """(turns, 4): the table's chances, for whole, finite turns that are not negative."""
         with progress.working("Following the game"):
             latest = turns.max(initial=0)
-            while len(self.table) <= latest and self.table[-1, 2] >= _UNDERFLOW and self.extend():
+            while (
+                len(self.table) <= latest
+                and self.table[-1, PLAYING] >= _UNDERFLOW
+                and self.extend()
+            ):
                 pass
             table, shape, settled = self._state
             last = len(table) - 1
             rows = table[np.minimum(turns, last).astype(np.int64), :4]
             if (far := turns > last).any():
-                ahead = self._geometric if settled or table[-1, 2] < _UNDERFLOW else self._squared
-                rows[far] = table[-1, 2] * ahead(shape, turns[far] - last)
+                playing = table[-1, PLAYING]
+                steady = settled or playing < _UNDERFLOW
+                tail = self._geometric_tail if steady else self._tail_by_squaring
+                rows[far] = playing * tail(shape, turns[far] - last)
+                # What had won or stuck by the end of the table stays so.
                 rows[far] += table[-1, :4] * [0, 1, 0, 1]
         return rows
 
     def logs_at(self, turns: Floats) -> Floats:
-        """For such turns, the logarithms of the mass that wins in each and that stays in play."""
+        """(turns, 2): the logarithms of the mass that wins in each turn and that stays in play."""
         with progress.working("Following the game"), np.errstate(divide="ignore", over="ignore"):
             while len(self.table) <= turns.max(initial=0) and self.extend():
                 pass
@@ -98,6 +118,7 @@ class Survival:
             if not len(far) or not shape.any():
                 rows[far] = -math.inf
                 return rows
+            # (live, 2): the chance to win in the next turn, and to stay in play.
             ends = np.column_stack([self._exits[0], self._onward.sum(axis=0)])
             for part in np.array_split(far, len(far) // (8 * _STRIDE) + 1):
                 between = turns[part] - last - 1
@@ -106,11 +127,15 @@ class Survival:
                     rate = np.log1p(-leaving) if leaving < 0.5 else np.log(shape @ ends[:, 1])
                     shapes, logs = shape, rate * between
                 else:
-                    shapes, logs = _log_advanced(shape, self._step, between)
-                rows[part] = table[-1, 5] + logs[:, None] + np.log(shapes @ ends)
+                    shapes, logs = _log_mass_after(shape, self._step, between)
+                rows[part] = table[-1, LOG_PLAYING] + logs[:, None] + np.log(shapes @ ends)
         return rows
 
-    def _geometric(self, shape: Floats, turns: Floats) -> Floats:
+    def _geometric_tail(self, shape: Floats, turns: Floats) -> Floats:
+        """(turns, 4): the chances so many turns on, for a mass of 1 that keeps its shape.
+
+        If the share `leaving` goes in each turn, (1 - leaving)**t is in play after t turns.
+        """
         exits = self._exits @ shape
         leaving = min(exits.sum(), 1 - 1e-16)
         if not leaving:
@@ -121,14 +146,15 @@ class Survival:
             winning = exits[0] * np.exp(rate * (turns - 1))
             return np.stack([winning, won, np.exp(rate * turns), stuck], axis=1)
 
-    def _squared(self, shape: Floats, turns: Floats) -> Floats:
+    def _tail_by_squaring(self, shape: Floats, turns: Floats) -> Floats:
+        """(turns, 4): the chances so many turns on, for a mass of 1 that begins in this shape."""
         # A count of turns is some long strides, by squaring, and a rest that a table holds.
         stride, rests = self._strides
         strides, rest = np.divmod(turns - 1, _STRIDE)
         rows = np.empty((len(turns), 4))
         for part in np.array_split(np.argsort(strides), len(turns) // _TURNS_AT_ONCE + 1):
             counts, which = np.unique(strides[part], return_inverse=True)
-            mass = _advanced(np.append(shape, [0, 0]), stride, counts)
+            mass = _mass_after(np.append(shape, [0, 0]), stride, counts)
             for few in np.array_split(np.arange(len(part)), len(part) // _STRIDE + 1):
                 columns = rests[rest[part[few]].astype(np.int64)]
                 rows[part[few]] = (mass[which[few], None, :] @ columns)[:, 0]
@@ -136,7 +162,7 @@ class Survival:
 
     @functools.cached_property
     def _step(self) -> Floats:
-        """One turn as a dense matrix, with two last states for won and stuck."""
+        """(live + 2, live + 2): one turn as a dense matrix. The last states are won and stuck."""
         size = self._exits.shape[1]
         if size > MAX_SQUARED:
             raise TooLarge(
@@ -149,30 +175,42 @@ class Survival:
 
     @functools.cached_property
     def _strides(self) -> tuple[Floats, Floats]:
-        """A stride's matrix; and by the turns after it, less one, each state's part in a row."""
+        """The two tables from which any late turn is put together.
+
+        stride : (live + 2, live + 2) the matrix of `_STRIDE` turns
+        rests  : (_STRIDE, live + 2, 4) at [r, i], the four chances r + 1 turns after state i
+        """
         size, step = self._exits.shape[1], self._step
         winning, playing = np.append(self._exits[0], [0, 0]), step[:, :size].sum(axis=1)
         rests = [np.column_stack([winning, step[:, size], playing, step[:, -1]])]
         while len(rests) < _STRIDE:
             rests.append(step @ rests[-1])
         for _ in range(_STRIDE.bit_length() - 1):
-            step = _twice(step)
+            step = _square(step)
         return step, np.array(rests)
 
 
-def _advanced(start: Floats, power: Floats, counts: Floats) -> Floats:
-    """The mass after each of these counts of steps. The last two states absorb."""
+def _mass_after(start: Floats, power: Floats, counts: Floats) -> Floats:
+    """start @ power**count for each count, by repeated squaring. The last two states absorb.
+
+    start  : (states,)
+    power  : (states, states)
+    result : (counts, states)
+    """
     mass = np.tile(start, (len(counts), 1))
     while counts.any() and power[:-2, :-2].any():
         odd = counts % 2 == 1
         mass[odd] = mass[odd] @ power
-        power, counts = _twice(power), counts // 2
+        power, counts = _square(power), counts // 2
     mass[counts > 0] = mass[counts > 0] @ power
     return mass
 
 
-def _log_advanced(shape: Floats, step: Floats, counts: Floats) -> tuple[Floats, Floats]:
-    """After each of these counts of steps, the shape of the mass in play and its logarithm."""
+def _log_mass_after(shape: Floats, step: Floats, counts: Floats) -> tuple[Floats, Floats]:
+    """As `_mass_after` for the mass in play, rescaled at each step so that it cannot underflow.
+
+    Returns its shapes (counts, live) and the logarithms of its sums (counts,).
+    """
     shapes, logs = np.tile(shape, (len(counts), 1)), np.zeros(len(counts))
     power, scale = step[:-2, :-2], 0.0  # The moves in play are power * exp(scale).
     while counts.any():
@@ -183,7 +221,7 @@ def _log_advanced(shape: Floats, step: Floats, counts: Floats) -> tuple[Floats, 
         logs[odd] += scale + np.log(mass)
         counts = counts // 2
         if not scale and power.sum(axis=1).max() > 0.5:  # Only the exits show so slow a decay.
-            step = _twice(step)
+            step = _square(step)
             power = step[:-2, :-2]
         else:
             power = power @ power
@@ -196,7 +234,8 @@ def _log(chance: float) -> float:
     return math.log(chance) if chance else -math.inf
 
 
-def _twice(power: Floats) -> Floats:
+def _square(power: Floats) -> Floats:
+    """The square of a matrix whose rows add up to 1."""
     square: Floats = power @ power
     square /= square.sum(axis=1, keepdims=True)  # Or the rounding would double each time.
     return square

@@ -1,4 +1,11 @@
-"""The chain in sympy: its matrix, its generating function, and formulas in the dice."""
+"""The chain in sympy: its matrix, its generating function, and formulas in the dice.
+
+With Q the moves among nodes, w each node's chance to win in a turn, and T the length of a game,
+
+    E[z**T] = z (I - z Q)^-1 w    and    E[T] = (I - Q)^-1 1,    each read at the start.
+
+Algebra in symbols is costly, so nodes with the same future are lumped first.
+"""
 
 import math
 import numbers
@@ -43,6 +50,7 @@ class _LargeMatrix(sympy.SparseMatrix):  # type: ignore[misc]
 
 
 def transition_matrix(space: StateSpace) -> Any:
+    """(states, states): the chance of each step, in sympy's fractions."""
     size = len(space.herds)
     if size > MAX_MATRIX_HERDS:
         raise TooLarge(
@@ -89,6 +97,7 @@ def generating_function(space: StateSpace, variable: object) -> Any:
 
 
 def expected_turns_formula(space: StateSpace, blue_die: object, orange_die: object) -> Any:
+    """Solves (I - Q) u = 1 for the start, where Q holds polynomials in the faces' chances."""
     rules, start = space.rules, int(space.node_of[0])
     if blue_die is None and orange_die is None:
         blue_die, orange_die = (
@@ -125,6 +134,7 @@ def expected_turns_formula(space: StateSpace, blue_die: object, orange_die: obje
 
 
 def _matrix(rows: Sequence[Row], domain: Any) -> Any:
+    """(blocks, blocks): the moves that do not win, over a sympy domain."""
     entries = {
         block: inner
         for block, row in enumerate(rows)
@@ -134,6 +144,7 @@ def _matrix(rows: Sequence[Row], domain: Any) -> Any:
 
 
 def _ratio(numerator: Any, denominator: Any, arguments: Sequence[Any]) -> Any:
+    """Two polynomials' quotient in lowest terms, with `arguments` in place of their symbols."""
     above, below = numerator.cancel(denominator)
     values = dict(zip(above.ring.symbols, arguments, strict=True))
     return (above.as_expr() / below.as_expr()).xreplace(values)

@@ -2,6 +2,9 @@
 
 Sheep that never matter to the goal, say, multiply the herds but not the equations. Blocks are split
 until all nodes of a block have the same chance of each block (ordinary lumpability).
+
+The condition is that of `linalg.lumping`, which hashes 64-bit weights. Here chances may be
+polynomials, so rows are compared whole, and the search stops once there are too many blocks.
 """
 
 import functools
@@ -21,7 +24,8 @@ Row = dict[int, Any]
 def lumped(next_nodes: Integers, chances: Sequence[Any], start: int, most: int) -> list[Row] | None:
     """The blocks that `start` reaches, its own first, or None as soon as they exceed `most`.
 
-    `chances` has one for each outcome, of any type that can be added and hashed.
+    next_nodes : (nodes, outcomes) the node after each outcome of the dice, or `WON`
+    chances    : (outcomes,) of any type that can be added and hashed
     """
     links = weighted_sum(next_nodes, np.ones(len(chances), np.int64), len(next_nodes))
     reached = csgraph.breadth_first_order(links, start, return_predecessors=False)

@@ -1,4 +1,8 @@
-"""Sparse Gaussian elimination in any number type: fractions, or decimals of any precision."""
+"""Sparse Gaussian elimination in any number type: fractions, or decimals of any precision.
+
+Solves A x = b. Each step takes a pivot A[p, c], and subtracts A[i, c] / A[p, c] times row p from
+every other row i that is left. The steps are recorded, so that they serve for any b.
+"""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -21,14 +25,14 @@ class Elimination:
         self._number = number
         self._rows = [{column: number(entry) for column, entry in row.items()} for row in rows]
         self._steps: list[tuple[int, int, Any, list[tuple[int, Any]]]] = []
-        users: dict[int, set[int]] = {column: set() for column in range(len(rows))}
+        rows_with: dict[int, set[int]] = {column: set() for column in range(len(rows))}
         for place, row in enumerate(rows):
             for column in row:
-                users[column].add(place)
-        while users:
+                rows_with[column].add(place)
+        while rows_with:
             # The emptiest column fills in least, and its largest entry is a stable pivot.
-            column = min(users, key=lambda each: len(users[each]))
-            entries = {place: self._rows[place].pop(column) for place in users.pop(column)}
+            column = min(rows_with, key=lambda each: len(rows_with[each]))
+            entries = {place: self._rows[place].pop(column) for place in rows_with.pop(column)}
             if not any(entries.values()):
                 raise ZeroDivisionError("the matrix is singular")
             chosen = max(entries, key=lambda place: abs(entries[place]))
@@ -41,8 +45,8 @@ class Elimination:
                 )
             multiples = [(place, entry / pivot) for place, entry in entries.items()]
             for other in pivot_row:
-                users[other].remove(chosen)
-                users[other].update(entries)
+                rows_with[other].remove(chosen)
+                rows_with[other].update(entries)
             for place, multiple in multiples:
                 target = self._rows[place]
                 for other, entry in pivot_row.items():
@@ -50,6 +54,7 @@ class Elimination:
             self._steps.append((chosen, column, pivot, multiples))
 
     def solve(self, right: Sequence[int]) -> list[Any]:
+        """The x with A x = right: the recorded steps, then back substitution."""
         rest = [self._number(entry) for entry in right]
         for chosen, _, _, multiples in self._steps:
             for place, multiple in multiples:
@@ -62,4 +67,10 @@ class Elimination:
 
 
 def times(rows: Rows, vector: Sequence[int]) -> list[int]:
+    """The product A @ vector, in Python's unbounded integers."""
     return [sum(entry * vector[column] for column, entry in row.items()) for row in rows]
+
+
+def row_norms(rows: Rows) -> list[int]:
+    """The sum of the absolute entries of each row."""
+    return [sum(map(abs, row.values())) for row in rows]

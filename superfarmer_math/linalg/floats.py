@@ -1,4 +1,8 @@
-"""Solves x = gains + moves @ x in floats, where `moves` is a chain that is sure to be left.
+"""Solves x = g + Q x, that is (I - Q) x = g, in floats.
+
+Q (`moves`) holds the chances of moving among states that are sure to be left, and g (`gains`) what
+a visit to each earns. Then x is the expected total from each state. I - Q is called `system`, and
+the residual of a guess x is g - (I - Q) x.
 
 Every method here has a limit on its work, counted in operations so that no answer depends on the
 clock. A game has few slow modes, so plain Krylov steps usually suffice. Failing that comes a
@@ -33,7 +37,11 @@ _DIAGONAL_PIVOTS: dict[str, Any] = {"diag_pivot_thresh": 0, "options": {"Symmetr
 
 
 def solve_transient(moves: Any, gains: Floats, guess: Floats | None = None) -> Floats:
-    """The solution, refined until rounding hides its residual. It proves nothing: callers do."""
+    """The solution, refined until rounding hides its residual. It proves nothing: callers do.
+
+    moves        : (n, n) sparse
+    gains, guess : (n,), as is the result
+    """
     size = len(gains)
     if not size:
         return np.zeros(0)
@@ -68,7 +76,12 @@ def factorise(matrix: Any, share: float = 1.0) -> Any:
 
 
 def _work_to_factorise(matrix: sparse.csc_array) -> int:
-    """Eliminates in the pattern of A + A.T alone, which holds that of both factors."""
+    """An upper bound on the multiplications of an LU factorisation, by symbolic elimination.
+
+    It works in the pattern of A + A.T, which holds that of both factors. A row with k later
+    entries costs k**2, and hands them on to the row of the nearest, its parent in the elimination
+    tree.
+    """
     size = matrix.shape[0]
     ones = sparse.csc_array((np.ones(matrix.nnz), matrix.indices, matrix.indptr), matrix.shape)
     pattern = ones + 2 * size * sparse.eye_array(size)
@@ -96,6 +109,7 @@ def _by_columns(matrix: Any) -> sparse.csc_array:
 
 
 def _by_factors(system: Any, gains: Floats, start: Floats) -> Floats | None:
+    """x by LU factors and one step of refinement, or by sweeps if the factors cost too much."""
     try:
         factors = factorise(system, share=0.2)  # Unlike fractions, floats have another way.
     except TooLarge:
@@ -105,7 +119,11 @@ def _by_factors(system: Any, gains: Floats, start: Floats) -> Floats | None:
 
 
 def _gauss_seidel(system: Any) -> Callable[[Floats], Floats]:
-    """A sweep each way, block by block, which crosses a long chain at once. Nothing fills in."""
+    """The symmetric Gauss-Seidel preconditioner, v -> U^-1 D L^-1 v, on vectors of shape (n,).
+
+    L and U are the system's triangles, each with its diagonal D. Ordered by strongly connected
+    blocks, a sweep each way crosses a long chain at once. Nothing fills in.
+    """
     order = np.argsort(csgraph.connected_components(system, connection="strong")[1], kind="stable")
     ordered = system[order][:, order]
     diagonal, back = ordered.diagonal(), np.argsort(order)
@@ -119,16 +137,25 @@ def _gauss_seidel(system: Any) -> Callable[[Floats], Floats]:
 def _by_krylov(
     system: Any, gains: Floats, solution: Floats, sweep: Callable[[Floats], Floats] | None = None
 ) -> Floats | None:
-    """BiCGStab on the residual, again and again. None if that does not settle."""
+    """Iterative refinement: solve for the residual by BiCGStab, add that, and repeat.
+
+    solution : (n,) the first guess
+    sweep    : a preconditioner, if any
+
+    None if the residual does not fall to the level of rounding within the limit on work.
+    """
     steps = max(_KRYLOV_WORK // max(system.nnz, 1), _FEWEST_STEPS) // (3 if sweep else 1)
-    helper = sweep and linalg.LinearOperator(system.shape, sweep, dtype=float)
+    preconditioner = sweep and linalg.LinearOperator(system.shape, sweep, dtype=float)
     taken: list[None] = []
     before = np.inf
     for rounds_left in range(_REFINEMENTS, -1, -1):
         residual = gains - system @ solution
-        size, floor = np.abs(residual).max(), _ROUNDING * np.abs(solution).max()
+        size, rounding_level = np.abs(residual).max(), _ROUNDING * np.abs(solution).max()
         spent = not rounds_left or len(taken) >= steps
-        if size <= floor or (size <= _NOISE * floor and (spent or size > before / 2)):
+        # Near the level of rounding is enough, once the residual has stopped halving.
+        if size <= rounding_level or (
+            size <= _NOISE * rounding_level and (spent or size > before / 2)
+        ):
             return solution
         if spent:
             break
@@ -136,12 +163,12 @@ def _by_krylov(
             step, failed = linalg.bicgstab(
                 system,
                 residual / size,
-                rtol=max(1e-9, floor / size / 99),
+                rtol=max(1e-9, rounding_level / size / 99),
                 maxiter=min(_KRYLOV_STEPS, steps - len(taken)),
-                M=helper,
+                M=preconditioner,
                 callback=lambda _: taken.append(None),
             )
         if not np.isfinite(step).all() or (failed > 0 and not sweep):
-            return solution if size <= _NOISE * floor else None
+            return solution if size <= _NOISE * rounding_level else None
         solution, before = solution + size * step, size
     return None

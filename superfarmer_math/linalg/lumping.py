@@ -1,7 +1,11 @@
-"""Finds the unknowns of x = gains + Q x that must be equal, so that each is solved for once.
+"""Finds the unknowns of x = g + Q x that must be equal, so that each is solved for once.
 
-This is what `lumping` does for symbols, on arrays of whole weights, for chains of any size. Groups
-are split by a hash of their rows, which is quick. The result is then checked exactly.
+A partition of the nodes is a *lumping* if any two nodes i and j of one group have
+
+    g[i] = g[j]    and    sum(Q[i, k] for k in G) = sum(Q[j, k] for k in G) for every group G.
+
+Then x is constant on each group. Starting from the groups of equal gain, groups are split by a
+hash of those sums, which is quick on a chain of any size. The result is then checked exactly.
 """
 
 from collections.abc import Sequence
@@ -22,7 +26,11 @@ class Groups(NamedTuple):
 
 
 def lumped_groups(weights: Any, gains: Sequence[int]) -> Groups:
-    """Groups whose nodes have the same gain, and the same weight into each group."""
+    """Groups whose nodes have the same gain, and the same weight into each group.
+
+    weights : (nodes, nodes) sparse integers, Q times its denominator
+    gains   : (nodes,)
+    """
     kinds: dict[int, int] = {}
     group_of = np.array([kinds.setdefault(gain, len(kinds)) for gain in gains], np.int64)
     count, nodes, random = len(kinds), np.arange(len(gains)), np.random.default_rng(0)
@@ -36,5 +44,6 @@ def lumped_groups(weights: Any, gains: Sequence[int]) -> Groups:
         examples = np.unique(group_of, return_index=True)[1]
         members = sparse.csr_array((np.ones_like(nodes), (nodes, group_of)), (len(nodes), count))
         into = weights @ members
+        # Two hashes may have collided. Then the next round draws new ones.
         if not (into != into[examples[group_of]]).nnz:
             return Groups(group_of, examples, into[examples])

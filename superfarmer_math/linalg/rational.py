@@ -1,8 +1,13 @@
-"""Solves a sparse system of integers exactly.
+"""Solves A x = b exactly, for a sparse matrix A (`rows`) and a vector b (`right`) of integers.
 
 The unknowns fall into strongly connected blocks, which are solved one after another. A small block
-is eliminated in fractions. For a large one, `lifting` computes binary digits until continued
-fractions recognise the solution. Whatever is returned has been put back into every equation.
+is eliminated in fractions. For a large one, `lifting` computes binary digits until they reveal the
+fractions (rational reconstruction). That rests on Legendre's theorem:
+
+    if |y - n / d| < 1 / (2 d**2), then n / d is a convergent of the continued fraction of y.
+
+So it takes about twice as many places as d has bits. The unknowns share most of their denominator,
+so few need a continued fraction. Whatever is returned has been put back into every equation.
 """
 
 import graphlib
@@ -14,7 +19,7 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from superfarmer_math.linalg import lifting
-from superfarmer_math.linalg.elimination import Elimination, Rows, times
+from superfarmer_math.linalg.elimination import Elimination, Rows, row_norms, times
 from superfarmer_math.support import progress
 from superfarmer_math.support.errors import NoAnswer, NotConverged, TooLarge
 
@@ -25,6 +30,8 @@ MAX_BYTES = 10**9
 
 _SMALL_BLOCK = 10
 _SPARE_BITS = 32
+"""A fraction must fit this many more bits than one could by chance."""
+
 _SINGULAR = "The equations are singular, so they have no single solution."
 
 Solved = tuple[list[int], int]
@@ -37,7 +44,7 @@ def solve_exactly(rows: Rows, right: Sequence[int]) -> Solved:
     numerators, scales, common = [0] * len(rows), [1] * len(rows), 1
     ratios: dict[int, int] = {}
 
-    def current(unknown: int) -> int:
+    def over_common(unknown: int) -> int:
         if (scale := scales[unknown]) is not common and numerators[unknown]:
             if scale not in ratios:
                 ratios[scale] = common // scale
@@ -51,9 +58,10 @@ def solve_exactly(rows: Rows, right: Sequence[int]) -> Solved:
                 {inside[other]: entry for other, entry in rows[unknown].items() if other in inside}
                 for unknown in block
             ]
+            # Earlier blocks move to the right side. Unsolved unknowns are still 0.
             rest = [
                 right[unknown] * common
-                - sum(entry * current(other) for other, entry in rows[unknown].items())
+                - sum(entry * over_common(other) for other, entry in rows[unknown].items())
                 for unknown in block
             ]
             found, denominator = _solve_block(equations, rest)
@@ -63,13 +71,14 @@ def solve_exactly(rows: Rows, right: Sequence[int]) -> Solved:
                 _refuse_huge(len(rows), common)
             for unknown, numerator in zip(block, found, strict=True):
                 numerators[unknown], scales[unknown] = numerator, common
-        solved = [current(unknown) for unknown in range(len(rows))], common
+        solved = [over_common(unknown) for unknown in range(len(rows))], common
         if not _satisfies(rows, right, solved):
             raise NotConverged("The exact solution failed its check. Please report this.")
     return solved
 
 
 def refuse_many(unknowns: int) -> None:
+    """Raises `TooLarge` for a system past the limit, before it is built."""
     if unknowns > MAX_UNKNOWNS:
         raise TooLarge(
             f"The exact answer has {unknowns:,} unknowns, past the limit of {MAX_UNKNOWNS:,}. "
@@ -109,6 +118,7 @@ def _refuse_huge(unknowns: int, denominator: int) -> None:
 
 
 def _solve_block(rows: Rows, right: list[int]) -> Solved:
+    """One block's solution, as numerators over their least common denominator."""
     if len(rows) == 1 and (entry := rows[0].get(0)):
         only = Fraction(right[0], entry)
         return [only.numerator], only.denominator
@@ -121,19 +131,21 @@ def _solve_block(rows: Rows, right: list[int]) -> Solved:
         return [each.numerator * (common // each.denominator) for each in found], common
 
     # By Hadamard's inequality, no denominator has more bits than this.
-    most_bits = sum(sum(map(abs, row.values())).bit_length() for row in rows)
-    for attempt in _attempts(rows, right, most_bits):
-        for digits in attempt:
+    most_bits = sum(norm.bit_length() for norm in row_norms(rows))
+    for expansion in _liftings(rows, right, most_bits):
+        for digits in expansion:
             progress.report(f"{len(rows):,} unknowns, {digits.places * 3 // 10:,} digits")
-            solved = _recognised(digits)
+            solved = _reconstruct(digits)
             if solved and _satisfies(rows, right, solved):
                 return solved
-            if digits.places > 2 * (most_bits + digits.doubtful + _SPARE_BITS):
+            # So many digits would have shown any solution: this expansion is wrong.
+            if digits.places > 2 * (most_bits + digits.error_bits + _SPARE_BITS):
                 break
     raise NoAnswer(_SINGULAR)
 
 
-def _attempts(rows: Rows, right: list[int], most_bits: int) -> Iterator[Iterator[lifting.Digits]]:
+def _liftings(rows: Rows, right: list[int], most_bits: int) -> Iterator[Iterator[lifting.Digits]]:
+    """Ways to find digits, the cheapest first: floats, then ever longer decimals."""
     yield lifting.digits_by_floats(rows, right)
     precision = 150
     while precision < 150 + 4 * most_bits:
@@ -141,18 +153,21 @@ def _attempts(rows: Rows, right: list[int], most_bits: int) -> Iterator[Iterator
         precision *= 4
 
 
-def _recognised(digits: lifting.Digits) -> Solved | None:
+def _reconstruct(digits: lifting.Digits) -> Solved | None:
     """The simplest fractions that fit the digits, if there are digits enough to trust them."""
     found, common = [], 1
     for scaled in digits.scaled:
         # Once the denominator is known, half of the digits tell the numerator.
-        places = min(digits.places - digits.doubtful, common.bit_length() + 2 * _SPARE_BITS)
+        places = min(digits.places - digits.error_bits, common.bit_length() + 2 * _SPARE_BITS)
         if places < common.bit_length() + _SPARE_BITS:
             return None
         product = (scaled >> digits.places - places) * common
         numerator = (product + (1 << places - 1)) >> places
+        # If x times the denominator so far is not whole, the denominator lacks a factor.
         if abs(product - (numerator << places)) > 2 * common:
-            factor = _denominator(scaled * common, digits.places, common << digits.doubtful)
+            factor = _convergent_denominator(
+                scaled * common, digits.places, common << digits.error_bits
+            )
             if factor is None:
                 return None
             common *= factor
@@ -162,8 +177,12 @@ def _recognised(digits: lifting.Digits) -> Solved | None:
     return [numerator * ratios[scale] for numerator, scale in found], common
 
 
-def _denominator(scaled: int, places: int, error: int) -> int | None:
-    """That of the first convergent of scaled / 2**places to come within error / 2**places."""
+def _convergent_denominator(scaled: int, places: int, error: int) -> int | None:
+    """The denominator of the first convergent of scaled / 2**places within error / 2**places.
+
+    It is Euclid's algorithm, in which `miss` / 2**places is the distance from the number times
+    `denominator` to a whole number. None if the digits are too few to rule out a chance fit.
+    """
     most_bits = (places - error.bit_length() - _SPARE_BITS) // 2
     larger, miss = 1 << places, scaled & (1 << places) - 1
     before, denominator = 0, 1
@@ -177,5 +196,6 @@ def _denominator(scaled: int, places: int, error: int) -> int | None:
 
 
 def _satisfies(rows: Rows, right: Sequence[int], solved: Solved) -> bool:
+    """Whether A x = b holds exactly."""
     numerators, denominator = solved
     return times(rows, numerators) == [entry * denominator for entry in right]

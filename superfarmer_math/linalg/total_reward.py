@@ -2,6 +2,9 @@
 
 Floats lose about as many digits as a stay in the chain has. So a very long stay is solved in
 fractions, and only the answer is rounded.
+
+Q is `weights` / `denominator`, where `weights` is a sparse (nodes, nodes) matrix of integers.
+`gains` and x have shape (nodes,): what one visit earns, and the expected total from each node.
 """
 
 import itertools
@@ -76,10 +79,12 @@ def total_reward(
 
 
 def too_long(error: Exception) -> NotConverged:
+    """The error for a chain that neither floats nor fractions can solve."""
     return NotConverged(f"The game is too long for floats, and fractions cannot stand in: {error}")
 
 
 def _longest_stay(moves: Any) -> float:
+    """The most steps expected before the chain is left, or `inf` if floats cannot tell."""
     try:
         stays = solve_transient(moves, np.ones(moves.shape[0]))
     except NotConverged:
@@ -98,6 +103,7 @@ def _in_floats(moves: Any, gains: Floats) -> Floats:
 
 
 def _through_fractions(weights: Any, denominator: int, gains: Floats) -> list[float]:
+    """x correctly rounded. A float is a fraction over a power of 2, so the gains scale exactly."""
     ratios = [gain.as_integer_ratio() for gain in gains.tolist()]
     scale = max(below for _, below in ratios)
     whole = [above * (scale // below) for above, below in ratios]
