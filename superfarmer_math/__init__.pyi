@@ -19,7 +19,7 @@ from .solver.comparison import compare as compare
 from .solver.deadline import Deadline as Deadline
 from .solver.deadline import solve_deadline as solve_deadline
 from .solver.solution import Solution as Solution
-from .solver.solution import solve as solve
+from .solver.solving import solve as solve
 from .support.errors import BadInput as BadInput
 from .support.errors import IllegalExchange as IllegalExchange
 from .support.errors import NoAnswer as NoAnswer

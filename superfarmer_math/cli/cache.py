@@ -8,7 +8,8 @@ import numpy as np
 
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.exchange_table import Restriction
-from superfarmer_math.solver.solution import Solution, solve, values_of
+from superfarmer_math.solver.solution import Solution, values_of
+from superfarmer_math.solver.solving import solve
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.caching import folder, short_digest, source_digest, write_whole
 

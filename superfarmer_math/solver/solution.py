@@ -1,27 +1,21 @@
-"""`solve`, and the `Solution` that answers for every herd."""
+"""The `Solution`, which answers for every herd."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
 from superfarmer_math.game.rules import (
     Others,
     Rules,
-    as_rules,
     box_for,
     herd_among,
     herd_or_start,
     read_dice,
 )
 from superfarmer_math.game.words import spoken
-from superfarmer_math.model.exchange_table import Restriction
-from superfarmer_math.model.grid import grid_of
 from superfarmer_math.model.herds import as_array
 from superfarmer_math.solver import advice, stored
 from superfarmer_math.solver.advice import Choice
@@ -32,39 +26,11 @@ from superfarmer_math.support import progress
 from superfarmer_math.support.errors import NoAnswer
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.rounding import bound_text
-from superfarmer_math.support.threads import thread_count
 
 if TYPE_CHECKING:
     from superfarmer_math.chain.distribution import TurnDistribution
     from superfarmer_math.chain.exact_number import ExactNumber
     from superfarmer_math.chain.markov import MarkovChain
-
-
-def solve(
-    rules: Rules | None = None,
-    *,
-    never_get: Iterable[str] = (),
-    never_give: Iterable[str] = (),
-    threads: int | None = None,
-) -> Solution:
-    """The solo play with the fewest expected turns, for every herd.
-
-    `never_get` and `never_give` name animals that no exchange may ask for or hand over. The
-    answer is the same for any number of `threads`; by default every core is used.
-    """
-    rules, threads = as_rules(rules), thread_count(threads)
-    restriction = Restriction.of(never_get, never_give)
-    grid = grid_of(rules)
-    if not grid.winning_sets:
-        core = np.zeros(grid.rows + 1, np.int32)
-        return Solution(ValueTable(rules, restriction, core, np.zeros(0), math.inf))
-    with progress.working(f"Solving {grid.herds:,} herds"):
-        from superfarmer_math.solver.bellman.policy_iteration import best_values
-        from superfarmer_math.solver.bellman.update import Bellman
-
-        bellman = Bellman(rules, restriction, threads)
-        values, slack = best_values(bellman)
-    return Solution(ValueTable(rules, restriction, bellman.core, values, 1.0, tie=slack))
 
 
 class Solution:
