@@ -34,23 +34,107 @@ class TurnDistribution(LawOfTurns):
         self._chain, self._start = chain, start
 
     def mean(self) -> float:
-        """The expected turns, from the chain's linear system."""
+        """The expected turns, from the chain's linear system.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> round(turns.mean(), 9)
+        4.0
+        """
         return self._chain.mean(self._start)
 
     def var(self) -> float:
-        """The variance, from the chain's linear system."""
+        """The variance, from the chain's linear system.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> round(turns.var(), 9)
+        12.0
+        """
         return self._variance
 
     def exact_mean(self) -> ExactNumber:
-        """The expected turns as a fraction."""
+        """The expected turns as a fraction.
+
+        Returns
+        -------
+        ExactNumber
+
+        Raises
+        ------
+        NoAnswer
+            If a win is not certain.
+        TooLarge
+            If the chain is past the limit of exact arithmetic.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> turns.exact_mean()
+        ExactNumber(4, 1)
+        """
         return self._chain.exact_mean(self._start)
 
     def exact_var(self) -> ExactNumber:
-        """The variance as a fraction."""
+        """The variance as a fraction.
+
+        Returns
+        -------
+        ExactNumber
+
+        Raises
+        ------
+        NoAnswer
+            If a win is not certain.
+        TooLarge
+            If the chain is past the limit of exact arithmetic.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> turns.exact_var()
+        ExactNumber(12, 1)
+        """
         return self._chain.exact_variance(self._start)
 
     def exact_cdf(self, turns: float) -> ExactNumber:
-        """The chance of having won by the end of this turn, as a fraction."""
+        """The chance of having won by the end of this turn, as a fraction.
+
+        Parameters
+        ----------
+        turns : int
+            The turn, at most 10,000.
+
+        Returns
+        -------
+        ExactNumber
+
+        Raises
+        ------
+        TooLarge
+            If that turn is too late for a chain of this size. The message gives the limit.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> turns.exact_cdf(2)
+        ExactNumber(7, 16)
+        """
         chain = self._chain
         if isinstance(turns, float) and turns.is_integer():  # As `ppf` and `median` give them.
             turns = int(turns)

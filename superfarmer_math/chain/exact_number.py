@@ -45,7 +45,23 @@ class ExactNumber(Fraction):
         return super().__new__(cls, numerator, denominator)
 
     def decimal(self, places: int) -> str:
-        """The decimal expansion, cut off after so many places and not rounded."""
+        """The decimal expansion, cut off after so many places and not rounded.
+
+        Parameters
+        ----------
+        places : int
+            The digits after the point, at most 100,000.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.ExactNumber(2, 3).decimal(5)
+        '0.66666'
+        """
         places = whole_number(places, "The number of places", most=_MOST_PLACES)
         digits = _digits(abs(self.numerator) * 10**places // self.denominator).zfill(places + 1)
         point = len(digits) - places

@@ -9,15 +9,15 @@ from __future__ import annotations
 import abc
 import contextlib
 import math
-import numbers
 import sys
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, Protocol, cast, overload
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from superfarmer_math.chain.law_arguments import as_floats, of_chance, of_turns
 from superfarmer_math.chain.quantiles import first_turns, quantiles, rounding
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
@@ -34,54 +34,40 @@ _TINY = 1e-290
 Seed = int | np.random.Generator | np.random.RandomState | None
 
 
-class _OfTurns(Protocol):
-    @overload
-    def __call__(self, turns: float = ..., *, k: float = ...) -> float: ...
-    @overload
-    def __call__(self, turns: ArrayLike = ..., *, k: ArrayLike = ...) -> Floats: ...
-
-
-class _OfChance(Protocol):
-    @overload
-    def __call__(self, chance: float | Fraction = ..., *, q: float | Fraction = ...) -> float: ...
-    @overload
-    def __call__(self, chance: ArrayLike = ..., *, q: ArrayLike = ...) -> Floats: ...
-
-
-def _of_turns(method: Callable[[Any, Floats], Floats]) -> _OfTurns:
-    """Lets a method on an array of floats take a number too, named `turns` or, as in scipy, `k`."""
-
-    def public(self: Any, turns: Any = None, *, k: Any = None) -> float | Floats:
-        return _answer(method(self, _as_floats(_either(turns=turns, k=k), "Turns")))
-
-    return cast(_OfTurns, _named_as(method, public))
-
-
-def _of_chance(method: Callable[[Any, Any], Floats]) -> _OfChance:
-    """Lets a method's argument be named `chance` or, as in scipy, `q`."""
-
-    def public(self: Any, chance: Any = None, *, q: Any = None) -> float | Floats:
-        return _answer(method(self, _either(chance=chance, q=q)))
-
-    return cast(_OfChance, _named_as(method, public))
-
-
-def _named_as(method: Any, public: Any) -> Any:
-    for name in "__name__", "__qualname__", "__doc__":  # `wraps` would hide the signature.
-        setattr(public, name, getattr(method, name))
-    return public
-
-
 class LawOfTurns(abc.ABC):
     """The methods that a game's length and a race's length share."""
 
     @abc.abstractmethod
     def mean(self) -> float:
-        """The expected turns."""
+        """The expected turns.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> round(turns.mean(), 9)
+        4.0
+        """
 
     @abc.abstractmethod
     def var(self) -> float:
-        """The variance."""
+        """The variance.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> round(turns.var(), 9)
+        12.0
+        """
 
     @abc.abstractmethod
     def _at(self, turns: Floats) -> tuple[Floats, Floats, Floats]:
@@ -103,51 +89,187 @@ class LawOfTurns(abc.ABC):
     def _first_and_last(self) -> tuple[float, float]:
         """The first and the last turn in which a win is possible."""
 
-    @_of_turns
+    @of_turns
     def pmf(self, turns: Floats) -> Floats:
-        """The chance of a win in exactly this turn."""
+        """The chance of a win in exactly this turn.
+
+        Parameters
+        ----------
+        turns, k : float or array
+            The turn, under either name.
+
+        Returns
+        -------
+        float or array
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> round(turns.pmf(2), 6)
+        0.1875
+        """
         return self._chances(turns)[0]
 
-    @_of_turns
+    @of_turns
     def cdf(self, turns: Floats) -> Floats:
-        """The chance of a win by the end of this turn."""
+        """The chance of a win by the end of this turn.
+
+        Parameters
+        ----------
+        turns, k : float or array
+            The turn, under either name.
+
+        Returns
+        -------
+        float or array
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> round(turns.cdf(2), 6)
+        0.4375
+        """
         return self._chances(turns)[1]
 
-    @_of_turns
+    @of_turns
     def sf(self, turns: Floats) -> Floats:
-        """The chance of no win by then, accurate even where `cdf` rounds to 1."""
+        """The chance of no win by then, accurate even where `cdf` rounds to 1.
+
+        Parameters
+        ----------
+        turns, k : float or array
+            The turn, under either name.
+
+        Returns
+        -------
+        float or array
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> round(turns.sf(2), 6)
+        0.5625
+        """
         return self._chances(turns)[2]
 
-    @_of_turns
+    @of_turns
     def logpmf(self, turns: Floats) -> Floats:
-        """The natural logarithm of `pmf`, also for turns so late that `pmf` rounds to 0."""
+        """The natural logarithm of `pmf`, also for turns so late that `pmf` rounds to 0.
+
+        Parameters
+        ----------
+        turns, k : float or array
+            The turn, under either name.
+
+        Returns
+        -------
+        float or array
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> round(turns.logpmf(1), 4)
+        -1.3863
+        """
         pmf = self._chances(turns)[0]
         logs = _log(pmf, 1 - pmf)
         tiny = (pmf < _TINY) & (turns >= 0) & (turns < math.inf) & (turns == np.floor(turns))
         logs[tiny] = self._logs_at(turns[tiny])[0]
         return logs
 
-    @_of_turns
+    @of_turns
     def logcdf(self, turns: Floats) -> Floats:
-        """The natural logarithm of `cdf`, accurate even where `cdf` rounds to 1."""
+        """The natural logarithm of `cdf`, accurate even where `cdf` rounds to 1.
+
+        Parameters
+        ----------
+        turns, k : float or array
+            The turn, under either name.
+
+        Returns
+        -------
+        float or array
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> round(turns.logcdf(1), 4)
+        -1.3863
+        """
         return _log(*self._chances(turns)[1:])
 
-    @_of_turns
+    @of_turns
     def logsf(self, turns: Floats) -> Floats:
-        """The natural logarithm of `sf`, also for turns so late that `sf` rounds to 0."""
+        """The natural logarithm of `sf`, also for turns so late that `sf` rounds to 0.
+
+        Parameters
+        ----------
+        turns, k : float or array
+            The turn, under either name.
+
+        Returns
+        -------
+        float or array
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> round(turns.logsf(3000), 4)
+        -863.0462
+        """
         _, cdf, sf = self._chances(turns)
         logs, tiny = _log(sf, cdf), (sf < _TINY) & (turns < math.inf)
         logs[tiny] = self._logs_at(np.floor(turns[tiny]))[1]
         return logs
 
-    @_of_chance
+    @of_chance
     def ppf(self, chance: Any) -> Floats:
-        """The first turn at which `cdf` is at least `chance`."""
+        """The first turn at which `cdf` is at least `chance`.
+
+        Parameters
+        ----------
+        chance, q : float, Fraction or array
+            The chance, under either name.
+
+        Returns
+        -------
+        float or array
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> turns.ppf(0.9)
+        9.0
+        """
         return self._inverse(chance, of_sf=False)
 
-    @_of_chance
+    @of_chance
     def isf(self, chance: Any) -> Floats:
-        """The first turn at which `sf` is at most `chance`."""
+        """The first turn at which `sf` is at most `chance`.
+
+        Parameters
+        ----------
+        chance, q : float, Fraction or array
+            The chance, under either name.
+
+        Returns
+        -------
+        float or array
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> turns.isf(1e-20)
+        161.0
+        """
         return self._inverse(chance, of_sf=True)
 
     def interval(self, confidence: ArrayLike | Fraction) -> tuple[Any, Any]:
@@ -169,31 +291,89 @@ class LawOfTurns(abc.ABC):
 
         Examples
         --------
-        >>> from superfarmer_math import Rules, evaluate
-        >>> turns = evaluate(lambda herd: None, Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
         >>> turns.interval(0.9)
         (1.0, 11.0)
         """
-        share = _as_floats(confidence, "confidence")
+        share = as_floats(confidence, "confidence")
         if ((share < 0) | (share > 1)).any():
             raise BadInput(f"confidence must be from 0 to 1, not {quoted(confidence)}.")
         return self.ppf((1 - share) / 2), self.isf((1 - share) / 2)
 
     def support(self) -> tuple[float, float]:
-        """The fewest and the most turns that are possible: each an `int`, or `math.inf`."""
+        """The fewest and the most turns that are possible.
+
+        Returns
+        -------
+        first, last : int or math.inf
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> turns.support()
+        (1, inf)
+        """
         first, last = (end if end == math.inf else int(end) for end in self._first_and_last())
         return first, math.inf if self._ever_and_never()[1] else last
 
     def std(self) -> float:
-        """The standard deviation."""
+        """The standard deviation.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> round(turns.std(), 4)
+        3.4641
+        """
         return math.sqrt(self.var())
 
     def median(self) -> float:
-        """The first turn by which half of all games are won."""
+        """The first turn by which half of all games are won.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> turns.median()
+        3.0
+        """
         return self.ppf(0.5)
 
     def moment(self, order: int) -> float:
-        """The mean of the turns raised to the power `order`, a whole number up to 50."""
+        """The mean of a power of the turns.
+
+        Parameters
+        ----------
+        order : int
+            The power, from 0 to 50.
+
+        Returns
+        -------
+        float
+
+        Raises
+        ------
+        TooLarge
+            If the sum needs more than 20,000,000 turns.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> round(turns.moment(2), 9)
+        28.0
+        """
         order = whole_number(order, "The order of a moment", most=MAX_ORDER)
         if order == 0:
             return 1.0
@@ -204,8 +384,27 @@ class LawOfTurns(abc.ABC):
     def stats(self, moments: str = "mv") -> Any:
         """Some of the mean, the variance, the skew and the excess kurtosis, in that order.
 
-        `moments` has the letter of each one wanted, from "mvsk". One letter gives a float, and
-        several give a tuple. The last two are `nan` where the variance is 0 or infinite.
+        Parameters
+        ----------
+        moments : str
+            The letter of each one wanted, from "mvsk".
+
+        Returns
+        -------
+        float or tuple of float
+            A float for one letter. Skew and kurtosis are `nan` if the variance is 0 or infinite.
+
+        Raises
+        ------
+        BadInput
+            For any other letter.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> [round(each, 9) for each in turns.stats("mv")]
+        [4.0, 12.0]
         """
         if not isinstance(moments, str) or not moments or set(moments) - set("mvsk"):
             raise BadInput(f'moments must be some of the letters "mvsk", not {quoted(moments)}.')
@@ -222,7 +421,19 @@ class LawOfTurns(abc.ABC):
         return found if len(found) > 1 else found[0]
 
     def entropy(self) -> float:
-        """The entropy in nats. Never winning counts as one outcome."""
+        """The entropy in nats. Never winning counts as one outcome.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> round(turns.entropy(), 4)
+        2.2493
+        """
         return self._sum(lambda _, chances: -np.log(chances), 0, math.inf)[0]
 
     def expect(
@@ -257,8 +468,8 @@ class LawOfTurns(abc.ABC):
 
         Examples
         --------
-        >>> from superfarmer_math import Rules, evaluate
-        >>> turns = evaluate(lambda herd: None, Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
         >>> round(turns.expect(lambda k: k**2), 9), round(turns.expect(lb=11, conditional=True), 9)
         (28.0, 14.0)
         """
@@ -266,7 +477,7 @@ class LawOfTurns(abc.ABC):
             raise BadInput(f"func must be a function of the turns, not {quoted(func)}.")
         if func is None and lb is None and ub is None:
             return self.mean()
-        ends = _as_floats([0 if lb is None else lb, math.inf if ub is None else ub], "lb or ub")
+        ends = as_floats([0 if lb is None else lb, math.inf if ub is None else ub], "lb or ub")
         if ends.shape != (2,) or np.isnan(ends).any():
             raise BadInput(f"lb and ub must each be one number, not {quoted((lb, ub))}.")
         total, mass = self._sum(
@@ -289,9 +500,31 @@ class LawOfTurns(abc.ABC):
         *,
         seed: Seed = None,
     ) -> float | NDArray[Any]:
-        """Sampled lengths: integers, or floats with `inf` among them if a win is not certain.
+        """Sampled lengths.
 
-        `seed` is another name for `random_state`: a whole number or a numpy generator.
+        Parameters
+        ----------
+        size : int or tuple of int, optional
+            The shape of the sample. By default one length.
+        random_state, seed : int or numpy generator, optional
+            The seed, under either name.
+
+        Returns
+        -------
+        int or array
+            Integers, or floats with `inf` among them if a win is not certain.
+
+        Raises
+        ------
+        BadInput
+            For more than 100,000,000 samples.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+        >>> turns.rvs(3, seed=1).shape
+        (3,)
         """
         if seed is not None and random_state is not None:
             raise BadInput("seed and random_state are the same thing. Give only one.")
@@ -321,7 +554,7 @@ class LawOfTurns(abc.ABC):
         )
 
     def _inverse(self, given: Any, of_sf: bool, search: Any = quantiles) -> Floats:
-        chances = _as_floats(given, "A chance")
+        chances = as_floats(given, "A chance")
         (first, last), (ever, never) = self._first_and_last(), self._ever_and_never()
         # Negated, sf rises as cdf does, so that one search serves both.
         rising = (lambda turns: -self.sf(turns)) if of_sf else self.cdf
@@ -396,7 +629,7 @@ def _applied(func: Callable[[Any], Any], turns: Floats) -> Floats:
         values = func(turns.copy())
     except (TypeError, ValueError, LookupError):  # It is written for one turn at a time.
         values = [func(int(turn) if turn < math.inf else turn) for turn in turns.tolist()]
-    found = _as_floats(values, "What func returns")
+    found = as_floats(values, "What func returns")
     if found.shape not in ((), turns.shape):
         raise BadInput("func must return one number for each turn.")
     return np.broadcast_to(found, turns.shape)
@@ -405,27 +638,3 @@ def _applied(func: Callable[[Any], Any], turns: Floats) -> Floats:
 def _log(chances: Floats, complements: Floats) -> Floats:
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(chances > 0.5, np.log1p(0 - complements), np.log(chances))
-
-
-def _either(**names: Any) -> Any:
-    given = [value for value in names.values() if value is not None]
-    if len(given) != 1:
-        raise BadInput(f"Give one number or array of numbers, as {' or as '.join(names)}.")
-    return given[0]
-
-
-def _as_floats(values: object, what: str) -> Floats:
-    try:
-        array = np.asarray(values)
-    except ValueError:
-        array = np.asarray(None)
-    if array.dtype == object and all(isinstance(each, numbers.Real) for each in array.flat):
-        largest = sys.float_info.max  # Python's integers can be larger.
-        return np.asarray(np.clip(array, -largest, largest), float)
-    if array.dtype.kind not in "biuf":
-        raise BadInput(f"{what} must be a number or an array of numbers, not {quoted(values)}.")
-    return array.astype(float)
-
-
-def _answer(values: Floats) -> float | Floats:
-    return values if values.ndim else float(values)
