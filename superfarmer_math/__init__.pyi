@@ -5,6 +5,8 @@ from . import plots as plots
 from . import strategies as strategies
 from . import table as table
 from .chain.distribution import TurnDistribution as TurnDistribution
+from .chain.exact_number import ExactNumber as ExactNumber
+from .chain.law import LawOfTurns as LawOfTurns
 from .chain.markov import MarkovChain as MarkovChain
 from .game.exchange import Exchange as Exchange
 from .game.herd import Herd as Herd
