@@ -41,6 +41,9 @@ class Player:
         dice = read_dice(table.rules, blue, orange)
         return default_joker(table.rules, table.herd, dice, box_of(table))
 
+    def _check_seat(self, rules: Rules, seats: int) -> None:
+        """Raise `BadInput` before the first game, if this player cannot sit at such a table."""
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}()"
 

@@ -19,12 +19,12 @@ from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.table.moves import Offer
+from superfarmer_math.table.players.arrays import Chooser, Question
 from superfarmer_math.table.players.base import Player, box_of
 from superfarmer_math.table.state import Table
 
 if TYPE_CHECKING:
     from superfarmer_math.solver.bellman.greedy import Greedy
-    from superfarmer_math.table.simulation.lockstep import Question
 
 
 class Solved(Player):
@@ -53,6 +53,12 @@ class Solved(Player):
         check_rules(self, table.rules)
         dice = read_dice(table.rules, blue, orange)
         return values_of(self.solution).best_joker(table.herd, dice, box_of(table))
+
+    def _check_seat(self, rules: Rules, seats: int) -> None:
+        check_rules(self, rules)
+
+    def _chooser(self, rules: Rules, seats: int) -> Chooser:
+        return SolvedChooser(self.solution)
 
     def _greedy_at(self, table: Table) -> Greedy:
         check_rules(self, table.rules)

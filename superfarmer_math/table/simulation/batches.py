@@ -12,9 +12,9 @@ from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.support.errors import TooLarge
 from superfarmer_math.support.progress import report
 from superfarmer_math.support.threads import run_chunks, thread_count
-from superfarmer_math.table.players.solved import Solved, SolvedChooser
+from superfarmer_math.table.players.arrays import Chooser
 from superfarmer_math.table.simulation.choosers import StrategyChooser
-from superfarmer_math.table.simulation.lockstep import MAX_OF_A_KIND, Chooser, Lockstep
+from superfarmer_math.table.simulation.lockstep import MAX_OF_A_KIND, Lockstep
 from superfarmer_math.table.simulation.referee import SCORE_COLUMNS, Scores, Setup, played
 from superfarmer_math.table.simulation.workers import shared_out
 
@@ -27,7 +27,7 @@ _MOST_THREADS = 4
 def scores_of(setup: Setup, games: int, workers: int | None) -> Scores:
     choosers = choosers_of(setup) if games >= FEWEST_IN_LOCKSTEP else None
     scores = np.empty((games, SCORE_COLUMNS), np.int32)
-    if choosers and all(isinstance(chooser, SolvedChooser) for chooser in choosers):
+    if choosers and not any(seat.is_solo for seat in setup.seats):
         _in_threads(setup, choosers, scores, workers or min(thread_count(None), _MOST_THREADS))
     elif choosers:
         play = functools.partial(_in_lockstep, setup, choosers)
@@ -42,14 +42,16 @@ def choosers_of(setup: Setup) -> list[Chooser] | None:
     """Each seat's way to answer in lockstep, if all have one and the rules fit into tables."""
     if max(setup.rules.stock.counts) > MAX_OF_A_KIND:
         return None
-    if not all(type(seat.player) is Solved or seat.is_solo for seat in setup.seats):
+    # A subclass may choose otherwise than its parent, so an inherited chooser does not count.
+    if not all(seat.is_solo or "_chooser" in vars(type(seat.player)) for seat in setup.seats):
         return None
     try:
         exchange_table(setup.rules)
     except TooLarge:
         return None
+    rules, seats = setup.rules, len(setup.seats)
     return [
-        StrategyChooser(setup, seat) if seat.is_solo else SolvedChooser(seat.player.solution)
+        StrategyChooser(setup, seat) if seat.is_solo else seat.player._chooser(rules, seats)
         for seat in setup.seats
     ]
 

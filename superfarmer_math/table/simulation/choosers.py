@@ -12,8 +12,8 @@ from superfarmer_math.model.herds import as_herds
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.errors import IllegalExchange
+from superfarmer_math.table.players.arrays import Question
 from superfarmer_math.table.players.base import Seat, as_exchange
-from superfarmer_math.table.simulation.lockstep import Question
 from superfarmer_math.table.simulation.referee import Setup, blame
 
 

@@ -10,16 +10,16 @@ Arrays of herds are (games, 8), and stored piece by piece, since numpy is slow a
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from superfarmer_math.game.words import BADGER
 from superfarmer_math.model.exchange_table import exchange_table
-from superfarmer_math.model.herds import Herds, as_array, wins
+from superfarmer_math.model.herds import as_array, wins
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support.arrays import Integers, Mask
 from superfarmer_math.table.game import Game
+from superfarmer_math.table.players.arrays import Batch, Chooser, Question
 from superfarmer_math.table.simulation.dice import Cup, keys_of
 from superfarmer_math.table.simulation.fingerprint import PRIME, code, weight
 from superfarmer_math.table.simulation.referee import (
@@ -33,34 +33,6 @@ from superfarmer_math.table.simulation.referee import (
 
 MAX_OF_A_KIND = 2_000
 """Past this the tables would take longer to fill than they save."""
-
-
-class Question(NamedTuple):
-    """One seat's position in each of n games."""
-
-    turn: int
-    games: Integers  # (n,) their numbers in the simulation
-    herds: Herds  # (n, 8)
-    supply: Herds  # (n, 8) what is left in the stock
-
-    def of(self, which: Mask) -> Question:
-        """The same in some of these games."""
-        herds, supply = (each.T.compress(which, axis=1).T for each in (self.herds, self.supply))
-        return Question(self.turn, self.games[which], herds, supply)
-
-    def holding(self, herds: Herds) -> Question:
-        """The position with new herds, the difference settled with the stock."""
-        supply = self.supply + self.herds - herds
-        supply[:, BADGER] = 0
-        return Question(self.turn, self.games, herds, supply)
-
-
-class Chooser(Protocol):
-    def exchanges(self, question: Question) -> Integers:
-        """(n,): each game's choice in the exchange table. One that the stock forbids is a pass."""
-
-    def jokers(self, question: Question, outcomes: Integers) -> Integers:
-        """(n,): for each game, the case of its outcome that has the chosen use of the joker."""
 
 
 class Lockstep:
@@ -95,8 +67,11 @@ class Lockstep:
 
     def _play(self, turn: int, seat: int, games: Integers) -> None:
         herds, supply = self.herds[seat].take(games, axis=1), self._supply.take(games, axis=1)
-        rules, now = self._setup.rules, Question(turn, games + self._first_game, herds.T, supply.T)
+        rules, batch = self._setup.rules, Batch(self._first_game, self.herds, self._playing)
+        now = Question(turn, seat, games + self._first_game, herds.T, supply.T, batch)
         now = self._without_winners(seat, now, wins(rules, now.herds))
+        if not len(now.games):
+            return
         now = self._exchange(seat, now)
         now = self._without_winners(seat, now, wins(rules, now.herds))
         self._store(seat, self._without_winners(seat, *self._roll(seat, now)))

@@ -17,7 +17,7 @@ from superfarmer_math.support.progress import working
 from superfarmer_math.support.threads import MAX_THREADS
 from superfarmer_math.table.game import opening_herds
 from superfarmer_math.table.players.base import Player, Seat, Strategy
-from superfarmer_math.table.players.solved import Solved, check_rules
+from superfarmer_math.table.players.solved import Solved
 from superfarmer_math.table.simulation.batches import scores_of
 from superfarmer_math.table.simulation.referee import Setup
 from superfarmer_math.table.simulation.results import Simulation
@@ -77,13 +77,13 @@ def simulate(
             f"Expected a list with one player for each seat, such as [best, best], "
             f"not {quoted(players)}."
         )
+    run = Run.of(games, seed, workers, turn_limit)  # First: a generator may solve its players.
     players = list(players)
     rules = rules_for(players, rules)
     opening = opening_herds(rules, len(players), herds)
-    run = Run.of(games, seed, workers, turn_limit)
     setup = Setup(
         rules,
-        [seated(number, player, rules) for number, player in enumerate(players)],
+        [seated(number, player, rules, len(players)) for number, player in enumerate(players)],
         opening,
         switch(play_on, "play_on"),
         run.turn_limit,
@@ -93,15 +93,15 @@ def simulate(
         return Simulation(setup, scores_of(setup, run.games, run.workers))
 
 
-def seated(number: int, player: object, rules: Rules) -> Seat:
+def seated(number: int, player: object, rules: Rules, seats: int) -> Seat:
     seat = (
         Seat(number, Solved(player), "Solution")
         if isinstance(player, Solution)
         else Seat(number, player)
     )
-    if isinstance(seat.player, Solved):
+    if isinstance(seat.player, Player):
         try:
-            check_rules(seat.player, rules)
+            seat.player._check_seat(rules, seats)
         except BadInput as error:
             raise BadInput(f"Seat {number}, before turn 1: {error}") from None
     return seat

@@ -1,0 +1,66 @@
+"""How a player answers for many games at once, on the simulation's array path.
+
+A `Player` takes that path if its own class defines `_chooser(rules, seats)`, which returns a
+`Chooser`. Such a player makes no offers, and must choose as its `choose_exchange` and
+`choose_joker` do, since a game is replayed through those.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from superfarmer_math.game.words import BADGER
+from superfarmer_math.model.herds import Herds
+from superfarmer_math.support.arrays import Integers, Mask
+
+
+class Batch(NamedTuple):
+    """All the games that are played together, as they stood when the seat's turn began."""
+
+    first_game: int
+    herds: Herds  # (seats, 8, games)
+    playing: Mask  # (seats, games) the seats that have no place yet
+
+
+class Question(NamedTuple):
+    """The position of the seat to play in each of n games."""
+
+    turn: int
+    seat: int
+    games: Integers  # (n,) their numbers in the simulation
+    herds: Herds  # (n, 8) what this seat holds
+    supply: Herds  # (n, 8) what is left in the stock
+    batch: Batch
+
+    def everyone(self) -> Herds:
+        """(n, seats, 8): a new array of what every seat holds now."""
+        herds = self.batch.herds.take(self.games - self.batch.first_game, axis=2)
+        herds[self.seat] = self.herds.T
+        return np.ascontiguousarray(herds.transpose(2, 0, 1))
+
+    def playing(self) -> Mask:
+        """(n, seats): the seats that have not finished. All are true until someone has won."""
+        return self.batch.playing.take(self.games - self.batch.first_game, axis=1).T
+
+    def of(self, which: Mask) -> Question:
+        """The same in some of these games."""
+        herds, supply = (each.T.compress(which, axis=1).T for each in (self.herds, self.supply))
+        return self._replace(games=self.games[which], herds=herds, supply=supply)
+
+    def holding(self, herds: Herds) -> Question:
+        """The position with new herds, the difference settled with the stock."""
+        supply = self.supply + self.herds - herds
+        supply[:, BADGER] = 0
+        return self._replace(herds=herds, supply=supply)
+
+
+class Chooser(Protocol):
+    """A player on the array path. Several threads may ask it at once, and n is at least 1."""
+
+    def exchanges(self, question: Question) -> Integers:
+        """(n,): each game's choice in the exchange table. One that the stock forbids is a pass."""
+
+    def jokers(self, question: Question, outcomes: Integers) -> Integers:
+        """(n,): for each game, the case of its outcome that has the chosen use of the joker."""
