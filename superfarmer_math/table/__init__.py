@@ -6,6 +6,7 @@ from superfarmer_math.table.moves import Move, Offer
 from superfarmer_math.table.players.base import Player
 from superfarmer_math.table.players.solved import Monopolist, Solved, Trader
 from superfarmer_math.table.simulation.intervals import Estimate
+from superfarmer_math.table.simulation.match import Match, Standing, match
 from superfarmer_math.table.simulation.results import Simulation
 from superfarmer_math.table.simulation.simulate import simulate
 from superfarmer_math.table.state import Table
@@ -13,6 +14,7 @@ from superfarmer_math.table.state import Table
 __all__ = [
     "BestReply",
     "Estimate",
+    "Match",
     "Monopolist",
     "Move",
     "Offer",
@@ -20,9 +22,11 @@ __all__ = [
     "Race",
     "Simulation",
     "Solved",
+    "Standing",
     "Table",
     "Trader",
     "best_reply",
+    "match",
     "race",
     "simulate",
 ]

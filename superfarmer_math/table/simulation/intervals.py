@@ -1,9 +1,8 @@
 """Sampled figures, each with its 95% confidence interval."""
 
 import math
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
-import numpy as np
 from numpy.typing import NDArray
 
 _TAIL = 0.025
@@ -62,14 +61,14 @@ def share(count: int, games: int) -> Estimate:
     return Estimate(count / games, float(low), float(high))
 
 
-def mean(samples: NDArray[np.int32]) -> Estimate:
-    """Student's interval for a mean of counts. Without samples there is no value: it is NaN."""
+def mean(samples: NDArray[Any], least: float = 0.0, most: float = math.inf) -> Estimate:
+    """Student's interval for a mean, cut to what a sample can be. Without samples it is NaN."""
     from scipy.special import stdtrit
 
     value = float(samples.mean()) if len(samples) else math.nan
     if len(samples) < 2:
-        return Estimate(value, 0.0, math.inf)
+        return Estimate(value, least, most)
     error = samples.std(ddof=1) / math.sqrt(len(samples))
     margin = float(stdtrit(len(samples) - 1, 1 - _TAIL) * error)
     kind = Estimate if len(samples) >= _ENOUGH_SAMPLES else _Approximate
-    return kind(value, max(value - margin, 0.0), value + margin)
+    return kind(value, max(value - margin, least), min(value + margin, most))

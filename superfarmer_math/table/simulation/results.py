@@ -105,6 +105,17 @@ class Simulation:
         return Listing(rows, self._caption("Places"))
 
     @property
+    def winners(self) -> NDArray[np.int32]:
+        """The winning seat of every game, in order: -1 for a game that is unfinished."""
+        return self._scores[:, PLACES].copy()
+
+    @property
+    def turns_played(self) -> NDArray[np.int32]:
+        """The length of every game, in order: `turn_limit` for a game that is unfinished."""
+        lengths = self._scores[:, LENGTH]
+        return np.where(lengths >= 0, lengths, self.turn_limit).astype(np.int32)
+
+    @property
     def lengths(self) -> NDArray[np.int32]:
         """The winner's number of turns, for each game that has a winner, in order."""
         lengths = self._scores[:, LENGTH]
