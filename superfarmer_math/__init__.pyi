@@ -29,6 +29,8 @@ from .support.errors import NotConverged as NotConverged
 from .support.errors import StrategyError as StrategyError
 from .support.errors import SuperfarmerError as SuperfarmerError
 from .support.errors import TooLarge as TooLarge
+from .table.simulation.match import Match as Match
+from .table.simulation.match import match as match
 from .table.simulation.results import Simulation as Simulation
 from .table.simulation.simulate import simulate as simulate
 from .table.state import Table as Table
