@@ -13,10 +13,13 @@ from .game.herd import Herd as Herd
 from .game.rules import Rules as Rules
 from .judging.evaluation import Evaluation as Evaluation
 from .judging.evaluation import evaluate as evaluate
+from .model.array_checks import HerdsLike as HerdsLike
+from .model.model import Model as Model
 from .racing.race import Race as Race
 from .racing.race import race as race
 from .racing.reply import BestReply as BestReply
 from .racing.reply import best_reply as best_reply
+from .solver.advice import Choice as Choice
 from .solver.comparison import compare as compare
 from .solver.deadline import Deadline as Deadline
 from .solver.deadline import solve_deadline as solve_deadline
