@@ -27,6 +27,8 @@ CLASSIC: dict[str, Any] = {
     "spend_dogs": True,
     "badger": False,
     "joker": "anywhere",
+    "exchanges": "rulebook",
+    "multiples": False,
 }
 
 _FAST = {"start": Herd(rabbit=1), "wolf_spares": ("rabbit", "horse", "small_dog")}

@@ -4,26 +4,38 @@ from __future__ import annotations
 
 import functools
 import itertools
+import math
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from superfarmer_math.game.herd import Counts, Herd, as_herd, from_counts
+from superfarmer_math.game.herd_text import read_sides
+from superfarmer_math.game.rates import prices
 from superfarmer_math.game.words import ANIMALS, DOGS, spoken
 from superfarmer_math.support.errors import TooLarge
 
 if TYPE_CHECKING:
     from superfarmer_math.game.rules import Rules
 
-MAX_BUNDLES = 50_000
+MAX_WITH_MULTIPLES = 200_000
+_QUOTED = 8  # Listed exchanges that an error shows.
 
 
 @dataclass(frozen=True, slots=True, order=True)
 class Exchange:
     """What a player gives, and what they ask for before a short stock cuts it.
 
-    >>> print(Exchange(give=Herd(pig=1), get=Herd(rabbit=6, small_dog=1)))
+    Parameters
+    ----------
+    give, get : Herd, str or mapping
+        The two sides. Whether the exchange is legal is for `Rules` to say.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> print(sf.Exchange(give=sf.Herd(pig=1), get="6 rabbits, 1 small dog"))
     1 pig for 6 rabbits and 1 small dog
     """
 
@@ -34,6 +46,37 @@ class Exchange:
         if type(self.give) is not Herd or type(self.get) is not Herd:
             object.__setattr__(self, "give", as_herd(self.give, "What an exchange gives"))
             object.__setattr__(self, "get", as_herd(self.get, "What an exchange gets"))
+
+    @classmethod
+    def parse(cls, text: str) -> Exchange:
+        """Read an exchange as `str` writes it, or as a player would say it.
+
+        Parameters
+        ----------
+        text : str
+            What is given, "for" or "->", and what is got. It may begin with a verb such as
+            "trade" or "sell". After "buy", what is got comes first.
+
+        Returns
+        -------
+        Exchange
+            As it was said. Whether it is legal is for `Rules` to say.
+
+        Raises
+        ------
+        BadInput
+            If the text does not name two herds.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.Exchange.parse("6 rabbits for a sheep")
+        Exchange(give=Herd(rabbit=6), get=Herd(sheep=1))
+        >>> print(sf.Exchange.parse("Buy a horse with two cows"))
+        2 cows for 1 horse
+        """
+        give, get = read_sides(text)
+        return cls(Herd(**give), Herd(**get))
 
     def __str__(self) -> str:
         give, get = (" and ".join(str(side).rsplit(", ", 1)) for side in (self.give, self.get))
@@ -68,7 +111,7 @@ def is_affordable(rules: Rules, herd: Herd, exchange: Exchange, supply: Counts) 
 
 def objection(rules: Rules, herd: Herd, exchange: Exchange, supply: Counts) -> str | None:
     """The rule that an exchange breaks, or None if it is legal."""
-    if fault := _fault_of_form(rules, exchange):
+    if fault := fault_of_form(rules, exchange):
         return f"{exchange} {fault}"
     if is_affordable(rules, herd, exchange, supply):
         return None
@@ -83,82 +126,144 @@ def objection(rules: Rules, herd: Herd, exchange: Exchange, supply: Counts) -> s
     )
 
 
-@functools.lru_cache(maxsize=4096)
-def _fault_of_form(rules: Rules, exchange: Exchange) -> str | None:
-    """What is wrong with an exchange whoever makes it."""
+def fault_in_any_game(exchange: Exchange) -> str | None:
+    """What is wrong with an exchange whatever the rules."""
     give, get = exchange.give, exchange.get
     if give.badger or get.badger:
         return "involves the badger, which cannot be exchanged."
     if not give or not get:
         return "has an empty side. To make no exchange, use None."
-    if sum(give.counts) > 1 and sum(get.counts) > 1:
-        singles = [a for a in ANIMALS if rules.worth[a] == rules.worth_of(give) and not give[a]]
-        hint = f": try {Exchange(give, Herd(**{singles[0]: 1}))}." if singles else "."
-        return f"is several for several. One side must be a single animal{hint}"
     if both := [animal for animal in ANIMALS if give[animal] and get[animal]]:
         return f"has {spoken(both[0], 2)} on both sides. The sides may not share a species."
-    if rules.worth_of(give) != rules.worth_of(get):
-        worths = f"{rules.worth_of(give)} for {rules.worth_of(get)}"
-        return f"is not of equal worth: it is {worths}."
-    if not rules.spend_dogs and any(give[dog] for dog in DOGS):
-        return "gives a dog, and these rules have spend_dogs=False."
     return None
+
+
+@functools.lru_cache(maxsize=4096)
+def fault_of_form(rules: Rules, exchange: Exchange) -> str | None:
+    """What is wrong with an exchange under these rules, whoever makes it. None if it exists."""
+    if fault := fault_in_any_game(exchange):
+        return fault
+    if isinstance(rules.exchanges, str):
+        fault = _fault_of_rate(rules, exchange)
+    else:
+        fault = _fault_of_listing(rules, exchange)
+    if not fault and _spends_a_barred_dog(rules, exchange):
+        return "gives a dog, and these rules have spend_dogs=False."
+    return fault
+
+
+def _fault_of_rate(rules: Rules, exchange: Exchange) -> str | None:
+    """Why an exchange is not in the rules' named set."""
+    basic = lowest_terms(exchange)[0] if rules.multiples else exchange
+    given, got = rules.worth_of(exchange.give), rules.worth_of(exchange.get)
+    if sum(basic.give.counts) > 1 and sum(basic.get.counts) > 1:
+        if rules.multiples:
+            return "is several for several, and no multiple of an exchange of a single animal."
+        singles = (Exchange(exchange.give, Herd(**{animal: 1})) for animal in ANIMALS)
+        simpler = next((each for each in singles if not fault_of_form(rules, each)), None)
+        hint = f": try {simpler}." if simpler else "."
+        return f"is several for several. One side must be a single animal{hint}"
+    if given != got:
+        return f"is not of equal worth: it is {given} for {got}."
+    if rules.exchanges == "one_kind" and _kinds(basic) > 2:
+        return 'mixes kinds on one side, and these rules have exchanges="one_kind".'
+    if rules.exchanges == "printed":
+        printed = list(prices("printed", tuple(rules.worth.values())))
+        if (basic.give, basic.get) not in printed and (basic.get, basic.give) not in printed:
+            rates = "; ".join(f"{single} = {bundle}" for single, bundle in printed) or "none"
+            return f"is not one of the printed rates, which are: {rates}."
+    return None
+
+
+def _fault_of_listing(rules: Rules, exchange: Exchange) -> str | None:
+    """Why an exchange is not in the rules' own list."""
+    basic, factor = lowest_terms(exchange)
+    factors = _listed_factors(rules).get(basic, [])
+    if factor in factors:
+        return None
+    if part := next((each for each in factors if factor % each == 0), None):
+        multiple = f"is {factor // part} times {times(part, basic)}"
+        return None if rules.multiples else f"{multiple}, and these rules have multiples=False."
+    if Exchange(exchange.get, exchange.give) in _basic_exchanges(rules):
+        return "is listed only the other way round, and a listed exchange holds in one direction."
+    listed = "; ".join(map(str, rules.exchanges[:_QUOTED])) or "none"
+    more = f"; and {len(rules.exchanges) - _QUOTED:,} more" if rules.exchanges[_QUOTED:] else ""
+    return f"is not one of the listed exchanges, which are: {listed}{more}."
+
+
+@functools.lru_cache(maxsize=32)
+def _listed_factors(rules: Rules) -> dict[Exchange, list[int]]:
+    """Under each exchange in lowest terms, the multiples of it that are listed."""
+    factors: dict[Exchange, list[int]] = {}
+    for basic, factor in map(lowest_terms, _basic_exchanges(rules)):
+        factors.setdefault(basic, []).append(factor)
+    return factors
+
+
+def _spends_a_barred_dog(rules: Rules, exchange: Exchange) -> bool:
+    return not rules.spend_dogs and any(exchange.give[dog] for dog in DOGS)
+
+
+def times(factor: int, exchange: Exchange) -> Exchange:
+    """So many of one exchange, made as one."""
+    give, get = (tuple(factor * n for n in side.counts) for side in (exchange.give, exchange.get))
+    return Exchange(from_counts(give), from_counts(get))
+
+
+def lowest_terms(exchange: Exchange) -> tuple[Exchange, int]:
+    """The smallest exchange of which this one is a multiple, and the factor."""
+    factor = math.gcd(*exchange.give.counts, *exchange.get.counts) or 1
+    give, get = (tuple(n // factor for n in side.counts) for side in (exchange.give, exchange.get))
+    return Exchange(from_counts(give), from_counts(get)), factor
 
 
 @functools.lru_cache(maxsize=32)
 def all_exchanges(rules: Rules) -> tuple[Exchange, ...]:
-    """Every exchange of legal form that the box has the animals to give, the simplest first."""
+    """Every exchange that exists and that the box has the animals to give, the simplest first.
+
+    Assume nothing else of them: under a list they need not keep worth, have a single animal on
+    one side, or be reversible, and there may be none at all.
+    """
     found = {
         exchange
-        for single, bundle in _prices(tuple(rules.worth.values()))
-        for exchange in (Exchange(single, bundle), Exchange(bundle, single))
-        if rules.stock.holds(exchange.give) and not _fault_of_form.__wrapped__(rules, exchange)
+        for exchange in _basic_exchanges(rules)
+        if rules.stock.holds(exchange.give) and not _spends_a_barred_dog(rules, exchange)
     }
-    return tuple(sorted(found, key=_complexity))
-
-
-def _complexity(exchange: Exchange) -> tuple[int, int, Counts, Counts]:
-    """Fewer kinds is simpler, then fewer animals; the counts only make the order total."""
-    give, get = exchange.give.counts, exchange.get.counts
-    return sum(map(bool, give + get)), sum(give + get), give[::-1], get[::-1]
-
-
-def _prices(worths: Counts) -> Iterator[tuple[Herd, Herd]]:
-    """Each single animal, with each bundle of other animals that has its worth."""
-    ways = {}
-    for single, animal in enumerate(ANIMALS):
-        ways[single] = _ways_to_pay(worths, single)
-        if (count := sum(table[-1][-1] for table in ways.values())) > MAX_BUNDLES:
+    if rules.multiples:
+        most = {exchange: _most_times(exchange.give, rules.stock) for exchange in found}
+        if (count := sum(most.values())) > MAX_WITH_MULTIPLES:
             raise TooLarge(
-                f"These worths make at least {count:,} bundles to exchange, past the limit of "
-                f"{MAX_BUNDLES:,}. Bring the worth of the {spoken(animal)} closer to the others."
+                f"With their multiples these rules have {count:,} exchanges, past the limit of "
+                f"{MAX_WITH_MULTIPLES:,}. Use a smaller stock, fewer exchanges or multiples=False."
             )
-    for single, animal in enumerate(ANIMALS):
-        for bundle in _bundles(worths, single, ways[single], len(ANIMALS), worths[single]):
-            yield Herd(**{animal: 1}), Herd(*bundle)
+        found |= {times(n, exchange) for exchange in most for n in range(2, most[exchange] + 1)}
+    return simplest_first(found)
 
 
-def _ways_to_pay(worths: Counts, single: int) -> list[list[int]]:
-    """`ways[kinds][price]` counts the bundles of the first so many kinds, without `single`."""
-    ways = [[1] + [0] * worths[single]]
-    for kind, worth in enumerate(worths):
-        row = ways[-1]
-        if kind != single and worth < len(row):
-            row = row.copy()
-            for residue in range(min(worth, len(row) - worth)):
-                row[residue::worth] = itertools.accumulate(row[residue::worth])
-        ways.append(row)
-    return ways
+def _basic_exchanges(rules: Rules) -> Iterable[Exchange]:
+    """What the option `exchanges` names, without multiples and whatever the stock."""
+    if not isinstance(rules.exchanges, str):
+        return rules.exchanges
+    return (
+        exchange
+        for single, bundle in prices(rules.exchanges, tuple(rules.worth.values()))
+        for exchange in (Exchange(single, bundle), Exchange(bundle, single))
+    )
 
 
-def _bundles(
-    worths: Counts, single: int, ways: list[list[int]], kinds: int, price: int
-) -> Iterator[Counts]:
-    if kinds == 0:
-        yield ()
-        return
-    last = kinds - 1
-    for count in range(1 if last == single else price // worths[last] + 1):
-        rest = price - count * worths[last]
-        if ways[last][rest]:
-            yield from ((*bundle, count) for bundle in _bundles(worths, single, ways, last, rest))
+def _most_times(part: Herd, whole: Herd) -> int:
+    return min(whole[piece] // count for piece, count in part.to_dict().items())
+
+
+def simplest_first(exchanges: Iterable[Exchange]) -> tuple[Exchange, ...]:
+    """Fewer kinds is simpler, then fewer animals. The counts only make the order total."""
+
+    def complexity(exchange: Exchange) -> tuple[int, int, Counts, Counts]:
+        give, get = exchange.give.counts, exchange.get.counts
+        return _kinds(exchange), sum(give + get), give[::-1], get[::-1]
+
+    return tuple(sorted(exchanges, key=complexity))
+
+
+def _kinds(exchange: Exchange) -> int:
+    return sum(map(bool, exchange.give.counts + exchange.get.counts))

@@ -1,4 +1,4 @@
-"""Reading a herd from words, such as "6 rabbits and a pig"."""
+"""Reading herds and exchanges from words, such as "6 rabbits and a sheep for a pig"."""
 
 import re
 import unicodedata
@@ -47,6 +47,21 @@ def read_counts(text: str) -> dict[str, int]:
         for piece, count in _read_part(part):
             counts[piece] += count
     return counts
+
+
+def read_sides(text: str) -> tuple[dict[str, int], dict[str, int]]:
+    """The counts that the text of an exchange gives and gets."""
+    example = 'Write an exchange as "6 rabbits for 1 sheep".'
+    if not isinstance(text, str) or len(text) > _LONGEST_TEXT:
+        raise BadInput(f"Expected a short text, not {quoted(text)}. {example}")
+    verb = re.match(r"\W*(?:(buy)|give|trade|swap|exchange|sell)\b", text, re.I)
+    buys = bool(verb and verb[1])
+    between = r"\b(?:for|with)\b" if buys else r"\bfor\b|[-=]+>|\u2192"
+    sides = re.split(between, text[verb.end() if verb else 0 :], flags=re.I)
+    if len(sides) != 2 or not all(map(str.strip, sides)):
+        raise BadInput(f"Cannot read {quoted(text)}. {example}")
+    give, get = map(read_counts, sides[::-1] if buys else sides)
+    return give, get
 
 
 def _tidied(text: str) -> str:

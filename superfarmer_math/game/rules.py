@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import operator
 import os
 from collections import Counter
@@ -10,12 +11,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple, TypedDict, Unpack
+from typing import Any, ClassVar, NamedTuple, TypedDict, Unpack
 
-from superfarmer_math.game import exchange as exchanges
 from superfarmer_math.game import roll, rules_file, turn
 from superfarmer_math.game.editions import CLASSIC, PRESETS
-from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.exchange import (
+    Exchange,
+    all_exchanges,
+    exchanged,
+    is_affordable,
+    objection,
+)
 from superfarmer_math.game.herd import (
     NOTHING,
     Counts,
@@ -26,14 +32,16 @@ from superfarmer_math.game.herd import (
     herds_together,
     supply_in,
 )
-from superfarmer_math.game.settings import KEYWORDS, Numbers, settled
+from superfarmer_math.game.settings import KEYWORDS, Numbers, settled, to_store
 from superfarmer_math.game.words import ANIMALS, FACES, SPECIES, read_name, spoken
 from superfarmer_math.support.checks import quoted
-from superfarmer_math.support.errors import BadInput, IllegalExchange
+from superfarmer_math.support.errors import BadInput, IllegalExchange, TooLarge
 from superfarmer_math.support.listing import Listing, ShortList
 
 Others = HerdLike | Sequence[HerdLike]
 """The other players' herds, or all that they hold together."""
+
+MAX_OUTCOMES = 1_000_000
 
 _JUST_ROLLED: ContextVar[roll.Dice | None] = ContextVar("just_rolled", default=None)
 
@@ -55,6 +63,8 @@ class Keywords(TypedDict, total=False):
     spend_dogs: bool
     badger: bool
     joker: str
+    exchanges: str | Iterable[Exchange | str]
+    multiples: bool
 
 
 class Setting(NamedTuple):
@@ -62,6 +72,28 @@ class Setting(NamedTuple):
 
     keyword: str
     value: Any
+
+
+class Roll(NamedTuple):
+    """One pair of faces, and what it does to a herd: a row of `Rules.rolls`.
+
+    Attributes
+    ----------
+    blue, orange : str
+        The faces.
+    ways : int
+        How many of the equally likely outcomes show them.
+    chance : Fraction
+        Their exact probability.
+    after : Herd
+        The herd that they leave, with the joker left out.
+    """
+
+    blue: str
+    orange: str
+    ways: int
+    chance: Fraction
+    after: Herd
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -89,6 +121,10 @@ class Rules:
     spend_dogs: bool
     badger: bool
     joker: str
+    exchanges: str | tuple[Exchange, ...]
+    multiples: bool
+
+    PRESETS: ClassVar[tuple[str, ...]] = tuple(PRESETS)
 
     def __init__(self, **changes: Unpack[Keywords]) -> None:
         vars(self).update(settled(CLASSIC, changes))
@@ -145,8 +181,8 @@ class Rules:
         """Every exchange that the player may make with the stock, the simplest first."""
         herd = as_herd(herd)
         supply = supply_for(self, herd, others)
-        candidates = exchanges.all_exchanges(self)
-        return ShortList(e for e in candidates if exchanges.is_affordable(self, herd, e, supply))
+        candidates = all_exchanges(self)
+        return ShortList(e for e in candidates if is_affordable(self, herd, e, supply))
 
     def after_exchange(
         self, herd: HerdLike, exchange: Exchange | None, *, others: Herd = NOTHING
@@ -158,9 +194,9 @@ class Rules:
             return herd
         if not isinstance(exchange, Exchange):
             raise BadInput(f"Expected an Exchange or None, not {quoted(exchange)}.")
-        if broken_rule := exchanges.objection(self, herd, exchange, supply):
+        if broken_rule := objection(self, herd, exchange, supply):
             raise IllegalExchange(broken_rule)
-        return exchanges.exchanged(herd, exchange, supply)
+        return exchanged(herd, exchange, supply)
 
     def after_roll(
         self,
@@ -176,13 +212,81 @@ class Rules:
         box = box_for(self, herd, others)
         return roll.rolled(self, herd, dice, read_joker(herd, dice, joker), box.counts).herd
 
+    def outcomes(self) -> tuple[roll.Dice, ...]:
+        """The equally likely rolls: each side of the blue die with each side of the orange one.
+
+        Returns
+        -------
+        tuple of (str, str)
+            Pairs of a blue and an orange face, with blue as the slow index. A die's sides go in
+            the order rabbit, sheep, pig, cow, horse, fox, wolf.
+
+        Raises
+        ------
+        TooLarge
+            If house dice have more than a million outcomes. `rolls` has no such limit.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> outcomes = sf.Rules().outcomes()
+        >>> len(outcomes), outcomes[6], outcomes[-1]
+        (144, ('rabbit', 'sheep'), ('wolf', 'fox'))
+        """
+        blue, orange = Counter(self.blue_die), Counter(self.orange_die)
+        if (count := blue.total() * orange.total()) > MAX_OUTCOMES:
+            raise TooLarge(
+                f"These dice have {count:,} outcomes, past the limit of {MAX_OUTCOMES:,} for a "
+                "list of them. Use rolls(), which has one row for each pair of faces."
+            )
+        return tuple(itertools.product(blue.elements(), orange.elements()))
+
+    def rolls(self, herd: HerdLike | None = None, *, others: HerdLike = NOTHING) -> Listing[Roll]:
+        """What each pair of faces does to a herd, and how likely it is. The joker is not used.
+
+        Parameters
+        ----------
+        herd : Herd, str or mapping, optional
+            The herd that rolls. By default the start.
+        others : Herd, str or mapping, optional
+            All that the other players hold.
+
+        Returns
+        -------
+        Listing of Roll
+            A table of `blue`, `orange`, `ways`, `chance` and `after`, with a row for each distinct
+            pair of faces, in the order in which `outcomes` first shows them.
+
+        Raises
+        ------
+        BadInput
+            If the herds hold more than the stock.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> print(sf.Rules().rolls("3 rabbits")[:2])
+        A roll with 3 rabbits
+        blue    orange  ways  chance  after
+        rabbit  rabbit  36    1/4     5 rabbits
+        rabbit  sheep   12    1/12    5 rabbits
+        """
+        herd = self.start if herd is None else as_herd(herd)
+        box, ways = box_for(self, herd, others).counts, roll.outcomes(self)
+        total = sum(ways.values())
+        rows = (
+            Roll(
+                *dice, count, Fraction(count, total), roll.rolled(self, herd, dice, None, box).herd
+            )
+            for dice, count in ways.items()
+        )
+        return Listing(rows, f"A roll with {herd}", shown=len(ways))
+
     def roll_outcomes(self, herd: HerdLike, *, others: Herd = NOTHING) -> dict[Herd, Fraction]:
         """Each herd that a roll can leave, with its exact probability. The joker is not used."""
-        herd = as_herd(herd)
-        box = box_for(self, herd, others)
         ways: Counter[Herd] = Counter()
-        for dice, count in roll.outcomes(self).items():
-            ways[roll.rolled(self, herd, dice, None, box.counts).herd] += count
+        for row in self.rolls(as_herd(herd), others=others):
+            ways[row.after] += row.ways
         return {after: Fraction(count, ways.total()) for after, count in ways.most_common()}
 
     @functools.cached_property
@@ -200,7 +304,7 @@ class Rules:
         return hash(self._text)
 
     def __getstate__(self) -> dict[str, Any]:
-        return settings_of(self)
+        return to_store(settings_of(self))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle from before an option was added gets the option's default."""
@@ -218,6 +322,8 @@ class Rules:
         if name := next((name for name in PRESETS if Rules.preset(name) == self), None):
             return "Rules()" if name == "classic" else f"Rules.preset({name!r})"
         changed = {key: value for key, value in settings_of(self).items() if value != CLASSIC[key]}
+        if not isinstance(self.exchanges, str):
+            changed["exchanges"] = list(map(str, self.exchanges))
         return f"Rules({', '.join(f'{key}={value!r}' for key, value in changed.items())})"
 
 
@@ -259,7 +365,7 @@ def herd_among(rules: Rules, herd: HerdLike | None, others: Others) -> tuple[Her
     return herd, together
 
 
-def box_for(rules: Rules, herd: Herd, others: Herd) -> Herd:
+def box_for(rules: Rules, herd: Herd, others: HerdLike) -> Herd:
     """All that a player could hold: the stock less the other herds. Refuses impossible herds."""
     others = as_herd(others, "others")
     if herd.badger or others.badger:
@@ -279,7 +385,7 @@ def box_for(rules: Rules, herd: Herd, others: Herd) -> Herd:
     return from_counts(box)
 
 
-def supply_for(rules: Rules, herd: Herd, others: Herd) -> Counts:
+def supply_for(rules: Rules, herd: Herd, others: HerdLike) -> Counts:
     """What is left in the stock."""
     return supply_in(box_for(rules, herd, others).counts, herd)
 

@@ -12,13 +12,14 @@ from typing import Any
 
 from superfarmer_math.game.editions import CLASSIC, PRESETS
 from superfarmer_math.game.herd import Herd, read_keys
-from superfarmer_math.game.settings import KEYWORDS, SWITCHES, settled
+from superfarmer_math.game.settings import ADDED_IN, KEYWORDS, SWITCHES, settled, to_store
 from superfarmer_math.game.words import ANIMALS, meant, read_name
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, TooLarge
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 65_536
+MAX_BYTES_WITH_LIST = 2_000_000  # The longest list of exchanges must fit.
 
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0", '"""\'\' ')
 _TYPOGRAPHY |= {0x3000: ord(" ")} | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
@@ -37,7 +38,7 @@ def read(path: str | os.PathLike[str]) -> dict[str, Any]:
         raise BadInput(f"Expected the path of a rules file, not {quoted(path)}.")
     try:
         with open(path, "rb") as file:
-            return _settings(_parsed(file.read(MAX_BYTES + 1)))
+            return _settings(_parsed(file.read(MAX_BYTES_WITH_LIST + 1)))
     except OSError as error:
         raise BadInput(f"{os.fspath(path)}: Cannot read it: {error.strerror}.") from error
     except BadInput as error:
@@ -45,22 +46,32 @@ def read(path: str | os.PathLike[str]) -> dict[str, Any]:
 
 
 def written(settings: Mapping[str, Any]) -> str:
-    """A file that states every rule, so that it means the same whatever the presets become."""
-    lines, tables = [f"version = {FORMAT_VERSION}"], []
+    """A file that states every rule, so that it means the same whatever the presets become.
+
+    It has the oldest version that can state them, so that as many releases as possible read it.
+    """
+    settings = to_store(settings)
+    lines, tables = [f"version = {max(ADDED_IN.get(keyword, 1) for keyword in settings)}"], []
     for keyword, value in settings.items():
         if isinstance(value, Herd):
             # A table for the stock changes only what it names, so it must name the zeros too.
             value = {a: value[a] for a in ANIMALS} if keyword == "stock" else value.to_dict()
         if isinstance(value, Mapping):
             tables += ["", f"[{keyword}]", *(f"{name} = {n}" for name, n in value.items())]
+        elif keyword == "exchanges" and not isinstance(value, str):
+            lines += ["exchanges = [", *(f'    "{exchange}",' for exchange in value), "]"]
         else:
             lines.append(f"{keyword} = {json.dumps(value)}")
     return "\n".join(lines + tables) + "\n"
 
 
 def _parsed(data: bytes) -> dict[str, Any]:
-    if len(data) > MAX_BYTES:
-        raise TooLarge(f"It is past the limit of {MAX_BYTES:,} bytes for a rules file.")
+    lists_exchanges = b"exchanges=[" in data.lower().translate(None, b" \t\0")
+    if len(data) > (MAX_BYTES_WITH_LIST if lists_exchanges else MAX_BYTES):
+        raise TooLarge(
+            f"It is past the limit of {MAX_BYTES:,} bytes for a rules file, "
+            f"or {MAX_BYTES_WITH_LIST:,} for one that lists exchanges."
+        )
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     # Only comments can hold other than ASCII, so a legacy code page does no harm.
     text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
@@ -85,7 +96,7 @@ def _as_toml(bare: str) -> str:
 
 def _settings(table: dict[str, Any]) -> dict[str, Any]:
     if not table:
-        raise BadInput(f"It is empty. A rules file starts with: version = {FORMAT_VERSION}")
+        raise BadInput("It is empty. A rules file starts with: version = 1")
     # The version comes first: a newer format may have keys that are unknown here.
     stated = next((value for key, value in table.items() if key.lower() == "version"), 1)
     version = whole_number(_unquoted(stated), "version", least=1)

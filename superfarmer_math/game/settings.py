@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from superfarmer_math.game.editions import CLASSIC
+from superfarmer_math.game.exchange import Exchange, fault_in_any_game, simplest_first
 from superfarmer_math.game.herd import Herd, as_herd, read_keys
+from superfarmer_math.game.rates import NAMED_SETS
 from superfarmer_math.game.words import ANIMALS, FACES, PIECES, meant, read_name, read_names, spoken
 from superfarmer_math.support.checks import quoted, whole_number
-from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.errors import BadInput, TooLarge
 
 KEYWORDS = tuple(CLASSIC)
-SWITCHES = ("short_exchanges", "spend_dogs", "badger")
+SWITCHES = ("short_exchanges", "spend_dogs", "badger", "multiples")
 OPTIONS = {
     "predator_order": ("attack_first", "breed_first", "attack_only"),
     "doubles": ("pairs", "single"),
@@ -20,6 +23,10 @@ OPTIONS = {
 }
 MAX_NUMBER = 1_000_000
 """For a count, a worth, and the sides of a die that show one face."""
+MAX_LISTED = 10_000
+
+ADDED_IN = {"exchanges": 2, "multiples": 2}
+"""The format version of rules files that brought each keyword, where that is not the first."""
 
 
 class Numbers(Mapping[str, int]):
@@ -76,6 +83,11 @@ def settled(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
     return settings
 
 
+def to_store(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Without the later keywords that are at their defaults, so that older releases can read it."""
+    return {k: value for k, value in settings.items() if k not in ADDED_IN or value != CLASSIC[k]}
+
+
 def _read(keyword: str, value: Any, before: Any) -> Any:
     if keyword in OPTIONS:
         return read_name(value, OPTIONS[keyword], "option")
@@ -89,6 +101,8 @@ def _read(keyword: str, value: Any, before: Any) -> Any:
         if isinstance(value, Mapping):
             raise BadInput(f'It must be a list of names, such as ["horse"], not {quoted(value)}.')
         return read_names(value, ANIMALS, "animal")
+    if keyword == "exchanges":
+        return _exchanges(value)
     if keyword == "worth":
         return _worth(value, before)
     if keyword.endswith("_die"):
@@ -110,6 +124,46 @@ def _herd(keyword: str, value: Any, before: Herd) -> Herd:
     if keyword == "goal" and not herd:
         raise BadInput("It is empty, so every herd would have won. Name at least one animal.")
     return herd
+
+
+def _exchanges(value: Any) -> str | tuple[Exchange, ...]:
+    """The name of a set, or a list without repeats, in an order that its writer's cannot change."""
+    example = 'a list such as ["6 rabbits for 1 sheep"]'
+    if isinstance(value, str):
+        try:
+            return read_name(value, NAMED_SETS, "set of exchanges")
+        except BadInput as error:
+            raise BadInput(f"{error} Or give {example}.") from None
+    if isinstance(value, Mapping | bytes) or not isinstance(value, Iterable):
+        raise BadInput(f"It must be {', '.join(NAMED_SETS)} or {example}, not {quoted(value)}.")
+    entries = list(itertools.islice(value, MAX_LISTED + 1))
+    if len(entries) > MAX_LISTED:
+        raise TooLarge(f"The list is past the limit of {MAX_LISTED:,} exchanges.")
+    listed = set()
+    for number, entry in enumerate(entries, 1):
+        try:
+            listed.add(_listed(entry))
+        except BadInput as error:
+            shown = quoted(str(entry) if isinstance(entry, Exchange) else entry)
+            raise type(error)(f"Entry {number}, {shown}: {error}") from None
+    return simplest_first(listed)
+
+
+def _listed(entry: Any) -> Exchange:
+    if isinstance(entry, str):
+        entry = Exchange.parse(entry)
+    elif isinstance(entry, Mapping) and len(entry) == 2:
+        entry = Exchange(**read_keys(entry, ("give", "get"), "side"))
+    elif isinstance(entry, list | tuple) and len(entry) == 2:
+        entry = Exchange(*entry)
+    elif not isinstance(entry, Exchange):
+        raise BadInput('It must be an Exchange, or a text such as "6 rabbits for 1 sheep".')
+    if not entry.give or not entry.get:
+        raise BadInput("It has an empty side. Name at least one animal on each.")
+    if fault := fault_in_any_game(entry):
+        raise BadInput(f"It {fault}")
+    whole_number(max(entry.give.counts + entry.get.counts), "Its largest count", most=MAX_NUMBER)
+    return Exchange(entry.give, entry.get)
 
 
 def _worth(value: Any, before: Mapping[str, int]) -> Numbers:
