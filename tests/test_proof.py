@@ -15,10 +15,10 @@ import superfarmer_math as sf
 from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.solver.bellman import policy_iteration
 from superfarmer_math.solver.bellman.update import Bellman
-from superfarmer_math.solver.proof import action_elimination
+from superfarmer_math.solver.proof import action_elimination, certificate
 from superfarmer_math.solver.proof import bounds as proof
 from superfarmer_math.solver.solution import values_of
-from tests.games import NO_DOUBLES, SLOW, SMALL, SMALL_BADGER
+from tests.games import NO_DOUBLES, NO_HORSE, SLOW, SMALL, SMALL_BADGER
 from tests.random_rules import herds_of, small_rules
 
 REFERENCE = json.loads((Path(__file__).parent / "reference.json").read_text())
@@ -71,7 +71,7 @@ def test_infinite_values_that_a_step_leaves_alone_are_checked():
     rules = sf.Rules(stock="1 rabbit", goal="1 rabbit")
     bellman, values = Bellman(rules, Restriction(), 1), np.array([math.inf])
     assert proof.whole_step(bellman, values) == values
-    with pytest.raises(sf.NotConverged, match="1 are infinite"):
+    with pytest.raises(sf.NotConverged, match="nothing is infinite, yet a play is sure"):
         proof.prove(bellman, values)
 
 
@@ -89,6 +89,31 @@ def test_no_herd_passes_for_infinite_or_for_finite_wrongly(rules, data):
             values[spread] = math.inf
         with pytest.raises(sf.NotConverged, match="prove no bound"):
             proof.prove(bellman, values)
+
+
+@pytest.mark.parametrize("rules", [SMALL, SMALL_BADGER, NO_DOUBLES, NO_HORSE])
+def test_a_solved_table_proves_its_own_slack_again(solved, rules):
+    table = values_of(solved(rules))
+    assert certificate.verify(table, 1) == table.tie
+
+
+def test_a_table_that_fails_is_told_where(solved):
+    table = values_of(solved(SMALL))
+    values, core = table.values.copy(), table.core.copy()
+    values[core[1] + 3] += 1e-9
+    core[1] -= 1
+    for change, fault in [
+        ({"values": values}, "3 rabbits, 1 sheep moves by .* claims at most"),
+        ({"core": core}, "differ from the core of these rules, first at 12 rabbits"),
+        ({"core": core[1:]}, "not those of this stock"),
+        ({"values": values[1:]}, "3,362 of them"),
+        ({"near": 0.5}, "not 0.5"),
+        ({"tie": math.nan}, "not a table of expected turns"),
+        ({"restriction": Restriction(("small_dog",))}, "prove no bound"),
+        ({"rules": SMALL.replace(fox_leaves=1)}, "moves by"),
+    ]:
+        with pytest.raises(sf.NotConverged, match=fault):
+            certificate.verify(dataclasses.replace(table, **change), 1)
 
 
 def test_rounding_is_counted_where_floats_show_no_change():

@@ -12,9 +12,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from superfarmer_math.game.herd import Herd
+from superfarmer_math.model.herds import as_herds
 from superfarmer_math.support.errors import NotConverged
 
 if TYPE_CHECKING:
+    from superfarmer_math.model.grid import Grid
     from superfarmer_math.solver.bellman.update import Bellman
     from superfarmer_math.support.arrays import Floats
 
@@ -23,12 +26,18 @@ ROUNDING = 64 * 2.0**-53
 divides once and adds once, and a minimum is exact: under 53 roundings on any path."""
 
 
-def prove(bellman: Bellman, values: Floats, stepped: Floats | None = None) -> float:
+def prove(
+    bellman: Bellman, values: Floats, stepped: Floats | None = None, claimed: float = math.inf
+) -> float:
     """The d of the theorem for a table of the core, of which no cell is taken on trust.
 
     To save work, `stepped` may be `bellman.stepped` of this table, if that was the last step taken.
+    A `claimed` d is refused if the step refutes it, whatever the rounding.
     """
-    slack = _slack(values, whole_step(bellman, values, stepped))
+    if not values.min(initial=1) >= 1:  # Also true of a NaN, which the kernels must not meet.
+        cell = int(np.argmin(values >= 1))
+        raise _refusal(bellman, cell, f"is {values[cell]}, yet it needs at least 1 turn")
+    slack = _slack(bellman, values, whole_step(bellman, values, stepped), claimed)
     _check_infinite(bellman, values)
     return slack
 
@@ -48,7 +57,7 @@ def _check_infinite(bellman: Bellman, values: Floats) -> None:
 
     A step cannot show this, for a set of herds that risk each other stays infinite under it. So
     each is in doubt until it has no path to a finite herd that avoids those already proved dead.
-    The marks are 0 for a path, 1 for none yet and inf for dead, as in `certainty`.
+    The marks are 0 for a path, 1 for none yet and inf for dead, as in `almost_sure`.
     """
     doubted = np.flatnonzero(values == np.inf)
     marks, stepped = np.zeros(bellman.size), np.empty(bellman.size)
@@ -61,28 +70,41 @@ def _check_infinite(bellman: Bellman, values: Floats) -> None:
                 break
             marks[waiting[found]], waiting = 0, waiting[~found]
         if not len(waiting):
-            raise NotConverged(
-                f"The values prove no bound: {len(doubted):,} are infinite, "
-                "yet a play is sure to win from their herds."
-            )
+            fault = f"is infinite, yet a play is sure to win from it ({len(doubted):,} are so)"
+            raise _refusal(bellman, int(doubted[0]), fault)
         marks[waiting] = np.inf
         doubted = doubted[marks[doubted] == 0]
 
 
-def _slack(values: Floats, stepped: Floats) -> float:
-    if not (finite := values != np.inf).all():
-        values, stepped = values[finite], stepped[finite]
-    slack = math.inf
-    if (values >= 1).all() and np.isfinite(stepped).all():
-        change = stepped - values
-        moved = float(np.abs(change, out=change).max(initial=0.0))
-        slack = (moved + ROUNDING * float(stepped.max(initial=1.0))) * (1 + ROUNDING)
+def _slack(bellman: Bellman, values: Floats, stepped: Floats, claimed: float) -> float:
+    """The largest |Tv - v| over the finite values, plus the rounding. It uses up `stepped`."""
+    if not len(values):
+        return ROUNDING
+    if values.max() == math.inf:
+        finite = values < math.inf
+        values, stepped = np.where(finite, values, 1.0), np.where(finite, stepped, 1.0)
+    rounding = ROUNDING * float(stepped.max())
+    change = np.abs(np.subtract(stepped, values, out=stepped), out=stepped)
+    moved = float(change[worst := int(change.argmax())])
+    slack = (moved + rounding) * (1 + ROUNDING)
     if not slack < 1:
-        raise NotConverged(
-            f"The values prove no bound: one Bellman step moves them by {slack:.3g}, "
-            "and a proof needs less than 1."
-        )
-    return slack
+        needed = "a proof needs less than 1"
+    elif moved - rounding > claimed:
+        needed = f"the table claims at most {claimed:.3g}"
+    else:
+        return slack
+    raise _refusal(bellman, worst, f"moves by {moved:.3g} in one Bellman step, and {needed}")
+
+
+def _refusal(bellman: Bellman, cell: int, fault: str) -> NotConverged:
+    row = int(bellman.core.searchsorted(cell, "right")) - 1
+    herd = herd_in(bellman.grid, row, cell - int(bellman.core[row]))
+    return NotConverged(f"The values prove no bound: that of the herd with {herd} {fault}.")
+
+
+def herd_in(grid: Grid, row: int, rabbits: int) -> Herd:
+    """The herd at this place in a row."""
+    return as_herds(grid.herds_of(np.array([row * grid.sizes[0] + rabbits])))[0]
 
 
 def bounds(value: float, slack: float) -> tuple[float, float]:
