@@ -27,6 +27,7 @@ from .solver.advice import Choice as Choice
 from .solver.comparison import Compared as Compared
 from .solver.comparison import compare as compare
 from .solver.deadline import Deadline as Deadline
+from .solver.deadline import TimedChoice as TimedChoice
 from .solver.deadline import solve_deadline as solve_deadline
 from .solver.solution import Solution as Solution
 from .solver.solving import solve as solve
