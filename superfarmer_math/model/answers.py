@@ -1,65 +1,205 @@
-"""Checks what a strategy answers, and carries it out for many herds at once."""
+"""Reads and checks what a strategy answers, and carries it out for many herds at once."""
 
-from collections.abc import Sequence
-from typing import Literal, TypeVar
+from __future__ import annotations
+
+import functools
+import math
+import numbers
+import operator
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from superfarmer_math.game.exchange import Exchange, objection
-from superfarmer_math.game.herd import NOTHING, Counts, Herd
+from superfarmer_math.game.exchange import Exchange, all_exchanges, exchanged, objection
+from superfarmer_math.game.herd import NOTHING, UNLIMITED, Counts, Herd, from_counts
 from superfarmer_math.game.rules import Rules, supply_for
 from superfarmer_math.model.exchange_table import ExchangeTable
 from superfarmer_math.model.herds import Herds, as_herds, counts_covering
+from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.checks import quoted
-from superfarmer_math.support.errors import StrategyError
+from superfarmer_math.support.errors import BadInput, StrategyError
 
-Answer = TypeVar("Answer")
+Value = TypeVar("Value")
+Objects = NDArray[np.object_]
+Chance = Fraction | float
+"""A float stands for a chance that is known only as rounded. Whole numbers are exact."""
+
+Lottery = dict[Exchange | None, Chance]
+"""Choices, with positive chances that add up to 1."""
 
 _NUMPY_FALSE: object = np.False_
+_SUM_TOLERANCE = 1e-9
+_DECIMALS = 6
 
 
-def false_as_none(answer: Answer | Literal[False]) -> Answer | None:
+class Choices(NamedTuple):
+    """What n herds may do: m >= n choices in order of herd. A herd's chances add up to 1."""
+
+    owner: Integers  # (m,) the herd that has the choice
+    exchange: Objects  # (m,) an `Exchange`, or None
+    chance: Objects  # (m,) a positive `Chance`
+    part: Integers  # (m,) which strategy of a mix made it, and so uses the joker in this turn
+
+    @classmethod
+    def certain(cls, exchanges: Sequence[Exchange | None] | Objects) -> Choices:
+        """One choice for each herd."""
+        count = len(exchanges)
+        ones, parts = np.full(count, 1, object), np.zeros(count, np.int64)
+        return cls(np.arange(count), as_objects(exchanges), ones, parts)
+
+    @classmethod
+    def joined(cls, several: Iterable[Choices]) -> Choices:
+        """The choices of all, in order of herd."""
+        columns: list[Any] = [np.concatenate(column) for column in zip(*several, strict=True)]
+        order = np.argsort(columns[0], kind="stable")
+        return cls(*(column[order] for column in columns))
+
+    def lottery(self) -> Lottery:
+        """The chance of each exchange, where all the choices are one herd's."""
+        chances: Lottery = {}
+        for exchange, chance in zip(self.exchange, self.chance, strict=True):
+            chances[exchange] = chances.get(exchange, 0) + chance
+        return chances
+
+
+def as_objects(values: Sequence[object] | Objects) -> Objects:
+    return values if isinstance(values, np.ndarray) else np.fromiter(values, object, len(values))
+
+
+def false_as_none(answer: Value | Literal[False]) -> Value | None:
     """A strategy may be written as `condition and exchange`, so False means no exchange."""
     return None if answer is False or answer is _NUMPY_FALSE else answer
 
 
-def check_exchange(rules: Rules, herd: Herd, answer: object) -> None:
-    """Raise `StrategyError` unless a strategy's answer can be played."""
-    if answer is None:
-        return
-    if not isinstance(answer, Exchange):
+def read_answer(rules: Rules, herd: Herd, answer: object) -> Exchange | Lottery | None:
+    """An answer of any shape. An `Exchange` passes unchecked: a shared stock has other limits."""
+    if not isinstance(answer, Mapping):
+        return _read_choice(rules, herd, answer)
+    lottery: Lottery = {}
+    for choice, chance in zip(answer, read_chances(answer.values()), strict=True):
+        if chance:
+            exchange = _read_choice(rules, herd, choice)
+            lottery[exchange] = lottery[exchange] + chance if exchange in lottery else chance
+    return lottery if len(lottery) > 1 else next(iter(lottery))
+
+
+def _read_choice(rules: Rules, herd: Herd, choice: object) -> Exchange | None:
+    choice = false_as_none(choice)
+    if choice is None or isinstance(choice, Exchange):
+        return choice
+    if isinstance(choice, Herd):
+        return exchange_between(rules, herd, choice)
+    raise BadInput(
+        f"It returned {quoted(choice)}, which is neither an Exchange nor None. It must return an "
+        "Exchange(give, get), None for no exchange, the Herd after an exchange, or a mapping from "
+        "those to chances."
+    )
+
+
+def read_chances(chances: Iterable[object]) -> tuple[Chance, ...]:
+    """Chances that add up to 1. Short decimals are taken as written, so 0.3 is exactly 3/10."""
+    chances = tuple(chances)
+    for chance in chances:
+        if type(chance) is not float and not isinstance(chance, numbers.Real | Decimal):
+            raise BadInput(f"A chance must be a number from 0 to 1, not {quoted(chance)}.")
+    return _read_chances(*chances)
+
+
+@functools.lru_cache(maxsize=1024, typed=True)
+def _read_chances(*chances: Any) -> tuple[Chance, ...]:
+    for chance in chances:
+        if chance != chance or not 0 <= chance <= 1 + _SUM_TOLERANCE:
+            raise BadInput(f"A chance must be a number from 0 to 1, not {quoted(chance)}.")
+    if all(isinstance(chance, numbers.Rational | Decimal) for chance in chances):
+        exact = tuple(map(_as_fraction, chances))
+        if sum(exact) != 1:
+            raise BadInput(f"The chances must sum to 1, but they sum to {sum(exact)}.")
+        return exact
+    if abs((total := math.fsum(chances)) - 1) > _SUM_TOLERANCE:
+        raise BadInput(f"The chances must sum to 1, but they sum to {total:.12g}.")
+    if all(isinstance(each, Fraction) or round(each, _DECIMALS) == each for each in chances):
+        exact = tuple(map(_as_fraction, chances))
+        if sum(exact) == 1:
+            return exact
+    return tuple(float(chance) / total for chance in chances)
+
+
+def _as_fraction(number: Any) -> Fraction:
+    return Fraction(number if isinstance(number, Fraction | int) else str(number))
+
+
+def exchange_between(rules: Rules, herd: Herd, after: Herd) -> Exchange | None:
+    """The solo exchange that turns `herd` into `after`, or None if they are the same."""
+    if after == herd:
+        return None
+    plain = _difference(tuple(map(operator.sub, after.counts, herd.counts)))
+    stock = rules.stock.counts
+    if all(map(operator.le, after.counts[:-1], stock)):
+        if not (fault := objection(rules, plain.give, plain, UNLIMITED)):
+            return plain
+        # A short stock hands over less than was asked for, so the difference may hide the exchange.
+        supply = supply_for(rules, herd, NOTHING)
+        for exchange in _exchanges_giving(rules).get(plain.give, ()):
+            if exchanged(herd, exchange, supply) == after and not objection(
+                rules, herd, exchange, supply
+            ):
+                return exchange
+    else:
+        fault = f"the whole stock is only {rules.stock}."
+    raise BadInput(f"It returned {after!r}, which no exchange reaches: {fault}")
+
+
+@functools.lru_cache(maxsize=4096)
+def _difference(changes: Counts) -> Exchange:
+    give, get = (tuple(max(sign * change, 0) for change in changes) for sign in (-1, 1))
+    return Exchange(from_counts(give), from_counts(get))
+
+
+@functools.lru_cache(maxsize=16)
+def _exchanges_giving(rules: Rules) -> dict[Herd, list[Exchange]]:
+    found: dict[Herd, list[Exchange]] = {}
+    for exchange in all_exchanges(rules):
+        found.setdefault(exchange.give, []).append(exchange)
+    return found
+
+
+def check_exchange(rules: Rules, herd: Herd, exchange: Exchange | None) -> None:
+    """Raise `StrategyError` unless a solo player can make this exchange."""
+    if exchange is not None and not isinstance(exchange, Exchange):
         raise StrategyError(
-            f"For the herd {herd!r} the strategy returned {quoted(answer)}. "
+            f"For the herd {herd!r} the strategy returned {quoted(exchange)}. "
             "It must return an Exchange(give, get), or None for no exchange."
         )
-    if broken_rule := objection(rules, herd, answer, supply_for(rules, herd, NOTHING)):
+    if exchange and (fault := objection(rules, herd, exchange, supply_for(rules, herd, NOTHING))):
         raise StrategyError(
-            f"For the herd {herd!r} the strategy returned an illegal exchange: {broken_rule}"
+            f"For the herd {herd!r} the strategy returned an illegal exchange: {fault}"
         )
 
 
-def after_answers(rules: Rules, herds: Herds, answers: Sequence[object]) -> Herds:
+def after_answers(
+    rules: Rules, herds: Herds, answers: Sequence[Exchange | None] | Objects
+) -> Herds:
     """(n, 8) solo herds after one answer each. Raises `StrategyError` for one that is illegal."""
 
     def check(place: int) -> None:
         check_exchange(rules, as_herds(herds[place : place + 1])[0], answers[place])
 
     # The table holds only what was answered: some worths have too many exchanges to list.
-    exchanges: list[Exchange] = []
-    numbers: dict[tuple[Counts, Counts], int] = {}
-    choices = [0] * len(herds)
-    for place, answer in enumerate(answers):
-        if isinstance(answer, Exchange):
-            if (sides := (answer.give.counts, answer.get.counts)) not in numbers:
-                check(place)  # One full check settles the form of an exchange, whoever makes it.
-                exchanges.append(answer)
-                numbers[sides] = len(exchanges)
-            choices[place] = numbers[sides]
-        elif answer is not None:
-            check(place)
+    identities = np.fromiter(map(id, answers), np.uint64, len(answers))
+    _, firsts, which = np.unique(identities, return_index=True, return_inverse=True)
+    number_of: dict[Exchange | None, int] = {None: 0}
+    for place in sorted(firsts.tolist()):
+        if answers[place] not in number_of:
+            check(place)  # One full check settles the form of an exchange, whoever makes it.
+            number_of[answers[place]] = len(number_of)
+    choices = np.array([number_of[answers[place]] for place in firsts.tolist()], np.int64)[which]
     supply = np.maximum(rules.stock.counts - herds, 0)
-    table = ExchangeTable(rules, exchanges, counts_covering(rules, supply))
-    after, legal = table.after(herds, supply, np.array(choices, np.int64))
+    table = ExchangeTable(rules, list(filter(None, number_of)), counts_covering(rules, supply))
+    after, legal = table.after(herds, supply, choices)
     for place in np.flatnonzero(~legal).tolist():
         check(place)
     return after

@@ -11,16 +11,23 @@ from superfarmer_math.game.herd import Herd
 from superfarmer_math.strategies.cards import card
 from superfarmer_math.strategies.helpers import break_up, buy, first_legal, winning_exchange
 from superfarmer_math.strategies.published import horses_only, rabbit_farm, sheep_first
+from superfarmer_math.strategies.shapes import Batched, ByTurn, Mix, batched, by_turn, mix
 from superfarmer_math.strategies.simple import dogs_first, never_exchange, one_of_each_first
 
 __all__ = [
     "READY",
+    "Batched",
+    "ByTurn",
+    "Mix",
+    "batched",
     "break_up",
     "buy",
+    "by_turn",
     "card",
     "dogs_first",
     "first_legal",
     "horses_only",
+    "mix",
     "never_exchange",
     "one_of_each_first",
     "rabbit_farm",

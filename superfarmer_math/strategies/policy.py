@@ -1,0 +1,245 @@
+"""`Policy`: the one way to ask a strategy of any shape what it does.
+
+Every strategy is a mix of *parts*, most often of one. A turn draws a part, which then chooses the
+exchange and uses the joker. A part that counts turns is a plain strategy in each single turn, and a
+plain strategy answers one herd at a time unless it can answer an array.
+"""
+
+from __future__ import annotations
+
+import bisect
+import itertools
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.roll import Dice
+from superfarmer_math.game.rules import Rules, ask_joker
+from superfarmer_math.game.turn import default_joker
+from superfarmer_math.model.answers import (
+    Chance,
+    Choices,
+    Lottery,
+    Objects,
+    as_objects,
+    read_answer,
+)
+from superfarmer_math.model.herds import Herds, as_herds
+from superfarmer_math.solver.deadline import Deadline
+from superfarmer_math.support.arrays import Floats, Integers
+from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.errors import BadInput
+
+Answer = Exchange | Herd | Literal[False] | Mapping[Any, Any] | None
+"""An exchange, None or False for none, the herd after it, or a mapping from those to chances."""
+
+Joker = Callable[[Herd, str, str], str | None]
+"""From a herd and the two faces to the species that the badger counts as, or None."""
+
+_HERDS_AT_ONCE = 32_768
+
+
+class Shaped:
+    """A strategy that is more than a function of one herd. Each shape overrides one method."""
+
+    def _parts(self) -> list[Part] | None:
+        """The strategies that it draws among, if it does."""
+        return None
+
+    def _steady_from(self) -> int:
+        """The turn from which every turn is played alike."""
+        return 1
+
+    def _in_turn(self, turn: int) -> Any:
+        """The strategy that it follows in this turn, which counts no turns itself."""
+        return self
+
+    def _exchanges(self, herds: Herds) -> Objects | None:
+        """(n,): an `Exchange` or None for each herd, if it can answer them all at once."""
+        return None
+
+
+Strategy = Callable[[Herd], Answer] | Shaped | Deadline
+"""Whatever `evaluate` judges: a function from a herd to an `Answer`, or one of the other shapes."""
+
+
+class Part(NamedTuple):
+    """One strategy of a mix. `joker`, if given, stands in for the strategy's own."""
+
+    chance: Chance
+    strategy: Any
+    joker: Joker | None = None
+
+
+class Unplayable(Exception):
+    """The strategy failed for the herd at `place` of a batch. Callers say where that was.
+
+    `cause` is a `BadInput` for an answer that means nothing, unless the strategy `raised` it.
+    """
+
+    def __init__(self, place: int, cause: Exception, raised: bool) -> None:
+        super().__init__(place, cause, raised)
+        self.place, self.cause, self.raised = place, cause, raised
+
+
+def is_strategy(value: object) -> bool:
+    return callable(value) or isinstance(value, Shaped | Deadline)
+
+
+def parts_of(strategy: object) -> list[Part]:
+    """A strategy as a mix whose parts are no mixes."""
+    if not is_strategy(strategy):
+        raise BadInput(
+            "A strategy must be a function from a herd to an Exchange or None, such as "
+            f"strategies.rabbit_farm, not {quoted(strategy)}."
+        )
+    if isinstance(strategy, Deadline):
+        from superfarmer_math.strategies.plans import Plan
+
+        strategy = Plan(strategy._induction)
+    return (isinstance(strategy, Shaped) and strategy._parts()) or [Part(1, strategy)]
+
+
+class Policy:
+    """A strategy under some rules. Turns count from 1. No exchange is checked for legality.
+
+    To judge it, ask for all its `choices`. To play it, `draw` one: a *draw* is a number in [0, 1),
+    one for each turn of each player, and the same for that turn's exchange and joker.
+
+    steady_from : the turn from which every turn is played alike, 1 unless it counts turns
+    """
+
+    def __init__(self, strategy: object, rules: Rules, joker: Joker | None = None) -> None:
+        self.rules = rules
+        self.parts = [part._replace(joker=joker or part.joker) for part in parts_of(strategy)]
+        shaped = [part.strategy for part in self.parts if isinstance(part.strategy, Shaped)]
+        self.steady_from: int = max((each._steady_from() for each in shaped), default=1)
+        # Part i has the draws from `_edges[i]` up to the next edge.
+        self._edges = [0.0, *map(float, itertools.accumulate(part.chance for part in self.parts))]
+        self._edges[-1] = 1.0
+
+    def choices(self, herds: Herds, turn: int) -> Choices:
+        """All that each of (n, 8) herds may do, with the chances. Raises `Unplayable`."""
+        if len(self.parts) == 1:
+            return self._choices_of(0, herds, turn)
+        several = []
+        for number, part in enumerate(self.parts):
+            own = self._choices_of(number, herds, turn)
+            shares = np.full(len(own.owner), part.chance, object)
+            if len(own.owner) > len(herds):
+                shares *= own.chance
+            several.append(own._replace(chance=shares, part=own.part + number))
+        return Choices.joined(several)
+
+    def draw(self, herds: Herds, turn: int, draws: Floats) -> Objects:
+        """(n,): each herd's `Exchange` or None, given (n,) draws. Raises `Unplayable`."""
+        exchanges = np.empty(len(herds), object)
+        parts = np.searchsorted(self._edges, draws, side="right") - 1
+        for number in np.unique(parts).tolist():
+            places = np.flatnonzero(parts == number)
+            try:
+                answers, lotteries = self._answers(number, herds[places], turn)
+            except Unplayable as fault:
+                raise Unplayable(int(places[fault.place]), fault.cause, fault.raised) from None
+            for at, lottery in lotteries.items():
+                answers[at] = self._drawn(number, lottery, float(draws[places[at]]))
+            exchanges[places] = answers
+        return exchanges
+
+    def draw_one(self, herd: Herd, turn: int, draw: float) -> Exchange | None:
+        """`draw` for one herd. Whatever the strategy raises passes through, as does `BadInput`."""
+        number = self.part_at(draw)
+        answer: object = self._in_turn(number, turn)(herd)
+        if answer is None or isinstance(answer, Exchange):
+            return answer
+        read = read_answer(self.rules, herd, answer)
+        return self._drawn(number, read, draw) if isinstance(read, dict) else read
+
+    def read_turn(self, turn: int | None) -> int:
+        """A turn that a user gave, capped at `steady_from`. Only some strategies need one."""
+        if turn is None and self.steady_from > 1:
+            raise BadInput("This strategy counts turns, so say which turn it is, as in turn=1.")
+        return 1 if turn is None else min(whole_number(turn, "The turn", 1), self.steady_from)
+
+    def part_at(self, draw: float) -> int:
+        """The part that plays the turn with this draw."""
+        return bisect.bisect_right(self._edges, draw) - 1
+
+    def joker(self, part: int, herd: Herd, dice: Dice, turn: int, box: Herd) -> object:
+        """A part's use of the joker, still to be checked by `read_joker`.
+
+        `box` is all that the player could hold, which only the default use looks at.
+        """
+        own = self.joker_function(part, turn)
+        return ask_joker(own, herd, dice) if own else default_joker(self.rules, herd, dice, box)
+
+    def joker_function(self, part: int, turn: int) -> Joker | None:
+        """What a part uses for the joker in this turn, or None if that is the default."""
+        return self.parts[part].joker or getattr(self._in_turn(part, turn), "best_joker", None)
+
+    def _in_turn(self, part: int, turn: int) -> Any:
+        strategy = self.parts[part].strategy
+        return strategy._in_turn(turn) if isinstance(strategy, Shaped) else strategy
+
+    def _drawn(self, part: int, lottery: Lottery, draw: float) -> Exchange | None:
+        """Where the draw lies within its part's share is itself a fair draw."""
+        low, high = self._edges[part : part + 2]
+        left = (draw - low) / (high - low)
+        for exchange, chance in lottery.items():
+            if (left := left - float(chance)) < 0:
+                return exchange
+        return exchange
+
+    def _choices_of(self, part: int, herds: Herds, turn: int) -> Choices:
+        answers, lotteries = self._answers(part, herds, turn)
+        if not lotteries:
+            return Choices.certain(answers)
+        counts: Integers = np.ones(len(herds), np.int64)
+        counts[list(lotteries)] = list(map(len, lotteries.values()))
+        owner = np.repeat(np.arange(len(herds)), counts)
+        choices, drawn = Choices.certain(answers[owner])._replace(owner=owner), counts[owner] > 1
+        choices.exchange[drawn] = as_objects([x for each in lotteries.values() for x in each])
+        choices.chance[drawn] = as_objects([x for y in lotteries.values() for x in y.values()])
+        return choices
+
+    def _answers(self, part: int, herds: Herds, turn: int) -> tuple[Objects, dict[int, Lottery]]:
+        """(n,) exchanges, and by place the lotteries of the herds that have no single one."""
+        strategy, answers = self._in_turn(part, turn), np.empty(len(herds), object)
+        lotteries: dict[int, Lottery] = {}
+        for first in range(0, len(herds), _HERDS_AT_ONCE):
+            some = herds[first : first + _HERDS_AT_ONCE]
+            try:
+                found = strategy._exchanges(some) if isinstance(strategy, Shaped) else None
+            except Unplayable as fault:
+                raise Unplayable(first + fault.place, fault.cause, fault.raised) from None
+            if found is None:
+                found = self._one_by_one(strategy, some, first, lotteries)
+            answers[first : first + len(some)] = found
+        return answers, lotteries
+
+    def _one_by_one(
+        self, strategy: Any, herds: Herds, first: int, lotteries: dict[int, Lottery]
+    ) -> Objects:
+        """Calls the strategy for each herd, and adds to `lotteries`, at places from `first`."""
+        answers: list[Exchange | None] = []
+        # Equal exchanges are kept as one object, and an object that was met needs no reading.
+        kept: dict[Exchange | None, Exchange | None] = {None: None}
+        met = {id(None)}
+        for herd in as_herds(herds):
+            try:
+                answer = strategy(herd)
+            except Exception as cause:
+                raise Unplayable(first + len(answers), cause, raised=True) from None
+            if id(answer) not in met:
+                try:
+                    answer = read_answer(self.rules, herd, answer)
+                except BadInput as cause:
+                    raise Unplayable(first + len(answers), cause, raised=False) from None
+                if isinstance(answer, dict):
+                    lotteries[first + len(answers)], answer = answer, None
+                met.add(id(answer := kept.setdefault(answer, answer)))
+            answers.append(answer)
+        return as_objects(answers)

@@ -1,0 +1,255 @@
+"""Strategies that are more than a function of one herd: mixed, counting turns, or on arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.herd import Herd, HerdLike, as_herd
+from superfarmer_math.game.rules import Rules, as_rules, rules_for
+from superfarmer_math.model.answers import Objects, as_objects, read_chances
+from superfarmer_math.model.exchange_table import exchange_table
+from superfarmer_math.model.herds import Herds, as_array
+from superfarmer_math.strategies.policy import (
+    Answer,
+    Part,
+    Policy,
+    Shaped,
+    Strategy,
+    Unplayable,
+    parts_of,
+)
+from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.errors import BadInput, StrategyError
+
+MAX_STEADY_FROM = 100_000
+
+
+def mix(chances: Mapping[Any, Fraction | float]) -> Mix:
+    """A strategy that draws one of several anew in each turn.
+
+    The one that is drawn chooses that turn's exchange, and uses its joker.
+
+    Parameters
+    ----------
+    chances : mapping
+        From strategies of any shape to their chances. Floats must sum to 1 within 1e-9.
+
+    Returns
+    -------
+    Mix
+        A strategy for `evaluate` and `simulate`.
+
+    Raises
+    ------
+    BadInput
+        If a key is no strategy, or the chances do not sum to 1.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> coin = sf.strategies.mix({sf.strategies.sheep_first: 0.5, sf.strategies.horses_only: 0.5})
+    >>> coin("6 rabbits")[None]
+    Fraction(1, 2)
+    """
+    if not isinstance(chances, Mapping):
+        raise BadInput(
+            "Expected a mapping from strategies to chances, such as {rabbit_farm: 0.5, card: 0.5}, "
+            f"not {quoted(chances)}."
+        )
+    return Mix(chances)
+
+
+def by_turn(function: Callable[[Herd, int], Answer], steady_from: int) -> ByTurn:
+    """A strategy that knows which turn it is.
+
+    Parameters
+    ----------
+    function : callable
+        `function(herd, turn)` answers as any strategy does. Turns count from 1.
+    steady_from : int
+        From this turn on the function is given `steady_from`, so that the chain is finite.
+
+    Returns
+    -------
+    ByTurn
+        A strategy for `evaluate` and `simulate`.
+
+    Raises
+    ------
+    BadInput
+        If `function` is none, or `steady_from` is not from 1 to 100,000.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> def late(herd, turn):
+    ...     return turn > 15 and sf.strategies.sheep_first(herd)
+    >>> print(sf.strategies.by_turn(late, steady_from=16)("6 rabbits", turn=99))
+    6 rabbits for 1 sheep
+    """
+    _require_function(function, "by_turn needs a function of a herd and a turn")
+    return ByTurn(function, whole_number(steady_from, "steady_from", 1, MAX_STEADY_FROM))
+
+
+def batched(
+    function: Callable[[NDArray[np.int64]], ArrayLike], rules: Rules | None = None
+) -> Batched:
+    """A strategy that answers many herds in one call, as a fitted model does.
+
+    Parameters
+    ----------
+    function : callable
+        From an array of herds, of shape (n, 8), to n numbers that index `Model(rules).actions`.
+    rules : Rules, optional
+        The rules whose actions are meant. By default the classic ones.
+
+    Returns
+    -------
+    Batched
+        A strategy for `evaluate` and `simulate`.
+
+    Raises
+    ------
+    BadInput
+        If `function` is none.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> idle = sf.strategies.batched(lambda herds: 0 * herds[:, 0], sf.Rules(goal="1 rabbit"))
+    >>> round(sf.evaluate(idle).expected_turns(), 9)
+    4.0
+    """
+    _require_function(function, "batched needs a function of an array of herds")
+    return Batched(function, as_rules(rules))
+
+
+class Mix(Shaped):
+    """Made by `mix`. Called with a herd, it gives the chance of each exchange.
+
+    Attributes
+    ----------
+    rules : Rules or None
+        Those that one of its strategies was made for, if any.
+    """
+
+    def __init__(self, chances: Mapping[Any, Fraction | float]) -> None:
+        shares = list(zip(chances, read_chances(chances.values()), strict=True))
+        self._mixed = [
+            part._replace(chance=share * part.chance)
+            for strategy, share in shares
+            for part in parts_of(strategy)
+            if share
+        ]
+        own = any(isinstance(getattr(each, "rules", None), Rules) for each in chances)
+        self.rules: Rules | None = rules_for(chances, None) if own else None
+        self.__name__ = " or ".join(map(_name_of, chances))
+
+    def __call__(
+        self, herd: HerdLike, turn: int | None = None
+    ) -> dict[Exchange | None, Fraction | float]:
+        policy = Policy(self, as_rules(self.rules))
+        try:
+            choices = policy.choices(as_array(as_herd(herd)), policy.read_turn(turn))
+        except Unplayable as fault:
+            raise fault.cause from None
+        return choices.lottery()
+
+    def __repr__(self) -> str:
+        shares = (f"{_name_of(part.strategy)} {part.chance}" for part in self._mixed)
+        return f"<strategy that draws in each turn: {', '.join(shares)}>"
+
+    def _parts(self) -> list[Part]:
+        return self._mixed
+
+
+class ByTurn(Shaped):
+    """Made by `by_turn`. Call it with a herd and a turn.
+
+    Attributes
+    ----------
+    steady_from : int
+        The turn from which every turn is played alike.
+    """
+
+    def __init__(self, function: Callable[[Herd, int], Answer], steady_from: int) -> None:
+        self._function, self.steady_from, self.__name__ = function, steady_from, _name_of(function)
+
+    def __call__(self, herd: HerdLike, turn: int | None = None) -> Answer:
+        turn = Policy(self, as_rules(None)).read_turn(turn)
+        return self._function(as_herd(herd), turn)
+
+    def __repr__(self) -> str:
+        return f"<strategy {self.__name__}: by turn, steady from turn {self.steady_from:,}>"
+
+    def _steady_from(self) -> int:
+        return self.steady_from
+
+    def _in_turn(self, turn: int) -> Strategy:
+        function, turn = self._function, min(turn, self.steady_from)
+
+        def strategy(herd: Herd) -> Answer:
+            return function(herd, turn)
+
+        vars(strategy)["best_joker"] = getattr(function, "best_joker", None)
+        return strategy
+
+
+class Batched(Shaped):
+    """Made by `batched`. Called with one herd, it gives that herd's exchange.
+
+    Attributes
+    ----------
+    rules : Rules
+        The rules whose actions it numbers.
+    """
+
+    def __init__(self, function: Callable[[NDArray[np.int64]], ArrayLike], rules: Rules) -> None:
+        self._function, self.rules, self.__name__ = function, rules, _name_of(function)
+        self._actions = as_objects(exchange_table(rules).choices)
+        if hasattr(function, "best_joker"):
+            self.best_joker = function.best_joker
+
+    def __call__(self, herd: HerdLike) -> Exchange | None:
+        try:
+            exchange: Exchange | None = self._exchanges(as_array(as_herd(herd)))[0]
+        except Unplayable as fault:
+            raise fault.cause from None
+        return exchange
+
+    def __repr__(self) -> str:
+        return f"<strategy {self.__name__}: on arrays of herds, for {self.rules!r}>"
+
+    def _exchanges(self, herds: Herds) -> Objects:
+        try:  # A copy, which the function is free to change.
+            actions = np.asarray(self._function(np.array(herds, np.int64, order="C")))
+        except Exception as cause:
+            raise Unplayable(0, cause, raised=True) from None
+        if actions.shape != (len(herds),) or actions.dtype.kind not in "iu":
+            fault = StrategyError(
+                f"Given an array of shape {herds.shape}, it returned {actions.dtype} of shape "
+                f"{actions.shape}. It must return one whole action number for each herd."
+            )
+            raise Unplayable(0, fault, raised=False)
+        for row in np.flatnonzero((actions < 0) | (actions >= len(self._actions)))[:1].tolist():
+            fault = StrategyError(
+                f"It returned the action {actions[row]}, but Model.actions has only the numbers "
+                f"from 0 to {len(self._actions) - 1}."
+            )
+            raise Unplayable(row, fault, raised=False)
+        return np.asarray(self._actions[actions])
+
+
+def _require_function(function: object, need: str) -> None:
+    if not callable(function):
+        raise BadInput(f"{need}, not {quoted(function)}.")
+
+
+def _name_of(strategy: object) -> str:
+    return getattr(strategy, "__name__", None) or type(strategy).__name__
