@@ -32,18 +32,33 @@ class PolicyEvaluation:
         The joker goes for the least of the values as they were. The game goes on after a roll
         with the chance `survival`.
         """
-        bellman, targets = self._bellman, self._bellman.chosen[herds]
+        bellman = self._bellman
+        cells, unknowns, following, gains = self._equations(herds, values)
+        weights, denominator = bellman.rolls.weights, bellman.rolls.denominator / survival
+        rolling = bellman.rolling[cells]  # The last step's means are a good guess.
+        run_one(lambda: _solve(following, gains, weights, denominator, rolling))
+        values[herds] = (1 + np.maximum(rolling, 0))[unknowns]
+
+    def recurring(self, herds: Integers, values: Floats) -> Integers:
+        """Those of `herds` that the play can meet on or after a cycle. It solves nothing."""
+        cells, unknowns, following, _ = self._equations(herds, values)
+        order, entries = np.empty(len(cells), np.int32), np.zeros(len(cells), np.int32)
+        run_one(lambda: _peel(following, entries, order))
+        return np.asarray(herds[entries[unknowns] > 0])
+
+    def _equations(
+        self, herds: Integers, values: Floats
+    ) -> tuple[Integers, Indices, Indices, Floats]:
+        """The cells rolled from, each herd's number among them, and `roll_kernels.trace`."""
+        targets = self._bellman.chosen[herds]
         self._used[targets] = True
         cells = np.flatnonzero(self._used)
         self._used[cells], self._numbers[cells] = False, np.arange(len(cells), dtype=np.int32)
         self._labels[herds] = unknowns = self._numbers[targets]
         following = self._following[: len(cells)]
-        gains = bellman.trace(cells, values, self._labels, following)
+        gains = self._bellman.trace(cells, values, self._labels, following)
         self._labels[herds] = KNOWN
-        weights, denominator = bellman.rolls.weights, bellman.rolls.denominator / survival
-        rolling = bellman.rolling[cells]  # The last step's means are a good guess.
-        run_one(lambda: _solve(following, gains, weights, denominator, rolling))
-        values[herds] = (1 + np.maximum(rolling, 0))[unknowns]
+        return cells, unknowns, following, gains
 
 
 def _solve(

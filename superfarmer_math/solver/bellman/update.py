@@ -42,6 +42,7 @@ class Bellman:
 
     def __init__(self, rules: Rules, restriction: Restriction, threads: int) -> None:
         self.grid, self._threads = grid_of(rules), threads
+        self._compiled: set[object] = set()
         table = self.grid.exchanges(restriction)
         self._axes = steps.axes_of(self.grid)
         self._exchanges = steps.exchange_steps(self.grid, table)
@@ -167,7 +168,11 @@ class Bellman:
 
     def _run(self, work: Callable[[slice], None], count: int, chunk: int = _CHUNK) -> None:
         parts = [slice(first, min(first + chunk, count)) for first in range(0, count, chunk)]
-        run_chunks(work, parts, self._threads)
+        if len(parts) == 1 and work.__code__.co_firstlineno in self._compiled:
+            work(parts[0])  # Too short to keep Ctrl-C waiting, or to be worth a thread.
+        elif parts:
+            run_chunks(work, parts, self._threads)
+            self._compiled.add(work.__code__.co_firstlineno)
 
 
 def _covering(cells: Integers, starts: Indices) -> Indices:

@@ -1,0 +1,236 @@
+"""Value iteration as the textbook has it, one sweep at a time.
+
+    v(0) = 0,    v(k) = T v(k - 1),    (Tv)(herd) = 1 + the least mean of v after a turn
+
+for every unwon herd at once. v(k) is the least mean of min(turns, k), and rises to the optimum V.
+If a sweep lowers no value by more than `fall` and raises none by more than `rise` < 1, the theorem
+of `proof.bounds`, with T applied once more to each side, gives
+
+    1 + (v(k) - 1) / (1 + fall)  <=  V  <=  1 + (v(k) - 1) / (1 - rise)
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.herd import HerdLike
+from superfarmer_math.game.rules import Rules, as_rules, herd_or_start
+from superfarmer_math.model.exchange_table import UNRESTRICTED
+from superfarmer_math.model.grid import grid_of
+from superfarmer_math.model.herds import as_array
+from superfarmer_math.solver.proof.bounds import ROUNDING
+from superfarmer_math.solver.values import ValueTable
+from superfarmer_math.support import progress
+from superfarmer_math.support.arrays import Floats, Indices, Mask
+from superfarmer_math.support.threads import thread_count
+
+if TYPE_CHECKING:
+    from superfarmer_math.solver.bellman.update import Bellman
+
+
+def value_iteration(rules: Rules | None = None, *, threads: int | None = None) -> Iterator[Sweep]:
+    """Textbook value iteration: simultaneous sweeps over every herd, from zero and without end.
+
+    Parameters
+    ----------
+    rules : Rules, optional
+        The game; the classic one if left out.
+    threads : int, optional
+        By default every core is used. The answers are the same for any number.
+
+    Returns
+    -------
+    iterator of Sweep
+        Sweeps 1, 2, 3 and so on. One that is kept stays valid, and holds two tables that it shares
+        with its neighbours: 9 MB each in the classic game.
+
+    Raises
+    ------
+    TooLarge
+        If the rules are past a limit of the solver.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> rules = sf.Rules(stock="1 rabbit", goal="1 rabbit")
+    >>> sweeps = sf.value_iteration(rules)
+    >>> [next(sweeps).expected_turns() for _ in range(3)]
+    [1.0, 1.75, 2.3125]
+    >>> next(sweep.number for sweep in sweeps if sweep.change < 1e-6)
+    50
+    """
+    rules, threads = as_rules(rules), thread_count(threads)
+    grid = grid_of(rules)
+    if not grid.winning_sets:
+        return _hopeless_sweeps(rules, np.zeros(grid.rows + 1, np.int32))
+    with progress.working(f"Preparing {grid.herds:,} herds"):
+        from superfarmer_math.solver.bellman.update import Bellman
+        from superfarmer_math.solver.proof.almost_sure import sure_play
+
+        bellman = Bellman(rules, UNRESTRICTED, threads)
+        return _sweeps(rules, bellman, np.isinf(sure_play(bellman)))
+
+
+class Sweep:
+    """The values after one sweep of `value_iteration`. A herd left out means `rules.start`.
+
+    Attributes
+    ----------
+    number : int
+        k for the k-th sweep, counted from 1.
+    change : float
+        The most that this sweep changed the value of any herd.
+    """
+
+    def __init__(
+        self, number: int, change: float, tables: tuple[ValueTable, ValueTable], proved: _Proved
+    ) -> None:
+        self.number, self.change = number, change
+        (self._before, self._after), self._proved = tables, proved
+
+    @property
+    def rules(self) -> Rules:
+        """The game that is being solved."""
+        return self._after.rules
+
+    def expected_turns(self, herd: HerdLike | None = None) -> float:
+        """The least mean of `min(turns, number)`: the game's length, were it stopped there.
+
+        Parameters
+        ----------
+        herd : HerdLike, optional
+            The herd at the start of a turn.
+
+        Returns
+        -------
+        float
+            It rises from sweep to sweep, towards `Solution.expected_turns`.
+
+        Raises
+        ------
+        BadInput
+            If the herd does not fit the stock.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sweeps = sf.value_iteration(sf.Rules(stock="1 rabbit", goal="1 rabbit"))
+        >>> next(sweeps).expected_turns(), next(sweeps).expected_turns()
+        (1.0, 1.75)
+        """
+        return self._after.of_herd(herd_or_start(self.rules, herd))
+
+    def best_exchange(self, herd: HerdLike | None = None) -> Exchange | None:
+        """The choice that attains `expected_turns`.
+
+        Parameters
+        ----------
+        herd : HerdLike, optional
+            The herd at the start of a turn.
+
+        Returns
+        -------
+        Exchange or None
+            Ties go to a win at once, then to no exchange (None), then to the simplest.
+
+        Raises
+        ------
+        BadInput
+            If the herd does not fit the stock.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> rules = sf.Rules(stock="6 rabbits, 1 sheep", goal="1 sheep")
+        >>> print(next(sf.value_iteration(rules)).best_exchange("6 rabbits"))
+        6 rabbits for 1 sheep
+        """
+        return self._before.best_exchanges(as_array(herd_or_start(self.rules, herd)))[0]
+
+    def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
+        """A pair that is proved to hold the least expected turns of the whole game.
+
+        Parameters
+        ----------
+        herd : HerdLike, optional
+            The herd at the start of a turn.
+
+        Returns
+        -------
+        tuple of float
+            Rounding is counted. The upper one is `math.inf` until it can be proved, and for ever
+            where no play is sure to win.
+
+        Raises
+        ------
+        BadInput
+            If the herd does not fit the stock.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sweeps = sf.value_iteration(sf.Rules(stock="1 rabbit", goal="1 rabbit"))
+        >>> next(sweeps).bounds()
+        (1.0, inf)
+        >>> [round(end, 6) for end in next(sweeps).bounds()]
+        [1.75, 4.0]
+        """
+        herd = herd_or_start(self.rules, herd)
+        value, (fall, rise, upper) = self._after.of_herd(herd), self._proved
+        if value == 0:
+            return 0.0, 0.0
+        # Each allows for the rounding of the sweep, and as much again for that of its own line.
+        low = max(1 + (value * (1 - 2 * ROUNDING) - 1) / (1 + fall), 1.0)
+        if rise >= 1:
+            return low, math.inf
+        return low, 1 + (upper.of_herd(herd) * (1 + 2 * ROUNDING) - 1) / (1 - rise)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Sweep {self.number}: {self.expected_turns():.6f} expected turns, "
+            f"largest change {self.change:.3g}>"
+        )
+
+
+_Proved = tuple[float, float, ValueTable]
+"""The `fall` and the `rise` of a sweep, rounding counted, and the v(k) of the upper bound."""
+
+
+def _sweeps(rules: Rules, bellman: Bellman, dead: Mask) -> Iterator[Sweep]:
+    """`dead` marks the herds of the core from which no play is sure to win."""
+    before = _table(rules, bellman.core, np.zeros(bellman.size), 0.0, 0)
+    for number in itertools.count(1):
+        values = bellman.stepped(before.values, before.near, 1.0)
+        upper = after = _table(rules, bellman.core, values, 1.0, number)
+        changes = values - before.values
+        rise = change = float(changes.max(initial=after.near - before.near))
+        fall, rounding = -float(changes.min(initial=0)), ROUNDING * float(values.max(initial=1))
+        if dead.any() and number > 1:
+            # Dead herds rise for ever. Bound the others by a step that never risks one.
+            safe = bellman.stepped(np.where(dead, math.inf, before.values), before.near, 1.0)
+            upper = _table(rules, bellman.core, safe, 1.0, number)
+            rise = float((safe - before.values).max(initial=0, where=~dead))
+            rounding = ROUNDING * (float(values.max()) + 1)
+        proved = (fall + rounding) * (1 + ROUNDING), (rise + rounding) * (1 + ROUNDING), upper
+        yield Sweep(number, change, (before, after), proved)
+        before = after
+
+
+def _hopeless_sweeps(rules: Rules, core: Indices) -> Iterator[Sweep]:
+    """Where the goal is not in the box, each sweep adds a turn to every herd."""
+    for number in itertools.count(1):
+        before, after = (_table(rules, core, np.zeros(0), n, n) for n in (number - 1, number))
+        yield Sweep(number, 1.0, (before, after), (0.0, 1.0, after))
+
+
+def _table(rules: Rules, core: Indices, values: Floats, near: float, number: int) -> ValueTable:
+    tie = 2 * (number + 1) * ROUNDING
+    return ValueTable(
+        rules, UNRESTRICTED, core, values, float(near), relative_tie=tie, win_first=True
+    )
