@@ -31,6 +31,8 @@ from .solver.deadline import TimedChoice as TimedChoice
 from .solver.deadline import solve_deadline as solve_deadline
 from .solver.solution import Solution as Solution
 from .solver.solving import solve as solve
+from .solver.sweeps import Sweep as Sweep
+from .solver.sweeps import value_iteration as value_iteration
 from .strategies.policy import Strategy as Strategy
 from .support.errors import BadInput as BadInput
 from .support.errors import IllegalExchange as IllegalExchange
