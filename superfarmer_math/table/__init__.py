@@ -5,6 +5,7 @@ from superfarmer_math.racing.reply import BestReply, best_reply
 from superfarmer_math.table.moves import Move, Offer
 from superfarmer_math.table.players.base import Player
 from superfarmer_math.table.players.solved import Monopolist, Solved, Trader
+from superfarmer_math.table.reviewing.review import Review, ReviewedSeat, ReviewedTurn, review
 from superfarmer_math.table.simulation.intervals import Estimate
 from superfarmer_math.table.simulation.match import Match, Standing, match
 from superfarmer_math.table.simulation.results import Simulation
@@ -20,6 +21,9 @@ __all__ = [
     "Offer",
     "Player",
     "Race",
+    "Review",
+    "ReviewedSeat",
+    "ReviewedTurn",
     "Simulation",
     "Solved",
     "Standing",
@@ -28,5 +32,6 @@ __all__ = [
     "best_reply",
     "match",
     "race",
+    "review",
     "simulate",
 ]

@@ -1,0 +1,1 @@
+"""A game looked over afterwards: mistakes and luck."""

@@ -1,0 +1,202 @@
+"""`review`: each turn's mistake and luck, as backgammon programs give them.
+
+A judge gives the seat to play a cost: R(e) after the exchange e, and V(d, j) after the dice d with
+the use j of the joker. With V(d) = min_j V(d, j), a turn that made e, rolled d and chose j has
+
+    mistake = R(e) - R(best exchange)  +  V(d, j) - V(d)
+    luck    = V(d) - the mean of V over all rolls
+
+so luck has mean zero whatever the judge. In the solo game R is that mean, and the turn began at
+1 + R(best exchange). Summed over a finished game, the costs in between cancel:
+
+    turns played = expected turns + sum of mistakes + sum of luck
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.roll import joker_choices, outcomes
+from superfarmer_math.solver.solution import Solution
+from superfarmer_math.support.arrays import Floats
+from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.listing import Listing
+from superfarmer_math.support.progress import report, working
+from superfarmer_math.table.game import Game
+from superfarmer_math.table.moves import Move, Offer
+from superfarmer_math.table.reviewing.judges import Judge, SoloJudge
+from superfarmer_math.table.state import Table
+
+_COSTLIEST_SHOWN = 5
+
+
+class ReviewedTurn(NamedTuple):
+    """One seat's turn: the exchange that it made, the best one, its mistake and its luck."""
+
+    turn: int
+    seat: int
+    made: Exchange | None
+    best: Exchange | None
+    mistake: float
+    luck: float
+
+
+class ReviewedSeat(NamedTuple):
+    """How many turns a seat played, and the sums of their mistakes and of their luck."""
+
+    seat: int
+    turns: int
+    mistake: float
+    luck: float
+
+
+class Review:
+    """A game as `review` judged it, up to its first win. Small is good: good luck is negative.
+
+    Attributes
+    ----------
+    turns : Listing of ReviewedTurn
+        `turn`, `seat`, `made`, `best`, `mistake` and `luck` of every turn, in order.
+    seats : Listing of ReviewedSeat
+        Each seat's totals.
+    course : ndarray of shape (len(turns) + 1, seats)
+        Each seat's expected turns or chance of losing: at the start, and after every turn.
+    unit : str
+        "turns" by a `Solution`, and "chance of losing" by a `Duel` or an `Expert`.
+    kind : str
+        "bounded" where the judge's values have a proved error, and "estimated" by an `Expert`.
+    """
+
+    def __init__(self, turns: list[ReviewedTurn], course: Floats, unit: str, kind: str) -> None:
+        self.course, self.unit, self.kind = course, unit, kind
+        course.flags.writeable = False
+        seats = range(course.shape[1])
+        alone = ", as if each had the stock alone" if unit == "turns" and len(seats) > 1 else ""
+        caption = f"Mistakes and luck in {unit}{alone} ({kind}); good luck is negative"
+        self.turns = Listing(turns, caption, ReviewedTurn)
+        self.seats = Listing((_totals(seat, turns) for seat in seats), caption)
+
+    def _summary(self) -> list[Listing[ReviewedSeat] | Listing[ReviewedTurn]]:
+        wrong = sorted((row for row in self.turns if row.mistake > 0), key=lambda row: -row.mistake)
+        costliest = Listing(wrong, "The costliest mistakes", shown=_COSTLIEST_SHOWN)
+        return [self.seats, costliest] if wrong else [self.seats]
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(repr, self._summary()))
+
+    def _repr_html_(self) -> str:
+        return "\n".join(part._repr_html_() for part in self._summary())
+
+
+def _totals(seat: int, turns: list[ReviewedTurn]) -> ReviewedSeat:
+    own = [row for row in turns if row.seat == seat]
+    mistake, luck = sum((row.mistake for row in own), 0.0), sum((row.luck for row in own), 0.0)
+    return ReviewedSeat(seat, len(own), mistake, luck)
+
+
+def review(table: Table, judge: Solution | None = None) -> Review:
+    """Each turn's best exchange, mistake and luck, up to the game's first win.
+
+    Parameters
+    ----------
+    table : Table
+        The game need not be over. A turn half played is left out.
+    judge : Solution, optional
+        Left out, the rules are solved.
+
+    Returns
+    -------
+    Review
+
+    Raises
+    ------
+    BadInput
+        If the judge was made for other rules or another number of seats.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> rules = sf.Rules(stock=sf.Herd(7, 1), goal="1 sheep")
+    >>> table = sf.Table(1, rules, herds=["6 rabbits"]).roll("rabbit", "fox")
+    >>> (turn,) = sf.review(table).turns
+    >>> print(turn.made, turn.best, turn.mistake > 0, turn.luck > 0, sep=", ")
+    None, 6 rabbits for 1 sheep, True, True
+    """
+    if not isinstance(table, Table):
+        raise BadInput(f"Expected a Table, such as Table.from_file(path), not {quoted(table)}.")
+    judging, record = _judge_of(table, judge), table.record
+    game = Game(table.rules, table.opening.herds, play_on=False)
+    turns, course = [], [judging.between_turns([game])[0]]
+    with working("Reviewing"):
+        for move in record:
+            if game.is_over:
+                break
+            report(f"turn {move.turn:,}")
+            turns.append(_played(judging, game, move))
+            course.append(judging.between_turns([game])[0])
+            game.record.clear()  # Each roll that is tried copies the game.
+    return Review(turns, np.array(course), judging.unit, judging.kind)
+
+
+def _judge_of(table: Table, judge: object) -> Judge:
+    if judge is None:
+        from superfarmer_math.solver.solving import solve  # It loads numba.
+
+        judge = solve(table.rules)
+    if not isinstance(judge, Solution):
+        raise BadInput(f"A judge is a Solution, not {quoted(judge)}.")
+    if judge.rules != table.rules:
+        raise BadInput(f"The judge is for {judge.rules!r}, but the table plays {table.rules!r}.")
+    return SoloJudge(judge)
+
+
+def _played(judge: Judge, game: Game, move: Move) -> ReviewedTurn:
+    """Play a recorded turn in `game`, and judge it."""
+    turn, seat, made = move.turn, move.seat, move.exchange
+    if game.wins_by_joker():
+        return ReviewedTurn(turn, seat, None, None, 0.0, 0.0)
+    best, at_best = judge.best_exchange(game), game.copy()
+    if best:
+        at_best.exchange(best)
+    if made and move.partner is not None:
+        game.settle(Offer(made, move.partner), accepted=True)
+    elif made:
+        game.exchange(made)
+    mistake = luck = 0.0
+    if (made, move.partner) != (best, None):
+        mistake = _excess(
+            judge.before_roll(game, seat), judge.before_roll(at_best, seat), judge.tie
+        )
+    if mistake < 0 and move.partner is not None:  # The judge weighs no offers but this one.
+        best, mistake = made, 0.0
+    if move.dice and not game.is_over:
+        lost_with_joker, luck = _of_roll(judge, game, move)
+        mistake += lost_with_joker
+        game.roll(move.dice, move.joker)
+    return ReviewedTurn(turn, seat, made, best, mistake, luck)
+
+
+def _of_roll(judge: Judge, game: Game, move: Move) -> tuple[float, float]:
+    """What the move's use of the joker lost, and its luck."""
+    assert move.dice
+    ways, has_joker, tried = outcomes(game.rules), game.herds[game.seat].badger, {}
+    for dice in {**ways, move.dice: 0}:  # A record may have its two faces in either order.
+        for joker in joker_choices(dice) if has_joker else (None,):
+            tried[dice, joker] = after = game.copy()
+            after.roll(dice, joker)
+    of_seat = judge.between_turns(list(tried.values()))[:, game.seat].tolist()
+    costs, least = dict(zip(tried, of_seat, strict=True)), {}
+    for (dice, _), cost in costs.items():
+        least[dice] = min(cost, least.get(dice, cost))
+    mean = sum(count * least[dice] for dice, count in ways.items()) / sum(ways.values())
+    rolled = least[move.dice]
+    return _excess(costs[move.dice, move.joker], rolled, judge.tie), _excess(rolled, mean, 0.0)
+
+
+def _excess(cost: float, other: float, tie: float) -> float:
+    """The difference, with none between ties or between two infinite costs."""
+    return 0.0 if cost == other or abs(cost - other) <= tie else cost - other
