@@ -42,6 +42,8 @@ from .support.errors import StrategyError as StrategyError
 from .support.errors import SuperfarmerError as SuperfarmerError
 from .support.errors import TooLarge as TooLarge
 from .support.listing import Listing as Listing
+from .table.reviewing.review import Review as Review
+from .table.reviewing.review import review as review
 from .table.simulation.match import Match as Match
 from .table.simulation.match import match as match
 from .table.simulation.results import Simulation as Simulation
