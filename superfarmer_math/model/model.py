@@ -90,7 +90,7 @@ class Model:
         """
         counts = read_herds(self._rules, herds)
         bits = np.empty((len(counts), self._legal_bits[0][0].shape[1]), np.uint8)
-        for part in _chunks(len(counts), CHUNK // 8):
+        for part in chunks(len(counts), CHUNK // 8):
             allowed, brought = np.uint8(255), np.uint8(0)
             for (allows, brings), held in zip(self._legal_bits, counts[part].T, strict=False):
                 allowed &= allows.take(held, axis=0)
@@ -247,7 +247,7 @@ class Model:
     def _exchanged(self, herds: Herds, actions: ArrayLike) -> Integers:
         allowed, after = range(len(self.actions)), np.empty(herds.shape, np.int64)
         choices = read_numbers(actions, "actions", len(herds), allowed, "an index into actions")
-        for part in _chunks(len(herds)):
+        for part in chunks(len(herds)):
             supply = np.maximum(self._stock - herds[part], 0)
             after[part], legal = self._exchanges.after(herds[part], supply, choices[part])
             if not legal.all():
@@ -264,7 +264,7 @@ class Model:
     def _rolled(self, herds: Herds, outcomes: ArrayLike, jokers: ArrayLike | None) -> Integers:
         rules, table = self._rules, roll_table(self._rules)
         cases, after = self._cases(herds, outcomes, jokers), np.empty(herds.shape, np.int64)
-        for part in _chunks(len(herds)):
+        for part in chunks(len(herds)):
             held = np.minimum(herds[part], self._stock + (np.arange(len(PIECES)) == BADGER))
             rolled = table.after(held, np.maximum(self._stock - held, 0), cases[part])
             after[part] = rolled.herds
@@ -303,5 +303,6 @@ def jokers_of_cases(rules: Rules) -> Integers:
     return np.array([SPECIES.index(joker) if joker else NO_JOKER for joker in jokers], np.int64)
 
 
-def _chunks(count: int, size: int = CHUNK) -> list[slice]:
+def chunks(count: int, size: int = CHUNK) -> list[slice]:
+    """Slices that cover `count` rows, each small enough to stay in the cache."""
     return [slice(first, first + size) for first in range(0, count, size)]

@@ -21,7 +21,19 @@ Row = TypeVar("Row", bound=tuple[Any, ...])
 
 
 class Choice(NamedTuple):
-    """An exchange, or None for no exchange, and the expected turns with it, this turn counted."""
+    """A row of `Solution.advise`.
+
+    Attributes
+    ----------
+    exchange : Exchange or None
+        None is no exchange.
+    leaves : Herd
+        The herd after it.
+    expected_turns : float
+        With this choice and the best play afterwards, this turn counted.
+    turns_lost : float
+        Against the best choice. It is 0 for a choice that ties with the best up to rounding.
+    """
 
     exchange: Exchange | None
     leaves: Herd

@@ -1,4 +1,11 @@
-"""A solved table, and what it says of any herd. Only numpy is needed to ask."""
+"""A solved table, and what it says of any herd. Only numpy is needed to ask.
+
+    V(herd) = the cost of a turn + the least W(herd after a choice)
+    W(herd) = the mean over the rolls of V(herd after the roll), with the best use of the joker
+
+The table stores V for the *core*: the herds that cannot win at once. W is computed when asked for.
+A *choice* is no exchange or an exchange, numbered as in `ExchangeTable`.
+"""
 
 import functools
 from dataclasses import dataclass
@@ -55,6 +62,7 @@ class ValueTable:
         return self.grid.exchanges(self.restriction)
 
     def of_herd(self, herd: Herd) -> float:
+        """V of one herd."""
         if herd.holds(self.rules.goal):
             return self.won
         row = int(self.grid.strides @ herd.counts)
@@ -62,21 +70,22 @@ class ValueTable:
         return float(self.values[cell]) if cell < self.core[row + 1] else self.near
 
     def of_herds(self, herds: Herds) -> Floats:
-        """The value of each herd at the start of a turn."""
+        """(...,): V of each of (..., 8) herds."""
         values = self._unless_won(herds @ self.grid.strides, herds[..., RABBIT])
         return np.where(wins(self.rules, herds, has_joker=False), self.won, values)
 
     def in_core(self, herds: Herds) -> NDArray[np.bool_]:
+        """(...,): which of (..., 8) herds have a stored value."""
         rows = herds @ self.grid.strides
         return np.asarray(herds[..., RABBIT] < self.core[rows + 1] - self.core[rows])
 
     def of_cases(self, herds: Herds) -> Floats:
-        """By herd and case of the roll table: the value that it leaves, were the joker open."""
+        """(n, cases): V after each case of the roll table, were the joker open to every herd."""
         rows, rabbits, won = landings(self.rules, herds)
         return np.where(won, self.won, self._unless_won(rows, rabbits))
 
     def of_rolls(self, herds: Herds) -> Floats:
-        """The mean value after each herd's roll, with the best joker, unless it has won."""
+        """(n,): W of each herd, or `won` if it wins before the roll."""
         rolls, means = roll_table(self.rules), np.full(len(herds), self.won)
         rolling = np.flatnonzero(~self.grid.wins(herds))
         for first in range(0, len(rolling), _ROLLS_AT_ONCE):
@@ -92,18 +101,29 @@ class ValueTable:
         return np.asarray(best * (1 + np.copysign(self.relative_tie, best)) + self.tie)
 
     def weighed(self, herds: Herds, others: Herd = NOTHING) -> tuple[Options, Floats]:
-        """Each herd's choices up to the first that wins, and the mean value after each."""
+        """Each herd's choices up to the first that wins, and W after each."""
         owner, choice, leaves = self.exchanges.options(herds, others)
         winning = np.where(self.grid.wins(leaves), choice, len(self.exchanges.choices))
         kept = choice <= np.minimum.reduceat(winning, np.flatnonzero(choice == 0))[owner]
         options = Options(owner[kept], choice[kept], leaves[kept])
-        # Herds of one worth can mostly be exchanged for the same herds, so weigh each only once.
-        _, first, which = np.unique(options.leaves @ self.grid.radix, True, True)
-        return options, self.of_rolls(options.leaves[first])[which]
+        return options, self._of_distinct_rolls(options.leaves)
+
+    def of_choices(self, herds: Herds) -> Floats:
+        """(n, choices): W of the herd that each choice leaves, or inf if it is illegal."""
+        values, start = np.full((len(herds), len(self.exchanges.choices)), np.inf), 0
+        for part in self.exchanges.batches(herds):
+            owner, choice, leaves = self.exchanges.options(part)
+            values[start + owner, choice] = self._of_distinct_rolls(leaves)
+            start += len(part)
+        return values
 
     def best_exchanges(self, herds: Herds, others: Herd = NOTHING) -> list[Exchange | None]:
-        """For each herd, the first of its choices that ties with the best."""
-        best: list[Exchange | None] = []
+        """`best_choices` as exchanges."""
+        return [self.exchanges.choices[n] for n in self.best_choices(herds, others).tolist()]
+
+    def best_choices(self, herds: Herds, others: Herd = NOTHING) -> Integers:
+        """(n,): for each herd, the first of its choices that ties with the best."""
+        best = [np.zeros(0, np.int64)]
         for part in self.exchanges.batches(herds):
             (owner, choice, leaves), values = self.weighed(part, others)
             starts = np.flatnonzero(choice == 0)
@@ -111,9 +131,8 @@ class ValueTable:
             if self.win_first:
                 wins = self.grid.wins(leaves)
                 tied &= wins | ~np.logical_or.reduceat(wins, starts)[owner]
-            first = np.minimum.reduceat(np.where(tied, choice, choice.max()), starts)
-            best += [self.exchanges.choices[number] for number in first.tolist()]
-        return best
+            best.append(np.minimum.reduceat(np.where(tied, choice, choice.max()), starts))
+        return np.concatenate(best)
 
     def of_jokers(self, herd: Herd, dice: Dice, box: Herd) -> dict[str | None, float]:
         """The value that each use of the joker leaves."""
@@ -126,6 +145,7 @@ class ValueTable:
         )
 
     def best_joker(self, herd: Herd, dice: Dice, box: Herd) -> str | None:
+        """The first use of the joker that ties with the best."""
         values = self.of_jokers(herd, dice, box)
         limit = self.tied_up_to(np.array(min(values.values())))
         return next(joker for joker, value in values.items() if value <= limit)
@@ -138,7 +158,13 @@ class ValueTable:
 
         return roll_table(self.rules).best_cases(herds, supply, outcomes, value, self.tied_up_to)
 
+    def _of_distinct_rolls(self, herds: Herds) -> Floats:
+        # Herds of one worth can mostly be exchanged for the same herds, so weigh each only once.
+        _, first, which = np.unique(herds @ self.grid.radix, True, True)
+        return self.of_rolls(herds[first])[which]
+
     def _unless_won(self, rows: NDArray[np.int64], rabbits: NDArray[np.integer]) -> Floats:
+        """V of the herds with these rows and rabbits, on the assumption that they have not won."""
         if not len(self.values):
             return np.full(rows.shape, self.near)
         cells = self.core.take(rows) + rabbits

@@ -1,4 +1,9 @@
-"""The greedy policy of a solved table, compiled: for many herds at once, and with any stock."""
+"""The greedy policy of a solved table, compiled: for many herds at once, and with any stock.
+
+    best choice(herd) = the first legal one with W(herd after it) <= the least such W + tie
+
+W is the mean solved value after a solo roll, as in `solver.values`.
+"""
 
 import threading
 import weakref
@@ -7,14 +12,20 @@ from typing import Any
 import numpy as np
 
 from superfarmer_math.game.herd import Herd, from_counts
+from superfarmer_math.game.words import RABBIT
+from superfarmer_math.model.exchange_table import ILLEGAL
 from superfarmer_math.model.herds import Herds, as_array
 from superfarmer_math.model.steps import axes_of, roll_steps
 from superfarmer_math.solver.bellman import greedy_kernels as kernels
+from superfarmer_math.solver.bellman.update import Bellman
 from superfarmer_math.solver.values import ValueTable
-from superfarmer_math.support.arrays import Floats, Integers
-from superfarmer_math.support.threads import run_one
+from superfarmer_math.support import progress
+from superfarmer_math.support.arrays import Floats, Indices, Integers
+from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.threads import run_chunks, run_one, thread_count
 
 _MOST_REMEMBERED = 100_000
+_ROWS_AT_ONCE = 2048
 
 
 class _Caches(threading.local):
@@ -73,6 +84,34 @@ class Greedy:
         tables = self._exchanges, self._values, self._caches.means
         kernels.weigh(counts[0], counts[1], *tables, out)
         return out
+
+
+def choices_of_core(table: ValueTable) -> Indices:
+    """(core,): the best solo choice of every stored herd, ties broken as in `ValueTable`."""
+    grid, exchanges, threads = table.grid, table.exchanges, thread_count(None)
+    with progress.working("Finding the best exchanges"):
+        bellman, least = Bellman(table.rules, table.restriction, threads), np.empty(table.core[-1])
+        if not np.array_equal(bellman.core, table.core):  # The kernels check no index.
+            raise BadInput("This solution does not store the herds of its rules. Solve them again.")
+        bellman.step(bellman.whole, np.array(table.values), table.near, 0.0, least)
+        after = [exchanges.of_piece(piece, size) for piece, size in enumerate(grid.sizes)]
+        lines = [
+            np.where(counts == ILLEGAL, -grid.herds, counts * stride)
+            for counts, stride in zip(after, grid.strides, strict=True)
+        ]
+        given = exchanges.give.astype(np.int64)
+        steps = kernels.ChoiceSteps(
+            np.concatenate(lines), grid.strides @ given, after[RABBIT], given[RABBIT]
+        )
+        rows, best = np.flatnonzero(np.diff(table.core)), np.zeros(len(least), np.int32)
+        tables = axes_of(grid), steps, bellman.core, bellman.rolled_from, bellman.rolling
+        limits = table.tied_up_to(least)
+        run_chunks(
+            lambda part: kernels.first_ties(part, *tables, limits, best),
+            np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1),
+            threads,
+        )
+    return best
 
 
 def _frozen(array: Any) -> Any:

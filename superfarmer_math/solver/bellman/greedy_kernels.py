@@ -35,6 +35,15 @@ class Exchanges(NamedTuple):
     radix: Integers
 
 
+class ChoiceSteps(NamedTuple):
+    """The solo choices on the grid, in the order that breaks ties. Negative means illegal."""
+
+    row_step: Integers  # (lines, choices) what each count of each piece adds to the new row
+    row_given: Integers  # (choices,) how far the row falls if nothing arrives
+    rabbits_after: Integers  # (rabbits, choices)
+    rabbits_given: Integers  # (choices,)
+
+
 class Values(NamedTuple):
     """The arrays of a `ValueTable`, with its grid and its roll."""
 
@@ -198,3 +207,43 @@ def best_choices(
             while values[chosen] > limit:
                 chosen += 1
         out[game] = chosen
+
+
+@kernel
+def first_ties(
+    rows: Integers,
+    axes: Axes,
+    steps: ChoiceSteps,
+    core: Indices,
+    rolled_from: Indices,
+    rolling: Floats,
+    limits: Floats,
+    out: Indices,
+) -> None:
+    """For each core herd in these rows, the first legal solo choice whose W is within its limit.
+
+    core, rolled_from : (rows + 1,) where each row starts in `limits` and `out`, and in `rolling`
+    rolling           : W of every herd that a choice in the core can leave
+    limits, out       : (core,) the least W of the herd's choices plus a tie; filled with the choice
+    """
+    sizes, first, _, _ = axes
+    row_step, row_given, rabbits_after, rabbits_given = steps
+    targets = np.empty(len(row_given), np.int64)
+    for row in rows:
+        targets[:], rest = 0, row
+        for piece in range(RABBIT + 1, BADGER + 1):
+            rest, count = divmod(rest, sizes[piece])
+            line = first[piece] + count
+            for choice in range(len(targets)):
+                targets[choice] += row_step[line, choice]
+        for held in range(core[row + 1] - core[row]):
+            cell = core[row] + held
+            for choice in range(len(targets)):
+                target, rabbits = targets[choice], rabbits_after[held, choice]
+                if target < 0 or rabbits < 0:
+                    continue
+                arrives = target > row - row_given[choice] or rabbits > held - rabbits_given[choice]
+                legal = arrives or choice == 0
+                if legal and rolling[rolled_from[target] + rabbits] <= limits[cell]:
+                    out[cell] = choice
+                    break
