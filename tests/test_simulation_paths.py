@@ -56,7 +56,7 @@ def hold_together(players, rules, games, turn_limit, play_on=True, herds=None):
         referee.Setup(rules, seats, herds, play_on, turn_limit, seed=5)
         for seats in (
             [seated(number, player, rules, len(players)) for number, player in enumerate(players)],
-            [Seat(number, player) for number, player in enumerate(books)],
+            [Seat(number, player, rules) for number, player in enumerate(books)],
         )
     )
     ends = [referee.one_game(plain, number) for number in range(3, 3 + games)]

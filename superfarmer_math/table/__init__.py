@@ -8,7 +8,7 @@ from superfarmer_math.table.players.solved import Monopolist, Solved, Trader
 from superfarmer_math.table.reviewing.review import Review, ReviewedSeat, ReviewedTurn, review
 from superfarmer_math.table.simulation.intervals import Estimate
 from superfarmer_math.table.simulation.match import Match, Standing, match
-from superfarmer_math.table.simulation.results import Simulation
+from superfarmer_math.table.simulation.results import PlaceRow, SeatRow, ShortageRow, Simulation
 from superfarmer_math.table.simulation.simulate import simulate
 from superfarmer_math.table.state import Table
 
@@ -19,11 +19,14 @@ __all__ = [
     "Monopolist",
     "Move",
     "Offer",
+    "PlaceRow",
     "Player",
     "Race",
     "Review",
     "ReviewedSeat",
     "ReviewedTurn",
+    "SeatRow",
+    "ShortageRow",
     "Simulation",
     "Solved",
     "Standing",

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
-from superfarmer_math.game.roll import Dice
-from superfarmer_math.game.rules import Rules, ask_joker, box_for, read_dice
+from superfarmer_math.game.rules import Rules, box_for, read_dice
 from superfarmer_math.game.turn import default_joker
+from superfarmer_math.strategies.policy import Policy, is_strategy
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.table.moves import Offer
 from superfarmer_math.table.state import Table
-
-Strategy = Callable[[Herd], Exchange | Literal[False] | None]
 
 
 class Player:
@@ -25,19 +22,73 @@ class Player:
     """
 
     def choose_exchange(self, table: Table) -> Exchange | Offer | None:
-        """An exchange with the stock, an offer to another seat, or None.
+        """What this player does before its roll.
 
         After a refusal it is asked again, with `table.refused` filled in. Each seat hears one
         offer a turn: a second offer to the same seat counts as None.
+
+        Parameters
+        ----------
+        table : Table
+            This player has the seat to play.
+
+        Returns
+        -------
+        Exchange, Offer or None
+            An exchange with the stock, an offer to another seat, or neither.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> print(sf.table.Player().choose_exchange(sf.Table(2)))
+        None
         """
         return None
 
     def accepts(self, table: Table, offer: Offer) -> bool:
-        """Whether this player, in seat `offer.to`, takes `offer.exchange.give` for its `get`."""
+        """This player's answer to an offer from the seat to play.
+
+        Parameters
+        ----------
+        table : Table
+        offer : Offer
+            This player sits in seat `offer.to`, and would take `offer.exchange.give` for its `get`.
+
+        Returns
+        -------
+        bool
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> table = sf.Table(2, herds=["6 rabbits", "1 sheep"])
+        >>> sf.table.Player().accepts(table, table.legal_offers()[0])
+        False
+        """
         return False
 
     def choose_joker(self, table: Table, blue: str, orange: str) -> str | None:
-        """The species shown that the badger counts as in the pairs, or None to keep it."""
+        """How this player uses the badger that it holds.
+
+        Parameters
+        ----------
+        table : Table
+            After this turn's exchange.
+        blue, orange : str
+            The faces just rolled.
+
+        Returns
+        -------
+        str or None
+            The species shown that the badger counts as in the pairs, or None to keep it.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> table = sf.Table(1, sf.Rules.preset("badger"), herds=["badger"])
+        >>> sf.table.Player().choose_joker(table, "cow", "rabbit")
+        'cow'
+        """
         dice = read_dice(table.rules, blue, orange)
         return default_joker(table.rules, table.herd, dice, box_of(table))
 
@@ -51,44 +102,36 @@ class Player:
 class Seat:
     """One chair: a `Player`, an object with some of its methods, or a solo strategy.
 
-    A solo strategy is kept apart because it needs no `Table`, and making one takes time.
+    A solo strategy has a `policy`. It is kept apart because it needs no `Table`, which takes time
+    to make. `is_solo` says that its joker needs none either.
     """
 
-    def __init__(self, number: int, player: Any, name: str | None = None) -> None:
+    def __init__(self, number: int, player: Any, rules: Rules, name: str | None = None) -> None:
         if isinstance(player, type):
             raise BadInput(f"Seat {number} was given a class. Write {player.__name__}(...).")
         sees_table = hasattr(player, "choose_exchange")
-        if not sees_table and not callable(player):
+        if not sees_table and not is_strategy(player):
             raise BadInput(
                 f"Seat {number} needs a strategy (a function from a herd to an exchange or None), "
                 f"a Solution or a Player, not {quoted(player)}."
             )
         default = Player()
         self.number, self.player, self.name = number, player, name or _name_of(player)
-        self.strategy: Strategy | None = None if sees_table else player
+        self.policy = None if sees_table else Policy(player, rules)
         self.is_solo = not sees_table and not hasattr(player, "choose_joker")
         self.choose_exchange = getattr(player, "choose_exchange", default.choose_exchange)
         self.accepts = getattr(player, "accepts", default.accepts)
-        self.choose_joker = getattr(player, "choose_joker", self._solo_joker)
+        self.choose_joker = getattr(player, "choose_joker", self._joker_by_herd)
 
-    def solo_joker(self, rules: Rules, herd: Herd, dice: Dice, box: Herd) -> object:
+    def _joker_by_herd(self, table: Table, blue: str, orange: str) -> object:
         if hasattr(self.player, "best_joker"):
-            return ask_joker(self.player.best_joker, herd, dice)
-        return default_joker(rules, herd, dice, box)
-
-    def _solo_joker(self, table: Table, blue: str, orange: str) -> object:
-        return self.solo_joker(table.rules, table.herd, (blue, orange), box_of(table))
+            return self.player.best_joker(table.herd, blue, orange)
+        return Player().choose_joker(table, blue, orange)
 
 
 def box_of(table: Table) -> Herd:
     """All that the seat to play could hold."""
     return box_for(table.rules, table.herd, table.others)
-
-
-def as_exchange(wish: object) -> Exchange:
-    if not isinstance(wish, Exchange):
-        raise BadInput(f"It returned {quoted(wish)}, which is neither an Exchange nor None.")
-    return wish
 
 
 def _name_of(player: object) -> str:

@@ -31,6 +31,10 @@ class Solved(Player):
     """A `Solution` in a seat: the best of the exchanges that the shared stock allows.
 
     Best means by solo value, which does not foresee shortages. It makes and takes no offers.
+
+    Parameters
+    ----------
+    solution : Solution
     """
 
     def __init__(self, solution: Solution) -> None:
@@ -74,6 +78,10 @@ class Trader(Solved):
     It offers the trade that is best for itself, if that beats the stock's best and also lowers
     the partner's expected turns. It accepts what lowers its own. It never lets the other side win
     by the trade itself, unless that comes after its own win.
+
+    Parameters
+    ----------
+    solution : Solution
     """
 
     def choose_exchange(self, table: Table) -> Exchange | Offer | None:
@@ -122,6 +130,13 @@ class Monopolist(Solved):
 
     It wins when it can. Otherwise it counts the whole stock of `species` as worth `greed` turns,
     and takes the exchange with the fewest expected turns less the worth of what it then holds.
+
+    Parameters
+    ----------
+    solution : Solution
+    species : str
+    greed : float
+        In turns, from 0 up.
     """
 
     def __init__(self, solution: Solution, species: str = "rabbit", *, greed: float = 10.0) -> None:

@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.roll import joker_choices, outcomes
+from superfarmer_math.game.roll import Dice, joker_choices, outcomes
 from superfarmer_math.solver.solution import Solution
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.checks import quoted
@@ -189,7 +189,8 @@ def _of_roll(judge: Judge, game: Game, move: Move) -> tuple[float, float]:
             tried[dice, joker] = after = game.copy()
             after.roll(dice, joker)
     of_seat = judge.between_turns(list(tried.values()))[:, game.seat].tolist()
-    costs, least = dict(zip(tried, of_seat, strict=True)), {}
+    costs = dict(zip(tried, of_seat, strict=True))
+    least: dict[Dice, float] = {}
     for (dice, _), cost in costs.items():
         least[dice] = min(cost, least.get(dice, cost))
     mean = sum(count * least[dice] for dice, count in ways.items()) / sum(ways.values())

@@ -2,7 +2,7 @@
 
 Nothing else enters, so it cannot matter who plays a game, in what order, or by which path. numpy's
 PCG64 gives each game a key, and the key starts a SplitMix64 sequence (Steele, Lea and Flood, 2014),
-which can be read at any position.
+which can be read at any position. Random strategies draw from a far stretch of the same sequence.
 """
 
 import numpy as np
@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 
 from superfarmer_math.game.roll import Dice, outcomes
 from superfarmer_math.game.rules import Rules
+from superfarmer_math.support.arrays import Floats
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_FACTOR = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND_FACTOR = np.uint64(0x94D049BB133111EB)
+_STRATEGIES_FROM = np.uint64(2**62)
 
 
 def keys_of(seed: int, games: range) -> NDArray[np.uint64]:
@@ -21,15 +23,25 @@ def keys_of(seed: int, games: range) -> NDArray[np.uint64]:
     return np.random.PCG64(seed).advance(games.start).random_raw(len(games))
 
 
-def _draws(keys: NDArray[np.uint64], positions: NDArray[np.uint64]) -> NDArray[np.uint64]:
+def position_of(turn: int, seat: int, seats: int) -> NDArray[np.uint64]:
+    """(1,): where a seat's turn lies in its game's sequence."""
+    return np.array([(turn - 1) * seats + seat], np.uint64)
+
+
+def _bits(keys: NDArray[np.uint64], positions: NDArray[np.uint64]) -> NDArray[np.uint64]:
     bits = keys + (positions + np.uint64(1)) * _STEP
     bits = (bits ^ (bits >> np.uint64(30))) * _FIRST_FACTOR
     bits = (bits ^ (bits >> np.uint64(27))) * _SECOND_FACTOR
     return bits ^ (bits >> np.uint64(31))
 
 
+def draws(keys: NDArray[np.uint64], positions: NDArray[np.uint64]) -> Floats:
+    """A number in [0, 1) for each turn, by which a random strategy chooses."""
+    return np.asarray((_bits(keys, positions + _STRATEGIES_FROM) >> np.uint64(11)) * 2.0**-53)
+
+
 class Cup:
-    """Turns draws into faces. Outcome i takes the remainders up to `_ends[i]`."""
+    """Turns random bits into faces. Outcome i takes the remainders up to `_ends[i]`."""
 
     def __init__(self, rules: Rules) -> None:
         weights = outcomes(rules)
@@ -37,12 +49,12 @@ class Cup:
         self._ends = np.cumsum(list(weights.values()), dtype=np.uint64)
 
     def outcomes(self, keys: NDArray[np.uint64], positions: NDArray[np.uint64]) -> NDArray[np.intp]:
-        """The number of each roll's outcome. A seat's position is `(turn - 1) * seats + seat`."""
-        remainders = _draws(keys, positions) % self._ends[-1]
+        """The number of each roll's outcome."""
+        remainders = _bits(keys, positions) % self._ends[-1]
         return np.asarray(self._ends.searchsorted(remainders, side="right"))
 
-    def rolls(self, key: int, first: int, count: int) -> list[Dice]:
-        """One game's dice, from position `first` on."""
-        positions = np.arange(first, first + count, dtype=np.uint64)
-        found = self.outcomes(np.array([key], np.uint64), positions)
-        return [self._faces[outcome] for outcome in found.tolist()]
+    def rolls(self, key: int, first: int, count: int) -> list[tuple[Dice, float]]:
+        """One game's dice and draws, from position `first` on."""
+        where = np.array([key], np.uint64), np.arange(first, first + count, dtype=np.uint64)
+        dice = map(self._faces.__getitem__, self.outcomes(*where).tolist())
+        return list(zip(dice, draws(*where).tolist(), strict=True))

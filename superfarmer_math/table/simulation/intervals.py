@@ -11,7 +11,12 @@ _NO_ARITHMETIC = "An Estimate has an interval. Calculate with its .value, .low o
 
 
 class Estimate(NamedTuple):
-    """A sampled figure, and the ends of its 95% confidence interval."""
+    """A sampled figure, and the ends of its 95% confidence interval.
+
+    Attributes
+    ----------
+    value, low, high : float
+    """
 
     value: float
     low: float

@@ -20,7 +20,7 @@ from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support.arrays import Integers, Mask
 from superfarmer_math.table.game import Game
 from superfarmer_math.table.players.arrays import Batch, Chooser, Question
-from superfarmer_math.table.simulation.dice import Cup, keys_of
+from superfarmer_math.table.simulation.dice import Cup, keys_of, position_of
 from superfarmer_math.table.simulation.fingerprint import PRIME, code, weight
 from superfarmer_math.table.simulation.referee import (
     FINGERPRINT,
@@ -87,8 +87,9 @@ class Lockstep:
     def _roll(self, seat: int, now: Question) -> tuple[Question, Mask]:
         """The position after the roll, and the games that it wins."""
         first_case, games = self._rolls.first_case, now.games - self._first_game
-        position = (now.turn - 1) * len(self.herds) + seat
-        outcomes = self._cup.outcomes(self._keys[games], np.array([position], np.uint64))
+        outcomes = self._cup.outcomes(
+            self._keys[games], position_of(now.turn, seat, len(self.herds))
+        )
         cases = first_case[outcomes]
         if (asked := (now.herds[:, BADGER] > 0) & (first_case[outcomes + 1] > cases + 1)).any():
             cases[asked] = self._choosers[seat].jokers(now.of(asked), outcomes[asked])

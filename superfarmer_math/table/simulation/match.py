@@ -15,12 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from superfarmer_math.game.rules import Rules, rules_for
+from superfarmer_math.strategies.policy import Strategy
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.progress import working
 from superfarmer_math.table.game import MAX_SEATS
-from superfarmer_math.table.players.base import Player, Strategy
+from superfarmer_math.table.players.base import Player
 from superfarmer_math.table.simulation import intervals
 from superfarmer_math.table.simulation.intervals import Estimate
 from superfarmer_math.table.simulation.results import Simulation

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.roll import Dice, joker_choices
 from superfarmer_math.game.rules import Rules, ask_joker, read_joker
 from superfarmer_math.game.words import ANIMALS
@@ -18,7 +18,7 @@ from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, IllegalExchange, StrategyError
 from superfarmer_math.table.game import MAX_SEATS, Game
 from superfarmer_math.table.moves import Offer
-from superfarmer_math.table.players.base import Seat, as_exchange
+from superfarmer_math.table.players.base import Seat
 from superfarmer_math.table.simulation.dice import Cup, keys_of
 from superfarmer_math.table.simulation.fingerprint import fingerprint
 from superfarmer_math.table.state import frozen
@@ -69,23 +69,23 @@ class _Fault(Exception):
 def _play(setup: Setup, cup: Cup, number: int, key: int) -> Game:
     game, seats = Game(setup.rules, setup.herds, setup.play_on), setup.seats
     has_badger = setup.rules.badger
-    rolls: list[Dice] = []
+    rolls: list[tuple[Dice, float]] = []
     try:
         while not game.is_over and game.turn <= setup.turn_limit:
             asked = seats[game.seat]
             if has_badger and game.wins_by_joker():
                 continue
-            if asked.strategy is not None:
-                wish = false_as_none(asked.strategy(game.herds[game.seat]))
-                if wish is not None and game.exchange(as_exchange(wish), or_pass=True):
-                    continue
-            elif _negotiate(game, seats):
-                continue
             position = (game.turn - 1) * len(seats) + game.seat
             while position >= len(rolls):
                 rolls += cup.rolls(key, len(rolls), _DICE_AT_ONCE)
-            dice = rolls[position]
-            game.roll(dice, _joker(game, asked, dice) if has_badger else None)
+            dice, draw = rolls[position]
+            if asked.policy is not None:
+                wish = asked.policy.draw_one(game.herds[game.seat], game.turn, draw)
+                if wish is not None and game.exchange(wish, or_pass=True):
+                    continue
+            elif _negotiate(game, seats):
+                continue
+            game.roll(dice, _joker(game, asked, dice, draw) if has_badger else None)
     except _Fault as fault:
         seat, cause = fault.args
         raise blame(setup, number, game.turn, seat, game.herds[seat.number], cause) from cause
@@ -122,11 +122,15 @@ def _negotiate(game: Game, seats: Sequence[Seat]) -> bool:
             return ended
 
 
-def _joker(game: Game, seat: Seat, dice: Dice) -> str | None:
-    if not game.herds[game.seat].badger or len(joker_choices(dice)) == 1:
+def _joker(game: Game, seat: Seat, dice: Dice, draw: float) -> str | None:
+    if not (herd := game.herds[game.seat]).badger or len(joker_choices(dice)) == 1:
         return None
-    wish = ask_joker(seat.choose_joker, frozen(game.copy()), dice)
-    return read_joker(game.herds[game.seat], dice, wish)
+    if seat.policy and seat.is_solo:
+        box = from_counts(game.box()).replace(badger=0)
+        wish = seat.policy.joker(seat.policy.part_at(draw), herd, dice, game.turn, box)
+    else:
+        wish = ask_joker(seat.choose_joker, frozen(game.copy()), dice)
+    return read_joker(herd, dice, wish)
 
 
 def blame(

@@ -28,6 +28,8 @@ from superfarmer_math.table.state import Table, frozen
 
 
 class SeatRow(NamedTuple):
+    """A seat's wins, and their share of the games with its 95% interval."""
+
     seat: int
     player: str
     wins: int
@@ -37,6 +39,8 @@ class SeatRow(NamedTuple):
 
 
 class PlaceRow(NamedTuple):
+    """The games in which a seat took a place, and their share with its 95% interval."""
+
     seat: int
     place: int | None
     games: int
@@ -46,6 +50,8 @@ class PlaceRow(NamedTuple):
 
 
 class ShortageRow(NamedTuple):
+    """The games in which an animal ran short, and their share with its 95% interval."""
+
     animal: str
     games: int
     share: float
@@ -57,7 +63,12 @@ class ShortageRow(NamedTuple):
 class Simulation:
     """Sampled results. Every share is of all the games, and every interval is a 95% one.
 
-    `rules`, `players` (their names), `games`, `seed` and `turn_limit` say what was played.
+    Attributes
+    ----------
+    rules : Rules
+    players : tuple of str
+        Their names, by seat.
+    games, seed, turn_limit : int
     """
 
     def __init__(self, setup: Setup, scores: Scores) -> None:
@@ -147,9 +158,29 @@ class Simulation:
         return int(self._scores[:, TRADES].sum())
 
     def game(self, number: int) -> Table:
-        """Play one of the games again, counting from 0, to see its last table and its record.
+        """Play one of the games again, on the same dice and draws.
 
-        Raises `StrategyError` if a player now chooses otherwise, as a random one may.
+        Parameters
+        ----------
+        number : int
+            Games count from 0.
+
+        Returns
+        -------
+        Table
+            The game's last table, with its `record`.
+
+        Raises
+        ------
+        StrategyError
+            If a player now chooses otherwise, as one with random numbers of its own may.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> run = sf.simulate([lambda herd: None], sf.Rules(goal="1 rabbit"), games=3, seed=1)
+        >>> run.game(2).winner
+        0
         """
         if whole_number(number, "The number of a game") >= self.games:
             raise BadInput(f"There is no game {quoted(number)}: they are 0 to {self.games - 1}.")
@@ -157,8 +188,8 @@ class Simulation:
         if list(score_of(game)) != self._scores[int(number)].tolist():
             raise StrategyError(
                 f"Game {number} cannot be replayed: on the same dice, a player chose otherwise. "
-                "The seed fixes only the dice, not a player's own random numbers or memory. "
-                "Let its choices depend on the herd or the table alone."
+                "The seed does not fix a player's own random numbers or memory. Let its choices "
+                "depend on the herd or the table alone, and draw by returning their chances."
             )
         return frozen(game)
 

@@ -11,12 +11,13 @@ import numpy as np
 from superfarmer_math.game.herd import HerdLike
 from superfarmer_math.game.rules import Rules, rules_for
 from superfarmer_math.solver.solution import Solution
+from superfarmer_math.strategies.policy import Strategy
 from superfarmer_math.support.checks import quoted, switch, whole_number
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.progress import working
 from superfarmer_math.support.threads import MAX_THREADS
 from superfarmer_math.table.game import opening_herds
-from superfarmer_math.table.players.base import Player, Seat, Strategy
+from superfarmer_math.table.players.base import Player, Seat
 from superfarmer_math.table.players.solved import Solved
 from superfarmer_math.table.simulation.batches import scores_of
 from superfarmer_math.table.simulation.referee import Setup
@@ -64,13 +65,43 @@ def simulate(
 ) -> Simulation:
     """Sample games of one to six players who share a stock, seated in the order given.
 
-    A player is a solo strategy, a `Solution` or a `Player`. Without `rules`, the game is the one
-    that the players were solved for, or else the classic one. Without a `seed`, one is drawn and
-    shown in the result. A game stops after `turn_limit` turns each, and without `play_on` at its
-    first win. `herds` gives each seat its own start.
+    Parameters
+    ----------
+    players : list
+        For each seat a solo strategy of any shape, a `Solution` or a `Player`.
+    rules : Rules, optional
+        Left out, those that the players were made for, or else the classic ones.
+    games : int
+        At most 10,000,000.
+    seed : int or numpy generator, optional
+        It fixes the dice, and the draws of random strategies. Left out, one is drawn and shown.
+    workers : int, optional
+        Never changes the result. Left out, a table of the library's solved or fitted players uses
+        several cores, and any other table the calling process alone.
+    turn_limit : int
+        A game stops after so many turns each, at most 100,000.
+    play_on : bool
+        Whether the others play on for the places once someone has won.
+    herds : list of herds, optional
+        One for each seat. Left out, everyone has `rules.start`.
 
-    `workers` never changes the result. Left out, a table of `Solution`s uses every core, and any
-    other table the calling process alone.
+    Returns
+    -------
+    Simulation
+
+    Raises
+    ------
+    BadInput
+        If someone cannot sit at this table, or the herds exceed the stock.
+    StrategyError
+        If a player raises, or gives an answer that cannot be played.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> idle = lambda herd: None
+    >>> sum(sf.simulate([idle, idle], sf.Rules(goal="1 rabbit"), games=10, seed=1).wins)
+    10
     """
     if isinstance(players, str) or not isinstance(players, Iterable):
         raise BadInput(
@@ -95,9 +126,9 @@ def simulate(
 
 def seated(number: int, player: object, rules: Rules, seats: int) -> Seat:
     seat = (
-        Seat(number, Solved(player), "Solution")
+        Seat(number, Solved(player), rules, "Solution")
         if isinstance(player, Solution)
-        else Seat(number, player)
+        else Seat(number, player, rules)
     )
     if isinstance(seat.player, Player):
         try:
