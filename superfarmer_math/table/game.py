@@ -31,6 +31,8 @@ class Game:
     It ends with the badger, which lies there while nobody has it.
     """
 
+    notes: Mapping[str, str] = {}  # Those of the file that the game was read from.
+
     # The turn so far.
     began_with: Herd
     refused: tuple[Offer, ...]

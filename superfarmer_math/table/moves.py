@@ -13,7 +13,14 @@ from superfarmer_math.support.errors import BadInput
 
 @dataclass(frozen=True, slots=True, order=True)
 class Offer:
-    """An exchange proposed to the player in seat `to`, as seen by the one who proposes it."""
+    """An exchange proposed to the player in seat `to`, as seen by the one who proposes it.
+
+    Parameters
+    ----------
+    exchange : Exchange
+        What the proposer gives and gets.
+    to : int
+    """
 
     exchange: Exchange
     to: int
@@ -30,10 +37,22 @@ class Offer:
 class Move(NamedTuple):
     """One seat's turn, from `herd` to `after`.
 
-    `partner` is the seat that agreed to the exchange, or None for the stock. `dice` is None if the
-    turn ended before the roll. `joker` is what the badger counted as in the pairs, and `fills`
-    what it stood for in the winning set. `finished` holds the seats that completed their herds,
-    and `short_of` the animals of which the stock had fewer than were due.
+    Attributes
+    ----------
+    turn, seat : int
+    herd, after : Herd
+    refused : tuple of Offer
+    exchange : Exchange or None
+    partner : int or None
+        The seat that agreed to the exchange, or None for the stock.
+    dice : tuple of str, or None
+        None if the turn ended before the roll.
+    joker, fills : str or None
+        What the badger counted as in the pairs, and what it stood for in the winning set.
+    finished : tuple of int
+        The seats that completed their herds.
+    short_of : tuple of str
+        The animals of which the stock had fewer than were due.
     """
 
     turn: int
@@ -50,10 +69,8 @@ class Move(NamedTuple):
     short_of: tuple[str, ...]
 
     def __str__(self) -> str:
-        steps = [f"offers {offer}, who refuses" for offer in self.refused]
-        if self.exchange:
-            partner = "" if self.partner is None else f" with seat {self.partner}"
-            steps.append(f"exchanges {self.exchange}{partner}")
+        # Saved games hold these words: `saved/turns.py` must go on reading them.
+        steps = told_exchanges(self.refused, self.exchange, self.partner)
         if self.dice:
             steps.append(f"rolls {self.dice[0]} and {self.dice[1]}")
         if self.joker:
@@ -65,3 +82,13 @@ class Move(NamedTuple):
             animals = " and ".join(spoken(animal, 2) for animal in self.short_of)
             ending = f" The stock ran short of {animals}.{ending}"
         return f"Turn {self.turn}, seat {self.seat}: {'; '.join(steps)}. Now {self.after}.{ending}"
+
+
+def told_exchanges(
+    refused: tuple[Offer, ...], exchange: Exchange | None, partner: int | None
+) -> list[str]:
+    """The first half of a turn in words, step by step."""
+    steps = [f"offers {offer}, who refuses" for offer in refused]
+    if exchange:
+        steps.append(f"exchanges {exchange}{'' if partner is None else f' with seat {partner}'}")
+    return steps

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from superfarmer_math.game.exchange import Exchange, all_exchanges
@@ -26,10 +28,24 @@ class _Row(NamedTuple):
 class Table:
     """An immutable game state: `players` seats, numbered from 0, round one stock.
 
-    Each step gives a new table. With `play_on`, the others play on for the places once someone
-    has won, and a finished herd goes back to the stock.
+    Each step gives a new table.
 
-    >>> table = Table(2, herds=["6 rabbits", "53 rabbits"]).roll("rabbit", "sheep")
+    Parameters
+    ----------
+    players : int
+        From 2 to 6, or 1 for the solo game.
+    rules : Rules, optional
+        Left out, the classic ones.
+    herds : list of herds, optional
+        One for each seat. Left out, everyone has `rules.start`.
+    play_on : bool
+        Whether the others play on for the places once someone has won. A finished herd then goes
+        back to the stock.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> table = sf.Table(2, herds=["6 rabbits", "53 rabbits"]).roll("rabbit", "sheep")
     >>> table.herds[0], table.seat
     (Herd(rabbit=7), 1)
     """
@@ -110,7 +126,14 @@ class Table:
     @property
     def opening(self) -> Table:
         """This game before its first turn."""
-        return frozen(Game(self.rules, self._game.opening, self._game.play_on))
+        game = Game(self.rules, self._game.opening, self._game.play_on)
+        game.notes = self._game.notes
+        return frozen(game)
+
+    @property
+    def notes(self) -> Mapping[str, str]:
+        """The notes in the file that this game was read from, such as the players' names."""
+        return MappingProxyType(self._game.notes)
 
     @property
     def record(self) -> Listing[Move]:
@@ -118,17 +141,51 @@ class Table:
         return Listing(map(Move._make, self._game.record), kind=Move)
 
     def story(self) -> str:
-        """The record in words, one turn a line."""
+        """The record in words, one turn a line.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> print(sf.Table(2).roll("rabbit", "rabbit").story())
+        Turn 1, seat 0: rolls rabbit and rabbit. Now 1 rabbit.
+        """
         return "\n".join(map(str, self.record))
 
     def legal_exchanges(self) -> list[Exchange]:
-        """The exchanges that the seat to play may still make with the stock."""
+        """The exchanges that the seat to play may still make with the stock.
+
+        Returns
+        -------
+        list of Exchange
+            The simplest first.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> print(sf.Table(1, herds=["6 rabbits"]).legal_exchanges()[0])
+        6 rabbits for 1 sheep
+        """
         if self.is_over or self.has_exchanged:
             return []
         return self.rules.legal_exchanges(self.herd, others=self.others)
 
     def legal_offers(self) -> list[Offer]:
-        """The offers that the seat to play may still make, less those refused in this turn."""
+        """The offers that the seat to play may still make, less those refused in this turn.
+
+        Returns
+        -------
+        list of Offer
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> print(*sf.Table(2, herds=["6 rabbits", "1 sheep"]).legal_offers())
+        6 rabbits for 1 sheep to seat 1
+        """
         if self.is_over or self.has_exchanged:
             return []
         mine = self.herd
@@ -143,7 +200,27 @@ class Table:
         return ShortList(offer for offer in fresh if not self._game.objection_to(offer))
 
     def exchange(self, exchange: Exchange | None) -> Table:
-        """The table after an exchange with the stock, or after none. A win ends the turn."""
+        """The table after an exchange with the stock, or after none. A win ends the turn.
+
+        Parameters
+        ----------
+        exchange : Exchange or None
+
+        Returns
+        -------
+        Table
+
+        Raises
+        ------
+        IllegalExchange
+            If it breaks a rule, or is the turn's second.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.Table(1, herds=["1 pig"]).exchange(sf.Exchange("1 pig", "2 sheep")).herd
+        Herd(sheep=2)
+        """
         with self._step() as game:
             if exchange is not None:
                 if not isinstance(exchange, Exchange):
@@ -157,7 +234,30 @@ class Table:
         return frozen(game)
 
     def offer(self, offer: Offer, *, accepted: bool) -> Table:
-        """The table after an offer and its answer. A refusal does not use up the exchange."""
+        """The table after an offer and its answer. A refusal does not use up the exchange.
+
+        Parameters
+        ----------
+        offer : Offer
+        accepted : bool
+            The partner's answer.
+
+        Returns
+        -------
+        Table
+
+        Raises
+        ------
+        IllegalExchange
+            If either side could not make this exchange in full.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> table = sf.Table(2, herds=["6 rabbits", "1 sheep"])
+        >>> table.offer(table.legal_offers()[0], accepted=True).herds
+        (Herd(sheep=1), Herd(rabbit=6))
+        """
         with self._step() as game:
             if not isinstance(offer, Offer):
                 raise BadInput(f"Expected an Offer(exchange, to=seat), not {quoted(offer)}.")
@@ -169,9 +269,31 @@ class Table:
         return frozen(game)
 
     def roll(self, blue: str, orange: str, *, joker: str | None = None) -> Table:
-        """The table after these faces, which end the turn. `joker` counts in the pairs.
+        """The table after these faces, which end the turn.
 
         A holder whose badger already completes the herd wins at their first step, whichever it is.
+
+        Parameters
+        ----------
+        blue, orange : str
+            The two faces, in either order.
+        joker : str, optional
+            The species shown that the badger counts as in the pairs.
+
+        Returns
+        -------
+        Table
+
+        Raises
+        ------
+        BadInput
+            If the dice cannot show these faces, the joker cannot be used so, or the game is over.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.Table(2).roll("sheep", "sheep").herds
+        (Herd(sheep=1), Herd())
         """
         with self._step() as game:
             dice = read_dice(self.rules, blue, orange)
@@ -181,7 +303,30 @@ class Table:
         return frozen(game)
 
     def replay(self, record: Iterable[Move]) -> Table:
-        """The table after playing recorded turns from here, each checked against the rules."""
+        """The table after playing recorded turns from here, each checked against the rules.
+
+        Parameters
+        ----------
+        record : iterable of Move
+
+        Returns
+        -------
+        Table
+
+        Raises
+        ------
+        BadInput
+            If a turn does not go as it was recorded.
+
+        Examples
+        --------
+        To take a turn back:
+
+        >>> import superfarmer_math as sf
+        >>> table = sf.Table(2).roll("sheep", "sheep").roll("pig", "pig")
+        >>> table.opening.replay(table.record[:-1]).herds
+        (Herd(sheep=1), Herd())
+        """
         if not isinstance(record, Iterable):
             raise BadInput(f"Expected a table's record, not {quoted(record)}.")
         table = self
@@ -197,8 +342,79 @@ class Table:
             table = played
         return table
 
+    def to_file(
+        self, path: str | os.PathLike[str], *, notes: Mapping[str, str] | None = None
+    ) -> None:
+        """Save the game as plain text: its rules, its turns, and a turn half played.
+
+        Parameters
+        ----------
+        path : str or path
+            A file that is there already is replaced only once the new one is complete.
+        notes : mapping of str to str, optional
+            Texts to keep with the game, each under a name of one word. Left out, `notes`.
+
+        Raises
+        ------
+        BadInput
+            If the file cannot be written.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> import pathlib, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "game.txt")
+        ...     sf.Table(2).roll("pig", "pig").to_file(path)
+        ...     print(path.read_text().splitlines()[-1])
+        Turn 1, seat 0: rolls pig and pig. Now 1 pig.
+        """
+        from superfarmer_math.table.saved import (
+            files,
+        )  # It steps tables, so it imports this module.
+
+        files.write(self, path, self.notes if notes is None else notes)
+
+    @classmethod
+    def from_file(cls, path: str | os.PathLike[str]) -> Table:
+        """The game in a file that `to_file` wrote or a person typed, checked turn by turn.
+
+        Parameters
+        ----------
+        path : str or path
+
+        Returns
+        -------
+        Table
+            The game after its last line, with its `record` and `notes`.
+
+        Raises
+        ------
+        BadInput
+            If a line cannot be read or breaks a rule. It names the line and the rule.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> import pathlib, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "game.txt")
+        ...     _ = path.write_text("players: 2 \\n pig pig \\n sheep sheep")
+        ...     sf.Table.from_file(path).herds
+        (Herd(pig=1), Herd(sheep=1))
+        """
+        from superfarmer_math.table.saved import files
+
+        return files.read(path)
+
+    def _short_of(self, animals: tuple[str, ...]) -> Table:
+        """A strategy that asks a short stock in vain makes no exchange, but its record tells."""
+        game = self._game.copy()
+        game.short_of = animals
+        return frozen(game)
+
     def _after(self, move: Move) -> Table:
-        table = self
+        table = self if move.exchange else self._short_of(move.short_of)
         for offer in move.refused:
             table = table.offer(offer, accepted=False)
         if move.exchange and move.partner is not None:

@@ -1,0 +1,1 @@
+"""A game as plain text that a person can type."""

@@ -1,0 +1,191 @@
+"""A saved game: settings written as "name: value", and then a line for each turn."""
+
+from __future__ import annotations
+
+import codecs
+import contextlib
+import json
+import os
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from superfarmer_math.game import rules_file
+from superfarmer_math.game.editions import PRESETS
+from superfarmer_math.game.herd import as_herd
+from superfarmer_math.game.rules import Rules
+from superfarmer_math.game.words import meant, read_name
+from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.errors import BadInput, TooLarge
+from superfarmer_math.support.files import replacing
+from superfarmer_math.table.game import MAX_SEATS
+from superfarmer_math.table.moves import told_exchanges
+from superfarmer_math.table.saved.turns import after_line
+from superfarmer_math.table.state import Table
+
+FORMAT_VERSION = 1
+MAX_BYTES = 20_000_000
+_LONGEST_LINE = 100_000
+
+_NOTE_NAME = r"\w[\w-]*"
+_NOTE = re.compile(rf"\s*note\s+({_NOTE_NAME})\s*[:=\uff1a](.*)", re.I)
+_SETTING = re.compile(
+    r"(?!(?:roll|joker|exchange|now)\w* ?:|turn ?\d|seat ?\d)"  # These begin a turn.
+    r"([a-z][a-z _-]*?) ?(\d{1,9})? ?[:=](.*)"
+)
+_NAMES = ("version", "players", "rules", "play_on", "start")
+_TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
+_PLAIN_MARKS = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u2013\u2014", '"""\'\'--')
+
+Lines = Iterator[tuple[int, str]]
+
+
+def write(table: Table, path: str | os.PathLike[str], notes: Mapping[str, str]) -> None:
+    game = table._game
+    lines = ["# A game of Superfarmer", f"version: {FORMAT_VERSION}", f"players: {len(game.herds)}"]
+    lines += _told_rules(table.rules)
+    if not game.play_on:
+        lines.append("play on: no")
+    starts = enumerate(game.opening)
+    lines += [f"start {seat}: {herd}" for seat, herd in starts if herd != table.rules.start]
+    if not isinstance(notes, Mapping):
+        raise BadInput(f"notes must map names to texts, not be {quoted(notes)}.")
+    lines += [*(_told_note(name, text) for name, text in notes.items()), ""]
+    lines += map(str, table.record)
+    if so_far := told_exchanges(game.refused, game.made, game.partner):
+        lines.append(f"Turn {table.turn}, seat {table.seat}: {'; '.join(so_far)}")
+    text = "\n".join(lines) + "\n"
+    _check_size(text.encode())  # Never write what could not be read.
+    with replacing(path) as file:
+        file.write(text)
+
+
+def _told_rules(rules: Rules) -> list[str]:
+    if name := next((name for name in PRESETS if Rules.preset(name) == rules), None):
+        return [f"rules: {name}"]
+    return ["rules:", *(f"    {line}" for line in rules.to_toml().split("\n") if line), "end rules"]
+
+
+def _told_note(name: object, text: object) -> str:
+    if not (isinstance(name, str) and re.fullmatch(_NOTE_NAME, name) and isinstance(text, str)):
+        raise BadInput(
+            f"A note has a name of one word and a text, not {quoted(name)} and {quoted(text)}."
+        )
+    is_plain = text.isprintable() and text == text.strip() and not text.startswith('"')
+    return f"note {name}: {text if is_plain else json.dumps(text)}"
+
+
+def _check_size(data: bytes) -> None:
+    if len(data) > MAX_BYTES:
+        raise TooLarge(f"The text is past the limit of {MAX_BYTES:,} bytes for a saved game.")
+
+
+def read(path: str | os.PathLike[str]) -> Table:
+    """The game in a file. Every error names the file."""
+    if not isinstance(path, str | os.PathLike):
+        raise BadInput(f"Expected the path of a saved game, not {quoted(path)}.")
+    with _naming(os.fspath(path)):
+        try:
+            with open(path, "rb") as file:
+                data = file.read(MAX_BYTES + 1)
+        except OSError as error:
+            raise BadInput(f"Cannot read it: {error.strerror}.") from error
+        _check_size(data)
+        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+        return _played(re.sub(r"\r\n?", "\n", text))
+
+
+def _played(text: str) -> Table:
+    lines: Lines = enumerate(text.split("\n"), 1)
+    settings: dict[str, Any] = {}
+    notes: dict[str, str] = {}
+    table: Table | None = None
+    record = []
+    for number, line in lines:
+        with _naming(f"Line {number}"):
+            if note := _NOTE.fullmatch(line):
+                notes[note[1]] = _read_note(note[2].strip())
+            elif not (words := _tidied(line)):
+                continue
+            elif setting := _SETTING.fullmatch(words):
+                name, value = _read_setting(setting, number, lines)
+                if name in settings or table is not None:
+                    raise BadInput(f'Give "{name}" once, above the first turn.')
+                settings[name] = value
+            else:
+                table = after_line(table or _opening(settings), words)
+                # Each step copies the record, which would take long in a long game.
+                record += table._game.record
+                table._game.record.clear()
+    table = table or _opening(settings)
+    table._game.record, table._game.notes = record, notes
+    return table
+
+
+def _tidied(line: str) -> str:
+    """In lower case and with single spaces, less a comment or a code fence."""
+    line = unicodedata.normalize("NFKC", line).translate(_PLAIN_MARKS).partition("#")[0]
+    if len(line) > _LONGEST_LINE:
+        raise TooLarge(f"It is past the limit of {_LONGEST_LINE:,} characters for a line.")
+    words = " ".join(line.lower().split()).strip("\ufeff\x1a ")
+    return "" if words.startswith("```") else words
+
+
+def _read_note(text: str) -> str:
+    with contextlib.suppress(ValueError):
+        return str(json.loads(text)) if text.startswith('"') else text
+    return text
+
+
+def _read_setting(setting: re.Match[str], number: int, lines: Lines) -> tuple[str, Any]:
+    name, seat = read_name(setting[1], _NAMES, "setting"), setting[2]
+    value = setting[3].strip(" \"'.")
+    if (name == "start") != (seat is not None):
+        raise BadInput('A start names its seat, as in "start 0: 2 sheep". No other setting does.')
+    if name == "start":
+        return f"start {int(seat)}", as_herd(value)
+    if name == "rules":
+        return name, Rules.preset(value) if value else _read_rules(number, lines)
+    if name == "play_on":
+        return name, _TRUTHS[read_name(value, _TRUTHS, "answer")]
+    if not re.fullmatch(r"[0-9]{1,9}", value) or int(value) < 1:
+        raise BadInput(f"{name} must be a whole number from 1 up, not {quoted(value)}.")
+    if name == "version" and int(value) > FORMAT_VERSION:
+        raise BadInput(
+            f"It has format version {value}, newer than the version {FORMAT_VERSION} that this "
+            "release reads. Upgrade superfarmer_math."
+        )
+    if name == "players" and int(value) > MAX_SEATS:
+        raise BadInput(f"The table seats 1 to {MAX_SEATS} players, not {value}.")
+    return name, int(value)
+
+
+def _read_rules(first: int, lines: Lines) -> Rules:
+    """The rules file that stands between "rules:" and "end rules"."""
+    inside = [""] * first  # So that an error in it has the number of the saved game's line.
+    for _, line in lines:
+        if meant(_tidied(line), ["end_rules"]):
+            return Rules(**rules_file._settings(rules_file._parsed("\n".join(inside).encode())))
+        inside.append(line)
+    raise BadInput('Name a preset after "rules:", or close the rules below it with "end rules".')
+
+
+def _opening(settings: dict[str, Any]) -> Table:
+    if "players" not in settings:
+        raise BadInput('A saved game begins with the number of its players, as in "players: 2".')
+    rules, seats = settings.get("rules", Rules()), settings["players"]
+    for name in settings:
+        if name.startswith("start") and int(name.split()[1]) >= seats:
+            raise BadInput(f'"{name}" above names no seat: they are 0 to {seats - 1}.')
+    herds = [settings.get(f"start {seat}", rules.start) for seat in range(seats)]
+    return Table(seats, rules, herds=herds, play_on=settings.get("play_on", True))
+
+
+@contextlib.contextmanager
+def _naming(place: str) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        raise type(error)(f"{place}: {error}") from error.__cause__
