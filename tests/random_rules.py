@@ -4,7 +4,7 @@ import math
 
 from hypothesis import strategies as st
 
-from superfarmer_math import Herd, Rules
+from superfarmer_math import Exchange, Herd, Rules
 
 SPECIES = ("rabbit", "sheep", "pig", "cow", "horse")
 DOGS = ("small_dog", "big_dog")
@@ -16,10 +16,11 @@ def _one_in(times):
 
 
 @st.composite
-def small_rules(draw, max_herds=300, badger=None):
+def small_rules(draw, max_herds=300, badger=None, house_exchanges=True):
     """Rules with at most `max_herds` herds, the badger counted. Most can be won, but not all.
 
-    `badger` is True or False to fix that option.
+    `badger` is True or False to fix that option. Without `house_exchanges`, the exchanges are
+    the rulebook's.
     """
     if badger is None:
         badger = draw(_one_in(3))
@@ -35,7 +36,7 @@ def small_rules(draw, max_herds=300, badger=None):
         orange = {face: sides for face, sides in orange.items() if not blue.get(face)}
         orange = orange if any(orange.values()) else {"fox": 1}
         spared |= {"sheep", "pig"}
-    return Rules(
+    rules = Rules(
         stock=stock,
         start=Herd(**start, badger=int(badger and draw(_one_in(6)))),
         goal=goal,
@@ -51,6 +52,11 @@ def small_rules(draw, max_herds=300, badger=None):
         badger=badger,
         joker="pairs" if draw(_one_in(3)) else "anywhere",
     )
+    if house_exchanges and draw(st.booleans()):
+        named = st.sampled_from(["printed", "one_kind", "rulebook"])
+        exchanges = draw(_lists(stock) if draw(st.booleans()) else named)
+        return rules.replace(exchanges=exchanges, multiples=draw(st.booleans()))
+    return rules
 
 
 def herds_of(rules):
@@ -100,6 +106,21 @@ def _worths(draw):
     worth["small_dog"] = draw(st.sampled_from([worth["sheep"], 1, 2, 3]))
     worth["big_dog"] = draw(st.sampled_from([worth["pig"], worth["cow"], 2, 5]))
     return worth
+
+
+@st.composite
+def _lists(draw, stock):
+    """Of any worth, several for several, mostly one way only, and at times past the stock."""
+    stocked = [animal for animal in ANIMALS if stock[animal]]
+    counts, listed = st.sampled_from([1, 2, 1, 1, 3, 9]), []
+    for _ in range(draw(st.sampled_from([4, 6, 3, 8, 2, 1, 0]))):
+        kinds = draw(st.permutations(stocked if stocked[1:] and not draw(_one_in(8)) else ANIMALS))
+        kinds = kinds[: draw(st.sampled_from([2, 2, 3, 4]))]
+        cut = draw(st.integers(1, len(kinds) - 1))
+        give = {animal: min(draw(counts), max(stock[animal], 1)) for animal in kinds[:cut]}
+        get = {animal: draw(counts) for animal in kinds[cut:]}
+        listed += [Exchange(give, get), *([Exchange(get, give)] if draw(_one_in(3)) else [])]
+    return listed
 
 
 @st.composite

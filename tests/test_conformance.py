@@ -35,6 +35,14 @@ HOUSE_RULES = {
     "predators on both dice": PIGS.replace(
         blue_die={"rabbit": 3, "fox": 1, "wolf": 1}, orange_die={"rabbit": 1, "fox": 1, "wolf": 1}
     ),
+    "printed rates": PIGS.replace(exchanges="printed", worth={"pig": 4}),
+    "one kind, in multiples": PIGS.replace(exchanges="one_kind", multiples=True, badger=True),
+    "multiples of the rulebook": PIGS.replace(multiples=True, short_exchanges=False),
+    "no exchanges": PIGS.replace(exchanges=[]),
+    "a list that makes a profit": PIGS.replace(
+        exchanges=["1 rabbit for 2 sheep", "1 sheep for 9 rabbits", "2 sheep for 2 pigs, 1 rabbit"],
+        multiples=True,
+    ),
     "dead ends": PIGS.replace(
         blue_die={"rabbit": 2, "wolf": 1},
         orange_die={"sheep": 1, "fox": 1},

@@ -5,7 +5,7 @@ import itertools
 import pickle
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import superfarmer_math as sf
@@ -37,6 +37,7 @@ def test_no_roll_brings_a_first_cow_or_horse_or_any_dog(rules, herd):
 @given(positions)
 def test_an_exchange_keeps_worth_unless_the_stock_is_short(position):
     rules, herd = position
+    assume(isinstance(rules.exchanges, str))
     for exchange in rules.legal_exchanges(herd):
         after = rules.after_exchange(herd, exchange)
         short = not rules.stock.holds(herd.replace(badger=0) + exchange.get)
@@ -59,6 +60,7 @@ def bundles_worth(price, worth):
 @given(positions)
 def test_the_legal_exchanges_are_those_that_a_search_finds(position):
     rules, herd = position
+    rules = rules.replace(exchanges="rulebook", multiples=False)
     found = set()
     for name in ANIMALS:
         rest = [pair for pair in rules.worth.items() if pair[0] != name]

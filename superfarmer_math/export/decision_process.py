@@ -143,7 +143,7 @@ class _Process:
     ) -> tuple[NDArray[np.int32], NDArray[np.int8]]:
         """By count and exchange: the step in index, and flags, 1 to receive and 2 to forbid."""
         held = np.arange(self.shape[kind])[:, None]
-        asked, which = np.unique(gets[:, kind], return_inverse=True)
+        asked, which = np.unique(np.minimum(gets[:, kind], len(held)), return_inverse=True)
         asks = [[(count, in_stock) for count in asked] for in_stock in held[::-1, 0]]
         got = np.array([[received(*ask) for ask in row] for row in asks], int)[:, which]
         allowed = np.array([[may_ask(self.rules, *ask) for ask in row] for row in asks], bool)

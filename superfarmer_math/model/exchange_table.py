@@ -63,15 +63,15 @@ class ExchangeTable:
         self._stock, self._supplies = np.array(rules.stock.counts), supplies
         give = as_array(NOTHING, *(each.give for each in exchanges)).T
         asked = as_array(NOTHING, *(each.get for each in exchanges)).T
-        amounts, which = np.unique(asked, return_inverse=True)
+        # A count past the stock stays past it when it is cut to fit, and short numbers are quicker.
+        self.too_many = int(self._stock.max()) + 1
+        amounts, which = np.unique(np.minimum(asked, self.too_many), return_inverse=True)
         arrivals = [
             received(amount, supply) if may_ask(rules, amount, supply) else ILLEGAL
             for amount in amounts.tolist()
             for supply in supplies
         ]
         self.line = np.ascontiguousarray(which.reshape(asked.shape) * len(supplies), np.int32)
-        # Short numbers are quicker. A count past the stock stays past it when it is cut to fit.
-        self.too_many = int(self._stock.max()) + 1
         short = np.int16 if self.too_many < 10_000 else np.int32
 
         def cut(counts: ArrayLike) -> Herds:

@@ -20,7 +20,7 @@ def refuse_past(limit: int, size: int, what: str, remedy: str = "Use a smaller s
 
 
 def refuse_exchanges(exchanges: int, rows: int, counts: int) -> None:
-    remedy = "Use a smaller stock, or worths that lie closer together."
+    remedy = "Use a smaller stock, fewer exchanges, or worths that lie closer together."
     what = "pairs of an exchange and"
     refuse_past(MAX_ROW_EXCHANGES, exchanges * rows, f"{what} a herd without rabbits", remedy)
     refuse_past(MAX_COUNT_EXCHANGES, exchanges * counts, f"{what} a count", remedy)
