@@ -289,3 +289,27 @@ def test_dice_and_worths_merge_as_dicts_do(keyword):
     assert change | numbers == change | dict(numbers)
     assert getattr(Rules(**{keyword: numbers | change}), keyword)["horse"] == 2
     assert numbers == getattr(Rules(), keyword)
+
+
+def test_the_144_outcomes_have_blue_as_the_slow_index():
+    blue = ["rabbit"] * 6 + ["sheep"] * 3 + ["pig", "cow", "wolf"]
+    orange = ["rabbit"] * 6 + ["sheep"] * 2 + ["pig"] * 2 + ["horse", "fox"]
+    assert list(Rules().outcomes()) == [(one, other) for one in blue for other in orange]
+
+
+@given(rules_and_herds())
+def test_the_rolls_count_the_outcomes(position):
+    rules, herd = position
+    outcomes, rolls = rules.outcomes(), rules.rolls(herd)
+    assert [(row.blue, row.orange) for row in rolls] == list(dict.fromkeys(outcomes))
+    for blue, orange, ways, chance, after in rolls:
+        assert ways == outcomes.count((blue, orange)) == chance * len(outcomes)
+        assert after == rules.after_roll(herd, blue, orange)
+    assert rules.rolls() == rules.rolls(rules.start)
+
+
+def test_dice_with_too_many_outcomes_to_list_still_have_their_rolls():
+    rules = Rules(blue_die={"rabbit": 1_000_000})
+    with pytest.raises(TooLarge, match="12,000,000 outcomes"):
+        rules.outcomes()
+    assert rules.rolls(others="60 rabbits")[0] == ("rabbit", "rabbit", 6_000_000, 0.5, Herd())

@@ -1,12 +1,16 @@
 """Rules files, clean and as people really save them."""
 
+import functools
+import pickle
 import re
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 
-from superfarmer_math import BadInput, Herd, Rules, TooLarge
+from superfarmer_math import BadInput, Exchange, Herd, Rules, TooLarge
+from superfarmer_math.game.rules_file import MAX_BYTES_WITH_LIST
+from superfarmer_math.game.settings import MAX_LISTED
 from tests.random_rules import small_rules
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "house_rules_v1.toml"
@@ -43,6 +47,39 @@ def test_a_file_of_version_1_keeps_its_meaning():
     )
 
 
+def test_a_file_of_version_2_keeps_its_meaning():
+    listed = [
+        Exchange(Herd(rabbit=5), Herd(sheep=1)),
+        Exchange(Herd(sheep=3), Herd(pig=2)),
+        Exchange(Herd(horse=1), Herd(cow=1, big_dog=1)),
+        Exchange(Herd(pig=3), Herd(cow=1)),
+        Exchange(Herd(cow=2), Herd(horse=1)),
+    ]
+    wanted = Rules.preset("dynamic").replace(exchanges=listed, multiples=True, stock={"sheep": 20})
+    assert Rules.from_file(VERSION_1.with_name("house_rules_v2.toml")) == wanted
+
+
+def test_only_what_needs_version_2_is_stored_in_it():
+    plain = Rules.from_file(VERSION_1)
+    assert plain.to_toml().startswith("version = 1\n")
+    for stored in plain.to_toml().encode(), pickle.dumps(plain):
+        assert not re.search(rb"(?<!_)exchanges|multiples", stored)
+    for rules in plain.replace(multiples=True), plain.replace(exchanges=[]):
+        assert rules.to_toml().startswith("version = 2\n")
+        assert pickle.loads(pickle.dumps(rules)) == rules != plain
+
+
+def test_the_longest_list_of_exchanges_fits_in_a_file(read):
+    most = Herd(*[1_000_000] * 7) - Herd(rabbit=1_000_000)
+    line = f'    "{Exchange(Herd(rabbit=1_000_000), most)}",\r\n'
+    assert MAX_LISTED * len(line) + 1000 < MAX_BYTES_WITH_LIST
+    rules = Rules(exchanges=[Exchange(Herd(rabbit=n), most) for n in range(1, 600)])
+    assert len(rules.to_toml()) > 65_536
+    assert read(rules.to_toml()) == rules
+    with pytest.raises(TooLarge, match="2,000,000 for one that lists"):
+        read(rules.to_toml() + " " * MAX_BYTES_WITH_LIST)
+
+
 @given(rules=small_rules())
 def test_any_rules_round_trip(read, rules):
     assert read(rules.to_toml()) == rules
@@ -75,6 +112,8 @@ def test_a_text_may_have_lines_and_escapes(read):
     assert read(r'start = "\U00000032 pigs"').start == Herd(pig=2)
 
 
+POLISH = [("rabbit", "Królik"), ("horse", "koń"), ("small_dog", "mały pies"), ("pig", "ŚWINIE")]
+DANISH = [("sheep", "får"), ("small_dog", "små hunde"), ("fox =", "Ræv ="), ("wolf =", "ulv =")]
 SAVED = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
@@ -93,6 +132,13 @@ SAVED = {
     "full stops": re.sub(r'"(\w+)"', r'"\1."', CLEAN),
     "full-width letters": re.sub(r"[!-~]", lambda sign: chr(ord(sign[0]) + 0xFEE0), CLEAN),
     "quotes in comments": CLEAN.replace("_", " ").replace("\n", " # Ann's 5\" box\n"),
+    **{
+        f"{language} in {page}": functools.reduce(
+            lambda t, pair: t.replace(*pair), words, CLEAN
+        ).encode(page)
+        for language, words, pages in [("Polish", POLISH, "cp1250"), ("Danish", DANISH, "cp1252")]
+        for page in (pages, "utf-8", "utf-16")
+    },
     "indented": CLEAN.replace("\n", " \n\t"),
 }
 

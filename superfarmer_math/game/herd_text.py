@@ -1,8 +1,8 @@
 """Reading herds and exchanges from words, such as "6 rabbits and a sheep for a pig"."""
 
 import re
-import unicodedata
 
+from superfarmer_math.game.vocabulary import NUMBERS, TENS, UNITS, may_be, translated
 from superfarmer_math.game.words import PIECES, read_name, spoken
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput
@@ -13,29 +13,58 @@ _COUNT_FIRST = re.compile(rf"(?P<count>{_NUMBER}) ?(?:x )?(?P<name>{_NAME})(?: (
 _NAME_FIRST = re.compile(
     rf"(?P<name>{_NAME})(?P<link> ?[=: ] ?)(?P<count>[-+]?[0-9][^ ]*|true|false)(?: |$)"
 )
-_COUNTING = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen"
-)
-_DIGITS = {"no": "0", "a": "1", "an": "1"} | {w: str(n) for n, w in enumerate(_COUNTING.split())}
-_COUNTING_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_TENS = dict(zip(_COUNTING_TENS.split(), "23456789", strict=True))
-_PAST_NINETEEN = re.compile(
-    rf"\b({'|'.join(_TENS)})(?:[ -]({'|'.join(_COUNTING.split()[1:10])}))?\b"
-)
+_DIGITS = {"a": "1", "an": "1"} | {word: str(number) for word, number in NUMBERS.items()}
+_PAST_TWENTY = re.compile(rf"\b({'|'.join(TENS)})[ -]({'|'.join(UNITS)})\b")
+_EXCHANGE_AS_CODE = re.compile(r"exchange\(give=(herd\(.*\)), ?get=(herd\(.*\))\)", re.IGNORECASE)
+_VERB = re.compile(r"(?:(?:and|jeg) )?(give|buy)\b:?")  # The English "I" is the Polish "and".
+_BETWEEN_SIDES = re.compile(r"\bfor\b|[-=]+>|[\u2192\u21d2]|\bbuy\b:?")
+_AROUND = "\ufeff\"'\u201c\u201d\u201e\u00ab\u00bb \t\r\n"
 _LONGEST_TEXT = 1000
 
 
 def read_counts(text: str) -> dict[str, int]:
-    """The counts that a text gives, under the names of their pieces."""
+    """The counts that the text of a herd gives, under the names of their pieces."""
+    return _read_herd(_tidied(text, "6 rabbits, 1 pig"), text)
+
+
+def read_sides(text: str) -> tuple[dict[str, int], dict[str, int]]:
+    """The counts that the text of an exchange gives, and those that it gets."""
+    words = _tidied(text, "6 rabbits for 1 sheep").rstrip("!?")
+    if written_as_code := _EXCHANGE_AS_CODE.fullmatch(text.strip()):
+        return read_counts(written_as_code[1]), read_counts(written_as_code[2])
+    verb = _VERB.match(words)
+    rest, buys = (words[verb.end() :], verb[1] == "buy") if verb else (words, False)
+    sides = [side.strip(" ,;") for side in _BETWEEN_SIDES.split(rest)]
+    if len(sides) != 2 or not all(sides) or (buys and re.search(r"\bbuy\b", rest)):
+        raise BadInput(f'Cannot read {quoted(text)}. Write an exchange as "6 rabbits for 1 sheep".')
+    give, get = sides[::-1] if buys else sides
+    return _read_side(give, get, text), _read_side(get, give, text)
+
+
+def _read_side(side: str, other: str, text: str) -> dict[str, int]:
+    """Alone, "sheep" may be any number. Against several animals it is one."""
+    if may_be(side, plural=False) and re.search(r"[2-9]|[0-9]{2}|[,;]|\band\b", other):
+        side = f"1 {side}"
+    return _read_herd(side, text)
+
+
+def _tidied(text: str, example: str) -> str:
+    """In lower case, with digits for counts, English small words, and semicolons between lines."""
     if not isinstance(text, str) or len(text) > _LONGEST_TEXT:
-        raise BadInput(f'Expected a short text like "6 rabbits, 1 pig", not {quoted(text)}.')
+        raise BadInput(f'Expected a short text like "{example}", not {quoted(text)}.')
     if re.search(r"\d[\u00b2\u00b3\u00b9\u2070-\u2089]", text):  # Tidying would join them.
         raise BadInput(f"Cannot read {quoted(text)}: write counts in plain digits.")
-    words = _tidied(text)
+    lines = translated(text).lower().replace("\u00d7", "x").strip(_AROUND).splitlines()
+    words = " ".join(re.sub(r"\bthe\b", "", ";".join(lines)).split()).removesuffix(".")
+    words = _PAST_TWENTY.sub(lambda said: str(NUMBERS[said[1]] + NUMBERS[said[2]]), words)
+    return re.sub(r"\w+", lambda word: _DIGITS.get(word[0], word[0]), words)
+
+
+def _read_herd(words: str, text: str) -> dict[str, int]:
+    """The counts in the tidied `words`. An error quotes the `text` as it was typed."""
     if written_as_code := re.fullmatch(r"herd\((.*)\)", words):
         words = written_as_code[1] or "nothing"
-    if words in ("nothing", "empty", "none", "0"):
+    if words in ("nothing", "0"):
         return {}
     if re.search(r"[0-9],[0-9]", words) and not re.search("[=:]", words):
         raise BadInput(f"Cannot read {quoted(text)}: write whole counts, without commas.")
@@ -47,30 +76,6 @@ def read_counts(text: str) -> dict[str, int]:
         for piece, count in _read_part(part):
             counts[piece] += count
     return counts
-
-
-def read_sides(text: str) -> tuple[dict[str, int], dict[str, int]]:
-    """The counts that the text of an exchange gives and gets."""
-    example = 'Write an exchange as "6 rabbits for 1 sheep".'
-    if not isinstance(text, str) or len(text) > _LONGEST_TEXT:
-        raise BadInput(f"Expected a short text, not {quoted(text)}. {example}")
-    verb = re.match(r"\W*(?:(buy)|give|trade|swap|exchange|sell)\b", text, re.I)
-    buys = bool(verb and verb[1])
-    between = r"\b(?:for|with)\b" if buys else r"\bfor\b|[-=]+>|\u2192"
-    sides = re.split(between, text[verb.end() if verb else 0 :], flags=re.I)
-    if len(sides) != 2 or not all(map(str.strip, sides)):
-        raise BadInput(f"Cannot read {quoted(text)}. {example}")
-    give, get = map(read_counts, sides[::-1] if buys else sides)
-    return give, get
-
-
-def _tidied(text: str) -> str:
-    """In lower case and with digits for counts, single spaces, and semicolons between lines."""
-    text = unicodedata.normalize("NFKC", text).lower().replace("\u00d7", "x")
-    lines = text.strip("\ufeff\"' \t\r\n").splitlines()
-    words = " ".join(";".join(lines).split()).removesuffix(".").replace("the badger", "badger")
-    words = _PAST_NINETEEN.sub(lambda said: _TENS[said[1]] + _DIGITS[said[2] or "zero"], words)
-    return re.sub(r"\w+", lambda word: _DIGITS.get(word[0], word[0]), words)
 
 
 def _read_part(part: str) -> list[tuple[str, int]]:
@@ -88,7 +93,7 @@ def _read_part(part: str) -> list[tuple[str, int]]:
                     f"The count {loose['count']} after {quoted(loose['name'])} is ambiguous: it "
                     "may belong to the animal before or after it. Put a comma between the animals."
                 )
-            if part.endswith("s") or piece == "sheep":
+            if may_be(part, plural=True):
                 raise BadInput(f'How many {part}? Write a count, as in "2 {spoken(piece, 2)}".')
             return [*pieces, (piece, 1)]
         piece, count = read_name(match["name"], PIECES, "animal"), match["count"]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import json
 import os
 import re
@@ -13,6 +12,7 @@ from typing import Any
 from superfarmer_math.game.editions import CLASSIC, PRESETS
 from superfarmer_math.game.herd import Herd, read_keys
 from superfarmer_math.game.settings import ADDED_IN, KEYWORDS, SWITCHES, settled, to_store
+from superfarmer_math.game.vocabulary import decoded, plain
 from superfarmer_math.game.words import ANIMALS, meant, read_name
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, TooLarge
@@ -38,11 +38,16 @@ def read(path: str | os.PathLike[str]) -> dict[str, Any]:
         raise BadInput(f"Expected the path of a rules file, not {quoted(path)}.")
     try:
         with open(path, "rb") as file:
-            return _settings(_parsed(file.read(MAX_BYTES_WITH_LIST + 1)))
+            return from_bytes(file.read(MAX_BYTES_WITH_LIST + 1))
     except OSError as error:
         raise BadInput(f"{os.fspath(path)}: Cannot read it: {error.strerror}.") from error
     except BadInput as error:
         raise type(error)(f"{os.fspath(path)}: {error}") from None
+
+
+def from_bytes(data: bytes) -> dict[str, Any]:
+    """The keywords of the rules in a file's content."""
+    return _settings(_parsed(data))
 
 
 def written(settings: Mapping[str, Any]) -> str:
@@ -72,10 +77,7 @@ def _parsed(data: bytes) -> dict[str, Any]:
             f"It is past the limit of {MAX_BYTES:,} bytes for a rules file, "
             f"or {MAX_BYTES_WITH_LIST:,} for one that lists exchanges."
         )
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    # Only comments can hold other than ASCII, so a legacy code page does no harm.
-    text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
-    text = re.sub(r"\r\n?", "\n", text).translate(_TYPOGRAPHY).rstrip("\x1a")
+    text = re.sub(r"\r\n?", "\n", decoded(data)).translate(_TYPOGRAPHY).rstrip("\x1a")
     stretches = _STRING_OR_COMMENT.split(text)
     stretches[::2] = map(_as_toml, stretches[::2])
     try:
@@ -89,8 +91,8 @@ def _parsed(data: bytes) -> dict[str, Any]:
 
 
 def _as_toml(bare: str) -> str:
-    """Text outside strings, without what TOML refuses: "True", a key with spaces, a code fence."""
-    bare = _CODE_FENCE.sub("", bare.lower())
+    """Text outside strings, without what TOML refuses: "True", "mały pies =", a code fence."""
+    bare = _CODE_FENCE.sub("", plain(bare))
     return _SPACED_KEY.sub(lambda key: "_".join(key[0].split()), bare)
 
 

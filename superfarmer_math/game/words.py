@@ -2,9 +2,9 @@
 
 import difflib
 import re
-import unicodedata
 from collections.abc import Collection, Iterable
 
+from superfarmer_math.game import vocabulary
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
 
@@ -17,25 +17,23 @@ FACES = SPECIES + PREDATORS
 
 RABBIT, SHEEP, PIG, COW, HORSE, SMALL_DOG, BIG_DOG, BADGER = range(len(PIECES))
 
-_IRREGULAR_PLURALS = {"foxes": "fox", "wolves": "wolf"}
-
 
 def spoken(name: str, count: int = 1) -> str:
     """A piece's name as it is said after a count: "small dogs", "sheep"."""
     return name.replace("_", " ") + ("" if count == 1 or name == "sheep" else "s")
 
 
-def _spellings(text: str) -> tuple[str, str]:
-    """Its bare letters, as they are and in the singular."""
-    letters = re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", text).lower()).removesuffix(".")
-    return letters, _IRREGULAR_PLURALS.get(letters, letters.removesuffix("s"))
-
-
 def meant(text: object, names: Collection[str]) -> str | None:
-    """The one of `names` that `text` means, in any letter case, singular or plural, or None."""
+    """The one of `names` that `text` means, or None.
+
+    It may be in any letter case, singular or plural, and an animal's in any language.
+    """
     if not isinstance(text, str):
         return None
-    spellings = _spellings(text)
+    letters = vocabulary.letters_of(text)
+    if (noun := vocabulary.names().get(letters)) and noun in names:
+        return noun
+    spellings = letters, letters.removesuffix("s")
     return next((name for name in names if name.replace("_", "") in spellings), None)
 
 
@@ -46,21 +44,29 @@ def read_name(text: object, names: Collection[str], what: str) -> str:
             return str(text)
         if name := meant(text, names):
             return name
-        letters, singular = _spellings(text)
-        if singular == "dog" and set(DOGS) <= set(names):
+        if meant(text, ["dog"]) and set(DOGS) <= set(names):
             raise BadInput(f"Which dog is {quoted(text)}? Write 'small_dog' or 'big_dog'.")
-        if nearest := difflib.get_close_matches(letters[:60], names, n=1, cutoff=0.55):
+        if nearest := _nearest(vocabulary.letters_of(text)[:60], names):
             raise BadInput(
-                f"Unknown {what} {quoted(text)}. Did you mean {nearest[0]!r}? "
+                f"Unknown {what} {quoted(text)}. Did you mean {nearest!r}? "
                 f"The choices are {', '.join(names)}."
             )
     raise BadInput(f"Unknown {what} {quoted(text)}. The choices are {', '.join(names)}.")
 
 
+def _nearest(letters: str, names: Collection[str]) -> str | None:
+    """There are so many inflected forms that one must be much closer to count as a slip."""
+    forms = {form: noun for form, noun in vocabulary.names().items() if noun in names}
+    if close := difflib.get_close_matches(letters, forms, n=1, cutoff=0.8):
+        return forms[close[0]]
+    return next(iter(difflib.get_close_matches(letters, names, n=1, cutoff=0.55)), None)
+
+
 def read_names(texts: object, names: Collection[str], what: str) -> tuple[str, ...]:
     """One name or several, without repeats and in the order of `names`."""
     if isinstance(texts, str):
-        texts = [part for part in re.split(r"[,;]", texts) if part.strip()]
+        parts = re.split(r"[,;]|\band\b", vocabulary.translated(texts), flags=re.IGNORECASE)
+        texts = [part for part in parts if part.strip()]
     if not isinstance(texts, Iterable):
         raise BadInput(f"Expected a list of {what} names, not {quoted(texts)}.")
     named = {read_name(text, names, what) for text in texts}

@@ -1,0 +1,137 @@
+"""Exchanges in plain words, and Polish and Danish wherever text is read."""
+
+import itertools
+import unicodedata
+
+import pytest
+from hypothesis import given
+
+from superfarmer_math import BadInput, Exchange, Herd, Rules
+from superfarmer_math.game import vocabulary
+from superfarmer_math.game.words import FACES, PIECES, read_name
+from tests.random_rules import herds_of
+
+WITHOUT_KEYS = str.maketrans("ąćęłńóśźżåø", "acelnoszzao") | {ord("æ"): "ae"}
+AS_TWO_LETTERS = WITHOUT_KEYS | str.maketrans({"å": "aa", "ø": "oe"})
+
+
+def as_typed(text):
+    """In each letter case and Unicode form, and without diacritics."""
+    spellings = text, text.translate(WITHOUT_KEYS), text.translate(AS_TWO_LETTERS)
+    for spelling, case in itertools.product(spellings, (str.lower, str.upper, str.title)):
+        yield from (unicodedata.normalize(form, case(spelling)) for form in ("NFC", "NFD"))
+
+
+@given(*[herds_of(Rules.preset("badger"))] * 2)
+def test_text_and_code_give_the_exchange_back(give, get):
+    exchange = Exchange(give, get)
+    assert Exchange.parse(str(exchange)) == Exchange.parse(repr(exchange)) == exchange
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "6 rabbits for a sheep",
+        " trade six rabbits for one sheep! ",
+        "I give my 6 rabbits for sheep.",
+        "6 rabbits -> 1 sheep",
+        "rabbit=6 \u2192 sheep=1",
+        "6 rabbits to a sheep",
+        "buy a sheep with 6 rabbits",
+        "get a sheep for 6 rabbits",
+        "give 6 rabbits, get 1 sheep",
+        "sell 6 rabbits and buy a sheep",
+        "6 królików za owcę",
+        "wymień sześć królików na jedną owcę",
+        "kupuję owcę za 6 królików",
+        "6 kaniner for 1 får",
+        "jeg bytter seks kaniner til ét får",
+        "køb et får for seks kaniner",
+    ],
+)
+def test_an_exchange_as_players_say_it(text):
+    for typed in as_typed(text):
+        assert Exchange.parse(typed) == Exchange(Herd(rabbit=6), Herd(sheep=1)), typed
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "Write an exchange as"),
+        ("6 rabbits", "Write an exchange as"),
+        ("6 rabbits for", "Write an exchange as"),
+        ("6 rabbits = 1 sheep", "Write an exchange as"),
+        ("1 pig for 2 sheep for 12 rabbits", "Write an exchange as"),
+        ("buy a pig and get a cow", "Write an exchange as"),
+        ("6 kaniner to får", "Write an exchange as"),
+        ("a pig for sheep", "How many sheep"),
+        ("krowa za swinie", "How many swinie"),
+        ("2 pigs for rabbits", "How many rabbits"),
+        ("6 rabits for a sheep", "Did you mean 'rabbit'"),
+        ("6 królikuw za owcę", "Did you mean 'rabbit'"),
+        ("owca za psa", "Which dog"),
+        (6, "short text"),
+    ],
+)
+def test_an_exchange_that_cannot_be_read_says_why(text, cause):
+    with pytest.raises(BadInput, match=cause):
+        Exchange.parse(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "herd"),
+    [
+        ("6 królików, 2 owce i 1 świnia", Herd(6, 2, 1)),
+        ("5 świń, 5 owiec, 5 krów oraz 2 konie", Herd(0, 5, 5, 5, 2)),
+        ("trzydzieści sześć królików, koń, borsuk", Herd(36, horse=1, badger=1)),
+        ("dwa małe psy i duży pies", Herd(small_dog=2, big_dog=1)),
+        ("pies mały: 3, owca: 1", Herd(sheep=1, small_dog=3)),
+        ("owca, świnia, krowa", Herd(0, 1, 1, 1)),
+        ("2 køer og 1 lille hund", Herd(cow=2, small_dog=1)),
+        ("to får, tre grise, en hest og grævlingen", Herd(0, 2, 3, horse=1, badger=1)),
+        ("seksogtredive kaniner og to små hunde", Herd(36, small_dog=2)),
+        ("gris, den store hund", Herd(pig=1, big_dog=1)),
+        ("2 large dogs", Herd(big_dog=2)),
+        ("nic", Herd()),
+    ],
+)
+def test_a_herd_in_its_players_words(text, herd):
+    for typed in as_typed(text):
+        assert Herd.parse(typed) == herd, typed
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "króliki",
+        "owce",
+        "małe psy",
+        "psy duże",
+        "får",
+        "køer",
+        "smalldogs",
+        "1 cow to pigs",
+        "1 lis",
+    ],
+)
+def test_no_count_is_guessed(text):
+    with pytest.raises(BadInput):
+        Herd.parse(text)
+
+
+def test_no_word_has_two_meanings_but_the_one_that_is_known():
+    meanings = {}
+    for word, cells in vocabulary.WORDS.items():
+        for form in [word, *" ".join(cells).replace("|", "").split()]:
+            for typed in as_typed(form):
+                meanings.setdefault(vocabulary.plain(typed), set()).add(word)
+                if word in PIECES + FACES:
+                    assert read_name(typed, PIECES + FACES, "name") == word
+    assert [form for form in meanings if len(meanings[form]) > 1] == ["to"]
+
+
+def test_faces_keys_and_lists_take_the_same_words():
+    rules = Rules()
+    assert rules.after_roll({"Króliki": 3, "świnie": 1}, "WILK", "ræv") == Herd()
+    assert rules.after_roll("3 kaniner", "kanin", "krolik")["kaniner"] == 5
+    assert Rules(wolf_spares="koń i mały pies", stock={"large dog": 2}) == rules
