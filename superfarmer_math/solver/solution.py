@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import math
+import os
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,7 +25,7 @@ from superfarmer_math.game.words import BADGER, spoken
 from superfarmer_math.model.array_checks import HerdsLike, read_herds, read_outcomes
 from superfarmer_math.model.herds import as_array, wins
 from superfarmer_math.model.model import NO_JOKER, chunks, jokers_of_cases
-from superfarmer_math.solver import advice, stored
+from superfarmer_math.solver import advice, solution_file, stored
 from superfarmer_math.solver.advice import Choice
 from superfarmer_math.solver.best_actions import BestActions
 from superfarmer_math.solver.proof import bounds as proof
@@ -34,6 +36,7 @@ from superfarmer_math.support.arrays import Floats, Integers
 from superfarmer_math.support.errors import NoAnswer, TooLarge
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.rounding import bound_text
+from superfarmer_math.support.threads import thread_count
 
 if TYPE_CHECKING:
     from superfarmer_math.chain.distribution import TurnDistribution
@@ -44,7 +47,7 @@ MAX_ACTION_VALUES = 250_000_000
 
 
 class Solution:
-    """The best solo play, made by `solve`. It is itself a strategy: call it with a herd.
+    """The best solo play, made by `solve` or `load`. It is a strategy: call it with a herd.
 
     Its numbers are *bounded*: floats whose error `bounds` gives. An *array of herds* is as for
     `Model`. Where no play is sure to win, the strategy makes no exchange.
@@ -57,8 +60,8 @@ class Solution:
     6 rabbits for 1 sheep
     """
 
-    def __init__(self, table: ValueTable) -> None:
-        self._table = table
+    def __init__(self, table: ValueTable, *, verified: bool = True) -> None:
+        self._table, self._verified = table, verified
         self._last_chain: tuple[Herd, MarkovChain] | None = None
 
     @property
@@ -80,6 +83,11 @@ class Solution:
     def core_size(self) -> int:
         """How many values are stored: those of the herds that cannot win at once."""
         return len(self._table.values)
+
+    @property
+    def verified(self) -> bool:
+        """Whether the proof was run on these values. After `load` it is not, until `verify`."""
+        return self._verified
 
     def expected_turns(self, herd: HerdLike | None = None) -> float:
         """The least expected turns to win.
@@ -127,6 +135,8 @@ class Solution:
 
     def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
         """A pair that is proved to hold the true optimum, rounding counted.
+
+        Unless the solution is `verified`, this is only what its file claims.
 
         Parameters
         ----------
@@ -369,6 +379,8 @@ class Solution:
     def exact(self, herd: HerdLike | None = None) -> ExactNumber:
         """The least expected turns as a fraction, proved optimal in rational arithmetic.
 
+        That proof stands on `bounds`, so a loaded solution is verified first.
+
         Parameters
         ----------
         herd : Herd, str or mapping, optional
@@ -395,7 +407,10 @@ class Solution:
         """
         from superfarmer_math.solver.proof.exact import exact_optimum
 
-        herd = self._sure_to_win(herd)
+        herd = herd_or_start(self.rules, herd)
+        if not self._verified:
+            self.verify()
+        self._sure_to_win(herd)
         with progress.working("Finding the exact fraction"):
             return exact_optimum(self._table, herd)
 
@@ -453,13 +468,69 @@ class Solution:
             last = self._last_chain = herd, chain
         return last[1]
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one `.npz` file, which `load` reads and which others can check without this code.
+
+        Parameters
+        ----------
+        path : str or path-like
+            Taken as it is: no suffix is added. An earlier file stays until the new one is whole.
+
+        Raises
+        ------
+        BadInput
+            If the file cannot be written.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     sf.solve(sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1))).save(f"{folder}/best.npz")
+        """
+        solution_file.write(self._table, path)
+
+    def verify(self, *, threads: int | None = None) -> Solution:
+        """Run the whole proof again on the stored values, taking only the rules as given.
+
+        Parameters
+        ----------
+        threads : int, optional
+            By default every core is used.
+
+        Returns
+        -------
+        Solution
+            This solution, now `verified`.
+
+        Raises
+        ------
+        NotConverged
+            If the values do not prove the bounds that they claim. It names a herd that fails.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.solve(sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1))).verify().verified
+        True
+        """
+        from superfarmer_math.solver.proof import certificate
+
+        slack = certificate.verify(self._table, thread_count(threads))
+        if slack > self._table.tie:  # Another release may round otherwise. Claim only what holds.
+            self._table, self._last_chain = dataclasses.replace(self._table, tie=slack), None
+            vars(self).pop("_best_actions", None)
+        self._verified = True
+        return self
+
     def __call__(self, herd: HerdLike) -> Exchange | None:
         return self._table.best_exchanges(as_array(herd_or_start(self.rules, herd)))[0]
 
     def __repr__(self) -> str:
         limits = [f"never getting a {spoken(animal)}" for animal in self.never_get]
         limits += [f"never giving a {spoken(animal)}" for animal in self.never_give]
-        return f"<Solution of {', '.join([repr(self.rules), *limits])}: {self._summary()}>"
+        doubt = "" if self._verified else " (as its file claims: not verified)"
+        return f"<Solution of {', '.join([repr(self.rules), *limits])}: {self._summary()}{doubt}>"
 
     def _summary(self) -> str:
         low, high = self.bounds()
@@ -469,14 +540,15 @@ class Solution:
             return (
                 f"between {bound_text(low, '.4f', lower=True)} and {bound_text(high, '.4f')} turns"
             )
-        error = bound_text(high - low, ".0e")
-        return f"{self.expected_turns():.6f} expected turns, proved to {error}"
+        error, held = bound_text(high - low, ".0e"), "proved to" if self._verified else "within"
+        return f"{self.expected_turns():.6f} expected turns, {held} {error}"
 
     def __getstate__(self) -> dict[str, Any]:
-        return stored.state_of(self._table)
+        return stored.state_of(self._table, self._verified)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._table, self._last_chain = stored.table_from(state), None
+        self._verified = state.get("verified", True)
 
     @functools.cached_property
     def _best_actions(self) -> BestActions:
@@ -490,6 +562,40 @@ class Solution:
                 f"turns on average: {why_no_sure_win(self._table, herd)}."
             )
         return herd
+
+
+def load(path: str | os.PathLike[str]) -> Solution:
+    """Read a solution that `Solution.save` wrote. It is quick, and runs no code from the file.
+
+    Damage is noticed, but the proof is not run: call `Solution.verify` on a file from elsewhere.
+
+    Parameters
+    ----------
+    path : str or path-like
+
+    Returns
+    -------
+    Solution
+        With its rules and restrictions, and not yet `verified`.
+
+    Raises
+    ------
+    BadInput
+        If the file is missing, cut short, damaged, or of a later version.
+    TooLarge
+        If it claims a size past the solver's limits.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     sf.solve(sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1))).save(f"{folder}/best.npz")
+    ...     best = sf.load(f"{folder}/best.npz")
+    >>> best.verified, best.verify().verified
+    (False, True)
+    """
+    return Solution(solution_file.read(path), verified=False)
 
 
 def values_of(solution: Solution) -> ValueTable:

@@ -1,6 +1,7 @@
 """A solved table as plain data with a version: what a pickled `Solution` holds.
 
-Version 2 is version 1 with a checksum of every other key and value, the version among them.
+Version 2 is version 1 with a checksum of every other key and value, the version among them. It
+has the key "verified" only for a table that was loaded and whose proof has not been run.
 """
 
 import hashlib
@@ -20,7 +21,8 @@ FORMAT_VERSION = 2
 _VERSION_1 = {"version", "rules", "never_get", "never_give", "core", "values", "near", "slack"}
 
 
-def state_of(table: ValueTable) -> dict[str, Any]:
+def state_of(table: ValueTable, verified: bool = True) -> dict[str, Any]:
+    """What to pickle."""
     state = {
         "version": FORMAT_VERSION,
         "rules": table.rules.to_toml(),
@@ -32,10 +34,13 @@ def state_of(table: ValueTable) -> dict[str, Any]:
         "near": table.near,
         "slack": table.tie,
     }
+    if not verified:
+        state["verified"] = False
     return state | {"checksum": _checksum(state)}
 
 
 def table_from(state: dict[str, Any]) -> ValueTable:
+    """The table in a pickle of any version so far, unless it is damaged."""
     version = state.get("version") if isinstance(state, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise BadInput(
