@@ -30,6 +30,7 @@ from .solver.deadline import Deadline as Deadline
 from .solver.deadline import TimedChoice as TimedChoice
 from .solver.deadline import solve_deadline as solve_deadline
 from .solver.solution import Solution as Solution
+from .solver.solution import load as load
 from .solver.solving import solve as solve
 from .solver.sweeps import Sweep as Sweep
 from .solver.sweeps import value_iteration as value_iteration
