@@ -55,7 +55,7 @@ def test_the_first_rabbit():
 
 
 def test_but_for_the_sample_each_herd_is_asked_about_once(monkeypatch):
-    monkeypatch.setattr("superfarmer_math.judging.evaluation._ASKED_AGAIN", 0)
+    monkeypatch.setattr("superfarmer_math.judging.questions._ASKED_AGAIN", 0)
     rules, asked = SMALL.replace(badger=True, stock=Herd(6, 1, 1, 1)), Counter()
 
     def strategy(herd):
@@ -149,7 +149,7 @@ def test_exactly_the_illegal_exchanges_are_refused(rules, seed, data):
         (Exchange(Herd(), Herd()), "empty side"),
         (Exchange(Herd(10**30), Herd(sheep=1)), "not of equal worth"),
         (SHEEP, "gives more than the player holds"),
-        ("buy a sheep", "returned 'buy a sheep'. It must return an Exchange"),
+        ("buy a sheep", "returned 'buy a sheep'.*It must return an Exchange"),
         (True, "returned True"),
         ((Herd(6), Herd(sheep=1)), "must return an Exchange"),
     ],

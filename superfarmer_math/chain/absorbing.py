@@ -21,9 +21,11 @@ import contextlib
 import functools
 import math
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csgraph
 
@@ -33,6 +35,7 @@ from superfarmer_math.linalg.total_reward import (
     LONG_STAY,
     chances_of,
     exact_total_reward,
+    rows_of,
     too_long,
     total_reward,
 )
@@ -46,7 +49,7 @@ _EPSILON = float(np.finfo(float).eps)
 _GOOD_ENOUGH = 1e-9
 
 
-def weighted_sum(targets: Integers, weights: Integers, width: int) -> sparse.csr_array:
+def weighted_sum(targets: NDArray[Any], weights: Integers, width: int) -> sparse.csr_array:
     """A matrix whose row i has `weights[k]` added at `targets[i, k]`, unless that is `WON`.
 
     targets : (rows, outcomes)
@@ -82,14 +85,17 @@ class Absorbing:
     wins           : (nodes,) the count of rolls that win, which is w times the denominator
     """
 
+    _entry_roundings = 0
+    """How many more times than once an entry of Q or w may have been rounded."""
+
     def __init__(self, weights: sparse.csr_array, denominator: int) -> None:
         self.weights, self.denominator = weights, denominator
         self.size = weights.shape[0]
-        self.wins: Integers = denominator - weights @ np.ones(self.size, np.int64)
+        self.wins: NDArray[Any] = denominator - weights @ np.ones(self.size, np.int64)
         self.moves = chances_of(weights, denominator)
 
     @classmethod
-    def from_outcomes(cls, next_nodes: Integers, weights: Integers) -> Absorbing:
+    def from_outcomes(cls, next_nodes: NDArray[Any], weights: Integers) -> Absorbing:
         """The chain in which outcome k, of weight `weights[k]`, takes i to `next_nodes[i, k]`."""
         return cls(weighted_sum(next_nodes, weights, len(next_nodes)), int(weights.sum()))
 
@@ -148,21 +154,21 @@ class Absorbing:
             return 0.0 if node == WON else math.inf
         if self._proved_means[0].max() > LONG_STAY:
             with contextlib.suppress(TooLarge):
-                variance = self.exact_variance(node)
+                variance = self._exact_variance(node)
                 return float(variance) if variance < sys.float_info.max else math.inf
         # Summing each turn's own variance avoids the cancellation in E[T^2] - E[T]^2.
         means, sources = self._proved_means[0], self._sources()
         deviations = self.moves.data * (1 + means[self.weights.indices] - means[sources]) ** 2
         gains = self.wins / self.denominator * (1 - means[:-1]) ** 2
         gains += np.bincount(sources, deviations, self.size)
-        return float(total_reward(self.weights, self.denominator, gains, self.sure)[node])
+        return float(self._total(gains, self.sure)[node])
 
     def visits(self, start: int) -> Floats:
         """The expected turns at each node, for a chain that was explored from `start`."""
         if start == WON:
             return np.zeros(self.size)
         first = (np.arange(self.size) == start).astype(float)
-        visits = total_reward(self.weights, self.denominator, first, ~self.closed, backwards=True)
+        visits = self._total(first, ~self.closed, backwards=True)
         visits[self.closed] = math.inf
         return visits
 
@@ -175,10 +181,24 @@ class Absorbing:
     def exact_variance(self, node: int) -> ExactNumber:
         """The variance s - u**2 as a fraction."""
         self._require_sure(node, "variance is")
+        return self._exact_variance(node)
+
+    def require_fractions(self) -> None:
+        """Raises `NoAnswer` if the chances are known only as floats."""
+
+    def common_denominator(self) -> int:
+        """A denominator of every entry of Q."""
+        return self.denominator
+
+    def whole_rows(self) -> list[dict[int, int]]:
+        """Each row of Q times `common_denominator`, in Python's integers."""
+        return rows_of(self.weights)
+
+    def _exact_variance(self, node: int) -> ExactNumber:
         if node == WON:
             return ExactNumber(0, 1)
         means, scale = self._exact_means
-        squares, denominator = self._solve_exactly([2 * mean - scale for mean in means])
+        squares, denominator = self._solve_exactly([2 * mean - scale for mean in means], self.sure)
         spread = squares[node] * scale - means[node] ** 2 * denominator
         return ExactNumber(spread, denominator * scale**2)
 
@@ -188,32 +208,41 @@ class Absorbing:
                 f"The {subject} infinite, so there is no fraction: this play is not sure to win. "
                 f"Its chance of ever winning is {self.chance(node):.6g}."
             )
+        self.require_fractions()
 
     def _sources(self) -> Integers:
         """(moves,) the node that each stored move leaves. `weights.indices` has where it goes."""
         return np.repeat(np.arange(self.size), np.diff(self.weights.indptr))
 
-    def _solve_exactly(self, gains: list[int]) -> tuple[list[int], int]:
-        """x = gains + Q x in fractions, for the nodes that are sure to win."""
-        kept = sparse.csr_array(self.weights.multiply(self.sure[:, None]))
-        kept.eliminate_zeros()
-        return exact_total_reward(kept, self.denominator, gains)
+    def _total(self, gains: Floats, among: Mask, *, backwards: bool = False) -> Floats:
+        """x = gains + Q x among some nodes, or `backwards` x = gains + x Q, and 0 elsewhere."""
+        exactly = functools.partial(self._solve_exactly, among=among, backwards=backwards)
+        return total_reward(self.moves, gains, among, exactly, backwards=backwards)
+
+    def _solve_exactly(
+        self, gains: Sequence[int], among: Mask, *, backwards: bool = False
+    ) -> tuple[list[int], int]:
+        """The same in fractions, as numerators over one denominator."""
+        places = np.flatnonzero(among)
+        kept = self.weights[places][:, places]
+        kept = sparse.csr_array(kept.T) if backwards else kept
+        own = [gains[place] for place in places.tolist()]
+        numerators, common = exact_total_reward(kept, self.denominator, own)
+        found = np.zeros(self.size, object)
+        found[places] = np.array(numerators, object)
+        return found.tolist(), common
 
     @functools.cached_property
     def _chances(self) -> Floats:
-        return total_reward(
-            self.weights, self.denominator, self.wins / self.denominator, self.can_win
-        )
+        return self._total(self.wins / self.denominator, self.can_win)
 
     @functools.cached_property
     def _chances_of_never(self) -> Floats:
-        return total_reward(
-            self.weights, self.denominator, self.moves @ ~self.can_win, self.can_win & ~self.sure
-        )
+        return self._total(self.moves @ ~self.can_win, self.can_win & ~self.sure)
 
     @functools.cached_property
     def _exact_means(self) -> tuple[list[int], int]:
-        return self._solve_exactly([1] * self.size)
+        return self._solve_exactly([1] * self.size, self.sure)
 
     @functools.cached_property
     def _proved_means(self) -> tuple[Floats, float]:
@@ -244,5 +273,5 @@ class Absorbing:
         step = 1 - leaving + np.bincount(sources, terms, self.size)
         size = 1 + np.abs(leaving) + np.bincount(sources, np.abs(terms), self.size)
         # A sum of n terms rounds by under n epsilons of its size. Forming the terms adds a few.
-        rounding = (np.diff(self.weights.indptr) + 6) * _EPSILON * size
+        rounding = (np.diff(self.weights.indptr) + 6 + self._entry_roundings) * _EPSILON * size
         return float((np.abs(step) + rounding)[self.sure].max(initial=0))

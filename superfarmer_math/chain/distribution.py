@@ -12,7 +12,6 @@ from superfarmer_math.chain.absorbing import WON, Absorbing
 from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.chain.law import LawOfTurns
 from superfarmer_math.chain.survival import STUCK, Survival
-from superfarmer_math.linalg.total_reward import rows_of
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.checks import whole_number
@@ -141,13 +140,15 @@ class TurnDistribution(LawOfTurns):
         turns = whole_number(turns, "The turn of an exact chance", most=MAX_EXACT_TURNS)
         if self._start == WON:
             return ExactNumber(1, 1)
-        work = chain.weights.nnz * math.log10(chain.denominator)
+        chain.require_fractions()
+        denominator = chain.common_denominator()
+        work = chain.weights.nnz * math.log10(denominator)
         if work * turns**2 > MAX_EXACT_WORK:
             raise TooLarge(
                 f"For a chain of this size the limit of an exact chance is turn "
                 f"{math.isqrt(int(MAX_EXACT_WORK / work)):,}. Use cdf() for later turns."
             )
-        rows, playing = rows_of(chain.weights), {self._start: 1}
+        rows, playing = chain.whole_rows(), {self._start: 1}
         with progress.working("Counting games"):
             for turn in range(turns):
                 progress.report(f"turn {turn:,}")
@@ -155,7 +156,7 @@ class TurnDistribution(LawOfTurns):
                 for node, ways in before.items():
                     for target, weight in rows[node].items():
                         playing[target] = playing.get(target, 0) + ways * weight
-        games = chain.denominator**turns
+        games = denominator**turns
         return ExactNumber(games - sum(playing.values()), games)
 
     def __repr__(self) -> str:

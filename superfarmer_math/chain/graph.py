@@ -5,18 +5,20 @@ A step of chance p has the length -log p, so the likeliest sequence of herds is 
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.sparse import csgraph
 
-from superfarmer_math.chain.state_space import StateSpace
+from superfarmer_math.chain.state_space import NONE, StateSpace
 from superfarmer_math.game import turn
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.turn import Turn
+from superfarmer_math.model.answers import told
 from superfarmer_math.model.herds import as_herds
 from superfarmer_math.support import progress
 from superfarmer_math.support.errors import NoAnswer, TooLarge
@@ -29,7 +31,13 @@ MAX_GRAPH_HERDS = 200_000
 
 
 class WinningGame(Listing[Turn]):
-    """The turns of one game. `chance` is that of passing through exactly these herds."""
+    """The turns of one game that is won.
+
+    Attributes
+    ----------
+    chance : float
+        That of passing through exactly these herds.
+    """
 
     def __init__(self, turns: Iterable[Turn], chance: float) -> None:
         super().__init__(turns, kind=Turn)
@@ -40,7 +48,8 @@ class WinningGame(Listing[Turn]):
         return "\n".join([*map(str, self), self.caption])
 
 
-def as_digraph(space: StateSpace, states: Sequence[Herd], start: str) -> networkx.DiGraph[Herd]:
+def as_digraph(space: StateSpace, states: Sequence[Herd], start: str) -> networkx.DiGraph[Any]:
+    """The graph of `MarkovChain.to_networkx`. `start` names the attribute that marks the start."""
     if len(states) > MAX_GRAPH_HERDS:
         raise TooLarge(
             f"The chain has {len(states):,} herds, past the limit of {MAX_GRAPH_HERDS:,} for "
@@ -48,25 +57,31 @@ def as_digraph(space: StateSpace, states: Sequence[Herd], start: str) -> network
         )
     import networkx
 
-    graph: networkx.DiGraph[Herd] = networkx.DiGraph()
-    # GraphML holds only numbers, truth values and text.
-    told = {each: str(each or "none") for each in set(space.exchanges)}
-    exchanges = [told[each] for each in space.exchanges]
-    for herd, won, exchange in zip(states, space.won.tolist(), exchanges, strict=True):
-        graph.add_node(herd, won=won, **{start: herd is states[0]}, exchange=exchange)
-    steps = space.weights().tocoo()
-    chances = steps.data / space.table.denominator
-    edges = zip(steps.row.tolist(), steps.col.tolist(), chances.tolist(), strict=True)
+    graph: networkx.DiGraph[Any] = networkx.DiGraph()
+    counting = space.steady_from > 1
+    nodes = list(zip(states, space.turns.tolist(), strict=True) if counting else states)
+    words = functools.cache(told)  # GraphML holds only numbers, truth values and text.
+    steps = space.steps()
     with progress.working("Building the graph"):
-        for source, target, chance in edges:
-            graph.add_edge(
-                states[source],
-                states[target],
-                probability=chance,
-                weight=chance,
-                surprise=abs(math.log(chance)),
-                exchange=exchanges[source],
-            )
+        for state, (node, won) in enumerate(zip(nodes, space.won.tolist(), strict=True)):
+            lottery = space.choices.lottery(space.choices_of(state)) or {None: 1}
+            exchange = words(tuple(lottery.items()))
+            graph.add_node(node, won=won, **{start: state == 0}, exchange=exchange)
+        for state, node in enumerate(nodes):
+            own, exchange = space.choices_of(state), graph.nodes[node]["exchange"]
+            row = slice(steps.indptr[state], steps.indptr[state + 1])
+            for target, chance in zip(steps.indices[row], steps.data[row].tolist(), strict=True):
+                if own.stop - own.start > 1:
+                    choice, _ = _likeliest_way(space, own, target)
+                    exchange = words(((space.choices.exchange[choice], 1),))
+                graph.add_edge(
+                    node,
+                    nodes[target],
+                    probability=chance,
+                    weight=chance,
+                    surprise=abs(math.log(chance)),
+                    exchange=exchange,
+                )
     return graph
 
 
@@ -74,14 +89,14 @@ def best_win(space: StateSpace, *, quickest: bool) -> WinningGame:
     """The likeliest sequence of herds that ends in a win, among the shortest if `quickest`."""
     if not space.won.any():
         raise NoAnswer("This strategy never wins from this herd, so there is no winning game.")
-    weights, denominator = space.weights(), space.table.denominator
-    lengths = weights.astype(float)
+    chances = space.steps()
+    lengths = chances.copy()
     # A certain step must cost something, or scipy could take it for no step.
-    lengths.data = np.log(denominator / lengths.data) + 1e-12
+    lengths.data = 1e-12 - np.log(lengths.data)
     if quickest:
         # Each step costs more than the surprise of a whole shortest game, so fewer steps win.
         depths = csgraph.dijkstra(lengths, indices=[0], unweighted=True)[0]
-        lengths.data += depths[space.won].min() * math.log(denominator) + 1
+        lengths.data += depths[space.won].min() * lengths.data.max() + 1
     distances, previous = csgraph.dijkstra(lengths, indices=[0], return_predecessors=True)
     path = [int(np.where(space.won, distances[0], math.inf).argmin())]
     while path[-1]:
@@ -89,19 +104,29 @@ def best_win(space: StateSpace, *, quickest: bool) -> WinningGame:
     steps = list(itertools.pairwise(reversed(path)))
     return WinningGame(
         (_turn(space, number, *step) for number, step in enumerate(steps, 1)),
-        math.prod((int(weights[step]) / denominator for step in steps), start=1.0),
+        math.prod((float(chances[step]) for step in steps), start=1.0),
     )
+
+
+def _likeliest_way(space: StateSpace, choices: slice, following: int) -> tuple[int, int]:
+    """Of one state's choices and the outcomes, the likeliest pair that leads to `following`."""
+    rollers, table = space.roller_of[choices], space.table
+    ways = np.zeros((len(rollers), len(table.weights)))
+    rolling = rollers != NONE
+    ways[rolling] = (space.after[rollers[rolling]] == following) * table.weights
+    ways[space.finish_of[choices] == following] = table.denominator
+    choice, outcome = divmod(int((ways * space.chances[choices, None]).argmax()), ways.shape[1])
+    return choices.start + choice, outcome
 
 
 def _turn(space: StateSpace, number: int, state: int, following: int) -> Turn:
-    """One step, told with the likeliest of the rolls that make it."""
-    rules, exchange, node = space.rules, space.exchanges[state], space.node_of[state]
-    herd, traded, after = as_herds(
-        np.array([space.herds[state], space.traded[state], space.herds[following]])
-    )
-    if node == len(space.rollers):
-        return Turn(number, herd, exchange, None, turn.begin(rules, traded).fills, after)
-    outcome = np.where(space.after[node] == following, space.table.weights, 0).argmax()
-    dice, _, joker = space.table.cases[space.cases[node, outcome]]
+    """One step, told with the likeliest of the exchanges and rolls that make it."""
+    choice, outcome = _likeliest_way(space, space.choices_of(state), following)
+    rules, exchange, roller = space.rules, space.choices.exchange[choice], space.roller_of[choice]
+    herd, after = as_herds(space.herds[[state, following]])
+    if roller == NONE:
+        fills = turn.after_exchange(rules, herd, exchange, rules.stock.counts).fills
+        return Turn(number, herd, exchange, None, fills, after)
+    dice, _, joker = space.table.cases[space.cases[roller, outcome]]
     played = turn.play_turn(rules, herd, exchange, dice, joker, rules.stock.counts)
     return Turn(number, herd, exchange, dice, played.fills or joker, played.filled)

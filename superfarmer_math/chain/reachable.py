@@ -1,30 +1,61 @@
 """Finds every herd that a strategy can reach, breadth first, and makes its Markov chain."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from superfarmer_math.chain.absorbing import WON
 from superfarmer_math.chain.markov import MarkovChain
-from superfarmer_math.chain.state_space import StateSpace
+from superfarmer_math.chain.numbering import RowNumbering, numbering
+from superfarmer_math.chain.state_space import NONE, StateSpace
 from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import Counts, Herd
+from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.words import BADGER
-from superfarmer_math.model.answers import after_answers
+from superfarmer_math.game.words import ANIMALS, BADGER
+from superfarmer_math.model.answers import Choices, after_answers
+from superfarmer_math.model.array_checks import most_held
 from superfarmer_math.model.herds import CHUNK, Herds, as_array, as_herds, wins, with_jokers_filled
 from superfarmer_math.model.roll_table import roll_table
+from superfarmer_math.model.steps import landings
 from superfarmer_math.support import progress
-from superfarmer_math.support.arrays import Integers, distinct
+from superfarmer_math.support.arrays import Indices, Integers
 from superfarmer_math.support.errors import TooLarge
 
 MAX_HERDS = 2_000_000
-"""Enough for never exchanging in any preset. A herd takes one or two kilobytes."""
+"""Enough for never exchanging in any preset. A herd takes about half a kilobyte."""
+
+_CHOICES_PER_HERD = 3
+_ASKED_AT_ONCE = 16_384
 
 ExchangesOf = Callable[[Sequence[Herd]], Sequence[Exchange | None]]
 JokerOf = Callable[[Herd, Dice], str | None]
+
+
+class Play(Protocol):
+    """What the search asks of a strategy. Turns count from 1 up to `steady_from`."""
+
+    @property
+    def steady_from(self) -> int:
+        """The turn that stands for every later one too."""
+
+    @property
+    def parts(self) -> int:
+        """How many strategies it draws among."""
+
+    def choices(self, herds: Herds, turn: int) -> Choices:
+        """Asked about new herds that have not won, not even with the joker."""
+
+    def joker_in(self, part: int, turn: int) -> JokerOf | None:
+        """None for the default use. Asked about a holder only where it makes a difference."""
+
+
+def follow(rules: Rules, play: Play, start: Herd, turn: int, max_herds: int) -> MarkovChain:
+    """The chain of a game that is at `start` in this turn, unless it has over `max_herds`."""
+    with progress.working("Following the strategy"):
+        return MarkovChain(_Search(rules, play, max_herds).space_from(start, turn))
 
 
 def explore(
@@ -34,116 +65,156 @@ def explore(
     joker_of: JokerOf,
     max_herds: int = MAX_HERDS,
 ) -> MarkovChain:
-    """The chain from `start`, unless it has more than `max_herds`.
-
-    `exchanges_of` is asked once for each level, about new herds that have not won, not even with
-    the joker. `joker_of` is asked about a badger's holder, where the choice makes a difference.
-    """
-    with progress.working("Following the strategy"):
-        return MarkovChain(_Explorer(rules, exchanges_of, joker_of, max_herds).space_from(start))
+    """`follow` for a play that neither draws at random nor counts turns."""
+    return follow(rules, _PlainPlay(exchanges_of, joker_of), start, 1, max_herds)
 
 
-class _Numbering:
-    """Numbers herds in the order in which they are met."""
+class _PlainPlay(NamedTuple):
+    exchanges_of: ExchangesOf
+    joker_of: JokerOf
+    steady_from: int = 1
+    parts: int = 1
 
-    def __init__(self, most: int) -> None:
-        self._most = most
-        self.place_of: dict[Counts, int] = {}
-        self._new: list[Herds] = []
+    def choices(self, herds: Herds, turn: int) -> Choices:
+        return Choices.certain(self.exchanges_of(as_herds(herds)))
 
-    def number(self, herds: Herds) -> Integers:
-        kinds, places = distinct(herds)
-        place_of, known = self.place_of, len(self.place_of)
-        rows = zip(*kinds.T.tolist(), strict=True)
-        numbers = np.array([place_of.setdefault(row, len(place_of)) for row in rows], np.int64)
-        if len(place_of) > self._most:
-            raise TooLarge(
-                f"The strategy reaches more than {self._most:,} herds, the limit for its chain. "
-                "Spend animals before they pile up, use a smaller stock, sample with simulate(), "
-                "or give evaluate() a higher max_herds."
-            )
-        self._new.append(kinds[numbers >= known])
-        return numbers[places]
-
-    def take_new(self) -> Herds:
-        """The herds first met since the last call."""
-        new = np.concatenate(self._new)
-        self._new = [new[:0]]
-        return new
+    def joker_in(self, part: int, turn: int) -> JokerOf:
+        return self.joker_of
 
 
-class _Explorer:
-    def __init__(
-        self, rules: Rules, exchanges_of: ExchangesOf, joker_of: JokerOf, max_herds: int
-    ) -> None:
-        self.rules, self.exchanges_of, self.joker_of = rules, exchanges_of, joker_of
-        self.table = roll_table(rules)
-        self.states, self.rollers = _Numbering(max_herds), _Numbering(max_herds)
-        self.exchanges: list[Exchange | None] = []
+class _Search:
+    """Each level of the search is one turn. Until the play is steady, each has its own numbers."""
 
-    def space_from(self, start: Herd) -> StateSpace:
+    def __init__(self, rules: Rules, play: Play, max_herds: int) -> None:
+        self.rules, self.play, self.max_herds = rules, play, max_herds
+        self.table, self.choice_count = roll_table(rules), 0
+        self.state_sizes, self.roller_sizes = most_held(rules) + 1, most_held(rules) + 1
+        # The part that was drawn uses the joker, so a roller counts its badger as 1 + that part.
+        self.roller_sizes[BADGER] = 1 + play.parts * rules.badger
+        self.states, self.rollers = numbering(0, self.state_sizes), numbering(0, self.roller_sizes)
+
+    def space_from(self, start: Herd, turn: int) -> StateSpace:
         self.states.number(as_array(start))
         levels: list[tuple[Any, ...]] = []
+        made: list[tuple[Any, ...]] = []
         rolls: list[tuple[Any, ...]] = []
         while len(herds := self.states.take_new()):
-            progress.report(f"{len(self.states.place_of):,} herds")
-            levels.append((herds, *self._exchange(herds)))
-            rollers = self.rollers.take_new()
-            for chunk in np.array_split(rollers, len(rollers) // CHUNK + 1):
-                rolls.append((chunk, *self._roll(chunk)))
-        herds, traded, node_of, finish_of = map(np.concatenate, zip(*levels, strict=True))
-        rollers, after, cases = map(np.concatenate, zip(*rolls, strict=True))
-        node_of[finish_of != np.arange(len(herds))] = len(rollers)
+            progress.report(f"{self.states.count:,} herds")
+            first = self.states.count - len(herds)
+            levels.append((herds, np.full(len(herds), turn, np.int32)))
+            if counting := turn < self.play.steady_from:
+                self.states = numbering(self.states.count, self.state_sizes)
+            for at, some in _chunks(herds, _ASKED_AT_ONCE):
+                made.append(self._exchange(some, first + at, turn))
+                self._refuse_many()
+            for _, some in _chunks(self.rollers.take_new(), CHUNK):
+                rolls.append(self._roll(some, turn))
+                self._refuse_many()
+            if counting:
+                self.rollers, turn = numbering(self.rollers.count, self.roller_sizes), turn + 1
+        herds, turns = _joined(levels)
+        *choices, roller_of, finish_of = _joined(made)
+        rollers, after, cases = _joined(rolls)
         return StateSpace(
             rules=self.rules,
-            place_of=self.states.place_of,
+            steady_from=self.play.steady_from,
             herds=herds,
-            exchanges=self.exchanges,
-            traded=traded,
-            node_of=node_of,
+            turns=turns,
+            choices=Choices(*choices),
+            roller_of=roller_of,
             finish_of=finish_of,
             rollers=rollers,
             after=after,
-            cases=cases,
+            cases=cases if self.rules.badger else np.broadcast_to(cases[:1], after.shape),
         )
 
-    def _exchange(self, herds: Herds) -> tuple[Herds, Integers, Integers]:
-        """The first half of a turn: the newest states' `traded`, `node_of`, `finish_of`."""
-        rules, first = self.rules, len(self.exchanges)
-        asked = np.flatnonzero(~wins(rules, herds))
-        answers = self.exchanges_of(as_herds(herds[asked])) if len(asked) else []
-        self.exchanges += [None] * len(herds)
-        for place, answer in zip((first + asked).tolist(), answers, strict=True):
-            self.exchanges[place] = answer
-        traded = herds.copy()
-        traded[asked] = after_answers(rules, herds[asked], answers)
+    def _exchange(self, herds: Herds, first: int, turn: int) -> tuple[Any, ...]:
+        """The first half of a turn: the states' `choices`, then `roller_of` and `finish_of`."""
+        rules, over = self.rules, wins(self.rules, herds)
+        asked = np.flatnonzero(~over)
+        choices = self.play.choices(herds[asked], turn) if len(asked) else Choices.certain([])
+        choices = choices._replace(owner=asked[choices.owner])
+        if len(filling := np.flatnonzero(over & ~wins(rules, herds, has_joker=False))):
+            unasked = Choices.certain([None] * len(filling))._replace(owner=filling)
+            choices = Choices.joined([choices, unasked])
+        self.choice_count += len(choices.owner)
+        self._refuse_many()
+        traded = after_answers(rules, herds[choices.owner], choices.exchange)
 
-        rolling = ~wins(rules, traded)
-        node_of = np.full(len(herds), WON, np.int64)
-        node_of[rolling] = self.rollers.number(traded[rolling])
-        finishing = ~rolling & ~wins(rules, herds, has_joker=False)
+        finishing = wins(rules, traded)
         winners = with_jokers_filled(rules, traded[finishing], traded[finishing, BADGER] > 0)
-        finish_of = first + np.arange(len(herds))
+        traded[:, BADGER] *= 1 + choices.part
+        roller_of, finish_of = np.full((2, len(traded)), NONE, np.int32)
+        roller_of[~finishing] = self.rollers.number(traded[~finishing])
         finish_of[finishing] = self.states.number(winners)
-        return traded, node_of, finish_of
+        return *choices._replace(owner=first + choices.owner), roller_of, finish_of
 
-    def _roll(self, rollers: Herds) -> tuple[Any, Any]:
-        """The second half. Two (n, outcomes) arrays: the next state, and the case played."""
+    def _roll(self, rollers: Herds, turn: int) -> tuple[Herds, Indices, Any]:
+        """The second half: the rollers, and by roller and outcome the next state and the case."""
+        firsts = self.table.first_case[:-1].astype(np.int16)
+        if not self.rules.badger and isinstance(self.states, RowNumbering):
+            rows, rabbits, _ = landings(self.rules, rollers)
+            return rollers, self.states.number_in_rows(rows, rabbits), firsts[None]
+        parts, cases = rollers[:, BADGER] - 1, np.tile(firsts, (len(rollers), 1))
+        rollers[:, BADGER] = parts >= 0
         after = roll_table(self.rules, rollers).after_every_case(rollers)
-        cases = np.tile(self.table.first_case[:-1], (len(rollers), 1))
         if self.rules.badger:
             after = with_jokers_filled(self.rules, after, self.table.jokers_left(rollers))
-            self._ask_for_jokers(rollers, after, cases)
+            for part in np.unique(parts[parts >= 0]).tolist():
+                own, joker_of = parts == part, self.play.joker_in(part, turn)
+                cases[own] = (
+                    self._asked_cases(joker_of, rollers[own], after[own])
+                    if joker_of
+                    else self._default_cases(after[own])
+                )
             after = after[np.arange(len(rollers))[:, None], cases]
         states = self.states.number(after.reshape(-1, after.shape[-1])).reshape(cases.shape)
-        return states.astype(np.int32), cases.astype(np.int16)
+        return rollers, states, cases
 
-    def _ask_for_jokers(self, rollers: Herds, after: Herds, cases: Integers) -> None:
-        """Changes `cases` to the strategy's own, for each outcome in which the joker matters."""
+    def _asked_cases(self, joker_of: JokerOf, holders: Herds, after: Herds) -> Integers:
+        """(n, outcomes): the cases played, given the (n, cases, 8) herds that each would leave."""
         table, firsts = self.table, self.table.first_case[:-1]
-        holders = np.flatnonzero(rollers[:, BADGER])
-        for place, herd in zip(holders, as_herds(rollers[holders]), strict=True):
-            differs = (after[place] != after[place, firsts[table.outcome_of]]).any(axis=1)
-            for outcome in np.flatnonzero(np.logical_or.reduceat(differs, firsts)):
-                dice = table.cases[firsts[outcome]].dice
-                cases[place, outcome] = table.case_of[dice, self.joker_of(herd, dice)]
+        differs = (after != after[:, firsts[table.outcome_of]]).any(axis=2)
+        cases, herds = np.tile(firsts, (len(holders), 1)), as_herds(holders)
+        for place, outcome in np.argwhere(np.logical_or.reduceat(differs, firsts, 1)).tolist():
+            dice = table.cases[firsts[outcome]].dice
+            cases[place, outcome] = table.case_of[dice, joker_of(herds[place], dice)]
+        return cases
+
+    def _default_cases(self, after: Herds) -> Integers:
+        """The same for `turn.default_joker`: the first case that wins, or that gains most worth."""
+        table, firsts = self.table, self.table.first_case[:-1]
+        worth = after[..., :BADGER] @ [self.rules.worth[animal] for animal in ANIMALS]
+        worth[wins(self.rules, after, has_joker=False)] = np.iinfo(worth.dtype).max
+        best = worth == np.maximum.reduceat(worth, firsts, axis=1)[:, table.outcome_of]
+        numbers = np.arange(len(table.cases))
+        return np.asarray(np.minimum.reduceat(np.where(best, numbers, len(numbers)), firsts, 1))
+
+    def _refuse_many(self) -> None:
+        remedy = (
+            "Spend animals before they pile up, use a smaller stock, sample with simulate(), "
+            "or give evaluate() a higher max_herds."
+        )
+        if max(self.states.count, self.rollers.count) > self.max_herds:
+            anew = " A herd counts anew in each turn until the strategy is steady."
+            raise TooLarge(
+                f"The strategy reaches more than {self.max_herds:,} herds, the limit for its "
+                f"chain.{anew * (self.play.steady_from > 1)} {remedy}"
+            )
+        if self.choice_count > (most := _CHOICES_PER_HERD * max(self.max_herds, MAX_HERDS)):
+            raise TooLarge(
+                f"The strategy's herds draw among more than {most:,} choices in all, the limit "
+                f"for its chain. Draw among fewer exchanges. {remedy}"
+            )
+
+
+def _chunks(herds: Herds, size: int) -> Iterator[tuple[int, Herds]]:
+    """Parts of `herds`, each with its first place. No herds make one empty part."""
+    return ((at, herds[at : at + size]) for at in range(0, max(len(herds), 1), size))
+
+
+def _joined(pieces: list[tuple[Any, ...]]) -> list[Any]:
+    """Each column as one array. The pieces are let go, since a large chain has no room for both."""
+    columns = list(zip(*pieces, strict=True))
+    pieces.clear()
+    return [np.concatenate(columns.pop(0)) for _ in range(len(columns))]

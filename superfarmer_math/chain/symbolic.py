@@ -7,9 +7,11 @@ With Q the moves among nodes, w each node's chance to win in a turn, and T the l
 Algebra in symbols is costly, so nodes with the same future are lumped first.
 """
 
+import functools
 import math
 import numbers
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -17,11 +19,13 @@ import sympy
 from sympy.polys.matrices import DomainMatrix
 
 from superfarmer_math.chain.absorbing import WON, Absorbing
-from superfarmer_math.chain.state_space import StateSpace
+from superfarmer_math.chain.random_choices import require_fractions
+from superfarmer_math.chain.state_space import NONE, StateSpace
 from superfarmer_math.chain.symbolic_lumping import Row, lumped
 from superfarmer_math.game.herd import read_keys
 from superfarmer_math.game.roll import outcomes
 from superfarmer_math.game.words import FACES, SPECIES
+from superfarmer_math.linalg.total_reward import rows_of
 from superfarmer_math.support import progress
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge
@@ -57,11 +61,16 @@ def transition_matrix(space: StateSpace) -> Any:
             f"The chain has {size:,} herds, past the limit of {MAX_MATRIX_HERDS:,} for a sympy "
             "matrix. Use to_scipy(), or a smaller stock."
         )
-    steps, denominator = space.weights().tocoo(), space.table.denominator
-    weights = steps.data.tolist()
-    chances = {weight: sympy.Rational(weight, denominator) for weight in set(weights)}
-    places = zip(steps.row.tolist(), steps.col.tolist(), strict=True)
-    entries = {place: chances[weight] for place, weight in zip(places, weights, strict=True)}
+    require_fractions(space.choices.chance)
+    rolls, sides = rows_of(space.roll_weights()), space.table.denominator
+    steps = {(state, state): Fraction(1) for state in np.flatnonzero(space.won).tolist()}
+    choices = space.choices.owner, space.choices.chance, space.roller_of, space.finish_of
+    for state, chance, roller, finish in zip(*(each.tolist() for each in choices), strict=True):
+        for target, weight in ({finish: sides} if roller == NONE else rolls[roller]).items():
+            step = Fraction(chance * weight, sides)
+            steps[state, target] = steps[state, target] + step if (state, target) in steps else step
+    rational = functools.cache(sympy.Rational)
+    entries = {place: rational(step.numerator, step.denominator) for place, step in steps.items()}
     return (sympy.SparseMatrix if size <= _SHOWN_SIZE else _LargeMatrix)(size, size, entries)
 
 

@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-import random
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Literal, TypeVar
+from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from superfarmer_math.chain.absorbing import Absorbing
 from superfarmer_math.chain.markov import MarkovChain, space_of
-from superfarmer_math.chain.reachable import MAX_HERDS, explore
+from superfarmer_math.chain.reachable import MAX_HERDS, follow
 from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import Counts, Herd, HerdLike, from_counts
-from superfarmer_math.game.roll import Dice
-from superfarmer_math.game.rules import (
-    Rules,
-    herd_or_start,
-    read_dice,
-    read_joker,
-    rules_for,
-)
+from superfarmer_math.game.herd import Herd, HerdLike
+from superfarmer_math.game.rules import Rules, herd_or_start, read_dice, rules_for
 from superfarmer_math.game.turn import default_joker
-from superfarmer_math.model.answers import check_exchange, false_as_none
+from superfarmer_math.judging.questions import Questions
+from superfarmer_math.model.answers import check_exchange
+from superfarmer_math.model.herds import as_array
+from superfarmer_math.strategies.policy import Joker, Part, Policy, Shaped, Strategy, parts_of
 from superfarmer_math.support.checks import quoted, whole_number
-from superfarmer_math.support.errors import BadInput, StrategyError
+from superfarmer_math.support.errors import BadInput, NoAnswer
 
 if TYPE_CHECKING:
     from superfarmer_math.chain.distribution import TurnDistribution
@@ -31,130 +26,325 @@ if TYPE_CHECKING:
     from superfarmer_math.solver.solution import Solution
     from superfarmer_math.support.listing import Listing
 
-_Strategy = Callable[[Herd], Exchange | Literal[False] | None]
-_Joker = Callable[[Herd, str, str], str | None]
-_Question = TypeVar("_Question")
-
-_ASKED_AGAIN, _MOST_REPEATS = 1_000, 20
 _MOST_HERDS = 30_000_000
 """A chain's moves, of which a herd has up to 49, are numbered in 32 bits."""
 
 
 def evaluate(
-    strategy: _Strategy,
+    strategy: Strategy,
     rules: Rules | None = None,
     *,
-    joker: _Joker | None = None,
+    joker: Joker | None = None,
     max_herds: int = MAX_HERDS,
 ) -> Evaluation:
-    """Judge a function from a herd to an `Exchange`, or to None or False for no exchange.
+    """Judge a strategy exactly, by following it to every herd that it can reach.
 
-    Without `rules`, a `Solution` is judged under its own, and a plain function under the classic.
-    The strategy must give the same answer for the same herd: a sample of them is asked again.
-    Under badger rules, `joker(herd, blue, orange)` names the species that the badger counts as,
-    or None. Without it the strategy's own `best_joker` is used, if it has one. Otherwise the
-    joker wins if it can, and else gains the most worth.
+    Parameters
+    ----------
+    strategy : Strategy
+        A function from a herd to an `Exchange`, to None or False for no exchange, to the `Herd`
+        after its exchange, or to a mapping from those to chances. It must give the same answer
+        each time: a sample is asked again. Or a `Solution`, a `Deadline`, a `BestReply`, or what
+        `strategies.mix`, `by_turn`, `batched` or `from_csv` makes.
+    rules : Rules, optional
+        By default those that the strategy was made for, or else the classic ones.
+    joker : callable, optional
+        Under badger rules, `joker(herd, blue, orange)` names the species that the badger counts
+        as, or None. By default the strategy's own `best_joker` is used, if it has one. Otherwise
+        the joker wins if it can, and else gains the most worth.
+    max_herds : int, optional
+        The most herds to follow. For a strategy that counts turns, a herd counts in each turn.
 
-    Raises `StrategyError` if the strategy raises, changes an answer or gives one that cannot be
-    played, and `TooLarge` once it has reached more than `max_herds` herds.
+    Returns
+    -------
+    Evaluation
 
-    >>> evaluate(lambda herd: None, Rules(goal=Herd(rabbit=1))).exact()
+    Raises
+    ------
+    StrategyError
+        If the strategy raises, changes an answer or gives one that cannot be played.
+    TooLarge
+        Once it has reached more than `max_herds` herds.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> sf.evaluate(lambda herd: None, sf.Rules(goal="1 rabbit")).exact()
     ExactNumber(4, 1)
     """
     return Evaluation(strategy, rules, joker=joker, max_herds=max_herds)
 
 
-class Evaluation:
-    """What `evaluate` found. A herd left out means the start. It is itself a strategy."""
+class Evaluation(Shaped):
+    """What `evaluate` found. It is itself a strategy: call it with a herd.
+
+    A herd left out means the start. A strategy that counts turns meets the herd in turn 1.
+
+    Parameters
+    ----------
+    strategy, rules, joker, max_herds
+        As for `evaluate`.
+    """
 
     def __init__(
         self,
-        strategy: _Strategy,
+        strategy: Strategy,
         rules: Rules | None = None,
         *,
-        joker: _Joker | None = None,
+        joker: Joker | None = None,
         max_herds: int = MAX_HERDS,
     ) -> None:
-        if not callable(strategy):
-            raise BadInput(
-                "A strategy must be a function from a herd to an Exchange or None, such as "
-                f"strategies.rabbit_farm, not {quoted(strategy)}."
-            )
-        self._strategy, self._rules = strategy, rules_for([strategy], rules)
+        parts_of(strategy)  # With the arguments swapped, this is the more telling error.
+        self._rules = rules_for([strategy], rules)
+        self._policy = Policy(strategy, self._rules, joker)
         self.__name__ = getattr(strategy, "__name__", None)  # For legends and seats.
-        self._joker = getattr(strategy, "best_joker", None) if joker is None else joker
-        if self._joker is not None and not callable(self._joker):
+        own = getattr(strategy, "best_joker", None) if joker is None else joker
+        if own is not None and not callable(own):
             raise BadInput(
                 "The joker must be a function from a herd and two faces to a species or None, "
-                f"not {quoted(self._joker)}."
+                f"not {quoted(own)}."
             )
         self._max_herds = whole_number(max_herds, "max_herds", 1, _MOST_HERDS)
-        self._exchanges: dict[Counts, Exchange | None] = {}
-        self._jokers: dict[tuple[Herd, Dice], str | None] = {}
-        self._checked_exchanges = self._checked_jokers = 0
-        self._from_start = self._latest = self._explored(self._rules.start)
+        self._questions = Questions(self._policy)
+        self._from_start = self._latest = self._followed(self._rules.start, 1)
 
     @property
     def rules(self) -> Rules:
         """The rules under which the strategy is judged."""
         return self._rules
 
-    def expected_turns(self, herd: HerdLike | None = None) -> float:
-        """The mean turns to win, or `math.inf` if a win is not certain."""
-        chain, node = self._locate(herd)
+    @property
+    def steady_from(self) -> int:
+        """The turn from which every turn is played alike: 1 unless the strategy counts turns."""
+        return self._policy.steady_from
+
+    def expected_turns(self, herd: HerdLike | None = None, *, turn: int = 1) -> float:
+        """The mean turns to win.
+
+        Parameters
+        ----------
+        herd : Herd or str, optional
+        turn : int, optional
+            The turn that begins with this herd, for a strategy that counts turns.
+
+        Returns
+        -------
+        float
+            The turns still to play, or `math.inf` if a win is not certain.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> idle = sf.evaluate(lambda herd: None, sf.Rules(goal="2 rabbits"))
+        >>> round(idle.expected_turns(), 4), round(idle.expected_turns("1 rabbit"), 4)
+        (6.4583, 2.4583)
+        """
+        chain, node = self._locate(herd, self._policy.read_turn(turn))
         return chain.mean(node)
 
     def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
-        """Two floats that are proved to enclose the expected turns, rounding included."""
+        """Limits on the expected turns.
+
+        Parameters
+        ----------
+        herd : Herd or str, optional
+
+        Returns
+        -------
+        low, high : float
+            They are proved to enclose the expected turns, rounding included.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> low, high = sf.evaluate(lambda herd: None, sf.Rules(goal="1 rabbit")).bounds()
+        >>> low < 4 < high < low + 1e-12
+        True
+        """
         chain, node = self._locate(herd)
         return chain.bounds(node)
 
     def chance_of_winning(self, herd: HerdLike | None = None) -> float:
-        """The chance of ever winning."""
+        """The chance of ever winning.
+
+        Parameters
+        ----------
+        herd : Herd or str, optional
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> rules = sf.Rules(stock="1 rabbit, 1 cow", goal="1 rabbit, 1 cow")
+        >>> round(sf.evaluate(lambda herd: None, rules).chance_of_winning("1 cow"), 9)
+        0.75
+        """
         chain, node = self._locate(herd)
         return chain.chance(node)
 
     def exact(self, herd: HerdLike | None = None) -> ExactNumber:
-        """The expected turns as a fraction. Raises `NoAnswer` if they are infinite."""
+        """The expected turns as a fraction.
+
+        Parameters
+        ----------
+        herd : Herd or str, optional
+
+        Returns
+        -------
+        ExactNumber
+
+        Raises
+        ------
+        NoAnswer
+            If they are infinite, or a chance of the strategy is a rounded float.
+        TooLarge
+            If the chain has too many herds for fractions.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.evaluate(lambda herd: None, sf.Rules(goal="1 rabbit")).exact()
+        ExactNumber(4, 1)
+        """
         return self.chain(herd).exact()
 
     def turns(self, herd: HerdLike | None = None) -> TurnDistribution:
-        """The distribution of the turns to win."""
+        """The distribution of the turns to win.
+
+        Parameters
+        ----------
+        herd : Herd or str, optional
+
+        Returns
+        -------
+        TurnDistribution
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.evaluate(lambda herd: None, sf.Rules(goal="1 rabbit")).turns().cdf(1)
+        0.25
+        """
         return self.chain(herd).turns()
 
     def chain(self, herd: HerdLike | None = None) -> MarkovChain:
-        """The Markov chain of the herds that the strategy reaches from `herd`."""
-        herd = herd_or_start(self._rules, herd)
-        for chain in (self._from_start, self._latest):
-            if space_of(chain).place_of.get(herd.counts) == 0:
-                return chain
-        self._latest = chain = self._explored(herd)
-        return chain
+        """The Markov chain of the herds that the strategy reaches.
+
+        Parameters
+        ----------
+        herd : Herd or str, optional
+            Where the chain starts.
+
+        Returns
+        -------
+        MarkovChain
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.evaluate(lambda herd: None, sf.Rules(stock="1 rabbit", goal="1 rabbit")).chain()
+        <MarkovChain from nothing: 2 herds, 1 won>
+        """
+        return self._chain(herd_or_start(self._rules, herd), 1)
 
     def mistakes(self, solution: Solution, herd: HerdLike | None = None) -> Listing[Mistake]:
         """The choices that are worse than the best, by expected visits times turns lost.
 
-        `solution` is `solve(rules)`. For a strategy that is sure to win, the costs add up to its
-        expected turns less the optimum. For any other, the places where it gets stuck come first.
+        Parameters
+        ----------
+        solution : Solution
+            `solve(rules)`, of the same rules.
+        herd : Herd or str, optional
+            Where the game starts.
+
+        Returns
+        -------
+        Listing of Mistake
+            For a strategy that is sure to win, the costs add up to its expected turns less the
+            optimum. For any other, the places where it gets stuck come first.
+
+        Raises
+        ------
+        BadInput
+            If the solution is of other rules, or is restricted.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> rules = sf.Rules(stock="6 rabbits, 1 sheep", goal="1 sheep")
+        >>> print(sf.evaluate(lambda herd: None, rules).mistakes(sf.solve(rules))[0].best)
+        6 rabbits for 1 sheep
         """
         from superfarmer_math.judging.mistakes import comparable, mistakes_of
 
         solution = comparable(self._rules, solution)
         return mistakes_of(space_of(self.chain(herd)), solution)
 
-    def __call__(self, herd: HerdLike) -> Exchange | None:
-        """The strategy's exchange, or None for a herd that has won or wins with its joker."""
-        herd = herd_or_start(self._rules, herd)
+    def __call__(
+        self, herd: HerdLike, turn: int | None = None
+    ) -> Exchange | dict[Exchange | None, Fraction | float] | None:
+        """The strategy's exchange, or the chance of each if it draws at random.
+
+        It is None for a herd that has won or wins with its joker. Only a strategy that counts
+        turns needs the `turn`.
+        """
+        herd, turn = herd_or_start(self._rules, herd), self._policy.read_turn(turn)
         if self._rules.has_won(herd) or self._rules.wins_with_joker(herd):
             return None
-        (answer,) = self._exchanges_of([herd])
-        check_exchange(self._rules, herd, answer)
-        return answer
+        lottery = self._questions.choices(as_array(herd), turn).lottery()
+        for exchange in lottery:
+            check_exchange(self._rules, herd, exchange)
+        return lottery if len(lottery) > 1 else exchange
 
-    def best_joker(self, herd: HerdLike, blue: str, orange: str) -> str | None:
-        """The strategy's use of the joker, under the name by which strategies offer it."""
-        herd, dice = herd_or_start(self._rules, herd), read_dice(self._rules, blue, orange)
-        return self._joker_of(herd, dice) if herd.badger else None
+    def best_joker(
+        self, herd: HerdLike, blue: str, orange: str, *, turn: int | None = None
+    ) -> str | None:
+        """The strategy's use of the joker, under the name by which strategies offer it.
+
+        Parameters
+        ----------
+        herd : Herd or str
+            The herd that rolled.
+        blue, orange : str
+            The faces shown.
+        turn : int, optional
+            Needed only for a strategy that counts turns.
+
+        Returns
+        -------
+        str or None
+            The species that the badger counts as in the pairs, or None to leave it out.
+
+        Raises
+        ------
+        NoAnswer
+            If the strategies of a mix would use it in different ways.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits", badger=True)
+        >>> sf.evaluate(lambda herd: None, rules).best_joker("1 badger", "rabbit", "pig")
+        'rabbit'
+        """
+        rules, turn = self._rules, self._policy.read_turn(turn)
+        herd, dice = herd_or_start(rules, herd), read_dice(rules, blue, orange)
+        if not herd.badger:
+            return None
+        functions = (self._questions.joker_in(part, turn) for part in range(self._questions.parts))
+        uses = {
+            own(herd, dice) if own else default_joker(rules, herd, dice, rules.stock)
+            for own in functions
+        }
+        if len(uses) > 1:
+            raise NoAnswer(
+                f"With {herd} and a roll of {dice[0]} and {dice[1]}, the use of the joker depends "
+                "on which strategy of the mix was drawn. Give evaluate() one joker= for them all."
+            )
+        return uses.pop()
 
     def __repr__(self) -> str:
         space = space_of(self._from_start)
@@ -164,89 +354,29 @@ class Evaluation:
             verdict = f"not sure to win (chance {self.chance_of_winning():.6g})"
         return f"<Evaluation: {verdict}, {len(space.herds):,} herds reached>"
 
-    def _explored(self, herd: Herd) -> MarkovChain:
-        chain = explore(self._rules, herd, self._exchanges_of, self._joker_of, self._max_herds)
-        self._ask_again()
+    def _parts(self) -> list[Part] | None:
+        """A call tells neither the turn nor the part drawn, so those shapes are passed on whole."""
+        return self._policy.parts if self.steady_from > 1 or self._questions.parts > 1 else None
+
+    def _followed(self, herd: Herd, turn: int) -> MarkovChain:
+        chain = follow(self._rules, self._questions, herd, turn, self._max_herds)
+        self._questions.ask_again(space_of(chain))
         return chain
 
-    def _ask_again(self) -> None:
-        """A proof is about a function, so a sample of the new answers must come out the same."""
-        for counts in _sample(list(self._exchanges)[self._checked_exchanges :]):
-            first, again = self._exchanges[counts], self._ask_strategy(herd := from_counts(counts))
-            if again is not first and not (isinstance(again, Exchange) and again == first):
-                check_exchange(self._rules, herd, again)
-                raise _changed(f"For the herd {herd!r} the strategy", first, again)
-        for herd, dice in _sample(list(self._jokers)[self._checked_jokers :]):
-            if (joker := self._ask_joker(herd, dice)) != self._jokers[herd, dice]:
-                raise _changed(_asking(herd, dice), self._jokers[herd, dice], joker)
-        self._checked_exchanges, self._checked_jokers = len(self._exchanges), len(self._jokers)
+    def _chain(self, herd: Herd, turn: int) -> MarkovChain:
+        for chain in (self._from_start, self._latest):
+            space = space_of(chain)
+            if (space.herds[0] == herd.counts).all() and space.turns[0] == turn:
+                return chain
+        self._latest = chain = self._followed(herd, turn)
+        return chain
 
-    def _locate(self, herd: HerdLike | None) -> tuple[Absorbing, int]:
+    def _locate(self, herd: HerdLike | None, turn: int = 1) -> tuple[Absorbing, int]:
         """A chain that has the herd, and its node there. The start's chain has most herds."""
-        herd = herd_or_start(self._rules, herd)
-        space = space_of(self._from_start)
-        if herd.counts not in space.place_of:
-            space = space_of(self.chain(herd))
-        return space.absorbing, int(space.node_of[space.place_of[herd.counts]])
-
-    def _exchanges_of(self, herds: Sequence[Herd]) -> list[Exchange | None]:
-        known, answers = self._exchanges, []
-        for herd in herds:
-            if (counts := herd.counts) not in known:
-                known[counts] = self._ask_strategy(herd)
-            answers.append(known[counts])
-        return answers
-
-    def _joker_of(self, herd: Herd, dice: Dice) -> str | None:
-        if self._joker is None:
-            return default_joker(self._rules, herd, dice, self._rules.stock)
-        if (herd, dice) not in self._jokers:
-            self._jokers[herd, dice] = self._ask_joker(herd, dice)
-        return self._jokers[herd, dice]
-
-    def _ask_strategy(self, herd: Herd) -> Exchange | None:
-        try:
-            return false_as_none(self._strategy(herd))
-        except Exception as error:
-            raise StrategyError(
-                f"For the herd {herd!r} the strategy raised {_told(error)}"
-            ) from error
-
-    def _ask_joker(self, herd: Herd, dice: Dice) -> str | None:
-        assert self._joker is not None
-        try:
-            answer = self._joker(herd, *dice)
-        except Exception as error:
-            raise StrategyError(f"{_asking(herd, dice)} raised {_told(error)}") from error
-        try:
-            return read_joker(herd, dice, answer)
-        except BadInput as error:
-            raise StrategyError(
-                f"{_asking(herd, dice)} returned {quoted(answer)}. {error}"
-            ) from None
-
-
-def _sample(questions: list[_Question]) -> list[_Question]:
-    """Few questions are each put many times. Of many, the earliest matter most and are all put."""
-    chance, early = random.Random(0), _ASKED_AGAIN // 4
-    if len(questions) > _ASKED_AGAIN:
-        return questions[:early] + chance.sample(questions[early:], _ASKED_AGAIN - early)
-    sample = (questions * _MOST_REPEATS)[:_ASKED_AGAIN]
-    chance.shuffle(sample)  # Or a strategy that counts its calls could keep in step.
-    return sample
-
-
-def _changed(who: str, first: object, again: object) -> StrategyError:
-    return StrategyError(
-        f"{who} returned {first}, and {again} when asked again. It must give the same answer "
-        "each time, so it cannot draw random numbers or remember earlier turns. "
-        "Sample such a strategy with simulate()."
-    )
-
-
-def _asking(herd: Herd, dice: Dice) -> str:
-    return f"For the herd {herd!r} and a roll of {dice[0]} and {dice[1]}, the joker function"
-
-
-def _told(error: Exception) -> str:
-    return f"{type(error).__name__}: {error}"
+        herd, space = herd_or_start(self._rules, herd), space_of(self._from_start)
+        state = (
+            0 if (herd, turn) == (self._rules.start, 1) else space.place_of.get((herd.counts, turn))
+        )
+        if state is None:
+            space, state = space_of(self._chain(herd, turn)), 0
+        return space.absorbing, int(space.node_of[state])

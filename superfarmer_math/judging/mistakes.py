@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from superfarmer_math.chain.state_space import StateSpace
+from superfarmer_math.chain.state_space import NONE, StateSpace
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.roll import Dice
@@ -30,10 +30,24 @@ _EARLY_TURNS = 200
 
 
 class Mistake(NamedTuple):
-    """A choice that is not the best. `cost` is `visits` times `turns_lost`.
+    """A choice that is not the best.
 
-    For an exchange, `dice` is None. For a use of the joker, `herd` has rolled `dice`, and `made`
-    and `best` are species. `stuck` says that the strategy can no longer win from the herd.
+    Attributes
+    ----------
+    herd : Herd
+        The herd that chooses. For a use of the joker, it is the herd that has rolled.
+    made, best : Exchange, str or None
+        Two exchanges, or for the joker two species.
+    visits : float
+        How often a game makes this choice on average, in whichever turn.
+    turns_lost : float
+        What making it once costs, if the best play follows.
+    cost : float
+        `visits` times `turns_lost`.
+    dice : tuple of str or None
+        The roll, for a use of the joker.
+    stuck : bool
+        Whether the strategy can no longer win from here.
     """
 
     herd: Herd
@@ -44,6 +58,10 @@ class Mistake(NamedTuple):
     cost: float
     dice: Dice | None
     stuck: bool
+
+
+_Ranked = tuple[Mistake, float]
+"""A mistake, and how often it is made in the first turns."""
 
 
 def comparable(rules: Rules, solution: object) -> Solution:
@@ -66,9 +84,12 @@ def comparable(rules: Rules, solution: object) -> Solution:
 
 
 def mistakes_of(space: StateSpace, solution: Solution) -> Listing[Mistake]:
+    """The mistakes in a strategy's chain, the costliest first."""
     table, early = values_of(solution), _early_visits(space)
     with progress.working("Comparing with the best play"):
         found = [*_in_exchanges(space, table, early), *_in_jokers(space, table, early)]
+    if space.is_random or space.steady_from > 1:
+        found = _merged(found)
     found.sort(key=lambda pair: (-pair[0].cost, -pair[1]))
     rows, start = [mistake for mistake, _ in found], int(space.node_of[0])
     if space.absorbing.is_sure(start):
@@ -90,12 +111,27 @@ def _early_visits(space: StateSpace) -> Floats:
     return visits
 
 
-def _in_exchanges(
-    space: StateSpace, table: ValueTable, early: Floats
-) -> Iterator[tuple[Mistake, float]]:
-    states, chain = np.flatnonzero(space.rolls), space.absorbing
-    nodes = space.node_of[states]
-    chosen, least = table.of_rolls(space.rollers)[nodes], table.of_herds(space.herds[states]) - 1
+def _merged(found: list[_Ranked]) -> list[_Ranked]:
+    """One row for a mistake that is made in several turns, or by several strategies of a mix."""
+    rows: dict[object, _Ranked] = {}
+    for new, rank in found:
+        if (key := (new.herd, new.made, new.dice)) in rows:
+            old, more = rows[key]
+            visits, cost, stuck = (
+                old.visits + new.visits,
+                old.cost + new.cost,
+                old.stuck & new.stuck,
+            )
+            new, rank = new._replace(visits=visits, cost=cost, stuck=stuck), rank + more
+        rows[key] = new, rank
+    return list(rows.values())
+
+
+def _in_exchanges(space: StateSpace, table: ValueTable, early: Floats) -> Iterator[_Ranked]:
+    choices, chain = np.flatnonzero(space.roller_of != NONE), space.absorbing
+    states, made = space.choices.owner[choices], space.choice_visits
+    nodes, chosen = space.node_of[states], table.of_rolls(space.rollers)[space.roller_of[choices]]
+    least = table.of_herds(space.herds[states]) - 1
     hopeless = np.isinf(least)
     # Where no play is sure to win, no loss is defined. Such a herd is listed if it is a dead end.
     suspect = np.where(hopeless, chain.closed[nodes], chosen > least)
@@ -108,33 +144,32 @@ def _in_exchanges(
         least[places] = table.of_rolls(after_answers(space.rules, herds, best))
         for place, herd, better in zip(places.tolist(), asked, best, strict=True):
             if hopeless[place] or chosen[place] > table.tied_up_to(least[place]):
-                state, node = states[place], nodes[place]
-                visits, lost = (
-                    float(space.visits[state]),
-                    float(chosen[place]) - float(least[place]),
-                )
-                made, stuck = space.exchanges[state], not chain.can_win[node]
+                choice, node = choices[place], nodes[place]
+                visits, lost = float(made[choice]), float(chosen[place]) - float(least[place])
+                exchange, stuck = space.choices.exchange[choice], not chain.can_win[node]
                 cost = visits * lost if lost < math.inf else math.inf
-                yield Mistake(herd, made, better, visits, lost, cost, None, stuck), early[node]
+                mistake = Mistake(herd, exchange, better, visits, lost, cost, None, stuck)
+                yield mistake, early[node] * space.chances[choice]
 
 
-def _in_jokers(
-    space: StateSpace, table: ValueTable, early: Floats
-) -> Iterator[tuple[Mistake, float]]:
+def _in_jokers(space: StateSpace, table: ValueTable, early: Floats) -> Iterator[_Ranked]:
     rolls, holders = space.table, np.flatnonzero(space.rollers[:, BADGER])
-    for nodes in np.array_split(holders, len(holders) // CHUNK + 1):
-        herds, values = as_herds(space.rollers[nodes]), table.of_cases(space.rollers[nodes])
-        least = rolls.least_by_outcome(values, space.rollers[nodes])
-        chosen = np.take_along_axis(values, space.cases[nodes], axis=1)
+    # The last entry is for a state that has won.
+    can_win = np.append(space.absorbing.can_win, True)[space.node_of[space.after[holders]]]
+    early, dead_ends = space.by_roller(early), set(holders[~can_win.any(axis=1)].tolist())
+    for some in np.array_split(holders, len(holders) // CHUNK + 1):
+        herds, values = as_herds(space.rollers[some]), table.of_cases(space.rollers[some])
+        least = rolls.least_by_outcome(values, space.rollers[some])
+        chosen = np.take_along_axis(values, space.cases[some], axis=1)
         for place, outcome in np.argwhere(chosen > table.tied_up_to(least)).tolist():
-            herd, node = herds[place], nodes[place]
-            dice, weight, made = rolls.cases[space.cases[node, outcome]]
+            herd, roller = herds[place], int(some[place])
+            dice, weight, made = rolls.cases[space.cases[roller, outcome]]
             best, chance = (
                 table.best_joker(herd, dice, space.rules.stock),
                 weight / rolls.denominator,
             )
-            visits = float(space.node_visits[node]) * chance
+            visits = float(space.roller_visits[roller]) * chance
             lost = float(chosen[place, outcome] - least[place, outcome])
             cost = visits * lost if lost < math.inf else math.inf
-            stuck = not space.absorbing.can_win[node]
-            yield Mistake(herd, made, best, visits, lost, cost, dice, stuck), early[node] * chance
+            mistake = Mistake(herd, made, best, visits, lost, cost, dice, roller in dead_ends)
+            yield mistake, early[roller] * chance

@@ -3,13 +3,13 @@
 Floats lose about as many digits as a stay in the chain has. So a very long stay is solved in
 fractions, and only the answer is rounded.
 
-Q is `weights` / `denominator`, where `weights` is a sparse (nodes, nodes) matrix of integers.
+Q (`moves`) is `weights` / `denominator`, with `weights` a sparse (nodes, nodes) matrix of integers.
 `gains` and x have shape (nodes,): what one visit earns, and the expected total from each node.
 """
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,8 @@ from superfarmer_math.support.errors import NotConverged, TooLarge
 LONG_STAY = 1e6
 _TOO_LONG_FOR_FLOATS = 1e12
 _SWEEPS = 200
+
+_Exactly = Callable[[Sequence[int]], tuple[list[int], int]]
 
 
 def rows_of(weights: Any) -> list[dict[int, int]]:
@@ -55,26 +57,23 @@ def exact_total_reward(
 
 
 def total_reward(
-    weights: Any, denominator: int, gains: Floats, among: Mask, *, backwards: bool = False
+    moves: Any, gains: Floats, among: Mask, exactly: _Exactly, *, backwards: bool = False
 ) -> Floats:
     """The solution among some nodes and 0 elsewhere, for gains that are not negative.
 
-    `backwards` solves x = gains + x Q instead.
+    `backwards` solves x = gains + x Q instead. `exactly` solves the same for whole gains.
     """
+    gains = np.where(among, gains, 0)
     if not among.all():
-        weights, gains = weights[among][:, among], gains[among]
-    stay = _longest_stay(chances_of(weights, denominator))
-    if backwards:
-        weights = sparse.csr_array(weights.T)
-    found = np.zeros(len(among))
-    if stay > LONG_STAY:
+        moves = moves[among][:, among]
+    if (stay := _longest_stay(moves)) > LONG_STAY:
         try:
-            found[among] = _through_fractions(weights, denominator, gains)
-            return found
+            return np.array(_through_fractions(exactly, gains))
         except (TooLarge, OverflowError) as error:
             if stay > _TOO_LONG_FOR_FLOATS:
                 raise too_long(error) from error
-    found[among] = _in_floats(chances_of(weights, denominator), gains)
+    found = np.zeros(len(among))
+    found[among] = _in_floats(sparse.csr_array(moves.T) if backwards else moves, gains[among])
     return found
 
 
@@ -102,10 +101,10 @@ def _in_floats(moves: Any, gains: Floats) -> Floats:
     return found
 
 
-def _through_fractions(weights: Any, denominator: int, gains: Floats) -> list[float]:
+def _through_fractions(exactly: _Exactly, gains: Floats) -> list[float]:
     """x correctly rounded. A float is a fraction over a power of 2, so the gains scale exactly."""
     ratios = [gain.as_integer_ratio() for gain in gains.tolist()]
     scale = max(below for _, below in ratios)
     whole = [above * (scale // below) for above, below in ratios]
-    numerators, common = exact_total_reward(weights, denominator, whole)
+    numerators, common = exactly(whole)
     return [numerator / (common * scale) for numerator in numerators]

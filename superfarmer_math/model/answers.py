@@ -58,16 +58,22 @@ class Choices(NamedTuple):
         order = np.argsort(columns[0], kind="stable")
         return cls(*(column[order] for column in columns))
 
-    def lottery(self) -> Lottery:
-        """The chance of each exchange, where all the choices are one herd's."""
+    def lottery(self, own: slice = slice(None)) -> Lottery:
+        """The chance of each exchange, where these choices are all of one herd."""
         chances: Lottery = {}
-        for exchange, chance in zip(self.exchange, self.chance, strict=True):
+        for exchange, chance in zip(self.exchange[own], self.chance[own], strict=True):
             chances[exchange] = chances.get(exchange, 0) + chance
         return chances
 
 
 def as_objects(values: Sequence[object] | Objects) -> Objects:
     return values if isinstance(values, np.ndarray) else np.fromiter(values, object, len(values))
+
+
+def told(choices: Iterable[Sequence[Any]]) -> str:
+    """Pairs of an exchange and its chance in words, as "none (1/4) or 1 pig for 2 sheep (3/4)"."""
+    words = [(exchange or "none", chance) for exchange, chance in choices]
+    return str(words[0][0]) if len(words) == 1 else " or ".join(f"{x} ({p})" for x, p in words)
 
 
 def false_as_none(answer: Value | Literal[False]) -> Value | None:
@@ -77,6 +83,8 @@ def false_as_none(answer: Value | Literal[False]) -> Value | None:
 
 def read_answer(rules: Rules, herd: Herd, answer: object) -> Exchange | Lottery | None:
     """An answer of any shape. An `Exchange` passes unchecked: a shared stock has other limits."""
+    if type(answer) is Exchange:
+        return answer
     if not isinstance(answer, Mapping):
         return _read_choice(rules, herd, answer)
     lottery: Lottery = {}
@@ -169,11 +177,6 @@ def _exchanges_giving(rules: Rules) -> dict[Herd, list[Exchange]]:
 
 def check_exchange(rules: Rules, herd: Herd, exchange: Exchange | None) -> None:
     """Raise `StrategyError` unless a solo player can make this exchange."""
-    if exchange is not None and not isinstance(exchange, Exchange):
-        raise StrategyError(
-            f"For the herd {herd!r} the strategy returned {quoted(exchange)}. "
-            "It must return an Exchange(give, get), or None for no exchange."
-        )
     if exchange and (fault := objection(rules, herd, exchange, supply_for(rules, herd, NOTHING))):
         raise StrategyError(
             f"For the herd {herd!r} the strategy returned an illegal exchange: {fault}"

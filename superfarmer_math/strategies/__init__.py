@@ -12,7 +12,7 @@ from superfarmer_math.strategies.cards import card
 from superfarmer_math.strategies.helpers import break_up, buy, first_legal, winning_exchange
 from superfarmer_math.strategies.published import horses_only, rabbit_farm, sheep_first
 from superfarmer_math.strategies.shapes import Batched, ByTurn, Mix, batched, by_turn, mix
-from superfarmer_math.strategies.simple import dogs_first, never_exchange, one_of_each_first
+from superfarmer_math.strategies.simple import dogs_first, ladder, never_exchange, one_of_each_first
 
 __all__ = [
     "READY",
@@ -27,6 +27,7 @@ __all__ = [
     "dogs_first",
     "first_legal",
     "horses_only",
+    "ladder",
     "mix",
     "never_exchange",
     "one_of_each_first",
@@ -43,6 +44,7 @@ READY: Mapping[str, Callable[[Herd], Exchange | None]] = MappingProxyType(
             rabbit_farm,
             sheep_first,
             horses_only,
+            ladder,
             dogs_first,
             one_of_each_first,
             never_exchange,

@@ -29,6 +29,7 @@ from superfarmer_math.model.answers import (
 )
 from superfarmer_math.model.herds import Herds, as_herds
 from superfarmer_math.solver.deadline import Deadline
+from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.support.arrays import Floats, Integers
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput
@@ -38,8 +39,6 @@ Answer = Exchange | Herd | Literal[False] | Mapping[Any, Any] | None
 
 Joker = Callable[[Herd, str, str], str | None]
 """From a herd and the two faces to the species that the badger counts as, or None."""
-
-_HERDS_AT_ONCE = 32_768
 
 
 class Shaped:
@@ -207,24 +206,13 @@ class Policy:
 
     def _answers(self, part: int, herds: Herds, turn: int) -> tuple[Objects, dict[int, Lottery]]:
         """(n,) exchanges, and by place the lotteries of the herds that have no single one."""
-        strategy, answers = self._in_turn(part, turn), np.empty(len(herds), object)
-        lotteries: dict[int, Lottery] = {}
-        for first in range(0, len(herds), _HERDS_AT_ONCE):
-            some = herds[first : first + _HERDS_AT_ONCE]
-            try:
-                found = strategy._exchanges(some) if isinstance(strategy, Shaped) else None
-            except Unplayable as fault:
-                raise Unplayable(first + fault.place, fault.cause, fault.raised) from None
-            if found is None:
-                found = self._one_by_one(strategy, some, first, lotteries)
-            answers[first : first + len(some)] = found
-        return answers, lotteries
-
-    def _one_by_one(
-        self, strategy: Any, herds: Herds, first: int, lotteries: dict[int, Lottery]
-    ) -> Objects:
-        """Calls the strategy for each herd, and adds to `lotteries`, at places from `first`."""
+        strategy = self._in_turn(part, turn)
+        if isinstance(strategy, Shaped) and (found := strategy._exchanges(herds)) is not None:
+            return found, {}
+        if isinstance(strategy, Solution) and strategy.rules == self.rules:
+            return as_objects(values_of(strategy).best_exchanges(herds)), {}
         answers: list[Exchange | None] = []
+        lotteries: dict[int, Lottery] = {}
         # Equal exchanges are kept as one object, and an object that was met needs no reading.
         kept: dict[Exchange | None, Exchange | None] = {None: None}
         met = {id(None)}
@@ -232,14 +220,14 @@ class Policy:
             try:
                 answer = strategy(herd)
             except Exception as cause:
-                raise Unplayable(first + len(answers), cause, raised=True) from None
+                raise Unplayable(len(answers), cause, raised=True) from None
             if id(answer) not in met:
                 try:
                     answer = read_answer(self.rules, herd, answer)
                 except BadInput as cause:
-                    raise Unplayable(first + len(answers), cause, raised=False) from None
+                    raise Unplayable(len(answers), cause, raised=False) from None
                 if isinstance(answer, dict):
-                    lotteries[first + len(answers)], answer = answer, None
+                    lotteries[len(answers)], answer = answer, None
                 met.add(id(answer := kept.setdefault(answer, answer)))
             answers.append(answer)
-        return as_objects(answers)
+        return as_objects(answers), lotteries

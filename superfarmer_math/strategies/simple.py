@@ -1,6 +1,6 @@
-"""Strategies of one idea each: no exchanges, one of each animal first, and dogs first.
+"""Strategies of one idea each: no exchanges, one of each first, dogs first, and the ladder.
 
-The numbers of rabbits were tuned on a coarse grid.
+The numbers of rabbits that are kept were tuned on a coarse grid.
 """
 
 from superfarmer_math.game.exchange import Exchange
@@ -12,6 +12,19 @@ from superfarmer_math.strategies.ready import RULES, Ready, swap
 _KEEPING = {rabbits: RULES.goal.replace(rabbit=rabbits) for rabbits in (6, 12, 24)}
 _PIG_FOR_RABBITS = swap("1 pig", "12 rabbits")
 _SHEEP_FOR_RABBITS = swap("1 sheep", "6 rabbits")
+_RUNGS = tuple(
+    map(
+        Exchange.parse,
+        [
+            "2 cows for 1 horse",
+            "1 cow for 1 big dog",
+            "3 pigs for 1 cow",
+            "2 sheep for 1 pig",
+            "1 sheep for 1 small dog",
+            "6 rabbits for 1 sheep",
+        ],
+    )
+)
 
 
 @Ready
@@ -39,6 +52,25 @@ def dogs_first(herd: Herd) -> Exchange | None:
         or (None if herd.big_dog else buy(RULES, herd, "big_dog", keep=_KEEPING[12]))
         or _cheapest_missing(herd, _KEEPING[24])
         or (_spare_for_rabbits(herd) if herd.rabbit < 24 else None)
+    )
+
+
+@Ready
+def ladder(herd: Herd) -> Exchange | None:
+    """Climb the printed rates one rung at a time, and keep one of each kind.
+
+    It is the computer player of a public app, restated. It lets animals pile up.
+    """
+    horse, big_dog, cow, pig, small_dog, sheep = _RUNGS
+    return first_legal(
+        RULES,
+        herd,
+        herd.cow >= 3 and horse,
+        herd.cow >= 2 and not herd.big_dog and big_dog,
+        herd.pig >= 4 and cow,
+        herd.sheep >= 3 and pig,
+        herd.sheep >= 2 and not herd.small_dog and small_dog,
+        herd.rabbit >= 7 and sheep,
     )
 
 
