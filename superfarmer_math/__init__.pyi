@@ -6,8 +6,11 @@ from . import strategies as strategies
 from . import table as table
 from .chain.distribution import TurnDistribution as TurnDistribution
 from .chain.exact_number import ExactNumber as ExactNumber
+from .chain.graph import WinningGame as WinningGame
 from .chain.law import LawOfTurns as LawOfTurns
+from .chain.markov import Losses as Losses
 from .chain.markov import MarkovChain as MarkovChain
+from .chain.markov import Visits as Visits
 from .game.exchange import Exchange as Exchange
 from .game.herd import Herd as Herd
 from .game.herd import HerdLike as HerdLike
@@ -17,6 +20,7 @@ from .game.rules import Setting as Setting
 from .game.turn import Turn as Turn
 from .judging.evaluation import Evaluation as Evaluation
 from .judging.evaluation import evaluate as evaluate
+from .judging.mistakes import Mistake as Mistake
 from .model.array_checks import HerdsLike as HerdsLike
 from .model.model import Model as Model
 from .racing.race import Race as Race
