@@ -1,5 +1,6 @@
 """Tables of results and long lists: at the prompt, in a notebook and in pandas."""
 
+import dataclasses
 import html
 import pickle
 import sys
@@ -86,7 +87,7 @@ def test_a_long_list_is_short_at_the_prompt_and_else_a_list():
 def test_rules_show_every_keyword(rules):
     settings = dict(rules.describe())
     assert sf.Rules(**settings) == rules
-    assert settings.keys() == rules.__getstate__().keys()
+    assert settings.keys() == {field.name for field in dataclasses.fields(rules)}
     for shown in repr(rules.describe()), html.unescape(rules._repr_html_()):
         assert all(keyword in shown for keyword in settings)
         assert str(rules.stock) in shown

@@ -33,8 +33,31 @@ def drn(rules: Rules, path: str | os.PathLike[str]) -> None:
     """Write the solo game as a Markov decision process in Storm's DRN format.
 
     `R{"turns"}min=? [F "won"]` is then the best expected turns. Probabilities are exact
-    fractions. A herd keeps all its choices, unless one of them wins at once. Raises `TooLarge`
-    past 2 million herds, 5 billion pairs of a herd and an exchange, or 500 of one animal.
+    fractions. A herd keeps all its choices, unless one of them wins at once.
+
+    Parameters
+    ----------
+    rules : Rules
+        The game.
+    path : str or path
+        The file to write. An old one is replaced only once the new one is whole.
+
+    Raises
+    ------
+    TooLarge
+        Past 2 million herds, 5 billion pairs of a herd and an exchange, or 500 of one animal.
+    BadInput
+        If the file cannot be written.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "game.drn")
+    ...     sf.export.drn(sf.Rules(stock="2 rabbits", goal="2 rabbits"), path)
+    ...     print(path.read_text().splitlines()[1])
+    @type: MDP
     """
     rules = as_rules(rules)
     _refuse_large(rules)
@@ -43,7 +66,7 @@ def drn(rules: Rules, path: str | os.PathLike[str]) -> None:
         file.write(_header(rules, 0, 0))
         for text in process.states():
             file.write(text)
-        file.seek(0)  # The totals are known only now.
+        file.seek(0)  # The sizes are known only now.
         file.write(_header(rules, process.state_count, process.choice_count))
 
 
@@ -69,11 +92,11 @@ def _shape(rules: Rules) -> tuple[int, ...]:
 
 def _header(rules: Rules, states: int, choices: int) -> str:
     """Always of the same length, so that it can be written over."""
-    totals = f"@nr_states\n{states}\n@nr_choices\n{choices}\n"
+    sizes = f"@nr_states\n{states}\n@nr_choices\n{choices}\n"
     return (
-        f"// Superfarmer, one player: {rules!r}{' ' * (50 - len(totals))}\n"
+        f"// Superfarmer, one player: {rules!r}{' ' * (50 - len(sizes))}\n"
         "@type: MDP\n@parameters\n\n@reward_models\nturns\n"
-        f"{totals}@model\n"
+        f"{sizes}@model\n"
     )
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from superfarmer_math.game.herd import Counts, Herd, as_herd, from_counts
+from superfarmer_math.game.herd import Counts, Herd, HerdLike, as_herd, from_counts
 from superfarmer_math.game.herd_text import read_sides
 from superfarmer_math.game.rates import prices
 from superfarmer_math.game.words import ANIMALS, DOGS, spoken
@@ -29,7 +29,7 @@ class Exchange:
 
     Parameters
     ----------
-    give, get : Herd, str or mapping
+    give, get : HerdLike
         The two sides. Whether the exchange is legal is for `Rules` to say.
 
     Examples
@@ -41,6 +41,10 @@ class Exchange:
 
     give: Herd
     get: Herd
+
+    if TYPE_CHECKING:  # The sides may be given as text, but they are always kept as herds.
+
+        def __init__(self, give: HerdLike, get: HerdLike) -> None: ...
 
     def __post_init__(self) -> None:
         if type(self.give) is not Herd or type(self.get) is not Herd:
@@ -55,7 +59,7 @@ class Exchange:
         ----------
         text : str
             What is given, "for" or "->", and what is got. It may begin with a verb such as
-            "trade" or "sell". After "buy", what is got comes first.
+            "trade" or "sell". After "buy", what is got comes first. It may be Polish or Danish.
 
         Returns
         -------
@@ -184,7 +188,7 @@ def _fault_of_listing(rules: Rules, exchange: Exchange) -> str | None:
     if part := next((each for each in factors if factor % each == 0), None):
         multiple = f"is {factor // part} times {times(part, basic)}"
         return None if rules.multiples else f"{multiple}, and these rules have multiples=False."
-    if Exchange(exchange.get, exchange.give) in _basic_exchanges(rules):
+    if factor in _listed_factors(rules).get(Exchange(basic.get, basic.give), []):
         return "is listed only the other way round, and a listed exchange holds in one direction."
     listed = "; ".join(map(str, rules.exchanges[:_QUOTED])) or "none"
     more = f"; and {len(rules.exchanges) - _QUOTED:,} more" if rules.exchanges[_QUOTED:] else ""

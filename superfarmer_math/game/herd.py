@@ -22,11 +22,26 @@ _POSITION = {piece: position for position, piece in enumerate(PIECES)}
 class Herd:
     """An immutable count of each animal, and of the badger.
 
-    Herds sort as their `counts` do, by rabbits first. To ask whether one has all that another
-    has, use `holds`.
+    Herds add and subtract. They sort as their `counts` do, by rabbits first: to ask whether one
+    has all that another has, use `holds`.
 
-    >>> herd = Herd(rabbit=6, pig=1)
-    >>> print(herd + Herd.parse("2 Small Dogs"))
+    Parameters
+    ----------
+    rabbit, sheep, pig, cow, horse, small_dog, big_dog : int, default 0
+        How many of each.
+    badger : {0, 1}
+        Whether it holds the badger.
+
+    Raises
+    ------
+    BadInput
+        If a count is negative or not whole, or an animal is unknown.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> herd = sf.Herd(rabbit=6, pig=1)
+    >>> print(herd + "2 small dogs")
     6 rabbits, 1 pig, 2 small dogs
     >>> herd.rabbit, herd["pig"]
     (6, 1)
@@ -64,7 +79,28 @@ class Herd:
 
     @classmethod
     def parse(cls, text: str) -> Herd:
-        """Read "6 rabbits and 1 pig", "rabbit=6; small_dog=1", "a horse" or "nothing"."""
+        """Read a herd in English, Polish or Danish.
+
+        Parameters
+        ----------
+        text : str
+            Such as "6 rabbits and 1 pig", "rabbit=6; small_dog=1", "a horse" or "nothing".
+
+        Returns
+        -------
+        Herd
+
+        Raises
+        ------
+        BadInput
+            If the text has no meaning, or more than one.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.Herd.parse("6 królików, 2 owce i 1 świnia")
+        Herd(rabbit=6, sheep=2, pig=1)
+        """
         return cls(**read_counts(text))
 
     @property
@@ -74,46 +110,102 @@ class Herd:
 
     @property
     def rabbit(self) -> int:
+        """The number of rabbits."""
         return self._counts[0]
 
     @property
     def sheep(self) -> int:
+        """The number of sheep."""
         return self._counts[1]
 
     @property
     def pig(self) -> int:
+        """The number of pigs."""
         return self._counts[2]
 
     @property
     def cow(self) -> int:
+        """The number of cows."""
         return self._counts[3]
 
     @property
     def horse(self) -> int:
+        """The number of horses."""
         return self._counts[4]
 
     @property
     def small_dog(self) -> int:
+        """The number of small dogs."""
         return self._counts[5]
 
     @property
     def big_dog(self) -> int:
+        """The number of big dogs."""
         return self._counts[6]
 
     @property
     def badger(self) -> int:
+        """1 if the herd holds the badger, or else 0."""
         return self._counts[7]
 
     def to_dict(self) -> dict[str, int]:
-        """The pieces that are held, with their counts."""
+        """The pieces that are held, with their counts.
+
+        Returns
+        -------
+        dict of str to int
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.Herd(rabbit=6, pig=1).to_dict()
+        {'rabbit': 6, 'pig': 1}
+        """
         return {piece: count for piece, count in zip(PIECES, self._counts, strict=True) if count}
 
     def replace(self, **counts: int) -> Herd:
-        """This herd with the named counts changed."""
+        """This herd with some counts changed.
+
+        Parameters
+        ----------
+        **counts : int
+            The new counts, as `Herd` takes them.
+
+        Returns
+        -------
+        Herd
+
+        Raises
+        ------
+        BadInput
+            As `Herd` does.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.Herd(rabbit=6, pig=1).replace(rabbit=0)
+        Herd(pig=1)
+        """
         return Herd(**{**self.to_dict(), **counts})
 
     def holds(self, other: HerdLike) -> bool:
-        """Whether this herd has at least as many of everything as `other`."""
+        """Whether this herd has at least as many of everything as another.
+
+        Parameters
+        ----------
+        other : HerdLike
+            The herd to look for in this one.
+
+        Returns
+        -------
+        bool
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.Herd(rabbit=6, pig=1).holds("2 pigs")
+        False
+        """
         try:  # Costs a Herd nothing, where a test of the type would slow every simulated turn.
             return all(map(operator.ge, self._counts, other._counts))  # type: ignore[union-attr]
         except AttributeError:
@@ -163,6 +255,8 @@ class Herd:
 
 
 HerdLike = Herd | str | Mapping[str, int]
+"""A herd, a text that `Herd.parse` reads, or a mapping from animal to count."""
+
 NOTHING = Herd()
 UNLIMITED: Counts = (1 << 40,) * len(PIECES)
 """A stock that never runs short."""

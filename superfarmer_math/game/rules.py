@@ -46,8 +46,8 @@ MAX_OUTCOMES = 1_000_000
 _JUST_ROLLED: ContextVar[roll.Dice | None] = ContextVar("just_rolled", default=None)
 
 
-class Keywords(TypedDict, total=False):
-    """What `Rules(...)` and `Rules.replace` take."""
+class RulesKeywords(TypedDict, total=False):
+    """The keywords of `Rules` and of `Rules.replace`, for type checkers."""
 
     stock: HerdLike
     start: HerdLike
@@ -68,7 +68,15 @@ class Keywords(TypedDict, total=False):
 
 
 class Setting(NamedTuple):
-    """A keyword of `Rules` and its value."""
+    """One rule: a row of `Rules.describe`.
+
+    Attributes
+    ----------
+    keyword : str
+        A keyword of `Rules`.
+    value : object
+        Its value in these rules.
+    """
 
     keyword: str
     value: Any
@@ -98,12 +106,58 @@ class Roll(NamedTuple):
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Rules:
-    """The classic rules, changed by any of the fields below as keywords.
+    """One game: the classic rules, changed by any of these keywords.
 
-    A mapping for `stock` or `worth` changes only the animals it names. A `Herd`, a die, a start
-    or a goal replaces the whole. In the methods, `others` is all that the other players hold.
+    Rules are immutable and can be hashed. Each keyword is also an attribute.
 
-    >>> Rules(stock={"horse": 4}).after_roll(Herd(rabbit=6, pig=1), "rabbit", "pig")
+    Parameters
+    ----------
+    stock : HerdLike
+        The animals in the box. A mapping changes only those that it names.
+    start : HerdLike, default nothing
+        What each player begins with.
+    goal : HerdLike, default one of each species
+        A player wins on holding at least this.
+    worth : mapping of str to int
+        Each animal's worth in exchanges. It changes only those that it names.
+    blue_die, orange_die : mapping of str to int
+        A whole die: how many sides show each face.
+    fox_leaves : int, default 0
+        The rabbits that survive the fox.
+    wolf_spares : iterable of str, default horse and small dog
+        The animals that survive the wolf.
+    predator_order : {"attack_first", "breed_first", "attack_only"}
+        Whether the other die breeds after a predator's attack, before it, or not at all.
+    doubles : {"pairs", "single"}
+        Whether a double breeds by pairs as any roll does, or gives exactly one animal.
+    short_exchanges : bool, default True
+        Whether a player may ask for more than the stock has, and lose the rest.
+    spend_dogs : bool, default True
+        Whether a dog may be given in an exchange.
+    badger : bool, default False
+        Whether a player who loses animals gets the badger, a joker for the next turn.
+    joker : {"anywhere", "pairs"}
+        Whether the joker may also fill the winning set, or counts in the pairs only.
+    exchanges : {"rulebook", "one_kind", "printed"} or iterable of Exchange or str
+        One animal against any mix of its worth, against one other kind, or at the six rates on
+        the board. A list allows just its exchanges, as written and whatever their worth.
+    multiples : bool, default False
+        Whether the turn's exchange may be a whole multiple of one, as 12 rabbits for 2 sheep.
+
+    Attributes
+    ----------
+    PRESETS : tuple of str
+        The names that `preset` takes.
+
+    Raises
+    ------
+    BadInput
+        If a keyword is unknown, its value is impossible, or two contradict each other.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> sf.Rules(stock={"horse": 4}).after_roll("6 rabbits, 1 pig", "rabbit", "pig")
     Herd(rabbit=9, pig=2)
     """
 
@@ -126,21 +180,79 @@ class Rules:
 
     PRESETS: ClassVar[tuple[str, ...]] = tuple(PRESETS)
 
-    def __init__(self, **changes: Unpack[Keywords]) -> None:
+    def __init__(self, **changes: Unpack[RulesKeywords]) -> None:
         vars(self).update(settled(CLASSIC, changes))
 
     @classmethod
     def preset(cls, name: str) -> Rules:
-        """An edition: "classic", "dynamic", "badger" or "badger_fast"."""
+        """A published edition.
+
+        Parameters
+        ----------
+        name : {"classic", "dynamic", "badger", "badger_fast"}
+            The edition.
+
+        Returns
+        -------
+        Rules
+
+        Raises
+        ------
+        BadInput
+            If there is no such edition.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.Rules.preset("dynamic").start
+        Herd(rabbit=1)
+        """
         return cls(**PRESETS[read_name(name, PRESETS, "preset")])
 
     @classmethod
     def from_file(cls, path: str | os.PathLike[str]) -> Rules:
-        """The rules in a TOML file."""
+        """Read a rules file.
+
+        Parameters
+        ----------
+        path : str or path
+            A TOML file with any keywords of `Rules`, and optionally `version` and `preset`.
+
+        Returns
+        -------
+        Rules
+
+        Raises
+        ------
+        BadInput
+            If the file cannot be read, is of a newer version or holds a mistake.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> import pathlib, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "house.toml")
+        ...     _ = path.write_text('exchanges = "printed"')
+        ...     sf.Rules.from_file(path)
+        Rules(exchanges='printed')
+        """
         return cls(**rules_file.read(path))
 
     def to_toml(self) -> str:
-        """The text of a rules file that `from_file` reads back as these rules."""
+        """The text of a rules file that `from_file` reads back as these rules.
+
+        Returns
+        -------
+        str
+            Of format version 1, unless `exchanges` or `multiples` needs version 2.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.Rules().to_toml().splitlines()[:2]
+        ['version = 1', 'fox_leaves = 0']
+        """
         return rules_file.written(settings_of(self))
 
     def describe(self) -> Listing[Setting]:
@@ -148,46 +260,173 @@ class Rules:
 
         Returns
         -------
-        Listing
+        Listing of Setting
             A table of `keyword` and `value`, with a row for each keyword of `Rules`.
 
         Examples
         --------
-        >>> Rules.preset("dynamic").describe()[1]
+        >>> import superfarmer_math as sf
+        >>> sf.Rules.preset("dynamic").describe()[1]
         Setting(keyword='start', value=Herd(rabbit=1))
         """
         return Listing(
             map(Setting._make, settings_of(self).items()), repr(self), shown=len(KEYWORDS)
         )
 
-    def replace(self, **changes: Unpack[Keywords]) -> Rules:
-        """These rules with some keywords changed."""
+    def replace(self, **changes: Unpack[RulesKeywords]) -> Rules:
+        """These rules with some keywords changed.
+
+        Parameters
+        ----------
+        **changes
+            Keywords of `Rules`.
+
+        Returns
+        -------
+        Rules
+
+        Raises
+        ------
+        BadInput
+            As `Rules` does.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.Rules(multiples=True).replace(fox_leaves=1)
+        Rules(fox_leaves=1, multiples=True)
+        """
         return Rules(**settled(settings_of(self), changes))
 
-    def worth_of(self, herd: Herd) -> int:
-        """A herd's total worth, dogs included."""
+    def worth_of(self, herd: HerdLike) -> int:
+        """A herd's total worth, dogs included.
+
+        Parameters
+        ----------
+        herd : HerdLike
+            What the player holds.
+
+        Returns
+        -------
+        int
+            In rabbits, unless `worth` says otherwise.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.Rules().worth_of("1 cow, 1 small dog")
+        42
+        """
         return sum(map(operator.mul, as_herd(herd).counts, self._worths))
 
     def has_won(self, herd: HerdLike) -> bool:
-        """Whether the herd holds the goal."""
+        """Whether a herd holds the goal.
+
+        Parameters
+        ----------
+        herd : HerdLike
+            What the player holds.
+
+        Returns
+        -------
+        bool
+            The joker is not counted: see `wins_with_joker`.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.Rules().has_won(sf.Herd(1, 1, 1, 1, 1))
+        True
+        """
         return as_herd(herd).holds(self.goal)
 
     def wins_with_joker(self, herd: HerdLike) -> bool:
-        """Whether the herd holds the badger, and it can fill the one gap in the goal."""
+        """Whether a herd holds the badger, and it can fill the one gap in the goal.
+
+        Parameters
+        ----------
+        herd : HerdLike
+            What the player holds.
+
+        Returns
+        -------
+        bool
+            False for a herd that has won without it.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.Rules.preset("badger").wins_with_joker(sf.Herd(1, 1, 1, 1, badger=1))
+        True
+        """
         herd = as_herd(herd)
         return bool(herd.badger and turn.begin(self, herd).fills)
 
-    def legal_exchanges(self, herd: HerdLike, *, others: Herd = NOTHING) -> list[Exchange]:
-        """Every exchange that the player may make with the stock, the simplest first."""
+    def legal_exchanges(self, herd: HerdLike, *, others: HerdLike = NOTHING) -> list[Exchange]:
+        """Every exchange that a player may make with the stock.
+
+        Parameters
+        ----------
+        herd : HerdLike
+            What the player holds.
+        others : HerdLike, optional
+            All that the other players hold, which the stock then lacks.
+
+        Returns
+        -------
+        list of Exchange
+            The simplest first. To make none is always legal, and is not listed.
+
+        Raises
+        ------
+        BadInput
+            If the herds hold more than the stock.
+        TooLarge
+            If the worths or the multiples make too many exchanges to list.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> print(*sf.Rules().legal_exchanges("6 rabbits"), sep="; ")
+        6 rabbits for 1 sheep; 6 rabbits for 1 small dog
+        """
         herd = as_herd(herd)
         supply = supply_for(self, herd, others)
         candidates = all_exchanges(self)
         return ShortList(e for e in candidates if is_affordable(self, herd, e, supply))
 
     def after_exchange(
-        self, herd: HerdLike, exchange: Exchange | None, *, others: Herd = NOTHING
+        self, herd: HerdLike, exchange: Exchange | None, *, others: HerdLike = NOTHING
     ) -> Herd:
-        """The herd after an exchange with the stock, or after none. Raises `IllegalExchange`."""
+        """The herd after an exchange with the stock.
+
+        Parameters
+        ----------
+        herd : HerdLike
+            What the player holds.
+        exchange : Exchange or None
+            None is no exchange.
+        others : HerdLike, optional
+            All that the other players hold, which the stock then lacks.
+
+        Returns
+        -------
+        Herd
+            With as much of what was asked for as the stock has.
+
+        Raises
+        ------
+        IllegalExchange
+            If the exchange breaks a rule, which the message names.
+        BadInput
+            If the herds hold more than the stock.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.Rules().after_exchange("7 rabbits", sf.Exchange.parse("6 rabbits for a sheep"))
+        Herd(rabbit=1, sheep=1)
+        """
         herd = as_herd(herd)
         supply = supply_for(self, herd, others)
         if exchange is None:
@@ -205,9 +444,37 @@ class Rules:
         orange: str,
         *,
         joker: str | None = None,
-        others: Herd = NOTHING,
+        others: HerdLike = NOTHING,
     ) -> Herd:
-        """The herd after two faces. `joker` is the species that the badger counts as in pairs."""
+        """The herd after a roll of both dice.
+
+        Parameters
+        ----------
+        herd : HerdLike
+            What the player holds.
+        blue, orange : str
+            The two faces, in either order.
+        joker : str, optional
+            The species shown that the badger counts as in the pairs.
+        others : HerdLike, optional
+            All that the other players hold, which the stock then lacks.
+
+        Returns
+        -------
+        Herd
+
+        Raises
+        ------
+        BadInput
+            If the dice cannot show these faces, the joker cannot be used so, or the herds hold
+            more than the stock.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.Rules().after_roll("6 rabbits, 1 pig", "pig", "fox")
+        Herd(pig=2)
+        """
         herd, dice = as_herd(herd), read_dice(self, blue, orange)
         box = box_for(self, herd, others)
         return roll.rolled(self, herd, dice, read_joker(herd, dice, joker), box.counts).herd
@@ -246,10 +513,10 @@ class Rules:
 
         Parameters
         ----------
-        herd : Herd, str or mapping, optional
+        herd : HerdLike, optional
             The herd that rolls. By default the start.
-        others : Herd, str or mapping, optional
-            All that the other players hold.
+        others : HerdLike, optional
+            All that the other players hold, which the stock then lacks.
 
         Returns
         -------
@@ -282,8 +549,32 @@ class Rules:
         )
         return Listing(rows, f"A roll with {herd}", shown=len(ways))
 
-    def roll_outcomes(self, herd: HerdLike, *, others: Herd = NOTHING) -> dict[Herd, Fraction]:
-        """Each herd that a roll can leave, with its exact probability. The joker is not used."""
+    def roll_outcomes(self, herd: HerdLike, *, others: HerdLike = NOTHING) -> dict[Herd, Fraction]:
+        """Each herd that a roll can leave, and how likely it is. The joker is not used.
+
+        Parameters
+        ----------
+        herd : HerdLike
+            What the player holds.
+        others : HerdLike, optional
+            All that the other players hold, which the stock then lacks.
+
+        Returns
+        -------
+        dict of Herd to Fraction
+            The likeliest first.
+
+        Raises
+        ------
+        BadInput
+            If the herds hold more than the stock.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.Rules().roll_outcomes("nothing")[sf.Herd(rabbit=1)]
+        Fraction(1, 4)
+        """
         ways: Counter[Herd] = Counter()
         for row in self.rolls(as_herd(herd), others=others):
             ways[row.after] += row.ways
@@ -328,6 +619,7 @@ class Rules:
 
 
 def settings_of(rules: Rules) -> dict[str, Any]:
+    """Each keyword of `Rules` with its value."""
     return {keyword: getattr(rules, keyword) for keyword in KEYWORDS}
 
 

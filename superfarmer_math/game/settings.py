@@ -30,7 +30,21 @@ ADDED_IN = {"exchanges": 2, "multiples": 2}
 
 
 class Numbers(Mapping[str, int]):
-    """An immutable mapping from name to number: the worths, or a die. `|` gives a dict."""
+    """An immutable mapping from name to number: the `worth` of `Rules`, or one of its dice.
+
+    With `|` it gives a dict, as a dict would.
+
+    Parameters
+    ----------
+    numbers : mapping of str to int
+        Its content.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> sf.Rules().blue_die | {"wolf": 2}
+    {'rabbit': 6, 'sheep': 3, 'pig': 1, 'cow': 1, 'wolf': 2}
+    """
 
     def __init__(self, numbers: Mapping[str, int]) -> None:
         self._numbers = dict(numbers)

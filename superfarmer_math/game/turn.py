@@ -106,9 +106,22 @@ def default_joker(rules: Rules, herd: Herd, dice: Dice, box: Herd) -> str | None
 
 
 class Turn(NamedTuple):
-    """A solo turn as it would be told.
+    """A solo turn as it would be told. `print` tells it.
 
-    `dice` is None when the turn is won before the roll; `joker` is what the badger stood for.
+    Attributes
+    ----------
+    turn : int
+        Its number, from 1.
+    herd : Herd
+        What the player held as it began.
+    exchange : Exchange or None
+        The exchange made.
+    dice : tuple of str, or None
+        The blue and the orange face. None if the turn is won before the roll.
+    joker : str or None
+        The species that the badger stood for.
+    after : Herd
+        What the player held as it ended.
     """
 
     turn: int

@@ -132,7 +132,7 @@ def _typed(cell: str) -> set[str]:
 @functools.cache
 def names() -> dict[str, str]:
     """The library's name for each noun, under the noun's letters. "dog" is one of no size."""
-    found = {}
+    found: dict[str, str] = {}
     for language in LANGUAGES:
         found |= {form: noun for noun in _NOUNS for form in _typed(WORDS[noun][language])}
         for size in _SIZES:

@@ -31,9 +31,11 @@ class Restriction(NamedTuple):
 
     @classmethod
     def of(cls, never_get: Iterable[str], never_give: Iterable[str]) -> "Restriction":
+        """From names as a user gave them."""
         return cls(*(read_names(names, ANIMALS, "animal") for names in (never_get, never_give)))
 
     def allows(self, exchange: Exchange) -> bool:
+        """Whether an exchange keeps to it."""
         return not (
             any(exchange.get[animal] for animal in self.never_get)
             or any(exchange.give[animal] for animal in self.never_give)

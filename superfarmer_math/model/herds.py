@@ -22,10 +22,12 @@ _ALWAYS_TABLED, _LARGEST_TABLED = 64, 1023
 
 
 def as_array(*herds: Herd) -> Herds:
+    """(n, 8): the counts of these herds."""
     return np.array([herd.counts for herd in herds], np.int64).reshape(-1, len(PIECES))
 
 
 def as_herds(herds: Herds) -> list[Herd]:
+    """The herds of an (n, 8) array that the library made itself, and so needs no checking."""
     return list(map(from_counts, zip(*herds.T.tolist(), strict=True)))
 
 

@@ -12,6 +12,7 @@ MAX_ROLLED_FROM = 300_000_000
 
 
 def refuse_past(limit: int, size: int, what: str, remedy: str = "Use a smaller stock.") -> None:
+    """Raise `TooLarge` if `size`, a count of `what`, is past its limit."""
     if size > limit:
         raise TooLarge(
             f"These rules are too large to solve: they have {size:,} {what}, "
@@ -20,6 +21,7 @@ def refuse_past(limit: int, size: int, what: str, remedy: str = "Use a smaller s
 
 
 def refuse_exchanges(exchanges: int, rows: int, counts: int) -> None:
+    """Refuse to try so many exchanges on so many rows, or to table them for so many counts."""
     remedy = "Use a smaller stock, fewer exchanges, or worths that lie closer together."
     what = "pairs of an exchange and"
     refuse_past(MAX_ROW_EXCHANGES, exchanges * rows, f"{what} a herd without rabbits", remedy)

@@ -19,8 +19,6 @@ from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.rounding import ErrorBound
 
-Game = Rules | Solution | str
-
 _SHOWN_EXCHANGES = 3
 
 
@@ -49,7 +47,7 @@ class Compared(NamedTuple):
 
 
 def compare(
-    games: Iterable[Game] | Mapping[Any, Game],
+    games: Iterable[Rules | Solution | str] | Mapping[Any, Rules | Solution | str],
     *,
     threads: int | None = None,
     solver: Callable[[Rules], Solution] | None = None,
@@ -111,7 +109,7 @@ def compare(
     return Listing(rows, f"Expected turns under the best play, against {names[0]}")
 
 
-def _checked(game: Game, label: str = "") -> Rules | Solution:
+def _checked(game: Rules | Solution | str, label: str = "") -> Rules | Solution:
     """Refuses a bad game before any time goes into the others."""
     if isinstance(game, Solution):
         return game

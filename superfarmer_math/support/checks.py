@@ -29,6 +29,7 @@ def whole_number(value: object, what: str, least: int = 0, most: int | None = No
 
 
 def switch(value: object, name: str) -> bool:
+    """`value` as a plain bool, refusing anything but true and false."""
     if value not in (True, False):
         raise BadInput(f"{name} must be True or False, not {quoted(value)}.")
     return bool(value)

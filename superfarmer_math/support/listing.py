@@ -61,9 +61,27 @@ class OnDemand(Sequence[Row]):
 
 
 class Listing(Sequence[Row]):
-    """An immutable sequence of named tuples. A long one shows only its first rows.
+    """A table of results: an immutable sequence of named tuples.
 
-    `kind` is the class of the rows. A table that may be empty needs it to know its columns.
+    A long one shows only its first rows. A slice is a `Listing` too.
+
+    Parameters
+    ----------
+    rows : iterable of named tuples
+        All of one class, whose fields are the columns.
+    caption : str, optional
+        A line above the table.
+    kind : type, optional
+        The class of the rows. A table that may be empty needs it to know its columns.
+    shown : int, default 12
+        How many rows the prompt and a notebook show.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> rolls = sf.Rules().rolls()
+    >>> len(rolls), rolls[0].ways
+    (25, 36)
     """
 
     def __init__(
@@ -98,7 +116,26 @@ class Listing(Sequence[Row]):
         return tuple(self) == tuple(other)
 
     def to_text(self, rows: int | None = None) -> str:
-        """The first so many rows as aligned text, or all of them."""
+        """The table as aligned text.
+
+        Parameters
+        ----------
+        rows : int, optional
+            How many rows to show. By default all.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> print(sf.Rules().rolls().to_text(1))
+        A roll with nothing
+        blue    orange  ways  chance  after
+        rabbit  rabbit  36    1/4     1 rabbit
+        ... and 24 more
+        """
         grid = self._grid(rows)
         widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
         lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in grid]
@@ -119,8 +156,8 @@ class Listing(Sequence[Row]):
 
         Examples
         --------
-        >>> from superfarmer_math import Table
-        >>> list(Table(2).record.to_pandas().columns[:3])
+        >>> import superfarmer_math as sf
+        >>> list(sf.Table(2).record.to_pandas().columns[:3])
         ['turn', 'seat', 'herd']
         """
         try:
@@ -160,5 +197,6 @@ def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.2e}" if 0 < abs(value) < 1e-3 else f"{value:.4f}"
     if type(value) is tuple:
-        return ", ".join(map(_cell, value))
+        parts = list(map(_cell, value))
+        return ("; " if any("," in part for part in parts) else ", ").join(parts)
     return str(value)

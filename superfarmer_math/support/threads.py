@@ -79,6 +79,7 @@ class Held(Generic[Result]):
         self._thread.start()
 
     def result(self) -> Result:
+        """Wait for the call, and give its result or raise its error."""
         while not self._ready.wait(_POLL_SECONDS):
             pass
         if self._failures:
@@ -86,6 +87,7 @@ class Held(Generic[Result]):
         return self._results[0]
 
     def release(self) -> None:
+        """Let the thread drop the result and end."""
         atexit.unregister(self.release)
         self._released.set()
         if self._ready.is_set():
