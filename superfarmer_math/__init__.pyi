@@ -14,9 +14,12 @@ from .chain.markov import Visits as Visits
 from .game.exchange import Exchange as Exchange
 from .game.herd import Herd as Herd
 from .game.herd import HerdLike as HerdLike
+from .game.rules import Others as Others
 from .game.rules import Roll as Roll
 from .game.rules import Rules as Rules
+from .game.rules import RulesKeywords as RulesKeywords
 from .game.rules import Setting as Setting
+from .game.settings import Numbers as Numbers
 from .game.turn import Turn as Turn
 from .judging.evaluation import Evaluation as Evaluation
 from .judging.evaluation import evaluate as evaluate
