@@ -71,7 +71,8 @@ def exchange_steps(grid: Grid, table: ExchangeTable) -> ExchangeSteps:
     size = int(grid.sizes[RABBIT])
     rabbits = table.of_piece(RABBIT, size)
     order = np.flatnonzero((rabbits != ILLEGAL).any(axis=0))
-    order = order[np.argsort((rabbits[:, order] != ILLEGAL).argmax(axis=0), kind="stable")]
+    fewest = (rabbits[:, order] != ILLEGAL).argmax(axis=0)
+    order = order[np.lexsort((rabbits[fewest, order], fewest))]  # Like choices side by side.
     rabbits = rabbits[:, order]
     fewest = (rabbits != ILLEGAL).argmax(axis=0)
     stop = fewest + (rabbits != ILLEGAL).sum(axis=0)

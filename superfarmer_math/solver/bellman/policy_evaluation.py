@@ -1,19 +1,35 @@
-"""The expected turns of one fixed play, for the herds of the core.
+"""Policy evaluation: the expected turns of one fixed play, for the herds of the core.
 
-The unknowns are the herds that the play rolls from. Most can be met only once in a game, so they
-are peeled off and found by substitution. Only the few on or after a cycle need a linear solver.
+The unknowns are the means W after the roll, one for each herd that the play rolls from:
+
+    denominator * W[i] = gains[i] + sum over outcomes of weight * W[following[i, outcome]]
+
+and a herd's value is 1 + the W that its exchange leads to. Most unknowns can be met only once in a
+game, so they are peeled off and found by substitution. Only those on or after a cycle need a linear
+solver. Shared arguments:
+
+following   : (n, outcomes) the unknown that each outcome leads to; KNOWN if it has no term
+gains       : (n,)
+weights     : (outcomes,) whole numbers that sum to `denominator`, or to less if games leak away
+means       : (n,) W
 """
 
 import numpy as np
-from numpy import uint64 as at
+from numpy import uint64 as at  # An unsigned index spares numba's test for a negative one.
 from scipy import sparse
+from scipy.sparse import linalg
 
 from superfarmer_math.linalg.floats import solve_transient
 from superfarmer_math.solver.bellman.roll_kernels import KNOWN
 from superfarmer_math.solver.bellman.update import Bellman
 from superfarmer_math.support.arrays import Floats, Indices, Integers
-from superfarmer_math.support.compiling import kernel
+from superfarmer_math.support.compiling import inlined, kernel
 from superfarmer_math.support.threads import run_one
+
+_SWEEP_FROM = 250
+_REFINEMENTS, _KRYLOV_STEPS = 3, 40
+_NOISE = 12 * 2.0**-53
+"""A sweep that moves no value by more than this share of the largest has only rounding left."""
 
 
 class PolicyEvaluation:
@@ -21,8 +37,6 @@ class PolicyEvaluation:
 
     def __init__(self, bellman: Bellman, most_herds: int) -> None:
         self._bellman = bellman
-        self._used = np.zeros(len(bellman.rolling), bool)
-        self._numbers = np.empty(len(bellman.rolling), np.int32)
         self._labels = np.full(bellman.size, KNOWN, np.int32)
         self._following = np.empty((most_herds, len(bellman.rolls.weights)), np.int32)
 
@@ -35,54 +49,125 @@ class PolicyEvaluation:
         bellman = self._bellman
         cells, unknowns, following, gains = self._equations(herds, values)
         weights, denominator = bellman.rolls.weights, bellman.rolls.denominator / survival
-        rolling = bellman.rolling[cells]  # The last step's means are a good guess.
-        run_one(lambda: _solve(following, gains, weights, denominator, rolling))
-        values[herds] = (1 + np.maximum(rolling, 0))[unknowns]
+        means = bellman.rolling[cells]  # The last step's are a good guess.
+        run_one(lambda: _solve(following, gains, weights, denominator, means))
+        values[herds] = (1 + np.maximum(means, 0)).take(unknowns)
 
     def recurring(self, herds: Integers, values: Floats) -> Integers:
         """Those of `herds` that the play can meet on or after a cycle. It solves nothing."""
-        cells, unknowns, following, _ = self._equations(herds, values)
-        order, entries = np.empty(len(cells), np.int32), np.zeros(len(cells), np.int32)
-        run_one(lambda: _peel(following, entries, order))
-        return np.asarray(herds[entries[unknowns] > 0])
+        _, unknowns, following, _ = self._equations(herds, values)
+        return np.asarray(herds[run_one(lambda: _peel(following))[1][unknowns] > 0])
 
     def _equations(
         self, herds: Integers, values: Floats
     ) -> tuple[Integers, Indices, Indices, Floats]:
-        """The cells rolled from, each herd's number among them, and `roll_kernels.trace`."""
-        targets = self._bellman.chosen[herds]
-        self._used[targets] = True
-        cells = np.flatnonzero(self._used)
-        self._used[cells], self._numbers[cells] = False, np.arange(len(cells), dtype=np.int32)
-        self._labels[herds] = unknowns = self._numbers[targets]
+        """The cells rolled from, each herd's number among them, `following` and `gains`."""
+        bellman, labels = self._bellman, self._labels
+        cells, unknowns = run_one(
+            lambda: _number(herds, bellman.chosen, len(bellman.rolling), labels)
+        )
         following = self._following[: len(cells)]
-        gains = self._bellman.trace(cells, values, self._labels, following)
-        self._labels[herds] = KNOWN
+        gains = bellman.trace(cells, values, labels, following)
+        labels.fill(KNOWN)
         return cells, unknowns, following, gains
 
 
 def _solve(
-    following: Indices, gains: Floats, weights: Floats, denominator: float, rolling: Floats
+    following: Indices, gains: Floats, weights: Floats, denominator: float, means: Floats
 ) -> None:
-    order, entries = np.empty(len(gains), np.int32), np.zeros(len(gains), np.int32)
-    peeled = _peel(following, entries, order)
-    kept, numbers = np.flatnonzero(entries), np.empty(len(gains), np.int64)
-    numbers[kept] = np.arange(len(kept))
-    moves = _moves(following[kept], numbers, weights / denominator)
-    rolling[kept] = solve_transient(moves, gains[kept] / denominator, rolling[kept])
-    _substitute(following, gains, order[:peeled], weights, denominator, rolling)
+    """Turns `means` from a guess into the solution."""
+    order, entries = _peel(following)
+    kept = np.flatnonzero(entries)
+    kept = kept[np.argsort(means[kept], kind="stable")]  # A roll mostly leads to a lower mean.
+    system = _among(following, kept, entries), gains[kept], weights, denominator
+    found = _by_sweeps(*system, means[kept]) if len(kept) > _SWEEP_FROM else None
+    means[kept] = _by_matrix(*system, means[kept]) if found is None else found
+    _sweep(following, gains, weights, denominator, order[::-1].copy(), means)
 
 
-def _moves(following: Indices, numbers: Integers, chances: Floats) -> sparse.csr_array:
+def _by_sweeps(
+    following: Indices, gains: Floats, weights: Floats, denominator: float, means: Floats
+) -> Floats | None:
+    """The fixed point of a Gauss-Seidel sweep, by BiCGStab; None if that does not settle soon.
+
+    In rising order of the means, one sweep carries a value along a whole run of good rolls. Only
+    the setbacks are left to the Krylov steps, and they lead to few herds.
+    """
+    order, nothing = np.arange(len(gains), dtype=np.int32), np.zeros(len(gains))
+
+    def change(start: Floats, earned: Floats) -> Floats:
+        swept = start.copy()
+        _sweep(following, earned, weights, denominator, order, swept)
+        return np.subtract(swept, start, out=swept)
+
+    system = linalg.LinearOperator((len(gains),) * 2, lambda x: change(x, nothing), dtype=float)
+    with np.errstate(all="ignore"):
+        for rounds_left in range(_REFINEMENTS, -1, -1):
+            residual = change(means, gains)
+            size, noise = np.abs(residual).max(), _NOISE * np.abs(means).max()
+            if size <= noise < np.inf:
+                return means + residual
+            if not rounds_left or not size < np.inf:
+                break
+            enough = max(1e-12, noise / size / 99)
+            step, _ = linalg.bicgstab(system, residual / size, rtol=enough, maxiter=_KRYLOV_STEPS)
+            means = means - size * step
+    return None
+
+
+def _by_matrix(
+    following: Indices, gains: Floats, weights: Floats, denominator: float, means: Floats
+) -> Floats:
+    """The solution by the general solver, which copes with very slow games too."""
     unknown = following != KNOWN
     starts = np.concatenate([[0], np.cumsum(np.count_nonzero(unknown, axis=1))])
-    data = np.broadcast_to(chances, following.shape)[unknown], numbers[following[unknown]], starts
-    return sparse.csr_array(data, shape=(len(following), len(following)))
+    chances = np.broadcast_to(weights / denominator, following.shape)[unknown]
+    moves = sparse.csr_array((chances, following[unknown], starts), shape=(len(gains),) * 2)
+    return solve_transient(moves, gains / denominator, means)
 
 
 @kernel
-def _peel(following: Indices, entries: Indices, order: Indices) -> int:
-    """Kahn's ordering, blind to self-loops. What it cannot order is left with `entries`."""
+def _number(
+    herds: Integers, chosen: Indices, size: int, labels: Indices
+) -> tuple[Integers, Indices]:
+    """Numbers the cells that these n herds roll from, in rising order. One bit marks each cell.
+
+    Returns those cells, and (n,) each herd's number, which is also written into `labels`.
+
+    chosen, labels : (core,); `chosen` holds cells below `size`
+    """
+    marks, before = np.zeros(size // 64 + 1, np.uint64), np.zeros(size // 64 + 2, np.int32)
+    for herd in herds:
+        cell = at(chosen[at(herd)])
+        marks[cell >> at(6)] |= at(1) << (cell & at(63))
+    for word in range(len(marks)):
+        before[word + 1] = before[word] + _bit_count(marks[word])
+    cells, unknowns = np.empty(before[-1], np.int64), np.empty(len(herds), np.int32)
+    for index, herd in enumerate(herds):
+        cell = at(chosen[at(herd)])
+        lower = marks[cell >> at(6)] & ((at(1) << (cell & at(63))) - at(1))
+        number = before[cell >> at(6)] + _bit_count(lower)
+        cells[at(number)], unknowns[index], labels[at(herd)] = cell, number, number
+    return cells, unknowns
+
+
+@inlined
+def _bit_count(word: np.uint64) -> int:
+    """How many bits are on. The compiler makes this loop one instruction."""
+    count = 0
+    while word:
+        word, count = word & (word - at(1)), count + 1
+    return count
+
+
+@kernel
+def _peel(following: Indices) -> tuple[Indices, Indices]:
+    """Kahn's topological order, blind to self-loops: an unknown comes before those it leads to.
+
+    Returns the order, and (n,) how many ways lead into each unknown from those not in it. That is
+    positive just for the ones left out, which lie on or after a cycle.
+    """
+    order, entries = np.empty(len(following), np.int32), np.zeros(len(following), np.int32)
     for herd in range(len(following)):
         for outcome in range(following.shape[1]):
             after = following[herd, outcome]
@@ -104,24 +189,44 @@ def _peel(following: Indices, entries: Indices, order: Indices) -> int:
                 if entries[at(after)] == 0:
                     order[count] = after
                     count += 1
-    return count
+    return order[:count], entries
 
 
 @kernel
-def _substitute(
+def _among(following: Indices, kept: Integers, numbers: Indices) -> Indices:
+    """`following` for the `kept` unknowns alone, renumbered in their order. They lead to no other.
+
+    numbers : (n,) scratch
+    """
+    among = np.empty((len(kept), following.shape[1]), np.int32)
+    for number, herd in enumerate(kept):
+        numbers[at(herd)] = number
+    for number, herd in enumerate(kept):
+        for outcome in range(following.shape[1]):
+            after = following[at(herd), outcome]
+            among[number, outcome] = numbers[at(after)] if after >= 0 else KNOWN
+    return among
+
+
+@kernel
+def _sweep(
     following: Indices,
     gains: Floats,
-    order: Indices,
     weights: Floats,
     denominator: float,
-    rolling: Floats,
+    order: Indices,
+    means: Floats,
 ) -> None:
-    for index in range(len(order) - 1, -1, -1):
-        herd, total, leaving = order[index], gains[order[index]], denominator
+    """Solves each equation of `order` in turn for its own unknown: a Gauss-Seidel sweep.
+
+    Where each comes after all that it leads to, this is back substitution, and exact.
+    """
+    for herd in order:
+        total, leaving = gains[at(herd)], denominator
         for outcome in range(len(weights)):
             after = following[at(herd), outcome]
             if after == herd:
                 leaving -= weights[outcome]
             elif after >= 0:
-                total += weights[outcome] * rolling[at(after)]
-        rolling[at(herd)] = total / leaving
+                total += weights[outcome] * means[at(after)]
+        means[at(herd)] = total / leaving

@@ -110,6 +110,7 @@ def roll(
     sizes, _, badger_stride, wins_from = axes
     weights, denominator, first_case, keeps_joker, _, bred, reaches, loses_from = steps
     landed = np.empty(first_case[-1], np.int64)
+    one, cells = np.empty(len(weights)), np.empty(len(weights), np.int32)  # For a single herd.
     # By rabbits: the weighted sum so far, and the least over one outcome's uses of the joker.
     total, least = np.empty(sizes[0] + 1), np.empty(sizes[0] + 1)
     # The weight that lands near the goal, and that wins, as differences from one count of rabbits
@@ -119,6 +120,14 @@ def roll(
         row, asked = prefixes[number, 0], prefixes[number, 1]
         here, length = np.int64(rolled_from[row]), min(asked, wins_from[row])
         guard, badger = land(row, axes, steps, landed)
+        if wins_from[row] == 1 and not prize:  # Many rows have one unwon herd, and so no runs.
+            best_landings(0, guard, badger, landed, axes, steps, core, values, near, one, cells)
+            mean = 0.0
+            for outcome in range(len(weights)):
+                mean += weights[outcome] * one[outcome]
+            for rabbits in range(asked):
+                rolling[at(here + rabbits)] = 0.0 if rabbits else mean / denominator
+            continue
         for rabbits in range(length + 1):
             total[rabbits], near_steps[rabbits], least[rabbits] = 0.0, 0.0, np.inf
         for outcome in range(len(weights)):
