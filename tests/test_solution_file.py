@@ -128,7 +128,7 @@ def test_a_file_cut_short_or_with_a_flipped_bit_is_refused_or_unharmed(saved):
         ({"rules": "tax = 1"}, "Its rules: .*tax"),
         ({"rules": SMALL.to_toml()}, "'core' is int32 of shape"),
         ({"values": [4.0]}, "'values' is float64 of shape"),
-        ({"values": [np.nan] * 3}, "cannot be expected turns"),
+        ({"values": [np.nan] * 2}, "cannot be expected turns"),
         ({"slack": 1.0}, "cannot be expected turns or their error"),
         ({"core": [0, 5, 4]}, "do not fit the stock"),
         ({"core": [0, 4, 4]}, "do not fit the stock"),
