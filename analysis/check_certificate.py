@@ -1,0 +1,197 @@
+"""Checks a saved solution with numpy alone:  python check_certificate.py FILE
+
+The file claims v(herd), the least expected turns. One turn by the rules below, with every exchange
+and every roll, makes Tv of it. If |Tv - v| <= d < 1 for every herd that has not won, the optimum
+lies between v / (1 + d) and v / (1 - d). docs/certificate.md has the proof and the file's layout.
+`herds` is always (8, n): a row of counts for each of PIECES, and a column for each herd.
+"""
+
+import itertools
+import math
+import sys
+import tomllib
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any, NoReturn
+
+import numpy as np
+
+Array = np.ndarray[Any, Any]
+PIECES = ["rabbit", "sheep", "pig", "cow", "horse", "small_dog", "big_dog", "badger"]
+SPECIES, RABBIT, BADGER = PIECES[:5], 0, 7
+DOG_AGAINST = {"fox": PIECES.index("small_dog"), "wolf": PIECES.index("big_dog")}
+ARRAYS = "format version rules never_get never_give core values near slack"
+RULES = "version stock start goal worth blue_die orange_die fox_leaves wolf_spares predator_order"
+RULES += " doubles short_exchanges spend_dogs badger joker"
+WORDS: dict[str, Any] = {"predator_order": ["attack_first", "breed_first", "attack_only"]}
+WORDS |= {"doubles": ["pairs", "single"], "joker": ["anywhere", "pairs"], "version": [1]}
+ROUNDING = 64 * 2.0**-53  # Tv sums at most 49 positive products, divides once and adds 1.
+
+
+def bundles(price: int, worths: list[int]) -> Iterator[list[int]]:
+    """All counts of animals with these worths that make the price. A worth of 0 is left out."""
+    if not worths:
+        yield from [[]] if price == 0 else []
+        return
+    for count in range(price // worths[-1] + 1 if worths[-1] else 1):
+        yield from ([*rest, count] for rest in bundles(price - count * worths[-1], worths[:-1]))
+
+
+class Game:
+    """The rulebook, for one player."""
+
+    def __init__(self, rules: dict[str, Any], never_get: list[str], never_give: list[str]) -> None:
+        self.rules, self.box = rules, column(rules["stock"] | {"badger": rules["badger"]})
+        self.sizes = [int(most) + 1 for most in self.box[:, 0]]
+        if math.prod(self.sizes) > 120_000_000:
+            sys.exit("Not checked: the stock is past this checker's limit of 120,000,000 herds.")
+        numbers = [n for part in rules.values() if isinstance(part, dict) for n in part.values()]
+        if {*map(type, numbers)} != {int} or min(numbers) < 0 or max(numbers) > 1_000_000:
+            sys.exit("Not checked: the rules have a number that is no count up to a million.")
+        self.radix = np.cumprod([1, *self.sizes[:-1]], dtype=np.int32)  # To number the herds.
+        never_give = never_give + ([] if rules["spend_dogs"] else ["small_dog", "big_dog"])
+        self.exchanges = []  # One animal for others of the same worth, or the other way round.
+        for animal in PIECES[:BADGER]:
+            worths = [rules["worth"][a] * (a != animal) for a in PIECES[:BADGER]]
+            for counts in bundles(rules["worth"][animal], worths):
+                for give, get in itertools.permutations([{animal: 1}, named(counts)]):
+                    if not (give.keys() & never_give or get.keys() & never_get):
+                        self.exchanges.append((column(give), column(get)))
+        self.exchanges.sort(key=np.count_nonzero)  # Only for speed: simple ones win most often.
+
+    def herds(self, numbers: Array) -> Array:
+        return np.array(np.unravel_index(numbers, self.sizes, order="F"), np.int32)
+
+    def wins(self, herds: Array, has_joker: Array | int) -> Array:
+        """A full set wins. An unused joker may stand for one missing farm animal."""
+        missing = np.maximum(column(self.rules["goal"]) - herds, 0)
+        allowed = has_joker * (self.rules["joker"] == "anywhere")
+        return np.array((missing[:5].sum(axis=0) <= allowed) & ~missing[5:].any(axis=0))
+
+    def breed(self, herds: Array, dice: tuple[str, str], joker: Array) -> None:
+        for species in [PIECES.index(face) for face in set(dice) if face in SPECIES]:
+            shown = dice.count(PIECES[species])
+            pairs = (herds[species] + joker[species] + shown) // 2
+            born = 1 if shown == 2 and self.rules["doubles"] == "single" else pairs
+            herds[species] = np.minimum(herds[species] + born, self.box[species])
+
+    def after_roll(self, herds: Array, dice: tuple[str, str], joker: Array) -> Array:
+        herds, order = herds.copy(), self.rules["predator_order"]
+        attacks = [(predator, dog) for predator, dog in DOG_AGAINST.items() if predator in dice]
+        if order == "breed_first" or not attacks:
+            self.breed(herds, dice, joker)
+        herds[BADGER] = 0  # It serves for one turn, and comes back to whoever loses a farm animal.
+        for predator, dog in attacks:
+            spared = {a: self.rules["stock"][a] for a in self.rules["wolf_spares"]}
+            if predator == "fox":
+                spared = self.rules["stock"] | {"rabbit": self.rules["fox_leaves"]}
+            guarded = herds[dog] > 0
+            lost = np.maximum(herds[:BADGER] - column(spared)[:BADGER], 0) * ~guarded
+            herds[:BADGER] -= lost
+            herds[dog] -= guarded
+            herds[BADGER] |= lost[:5].any(axis=0) & self.rules["badger"]
+        if order == "attack_first" and attacks:
+            self.breed(herds, dice, joker)
+        return herds
+
+    def mean_after_roll(self, herds: Array, values: Array) -> Array:
+        """The mean value over all rolls, each with the best use of the joker; 0 if none is due."""
+        blue, orange, total = self.rules["blue_die"], self.rules["orange_die"], 0
+        for dice in itertools.product(blue, orange):
+            after = self.after_roll(herds, dice, column({}))
+            least = np.where(self.wins(after, herds[BADGER]), 0, values[self.radix @ after])
+            for face in set(dice) & set(SPECIES) if herds[BADGER].any() else ():
+                after = self.after_roll(herds, dice, column({face: 1}) * herds[BADGER])
+                least = np.minimum(least, values[self.radix @ after])
+            total += blue[dice[0]] * orange[dice[1]] * least
+        mean = total / (sum(blue.values()) * sum(orange.values()))
+        return np.where(self.wins(herds, herds[BADGER]), 0, mean)
+
+    def least_after_exchange(self, herds: Array, means: Array) -> Array:
+        """The least of `means` over no exchange and every legal one. Nothing is below 0."""
+        numbers = self.radix @ herds
+        least, undecided = np.array(means[numbers]), np.arange(len(numbers))
+        for give, get in self.exchanges:
+            able = undecided = undecided[least[undecided] > 0]
+            for piece in np.flatnonzero(give):
+                able = able[herds[piece].take(able) >= give[piece]]
+            after, short, arrives = numbers[able] - self.radix @ give, False, False
+            for piece in np.flatnonzero(get):  # A short stock hands over what it has.
+                got = np.minimum(get[piece], self.box[piece] - herds[piece].take(able))
+                after += self.radix[piece] * got
+                short, arrives = short | (got < get[piece]), arrives | (got > 0)
+            legal = arrives if self.rules["short_exchanges"] else np.logical_not(short)
+            least[able] = np.minimum(least[able], np.where(legal, means[after], np.inf))
+        return least
+
+    def step(self, unwon: Array, given: Array) -> Array:
+        """From a value for each unwon herd, the least mean value after one turn."""
+        values, means = np.zeros((2, math.prod(self.sizes)))
+        values[unwon], parts = given, np.array_split(unwon, len(unwon) // 50_000 + 1)
+        for part in parts:
+            means[part] = self.mean_after_roll(self.herds(part), values)
+        return np.concatenate([self.least_after_exchange(self.herds(p), means) for p in parts])
+
+
+def column(herd: dict[str, int]) -> Array:
+    return np.array([[herd.get(piece, 0)] for piece in PIECES], np.int32)
+
+
+def named(counts: Any) -> dict[str, int]:
+    return {piece: int(count) for piece, count in zip(PIECES, counts, strict=False) if count}
+
+
+def read(path: str) -> tuple[Game, dict[str, Array]]:
+    with np.load(path, allow_pickle=False) as file:
+        if sum(entry.file_size for entry in file.zip.infolist()) > 2**29:
+            sys.exit("Not checked: the file claims more than the limit of 512 MiB.")
+        if (file["format"], file["version"]) != ("superfarmer_math solution", 1):
+            sys.exit("Not checked: this checker reads only solutions of format version 1.")
+        rules = tomllib.loads(str(file["rules"]))
+        unknown = [*(set(file) - set(ARRAYS.split())), *(set(rules) - set(RULES.split()))]
+        if unknown := unknown or [f"{k} = {rules[k]}" for k in WORDS if rules[k] not in WORDS[k]]:
+            sys.exit(f"Not checked: this checker does not know the option {', '.join(unknown)}.")
+        return Game(rules, file["never_get"].tolist(), file["never_give"].tolist()), dict(file)
+
+
+def check(game: Game, file: dict[str, Array]) -> None:
+    def fail(place: Any, fault: str) -> NoReturn:
+        sys.exit(f"FAILED at the herd {named(game.herds(unwon[place]))}: {fault}.")
+
+    every = range(0, count := math.prod(game.sizes), 50_000)
+    blocks = (np.arange(first, min(first + 50_000, count), dtype=np.int32) for first in every)
+    unwon = np.concatenate([block[~game.wins(game.herds(block), 0)] for block in blocks])
+    row, rabbits = np.divmod(unwon, game.sizes[RABBIT])
+    cell, v = file["core"][row] + rabbits, np.full(len(unwon), file["near"], np.float64)
+    v[cell < file["core"][row + 1]] = file["values"][cell[cell < file["core"][row + 1]]]
+    if not (v >= 1).all():
+        fail(np.argmin(v >= 1), "it has not won, so it needs at least 1 turn")
+    stepped, finite = 1 + game.step(unwon, v), v < np.inf
+    moved = np.abs(np.subtract(stepped, v, out=np.zeros(len(v)), where=finite))
+    worst, rounding = moved.max(initial=0), ROUNDING * stepped.max(where=finite, initial=1)
+    if not (worst + rounding < 0.5 and worst - rounding <= file["slack"]):
+        fail(at := moved.argmax(), f"the file has {v[at]} turns, but a step gives {stepped[at]}")
+    marks = np.where(finite, 0.0, 1.0)  # 0: has a safe path to a win. 1: in doubt. inf: is lost.
+    while (doubted := marks == 1).any():
+        while (found := (marks == 1) & (game.step(unwon, marks) < 1)).any():
+            marks[found] = 0
+        if not (marks == 1).any():
+            fail(doubted.argmax(), "the file has infinitely many turns, but a play is sure to win")
+        marks = np.where(marks > 0, np.inf, doubted)
+    d = Fraction((worst + rounding) * (1 + ROUNDING))
+    number = np.ravel_multi_index(tuple(column(game.rules["start"])), game.sizes, order="F")
+    start = v[unwon == number].sum()  # 0 if it has won.
+    bounds = ["inf", "inf"]
+    if start < np.inf:  # In whole trillionths, rounded outwards.
+        turns = Fraction(start) * 10**12
+        pair = math.floor(turns / (1 + d)), math.ceil(turns / (1 - d))
+        bounds = [f"{bound // 10**12}.{bound % 10**12:012}" for bound in pair]
+    print(f"Rules: {game.rules}, never_get {file['never_get']}, never_give {file['never_give']}")
+    print(f"Proved for all {count:,} herds. From the start: {' <= turns <= '.join(bounds)}")
+
+
+if __name__ == "__main__":
+    try:
+        check(*read(sys.argv[1] if len(sys.argv) == 2 else sys.exit(__doc__)))
+    except Exception as error:  # A damaged file fails in many ways, and none of them is a proof.
+        sys.exit(f"Not checked: the file is unreadable, cut short or damaged ({error!r}).")
