@@ -1,0 +1,438 @@
+"""`solve_duel`, and the `Duel` that answers for every pair of herds."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.herd import Herd, HerdLike, as_herd
+from superfarmer_math.game.roll import outcomes
+from superfarmer_math.game.rules import Rules, as_rules, box_for, read_dice
+from superfarmer_math.model.exchange_table import exchange_table
+from superfarmer_math.model.herds import Herds, as_array, as_herds
+from superfarmer_math.model.roll_table import roll_table
+from superfarmer_math.strategies.policy import Strategy
+from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.listing import Listing
+from superfarmer_math.support.progress import working
+from superfarmer_math.support.rounding import bound_text
+from superfarmer_math.support.threads import thread_count
+from superfarmer_math.table.duel.asking import asker_of
+from superfarmer_math.table.duel.pairs import Pairs
+from superfarmer_math.table.duel.values import GAP, ROUNDING, TIE, DuelValues
+from superfarmer_math.table.players.arrays import Chooser
+from superfarmer_math.table.players.base import Player
+from superfarmer_math.table.state import Table
+
+
+class DuelChoice(NamedTuple):
+    """One line of a duel's advice.
+
+    Attributes
+    ----------
+    exchange : Exchange or None
+        None is no exchange.
+    leaves : Herd
+        The herd after it.
+    chance : float
+        The chance of winning that the player is sure of with it.
+    chance_lost : float
+        How much less that is than with the best choice.
+    """
+
+    exchange: Exchange | None
+    leaves: Herd
+    chance: float
+    chance_lost: float
+
+
+def solve_duel(rules: Rules, *, threads: int | None = None) -> Duel:
+    """Solve the game of two players who share one stock and make no trades with each other.
+
+    Parameters
+    ----------
+    rules : Rules
+        Any rules whose stock is small enough. The real box is not.
+    threads : int, optional
+        How many cores to use; by default all. It never changes the result.
+
+    Returns
+    -------
+    Duel
+        The best play and its proved chance, for every pair of herds.
+
+    Raises
+    ------
+    TooLarge
+        At once, if the stock can be shared out in more than 120 million ways.
+    NotConverged
+        If games can last so long that floating point proves nothing.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> duel = sf.solve_duel(sf.Rules(stock="7 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"))
+    >>> round(duel.chance(), 4)
+    0.5214
+    """
+    rules, threads = as_rules(rules), thread_count(threads)
+    pairs = Pairs(rules)
+    with working("Solving the duel"):
+        from superfarmer_math.table.duel.iteration import solved  # It loads numba.
+
+        return Duel(solved(rules, pairs, threads))
+
+
+class Duel(Player):
+    """Perfect play for two at one stock, made by `solve_duel`. It can sit at a table of two.
+
+    Each question is about `mine`, the herd of the player to move, and `theirs`, the other's. A herd
+    left out means `rules.start`. Two herds that the box cannot hold together raise `BadInput`.
+    At a table it makes no offers, and refuses all.
+
+    Attributes
+    ----------
+    rules : Rules
+    stalls : bool
+    """
+
+    def __init__(self, values: DuelValues) -> None:
+        if not isinstance(values, DuelValues):
+            raise BadInput(f"A Duel is made by solve_duel(rules), not from {quoted(values)}.")
+        self._values = values
+
+    @property
+    def rules(self) -> Rules:
+        """The rules that it was solved for, and the only ones that it can play by."""
+        return self._values.rules
+
+    @property
+    def stalls(self) -> bool:
+        """Whether some pair of herds has `bounds` that are proved to stay over 1e-6 apart."""
+        return self._values.stalls
+
+    def chance(self, mine: HerdLike | None = None, theirs: HerdLike | None = None) -> float:
+        """The chance of winning that the player to move can guarantee, whatever the other does.
+
+        Parameters
+        ----------
+        mine, theirs : Herd, str or dict, optional
+            The herds of the player to move and of the other.
+
+        Returns
+        -------
+        float
+            Within `bounds`, and within 1e-6 of the truth even in a stall. It is 1 if `mine` has
+            won, and else 0 if `theirs` has.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> duel = sf.solve_duel(sf.Rules(stock="7 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"))
+        >>> round(duel.chance("3 rabbits", "1 sheep"), 4)
+        0.3037
+        """
+        return float(self._values.before_turn(*self._arrays(mine, theirs))[0])
+
+    def chance_rolling(self, mine: HerdLike | None = None, theirs: HerdLike | None = None) -> float:
+        """`chance` once the exchange is over and the dice are due.
+
+        Parameters
+        ----------
+        mine, theirs : Herd, str or dict, optional
+            The herds of the player to roll and of the other.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> duel = sf.solve_duel(sf.Rules(stock="7 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"))
+        >>> round(duel.chance_rolling("7 rabbits", "nothing"), 4)
+        0.9167
+        """
+        return float(self._values.before_roll(*self._arrays(mine, theirs))[0])
+
+    def bounds(
+        self, mine: HerdLike | None = None, theirs: HerdLike | None = None
+    ) -> tuple[float, float]:
+        """Proved limits on the chance of the player to move, rounding counted.
+
+        Parameters
+        ----------
+        mine, theirs : Herd, str or dict, optional
+            The herds of the player to move and of the other.
+
+        Returns
+        -------
+        low, high : float
+            This player is sure of `low`, and the other of `1 - high`. They are at most 1e-6 apart,
+            unless both players can stall for ever. Then it is proved that neither is sure of more,
+            to 1e-6: the gap is the chance that neither can claim.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> duel = sf.solve_duel(sf.Rules(stock="7 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"))
+        >>> low, high = duel.bounds()
+        >>> low <= duel.chance() <= high < low + 1e-9
+        True
+        """
+        chance, herds = self.chance(mine, theirs), self._herds(mine, theirs)
+        if any(map(self.rules.has_won, herds)) or self.rules.wins_with_joker(herds[0]):
+            return chance, chance
+        (position,) = self._values.pairs.number(*self._arrays(*herds))
+        high = max(float(self._values.upper[position]), chance)
+        return max(chance - 2 * ROUNDING, 0.0), min(high + ROUNDING, 1.0)
+
+    def best_exchange(
+        self, mine: HerdLike | None = None, theirs: HerdLike | None = None
+    ) -> Exchange | None:
+        """The exchange that guarantees the most.
+
+        Ties, up to rounding, go to the quicker win, then to no exchange, then to the simplest.
+
+        Parameters
+        ----------
+        mine, theirs : Herd, str or dict, optional
+            The herds of the player to move and of the other.
+
+        Returns
+        -------
+        Exchange or None
+            None if it is best to make none, or if a herd has won.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> duel = sf.solve_duel(sf.Rules(stock="7 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"))
+        >>> print(duel.best_exchange("7 rabbits", "1 sheep"))
+        6 rabbits for 1 sheep
+        """
+        (choice,) = self._values.best_choices(*self._arrays(mine, theirs))
+        return exchange_table(self.rules).choices[int(choice)]
+
+    def best_joker(self, mine: HerdLike, theirs: HerdLike, blue: str, orange: str) -> str | None:
+        """The species that the badger should count as in the pairs.
+
+        Parameters
+        ----------
+        mine, theirs : Herd, str or dict
+            The herds of the player who rolled, after its exchange, and of the other.
+        blue, orange : str
+            The faces rolled.
+
+        Returns
+        -------
+        str or None
+            None means leaving it out: it gains nothing there, or it completes the winning set.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> rules = sf.Rules(stock="3 rabbits, 2 sheep", goal="2 sheep", badger=True)
+        >>> sf.solve_duel(rules).best_joker("1 badger", "nothing", "rabbit", "sheep")
+        'sheep'
+        """
+        herds, dice = self._arrays(mine, theirs), read_dice(self.rules, blue, orange)
+        if not self._herds(mine, theirs)[0].badger:
+            return None
+        rolls = list(outcomes(self.rules))
+        outcome = rolls.index(dice if dice in rolls else (dice[1], dice[0]))
+        (case,) = self._values.best_cases(*herds, np.array([outcome]))
+        return roll_table(self.rules).cases[int(case)].joker
+
+    def advise(
+        self, mine: HerdLike | None = None, theirs: HerdLike | None = None
+    ) -> Listing[DuelChoice]:
+        """Every legal choice, best first, with the chance that it loses against the best.
+
+        Parameters
+        ----------
+        mine, theirs : Herd, str or dict, optional
+            The herds of the player to move and of the other.
+
+        Returns
+        -------
+        Listing of DuelChoice
+            It begins with `best_exchange`, and is empty if a herd has won.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> duel = sf.solve_duel(sf.Rules(stock="7 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"))
+        >>> print(duel.advise("7 rabbits", "1 sheep"))
+        Choices with 7 rabbits, against 1 sheep
+        exchange               leaves             chance  chance_lost
+        6 rabbits for 1 sheep  1 rabbit, 1 sheep  1.0000  0.0000
+        -                      7 rabbits          0.6512  0.3488
+        """
+        mine, theirs = self._herds(mine, theirs)
+        caption = f"Choices with {mine}, against {theirs}"
+        if self.rules.has_won(mine) or self.rules.has_won(theirs):
+            return Listing([], f"{caption}\nThe game is over.", DuelChoice)
+        if stall := self._stall_in_words(mine, theirs):
+            caption += f"\nThese are the chances that you are sure of: {stall}."
+        table = exchange_table(self.rules)
+        _, numbers, leaves = table.options(as_array(mine), theirs)
+        chances = self._values.before_roll(leaves, as_array(theirs).repeat(len(leaves), axis=0))
+        is_best = numbers == self._values.best_choices(as_array(mine), as_array(theirs))
+        lost = chances.max() - chances
+        lost[is_best | (lost <= TIE)] = 0.0
+        order = np.lexsort((~is_best, lost))
+        exchanges = (table.choices[number] for number in numbers[order].tolist())
+        columns = exchanges, as_herds(leaves[order]), chances[order].tolist(), lost[order].tolist()
+        return Listing(map(DuelChoice, *columns), caption, DuelChoice)
+
+    def guarantee(
+        self, player: Player | Strategy, seat: int = 0, *, threads: int | None = None
+    ) -> float:
+        """The chance of winning that a player is sure of from the start, against the best reply.
+
+        The player is asked about each pair of herds that it can meet. Its offers are refused.
+
+        Parameters
+        ----------
+        player : Player, Solution or strategy
+            Anyone who can sit at a table, and whose choices depend on the two herds only.
+        seat : {0, 1}, default 0
+            Seat 0 moves first.
+        threads : int, optional
+            How many cores to use; by default all.
+
+        Returns
+        -------
+        float
+            Proved to lie within 1e-6 of the exact worst case, and not above it but for rounding.
+
+        Raises
+        ------
+        BadInput
+            If there is no such seat, or the player was made for other rules.
+        StrategyError
+            If the player raises, breaks a rule, or is seen to depend on more than the herds.
+        NotConverged
+            If games can last so long that floating point proves nothing.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> duel = sf.solve_duel(sf.Rules(stock="7 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"))
+        >>> round(duel.guarantee(lambda herd: None), 4), round(duel.guarantee(duel), 4)
+        (0.3728, 0.5214)
+        """
+        if (seat := whole_number(seat, "The seat")) > 1:
+            raise BadInput(f"A duel has the seats 0 and 1, and no seat {quoted(seat)}.")
+        threads, (start, _) = thread_count(threads), self._herds(None, None)
+        asker = asker_of(player, self.rules, seat)
+        if self.rules.has_won(start):
+            return float(seat == 0)
+        with working("Finding the best reply"):
+            from superfarmer_math.table.duel.guarantee import worst_case  # It loads numba.
+
+            return worst_case(self._values, asker, threads)
+
+    def choose_exchange(self, table: Table) -> Exchange | None:
+        """`best_exchange` for the seat to play.
+
+        Parameters
+        ----------
+        table : Table
+            Of two players, under this duel's rules.
+
+        Returns
+        -------
+        Exchange or None
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> duel = sf.solve_duel(sf.Rules(stock="7 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"))
+        >>> print(duel.choose_exchange(sf.Table(2, duel.rules, herds=["7 rabbits", "nothing"])))
+        6 rabbits for 1 sheep
+        """
+        return self.best_exchange(*self._herds_at(table))
+
+    def choose_joker(self, table: Table, blue: str, orange: str) -> str | None:
+        """`best_joker` for the seat to play.
+
+        Parameters
+        ----------
+        table : Table
+            Of two players, under this duel's rules.
+        blue, orange : str
+            The faces rolled.
+
+        Returns
+        -------
+        str or None
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> rules = sf.Rules(stock="3 rabbits, 2 sheep", goal="2 sheep", badger=True)
+        >>> table = sf.Table(2, rules, herds=["1 badger", "nothing"])
+        >>> sf.solve_duel(rules).choose_joker(table, "rabbit", "sheep")
+        'sheep'
+        """
+        return self.best_joker(*self._herds_at(table), blue, orange)
+
+    def _check_seat(self, rules: Rules, seats: int) -> None:
+        if seats != 2:
+            raise BadInput(
+                f"A Duel sits at a table of 2 seats, not of {seats}. "
+                "For more, seat a table.Expert; for one, a Solution."
+            )
+        if rules is not self.rules and rules != self.rules:
+            raise BadInput(
+                f"This duel was solved for {self.rules!r}, but the table plays {rules!r}. "
+                "Solve the table's rules, and seat that duel."
+            )
+
+    def _chooser(self, rules: Rules, seats: int) -> Chooser:
+        return self._values
+
+    def _herds_at(self, table: Table) -> tuple[Herd, Herd]:
+        if not isinstance(table, Table):
+            raise BadInput(f"Expected a Table, not {quoted(table)}.")
+        self._check_seat(table.rules, len(table.herds))
+        return table.herd, table.others
+
+    def _herds(self, mine: HerdLike | None, theirs: HerdLike | None) -> tuple[Herd, Herd]:
+        """Both herds, checked together against the box."""
+        mine = self.rules.start if mine is None else as_herd(mine, "mine")
+        theirs = self.rules.start if theirs is None else as_herd(theirs, "theirs")
+        box_for(self.rules, mine, theirs)
+        return mine, theirs
+
+    def _arrays(self, mine: HerdLike | None, theirs: HerdLike | None) -> tuple[Herds, Herds]:
+        mine, theirs = self._herds(mine, theirs)
+        return as_array(mine), as_array(theirs)
+
+    def _stall_in_words(self, mine: Herd, theirs: Herd) -> str:
+        low, high = self.bounds(mine, theirs)
+        if high - low <= GAP:
+            return ""
+        return f"both can stall for ever, so neither can claim the remaining {high - low:.6f}"
+
+    def __repr__(self) -> str:
+        try:
+            low, high = self.bounds()
+        except BadInput:
+            return f"<Duel of {self.rules!r}: the box is too small for two starting herds>"
+        if stall := self._stall_in_words(self.rules.start, self.rules.start):
+            summary = f"the first is sure of {low:.6f} and the second of {1 - high:.6f}; {stall}"
+        else:
+            error = bound_text(high - low, ".0e")
+            summary = f"the first player wins with chance {self.chance():.6f}, proved to {error}"
+        return f"<Duel of {self.rules!r}: {summary}>"
+
+
+def values_of(duel: Duel) -> DuelValues:
+    """The tables behind a duel, for the rest of the library."""
+    return duel._values

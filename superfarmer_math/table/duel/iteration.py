@@ -1,0 +1,195 @@
+"""Finds the tables of a duel, and proves them. `step` is the one of the module of that name.
+
+Call one player the *guarantor*. What it can guarantee when it is to move is the least solution of
+
+    A = step(step(A)),
+
+since `step(A)` is the chance that the other player, to move, keeps it from winning.
+
+**From below.** Suppose that `step(step(lower)) >= lower + margin` wherever `lower > 0`. If the
+guarantor plays greedily, `lower` rises by the margin on average in each round, whatever the other
+does. It cannot pass 1, so the game cannot stall where it is positive, and `lower <= A`. Tables like
+this come from a game that charges the guarantor a little for each turn, and lets it give up.
+
+**From above.** If `step(step(high)) <= high`, then `A <= high`, because A is the least solution.
+
+The rules treat both players alike, so one table serves for either as the guarantor.
+"""
+
+import dataclasses
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from superfarmer_math.game.rules import Rules
+from superfarmer_math.support.arrays import Floats, Mask
+from superfarmer_math.support.errors import NotConverged
+from superfarmer_math.support.progress import report
+from superfarmer_math.table.duel.chain import Side, evaluate
+from superfarmer_math.table.duel.move_kernels import CHOICE
+from superfarmer_math.table.duel.moves import moves_of
+from superfarmer_math.table.duel.pairs import Pairs
+from superfarmer_math.table.duel.step import POSITIONS_AT_ONCE, Stepper
+from superfarmer_math.table.duel.step_kernels import Play
+from superfarmer_math.table.duel.values import CHARGE, GAP, MARGIN, ROUNDING, DuelValues
+
+_FIRST_SWEEPS, _SWEEPS_A_ROUND = 8, 4
+_CUT, _DAMPING = 0.05, 0.75
+_ROUNDS_WITHOUT_GAIN = 8
+_MOST_ROUNDS = 1_000
+_MOST_RAISINGS = 20_000
+_TOO_LONG = (
+    "under these rules a game can last too long for floating point. Try dice or a stock with "
+    "which it ends sooner."
+)
+
+
+class Contest(NamedTuple):
+    """The guarantor's side and the other's.
+
+    With `visits`, the guarantor's play is fixed, and it gives up in every other position.
+    """
+
+    own: Side
+    other: Side
+    visits: Mask | None = None
+
+    @classmethod
+    def of(cls, guess: Floats, own: Play, other: Play, visits: Mask | None = None) -> "Contest":
+        lower = guess.copy() if visits is None else guess * visits
+        return cls(Side(lower, own, CHARGE, 0.0), Side(guess.copy(), other, 0.0, 1.0), visits)
+
+    def own_step(self, stepper: Stepper, following: Floats, play: Play) -> Floats:
+        """The guarantor's chances from the other's. It improves `play`, unless that is fixed."""
+        stepped = np.empty(len(following))
+        if self.visits is None:
+            stepper.best(following, play, stepped)
+        else:
+            stepper.fixed(following, play, stepped)
+            stepped *= self.visits
+        return stepped
+
+
+def solved(rules: Rules, pairs: Pairs, threads: int) -> DuelValues:
+    """The proved tables of a duel, and a play that attains the lower one."""
+    report("listing the moves")
+    stepper = Stepper(moves_of(rules, pairs), threads)
+    own, other, _ = contest = estimate(stepper)
+    prove_lower(stepper, contest)
+    if apart := widest_gap(own.table, other.table) > GAP / 2:
+        prove_close(stepper, contest)
+    # A fresh play, so that ties go to the simplest choice. Where a game can stall, they go first
+    # to the choice that best keeps the other from winning.
+    report("choosing the play")
+    moves, play = stepper.moves, Play.idle(stepper.moves)
+    if apart:
+        stepper.best(own.table, play, np.empty(stepper.positions))
+    stepper.best(other.table, play, own.table)
+    first, options, _, _ = moves.exchanges
+    numbers = options[:, CHOICE].astype(np.min_scalar_type(options[:, CHOICE].max()))
+    choices = numbers[first[:-1, None] + play.options.reshape(pairs.rows, pairs.cells)].ravel()
+    stalls = widest_gap(own.table, other.table) > GAP
+    return DuelValues(
+        rules, pairs, own.table, other.table, choices, moves.holder, play.jokers, stalls
+    )
+
+
+def estimate(stepper: Stepper) -> Contest:
+    """A good start for `prove_lower`, from one table that both players share.
+
+    This is policy iteration on V = step(V), which is Newton's method. Left alone it cycles, so a
+    few sweeps follow each round, and a correction that has not halved is taken only in part.
+    If it cycles all the same, it stops.
+    """
+    table, play = np.full(stepper.positions, 0.5), Play.idle(stepper.moves)
+    least, rounds, last_gain = math.inf, 0, 0
+    report("estimating")
+    while True:
+        for _ in range(_SWEEPS_A_ROUND if rounds else _FIRST_SWEEPS):
+            stepper.sweep(table, play)
+        if least < 1000 * CHARGE or rounds > last_gain + _ROUNDS_WITHOUT_GAIN:
+            return Contest.of(table, play, play.copy())
+        correction = Side(table, play)
+        evaluate(stepper, [correction], _CUT)
+        correction.table -= table
+        size, rounds = max(correction.table.max(), -correction.table.min()), rounds + 1
+        if size < least / 2:
+            least, last_gain = size, rounds
+        else:
+            correction.table *= _DAMPING
+        table += correction.table
+        del correction
+        report(f"estimating, round {rounds} changed {size:.0e}")
+
+
+def prove_lower(stepper: Stepper, contest: Contest) -> None:
+    """Strategy iteration (Hoffman and Karp), until the guarantor's table is a proved lower bound.
+
+    The other's table is then `step` of it. The other player improves in every round, and the
+    guarantor only once the other has less to gain than it has itself.
+    """
+    own, other, visits = contest
+    report("proving")
+    for rounds in range(_MOST_ROUNDS):
+        # With exact values and exact replies the method cannot cycle, so it tends towards those.
+        patience = 0.9 ** max(rounds - 20, 0)
+        evaluate(stepper, [own, other], _CUT * patience)
+        others_gain = stepper.best(own.table, other.play, other.table)
+        proposed = own.play.copy()
+        rise = contest.own_step(stepper, other.table, proposed)
+        rise -= own.table
+        is_proved, gain = rise.min(where=own.table > 0, initial=1.0) >= MARGIN, rise.max() - CHARGE
+        is_close = visits is None and widest_gap(own.table, other.table) <= GAP / 10
+        if is_proved and (is_close or gain <= MARGIN):
+            return
+        if others_gain <= 0.7 * patience * gain:
+            own.play = proposed
+            rise -= CHARGE
+            np.maximum(np.add(own.table, rise, out=own.table), 0.0, out=own.table)
+        del rise, proposed
+        report(f"proving, round {rounds + 1} gained {max(gain, others_gain):.0e}")
+    raise NotConverged(f"No bounds were proved in {_MOST_ROUNDS:,} rounds: {_TOO_LONG}")
+
+
+def prove_close(stepper: Stepper, contest: Contest) -> None:
+    """Prove that the guarantor is sure of no more than its lower bound and a quarter of `GAP`.
+
+    In a stall the step leaves a table exactly as it is, so no margin can absorb the rounding.
+    Instead the tables are kept on a grid so coarse that every sum of a step is exact. Its one
+    division cannot cross a point of that grid, and is rounded in the guarantor's favour.
+    """
+    own, other, _ = contest
+    report("bounding from above")
+    grid = 2.0 ** (math.ceil(math.log2(stepper.moves.rolls.total + 1)) - 53)
+    # A bonus in place of the charge gives a table that a step lowers nearly everywhere.
+    sides = dataclasses.replace(own, charge=-CHARGE - 8 * grid), dataclasses.replace(other)
+    evaluate(stepper, sides, 0.0)
+    high, low = _rounded(np.ceil, sides[0].table, grid), sides[1].table
+    for sweeps in range(_MOST_RAISINGS):
+        if widest_gap(own.table, high) > GAP / 4:
+            break
+        stepper.best(high, other.play, low, math.inf)
+        stepped = contest.own_step(stepper, _rounded(np.floor, low, grid), own.play)
+        if (_rounded(np.ceil, stepped, grid) <= high).all():
+            return
+        np.maximum(high, stepped, out=high)
+        report(f"bounding from above, sweep {sweeps + 1}")
+    raise NotConverged(
+        f"The bounds could not be brought within {GAP:.0e} of each other, nor a stall proved: "
+        + _TOO_LONG
+    )
+
+
+def widest_gap(lower: Floats, upper: Floats) -> float:
+    """The largest of upper - lower, rounding counted, without a third table."""
+    parts = (slice(n, n + POSITIONS_AT_ONCE) for n in range(0, len(lower), POSITIONS_AT_ONCE))
+    return max(float((upper[part] - lower[part]).max()) for part in parts) + 4 * ROUNDING
+
+
+def _rounded(way: np.ufunc, table: Floats, grid: float) -> Floats:
+    """`table`, rounded in place to multiples of a power of two."""
+    table /= grid
+    way(table, out=table)
+    table *= grid
+    return table

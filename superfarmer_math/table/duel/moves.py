@@ -1,0 +1,168 @@
+"""Every exchange and every roll of a duel, row by row, read from the tables of `model/`.
+
+A move acts on each piece separately. So it takes a whole row to one other row, and moves the cells
+by one of a few *maps*, which say what becomes of the rabbits. Moves of a row that agree in both
+are listed once: a small box cuts hundreds of exchanges down to a few dozen.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from superfarmer_math.game.exchange import all_exchanges
+from superfarmer_math.game.rules import Rules
+from superfarmer_math.game.words import ANIMALS, BADGER, BIG_DOG, PIECES, RABBIT, SMALL_DOG
+from superfarmer_math.model.exchange_table import exchange_table
+from superfarmer_math.model.grid import grid_of
+from superfarmer_math.model.herds import Herds
+from superfarmer_math.model.roll_table import GUARDS, RollTable, guard_of, roll_table
+from superfarmer_math.support.arrays import Integers, Mask
+from superfarmer_math.support.threads import run_one
+from superfarmer_math.table.duel import move_kernels as kernels
+from superfarmer_math.table.duel.move_kernels import WAITING, WAYS, WON, Exchanges, Moves, Rolls
+from superfarmer_math.table.duel.pairs import Pairs, refuse_past
+
+MAX_ROW_EXCHANGES = 10_000_000_000
+MAX_MAPPED_CELLS = 50_000_000
+MAX_LISTED = 100_000_000
+MAX_OF_A_ROW = np.iinfo(np.int16).max
+
+
+def moves_of(rules: Rules, pairs: Pairs) -> Moves:
+    """The tables on which every kernel of the duel works."""
+    tried = pairs.rows * len(all_exchanges(rules))
+    refuse_past(MAX_ROW_EXCHANGES, tried, "ways to pick an exchange and two herds without rabbits")
+    rabbits, has_joker = pairs.splits[RABBIT], pairs.mine[:, BADGER] > 0
+    wins_from = _fewest_rabbits(rules, pairs.mine)
+    worths = np.array([*rules.worth.values(), 0])
+    return Moves(
+        cells=pairs.cells,
+        blocks=pairs.blocks,
+        mine=rabbits.mine,
+        theirs=rabbits.theirs,
+        wins_from=wins_from,
+        lost_from=_fewest_rabbits(rules, _without_badger(pairs.theirs)),
+        holder=np.where(has_joker, has_joker.cumsum() - 1, -1),
+        row_worth=(pairs.mine + pairs.theirs) @ worths,
+        cell_worth=(rabbits.mine + rabbits.theirs) * worths[RABBIT],
+        exchanges=_exchanges(rules, pairs),
+        rolls=_rolls(rules, pairs, wins_from),
+    )
+
+
+def _fewest_rabbits(rules: Rules, herds: Herds) -> Integers:
+    """The fewest rabbits with which each herd wins before a roll; past the stock if none do."""
+    grid = grid_of(rules)
+    return np.asarray(grid.wins_from[herds @ grid.strides], np.int64)
+
+
+def _without_badger(herds: Herds) -> Herds:
+    return np.asarray(herds * (np.arange(len(PIECES)) != BADGER), herds.dtype)
+
+
+def _exchanges(rules: Rules, pairs: Pairs) -> Exchanges:
+    table, rabbits, others = exchange_table(rules), pairs.splits[RABBIT], pairs.splits[RABBIT + 1 :]
+    give, line = (np.ascontiguousarray(each.T, np.int64) for each in (table.give, table.line))
+
+    # Each choice has two maps, since the rabbits must bring something if no other piece does.
+    firsts, kinds = _distinct(np.column_stack([give[:, RABBIT], line[:, RABBIT]]))
+    tried = len(firsts) * pairs.cells
+    refuse_past(MAX_MAPPED_CELLS, tried, "ways to share the rabbits and then exchange some")
+    supply = pairs.box[RABBIT] - rabbits.mine - rabbits.theirs
+    kept = rabbits.mine - give[firsts, RABBIT, None]
+    got = table.arrivals[line[firsts, RABBIT, None] + supply]
+    legal = (kept >= 0)[:, None] & np.stack([got > 0, got >= 0], axis=1)
+    cells = rabbits.number[np.maximum(kept + got, 0), rabbits.theirs]
+    maps = np.where(legal, cells[:, None], pairs.cells).reshape(-1, pairs.cells)
+    firsts, numbers = _distinct(maps)
+    maps, map_of = maps[firsts].astype(np.uint32), numbers.reshape(-1, 2)[kinds]
+    is_legal = maps < pairs.cells
+    map_of[np.count_nonzero(is_legal, axis=1)[map_of] == 0] = -1
+
+    codes = np.zeros((len(PIECES), *[pairs.box[RABBIT + 1 :].max() + 1] * 2), np.int64)
+    for piece, (_, _, number) in enumerate(others, RABBIT + 1):
+        codes[piece, : len(number), : len(number)] = number * pairs.strides[piece]
+    herds = pairs.mine, pairs.theirs, pairs.box, codes, pairs.row_of_code
+    tables = *herds, give, line, table.arrivals, map_of
+    first, options = _listed(kernels.list_exchanges, tables, pairs.rows, np.int32)
+    return Exchanges(first, options, maps, is_legal.argmax(axis=1))
+
+
+def _rolls(rules: Rules, pairs: Pairs, wins_from: Integers) -> Rolls:
+    table, others = roll_table(rules), pairs.splits[RABBIT + 1 : BADGER]
+
+    # After the roll the players change roles, so every split is turned round.
+    shape = GUARDS, len(table.cases), len(ANIMALS), max(len(each.mine) for each in others)
+    codes, earns = np.zeros(shape, np.int32), np.zeros(shape, np.bool_)
+    for animal, (_, theirs, number) in enumerate(others, RABBIT + 1):
+        counts, earns[:, :, animal, : len(theirs)] = _rolled(table, pairs, animal)
+        codes[:, :, animal, : len(theirs)] = number[theirs, counts] * pairs.strides[animal]
+
+    # By the next player's row, the fewest rabbits with which an unused joker would have won.
+    never, holders = pairs.box[RABBIT] + 1, np.flatnonzero(pairs.mine[:, BADGER])
+    turned = pairs.number(pairs.theirs[holders], _without_badger(pairs.mine[holders]))
+    joker_wins_from = np.full(pairs.rows + 1, never)
+    joker_wins_from[turned // pairs.cells] = wins_from[holders]
+    thresholds, threshold_of = np.unique(joker_wins_from, return_inverse=True)
+
+    maps, map_of = _roll_maps(table, pairs, thresholds)
+    splits = np.ascontiguousarray(pairs.digits(pairs.mine, pairs.theirs).T, np.int32)
+    rows = splits, guard_of(pairs.mine), pairs.row_of_code, threshold_of
+    tables = *rows, codes, earns, map_of, table.weights, table.first_case, table.keeps_joker
+    first, branches = _listed(kernels.list_rolls, tables, pairs.rows, np.int64)
+    ways = np.unique(branches[:, WAYS])
+    branches[:, WAYS] = np.searchsorted(ways, branches[:, WAYS])
+    weights = ways.astype(np.float64), float(table.denominator)
+    return Rolls(first, branches.astype(np.int32), maps, table.first_case, *weights)
+
+
+def _roll_maps(
+    table: RollTable, pairs: Pairs, thresholds: Integers
+) -> tuple[NDArray[np.uint32], Integers]:
+    """The rolls' maps, and the number of each by guard, case, badger's split and threshold."""
+    _, theirs, number = pairs.splits[RABBIT]
+    counts, earns = (each.reshape(-1, pairs.cells) for each in _rolled(table, pairs, RABBIT))
+    firsts, kinds = _distinct(np.column_stack([counts, earns]))
+    counts, earns = counts[firsts, None, None], earns[firsts, None, None]
+    # Lost rabbits can earn the badger, so a map also moves among the rows that differ only in it.
+    badger = np.where(earns, WAITING, np.arange(len(pairs.splits[BADGER].mine))[:, None, None])
+    maps = badger * pairs.cells + number[theirs, counts]
+    maps = np.where(counts >= thresholds[:, None], WON, maps).astype(np.uint32)
+    firsts, numbers = _distinct(maps.reshape(-1, pairs.cells))
+    map_of = numbers.reshape(maps.shape[:-1])[kinds.reshape(GUARDS, -1)]
+    return maps.reshape(-1, pairs.cells)[firsts], map_of
+
+
+def _rolled(table: RollTable, pairs: Pairs, animal: int) -> tuple[Herds, Mask]:
+    """By guard, case and split: the mover's count of one animal, and if it earns the badger."""
+    mine, theirs, _ = pairs.splits[animal]
+    herds, supply = np.zeros((2, GUARDS, len(table.cases), len(mine), len(PIECES)), np.int16)
+    guards = np.arange(GUARDS)[:, None, None]
+    herds[..., SMALL_DOG], herds[..., BIG_DOG] = guards % 2, guards // 2
+    herds[..., animal], supply[..., animal] = mine, pairs.box[animal] - mine - theirs
+    cases = np.broadcast_to(np.arange(len(table.cases))[:, None], herds.shape[:-1])
+    flat = herds.reshape(-1, len(PIECES)), supply.reshape(-1, len(PIECES)), cases.ravel()
+    after = table.after(*flat).herds.reshape(herds.shape)
+    return after[..., animal], after[..., BADGER] > 0
+
+
+def _listed(
+    kernel: Callable[..., None], tables: tuple[Any, ...], rows: int, kind: type
+) -> tuple[Integers, NDArray[Any]]:
+    """Runs a listing kernel twice: to count the moves, and then to write them."""
+    first = np.zeros(rows + 1, np.int64)
+    run_one(lambda: kernel(*tables, first, np.zeros((0, 3), kind)))
+    refuse_past(MAX_LISTED, int(first[-1]), "moves from pairs of herds without rabbits")
+    refuse_past(MAX_OF_A_ROW, int(np.diff(first).max()), "different exchanges for one herd")
+    lines: NDArray[Any] = np.empty((first[-1], 3), kind)
+    run_one(lambda: kernel(*tables, first, lines))
+    return first, lines
+
+
+def _distinct(lines: NDArray[Any]) -> tuple[Integers, Integers]:
+    """The first of each set of equal lines, and for each line the number of its set."""
+    sets: dict[bytes, int] = {}
+    numbers = np.array([sets.setdefault(line.tobytes(), len(sets)) for line in lines])
+    return np.unique(numbers, return_index=True)[1], numbers

@@ -1,0 +1,79 @@
+"""A plain solver of duels, which knows the game only through `game/`. It is slow and small.
+
+It raises A, what the mover can guarantee, and B, what the other can, from 0. After any number of
+sweeps the mover's chance lies between A and 1 - B.
+"""
+
+import itertools
+
+import numpy as np
+
+from superfarmer_math import Herd
+from superfarmer_math.game import roll, turn
+from superfarmer_math.game.rules import box_for
+
+
+def all_pairs(rules):
+    """Every two herds that the box can hold together."""
+    box = rules.stock.replace(badger=int(rules.badger)).counts
+    splits = [[(a, b) for a in range(most + 1) for b in range(most + 1 - a)] for most in box]
+    return [
+        tuple(itertools.starmap(Herd, zip(*pair, strict=True)))
+        for pair in itertools.product(*splits)
+    ]
+
+
+class NaiveDuel:
+    """The pairs of herds in which nobody has won, and where each choice and roll leads."""
+
+    def __init__(self, rules):
+        self.rules, self.outcomes = rules, roll.outcomes(rules)
+        self.pairs = [pair for pair in all_pairs(rules) if not any(map(rules.has_won, pair))]
+        self.number = {pair: n for n, pair in enumerate(self.pairs)}
+        self.won = len(self.pairs)  # One more position: the player who has just moved has won.
+        self.chances = np.array(list(self.outcomes.values())) / sum(self.outcomes.values())
+        self.best_play = self.moves(
+            lambda mine, theirs: [None, *rules.legal_exchanges(mine, others=theirs)],
+            lambda mine, theirs, dice: roll.joker_choices(dice),
+        )
+
+    def moves(self, exchanges, jokers):
+        """Where each pair's exchanges begin, their list, and (pairs, outcomes, 3) rolls."""
+        first, exchanged = [], []
+        rolled = np.full((self.won + 1, len(self.outcomes), 3), self.won)
+        for n, (mine, theirs) in enumerate(self.pairs):
+            box = box_for(self.rules, mine, theirs).counts
+            first.append(len(exchanged))
+            if turn.begin(self.rules, mine).won:
+                exchanged.append(self.won)
+                continue
+            for exchange in exchanges(mine, theirs):
+                step = turn.after_exchange(self.rules, mine, exchange, box)
+                exchanged.append(self.won if step.won else self.number[step.herd, theirs])
+            for outcome, dice in enumerate(self.outcomes):
+                uses = jokers(mine, theirs, dice) if mine.badger else [None]
+                steps = (turn.after_roll(self.rules, mine, dice, use, box) for use in uses)
+                rolled[n, outcome] = np.resize([self.next_pair(s, theirs) for s in steps], 3)
+        return np.array(first, int), np.array(exchanged, int), rolled
+
+    def next_pair(self, step, theirs):
+        waiting = theirs.replace(badger=0) if step.herd.badger else theirs
+        return self.won if step.won else self.number[waiting, step.herd]
+
+    def turn_back(self, moves, chances, pick, if_mover_wins):
+        """One player's chances before a turn, from those after it, if the mover picks so."""
+        first, exchanged, rolled = moves
+        means = pick.reduce(np.append(chances, if_mover_wins)[rolled], axis=2) @ self.chances
+        return pick.reduceat(means[exchanged], first)
+
+    def guarantees(self, own_moves=None, sweeps=3_000):
+        """A, B, and whether they have settled. `own_moves` binds the guarantor."""
+        own_moves = own_moves or self.best_play
+        to_move = waiting = np.zeros(self.won)
+        for _ in range(sweeps if self.pairs else 0):
+            before = to_move
+            waiting = self.turn_back(self.best_play, to_move, np.minimum, 0.0)
+            to_move = self.turn_back(own_moves, waiting, np.maximum, 1.0)
+            if (to_move - before).max() < 1e-14:
+                return to_move, waiting, True
+        return to_move, waiting, not self.pairs
