@@ -50,6 +50,9 @@ from .support.errors import StrategyError as StrategyError
 from .support.errors import SuperfarmerError as SuperfarmerError
 from .support.errors import TooLarge as TooLarge
 from .support.listing import Listing as Listing
+from .table.duel.duel import Duel as Duel
+from .table.duel.duel import DuelChoice as DuelChoice
+from .table.duel.duel import solve_duel as solve_duel
 from .table.reviewing.review import Review as Review
 from .table.reviewing.review import review as review
 from .table.simulation.match import Match as Match
