@@ -60,6 +60,38 @@ def test_every_trade_of_traders_helps_both_and_replays(solved, preset):
         assert table == end
 
 
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"exchanges": "printed"},
+        {"exchanges": "one_kind", "multiples": True},
+        {"exchanges": ["5 rabbits for 1 sheep", "1 sheep for 5 rabbits", "3 rabbits for 1 pig"]},
+    ],
+)
+def test_trades_keep_to_house_exchanges(solved, changes):
+    rules = Rules(stock=Herd(12, 4, 3, 0, 0, 1, 0), goal="1 rabbit, 2 sheep, 1 pig", **changes)
+    best, rich = solved(rules), rules.replace(stock=SMALL)
+    players = [Trader(best), Trader(best), Monopolist(best)]
+    herds = ["3 sheep", "12 rabbits", "nothing"]
+    result = simulate(players, games=10, seed=1, turn_limit=30, herds=herds)
+    assert result.trades > 0
+    for number in range(10):
+        for move in result.game(number).record:
+            if made := move.exchange:
+                assert made in rich.legal_exchanges(made.give)
+                if move.partner is not None:
+                    assert Exchange(made.get, made.give) in rich.legal_exchanges(made.get)
+
+
+def test_a_trade_needs_its_reverse_listed(solved):
+    rules = Rules(stock=Herd(6, 2), goal="1 rabbit, 1 sheep", exchanges=[RABBITS])
+    table = Table(2, rules, herds=["2 sheep", "6 rabbits"])
+    assert table.legal_offers() == []
+    assert Trader(solved(rules)).choose_exchange(table) is None
+    with pytest.raises(BadInput, match="For seat 1, 6 rabbits for 1 sheep"):
+        table.offer(Offer(RABBITS, 1), accepted=True)
+
+
 def test_a_trader_whom_nobody_answers_and_a_modest_monopolist_play_as_the_solution(classic):
     players = [Trader(classic), Monopolist(classic, greed=0), classic]
     assert simulate(players, games=30, seed=1) == simulate([classic] * 3, games=30, seed=1)

@@ -80,6 +80,7 @@ def test_the_first_version_still_opens():
         "6 rabbits for 1 sheep; sheep rabbit",
         "Turn 1, seat 0: exchanges 6 rabbits for 1 sheep; rolls sheep and rabbit. Now 2 sheep.",
         "seat 0: Exchange six rabbits for a sheep, roll Sheep, Rabbit  # lucky",
+        "\x1b[32m6 rabbits for 1 sheep;\x1b[0m sheep\u00a0rabbit\x1a",
         "1. 6 rabbits for 1 sheep then sheep/rabbit",
         "\tturn 1  seat 0  6 rabbits for 1 sheep and rolled sheep + rabbit",
     ],

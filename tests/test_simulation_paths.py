@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import superfarmer_math as sf
 from superfarmer_math import Herd, Rules
 from superfarmer_math.game.exchange import all_exchanges
-from superfarmer_math.table import Player
+from superfarmer_math.table import Monopolist, Player
 from superfarmer_math.table.players.base import Seat
 from superfarmer_math.table.simulation import referee
 from superfarmer_math.table.simulation.batches import choosers_of
@@ -93,12 +93,12 @@ def test_solutions_with_restrictions_beside_a_ready_strategy(solved):
 
 
 @settings(max_examples=max(settings().max_examples, 40))
-@given(small_rules(), st.lists(st.booleans(), min_size=1, max_size=4), st.booleans())
-def test_any_house_rules(rules, are_solved, play_on):
-    assume(len(are_solved) == 1 or not rules.start)
+@given(small_rules(), st.lists(st.integers(0, 2), min_size=1, max_size=4), st.booleans())
+def test_any_house_rules(rules, kinds, play_on):
+    assume(len(kinds) == 1 or not rules.start)
     solution = sf.solve(rules, threads=1)
-    players = [solution if is_solved else whimsical(rules) for is_solved in are_solved]
-    hold_together(players, rules, games=4, turn_limit=12, play_on=play_on)
+    players = solution, whimsical(rules), Monopolist(solution, greed=3)
+    hold_together([players[kind] for kind in kinds], rules, games=4, turn_limit=12, play_on=play_on)
 
 
 def test_a_rabbit_that_the_stock_could_not_breed_is_not_lost_to_the_fox():

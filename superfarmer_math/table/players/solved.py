@@ -13,7 +13,7 @@ from superfarmer_math.game.herd import UNLIMITED, Herd
 from superfarmer_math.game.rules import Rules, read_dice
 from superfarmer_math.game.words import ANIMALS, read_name
 from superfarmer_math.model.exchange_table import exchange_table
-from superfarmer_math.model.herds import as_array
+from superfarmer_math.model.herds import as_array, as_herds
 from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.checks import quoted
@@ -147,15 +147,20 @@ class Monopolist(Solved):
         self.greed: float = float(greed)
 
     def choose_exchange(self, table: Table) -> Exchange | Offer | None:
-        greedy, exchanges, stock = self._greedy_at(table), exchange_table(table.rules), table.stock
-        values = greedy.values(table.herd, stock)
+        return self._greedy_at(table).choices[self._choice(table.herd, table.stock)]
+
+    def _chooser(self, rules: Rules, seats: int) -> Chooser:
+        return MonopolistChooser(self)
+
+    def _choice(self, herd: Herd, stock: Herd) -> int:
+        values = _greedy(self.solution).values(herd, stock)
         if values.min() > 0:
-            animal = ANIMALS.index(self.species)
+            exchanges, animal = exchange_table(self.rules), ANIMALS.index(self.species)
             got = exchanges.arrivals[exchanges.line[animal] + stock[self.species]]
             each = self.greed / max(self.rules.stock[self.species], 1)
             values -= each * (got - exchanges.give[animal])
         best = values.min() + values_of(self.solution).tie
-        return greedy.choices[int(np.argmax(values <= best))]
+        return int(np.argmax(values <= best))
 
     def __repr__(self) -> str:
         return f"Monopolist({self.solution!r}, {self.species!r}, greed={self.greed})"
@@ -172,6 +177,18 @@ class SolvedChooser:
 
     def jokers(self, question: Question, outcomes: Integers) -> Integers:
         return self._table.best_cases(question.herds, question.supply, outcomes)
+
+
+class MonopolistChooser(SolvedChooser):
+    """A monopolist in lockstep. It answers game by game, but lets the other seats use arrays."""
+
+    def __init__(self, player: Monopolist) -> None:
+        super().__init__(player.solution)
+        self._player = player
+
+    def exchanges(self, question: Question) -> Integers:
+        asked = as_herds(question.herds), as_herds(question.supply)
+        return np.fromiter(map(self._player._choice, *asked), np.int64)
 
 
 def check_rules(player: Solved, rules: Rules) -> None:

@@ -36,6 +36,7 @@ _SETTING = re.compile(
 )
 _NAMES = ("version", "players", "rules", "play_on", "start")
 _TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
+_UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00\x1a\u200b\ufeff]")  # Such as a terminal's colours.
 _PLAIN_MARKS = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u2013\u2014", '"""\'\'--')
 
 Lines = Iterator[tuple[int, str]]
@@ -125,11 +126,11 @@ def _played(text: str) -> Table:
 
 
 def _tidied(line: str) -> str:
-    """In lower case and with single spaces, less a comment or a code fence."""
+    """In lower case and with single spaces, less a comment, a code fence and what is unseen."""
     line = unicodedata.normalize("NFKC", line).translate(_PLAIN_MARKS).partition("#")[0]
     if len(line) > _LONGEST_LINE:
         raise TooLarge(f"It is past the limit of {_LONGEST_LINE:,} characters for a line.")
-    words = " ".join(line.lower().split()).strip("\ufeff\x1a ")
+    words = " ".join(_UNSEEN.sub("", line).lower().split())
     return "" if words.startswith("```") else words
 
 

@@ -1,4 +1,4 @@
-"""Picks the quicker of the two ways to play a match, and shares its games out among workers."""
+"""Picks the quicker of the two ways to play a simulation, and shares its games out among workers."""
 
 import contextlib
 import contextvars
@@ -13,6 +13,7 @@ from superfarmer_math.support.errors import TooLarge
 from superfarmer_math.support.progress import report
 from superfarmer_math.support.threads import run_chunks, thread_count
 from superfarmer_math.table.players.arrays import Chooser
+from superfarmer_math.table.players.solved import MonopolistChooser
 from superfarmer_math.table.simulation.choosers import StrategyChooser
 from superfarmer_math.table.simulation.lockstep import MAX_OF_A_KIND, Lockstep
 from superfarmer_math.table.simulation.referee import SCORE_COLUMNS, Scores, Setup, played
@@ -27,7 +28,8 @@ _MOST_THREADS = 4
 def scores_of(setup: Setup, games: int, workers: int | None) -> Scores:
     choosers = choosers_of(setup) if games >= FEWEST_IN_LOCKSTEP else None
     scores = np.empty((games, SCORE_COLUMNS), np.int32)
-    if choosers and not any(seat.is_solo for seat in setup.seats):
+    # Threads only help where the choosing is compiled, and so lets go of Python's lock.
+    if choosers and not any(isinstance(c, StrategyChooser | MonopolistChooser) for c in choosers):
         _in_threads(setup, choosers, scores, workers or min(thread_count(None), _MOST_THREADS))
     elif choosers:
         play = functools.partial(_in_lockstep, setup, choosers)
