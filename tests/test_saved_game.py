@@ -81,6 +81,9 @@ def test_the_first_version_still_opens():
         "Turn 1, seat 0: exchanges 6 rabbits for 1 sheep; rolls sheep and rabbit. Now 2 sheep.",
         "seat 0: Exchange six rabbits for a sheep, roll Sheep, Rabbit  # lucky",
         "\x1b[32m6 rabbits for 1 sheep;\x1b[0m sheep\u00a0rabbit\x1a",
+        "wymień 6 królików na owcę; owca i królik",
+        "6 kaniner for et får; FÅR og kanin",
+        "6 rabbits->sheep; sheep-rabbit",
         "1. 6 rabbits for 1 sheep then sheep/rabbit",
         "\tturn 1  seat 0  6 rabbits for 1 sheep and rolled sheep + rabbit",
     ],
@@ -93,7 +96,7 @@ def test_a_turn_as_people_type_it(typed, turn):
 
 @pytest.mark.parametrize(
     ("encoding", "faces"),
-    [("utf-16", "pig pig"), ("utf-8-sig", "pig pig")],
+    [("utf-16", "świnia świnia"), ("cp1250", "świnia świnia"), ("cp1252", "gris gris # næste")],
 )
 def test_as_windows_saves_it(typed, encoding, faces):
     assert typed(f"players: 1\r\nrules: Dynamic\r\n{faces}\r\n", encoding).herd == Herd(1, 0, 1)

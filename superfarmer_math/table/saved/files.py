@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import contextlib
 import json
 import os
@@ -15,6 +14,7 @@ from superfarmer_math.game import rules_file
 from superfarmer_math.game.editions import PRESETS
 from superfarmer_math.game.herd import as_herd
 from superfarmer_math.game.rules import Rules
+from superfarmer_math.game.vocabulary import decoded
 from superfarmer_math.game.words import meant, read_name
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, TooLarge
@@ -93,9 +93,7 @@ def read(path: str | os.PathLike[str]) -> Table:
         except OSError as error:
             raise BadInput(f"Cannot read it: {error.strerror}.") from error
         _check_size(data)
-        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
-        return _played(re.sub(r"\r\n?", "\n", text))
+        return _played(re.sub(r"\r\n?", "\n", decoded(data)))
 
 
 def _played(text: str) -> Table:
@@ -168,7 +166,7 @@ def _read_rules(first: int, lines: Lines) -> Rules:
     inside = [""] * first  # So that an error in it has the number of the saved game's line.
     for _, line in lines:
         if meant(_tidied(line), ["end_rules"]):
-            return Rules(**rules_file._settings(rules_file._parsed("\n".join(inside).encode())))
+            return Rules(**rules_file.from_bytes("\n".join(inside).encode()))
         inside.append(line)
     raise BadInput('Name a preset after "rules:", or close the rules below it with "end rules".')
 

@@ -8,6 +8,7 @@ from collections import defaultdict
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import as_herd
+from superfarmer_math.game.vocabulary import translated
 from superfarmer_math.game.words import ANIMALS, read_name
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
@@ -20,7 +21,6 @@ _LABEL = re.compile(
     rf"(?:seat ?(?P<seat>{_NUMBER}))? ?(?:[:,;.-]|(?<=\d )|$)"
 )
 _BETWEEN_STEPS = re.compile(r";|\.(?!\d)|\bthen\b|(?=\b(?:roll(?:s|ed)?|joker)\b)")
-_AND = re.compile(r"[ ,/+&-]+(?:(?:and|i|og) )?")
 _STEPS = {
     "offer": rf"offer(?:s|ed)? (.+) to seat ?({_NUMBER})[ ,:]*(?:who )?(refuse|accept)(?:s|e?d)?",
     "unanswered": r"offer.*",
@@ -102,14 +102,18 @@ def _step(words: str) -> Step:
             if kind == "unanswered":
                 raise BadInput('Write an offer as "offers 1 pig for 2 sheep to seat 1, refused".')
             return kind, found.groups()
-    if len(_AND.split(words)) > 2:
-        return "exchange", (words,)
-    return "roll", (words,)
+    return "exchange" if len(_faces(words)) > 2 else "roll", (words,)
+
+
+def _faces(words: str) -> list[str]:
+    """The words but for "and" in any language. An exchange has at least three."""
+    found = re.findall(r"\w+|[>\u2192]", words)
+    return found if len(found) <= 2 else [word for word in found if translated(word) != "and"]
 
 
 def _after_step(table: Table, kind: str, parts: tuple[str, ...], joker: str | None = None) -> Table:
     if kind == "roll":
-        if len(faces := _AND.split(parts[0].strip())) != 2:
+        if len(faces := _faces(parts[0])) != 2:
             raise BadInput(f"A roll shows two faces, not {quoted(parts[0].strip())}. {_HOW}")
         return table.roll(*faces, joker=joker)
     exchange = Exchange.parse(parts[0])
