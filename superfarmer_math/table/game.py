@@ -6,7 +6,6 @@ A `Game` changes in place, which keeps a simulation quick. Users and players onl
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterable, Mapping
 from operator import add, gt, sub
 from typing import Any
@@ -14,13 +13,20 @@ from typing import Any
 from superfarmer_math.game import exchange as exchanges
 from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import NOTHING, UNLIMITED, Counts, Herd, as_herd, supply_in
-from superfarmer_math.game.roll import Dice, rolled
+from superfarmer_math.game.herd import (
+    NOTHING,
+    UNLIMITED,
+    Counts,
+    Herd,
+    as_herd,
+)
+from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules, box_for
 from superfarmer_math.game.words import ANIMALS
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, IllegalExchange
 from superfarmer_math.table.moves import Offer
+from superfarmer_math.table.unlimited import unlimited
 
 MAX_SEATS = 6
 
@@ -43,7 +49,7 @@ class Game:
 
     def __init__(self, rules: Rules, herds: tuple[Herd, ...], play_on: bool) -> None:
         self.rules, self.opening, self.play_on = rules, herds, play_on
-        self.herds = list(herds)
+        self.herds, self._unlimited = list(herds), unlimited(rules)
         self.supply: Counts = (rules.stock.replace(badger=1) - sum(herds, NOTHING)).counts
         self.turn, self.seat = 1, 0
         self.places: tuple[int, ...] = ()
@@ -79,14 +85,14 @@ class Game:
     def exchange(self, exchange: Exchange, or_pass: bool = False) -> bool:
         """Exchange with the stock, or pass if only the stock is at fault. True ends the turn."""
         rules, herd = self.rules, self.herds[self.seat]
-        broken_rule = exchanges.objection(rules, herd, exchange, UNLIMITED)
-        if not broken_rule and self._runs_short(exchange.get.counts, self.supply):
-            broken_rule = exchanges.objection(rules, herd, exchange, self.supply)
-            if broken_rule and or_pass:
-                return False
-        if broken_rule:
-            raise IllegalExchange(broken_rule)
-        step = turn.after_exchange(rules, herd, exchange, self.box())
+        asked = exchange.get.counts
+        step = self._unlimited.exchange(herd.counts, exchange.give.counts, asked)
+        if self._runs_short(asked, self.supply):
+            if broken_rule := exchanges.objection(rules, herd, exchange, self.supply):
+                if or_pass:
+                    return False
+                raise IllegalExchange(broken_rule)
+            step = turn.after_exchange(rules, herd, exchange, self.box())
         self._hold(self.seat, step.herd)
         self.made = exchange
         return self._ends_with(step)
@@ -131,12 +137,14 @@ class Game:
     def roll(self, dice: Dice, joker: str | None) -> None:
         """Roll, which ends the turn."""
         herd = self.herds[self.seat]
-        step, born = _roll_without_limit(self.rules, herd, dice, joker)
-        if any(map(gt, born, self.supply)):
+        step, born, gain = self._unlimited.roll(herd.counts, dice, joker)
+        if born and any(map(gt, born, self.supply)):
             due, step = step, turn.after_roll(self.rules, herd, dice, joker, self.box())
             self._runs_short(due.herd.counts, step.herd.counts)
-        self._hold(self.seat, step.herd)
-        if step.herd.badger:
+            self._hold(self.seat, step.herd)
+        elif gain:
+            self.supply, self.herds[self.seat] = tuple(map(sub, self.supply, gain)), step.herd
+        if self.rules.badger and step.herd.badger:
             self._take_the_badger()
         self._end_turn(dice, joker, step.fills, step.won)
 
@@ -206,16 +214,6 @@ class Game:
             if self.seat not in self.places:
                 break
         self._begin_turn()
-
-
-@functools.lru_cache(maxsize=100_000)
-def _roll_without_limit(
-    rules: Rules, herd: Herd, dice: Dice, joker: str | None
-) -> tuple[turn.Step, Counts]:
-    """A roll that no stock cuts short, and the animals born in it. Most rolls were seen before."""
-    after, to_fox, to_wolf = rolled(rules, herd, dice, joker, UNLIMITED)
-    born = supply_in((after + to_fox + to_wolf).counts, herd)
-    return turn.after_roll(rules, herd, dice, joker, UNLIMITED), born
 
 
 def opening_herds(rules: Rules, seats: int, herds: object) -> tuple[Herd, ...]:

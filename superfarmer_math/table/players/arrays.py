@@ -47,13 +47,13 @@ class Question(NamedTuple):
     def of(self, which: Mask) -> Question:
         """The same in some of these games."""
         herds, supply = (each.T.compress(which, axis=1).T for each in (self.herds, self.supply))
-        return self._replace(games=self.games[which], herds=herds, supply=supply)
+        return Question(self.turn, self.seat, self.games[which], herds, supply, self.batch)
 
     def holding(self, herds: Herds) -> Question:
         """The position with new herds, the difference settled with the stock."""
         supply = self.supply + self.herds - herds
         supply[:, BADGER] = 0
-        return self._replace(herds=herds, supply=supply)
+        return Question(self.turn, self.seat, self.games, herds, supply, self.batch)
 
 
 class Chooser(Protocol):

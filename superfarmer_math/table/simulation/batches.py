@@ -1,4 +1,4 @@
-"""Picks the quicker of the two ways to play a simulation, and shares its games out among workers."""
+"""Picks the quicker of the two ways to play, and shares the games out among workers."""
 
 import contextlib
 import contextvars

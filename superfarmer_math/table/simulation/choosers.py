@@ -31,6 +31,8 @@ class StrategyChooser:
             ).tolist()
         except Unplayable as fault:
             raise self._blame(question, fault.place, fault.cause) from fault.cause
+        if not any(wishes):
+            return np.zeros(len(wishes), np.int64)
         number_of = table.number_of
         choices = np.array(
             [number_of.get((w.give.counts, w.get.counts), -1) if w else 0 for w in wishes]

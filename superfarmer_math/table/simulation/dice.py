@@ -5,6 +5,8 @@ PCG64 gives each game a key, and the key starts a SplitMix64 sequence (Steele, L
 which can be read at any position. Random strategies draw from a far stretch of the same sequence.
 """
 
+import functools
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,8 +20,9 @@ _SECOND_FACTOR = np.uint64(0x94D049BB133111EB)
 _STRATEGIES_FROM = np.uint64(2**62)
 
 
+@functools.lru_cache(maxsize=4)  # Every turn of a batch asks again.
 def keys_of(seed: int, games: range) -> NDArray[np.uint64]:
-    """One key for each of these games."""
+    """One key for each of these games. Callers share the array, and must not change it."""
     return np.random.PCG64(seed).advance(games.start).random_raw(len(games))
 
 

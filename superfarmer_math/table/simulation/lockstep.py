@@ -31,6 +31,7 @@ from superfarmer_math.table.simulation.referee import (
     score_of,
 )
 
+_FEW_GAMES = 100
 MAX_OF_A_KIND = 2_000
 """Past this the tables would take longer to fill than they save."""
 
@@ -69,15 +70,17 @@ class Lockstep:
         herds, supply = self.herds[seat].take(games, axis=1), self._supply.take(games, axis=1)
         rules, batch = self._setup.rules, Batch(self._first_game, self.herds, self._playing)
         now = Question(turn, seat, games + self._first_game, herds.T, supply.T, batch)
-        now = self._without_winners(seat, now, wins(rules, now.herds))
-        if not len(now.games):
-            return
-        now = self._exchange(seat, now)
-        now = self._without_winners(seat, now, wins(rules, now.herds))
+        if rules.badger:  # Only a joker can have won since the seat's last roll.
+            now = self._without_winners(seat, now, wins(rules, now.herds))
+            if not len(now.games):
+                return
+        choices = self._choosers[seat].exchanges(now)
+        if np.count_nonzero(choices):  # Often none in the many turns of the last few games.
+            now = self._exchange(seat, now, choices)
+            now = self._without_winners(seat, now, wins(rules, now.herds))
         self._store(seat, self._without_winners(seat, *self._roll(seat, now)))
 
-    def _exchange(self, seat: int, now: Question) -> Question:
-        choices = self._choosers[seat].exchanges(now)
+    def _exchange(self, seat: int, now: Question, choices: Integers) -> Question:
         self._note_shortages(now, now.supply < self._exchanges.asked.take(choices, axis=1).T)
         after, legal = self._exchanges.after(now.herds, now.supply, choices)
         made = np.flatnonzero(legal & (choices > 0))
@@ -91,17 +94,20 @@ class Lockstep:
             self._keys[games], position_of(now.turn, seat, len(self.herds))
         )
         cases = first_case[outcomes]
-        if (asked := (now.herds[:, BADGER] > 0) & (first_case[outcomes + 1] > cases + 1)).any():
-            cases[asked] = self._choosers[seat].jokers(now.of(asked), outcomes[asked])
-            self._note_choices(seat, now, asked, self._case_codes[cases[asked]])
+        if self._setup.rules.badger:
+            asked = (now.herds[:, BADGER] > 0) & (first_case[outcomes + 1] > cases + 1)
+            if asked.any():
+                cases[asked] = self._choosers[seat].jokers(now.of(asked), outcomes[asked])
+                self._note_choices(seat, now, asked, self._case_codes[cases[asked]])
         after, won, short = self._rolls.after(now.herds, now.supply, cases)
         self._note_shortages(now, short)
-        self.herds[:, BADGER, games[after[:, BADGER] > 0]] = 0  # Who earns the badger takes it.
+        if self._setup.rules.badger:  # Who earns the badger takes it.
+            self.herds[:, BADGER, games[after[:, BADGER] > 0]] = 0
         return now.holding(after), won
 
     def _without_winners(self, seat: int, now: Question, won: Mask) -> Question:
         """Gives the seat its place in the games that it has `won`, and returns the others."""
-        if not won.any():
+        if not np.count_nonzero(won):
             return now
         winners = now.of(won)
         games = winners.games - self._first_game
@@ -126,11 +132,15 @@ class Lockstep:
         so_far[games] = (so_far[games] + weight(now.turn, seat) * codes) % PRIME
 
     def _note_shortages(self, now: Question, short: Mask) -> None:
-        animals, at = np.divmod(np.flatnonzero(short.T), max(len(now.games), 1))
-        self.scores[now.games[at] - self._first_game, SHORTAGES + animals] += 1
+        if np.count_nonzero(short):
+            animals, at = np.divmod(np.flatnonzero(short.T), len(now.games))
+            self.scores[now.games[at] - self._first_game, SHORTAGES + animals] += 1
 
     def _store(self, seat: int, now: Question) -> None:
         games = now.games - self._first_game
-        for piece in range(BADGER + 1):
+        if len(games) < _FEW_GAMES:
+            self.herds[seat][:, games], self._supply[:, games] = now.herds.T, now.supply.T
+            return
+        for piece in range(BADGER + 1):  # Quicker for many.
             self.herds[seat, piece][games] = now.herds[:, piece]
             self._supply[piece][games] = now.supply[:, piece]
