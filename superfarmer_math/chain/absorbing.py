@@ -30,7 +30,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from superfarmer_math.chain.exact_number import ExactNumber
-from superfarmer_math.linalg.floats import solve_transient
+from superfarmer_math.linalg.floats import solve_in_blocks
 from superfarmer_math.linalg.total_reward import (
     LONG_STAY,
     chances_of,
@@ -47,6 +47,7 @@ WON = -1
 
 _EPSILON = float(np.finfo(float).eps)
 _GOOD_ENOUGH = 1e-9
+_ROWS_AT_ONCE = 16_384
 
 
 def weighted_sum(targets: NDArray[Any], weights: Integers, width: int) -> sparse.csr_array:
@@ -56,12 +57,15 @@ def weighted_sum(targets: NDArray[Any], weights: Integers, width: int) -> sparse
     weights : (outcomes,)
     result  : (rows, width)
     """
-    kept = targets != WON
-    starts = np.concatenate([[0], np.cumsum(kept.sum(axis=1))]).astype(np.int32)
-    entries = np.broadcast_to(weights, targets.shape)[kept], targets[kept].astype(np.int32), starts
-    matrix = sparse.csr_array(entries, shape=(len(targets), width))
-    matrix.sum_duplicates()
-    return matrix
+    parts = []
+    for some in np.array_split(targets, len(targets) // _ROWS_AT_ONCE + 1):
+        kept = some != WON
+        starts = np.concatenate([[0], np.cumsum(kept.sum(axis=1))]).astype(np.int32)
+        entries = np.broadcast_to(weights, some.shape)[kept], some[kept].astype(np.int32), starts
+        parts.append(sparse.csr_array(entries, shape=(len(some), width)))
+        parts[-1].sum_duplicates()
+        parts[-1] = parts[-1].copy()  # Gives back the room of the duplicates.
+    return sparse.csr_array(sparse.vstack(parts, "csr"))
 
 
 def leading_to(moves: Any, targets: Mask) -> Mask:
@@ -250,7 +254,7 @@ class Absorbing:
         sure, means = self.sure, np.zeros(self.size + 1)
         try:
             moves = self.moves if sure.all() else self.moves[sure][:, sure]
-            means[:-1][sure] = solve_transient(moves, np.ones(int(sure.sum())))
+            means[:-1][sure] = solve_in_blocks(moves, np.ones(int(sure.sum())))
             residual = self._residual_bound(means)
         except NotConverged:
             residual = math.inf
@@ -266,12 +270,15 @@ class Absorbing:
 
     def _residual_bound(self, means: Floats) -> float:
         """An upper bound on |1 + Q u - u|, from differences so that little is rounded."""
-        sources = self._sources()
-        terms = self.moves.data * (means[self.weights.indices] - means[sources])
+        terms = means[self.moves.indices]
+        terms -= np.repeat(means[:-1], np.diff(self.moves.indptr))
+        terms *= self.moves.data
+        by_node = sparse.csr_array((terms, self.moves.indices, self.moves.indptr), self.moves.shape)
         # w and a row of Q add up to 1, so (Q u - u)[i] = sum(Q[i, j] (u[j] - u[i])) - w[i] u[i].
-        leaving = self.wins / self.denominator * means[:-1]
-        step = 1 - leaving + np.bincount(sources, terms, self.size)
-        size = 1 + np.abs(leaving) + np.bincount(sources, np.abs(terms), self.size)
+        leaving, ones = self.wins / self.denominator * means[:-1], np.ones(self.size)
+        step = 1 - leaving + by_node @ ones
+        np.abs(by_node.data, out=by_node.data)
+        size = 1 + np.abs(leaving) + by_node @ ones
         # A sum of n terms rounds by under n epsilons of its size. Forming the terms adds a few.
         rounding = (np.diff(self.weights.indptr) + 6 + self._entry_roundings) * _EPSILON * size
         return float((np.abs(step) + rounding)[self.sure].max(initial=0))

@@ -9,6 +9,7 @@ clock. A game has few slow modes, so plain Krylov steps usually suffice. Failing
 factorisation, if it is small enough, and else Krylov steps over Gauss-Seidel sweeps.
 """
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -24,6 +25,7 @@ MAX_FACTOR_WORK = 3 * 10**11
 """Multiplications in one factorisation, at worst. A game takes far fewer than are counted."""
 
 _FACTOR_AT_ONCE, _FACTOR_AT_MOST = 250, 30_000
+_IN_BLOCKS_FROM, _RUN = 50_000, 8_000
 _KRYLOV_STEPS, _REFINEMENTS = 300, 5
 _KRYLOV_WORK, _FEWEST_STEPS = 5 * 10**9, 150
 """Steps times entries in one attempt, and the steps that even the largest system is allowed."""
@@ -61,6 +63,34 @@ def solve_transient(moves: Any, gains: Floats, guess: Floats | None = None) -> F
             "Use a smaller stock or fewer predators."
         )
     return found
+
+
+def solve_in_blocks(moves: Any, gains: Floats, guess: Floats | None = None) -> Floats:
+    """`solve_transient`, one strongly connected block after another if there are many unknowns.
+
+    Each block has fewer slow modes than the whole, and a state that is never returned to has none.
+    """
+    size = len(gains)
+    if size <= _IN_BLOCKS_FROM:
+        return solve_transient(moves, gains, guess)
+    # scipy numbers a block after all that it leads to. It does not promise so, hence the check.
+    block_of = csgraph.connected_components(moves, connection="strong")[1]
+    order, sizes = np.argsort(block_of, kind="stable"), np.bincount(block_of)
+    place, ends = np.empty(size, moves.indices.dtype), np.cumsum(sizes)
+    place[order] = np.arange(size)
+    # A large block is solved alone, and small ones in runs.
+    large = sizes >= _RUN
+    cuts = ends[large | np.append(large[1:], True) | (np.diff(ends // _RUN, prepend=0) > 0)]
+    found = np.zeros(size)
+    for first, end in itertools.pairwise([0, *cuts.tolist()]):
+        own = order[first:end]
+        rows = moves[own]
+        rows = sparse.csr_array((rows.data, place[rows.indices], rows.indptr), rows.shape)
+        if rows.indices.max(initial=0) >= end:
+            return solve_transient(moves, gains, guess)
+        start = None if guess is None else guess[own]
+        found[first:end] = solve_transient(rows[:, first:end], gains[own] + rows @ found, start)
+    return np.asarray(found[place])
 
 
 def factorise(matrix: Any, share: float = 1.0) -> Any:

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from superfarmer_math.linalg.floats import solve_transient
+from superfarmer_math.linalg.floats import solve_in_blocks
 from superfarmer_math.linalg.lumping import lumped_groups
 from superfarmer_math.linalg.rational import refuse_many, solve_exactly
 from superfarmer_math.support.arrays import Floats, Mask
@@ -85,14 +85,14 @@ def too_long(error: Exception) -> NotConverged:
 def _longest_stay(moves: Any) -> float:
     """The most steps expected before the chain is left, or `inf` if floats cannot tell."""
     try:
-        stays = solve_transient(moves, np.ones(moves.shape[0]))
+        stays = solve_in_blocks(moves, np.ones(moves.shape[0]))
     except NotConverged:
         return math.inf
     return float(stays.max(initial=0)) if (stays > 0).all() else math.inf
 
 
 def _in_floats(moves: Any, gains: Floats) -> Floats:
-    found = np.maximum(solve_transient(moves, gains, gains + gains.sum() / (len(gains) + 1)), 0)
+    found = np.maximum(solve_in_blocks(moves, gains, gains + gains.sum() / (len(gains) + 1)), 0)
     # The solve is accurate next to its largest entry. Sweeps only add, so they mend the tiny ones.
     for _ in range(_SWEEPS):
         before, found = found, gains + moves @ found
