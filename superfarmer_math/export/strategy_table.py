@@ -7,22 +7,19 @@ import itertools
 import math
 import os
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Literal
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, Literal
 
-from superfarmer_math.game.herd import Herd, HerdLike, from_counts
-from superfarmer_math.game.roll import outcomes
-from superfarmer_math.game.rules import Rules, herd_or_start
-from superfarmer_math.game.words import PIECES
+from superfarmer_math import BadInput, Exchange, Herd, HerdLike, Rules, TooLarge
 from superfarmer_math.support import progress
 from superfarmer_math.support.checks import quoted
-from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge
 from superfarmer_math.support.files import replacing
 
 if TYPE_CHECKING:
-    from superfarmer_math.judging.evaluation import Evaluation
-    from superfarmer_math.solver.solution import Solution
+    from superfarmer_math import Evaluation, Solution
 
 _MAX_ROWS = 1_000_000
+_PIECES = tuple(Herd(*[1] * len(Herd().counts)).to_dict())
 
 
 def strategy_csv(
@@ -33,33 +30,85 @@ def strategy_csv(
 ) -> None:
     """Write a row for each herd: its counts, the exchange, the joker and the expected turns.
 
-    `herds` is "reached" for the unwon herds that the play reaches from the start, "all" for every
-    unwon herd, or a collection of herds. Raises `TooLarge` past a million rows.
+    A strategy that counts turns also gets a column `turn`. One that draws at random gets a column
+    `chance`, and a row for each exchange. `strategies.from_csv` reads the file back.
+
+    Parameters
+    ----------
+    play : Solution or Evaluation
+        What `solve` or `evaluate` returned.
+    path : str or path
+        The file, which appears only once it is complete.
+    herds : "reached", "all" or iterable of herds, optional
+        The unwon herds that the play reaches from the start, every unwon herd, or these.
+
+    Raises
+    ------
+    TooLarge
+        Past a million rows.
+    NoAnswer
+        If the strategies of a mix use the joker in different ways.
+    BadInput
+        If the file cannot be written.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> import pathlib, tempfile
+    >>> best = sf.solve(sf.Rules(stock="6 rabbits, 1 sheep", goal="1 sheep"))
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     sf.export.strategy_csv(best, f"{folder}/best.csv", herds=["6 rabbits"])
+    ...     print(pathlib.Path(folder, "best.csv").read_text().splitlines()[1])
+    6,0,0,0,0,0,0,0,6 rabbits,1 sheep,,1.0
     """
     if not all(hasattr(play, name) for name in ("rules", "chain", "expected_turns", "best_joker")):
         raise BadInput(
             f"Expected what solve(rules) or evaluate(strategy, rules) returns, not {quoted(play)}."
         )
+    last_turn = getattr(play, "steady_from", 1)
     with replacing(path) as file, progress.working("Writing the strategy"):
-        chosen = _chosen_herds(play, herds)
-        writer = csv.writer(file)
-        writer.writerow([*PIECES, "give", "get", "joker", "expected_turns"])
-        for done, herd in enumerate(chosen):
-            progress.report(f"{done:,} of {len(chosen):,} herds")
-            writer.writerow([*herd.counts, *_decisions(play, herd), play.expected_turns(herd)])
+        # A play is told the turn only if it counts turns.
+        asked = [
+            (herd, {"turn": turn} if last_turn > 1 else {})
+            for herd, turn in _chosen_herds(play, herds, last_turn)
+        ]
+        lotteries = []
+        for done, (herd, when) in enumerate(asked):
+            progress.report(f"{done:,} of {len(asked):,} exchanges")
+            lotteries.append(_chances(play, herd, when))
+        _refuse_many(rows := sum(map(len, lotteries)))
+        draws, writer = rows > len(asked), csv.writer(file)
+        columns = [*_PIECES, *["turn"] * (last_turn > 1), "give", "get", *["chance"] * draws]
+        writer.writerow([*columns, "joker", "expected_turns"])
+        for done, ((herd, when), lottery) in enumerate(zip(asked, lotteries, strict=True)):
+            progress.report(f"{done:,} of {len(asked):,} herds")
+            turns = play.expected_turns(herd, **when)
+            for exchange, chance in lottery.items():
+                sides = (exchange.give, exchange.get) if exchange else ("", "")
+                uses = _joker_uses(play, play.rules.after_exchange(herd, exchange), when)
+                shares = [_as_text(chance)] * draws
+                writer.writerow([*herd.counts, *when.values(), *sides, *shares, uses, turns])
 
 
-def _chosen_herds(play: Solution | Evaluation, herds: object) -> list[Herd]:
+def _chosen_herds(
+    play: Solution | Evaluation, herds: object, last_turn: int
+) -> list[tuple[Herd, int]]:
+    """Each herd with a turn. Herds that the caller chose are listed for every turn."""
     rules = play.rules
     if isinstance(herds, str) and herds == "reached":
-        herds = (herd for herd in play.chain().states if not rules.has_won(herd))
+        states = zip(play.chain().states, play.chain().state_turns.tolist(), strict=True)
+        reached = [(herd, turn) for herd, turn in states if not rules.has_won(herd)]
+        _refuse_many(len(reached))
+        return reached
     if isinstance(herds, str) and herds == "all":
-        return _unwon_herds(rules)
+        herds = _unwon_herds(rules)
     if isinstance(herds, str | Mapping) or not isinstance(herds, Iterable):
         raise BadInput(f'herds must be "reached", "all" or a list of herds, not {quoted(herds)}.')
     listed = list(itertools.islice(herds, _MAX_ROWS + 1))
-    _refuse_many(len(listed))
-    return [herd_or_start(rules, herd) for herd in listed]
+    _refuse_many(len(listed) * last_turn)
+    # To make no exchange reads the herd, and checks it against the stock.
+    listed = [rules.start if herd is None else rules.after_exchange(herd, None) for herd in listed]
+    return [(herd, turn) for turn in range(1, last_turn + 1) for herd in listed]
 
 
 def _unwon_herds(rules: Rules) -> list[Herd]:
@@ -73,7 +122,7 @@ def _unwon_herds(rules: Rules) -> list[Herd]:
     ]
     _refuse_many(sum(math.prod(map(len, group)) for group in groups))
     unwon = (herd for group in groups for herd in itertools.product(*group))
-    return [from_counts(herd) for herd in sorted(unwon)]
+    return [Herd(*herd) for herd in sorted(unwon)]
 
 
 def _refuse_many(rows: int) -> None:
@@ -84,17 +133,23 @@ def _refuse_many(rows: int) -> None:
         )
 
 
-def _decisions(play: Solution | Evaluation, herd: Herd) -> tuple[str, str, str]:
-    """What is given, what is asked for, and the rolls on which the joker joins the pairs."""
+def _chances(play: Any, herd: Herd, when: dict[str, int]) -> dict[Exchange | None, Any]:
+    """The chance of each exchange that the play may make."""
+    answer = None if play.rules.has_won(herd) else play(herd, **when)
+    return answer if isinstance(answer, dict) else {answer: 1}
+
+
+def _joker_uses(play: Any, herd: Herd, when: dict[str, int]) -> str:
+    """The rolls of this herd on which the joker joins the pairs."""
     rules = play.rules
-    try:
-        exchange = None if rules.has_won(herd) else play(herd)
-    except NoAnswer:
-        return "", "", ""
-    left = rules.after_exchange(herd, exchange)
-    uses = []
-    if left.badger and not rules.has_won(left) and not rules.wins_with_joker(left):
-        jokers = {dice: play.best_joker(left, *dice) for dice in outcomes(rules)}
-        uses = [f"{'+'.join(dice)}: {joker}" for dice, joker in jokers.items() if joker]
-    give, get = (str(exchange.give), str(exchange.get)) if exchange else ("", "")
-    return give, get, "; ".join(uses)
+    if not herd.badger or rules.has_won(herd) or rules.wins_with_joker(herd):
+        return ""
+    rolls = itertools.product(rules.blue_die, rules.orange_die)
+    jokers = {dice: play.best_joker(herd, *dice, **when) for dice in rolls}
+    return "; ".join(f"{'+'.join(dice)}: {joker}" for dice, joker in jokers.items() if joker)
+
+
+def _as_text(chance: Fraction | float) -> str:
+    """In words, because a spreadsheet would make a date of 1/3, and round 0.3333333333333333."""
+    share, total = (chance, 1) if isinstance(chance, float) else chance.as_integer_ratio()
+    return f"{share!r} in {total}"

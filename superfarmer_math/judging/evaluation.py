@@ -15,7 +15,15 @@ from superfarmer_math.game.turn import default_joker
 from superfarmer_math.judging.questions import Questions
 from superfarmer_math.model.answers import check_exchange
 from superfarmer_math.model.herds import as_array
-from superfarmer_math.strategies.policy import Joker, Part, Policy, Shaped, Strategy, parts_of
+from superfarmer_math.strategies.policy import (
+    Joker,
+    Part,
+    Policy,
+    Shaped,
+    Strategy,
+    parts_of,
+    read_turn,
+)
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, NoAnswer
 
@@ -139,7 +147,7 @@ class Evaluation(Shaped):
         >>> round(idle.expected_turns(), 4), round(idle.expected_turns("1 rabbit"), 4)
         (6.4583, 2.4583)
         """
-        chain, node = self._locate(herd, self._policy.read_turn(turn))
+        chain, node = self._locate(herd, read_turn(turn, self.steady_from))
         return chain.mean(node)
 
     def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
@@ -291,7 +299,7 @@ class Evaluation(Shaped):
         It is None for a herd that has won or wins with its joker. Only a strategy that counts
         turns needs the `turn`.
         """
-        herd, turn = herd_or_start(self._rules, herd), self._policy.read_turn(turn)
+        herd, turn = herd_or_start(self._rules, herd), read_turn(turn, self.steady_from)
         if self._rules.has_won(herd) or self._rules.wins_with_joker(herd):
             return None
         lottery = self._questions.choices(as_array(herd), turn).lottery()
@@ -330,7 +338,7 @@ class Evaluation(Shaped):
         >>> sf.evaluate(lambda herd: None, rules).best_joker("1 badger", "rabbit", "pig")
         'rabbit'
         """
-        rules, turn = self._rules, self._policy.read_turn(turn)
+        rules, turn = self._rules, read_turn(turn, self.steady_from)
         herd, dice = herd_or_start(rules, herd), read_dice(rules, blue, orange)
         if not herd.badger:
             return None

@@ -1,6 +1,6 @@
-"""Ready strategies for the classic rules, and helpers for writing your own.
+"""Ready strategies for the classic rules, helpers for writing your own, and other shapes of one.
 
-A strategy is any function from a `Herd` to an `Exchange`, or to None for no exchange.
+The plainest strategy is a function from a `Herd` to an `Exchange`, or to None for no exchange.
 """
 
 from collections.abc import Callable, Mapping
@@ -10,6 +10,7 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.strategies.cards import card
 from superfarmer_math.strategies.helpers import break_up, buy, first_legal, winning_exchange
+from superfarmer_math.strategies.listed import Listed, from_csv
 from superfarmer_math.strategies.published import horses_only, rabbit_farm, sheep_first
 from superfarmer_math.strategies.shapes import Batched, ByTurn, Mix, batched, by_turn, mix
 from superfarmer_math.strategies.simple import dogs_first, ladder, never_exchange, one_of_each_first
@@ -18,6 +19,7 @@ __all__ = [
     "READY",
     "Batched",
     "ByTurn",
+    "Listed",
     "Mix",
     "batched",
     "break_up",
@@ -26,6 +28,7 @@ __all__ = [
     "card",
     "dogs_first",
     "first_legal",
+    "from_csv",
     "horses_only",
     "ladder",
     "mix",

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Iterable
 
 from superfarmer_math.game import turn
-from superfarmer_math.game.exchange import Exchange, all_exchanges, is_affordable, objection
+from superfarmer_math.game.exchange import Exchange, all_exchanges, fault_of_form, is_affordable
 from superfarmer_math.game.herd import NOTHING, Counts, Herd, HerdLike, as_herd, from_counts
 from superfarmer_math.game.rules import Rules, as_rules, supply_for
 from superfarmer_math.game.words import ANIMALS, DOGS, PIECES, read_name
@@ -18,11 +18,32 @@ _ONE = {animal: Herd(**{animal: 1}) for animal in ANIMALS}
 def first_legal(
     rules: Rules, herd: HerdLike, *exchanges: Exchange | int | None, others: Herd = NOTHING
 ) -> Exchange | None:
-    """The first legal one of `exchanges`. Write a rule as `condition and exchange`.
+    """The first legal one of some exchanges.
 
-    >>> herd = Herd(rabbit=7, small_dog=1)
-    >>> dog, sheep = (Exchange(Herd(rabbit=6), get) for get in (Herd(small_dog=1), Herd(sheep=1)))
-    >>> print(first_legal(Rules(), herd, herd.small_dog == 0 and dog, sheep))
+    Parameters
+    ----------
+    rules : Rules
+    herd : Herd or str
+    *exchanges : Exchange, None or False
+        Write each rule as `condition and exchange`.
+    others : Herd, optional
+        All that the other players hold.
+
+    Returns
+    -------
+    Exchange or None
+
+    Raises
+    ------
+    BadInput
+        If an argument is true but no exchange, or the herds do not fit in the stock.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> herd = sf.Herd(rabbit=7, small_dog=1)
+    >>> dog, sheep = sf.Exchange("6 rabbits", "1 small dog"), sf.Exchange("6 rabbits", "1 sheep")
+    >>> print(sf.strategies.first_legal(sf.Rules(), herd, herd.small_dog == 0 and dog, sheep))
     6 rabbits for 1 sheep
     """
     rules, herd = as_rules(rules), as_herd(herd)
@@ -34,7 +55,7 @@ def first_legal(
             )
         if (
             herd.holds(exchange.give)
-            and _has_legal_form(rules, exchange)
+            and not fault_of_form(rules, exchange)
             and is_affordable(rules, herd, exchange, supply_for(rules, herd, others))
         ):
             return exchange
@@ -50,18 +71,48 @@ def buy(
     keep: HerdLike = NOTHING,
     others: Herd = NOTHING,
 ) -> Exchange | None:
-    """Get one `animal`, handing over as many of each kind in `paying` as fit into its price.
+    """Get one animal, handing over as many of each kind in turn as fit into its price.
 
-    The default order is the dearest first, without dogs. What is in `keep` is not spent. The
-    answer is None unless the price is met exactly.
+    Where the rules have fewer exchanges than the rulebook, it is the one of theirs that gives the
+    most of the first kind, then of the next. In a list, the lowest price comes before that.
 
-    >>> print(buy(Rules(), Herd(rabbit=20, sheep=1, pig=1), "cow"))
+    Parameters
+    ----------
+    rules : Rules
+    herd : Herd or str
+    animal : str
+    paying : iterable of str, optional
+        The kinds to pay with, in order. By default the dearest first, without dogs.
+    keep : Herd or str, optional
+        What is not to be spent.
+    others : Herd, optional
+        All that the other players hold.
+
+    Returns
+    -------
+    Exchange or None
+        None unless the price is met exactly.
+
+    Raises
+    ------
+    BadInput
+        If a name is no animal, or `paying` has no order.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> print(sf.strategies.buy(sf.Rules(), "20 rabbits, 1 sheep, 1 pig", "cow"))
     18 rabbits, 1 sheep and 1 pig for 1 cow
     """
     rules, herd = as_rules(rules), as_herd(herd)
     animal = _read_animal(animal)
     spare = herd.counts if keep is NOTHING else _beyond(herd, as_herd(keep, "keep"))
-    bundle = _bundle(rules, animal, _read_order(paying), spare)
+    order = _read_order(paying)
+    if rules.exchanges != "rulebook":
+        offers = _offers(rules, animal, order, True)
+        payable = (offer for offer in offers if from_counts(spare).holds(offer.give))
+        return first_legal(rules, herd, *payable, others=others)
+    bundle = _bundle(rules, animal, order, spare)
     if bundle is None:
         return None
     return first_legal(rules, herd, _exchange(bundle, _ONE[animal].counts), others=others)
@@ -76,17 +127,46 @@ def break_up(
     at_least: HerdLike = NOTHING,
     others: Herd = NOTHING,
 ) -> Exchange | None:
-    """Give one `animal` for `at_least`, and for as many of each kind in `into` as fit the rest.
+    """Give one animal for as many of each kind in turn as fit into its worth.
 
-    The default order is the dearest first, without dogs. A kind that the stock is short of leaves
-    the rest to the next, so nothing is lost. The answer is None unless the worth is met exactly.
+    A kind that the stock is short of leaves the rest to the next, so nothing is lost. Where the
+    rules have fewer exchanges than the rulebook, it chooses among theirs, as `buy` does.
 
-    >>> print(break_up(Rules(), Herd(cow=1), "cow", ["pig", "rabbit"], at_least=Herd(small_dog=1)))
-    1 cow for 6 rabbits, 2 pigs and 1 small dog
+    Parameters
+    ----------
+    rules : Rules
+    herd : Herd or str
+    animal : str
+    into : iterable of str, optional
+        The kinds to ask for, in order. By default the dearest first, without dogs.
+    at_least : Herd or str, optional
+        What to ask for before those.
+    others : Herd, optional
+        All that the other players hold.
+
+    Returns
+    -------
+    Exchange or None
+        None unless the worth is met exactly.
+
+    Raises
+    ------
+    BadInput
+        If a name is no animal, or `into` has no order.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> print(sf.strategies.break_up(sf.Rules(), "1 cow", "cow", at_least="1 small dog"))
+    1 cow for 1 sheep, 2 pigs and 1 small dog
     """
     rules, herd = as_rules(rules), as_herd(herd)
     animal, first = _read_animal(animal), as_herd(at_least, "at_least")
     order, supply = _read_order(into), supply_for(rules, herd, others)
+    if rules.exchanges != "rulebook":
+        offers = _offers(rules, animal, order, False, first)
+        whole = (offer for offer in offers if from_counts(supply).holds(offer.get))
+        return first_legal(rules, herd, *whole, others=others)
     bundle = _bundle(rules, animal, order, supply, first)
     if bundle is None or any(map(operator.gt, bundle, supply)):
         return None
@@ -94,9 +174,29 @@ def break_up(
 
 
 def winning_exchange(rules: Rules, herd: HerdLike, *, others: Herd = NOTHING) -> Exchange | None:
-    """An exchange that wins at once, with the joker's help if need be. None if none is needed.
+    """An exchange that wins at once, with the joker's help if need be.
 
-    >>> print(winning_exchange(Rules(), Herd(rabbit=7, pig=1, cow=1, horse=1)))
+    Parameters
+    ----------
+    rules : Rules
+    herd : Herd or str
+    others : Herd, optional
+        All that the other players hold.
+
+    Returns
+    -------
+    Exchange or None
+        None if there is none, or if none is needed.
+
+    Raises
+    ------
+    BadInput
+        If the herds do not fit in the stock.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> print(sf.strategies.winning_exchange(sf.Rules(), "7 rabbits, 1 pig, 1 cow, 1 horse"))
     6 rabbits for 1 sheep
     """
     rules, herd = as_rules(rules), as_herd(herd)
@@ -106,7 +206,8 @@ def winning_exchange(rules: Rules, herd: HerdLike, *, others: Herd = NOTHING) ->
         return None
     worth = rules.worth_of(herd)
     for goal in goals:
-        if worth < rules.worth_of(goal):
+        # Only a list of exchanges can make a profit.
+        if worth < rules.worth_of(goal) and isinstance(rules.exchanges, str):
             continue
         missing, spare = _beyond(goal, herd), from_counts(_beyond(herd, goal))
         if any(map(operator.gt, missing, supply)):
@@ -174,10 +275,21 @@ def _exchange(give: Counts, get: Counts) -> Exchange:
     return Exchange(from_counts(give), from_counts(get))
 
 
-@functools.lru_cache(maxsize=4096)
-def _has_legal_form(rules: Rules, exchange: Exchange) -> bool:
-    """Whether it is legal when the player and the stock both have their side of it."""
-    return objection(rules, exchange.give, exchange, exchange.get.counts) is None
+@functools.lru_cache(maxsize=1024)
+def _offers(
+    rules: Rules, animal: str, order: tuple[str, ...] | None, buying: bool, first: Herd = NOTHING
+) -> list[Exchange]:
+    """The exchanges of one `animal` for `first` and for kinds in `order`, the preferred first."""
+    kinds, ranked = [kind for kind, _ in _price_and_kinds(rules, animal, order)[1]], []
+    for exchange in all_exchanges(rules):
+        single, bundle = (exchange.get, exchange.give) if buying else (exchange.give, exchange.get)
+        if single == _ONE[animal] and bundle.holds(first):
+            rest = (bundle - first).counts
+            if not any(count for kind, count in enumerate(rest) if kind not in kinds):
+                # A list may have several prices, and the best bargain then comes first.
+                loss = rules.worth_of(exchange.give) - rules.worth_of(exchange.get)
+                ranked.append((loss, [-rest[kind] for kind in kinds], exchange))
+    return [exchange for *_, exchange in sorted(ranked)]
 
 
 @functools.lru_cache(maxsize=256)

@@ -15,7 +15,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules, ask_joker
 from superfarmer_math.game.turn import default_joker
@@ -27,7 +27,7 @@ from superfarmer_math.model.answers import (
     as_objects,
     read_answer,
 )
-from superfarmer_math.model.herds import Herds, as_herds
+from superfarmer_math.model.herds import Herds
 from superfarmer_math.solver.deadline import Deadline
 from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.support.arrays import Floats, Integers
@@ -86,6 +86,13 @@ class Unplayable(Exception):
 
 def is_strategy(value: object) -> bool:
     return callable(value) or isinstance(value, Shaped | Deadline)
+
+
+def read_turn(turn: int | None, steady_from: int) -> int:
+    """A turn that a user gave, capped at `steady_from`. Only some strategies need one."""
+    if turn is None and steady_from > 1:
+        raise BadInput("This strategy counts turns, so say which turn it is, as in turn=1.")
+    return 1 if turn is None else min(whole_number(turn, "The turn", 1), steady_from)
 
 
 def parts_of(strategy: object) -> list[Part]:
@@ -157,12 +164,6 @@ class Policy:
         read = read_answer(self.rules, herd, answer)
         return self._drawn(number, read, draw) if isinstance(read, dict) else read
 
-    def read_turn(self, turn: int | None) -> int:
-        """A turn that a user gave, capped at `steady_from`. Only some strategies need one."""
-        if turn is None and self.steady_from > 1:
-            raise BadInput("This strategy counts turns, so say which turn it is, as in turn=1.")
-        return 1 if turn is None else min(whole_number(turn, "The turn", 1), self.steady_from)
-
     def part_at(self, draw: float) -> int:
         """The part that plays the turn with this draw."""
         return bisect.bisect_right(self._edges, draw) - 1
@@ -216,7 +217,7 @@ class Policy:
         # Equal exchanges are kept as one object, and an object that was met needs no reading.
         kept: dict[Exchange | None, Exchange | None] = {None: None}
         met = {id(None)}
-        for herd in as_herds(herds):
+        for herd in map(from_counts, zip(*herds.T.tolist(), strict=True)):
             try:
                 answer = strategy(herd)
             except Exception as cause:

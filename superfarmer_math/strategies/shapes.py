@@ -23,6 +23,7 @@ from superfarmer_math.strategies.policy import (
     Strategy,
     Unplayable,
     parts_of,
+    read_turn,
 )
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, StrategyError
@@ -156,7 +157,7 @@ class Mix(Shaped):
     ) -> dict[Exchange | None, Fraction | float]:
         policy = Policy(self, as_rules(self.rules))
         try:
-            choices = policy.choices(as_array(as_herd(herd)), policy.read_turn(turn))
+            choices = policy.choices(as_array(as_herd(herd)), read_turn(turn, policy.steady_from))
         except Unplayable as fault:
             raise fault.cause from None
         return choices.lottery()
@@ -182,8 +183,7 @@ class ByTurn(Shaped):
         self._function, self.steady_from, self.__name__ = function, steady_from, _name_of(function)
 
     def __call__(self, herd: HerdLike, turn: int | None = None) -> Answer:
-        turn = Policy(self, as_rules(None)).read_turn(turn)
-        return self._function(as_herd(herd), turn)
+        return self._function(as_herd(herd), read_turn(turn, self.steady_from))
 
     def __repr__(self) -> str:
         return f"<strategy {self.__name__}: by turn, steady from turn {self.steady_from:,}>"

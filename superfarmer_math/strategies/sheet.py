@@ -1,0 +1,121 @@
+"""Reads the cells of a strategy's CSV file, also after a spreadsheet has saved it in its way."""
+
+from __future__ import annotations
+
+import contextlib
+import csv
+import io
+import os
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from pathlib import Path
+
+from superfarmer_math.game.vocabulary import decoded
+from superfarmer_math.game.words import PIECES, read_name
+from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.errors import BadInput, TooLarge
+
+MAX_BYTES = 300_000_000
+
+_COLUMNS = (*PIECES, "give", "get", "joker", "turn", "chance", "expected_turns")
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN = 50
+_WHOLE = re.compile(r"\+?(\d{1,9})(?:[.,](0*))?")
+
+
+def rows_in(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line number, and its cells under the names of the columns that are known."""
+    if not isinstance(path, str | os.PathLike):
+        raise BadInput(f"Expected the path of a CSV file, not {quoted(path)}.")
+    try:
+        if (size := Path(path).stat().st_size) > MAX_BYTES:
+            raise TooLarge(
+                f"{os.fspath(path)} has {size:,} bytes, past the limit of {MAX_BYTES:,}."
+            )
+        lines = io.StringIO(decoded(Path(path).read_bytes()), newline=None).readlines()
+    except OSError as error:
+        raise BadInput(f"Cannot read {os.fspath(path)}: {error.strerror}.") from error
+    start, delimiter, names = _header(lines, path)
+    with at_line(path, start):
+        if twice := [name for name in _COLUMNS if names.count(name) > 1]:
+            raise BadInput(f"There are two columns named {twice[0]}. Keep one.")
+    # Some programs drop empty cells at the end of a row. But expected turns are never empty.
+    least = names.index("expected_turns") + 1 if "expected_turns" in names else 0
+    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
+    try:
+        for row in reader:
+            line, cells = start + reader.line_num, list(map(_bare, row))
+            if not any(cells) or cells[0].startswith("#"):
+                continue
+            if len(cells) < least or any(cells[len(names) :]):
+                with at_line(path, line):
+                    raise BadInput(
+                        f"It has {len(cells)} cells, but the header has {len(names)}. "
+                        f"Is it cut short, or has a cell with {delimiter!r} in it lost its quotes?"
+                    )
+            cells += [""] * (len(names) - len(cells))
+            yield line, {name: cell for name, cell in zip(names, cells, strict=False) if name}
+    except csv.Error as error:
+        with at_line(path, start + reader.line_num):
+            raise BadInput(f"It is not CSV: {error}.") from error
+
+
+@contextlib.contextmanager
+def at_line(path: str | os.PathLike[str], line: int) -> Iterator[None]:
+    """Adds the place to an error."""
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(f"{os.fspath(path)}, line {line}: {error}") from None
+
+
+def _header(lines: list[str], path: str | os.PathLike[str]) -> tuple[int, str, list[str]]:
+    """The header's line number, the delimiter, and each column's name, or "" if it is unknown."""
+    for number, line in enumerate(lines[:_HEADER_WITHIN], 1):
+        for delimiter in _DELIMITERS:
+            with contextlib.suppress(csv.Error):
+                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+                names = list(map(_column, cells[:1000]))
+                if {"give", "get"} <= set(names):
+                    return number, delimiter, names
+    raise BadInput(
+        f"{os.fspath(path)} has no header with the columns {', '.join(PIECES)}, give and get. "
+        "Write one with export.strategy_csv, and in a spreadsheet save it as CSV."
+    )
+
+
+def _column(cell: str) -> str:
+    try:
+        return read_name(_bare(cell), _COLUMNS, "column")
+    except BadInput:
+        return ""
+
+
+def _bare(cell: str) -> str:
+    """Without the spaces and marks by which a spreadsheet keeps a cell as text."""
+    return cell.strip().removeprefix("=").strip("'\"").strip()
+
+
+def whole_cell(cell: str, column: str, most: int) -> int:
+    """A count, which a spreadsheet may show as 6.00 or 6,00. `most` is the largest that can be."""
+    if not (match := _WHOLE.fullmatch(cell)):
+        raise BadInput(f"The column {column} must hold a whole number, not {quoted(cell)}.")
+    number = int(match[1])
+    if match[2] == "000" and 0 < number * 1000 <= most:
+        raise BadInput(
+            f"{cell} in the column {column} could be {number} or {number}000. Say which."
+        )
+    return number
+
+
+def chance_cell(cell: str) -> Fraction | float:
+    """A chance written as "1 in 3", 1/3, 0.25, 0,25 or 25%. An empty cell is certain."""
+    text = (cell or "1").lower().replace(",", ".")
+    share, _, total = text.replace("%", "/100").replace(" in ", "/").partition("/")
+    try:
+        if share.strip().isdigit():
+            return Fraction(int(share), int(total or 1))
+        return float(share) / int(total or 1)
+    except (ValueError, ZeroDivisionError):
+        raise BadInput(f'A chance is written as "1 in 3" or 0.25, not {quoted(cell)}.') from None
