@@ -57,15 +57,15 @@ sys.modules["matplotlib"] = None
 import superfarmer_math as sf
 plots = sf.plots
 assert not {"numba", "scipy", "sympy", "networkx"} & set(sys.modules)
-for plot, count in [(plots.lengths, 1), (plots.exchange_map, 1), (plots.mistakes, 2)]:
+for name in plots.__all__:
     try:
-        plot(*[None] * count)
+        getattr(plots, name)(*[None] * (1 + (name == "mistakes")))
     except ImportError as error:
         print(isinstance(error, sf.SuperfarmerError), error)
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     lines = run.stdout.splitlines()
-    assert len(lines) == 3
+    assert len(lines) == len(sf.plots.__all__)
     assert all(line.startswith("True") and 'pip install ".[plot]"' in line for line in lines)
 
 
@@ -74,6 +74,10 @@ def test_each_plot_draws_on_the_axes_given_or_on_a_new_figure(best):
         lambda **ax: sf.plots.lengths(best, **ax),
         lambda **ax: sf.plots.exchange_map(best, **ax),
         lambda **ax: sf.plots.mistakes(idle, best, **ax),
+        lambda **ax: sf.plots.outcomes(QUICK, **ax),
+        lambda **ax: sf.plots.mean_herds(best, **ax),
+        lambda **ax: sf.plots.convergence(sf.value_iteration(QUICK), **ax),
+        lambda **ax: sf.plots.course(sf.review(sf.Table(1, QUICK), best), **ax),
     ]
     for number, plot in enumerate(plots):
         given = Figure().add_subplot()
@@ -183,6 +187,15 @@ def test_a_mistake_with_the_joker_names_the_dice(solved, ax):
         (lambda best: sf.plots.exchange_map(idle, rules=sf.Rules(stock={"rabbit": 900})), "cells"),
         (lambda best: sf.plots.mistakes(idle, QUICK), "Expected the Solution"),
         (lambda best: sf.plots.mistakes(idle, best, top=0), "at least 1"),
+        (
+            lambda best: sf.plots.exchange_map(lambda herd: sf.Herd(pig=2), rules=QUICK),
+            "No exchange",
+        ),
+        (lambda best: sf.plots.outcomes(QUICK, "1 horse"), "horse"),
+        (lambda best: sf.plots.convergence(QUICK), "Expected the sweeps"),
+        (lambda best: sf.plots.mean_herds(idle), "pass evaluate"),
+        (lambda best: sf.plots.chain_graph(best), "limit of 30"),
+        (lambda best: sf.plots.course(sf.Table(1)), "review"),
     ],
 )
 def test_bad_input_is_refused_before_a_figure_is_made(best, plot, words):
@@ -215,3 +228,61 @@ def test_a_simulation_is_drawn_as_sampled(best, ax, cumulative, turn_limit):
     assert "sampled" not in computed
     with pytest.raises(sf.BadInput, match="other rules"):
         sf.plots.lengths(run, sf.Rules(), ax=ax)
+
+
+def test_the_map_takes_every_shape_of_answer_and_of_exchange(best):
+    def cells(strategy, rules=QUICK):
+        return cells_of(sf.plots.exchange_map(strategy, rules=rules))
+
+    def by_herd(herd):
+        return QUICK.after_exchange(herd, best(herd)) if best(herd) else herd
+
+    assert cells(by_herd) == cells(lambda herd: {best(herd): 1}) == cells(best)
+    assert cells(sf.strategies.mix({best: 0.5, idle: 0.5}))[13, 0] == "drawn at random"
+    swap = sf.Exchange("2 rabbits, 1 sheep", "1 pig, 1 small dog")
+    house = QUICK.replace(exchanges=[swap], goal="2 pigs")
+    assert cells(lambda herd: herd.holds(swap.give) and swap, house)[2, 1] == str(swap)
+
+
+def test_each_area_of_the_grid_is_a_chance_and_names_the_change(ax):
+    sf.plots.outcomes(sf.Rules(), "6 rabbits, 1 pig", ax=ax)
+    areas = [patch.get_width() * patch.get_height() for patch in ax.patches]
+    told = [text.get_text() for text in ax.texts]
+    assert sum(areas) == 144
+    assert sum(area for area, words in zip(areas, told, strict=True) if "-6 rabbits" in words) == 23
+    assert told[areas.index(36)] == "+4 rabbits"
+
+
+def test_the_band_of_value_iteration_closes_on_the_optimum(best, ax):
+    sf.plots.convergence(sf.value_iteration(QUICK), up_to=150, ax=ax)
+    numbers, values = ax.lines[0].get_data()
+    assert numbers.tolist() == list(range(1, 151)) and values[0] == 1
+    corners = ax.collections[0].get_paths()[0].vertices
+    assert corners[corners[:, 0] == 150, 1] == pytest.approx(best.expected_turns(), abs=0.01)
+
+
+def test_the_mean_herds_are_the_chains(best, ax):
+    sf.plots.mean_herds(best, 12, ax=ax)
+    assert legend_of(ax)[:3] == ["rabbits", "sheep", "pigs"]
+    assert np.array_equal(ax.lines[1].get_ydata(), best.chain().mean_herds(12)[:, 1])
+
+
+def test_the_graph_has_an_arrow_for_each_move_to_another_herd(ax):
+    chain = sf.evaluate(idle, sf.Rules(stock="3 rabbits", goal="3 rabbits")).chain()
+    sf.plots.chain_graph(chain, ax=ax).figure.draw_without_rendering()
+    chances = chain.to_scipy().toarray()
+    np.fill_diagonal(chances, 0)
+    assert len(ax.patches) == np.count_nonzero(chances)
+    drawn = [float(text.get_text()) for text in ax.texts[len(chain.states) :]]
+    assert drawn == pytest.approx(chances[chances > 0], abs=1e-3)
+
+
+def test_the_course_marks_the_costliest_mistake(best, ax):
+    reviewed = sf.review(sf.simulate([idle], QUICK, games=1, seed=1).game(0), best)
+    sf.plots.course(reviewed, ax=ax)
+    assert np.array_equal(ax.lines[0].get_ydata(), reviewed.course[:, 0])
+    worst = max(reviewed.turns, key=lambda row: row.mistake)
+    assert (ax.lines[1].get_xdata()[0], ax.texts[0].get_text()) == (
+        worst.turn,
+        f"{worst.mistake:.2f}",
+    )

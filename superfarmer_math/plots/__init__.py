@@ -1,10 +1,23 @@
-"""Pictures of strategies. Each function draws on `ax`, or on a new figure, and returns the `Axes`.
+"""Pictures of the game. Each function draws on `ax`, or on a new figure, and returns the `Axes`.
 
 They need matplotlib, which is loaded only when one is called.
 """
 
+from superfarmer_math.plots.chains import chain_graph, mean_herds
 from superfarmer_math.plots.costs import mistakes
+from superfarmer_math.plots.dice import outcomes
 from superfarmer_math.plots.distributions import lengths
 from superfarmer_math.plots.exchanges import exchange_map
+from superfarmer_math.plots.reviews import course
+from superfarmer_math.plots.sweeps import convergence
 
-__all__ = ["exchange_map", "lengths", "mistakes"]
+__all__ = [
+    "chain_graph",
+    "convergence",
+    "course",
+    "exchange_map",
+    "lengths",
+    "mean_herds",
+    "mistakes",
+    "outcomes",
+]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import superfarmer_math as sf
 from superfarmer_math.support.checks import quoted
-from superfarmer_math.support.errors import BadInput, SuperfarmerError
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -16,8 +16,20 @@ if TYPE_CHECKING:
 BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
 PURPLE, SKY, YELLOW = "#CC79A7", "#56B4E9", "#F0E442"
 
+ANIMAL_COLOURS = {
+    "rabbit": PURPLE,
+    "sheep": SKY,
+    "pig": ORANGE,
+    "cow": GREEN,
+    "horse": VERMILION,
+    "small_dog": YELLOW,
+    "big_dog": BLUE,
+}
+CURVE_COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY)
+DASHES = ("-", (0, (5, 1.5)), (0, (5, 1.5, 1, 1.5)), (0, (1, 1.2)), (0, (2.5, 2.5)))
 
-class NoMatplotlib(SuperfarmerError, ImportError):
+
+class NoMatplotlib(sf.SuperfarmerError, ImportError):
     """A plot was asked for without the plotting extra."""
 
 
@@ -32,7 +44,7 @@ def check_canvas(ax: object) -> None:
             name="matplotlib",
         ) from error
     if ax is not None and not isinstance(ax, Axes):
-        raise BadInput(f"ax must be one matplotlib Axes, or left out, not {quoted(ax)}.")
+        raise sf.BadInput(f"ax must be one matplotlib Axes, or left out, not {quoted(ax)}.")
 
 
 def axes(ax: Axes | None, width: float, height: float) -> Axes:
@@ -50,3 +62,13 @@ def add_legend(ax: Axes, handles: Sequence[Artist], labels: Sequence[str], **sty
     legend = ax.legend(handles, ["label"] * len(handles), frameon=False, **style)
     for text, label in zip(legend.get_texts(), labels, strict=True):
         text.set(text=label, parse_math=False, usetex=False)
+
+
+def count_along(ax: Axes, label: str) -> None:
+    """An x-axis of whole numbers, and a light grid."""
+    from matplotlib.ticker import MaxNLocator
+
+    ax.set_xlabel(label)
+    ax.margins(x=0)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    ax.grid(axis="y", alpha=0.25)

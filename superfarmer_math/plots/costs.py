@@ -4,46 +4,67 @@ from __future__ import annotations
 
 import math
 import textwrap
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import Herd
-from superfarmer_math.game.words import spoken
+import superfarmer_math as sf
 from superfarmer_math.plots import canvas
+from superfarmer_math.plots.arguments import spoken
 from superfarmer_math.support.checks import quoted, whole_number
-from superfarmer_math.support.errors import BadInput
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from superfarmer_math.judging.mistakes import Mistake
-    from superfarmer_math.solver.solution import Solution
 
 MAX_BARS = 50
 _LINE_LENGTH = 64
 
 
 def mistakes(
-    strategy: Callable[[Herd], Exchange | None],
-    solution: Solution,
+    strategy: sf.Strategy | sf.Evaluation,
+    solution: sf.Solution,
     *,
     top: int = 8,
     ax: Axes | None = None,
 ) -> Axes:
-    """Bars for the `top` costliest rows of `Evaluation.mistakes`, in turns a game.
+    """Bars for the costliest rows of `Evaluation.mistakes`, in turns a game.
 
-    `strategy` is an `Evaluation`, or a strategy to evaluate under the rules of `solution`. A
-    mistake of infinite cost gets a hatched bar of full length.
+    A mistake of infinite cost gets a hatched bar of full length.
+
+    Parameters
+    ----------
+    strategy : Evaluation or Strategy
+        A strategy is evaluated under the rules of `solution`.
+    solution : Solution
+        The judge.
+    top : int
+        The number of bars, at most 50.
+    ax : matplotlib Axes, optional
+        Where to draw. By default a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Raises
+    ------
+    BadInput
+        If the two were made for different rules.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> best = sf.solve(sf.Rules(stock="12 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"))
+    >>> len(sf.plots.mistakes(sf.strategies.never_exchange, best, top=3).patches)
+    3
     """
     canvas.check_canvas(ax)
-    from superfarmer_math.judging.evaluation import Evaluation, evaluate
-    from superfarmer_math.solver.solution import Solution
 
     top = whole_number(top, "top", 1, MAX_BARS)
-    if not isinstance(solution, Solution):
-        raise BadInput(f"Expected the Solution from solve(rules), not {quoted(solution)}.")
-    judged = strategy if isinstance(strategy, Evaluation) else evaluate(strategy, solution.rules)
+    if not isinstance(solution, sf.Solution):
+        raise sf.BadInput(f"Expected the Solution from solve(rules), not {quoted(solution)}.")
+    judged = (
+        strategy if isinstance(strategy, sf.Evaluation) else sf.evaluate(strategy, solution.rules)
+    )
     found = judged.mistakes(solution)
     shown = list(found[:top])
     labels = [_label(mistake) for mistake in shown]
@@ -69,18 +90,18 @@ def mistakes(
     return ax
 
 
-def _label(mistake: Mistake) -> str:
+def _label(mistake: sf.Mistake) -> str:
     rolled = f", rolling {' and '.join(mistake.dice)}" if mistake.dice else ""
     made, best = (_choice(each, mistake) for each in (mistake.made, mistake.best))
     parts = (f"With {mistake.herd}{rolled}: {made}", f"Best: {best}")
     return "\n".join(textwrap.fill(part, _LINE_LENGTH) for part in parts)
 
 
-def _choice(choice: Exchange | str | None, mistake: Mistake) -> str:
+def _choice(choice: sf.Exchange | str | None, mistake: sf.Mistake) -> str:
     if mistake.dice:
         return "no joker" if choice is None else f"the joker as a {spoken(str(choice))}"
     return str(choice or "no exchange")
 
 
-def _cost(mistake: Mistake) -> str:
+def _cost(mistake: sf.Mistake) -> str:
     return "infinite" if mistake.cost == math.inf else f"{mistake.cost:#.3g}"

@@ -8,37 +8,62 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from superfarmer_math.game.rules import Rules, as_rules
+import superfarmer_math as sf
 from superfarmer_math.plots import canvas
+from superfarmer_math.plots.arguments import rules_of
 from superfarmer_math.support.checks import quoted, whole_number
-from superfarmer_math.support.errors import BadInput
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.lines import Line2D
 
-    from superfarmer_math.table.simulation.results import Simulation
 
 MAX_TURNS = 100_000
 _SHOWN_SHARE = 0.95
-_COLOURS = (canvas.BLUE, canvas.VERMILION, canvas.GREEN, canvas.PURPLE, canvas.ORANGE, canvas.SKY)
-_DASHES = ("-", (0, (5, 1.5)), (0, (5, 1.5, 1, 1.5)), (0, (1, 1.2)), (0, (2.5, 2.5)))
 
 
 def lengths(
     strategies: Mapping[str, Any] | Iterable[Any] | Any,
-    rules: Rules | None = None,
+    rules: sf.Rules | None = None,
     *,
     cumulative: bool = False,
     up_to: int | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """The chance to win in each turn, or by each turn if `cumulative`: one curve a strategy.
+    """The chance to win in each turn: one curve a strategy.
 
-    Give one, a list, or a mapping from label to one. Each is a `Solution`, an `Evaluation`, a
-    distribution of turns, a `Simulation`, which is marked as sampled, or a plain strategy, which
-    is evaluated under `rules`. Without `up_to`, the plot ends once every curve has covered 95% of
-    its wins.
+    A second call on the same `Axes` adds to the first. A `Simulation` is drawn in steps and marked
+    as sampled; if some of its games are unfinished, its curve stops at the turn limit.
+
+    Parameters
+    ----------
+    strategies : one, a list, or a mapping from label to one
+        Each is a `Solution`, an `Evaluation`, a distribution of turns, a `Simulation` or a plain
+        strategy. Labels are never read as formulas.
+    rules : Rules, optional
+        Those under which plain strategies are evaluated. By default the classic ones.
+    cumulative : bool
+        Whether to draw the chance to have won by each turn.
+    up_to : int, optional
+        The last turn, at most 100,000. By default enough for 95% of each curve's wins.
+    ax : matplotlib Axes, optional
+        Where to draw. By default a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Raises
+    ------
+    BadInput
+        If something was made for other rules than those given.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> best = sf.solve(sf.Rules(stock="12 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"))
+    >>> sf.plots.lengths(best, cumulative=True).get_ylabel()
+    'chance to have won by that turn'
     """
     canvas.check_canvas(ax)
     import numpy as np
@@ -52,7 +77,7 @@ def lengths(
     labels = [f"{name} ({_summary(each)})" for name, each in curves]
 
     ax = canvas.axes(ax, 8, 4.5)
-    styles = zip(itertools.cycle(_COLOURS), itertools.cycle(_DASHES))
+    styles = zip(itertools.cycle(canvas.CURVE_COLOURS), itertools.cycle(canvas.DASHES))
     unused = itertools.islice(styles, len(ax.lines), None)
     shapes = ["steps-mid" if isinstance(each, _Sampled) else "default" for _, each in curves]
     for label, chance, shape, (colour, dashes) in zip(
@@ -61,15 +86,12 @@ def lengths(
         # Escaped, so that it also stays text in a legend of the user's own.
         escaped = label.replace("$", r"\$")
         ax.plot(turns, chance, color=colour, ls=dashes, lw=2.2, drawstyle=shape, label=escaped)
-    ax.set_xlabel("turn")
     ax.set_ylabel(f"chance {'to have won by' if cumulative else 'to win in'} that turn")
     ax.autoscale()
-    ax.margins(x=0)
+    canvas.count_along(ax, "turn")
     ax.set_ylim(0, 1 if cumulative else None)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_locator(MaxNLocator(nbins=6, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter(lambda chance, _: f"{100 * chance:g}%")
-    ax.grid(axis="y", alpha=0.25)
     # Matplotlib calls a line without a label "_child" and a number.
     lines = [line for line in ax.lines if not re.fullmatch(r"_child\d+|_nolegend_", _label(line))]
     canvas.add_legend(ax, lines, list(map(_label, lines)), handlelength=3.2, loc="best")
@@ -79,7 +101,7 @@ def lengths(
 class _Sampled:
     """The shares of all of a simulation's games that were won in each turn, and by each turn."""
 
-    def __init__(self, run: Simulation) -> None:
+    def __init__(self, run: sf.Simulation) -> None:
         self._run, self._lengths = run, run.lengths.copy()
         self._lengths.sort()
 
@@ -115,46 +137,44 @@ def _named(strategies: object) -> list[tuple[str, object]]:
     else:
         named = [(_name(strategies, 1), strategies)]
     if not named:
-        raise BadInput('There is nothing to plot. Give a mapping such as {"best": solve()}.')
+        raise sf.BadInput('There is nothing to plot. Give a mapping such as {"best": solve()}.')
     return named
 
 
 def _name(strategy: object, number: int) -> str:
-    from superfarmer_math.solver.solution import Solution
-    from superfarmer_math.table.simulation.results import Simulation
 
-    if isinstance(strategy, Simulation):
+    if isinstance(strategy, sf.Simulation):
         return f"table of {len(strategy.players)}"
-    if isinstance(strategy, Solution):
+    if isinstance(strategy, sf.Solution):
         return f"best {'restricted ' if strategy.never_get or strategy.never_give else ''}play"
     name = getattr(strategy, "__name__", None)
     return name if isinstance(name, str) and name.isidentifier() else f"strategy {number}"
 
 
-def _distribution(strategy: Any, rules: Rules | None) -> Any:
-    from superfarmer_math.table.simulation.results import Simulation
+def _distribution(strategy: Any, rules: sf.Rules | None) -> Any:
 
-    if isinstance(strategy, Simulation):
-        if rules is not None and strategy.rules != as_rules(rules):
-            raise BadInput("This simulation played other rules than those given. Leave rules out.")
+    if isinstance(strategy, sf.Simulation):
+        if rules is not None and strategy.rules != rules_of(rules):
+            raise sf.BadInput(
+                "This simulation played other rules than those given. Leave rules out."
+            )
         return _Sampled(strategy)
     if all(hasattr(strategy, method) for method in ("pmf", "cdf", "mean")):
         return strategy
     if callable(getattr(strategy, "turns", None)):
-        if rules is not None and getattr(strategy, "rules", rules) != as_rules(rules):
-            raise BadInput(
+        if rules is not None and getattr(strategy, "rules", rules) != rules_of(rules):
+            raise sf.BadInput(
                 f"{quoted(strategy)} was made for other rules than those given. Leave rules out, "
                 "or pass evaluate(strategy, rules) in its place."
             )
         return strategy.turns()
     if not callable(strategy):
-        raise BadInput(
+        raise sf.BadInput(
             "Expected a strategy, a Solution, an Evaluation, a Simulation or a distribution of "
             f"turns, not {quoted(strategy)}."
         )
-    from superfarmer_math.judging.evaluation import evaluate
 
-    return evaluate(strategy, rules).turns()
+    return sf.evaluate(strategy, rules).turns()
 
 
 def _last_turn(distribution: Any) -> int:

@@ -3,33 +3,22 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
-from superfarmer_math.game.rules import Rules, herd_or_start, rules_for
-from superfarmer_math.game.words import ANIMALS, read_name, spoken
-from superfarmer_math.model.answers import false_as_none
+import superfarmer_math as sf
 from superfarmer_math.plots import canvas
+from superfarmer_math.plots.arguments import animal_named, rules_of, spoken
 from superfarmer_math.support import progress
 from superfarmer_math.support.checks import quoted, whole_number
-from superfarmer_math.support.errors import BadInput, StrategyError, TooLarge
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MAX_CELLS = 20_000
 
-_COLOURS = {
-    "rabbit": canvas.PURPLE,
-    "sheep": canvas.SKY,
-    "pig": canvas.ORANGE,
-    "cow": canvas.GREEN,
-    "horse": canvas.VERMILION,
-    "small_dog": canvas.YELLOW,
-    "big_dog": canvas.BLUE,
-}
+_ANIMALS = tuple(canvas.ANIMAL_COLOURS)
+_NOTHING = sf.Herd()
 
 
 class _Kind(NamedTuple):
@@ -42,25 +31,59 @@ class _Kind(NamedTuple):
 
 
 _PASS = _Kind(-1, "no exchange", "#EEEEEE")
-_WIN = _Kind(3 * len(ANIMALS), "win this turn, without a roll", "#333333")
-_WON = _Kind(4 * len(ANIMALS), "already won", "#999999", "..")
+_WIN = _Kind(3 * len(_ANIMALS), "win this turn, without a roll", "#333333")
+_MIX = _Kind(2 * len(_ANIMALS), "several for several", "#FFFFFF", "x")
+_DRAW = _Kind(2 * len(_ANIMALS) + 1, "drawn at random", "#FFFFFF", "o")
+_WON = _Kind(4 * len(_ANIMALS), "already won", "#999999", "..")
 
 
 def exchange_map(
-    strategy: Callable[[Herd], Exchange | Literal[False] | None],
+    strategy: Callable[[sf.Herd], object],
     across: str = "rabbit",
     up: str = "sheep",
     *,
-    herd: HerdLike = NOTHING,
+    herd: sf.HerdLike = _NOTHING,
     up_to: tuple[int, int] | None = None,
-    rules: Rules | None = None,
+    rules: sf.Rules | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """The exchange of a `Solution`, or of any strategy, for each count of two animals.
 
-    `herd` is the rest of the herd. `up_to` gives the highest counts across and up, by default the
-    whole stock. `rules` are by default the strategy's own, or else the classic ones. A plain
-    colour is the single animal that is got, and a hatched one an animal given for several.
+    A plain colour is the animal that is got, however it is paid for, and a hatched one an animal
+    given for several. Each animal has the same colour in every map.
+
+    Parameters
+    ----------
+    strategy : callable
+        Asked once for each cell, with the herd alone.
+    across, up : str
+        The animals along the two axes.
+    herd : Herd or str
+        The rest of the herd. By default nothing.
+    up_to : (int, int), optional
+        The highest counts across and up. By default the whole stock.
+    rules : Rules, optional
+        By default the strategy's own, or else the classic ones.
+    ax : matplotlib Axes, optional
+        Where to draw. By default a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Raises
+    ------
+    TooLarge
+        For more than 20,000 cells.
+    StrategyError
+        If the strategy fails, or asks for an illegal exchange.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> best = sf.solve(sf.Rules(stock="12 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"))
+    >>> sf.plots.exchange_map(best).get_xlabel()
+    'rabbits'
     """
     canvas.check_canvas(ax)
     from matplotlib.collections import PolyCollection
@@ -68,17 +91,20 @@ def exchange_map(
     from matplotlib.ticker import MaxNLocator
 
     if not callable(strategy):
-        raise BadInput(f"Expected a Solution or another strategy, not {quoted(strategy)}.")
-    rules = rules_for([strategy], rules)
-    across, up = (read_name(animal, ANIMALS, "animal") for animal in (across, up))
+        raise sf.BadInput(f"Expected a Solution or another strategy, not {quoted(strategy)}.")
+    rules = rules_of(rules, strategy)
+    across, up = animal_named(across), animal_named(up)
     if across == up:
-        raise BadInput(f"A map needs two different animals, but both are {across!r}.")
-    rest = herd_or_start(rules, as_herd(herd).replace(**{across: 0, up: 0}))
+        raise sf.BadInput(f"A map needs two different animals, but both are {across!r}.")
+    rest = (_NOTHING + herd).replace(**{across: 0, up: 0})
+    rules.legal_exchanges(rest)  # Refuses a herd that the box cannot hold.
     columns, rows = (most + 1 for most in _highest(rules, (across, up), up_to))
     if columns * rows > MAX_CELLS:
-        raise TooLarge(f"A map has at most {MAX_CELLS:,} cells, not {columns * rows:,}. Set up_to.")
+        raise sf.TooLarge(
+            f"A map has at most {MAX_CELLS:,} cells, not {columns * rows:,}. Set up_to."
+        )
 
-    cells: dict[_Kind, dict[tuple[int, int], Exchange | Literal[False] | None]] = {}
+    cells: dict[_Kind, dict[tuple[int, int], sf.Exchange | None]] = {}
     with progress.working("Mapping the exchanges"):
         for column, row in itertools.product(range(columns), range(rows)):
             kind, exchange = _choice(strategy, rules, rest.replace(**{across: column, up: row}))
@@ -104,11 +130,11 @@ def exchange_map(
     return ax
 
 
-def _highest(rules: Rules, animals: tuple[str, str], up_to: object) -> list[int]:
+def _highest(rules: sf.Rules, animals: tuple[str, str], up_to: object) -> list[int]:
     if up_to is None:
         return [rules.stock[animal] for animal in animals]
     if not isinstance(up_to, tuple | list) or len(up_to) != 2:
-        raise BadInput(f"up_to must be two counts, such as (40, 6), not {quoted(up_to)}.")
+        raise sf.BadInput(f"up_to must be two counts, such as (40, 6), not {quoted(up_to)}.")
     return [
         whole_number(most, f"The highest count of {spoken(animal, 2)}", most=rules.stock[animal])
         for animal, most in zip(animals, up_to, strict=True)
@@ -116,31 +142,51 @@ def _highest(rules: Rules, animals: tuple[str, str], up_to: object) -> list[int]
 
 
 def _choice(
-    strategy: Callable[[Herd], Exchange | Literal[False] | None], rules: Rules, herd: Herd
-) -> tuple[_Kind, Exchange | None]:
+    strategy: Callable[[sf.Herd], object], rules: sf.Rules, herd: sf.Herd
+) -> tuple[_Kind, sf.Exchange | None]:
     """With the kind comes the exchange, if the legend may name it in place of the label."""
     if rules.has_won(herd):
         return _WON, None
     if rules.wins_with_joker(herd):
         return _WIN, None
     try:
-        exchange = false_as_none(strategy(herd))
+        answer: Any = strategy(herd)
     except Exception as error:
-        raise StrategyError(f"For the herd {herd!r} the strategy raised {error!r}") from error
-    if exchange is None:
+        raise sf.StrategyError(f"For the herd {herd!r} the strategy raised {error!r}") from error
+    if isinstance(answer, Mapping):
+        answer, *others = [choice for choice, chance in answer.items() if chance] or [answer]
+        if others:
+            return _DRAW, None
+    if answer is None or answer is False or answer == herd:
         return _PASS, None
+    if isinstance(answer, sf.Herd):
+        leading = (
+            x for x in rules.legal_exchanges(herd) if rules.after_exchange(herd, x) == answer
+        )
+        if (exchange := next(leading, None)) is None:
+            raise sf.StrategyError(f"No exchange turns {herd!r} into the strategy's {answer!r}.")
+    else:
+        exchange = answer
     try:
         after = rules.after_exchange(herd, exchange)
-    except BadInput as error:
-        raise StrategyError(f"For the herd {herd!r} the strategy fails: {error}") from None
+    except sf.BadInput as error:
+        raise sf.StrategyError(f"For the herd {herd!r} the strategy fails: {error}") from None
     if rules.has_won(after) or rules.wins_with_joker(after):
         return _WIN, None
-    if sum(exchange.get.counts) == 1:
-        (animal,) = exchange.get.to_dict()
-        return _Kind(ANIMALS.index(animal), f"get a {spoken(animal)}", _COLOURS[animal]), None
-    (animal,) = exchange.give.to_dict()
-    rank, label = len(ANIMALS) + ANIMALS.index(animal), f"give a {spoken(animal)} for several"
-    return _Kind(rank, label, _COLOURS[animal], "//"), exchange
+    return _kind_of(exchange)
+
+
+def _kind_of(exchange: sf.Exchange) -> tuple[_Kind, sf.Exchange | None]:
+    got, given = exchange.get.to_dict(), exchange.give.to_dict()
+    if len(got) == 1 and (sum(got.values()) == 1 or sum(given.values()) > 1):
+        ((animal, count),) = got.items()
+        label = f"get a {spoken(animal)}" if count == 1 else f"get {spoken(animal, count)}"
+        return _Kind(_ANIMALS.index(animal), label, canvas.ANIMAL_COLOURS[animal]), None
+    if sum(given.values()) > 1:
+        return _MIX, exchange
+    (animal,) = given
+    rank, label = len(_ANIMALS) + _ANIMALS.index(animal), f"give a {spoken(animal)} for several"
+    return _Kind(rank, label, canvas.ANIMAL_COLOURS[animal], "//"), exchange
 
 
 def _square(column: int, row: int) -> list[tuple[float, float]]:

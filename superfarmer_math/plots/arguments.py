@@ -1,0 +1,41 @@
+"""What the plots are given: rules, chains and animals' names."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import superfarmer_math as sf
+from superfarmer_math.support.checks import quoted
+
+
+def rules_of(given: object, player: object = None) -> sf.Rules:
+    """The rules given, or else the player's own, or else the classic ones."""
+    if given is None:
+        own = getattr(player, "rules", None)
+        return own if isinstance(own, sf.Rules) else sf.Rules()
+    if not isinstance(given, sf.Rules):
+        raise sf.BadInput(f"Expected Rules, such as Rules(), not {quoted(given)}.")
+    return given
+
+
+def chain_of(play: Any) -> sf.MarkovChain:
+    chain = play.chain() if callable(getattr(play, "chain", None)) else play
+    if not isinstance(chain, sf.MarkovChain):
+        raise sf.BadInput(
+            f"Expected a Solution, an Evaluation or a MarkovChain, not {quoted(play)}. "
+            "For a strategy, pass evaluate(strategy, rules)."
+        )
+    return chain
+
+
+def animal_named(name: object) -> str:
+    """The library's name for an animal, however it is typed."""
+    kinds = sf.Herd.parse(f"1 {name}").to_dict() if isinstance(name, str) else {}
+    if len(kinds) != 1 or "badger" in kinds:
+        raise sf.BadInput(f'Expected the name of one animal, such as "pig", not {quoted(name)}.')
+    return next(iter(kinds))
+
+
+def spoken(animal: str, count: int = 1) -> str:
+    """Its name as it is said after a count: "small dogs", "sheep"."""
+    return str(sf.Herd(**{animal: count})).partition(" ")[2]

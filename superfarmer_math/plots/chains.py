@@ -1,0 +1,144 @@
+"""`mean_herds` and `chain_graph`: a play's Markov chain through time, and as a graph."""
+
+from __future__ import annotations
+
+import itertools
+from typing import TYPE_CHECKING, Any
+
+import superfarmer_math as sf
+from superfarmer_math.plots import canvas
+from superfarmer_math.plots.arguments import chain_of, spoken
+from superfarmer_math.support.checks import whole_number
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MAX_DRAWN_HERDS = 30
+
+
+def mean_herds(
+    play: sf.Solution | sf.Evaluation | sf.MarkovChain, turns: int = 60, *, ax: Axes | None = None
+) -> Axes:
+    """The mean number of each animal, turn by turn. A won game keeps its winning herd.
+
+    Parameters
+    ----------
+    play : Solution, Evaluation or MarkovChain
+        The play, followed from its start.
+    turns : int
+        The last turn.
+    ax : matplotlib Axes, optional
+        Where to draw. By default a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Raises
+    ------
+    BadInput
+        For a strategy that has not been evaluated.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> best = sf.solve(sf.Rules(stock="12 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"))
+    >>> len(sf.plots.mean_herds(best, 20).lines)
+    2
+    """
+    canvas.check_canvas(ax)
+    means = chain_of(play).mean_herds(whole_number(turns, "turns", 1))
+
+    ax, lines, labels = canvas.axes(ax, 8, 4.5), [], []
+    styles = zip(canvas.ANIMAL_COLOURS.items(), itertools.cycle(canvas.DASHES), strict=False)
+    for ((animal, colour), dashes), counts in zip(styles, means.T, strict=False):
+        if counts.any():
+            lines += ax.plot(counts, color=colour, ls=dashes, lw=2.2)
+            labels.append(spoken(animal, 2))
+    if means.max() > 5:  # Or the rabbits would press every other animal against the axis.
+        ax.set_yscale("symlog", linthresh=1, linscale=1.5)
+        ticks = (step * 10**power for power in range(7) for step in (1, 2, 5))
+        ax.set_yticks([0, 0.5, *(tick for tick in ticks if tick < 2.5 * means.max())])
+        ax.yaxis.set_major_formatter("{x:,g}")
+    ax.set(ylim=(0, None), ylabel="mean number held")
+    canvas.count_along(ax, "turns played")
+    canvas.add_legend(ax, lines, labels, loc="upper left", bbox_to_anchor=(1.01, 1), handlelength=3)
+    return ax
+
+
+def chain_graph(
+    play: sf.Solution | sf.Evaluation | sf.MarkovChain, *, ax: Axes | None = None
+) -> Axes:
+    """A small chain as a graph: a box for each herd, and an arrow with its chance for each turn.
+
+    Parameters
+    ----------
+    play : Solution, Evaluation or MarkovChain
+        The play, followed from its start.
+    ax : matplotlib Axes, optional
+        Where to draw. By default a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Raises
+    ------
+    TooLarge
+        For more than 30 herds.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> best = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit"))
+    >>> [text.get_text() for text in sf.plots.chain_graph(best).texts]
+    ['nothing\\n(stays: 0.75)', '1 rabbit', '0.25']
+    """
+    canvas.check_canvas(ax)
+    import numpy as np
+
+    chain = chain_of(play)
+    herds = chain.states
+    if len(herds) > MAX_DRAWN_HERDS:
+        raise sf.TooLarge(
+            f"The chain has {len(herds):,} herds, past the limit of {MAX_DRAWN_HERDS} for a "
+            "drawing. Use a smaller stock or goal, or give to_networkx() to a graph program."
+        )
+    chances = chain.to_scipy().toarray()
+    won = [chain.rules.has_won(herd) for herd in herds]
+    # On a circle no arrow passes through a third herd.
+    angles = np.pi - 2 * np.pi * np.arange(len(herds)) / len(herds)
+    places = np.column_stack([np.cos(angles), np.sin(angles)])
+
+    side = 4.5 + 0.3 * len(herds)
+    ax, boxes = canvas.axes(ax, side, side), []
+    for number, herd in enumerate(herds):
+        lines = [str(herd).replace(", ", "\n").replace(" and ", "\n")]
+        if not won[number] and chances[number, number]:
+            lines.append(f"(stays: {chances[number, number]:.3g})")
+        colour = canvas.GREEN if won[number] else canvas.ORANGE if number == 0 else "#999999"
+        box = {"boxstyle": "round,pad=0.5", "fc": "white", "ec": colour, "lw": 2}
+        x, y = places[number]
+        boxes.append(ax.text(x, y, "\n".join(lines), ha="center", va="center", size=9, bbox=box))
+    for source, target in np.argwhere(chances):
+        if source != target:
+            ends = [(places[each], boxes[each].get_bbox_patch()) for each in (source, target)]
+            _arrow(ax, ends, chances[source, target])
+    ax.set(xlim=(-1.3, 1.3), ylim=(-1.3, 1.3), aspect="equal")
+    ax.set_axis_off()
+    ax.set_title("One arrow is one turn. The start is orange, and a win green.", size="medium")
+    return ax
+
+
+def _arrow(ax: Axes, ends: list[tuple[Any, Any]], chance: float) -> None:
+    """A bent arrow between two places, each with its box, so that the way back runs beside it."""
+    from matplotlib.patches import FancyArrowPatch
+
+    (start, first), (end, last), bend, along = *ends, 0.15, 0.45
+    style: dict[str, Any] = {"color": canvas.BLUE, "lw": 0.5 + 4 * chance, "mutation_scale": 14}
+    style |= {"arrowstyle": "-|>", "connectionstyle": f"arc3,rad={bend}", "zorder": 4}
+    ax.add_patch(FancyArrowPatch(start, end, patchA=first, patchB=last, **style))
+    step = end - start
+    x, y = start + along * step + 2 * along * (1 - along) * bend * step[::-1] * (1, -1)
+    box = {"fc": "white", "ec": "none", "pad": 1}
+    ax.text(x, y, f"{chance:.3g}", ha="center", va="center", size=8, bbox=box, zorder=5)
