@@ -68,6 +68,17 @@ def public_names():
     yield from (f"{module}.{name}" for module in SUBMODULES for name in getattr(sf, module).__all__)
 
 
+@pytest.mark.parametrize("place", ["plots", "gym"])
+def test_what_people_see_stands_on_public_names(place):
+    allowed = ("superfarmer_math.support.", f"superfarmer_math.{place}.")
+    package = ROOT / "superfarmer_math"
+    paths = [*package.glob(f"{place}/*.py"), *package.glob(f"{place}.py")]
+    assert paths
+    for path in paths:
+        ours = [name for name in imports_of(path) if name.startswith("superfarmer_math.")]
+        assert [name for name in ours if not name.startswith(allowed)] == [], path.name
+
+
 def test_the_analysis_uses_only_public_names():
     public = {f"superfarmer_math.{name}" for name in public_names()}
     for path in (ROOT / "analysis").rglob("*.py"):
