@@ -140,19 +140,21 @@ class Policy:
             several.append(own._replace(chance=shares, part=own.part + number))
         return Choices.joined(several)
 
-    def draw(self, herds: Herds, turn: int, draws: Floats) -> Objects:
-        """(n,): each herd's `Exchange` or None, given (n,) draws. Raises `Unplayable`."""
-        exchanges = np.empty(len(herds), object)
-        parts = np.searchsorted(self._edges, draws, side="right") - 1
+    def draw(self, herds: Herds, turn: int, draws: Callable[[], Floats]) -> Objects:
+        """(n,): each herd's `Exchange` or None. Raises `Unplayable`.
+
+        `draws` makes the (n,) draws, which takes time: most strategies need none.
+        """
+        if len(self.parts) == 1:
+            return self._drawn_by(0, herds, turn, draws)
+        exchanges, made = np.empty(len(herds), object), draws()
+        parts = np.searchsorted(self._edges, made, side="right") - 1
         for number in np.unique(parts).tolist():
             places = np.flatnonzero(parts == number)
             try:
-                answers, lotteries = self._answers(number, herds[places], turn)
+                exchanges[places] = self._drawn_by(number, herds[places], turn, made[places].copy)
             except Unplayable as fault:
                 raise Unplayable(int(places[fault.place]), fault.cause, fault.raised) from None
-            for at, lottery in lotteries.items():
-                answers[at] = self._drawn(number, lottery, float(draws[places[at]]))
-            exchanges[places] = answers
         return exchanges
 
     def draw_one(self, herd: Herd, turn: int, draw: float) -> Exchange | None:
@@ -183,6 +185,14 @@ class Policy:
     def _in_turn(self, part: int, turn: int) -> Any:
         strategy = self.parts[part].strategy
         return strategy._in_turn(turn) if isinstance(strategy, Shaped) else strategy
+
+    def _drawn_by(self, part: int, herds: Herds, turn: int, draws: Callable[[], Floats]) -> Objects:
+        answers, lotteries = self._answers(part, herds, turn)
+        if lotteries:
+            made = draws().tolist()
+            for at, lottery in lotteries.items():
+                answers[at] = self._drawn(part, lottery, made[at])
+        return answers
 
     def _drawn(self, part: int, lottery: Lottery, draw: float) -> Exchange | None:
         """Where the draw lies within its part's share is itself a fair draw."""

@@ -27,7 +27,7 @@ class StrategyChooser:
         rules, table = self._setup.rules, exchange_table(self._setup.rules)
         try:
             wishes = self._policy.draw(
-                question.herds, question.turn, self._draws(question)
+                question.herds, question.turn, lambda: self._draws(question)
             ).tolist()
         except Unplayable as fault:
             raise self._blame(question, fault.place, fault.cause) from fault.cause
