@@ -6,11 +6,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import superfarmer_math as sf
+from analysis.benchmark import ladders
 from superfarmer_math import Exchange, Herd, Rules, strategies
 from superfarmer_math.strategies import READY, break_up, buy, first_legal, winning_exchange
 from tests.random_rules import herds_of, small_rules
@@ -70,6 +72,45 @@ def test_buying_and_breaking_up_are_legal_under_any_rules(position, order):
         if sale := break_up(rules, herd, animal, order, others=others):
             assert sale in legal
             assert rules.after_exchange(herd, sale, others=others) == herd - one + sale.get
+
+
+@pytest.mark.parametrize(
+    ("exchanges", "bought", "broken"),
+    [
+        ("rulebook", "6 rabbits, 1 sheep", "2 sheep"),
+        ("one_kind", "12 rabbits", "2 sheep"),
+        ("printed", None, "2 sheep"),
+        (
+            ["11 rabbits for 1 pig", "9 rabbits for 1 pig", "1 pig for 3 rabbits"],
+            "9 rabbits",
+            "3 rabbits",
+        ),
+    ],
+)
+def test_buying_and_breaking_up_follow_the_house_exchanges(exchanges, bought, broken):
+    rules, herd = Rules(exchanges=exchanges), Herd(20, 1, 1)
+    assert buy(rules, herd, "pig") == (bought and Exchange(bought, "1 pig"))
+    assert buy(rules, herd, "pig", keep="15 rabbits") is None
+    assert break_up(rules, herd, "pig") == Exchange("1 pig", broken)
+    assert break_up(rules, herd, "pig", ["sheep"], others=Herd(sheep=22)) is None
+
+
+def test_a_winning_exchange_may_make_a_profit():
+    rules = Rules(goal="1 rabbit, 2 pigs", exchanges=["2 rabbits for 1 pig"], multiples=True)
+    assert winning_exchange(rules, "5 rabbits") == Exchange("4 rabbits", "2 pigs")
+
+
+def test_the_ladders_of_the_benchmark_are_the_ready_one():
+    counts = np.random.default_rng(0).integers(np.add(CLASSIC.stock.counts, 1), size=(3000, 8))
+    counts[::2] //= 4
+    forms = ladders.plain, ladders.with_first_legal, ladders.batched()
+    for herd in (Herd(*row) for row in counts.tolist()):
+        assert {form(herd) for form in forms} == {strategies.ladder(herd)}
+
+
+def test_the_ladder_matches_the_reference():
+    judged = sf.evaluate(ladders.batched())
+    assert repr(judged) == "<Evaluation: 79.1222 expected turns, 935,015 herds reached>"
 
 
 @given(positions())

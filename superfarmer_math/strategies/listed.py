@@ -66,8 +66,6 @@ def from_csv(path: str | os.PathLike[str], rules: Rules | None = None) -> Listed
                     where = f" in turn {turn}" * ("turn" in cells)
                     pages[turn] = _Page(rules, os.fspath(path), where)
                 pages[turn].add(line, cells)
-    if not pages:
-        raise BadInput(f"{os.fspath(path)} has a header, but lists no herds.")
     for page in pages.values():
         page.check_chances()
     return Listed(rules, os.fspath(path), pages)
@@ -84,7 +82,7 @@ class Listed(Shaped):
 
     def __init__(self, rules: Rules, path: str, pages: dict[int, _Page]) -> None:
         self.rules, self._path, self._pages, self.__name__ = rules, path, pages, Path(path).stem
-        self._last_turn = max(pages)
+        self._last_turn = max(pages, default=1)
 
     def __call__(self, herd: HerdLike, turn: int | None = None) -> Exchange | Lottery | None:
         return self._in_turn(read_turn(turn, self._last_turn))(as_herd(herd))
@@ -98,7 +96,9 @@ class Listed(Shaped):
 
     def _in_turn(self, turn: int) -> _Page:
         turn = min(turn, self._last_turn)
-        return self._pages.get(turn) or _Page(self.rules, self._path, f" in turn {turn}")
+        return self._pages.get(turn) or _Page(
+            self.rules, self._path, f" in turn {turn}" * (turn > 1)
+        )
 
 
 class _Page:
