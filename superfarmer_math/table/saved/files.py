@@ -12,8 +12,8 @@ from typing import Any
 
 from superfarmer_math.game import rules_file
 from superfarmer_math.game.editions import PRESETS
-from superfarmer_math.game.herd import as_herd
-from superfarmer_math.game.rules import Rules
+from superfarmer_math.game.herd import NOTHING, as_herd
+from superfarmer_math.game.rules import Rules, box_for
 from superfarmer_math.game.vocabulary import decoded
 from superfarmer_math.game.words import meant, read_name
 from superfarmer_math.support.checks import quoted
@@ -100,25 +100,24 @@ def _played(text: str) -> Table:
     lines: Lines = enumerate(text.split("\n"), 1)
     settings: dict[str, Any] = {}
     notes: dict[str, str] = {}
-    table: Table | None = None
-    record = []
+    turns: list[tuple[int, str]] = []
     for number, line in lines:
         with _naming(f"Line {number}"):
             if note := _NOTE.fullmatch(line):
                 notes[note[1]] = _read_note(note[2].strip())
-            elif not (words := _tidied(line)):
-                continue
-            elif setting := _SETTING.fullmatch(words):
+            elif setting := _SETTING.fullmatch(words := _tidied(line)):
                 name, value = _read_setting(setting, number, lines)
-                if name in settings or table is not None:
+                if name in settings or turns:
                     raise BadInput(f'Give "{name}" once, above the first turn.')
                 settings[name] = value
-            else:
-                table = after_line(table or _opening(settings), words)
-                # Each step copies the record, which would take long in a long game.
-                record += table._game.record
-                table._game.record.clear()
-    table = table or _opening(settings)
+            elif words:
+                turns.append((number, words))
+    table, record = _opening(settings), []
+    for number, words in turns:
+        with _naming(f"Line {number}"):
+            table = after_line(table, words)
+        record += table._game.record
+        table._game.record.clear()  # Each step copies it, which would take long in a long game.
     table._game.record, table._game.notes = record, notes
     return table
 
@@ -139,12 +138,15 @@ def _read_note(text: str) -> str:
 
 
 def _read_setting(setting: re.Match[str], number: int, lines: Lines) -> tuple[str, Any]:
-    name, seat = read_name(setting[1], _NAMES, "setting"), setting[2]
+    try:
+        name, seat = read_name(setting[1], _NAMES, "setting"), setting[2]
+    except BadInput as error:
+        raise BadInput(f'{error} To say whose turn it is, write "seat 0:".') from None
     value = setting[3].strip(" \"'.")
     if (name == "start") != (seat is not None):
         raise BadInput('A start names its seat, as in "start 0: 2 sheep". No other setting does.')
     if name == "start":
-        return f"start {int(seat)}", as_herd(value)
+        return f"start {int(seat)}", (number, int(seat), as_herd(value))
     if name == "rules":
         return name, Rules.preset(value) if value else _read_rules(number, lines)
     if name == "play_on":
@@ -175,10 +177,13 @@ def _opening(settings: dict[str, Any]) -> Table:
     if "players" not in settings:
         raise BadInput('A saved game begins with the number of its players, as in "players: 2".')
     rules, seats = settings.get("rules", Rules()), settings["players"]
-    for name in settings:
-        if name.startswith("start") and int(name.split()[1]) >= seats:
-            raise BadInput(f'"{name}" above names no seat: they are 0 to {seats - 1}.')
-    herds = [settings.get(f"start {seat}", rules.start) for seat in range(seats)]
+    herds, together = [rules.start] * seats, NOTHING
+    for number, seat, herd in (settings[name] for name in settings if name.startswith("start")):
+        with _naming(f"Line {number}"):
+            if seat >= seats:
+                raise BadInput(f"There is no seat {seat}: the seats are 0 to {seats - 1}.")
+            box_for(rules, herd, together)
+        herds[seat], together = herd, together + herd
     return Table(seats, rules, herds=herds, play_on=settings.get("play_on", True))
 
 
