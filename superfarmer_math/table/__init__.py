@@ -2,6 +2,7 @@
 
 from superfarmer_math.racing.race import Race, race
 from superfarmer_math.racing.reply import BestReply, best_reply
+from superfarmer_math.table.expert.player import Chances, Expert, ExpertChoice
 from superfarmer_math.table.moves import Move, Offer
 from superfarmer_math.table.players.base import Player
 from superfarmer_math.table.players.solved import Monopolist, Solved, Trader
@@ -14,7 +15,10 @@ from superfarmer_math.table.state import Table
 
 __all__ = [
     "BestReply",
+    "Chances",
     "Estimate",
+    "Expert",
+    "ExpertChoice",
     "Match",
     "Monopolist",
     "Move",

@@ -1,0 +1,436 @@
+"""`Expert`: the player that goes by fitted values, and its advice."""
+
+from __future__ import annotations
+
+import functools
+import os
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.rules import Rules, as_rules, read_dice
+from superfarmer_math.game.words import PIECES
+from superfarmer_math.model.grid import grid_of
+from superfarmer_math.solver.advice import Ranking
+from superfarmer_math.solver.solution import Solution, values_of
+from superfarmer_math.solver.solving import solve
+from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.errors import BadInput, NoAnswer
+from superfarmer_math.support.listing import Listing
+from superfarmer_math.support.progress import working
+from superfarmer_math.support.threads import run_one
+from superfarmer_math.table.expert import stored
+from superfarmer_math.table.game import MAX_SEATS, opening_herds
+from superfarmer_math.table.moves import Offer
+from superfarmer_math.table.players.arrays import Chooser
+from superfarmer_math.table.players.base import Player
+from superfarmer_math.table.players.solved import Solved
+from superfarmer_math.table.state import Table
+
+if TYPE_CHECKING:
+    from superfarmer_math.table.expert.judge import Judge
+    from superfarmer_math.table.expert.moves import Counts
+
+MAX_GAMES = 100_000_000
+_solved = functools.lru_cache(maxsize=2)(solve)  # The experts of one game share its solution.
+
+
+class ExpertChoice(NamedTuple):
+    """A row of `Expert.advise`.
+
+    Attributes
+    ----------
+    exchange : Exchange or None
+        None is no exchange.
+    leaves : Herd
+        The herd after it.
+    chance : float
+        The estimated chance to be first with this choice.
+    chance_lost : float
+        Against the first row.
+    """
+
+    exchange: Exchange | None
+    leaves: Herd
+    chance: float
+    chance_lost: float
+
+
+class Chances(tuple[float, ...]):
+    """Each seat's chance to be first: a tuple that says, when shown, that it is estimated."""
+
+    def __repr__(self) -> str:
+        return f"({', '.join(f'{chance:.3f}' for chance in self)}), estimated"
+
+
+class Expert(Player):
+    """A player that plays to be first at a shared stock, by values fitted in self-play.
+
+    Its figures are *estimated*: they have a measured error, and no guarantee. They assume that
+    everyone plays as it does. It makes no offers, and takes one that raises its chance. Once
+    someone has won, it plays for the places as the `Solution` does.
+
+    Parameters
+    ----------
+    rules : Rules, optional
+        One of the four presets, by default the classic one. For house rules, see `train`.
+    players : int
+        The number of seats at its table, from 2 to 6.
+    solution : Solution, optional
+        The solo solution of these rules, which the expert consults. Left out, it is solved when
+        first needed.
+
+    Raises
+    ------
+    BadInput
+        If no weights ship for these rules, or the number of players is wrong.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> sf.table.Expert(sf.Rules(), 2)
+    <Expert for 2 players of Rules(): its figures are estimated>
+    """
+
+    def __init__(
+        self, rules: Rules | None = None, players: int = 2, *, solution: Solution | None = None
+    ) -> None:
+        rules, players = as_rules(rules), _seats(players)
+        if (path := stored.shipped(rules, players)) is None:
+            raise BadInput(
+                f"Weights ship only for the four presets, not for {rules!r}. "
+                f"Fit your own with Expert.train(rules, {players})."
+            )
+        self._fit, self._solution = stored.read(path), _checked(solution, rules)
+
+    @staticmethod
+    def ships_for(rules: Rules | None = None, players: int = 2) -> bool:
+        """Whether the package has weights for this table, so that `Expert(rules, players)` works.
+
+        Parameters
+        ----------
+        rules : Rules, optional
+            By default the classic ones.
+        players : int
+
+        Returns
+        -------
+        bool
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.table.Expert.ships_for(sf.Rules(), 2), sf.table.Expert.ships_for(sf.Rules(), 1)
+        (True, False)
+        """
+        players = whole_number(players, "The number of players")
+        return stored.shipped(as_rules(rules), players) is not None
+
+    @classmethod
+    def train(
+        cls,
+        rules: Rules | None = None,
+        players: int = 2,
+        *,
+        games: int = 100_000,
+        seed: int = 0,
+        start: Expert | None = None,
+        solution: Solution | None = None,
+    ) -> Expert:
+        """Fit an expert by self-play, for any rules that `solve` can take.
+
+        Parameters
+        ----------
+        rules : Rules, optional
+            By default the classic ones.
+        players : int
+            The number of seats, from 2 to 6.
+        games : int
+            How many games to learn from. On the real box a run of a few thousand may give a player
+            that is weaker than the solo optimum.
+        seed : int
+            The same seed gives the same weights on one machine, and as strong ones on another.
+        start : Expert, optional
+            One to go on from, which needs fewer games. Its stock must be the same, but its other
+            rules and its number of players may differ.
+        solution : Solution, optional
+            The solo solution of these rules. Left out, it is solved.
+
+        Returns
+        -------
+        Expert
+
+        Raises
+        ------
+        BadInput
+            If a number is out of range, or `start` has another stock.
+        NoAnswer
+            If nobody can win, or everybody has won at the start.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> rules = sf.Rules(stock=sf.Herd(7, 2), goal=sf.Herd(rabbit=1, sheep=1))
+        >>> sf.table.Expert.train(rules, 3, games=1_000, seed=1)
+        <Expert for 3 players of Rules(stock=...): its figures are estimated>
+        """
+        rules, players = as_rules(rules), _seats(players)
+        games = whole_number(games, "The number of games", 1, MAX_GAMES)
+        seed = whole_number(seed, "The seed", 0, 2**128 - 1)
+        opening_herds(rules, players, None)
+        if not grid_of(rules).winning_sets or rules.has_won(rules.start):
+            cause = "the start has won" if rules.has_won(rules.start) else "the stock lacks it"
+            raise NoAnswer(f"There is nothing to learn: the goal is {rules.goal}, and {cause}.")
+        if start is not None and not isinstance(start, Expert):
+            raise BadInput(f"start must be an Expert, or left out, not {quoted(start)}.")
+        if start is not None and start.rules.stock != rules.stock:
+            raise BadInput(
+                f"start was trained on the stock {start.rules.stock}, but these rules have "
+                f"{rules.stock}. Leave it out."
+            )
+        solution = _checked(solution, rules) or _solved(rules)
+        values = values_of(solution)
+        with working("Training"):
+            from superfarmer_math.table.expert.training import fitted  # It loads numba.
+
+            weights = fitted(values, players, games, seed, start._fit.weights if start else None)
+        return cls._of(stored.Fit(rules, players, games, seed, weights), solution)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, solution: Solution | None = None) -> Expert:
+        """The expert that `save` wrote. The file holds its rules and its number of players.
+
+        Parameters
+        ----------
+        path : str or path
+            It is read without pickle, so it can run no code.
+        solution : Solution, optional
+            The solo solution of the file's rules. Left out, it is solved when first needed.
+
+        Returns
+        -------
+        Expert
+
+        Raises
+        ------
+        BadInput
+            If the file cannot be read, is damaged, or is of a newer format.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> rules = sf.Rules(stock=sf.Herd(7, 2), goal=sf.Herd(rabbit=1, sheep=1))
+        >>> expert = sf.table.Expert.train(rules, 2, games=1)
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     expert.save(f"{folder}/expert.npz")
+        ...     sf.table.Expert.load(f"{folder}/expert.npz").rules == rules
+        True
+        """
+        fit = stored.read(path)
+        return cls._of(fit, _checked(solution, fit.rules))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the weights, the rules and the number of players to one file.
+
+        Parameters
+        ----------
+        path : str or path
+            A file that is there is replaced, once the new one is whole.
+
+        Raises
+        ------
+        BadInput
+            If the file cannot be written.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     sf.table.Expert(sf.Rules(), 2).save(f"{folder}/expert.npz")
+        """
+        stored.write(self._fit, path)
+
+    @property
+    def rules(self) -> Rules:
+        """The rules that it was trained for, and the only ones that it can play by."""
+        return self._fit.rules
+
+    @property
+    def players(self) -> int:
+        """The number of seats that it was trained for."""
+        return self._fit.players
+
+    def chances(self, table: Table) -> Chances:
+        """Each seat's estimated chance to be first, if all play as the expert does.
+
+        Parameters
+        ----------
+        table : Table
+            Before the mover's exchange or after it. Once someone has won, the chances are 1 and 0.
+
+        Returns
+        -------
+        Chances
+            A tuple with a float for each seat. They sum to 1.
+
+        Raises
+        ------
+        BadInput
+            If the table has other rules, or another number of seats.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> rules = sf.Rules(stock=sf.Herd(7, 2), goal=sf.Herd(rabbit=1, sheep=1))
+        >>> expert = sf.table.Expert.train(rules, 2, games=1)
+        >>> expert.chances(sf.Table(2, rules, herds=["7 rabbits", "1 sheep"]))
+        (1.000, 0.000), estimated
+        """
+        position = self._position(table)
+        if table.winner is not None:
+            return Chances(float(seat == table.winner) for seat in range(self.players))
+        estimate = self._judge.before_roll if table.has_exchanged else self._judge.before_turn
+        chances = np.roll(estimate(position)[0], table.seat).astype(float)
+        return Chances((chances / chances.sum()).tolist())
+
+    def advise(self, table: Table) -> Listing[ExpertChoice]:
+        """Every choice of the seat to play, best first, with its estimated chance to be first.
+
+        Parameters
+        ----------
+        table : Table
+            Once its exchange is made, or someone has won, there is nothing to list.
+
+        Returns
+        -------
+        Listing of ExpertChoice
+            The first row is what the expert plays.
+
+        Raises
+        ------
+        BadInput
+            If the table has other rules, or another number of seats.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> rules = sf.Rules(stock=sf.Herd(7, 2), goal=sf.Herd(rabbit=1, sheep=1))
+        >>> expert = sf.table.Expert.train(rules, 2, games=1)
+        >>> best = expert.advise(sf.Table(2, rules, herds=["7 rabbits", "1 sheep"]))[0]
+        >>> print(best.exchange, best.chance, sep=": ")
+        6 rabbits for 1 sheep: 1.0
+        """
+        position = self._position(table)
+        if table.winner is not None:
+            return Listing([], f"Seat {table.winner} has already won.", ExpertChoice)
+        if table.has_exchanged:
+            return Listing([], "This turn's exchange has been made. Now roll.", ExpertChoice)
+        numbers, leaves, chances = self._judge.ranked(position)
+        choices = self._judge.moves.exchanges.choices
+        ranking = Ranking(choices, numbers, leaves, chances, chances[0] - chances)
+        caption = f"Choices with {table.herd}, by the expert's estimated chance to be first"
+        return Listing(ranking.rows(ExpertChoice, chances), caption, ExpertChoice)
+
+    def choose_exchange(self, table: Table) -> Exchange | Offer | None:
+        position = self._position(table)
+        if table.winner is not None:
+            return Solved(self._solo).choose_exchange(table)
+        return self._judge.moves.exchanges.choices[int(self._judge.best(position)[0][0])]
+
+    def accepts(self, table: Table, offer: Offer) -> bool:
+        taken, refused = (self.chances(table.offer(offer, accepted=yes)) for yes in (True, False))
+        return taken[offer.to] > refused[offer.to]
+
+    def choose_joker(self, table: Table, blue: str, orange: str) -> str | None:
+        position = self._position(table)
+        if table.winner is not None:
+            return Solved(self._solo).choose_joker(table, blue, orange)
+        rolls = self._judge.moves.rolls
+        outcome = rolls.outcome_of[rolls.case_of[read_dice(self.rules, blue, orange), None]]
+        return rolls.cases[int(self._judge.rolled(position).best_case[0, outcome])].joker
+
+    def _check_seat(self, rules: Rules, seats: int) -> None:
+        check_table(self, rules, seats)
+
+    def _chooser(self, rules: Rules, seats: int) -> Chooser:
+        from superfarmer_math.table.expert.chooser import ExpertChooser
+
+        return ExpertChooser(self._judge, Solved(self._solo)._chooser(rules, seats))
+
+    @classmethod
+    def _of(cls, fit: stored.Fit, solution: Solution | None) -> Expert:
+        expert = object.__new__(cls)
+        expert._fit, expert._solution = fit, solution
+        return expert
+
+    @property
+    def _solo(self) -> Solution:
+        if self._solution is None:
+            self._solution = _solved(self.rules)
+        return self._solution
+
+    @functools.cached_property
+    def _judge(self) -> Judge:
+        from superfarmer_math.table.expert.judge import Judge  # It loads numba.
+
+        judge = Judge(values_of(self._solo), self._fit.weights)
+        empty = np.zeros((1, self.players, len(PIECES)), np.int16)
+        with working("Preparing the expert"):
+            run_one(lambda: judge.before_turn(empty))  # Ctrl-C can leave a compile.
+        return judge
+
+    def _position(self, table: Table) -> Counts:
+        """The table as an array of one position."""
+        if not isinstance(table, Table):
+            raise BadInput(f"Expected a Table, as Table(2, herds=[...]), not {quoted(table)}.")
+        check_table(self, table.rules, len(table.herds))
+        herds = table.herds[table.seat :] + table.herds[: table.seat]
+        return np.array([[herd.counts for herd in herds]], np.int16)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the file, whose format has a version, and what a subclass has added."""
+        state = {name: value for name, value in vars(self).items() if name != "_judge"}
+        return state | {"_fit": stored.to_bytes(self._fit)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _fit=stored.from_bytes(state["_fit"]))
+
+    def __repr__(self) -> str:
+        return f"<Expert for {self.players} players of {self.rules!r}: its figures are estimated>"
+
+
+def check_table(expert: Expert, rules: Rules, seats: int) -> None:
+    """Refuses a table that the weights were not made for."""
+    if expert.rules is not rules and expert.rules != rules:
+        raise BadInput(
+            f"This expert's weights were made for {expert.rules!r}, but the table plays {rules!r}. "
+            "Use Expert(rules, players) for a preset, or Expert.train(rules, players)."
+        )
+    if expert.players != seats:
+        remedy = "Make one for that many." if seats > 1 else "Alone, the Solution is perfect."
+        raise BadInput(
+            f"This expert's weights were made for {expert.players} players, "
+            f"but the table seats {seats}. {remedy}"
+        )
+
+
+def judge_of(expert: Expert) -> Judge:
+    """What an expert goes by until the first win, for the rest of the library."""
+    return expert._judge
+
+
+def _seats(players: object) -> int:
+    return whole_number(players, "An expert's number of players", 2, MAX_SEATS)
+
+
+def _checked(solution: object, rules: Rules) -> Solution | None:
+    if solution is None:
+        return None
+    if not isinstance(solution, Solution) or solution.rules != rules:
+        raise BadInput(f"solution must be solve({rules!r}), or left out, not {quoted(solution)}.")
+    if solution.never_get or solution.never_give:
+        raise BadInput("solution must be solved without never_get and never_give, or left out.")
+    return solution

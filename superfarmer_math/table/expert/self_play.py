@@ -1,0 +1,132 @@
+"""Games of the network against itself, and the targets that they give it.
+
+Write W(s) for the chances before the mover's exchange and Q(a) for those after it. A turn leads
+from s by an exchange to a, and by a roll to s'. The targets are worked backwards along the games:
+
+    target(a) = mean of W over all the rolls from a + TRACE * (target(s') - W(s'))
+    target(s) = Q(the best exchange from s)         + TRACE * (target(a) - Q(a))
+
+The first terms are one step of value iteration. The second ones hand back what later turns have
+shown, as in TD(lambda), but without the luck of the dice that fell.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from superfarmer_math.game.rules import Rules
+from superfarmer_math.game.words import BADGER
+from superfarmer_math.support.arrays import Integers, Mask
+from superfarmer_math.table.expert.distances import Singles
+from superfarmer_math.table.expert.judge import Judge, Weighed, first_best
+from superfarmer_math.table.expert.moves import Counts
+
+TRACE = np.float32(0.7)
+_MOST_ROUNDS = 200  # A game that nobody wins must not keep its table for ever.
+
+# Play strays from the best, so that the network also meets what other players would bring about.
+_NOISE = 0.08  # The standard deviation added to the log odds of each choice.
+_WILD_NOISE, _WILD_TURNS = 10.0, 0.04  # The same in a share of turns that are all but random.
+_MIXED_GAMES, _SOLO_SEATS = 0.3, 0.6  # In some games, some seats play the solo optimum.
+_DEALT_GAMES = 0.2  # Some begin from random herds.
+_NEAR_BEST = 0.9  # An exchange is poor if it keeps less than this part of the best one's chance.
+
+
+class Examples(NamedTuple):
+    """Positions, and the chances that the network should give them."""
+
+    positions: Counts
+    targets: Singles
+
+
+class _Turn(NamedTuple):
+    """One turn at every table. Chances are in the order of the seats at its start."""
+
+    before: Counts  # s
+    after: Counts  # a
+    best: Singles  # Q(the best exchange)
+    taken: Singles  # Q(a)
+    mean: Singles  # the mean of W over the rolls
+    landed: Singles  # W(s')
+    rolls: Mask  # whether the exchange did not win
+    goes_on: Mask  # whether s' is the table's next position
+
+
+class SelfPlay:
+    """Many tables at which one judge plays every seat. A finished game gives way to a new one."""
+
+    def __init__(
+        self, rules: Rules, players: int, tables: int, judge: Judge, random: np.random.Generator
+    ) -> None:
+        self._rules, self._players, self._judge, self._random = rules, players, judge, random
+        self._positions = np.zeros((tables, players, 8), np.int16)
+        self._turns = np.zeros(tables, np.intp)
+        self._plays_solo = np.zeros((tables, players), bool)
+        self.finished = 0
+        self._begin(np.arange(tables))
+
+    def examples(self, turns: int) -> tuple[Examples, Examples]:
+        """Plays on. Gives the positions before the exchanges, and those after them."""
+        played = [self._turn() for _ in range(turns)]
+        to_move, to_roll, later = [], [], played[-1].landed
+        for turn in reversed(played):
+            rolling = turn.mean + TRACE * turn.goes_on[:, None] * (later - turn.landed)
+            # What follows a poor exchange says little about the best one.
+            heeded = turn.rolls & (turn.taken[:, 0] > _NEAR_BEST * turn.best[:, 0])
+            moving = turn.best + TRACE * heeded[:, None] * (rolling - turn.taken)
+            to_move.append(Examples(turn.before, moving))
+            to_roll.append(Examples(turn.after[turn.rolls], rolling[turn.rolls]))
+            later = np.roll(moving, 1, axis=1)
+        return _joined(to_move), _joined(to_roll)
+
+    def _turn(self) -> _Turn:
+        before, tables = self._positions, np.arange(len(self._positions))
+        weighed = self._judge.weighed(before)
+        best, taken = first_best(weighed.options.owner, weighed.chances[:, 0]), self._taken(weighed)
+        after, rolls = weighed.positions[taken], weighed.distances[taken] > 0
+        rolled = self._judge.rolled(after)
+        outcomes = self._random.choice(len(self._judge.odds), len(tables), p=self._judge.odds)
+        result = rolled.results.of_case[tables, rolled.best_case[tables, outcomes]]
+        self._turns += 1
+        goes_on = rolls & ~rolled.results.won[result] & (self._turns < _MOST_ROUNDS * self._players)
+        self._positions = rolled.positions[result]
+        self._plays_solo = np.roll(self._plays_solo, -1, axis=1)
+        self._begin(np.flatnonzero(~goes_on))
+        self.finished += int(np.count_nonzero(~goes_on))
+        values = weighed.chances[best], weighed.chances[taken], rolled.means, rolled.chances[result]
+        return _Turn(before, after, *values, rolls, goes_on)
+
+    def _taken(self, weighed: Weighed) -> Integers:
+        """Each table's exchange: the best after some noise in its odds, or the solo optimum's."""
+        owner, chance = weighed.options.owner, weighed.chances[:, 0]
+        is_wild = self._random.random(len(self._turns)) < _WILD_TURNS
+        noise = np.where(is_wild, _WILD_NOISE, _NOISE).astype(np.float32)[owner]
+        noise *= self._random.standard_normal(len(owner), np.float32)
+        noisy = chance + noise * chance * (1 - chance)
+        return first_best(owner, np.where(self._plays_solo[owner, 0], -weighed.distances, noisy))
+
+    def _begin(self, tables: Integers) -> None:
+        random, count = self._random.random, len(tables)
+        self._positions[tables], self._turns[tables] = self._rules.start.counts, 0
+        is_mixed = random((count, 1)) < _MIXED_GAMES
+        self._plays_solo[tables] = is_mixed & (random((count, self._players)) < _SOLO_SEATS)
+        if len(dealt := tables[random(count) < _DEALT_GAMES]):
+            self._positions[dealt] = self._dealt(len(dealt))
+
+    def _dealt(self, count: int) -> Counts:
+        """Random positions: each seat spends up to the goal's worth, as far as the stock goes."""
+        rules, random, shape = self._rules, self._random, (count, self._players)
+        budgets = rules.worth_of(rules.goal) * random.random((*shape, 1))
+        spent = budgets * random.dirichlet([0.5] * BADGER, shape)
+        wanted = np.zeros((*shape, 8), np.int64)
+        wanted[..., :BADGER] = spent / list(rules.worth.values()) + random.random(spent.shape)
+        wanted[..., BADGER] = random.random(shape) < 0.1
+        served = np.minimum(wanted.cumsum(axis=1), self._judge.moves.box)
+        seats = random.permuted(np.tile(np.arange(self._players), (count, 1)), axis=1)
+        herds = np.diff(served, axis=1, prepend=0)[np.arange(count)[:, None], seats]
+        herds[(herds >= rules.goal.counts).all(axis=-1)] = 0
+        return np.asarray(herds, np.int16)
+
+
+def _joined(parts: list[Examples]) -> Examples:
+    return Examples(*map(np.concatenate, zip(*parts, strict=True)))

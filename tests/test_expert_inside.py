@@ -1,0 +1,97 @@
+"""The expert's compiled parts, held to the rules of `game/` and to calculus."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import superfarmer_math as sf
+from superfarmer_math.game import turn
+from superfarmer_math.game.herd import NOTHING
+from superfarmer_math.game.rules import box_for
+from superfarmer_math.model.herds import as_herds
+from superfarmer_math.solver.solution import values_of
+from superfarmer_math.table.expert import network
+from superfarmer_math.table.expert.features import Layout
+from superfarmer_math.table.expert.judge import Judge
+from superfarmer_math.table.expert.moves import Moves, passed_on
+from tests.random_rules import small_rules
+
+TINY = sf.Rules(stock=sf.Herd(8, 3, 2, 0, 0, 1), goal=sf.Herd(1, 1, 1), badger=True)
+
+
+def dealt(rules, seats, count, random):
+    """Positions in which each piece of the box lies with some seat, or in the stock."""
+    box = rules.stock.replace(badger=int(rules.badger)).counts
+    shares = random.multinomial(box, np.full(seats + 1, 1 / (seats + 1)), (count, len(box)))
+    return np.ascontiguousarray(shares.transpose(0, 2, 1)[:, :seats], np.int16)
+
+
+def random_judge(solution, random):
+    shapes = network.shapes(Layout(solution.rules)).values()
+    parts = (random.normal(0, 0.2, shape).astype(np.float32) for shape in shapes)
+    return Judge(values_of(solution), network.Weights(*parts))
+
+
+@given(small_rules(), st.integers(2, 4), st.integers(0, 1000))
+def test_the_moves_are_those_of_the_game(rules, seats, seed):
+    moves, positions = Moves(rules), dealt(rules, seats, 4, np.random.default_rng(seed))
+    options, results = moves.options(positions), moves.results(positions)
+    following = passed_on(positions, results.owner, results.leaves)
+    for at, position in enumerate(positions):
+        herd, *rest = as_herds(position)
+        others, own = sum(rest, NOTHING), options.owner == at
+        choices = [moves.exchanges.choices[choice] for choice in options.choice[own]]
+        assert choices == [None, *rules.legal_exchanges(herd, others=others)]
+        assert as_herds(options.leaves[own]) == [
+            rules.after_exchange(herd, choice, others=others) for choice in choices
+        ]
+        for result, (dice, _, joker) in zip(results.of_case[at], moves.rolls.cases, strict=True):
+            if joker and not herd.badger:
+                assert result == -1
+                continue
+            step = turn.after_roll(rules, herd, dice, joker, box_for(rules, herd, others).counts)
+            left = [other.replace(badger=0) if step.herd.badger else other for other in rest]
+            assert as_herds(following[result]) == [*left, step.herd]
+            assert results.won[result] == step.won
+
+
+@settings(max_examples=8)
+@given(small_rules(max_herds=100))
+def test_any_rules_train_and_play_alike_by_both_paths(rules):
+    rules = rules.replace(start=NOTHING)
+    if not rules.stock.holds(rules.goal):
+        return
+    expert = sf.table.Expert.train(rules, 2, games=1)
+    run = sf.simulate([expert, expert], games=200, seed=1, turn_limit=12)
+    assert [run.game(n).winner for n in range(2)] == [
+        w if w >= 0 else None for w in run.winners[:2]
+    ]
+    assert sum(expert.chances(sf.Table(2, rules))) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("seats", range(2, 7))
+def test_an_answer_does_not_depend_on_its_batch(solved, seats):
+    random = np.random.default_rng(seats)
+    judge, positions = random_judge(solved(TINY), random), dealt(TINY, seats, 70, random)
+    positions = positions[~(positions >= TINY.goal.counts).all(axis=2).any(axis=1)]
+    alone = [judge.before_turn(position[None]) for position in positions]
+    assert np.array_equal(np.concatenate(alone), judge.before_turn(positions))
+
+
+def test_the_gradient_is_the_slope_of_the_loss(solved):
+    random = np.random.default_rng(0)
+    judge = random_judge(solved(TINY), random)
+    features = judge.features(dealt(TINY, 3, 200, random), rolling=True)
+    targets = random.dirichlet([1] * 3, 200).astype(np.float32)
+
+    def loss(weights):
+        return -(targets * np.log(network.chances(weights, features).astype(float))).sum() / 200
+
+    for name, slope in network.gradient(judge.weights, features, targets)._asdict().items():
+        part, size = getattr(judge.weights, name), np.linalg.norm(slope)
+        up, down = (
+            loss(judge.weights._replace(**{name: part + step * slope / size}))
+            for step in (0.003, -0.003)
+        )
+        assert (up - down) / 0.006 == pytest.approx(size, rel=0.02)
