@@ -8,7 +8,7 @@ summed over t until the chance that is still undecided is negligible, and that c
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Any, NamedTuple, Protocol
 
@@ -32,12 +32,30 @@ _FIRST_HORIZON = 128
 class Distribution(Protocol):
     """What a race needs of a distribution of turns. Those of `scipy.stats` have it too."""
 
-    def pmf(self, turns: Any, /) -> Any: ...
-    def cdf(self, turns: Any, /) -> Any: ...
-    def sf(self, turns: Any, /) -> Any: ...
+    @property
+    def pmf(self) -> Callable[[Any], Any]:
+        """From turns to the chance of needing exactly so many."""
+
+    @property
+    def cdf(self) -> Callable[[Any], Any]:
+        """From turns to the chance of needing at most so many."""
+
+    @property
+    def sf(self) -> Callable[[Any], Any]:
+        """From turns to the chance of needing more."""
 
 
-class _Row(NamedTuple):
+class RaceSeat(NamedTuple):
+    """A row of `Race.seats`.
+
+    Attributes
+    ----------
+    seat : int
+        Counted from 0.
+    chance : float
+        Its chance to finish first.
+    """
+
     seat: int
     chance: float
 
@@ -51,11 +69,46 @@ class Length(LawOfTurns):
         self._seats, self._going, self._never = seats, going, never
 
     def mean(self) -> float:
-        """The expected length, which is infinite if possibly nobody ever wins."""
+        """The expected length.
+
+        Returns
+        -------
+        float
+            It is infinite if possibly nobody ever wins.
+
+        Raises
+        ------
+        NotConverged
+            If the race was still undecided at its `turn_limit`.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.evaluate(lambda herd: None, sf.Rules(goal="1 rabbit")).turns()
+        >>> round(sf.race([turns, turns]).length.mean(), 4)
+        2.2857
+        """
         return math.inf if self._never else float(self._whole_tail().sum())
 
     def var(self) -> float:
-        """The variance."""
+        """The variance of the length.
+
+        Returns
+        -------
+        float
+
+        Raises
+        ------
+        NotConverged
+            If the race was still undecided at its `turn_limit`.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> turns = sf.evaluate(lambda herd: None, sf.Rules(goal="1 rabbit")).turns()
+        >>> round(sf.race([turns, turns]).length.var(), 4)
+        2.9388
+        """
         if self._never:
             return math.inf
         going = self._whole_tail()
@@ -125,9 +178,18 @@ class Length(LawOfTurns):
 class Race:
     """The result of `race`: computed in floating point, not sampled.
 
-    `chances` has each seat's chance to win, `nobody` the chance that no one ever does, and
-    `length` the distribution of the winning turn. The sums stop after `horizon` turns, so the
-    chances together fall short by `truncation_error`.
+    Attributes
+    ----------
+    chances : tuple of float
+        Each seat's chance to win.
+    nobody : float
+        The chance that no one ever does.
+    length : Length
+        The distribution of the winning turn.
+    horizon : int
+        The turn after which the sums stop.
+    truncation_error : float
+        By how much the chances together therefore fall short.
     """
 
     def __init__(self, seats: tuple[Distribution, ...], horizon: int, nobody: float) -> None:
@@ -140,13 +202,13 @@ class Race:
         self.length = Length(seats, going, nobody)
 
     @property
-    def seats(self) -> Listing[_Row]:
+    def seats(self) -> Listing[RaceSeat]:
         """The chances as a table."""
         caption = (
             f"Chance to finish first, computed to turn {self.horizon:,} "
             f"(truncation error {self.truncation_error:.1e})"
         )
-        return Listing(map(_Row._make, enumerate(self.chances)), caption)
+        return Listing(map(RaceSeat._make, enumerate(self.chances)), caption)
 
     def __repr__(self) -> str:
         return f"{self.seats!r}\n{self.length!r}"
@@ -155,8 +217,28 @@ class Race:
 def race(distributions: Iterable[Distribution], *, turn_limit: int = 100_000) -> Race:
     """Each seat's chance to finish first, and the game's length, with a separate stock for each.
 
-    Give one distribution of turns for each seat, in playing order, such as `solution.turns()`.
-    The sums stop when under 1e-14 is undecided, or at `turn_limit`; the result says what was left.
+    Parameters
+    ----------
+    distributions : iterable of Distribution
+        The turns that each seat needs, in playing order, such as `solution.turns()`.
+    turn_limit : int, optional
+        The sums stop here, or when under 1e-14 is undecided. The result says what was left.
+
+    Returns
+    -------
+    Race
+
+    Raises
+    ------
+    BadInput
+        If a seat has no distribution of whole turns.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> turns = sf.evaluate(lambda herd: None, sf.Rules(goal="1 rabbit")).turns()
+    >>> [round(chance, 4) for chance in sf.race([turns, turns]).chances]
+    [0.5714, 0.4286]
     """
     seats = checked_seats(distributions)
     turn_limit = whole_number(turn_limit, "turn_limit", 1, MAX_TURN_LIMIT)

@@ -37,11 +37,40 @@ def best_reply(
     turns: int | None = None,
     threads: int | None = None,
 ) -> BestReply:
-    """The best play against opponents with these distributions of turns, whose herds are unseen.
+    """The best play against opponents whose herds are unseen, each with a stock of their own.
 
-    `seat` is how many of them move first. The plan covers `turns` turns, and counts a later win as
-    a loss. By default it goes on until the chance that no opponent has won is under 1e-6, and
-    up to 16 times as long while what it cuts off is over a thousandth of the chance to win.
+    Parameters
+    ----------
+    opponents : iterable of Distribution
+        The turns that each needs, such as `solution.turns()`.
+    rules : Rules, optional
+        This player's. By default the classic ones.
+    seat : int, optional
+        How many of the opponents move first.
+    turns : int, optional
+        How many turns to plan. A later win counts as a loss. By default the plan goes on until the
+        chance that no opponent has won is under 1e-6, and up to 16 times as long while what it
+        cuts off is over a thousandth of the chance to win.
+    threads : int, optional
+        By default one for each core.
+
+    Returns
+    -------
+    BestReply
+
+    Raises
+    ------
+    BadInput
+        If an opponent is no distribution of turns, or there is no such seat.
+    TooLarge
+        If the plan would need over 10,000 turns, or the game is too large to solve.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> rules = sf.Rules(stock="1 rabbit", goal="1 rabbit")
+    >>> round(sf.best_reply([sf.solve(rules).turns()], rules, seat=1).chance(), 4)
+    0.4286
     """
     others, rules, threads = checked_seats(opponents), as_rules(rules), thread_count(threads)
     seat = whole_number(seat, "The seat, counted from 0,", most=len(others))
@@ -97,7 +126,10 @@ def _turns_needed(others: tuple[Distribution, ...], seat: int) -> int:
 
 
 class BestReply(Plan):
-    """Made by `best_reply`. Turns count from 1, and a herd left out means the start."""
+    """Made by `best_reply`. Turns count from 1, and a herd left out means the start.
+
+    It can be passed to `evaluate` and `simulate`, where it makes no exchange past its last turn.
+    """
 
     def __init__(
         self, induction: BackwardInduction, left_open: float, first_at_once: float
@@ -106,15 +138,34 @@ class BestReply(Plan):
 
     @property
     def rules(self) -> Rules:
+        """The rules that it was planned for."""
         return self._induction.rules
 
     @property
     def turns(self) -> int:
-        """How many turns were planned. Later ones are played like the last."""
+        """How many turns were planned. `best_exchange` answers for later ones as for the last."""
         return self._induction.turns
 
     def chance(self, herd: HerdLike | None = None) -> float:
-        """The chance to finish first, for a player who begins the race with this herd."""
+        """The chance to finish first.
+
+        Parameters
+        ----------
+        herd : Herd or str, optional
+            The herd that the player begins the race with.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> rules = sf.Rules(stock="1 rabbit", goal="1 rabbit")
+        >>> reply = sf.best_reply([sf.solve(rules).turns()], rules)
+        >>> round(reply.chance(), 4)
+        0.5714
+        """
         herd = herd_or_start(self.rules, herd)
         if self.rules.has_won(herd):  # As in `race`, an earlier seat may need no turn either.
             return self._first_at_once
@@ -146,21 +197,80 @@ class BestReply(Plan):
         return self._induction.chance_of_failing(herd, self.turns)
 
     def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
-        """A pair that holds the chance of the best play of any length, rounding counted.
+        """Limits on the chance of the best play of any length, rounding counted.
 
-        The opponents' distributions are taken as exact.
+        Parameters
+        ----------
+        herd : Herd or str, optional
+            The herd that the player begins the race with.
+
+        Returns
+        -------
+        low, high : float
+            They are proved, if the opponents' distributions are taken as exact.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> rules = sf.Rules(stock="1 rabbit", goal="1 rabbit")
+        >>> reply = sf.best_reply([sf.solve(rules).turns()], rules)
+        >>> low, high = reply.bounds()
+        >>> low < 4 / 7 < high
+        True
         """
         herd = herd_or_start(self.rules, herd)
         chance, error = self.chance(herd), self._induction.chance(herd, self.turns)[1]
         return bounds(chance, error, self._left_open)
 
     def best_exchange(self, herd: HerdLike | None = None, *, turn: int) -> Exchange | None:
-        """The best exchange on this turn while nobody has won, or None to make none."""
+        """The best exchange in some turn, while nobody has won.
+
+        Parameters
+        ----------
+        herd : Herd or str, optional
+        turn : int
+            The turn that begins with this herd.
+
+        Returns
+        -------
+        Exchange or None
+            None if it is best to make none.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> rules = sf.Rules(stock="6 rabbits, 1 sheep", goal="1 sheep")
+        >>> reply = sf.best_reply([sf.solve(rules).turns()], rules, turns=5)
+        >>> print(reply.best_exchange("6 rabbits", turn=4))
+        6 rabbits for 1 sheep
+        """
         herd = herd_or_start(self.rules, herd)
         return self._induction.best_exchange(herd, self._left(turn))
 
     def best_joker(self, herd: HerdLike, blue: str, orange: str, *, turn: int) -> str | None:
-        """The species that the badger should count as in the pairs, or None to leave it out."""
+        """The best use of the joker in some turn.
+
+        Parameters
+        ----------
+        herd : Herd or str
+            The herd that rolled.
+        blue, orange : str
+            The faces shown.
+        turn : int
+
+        Returns
+        -------
+        str or None
+            The species that the badger should count as in the pairs, or None to leave it out.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> rules = sf.Rules(stock="3 rabbits", goal="3 rabbits", badger=True)
+        >>> reply = sf.best_reply([sf.solve(rules).turns()], rules, turns=5)
+        >>> reply.best_joker("1 badger", "rabbit", "pig", turn=1)
+        'rabbit'
+        """
         herd, dice = herd_or_start(self.rules, as_herd(herd)), read_dice(self.rules, blue, orange)
         return self._induction.best_joker(herd, dice, self._left(turn))
 
