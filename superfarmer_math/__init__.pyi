@@ -26,7 +26,10 @@ from .judging.evaluation import evaluate as evaluate
 from .judging.mistakes import Mistake as Mistake
 from .model.array_checks import HerdsLike as HerdsLike
 from .model.model import Model as Model
+from .racing.race import Distribution as Distribution
+from .racing.race import Length as Length
 from .racing.race import Race as Race
+from .racing.race import RaceSeat as RaceSeat
 from .racing.race import race as race
 from .racing.reply import BestReply as BestReply
 from .racing.reply import best_reply as best_reply
@@ -41,6 +44,7 @@ from .solver.solution import load as load
 from .solver.solving import solve as solve
 from .solver.sweeps import Sweep as Sweep
 from .solver.sweeps import value_iteration as value_iteration
+from .strategies.policy import Joker as Joker
 from .strategies.policy import Strategy as Strategy
 from .support.errors import BadInput as BadInput
 from .support.errors import IllegalExchange as IllegalExchange
