@@ -10,10 +10,12 @@ from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from superfarmer_math import Exchange, Herd, Rules, Table
-from superfarmer_math.table import Offer
+from superfarmer_math.table import Expert, Offer
 from tests.games import NO_HORSE, SMALL, SMALL_BADGER
 from tests.random_play import ArbitraryPlay
 from tests.random_rules import small_rules
+
+TINY = Rules(stock=Herd(8, 2, 1, 0, 0, 1), goal="1 rabbit, 1 sheep", badger=True)
 
 
 def holds_the_identity(table, best):
@@ -82,7 +84,7 @@ def luck_has_mean_zero(judge, seats):
     outcomes = rules.rolls(rules.start)
     for _ in range(2):
         herds = [
-            Herd(*(chance.randint(0, n // seats) for n in rules.stock.counts)).replace(horse=0)
+            Herd(*(chance.randint(0, n // seats) for n in rules.stock.counts)).replace(sheep=0)
             for _ in range(seats)
         ]
         herds[0] = herds[0].replace(badger=int(rules.badger))
@@ -95,6 +97,50 @@ def luck_has_mean_zero(judge, seats):
 
 def test_luck_has_mean_zero_by_solo_values_at_a_shared_table(solved):
     luck_has_mean_zero(solved(SMALL_BADGER), 2)
+
+
+@pytest.fixture(scope="module")
+def duel():
+    return sf.solve_duel(TINY)
+
+
+def test_luck_has_mean_zero_by_a_duel_and_by_an_expert(duel, classic):
+    luck_has_mean_zero(duel, 2)
+    luck_has_mean_zero(Expert(Rules(), 3, solution=classic), 3)
+
+
+def test_by_a_duel_one_seats_loss_is_the_others_gain(duel):
+    run = sf.simulate([duel, ArbitraryPlay(TINY, 1)], games=4, seed=1, turn_limit=300)
+    results = [sf.review(run.game(number), duel) for number in range(4)]
+    for winner, result in zip(run.winners, results, strict=True):
+        perfect, careless = result.seats
+        assert (result.unit, result.kind, perfect.mistake) == ("chance of losing", "bounded", 0)
+        assert result.course[0, 0] == pytest.approx(1 - duel.chance())
+        change = perfect.luck - careless.luck - careless.mistake
+        assert result.course[0, 0] + change == pytest.approx(float(winner != 0), abs=1e-6)
+    assert sum(result.seats[1].mistake for result in results) > 0
+    assert sf.review(run.game(0)).turns == results[0].turns
+
+
+def test_an_expert_judges_as_it_advises_and_finds_no_fault_with_itself(classic):
+    expert = Expert(Rules(), 3, solution=classic)
+    table = sf.simulate([classic, expert, classic], games=1, seed=1, play_on=False).game(0)
+    result, before = sf.review(table, expert), table.opening
+    assert (result.kind, result.seats[1].mistake) == ("estimated", 0)
+    assert result.seats[0].mistake + result.seats[2].mistake > 0
+    for move, row, costs in zip(table.record, result.turns, result.course, strict=False):
+        assert 1 - costs == pytest.approx(tuple(expert.chances(before)), abs=1e-5)
+        advice = {choice.exchange: choice.chance_lost for choice in expert.advise(before)}
+        assert row.mistake == pytest.approx(advice[move.exchange], abs=1e-5)
+        before = before.replay([move])
+    assert result.course[-1].tolist() == [seat != table.winner for seat in range(3)]
+
+
+def test_a_trade_that_wins_for_the_partner_loses_all(duel):
+    table = Table(2, TINY, herds=["1 sheep", "7 rabbits"])
+    offer = Offer(Exchange("1 sheep", "6 rabbits"), 1)
+    (row,) = sf.review(table.offer(offer, accepted=True), duel).turns
+    assert row.mistake == pytest.approx(duel.chance(*table.herds))
 
 
 def test_the_review_ends_at_the_first_win(solved):
@@ -120,7 +166,12 @@ def test_a_game_that_cannot_be_won_has_no_mistakes_and_no_luck():
     assert sf.review(table).seats[0] == (0, 1, 0, 0)
 
 
-def test_bad_reviews(solved):
+def test_bad_reviews(solved, duel):
+    with pytest.raises(sf.BadInput, match="2 seats, not of 3"):
+        sf.review(Table(3, TINY), duel)
+    for seats in 2, 3:
+        with pytest.raises(sf.BadInput, match=rf"No judge .* Expert.train\(rules, {seats}\)"):
+            sf.review(Table(seats, Rules(fox_leaves=2)))
     with pytest.raises(sf.BadInput, match="Expected a Table"):
         sf.review("game.txt")
     with pytest.raises(sf.BadInput, match="A judge is a"):

@@ -2,17 +2,32 @@
 
 from __future__ import annotations
 
+import abc
+import contextlib
 from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
 
 from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.model.herds import as_array
+from superfarmer_math.game.herd import from_counts
+from superfarmer_math.game.roll import Dice
+from superfarmer_math.game.rules import Rules
+from superfarmer_math.model.herds import Herds, as_array
 from superfarmer_math.solver.solution import Solution, values_of
+from superfarmer_math.solver.solving import solve
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.errors import NoAnswer
+from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge
+from superfarmer_math.table.duel import duel
+from superfarmer_math.table.duel.pairs import Pairs
+from superfarmer_math.table.expert import player as expert
 from superfarmer_math.table.game import Game
+from superfarmer_math.table.moves import Offer
+from superfarmer_math.table.state import frozen
+
+_MOST_PAIRS_UNASKED = 5_000_000
+"""A larger duel takes minutes to solve, which a review does not start by itself."""
 
 
 class Judge(Protocol):
@@ -24,6 +39,9 @@ class Judge(Protocol):
 
     def best_exchange(self, game: Game) -> Exchange | None:
         """The best choice with the stock for the seat to play."""
+
+    def best_joker(self, game: Game, dice: Dice) -> str | None:
+        """The best use of the badger, which the seat to play holds."""
 
     def before_roll(self, game: Game, seat: int) -> float:
         """The cost to `seat` once it has exchanged: its dice are due, or the game is over."""
@@ -49,6 +67,9 @@ class SoloJudge:
         except NoAnswer:  # Every choice takes for ever.
             return None
 
+    def best_joker(self, game: Game, dice: Dice) -> str | None:
+        return self._values.best_joker(game.herds[game.seat], dice, from_counts(game.box()))
+
     def before_roll(self, game: Game, seat: int) -> float:
         return float(self._values.of_rolls(as_array(game.herds[seat]))[0])
 
@@ -57,3 +78,109 @@ class SoloJudge:
         for row, game in zip(costs, games, strict=True):
             row[list(game.places[:1])] = 0  # The herd alone does not show a win by the joker.
         return costs
+
+
+class _ChanceJudge(abc.ABC):
+    """The cost is the chance of not being first. A *position* is the herds from the mover on."""
+
+    unit = "chance of losing"
+
+    def __init__(self, player: duel.Duel | expert.Expert) -> None:
+        self._player = player
+
+    @abc.abstractmethod
+    def _rolling(self, position: Herds) -> float:
+        """From (1, seats, 8): the mover's chance to win once its dice are due."""
+
+    @abc.abstractmethod
+    def _beginning(self, positions: Herds) -> Floats:
+        """(n, seats) from (n, seats, 8): everyone's chance to win as the mover's turn begins."""
+
+    def best_exchange(self, game: Game) -> Exchange | None:
+        best = self._player.choose_exchange(frozen(game.copy()))
+        assert not isinstance(best, Offer)
+        return best
+
+    def best_joker(self, game: Game, dice: Dice) -> str | None:
+        return self._player.choose_joker(frozen(game.copy()), *dice)
+
+    def before_roll(self, game: Game, seat: int) -> float:
+        if game.is_over:
+            return float(game.places[0] != seat)
+        return 1 - self._rolling(_positions([game]))
+
+    def between_turns(self, games: Sequence[Game]) -> Floats:
+        costs = np.ones((len(games), len(games[0].herds)))
+        going_on = [game for game in games if not game.is_over]
+        chances = iter(self._beginning(_positions(going_on)) if going_on else ())
+        for row, game in zip(costs, games, strict=True):
+            if game.is_over:
+                row[game.places[0]] = 0
+            else:
+                row -= np.roll(next(chances), game.seat)
+        return costs
+
+
+def _positions(games: Sequence[Game]) -> Herds:
+    herds = [as_array(*game.herds[game.seat :], *game.herds[: game.seat]) for game in games]
+    return np.array(herds)
+
+
+class DuelJudge(_ChanceJudge):
+    """Each seat's chance is what it can guarantee, so where play can stall they sum to under 1."""
+
+    kind, tie = "bounded", 1e-10
+
+    def __init__(self, solved: duel.Duel) -> None:
+        super().__init__(solved)
+        self._values = duel.values_of(solved)
+
+    def _rolling(self, position: Herds) -> float:
+        return float(self._values.before_roll(position[:, 0], position[:, 1])[0])
+
+    def _beginning(self, positions: Herds) -> Floats:
+        mover, other, values = positions[:, 0], positions[:, 1], self._values
+        return np.column_stack([values.before_turn(mover, other), values.after_roll(other, mover)])
+
+
+class ExpertJudge(_ChanceJudge):
+    kind, tie = "estimated", 1e-6  # Its arithmetic has single precision.
+
+    def __init__(self, fitted: expert.Expert) -> None:
+        super().__init__(fitted)
+        self._values = expert.judge_of(fitted)
+
+    def _rolling(self, position: Herds) -> float:
+        return float(self._values.before_roll(position.astype(np.int16))[0, 0])
+
+    def _beginning(self, positions: Herds) -> Floats:
+        return self._values.before_turn(positions.astype(np.int16)).astype(np.float64)
+
+
+def judge_for(rules: Rules, seats: int, given: object) -> Judge:
+    """The judge that a user gave, checked against the table, or else the best one at hand."""
+    if given is None:
+        given = _best_at_hand(rules, seats)
+    if isinstance(given, duel.Duel | expert.Expert):
+        given._check_seat(rules, seats)
+        return DuelJudge(given) if isinstance(given, duel.Duel) else ExpertJudge(given)
+    if not isinstance(given, Solution):
+        raise BadInput(f"A judge is a Solution, a Duel or an Expert, not {quoted(given)}.")
+    if given.rules != rules:
+        raise BadInput(f"The judge is for {given.rules!r}, but the table plays {rules!r}.")
+    return SoloJudge(given)
+
+
+def _best_at_hand(rules: Rules, seats: int) -> Solution | duel.Duel | expert.Expert:
+    if seats == 1:
+        return solve(rules)
+    if expert.Expert.ships_for(rules, seats):
+        return expert.Expert(rules, seats)
+    with contextlib.suppress(TooLarge):
+        if seats == 2 and Pairs(rules).positions <= _MOST_PAIRS_UNASKED:
+            return duel.solve_duel(rules)
+    raise BadInput(
+        f"No judge is at hand for {seats} players of {rules!r}. Give one: Expert.train(rules, "
+        f"{seats}), {'solve_duel(rules) if it fits, ' * (seats == 2)}or solve(rules) to judge "
+        "each seat as if it had the stock alone."
+    )

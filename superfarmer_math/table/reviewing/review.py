@@ -14,21 +14,24 @@ so luck has mean zero whatever the judge. In the solo game R is that mean, and t
 
 from __future__ import annotations
 
+import operator
 from typing import NamedTuple
 
 import numpy as np
 
 from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.roll import Dice, joker_choices, outcomes
+from superfarmer_math.game.roll import Dice, outcomes
 from superfarmer_math.solver.solution import Solution
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.progress import report, working
+from superfarmer_math.table.duel.duel import Duel
+from superfarmer_math.table.expert.player import Expert
 from superfarmer_math.table.game import Game
 from superfarmer_math.table.moves import Move, Offer
-from superfarmer_math.table.reviewing.judges import Judge, SoloJudge
+from superfarmer_math.table.reviewing.judges import Judge, judge_for
 from superfarmer_math.table.state import Table
 
 _COSTLIEST_SHOWN = 5
@@ -98,15 +101,17 @@ def _totals(seat: int, turns: list[ReviewedTurn]) -> ReviewedSeat:
     return ReviewedSeat(seat, len(own), mistake, luck)
 
 
-def review(table: Table, judge: Solution | None = None) -> Review:
+def review(table: Table, judge: Solution | Duel | Expert | None = None) -> Review:
     """Each turn's best exchange, mistake and luck, up to the game's first win.
 
     Parameters
     ----------
     table : Table
         The game need not be over. A turn half played is left out.
-    judge : Solution, optional
-        Left out, the rules are solved.
+    judge : Solution, Duel or Expert, optional
+        A `Solution` counts in turns, as if each seat had the stock alone, and the others in the
+        chance of losing. Left out: for one seat the `Solution`; for more the `Expert` that ships
+        for the rules, or else the `Duel` of a box with at most 5 million pairs of herds.
 
     Returns
     -------
@@ -115,7 +120,7 @@ def review(table: Table, judge: Solution | None = None) -> Review:
     Raises
     ------
     BadInput
-        If the judge was made for other rules or another number of seats.
+        If the judge was made for other rules or another number of seats, or none is at hand.
 
     Examples
     --------
@@ -128,7 +133,7 @@ def review(table: Table, judge: Solution | None = None) -> Review:
     """
     if not isinstance(table, Table):
         raise BadInput(f"Expected a Table, such as Table.from_file(path), not {quoted(table)}.")
-    judging, record = _judge_of(table, judge), table.record
+    judging, record = judge_for(table.rules, len(table.herds), judge), table.record
     game = Game(table.rules, table.opening.herds, play_on=False)
     turns, course = [], [judging.between_turns([game])[0]]
     with working("Reviewing"):
@@ -140,18 +145,6 @@ def review(table: Table, judge: Solution | None = None) -> Review:
             course.append(judging.between_turns([game])[0])
             game.record.clear()  # Each roll that is tried copies the game.
     return Review(turns, np.array(course), judging.unit, judging.kind)
-
-
-def _judge_of(table: Table, judge: object) -> Judge:
-    if judge is None:
-        from superfarmer_math.solver.solving import solve  # It loads numba.
-
-        judge = solve(table.rules)
-    if not isinstance(judge, Solution):
-        raise BadInput(f"A judge is a Solution, not {quoted(judge)}.")
-    if judge.rules != table.rules:
-        raise BadInput(f"The judge is for {judge.rules!r}, but the table plays {table.rules!r}.")
-    return SoloJudge(judge)
 
 
 def _played(judge: Judge, game: Game, move: Move) -> ReviewedTurn:
@@ -173,29 +166,25 @@ def _played(judge: Judge, game: Game, move: Move) -> ReviewedTurn:
         )
     if mistake < 0 and move.partner is not None:  # The judge weighs no offers but this one.
         best, mistake = made, 0.0
+    elif mistake < 0 and judge.kind == "estimated":  # A close call, as its advice lists it.
+        mistake = 0.0
     if move.dice and not game.is_over:
-        lost_with_joker, luck = _of_roll(judge, game, move)
+        lost_with_joker, luck = _of_roll(judge, game, move.dice, move.joker)
         mistake += lost_with_joker
         game.roll(move.dice, move.joker)
     return ReviewedTurn(turn, seat, made, best, mistake, luck)
 
 
-def _of_roll(judge: Judge, game: Game, move: Move) -> tuple[float, float]:
-    """What the move's use of the joker lost, and its luck."""
-    assert move.dice
-    ways, has_joker, tried = outcomes(game.rules), game.herds[game.seat].badger, {}
-    for dice in {**ways, move.dice: 0}:  # A record may have its two faces in either order.
-        for joker in joker_choices(dice) if has_joker else (None,):
-            tried[dice, joker] = after = game.copy()
-            after.roll(dice, joker)
-    of_seat = judge.between_turns(list(tried.values()))[:, game.seat].tolist()
-    costs = dict(zip(tried, of_seat, strict=True))
-    least: dict[Dice, float] = {}
-    for (dice, _), cost in costs.items():
-        least[dice] = min(cost, least.get(dice, cost))
-    mean = sum(count * least[dice] for dice, count in ways.items()) / sum(ways.values())
-    rolled = least[move.dice]
-    return _excess(costs[move.dice, move.joker], rolled, judge.tie), _excess(rolled, mean, 0.0)
+def _of_roll(judge: Judge, game: Game, dice: Dice, joker: str | None) -> tuple[float, float]:
+    """What this use of the joker lost, and the luck of these dice."""
+    ways, has_joker = outcomes(game.rules), game.herds[game.seat].badger
+    best = [(each, judge.best_joker(game, each) if has_joker else None) for each in [dice, *ways]]
+    after = [game.copy() for _ in range(1 + len(best))]
+    for copy, roll in zip(after, [(dice, joker), *best], strict=True):
+        copy.roll(*roll)
+    chosen, rolled, *possible = judge.between_turns(after)[:, game.seat].tolist()
+    mean = sum(map(operator.mul, ways.values(), possible)) / sum(ways.values())
+    return max(_excess(chosen, rolled, judge.tie), 0.0), _excess(rolled, mean, 0.0)
 
 
 def _excess(cost: float, other: float, tie: float) -> float:
