@@ -110,12 +110,13 @@ def test_luck_has_mean_zero_by_a_duel_and_by_an_expert(duel, classic):
 
 
 def test_by_a_duel_one_seats_loss_is_the_others_gain(duel):
-    run = sf.simulate([duel, ArbitraryPlay(TINY, 1)], games=4, seed=1, turn_limit=300)
+    herds = ["nothing", "7 rabbits"]  # The second seat could win at once, but never exchanges.
+    run = sf.simulate([duel, lambda herd: None], games=4, seed=1, herds=herds)
     results = [sf.review(run.game(number), duel) for number in range(4)]
     for winner, result in zip(run.winners, results, strict=True):
         perfect, careless = result.seats
         assert (result.unit, result.kind, perfect.mistake) == ("chance of losing", "bounded", 0)
-        assert result.course[0, 0] == pytest.approx(1 - duel.chance())
+        assert result.course[0, 0] == pytest.approx(1 - duel.chance(*herds))
         change = perfect.luck - careless.luck - careless.mistake
         assert result.course[0, 0] + change == pytest.approx(float(winner != 0), abs=1e-6)
     assert sum(result.seats[1].mistake for result in results) > 0
