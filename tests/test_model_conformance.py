@@ -163,7 +163,9 @@ def test_the_kernels_of_a_bellman_update(rules):
 
     cells, weights = np.unique(chosen).astype(np.int64), bellman.rolls.weights
     following = np.empty((len(cells), len(weights)), np.int32)
-    gains = bellman.trace(cells, table.values, np.arange(bellman.size, dtype=np.int32), following)
+    gains = bellman.equations(
+        cells, table.values, np.arange(bellman.size, dtype=np.int32), following
+    )
     later = np.where(following == KNOWN, 0, np.append(table.values, 0)[following] - 1)
     traced = (gains + later @ weights) / weights.sum()
 

@@ -1,4 +1,4 @@
-"""The solo play with the best chance to win within so many turns."""
+"""The solo play with the best chance to win within so many turns, by `backward_induction`."""
 
 from __future__ import annotations
 
@@ -24,7 +24,19 @@ from superfarmer_math.support.threads import thread_count
 
 
 class TimedChoice(NamedTuple):
-    """An exchange, or None for no exchange, and the chance to win in time with it."""
+    """An exchange, or None for no exchange, and the chance to win in time with it.
+
+    Attributes
+    ----------
+    exchange : Exchange or None
+        The choice.
+    leaves : Herd
+        The herd after it, before the roll.
+    chance : float
+        The chance to win in time, with the best play afterwards.
+    chance_lost : float
+        How much lower that is than with the best choice.
+    """
 
     exchange: Exchange | None
     leaves: Herd
@@ -33,20 +45,57 @@ class TimedChoice(NamedTuple):
 
 
 def solve_deadline(rules: Rules | None, turns: int, *, threads: int | None = None) -> Deadline:
-    """The best play for every herd and every deadline of up to `turns` turns."""
+    """The best play for every herd and every deadline of up to `turns` turns.
+
+    Parameters
+    ----------
+    rules : Rules or None
+        The game; None is the classic one.
+    turns : int
+        The longest deadline, at most 10,000.
+    threads : int, optional
+        By default every core is used. The answer is the same for any number.
+
+    Returns
+    -------
+    Deadline
+        The chances with their proved bounds, and the best choices.
+
+    Raises
+    ------
+    TooLarge
+        If the rules or the turns are past a limit of the solver.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> sf.solve_deadline(sf.Rules(stock="1 rabbit", goal="1 rabbit"), 2).chance()
+    0.4375
+    """
     rules, threads = as_rules(rules), thread_count(threads)
     turns = whole_number(turns, "The number of turns", most=MAX_TURNS)
     return Deadline(BackwardInduction(rules, [1.0] + [0.0] * turns, threads))
 
 
 class Deadline:
-    """Made by `solve_deadline`. `within` is the turns left, this one counted; by default all."""
+    """The best play against a deadline, made by `solve_deadline`.
+
+    `evaluate` and `simulate` take it as a strategy, which makes no exchange past its last turn.
+
+    Attributes
+    ----------
+    rules : Rules
+        The game that was solved.
+    turns : int
+        The longest deadline that was solved.
+    """
 
     def __init__(self, induction: BackwardInduction) -> None:
         self._induction = induction
 
     @property
     def rules(self) -> Rules:
+        """The game that was solved."""
         return self._induction.rules
 
     @property
@@ -55,11 +104,61 @@ class Deadline:
         return self._induction.turns
 
     def chance(self, herd: HerdLike | None = None, within: int | None = None) -> float:
-        """The highest chance to win in time, inside `bounds`. A tiny one keeps 9 digits too."""
+        """The highest chance to win in time.
+
+        Parameters
+        ----------
+        herd : HerdLike, optional
+            The herd at the start of a turn; by default `rules.start`.
+        within : int, optional
+            The turns left, this one counted; by default `turns`.
+
+        Returns
+        -------
+        float
+            It lies inside `bounds`. A tiny one keeps 9 digits too.
+
+        Raises
+        ------
+        BadInput
+            If the herd does not fit the stock, or `within` is past `turns`.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> deadline = sf.solve_deadline(sf.Rules(stock="1 rabbit", goal="1 rabbit"), 2)
+        >>> deadline.chance(within=1), deadline.chance()
+        (0.25, 0.4375)
+        """
         return self._induction.chance(herd_or_start(self.rules, herd), self._left(within))[0]
 
     def chance_of_failing(self, herd: HerdLike | None = None, within: int | None = None) -> float:
-        """One less `chance`, which stays accurate where `chance` rounds to 1."""
+        """The least chance of not winning in time.
+
+        Parameters
+        ----------
+        herd : HerdLike, optional
+            The herd at the start of a turn; by default `rules.start`.
+        within : int, optional
+            The turns left, this one counted; by default `turns`.
+
+        Returns
+        -------
+        float
+            One less `chance`. It stays accurate where `chance` rounds to 1.
+
+        Raises
+        ------
+        BadInput
+            If the herd does not fit the stock, or `within` is past `turns`.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> deadline = sf.solve_deadline(sf.Rules(stock="1 rabbit", goal="1 rabbit"), 2)
+        >>> deadline.chance_of_failing()
+        0.5625
+        """
         return self._induction.chance_of_failing(
             herd_or_start(self.rules, herd), self._left(within)
         )
@@ -67,7 +166,33 @@ class Deadline:
     def bounds(
         self, herd: HerdLike | None = None, within: int | None = None
     ) -> tuple[float, float]:
-        """A pair that is proved to hold the highest chance to win in time, rounding counted."""
+        """A pair that is proved to hold the highest chance to win in time.
+
+        Parameters
+        ----------
+        herd : HerdLike, optional
+            The herd at the start of a turn; by default `rules.start`.
+        within : int, optional
+            The turns left, this one counted; by default `turns`.
+
+        Returns
+        -------
+        tuple of float
+            The lower and the upper bound, rounding counted.
+
+        Raises
+        ------
+        BadInput
+            If the herd does not fit the stock, or `within` is past `turns`.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> deadline = sf.solve_deadline(sf.Rules(stock="1 rabbit", goal="1 rabbit"), 2)
+        >>> low, high = deadline.bounds()
+        >>> low < 7 / 16 < high < low + 1e-12
+        True
+        """
         return bounds(*self._induction.chance(herd_or_start(self.rules, herd), self._left(within)))
 
     def best_exchange(
@@ -75,7 +200,33 @@ class Deadline:
     ) -> Exchange | None:
         """The exchange with the best chance, or None if it is best to make none.
 
-        Ties go to a win at once, then to no exchange, then to the simplest.
+        Parameters
+        ----------
+        herd : HerdLike, optional
+            The herd at the start of a turn; by default `rules.start`.
+        within : int, optional
+            The turns left, this one counted; by default `turns`.
+        others : Herd or sequence of Herd, optional
+            What the other players hold. It limits this exchange only.
+
+        Returns
+        -------
+        Exchange or None
+            Ties go to a win at once, then to no exchange, then to the simplest.
+
+        Raises
+        ------
+        BadInput
+            If the herd does not fit the stock, or `within` is past `turns`.
+        NoAnswer
+            If no turn is left.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> deadline = sf.solve_deadline(sf.Rules(stock="6 rabbits, 1 sheep", goal="1 sheep"), 2)
+        >>> print(deadline.best_exchange("6 rabbits"))
+        6 rabbits for 1 sheep
         """
         herd, others = herd_among(self.rules, herd, others)
         return self._induction.best_exchange(herd, self._left_to_choose(within), others)
@@ -83,14 +234,72 @@ class Deadline:
     def best_joker(
         self, herd: HerdLike, blue: str, orange: str, within: int | None = None
     ) -> str | None:
-        """The species that the badger should count as in the pairs, or None to leave it out."""
+        """The best use of the badger in the pairs, once the dice are seen.
+
+        Parameters
+        ----------
+        herd : HerdLike
+            The herd that rolled, after its exchange.
+        blue, orange : str
+            The faces shown.
+        within : int, optional
+            The turns left, this one counted; by default `turns`.
+
+        Returns
+        -------
+        str or None
+            The species that it should count as, or None to leave it out.
+
+        Raises
+        ------
+        BadInput
+            If the herd does not fit the stock, or `within` is past `turns`.
+        NoAnswer
+            If no turn is left.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> rules = sf.Rules(stock="1 rabbit", goal="1 rabbit", badger=True, joker="pairs")
+        >>> sf.solve_deadline(rules, 1).best_joker("1 badger", "rabbit", "sheep")
+        'rabbit'
+        """
         herd, dice = herd_or_start(self.rules, as_herd(herd)), read_dice(self.rules, blue, orange)
         return self._induction.best_joker(herd, dice, self._left_to_choose(within))
 
     def advise(
         self, herd: HerdLike | None = None, within: int | None = None, *, others: Others = NOTHING
     ) -> Listing[TimedChoice]:
-        """Every legal choice, best first, with the chance that it loses against the best."""
+        """Every legal choice, best first, with the chance that it loses against the best.
+
+        Parameters
+        ----------
+        herd : HerdLike, optional
+            The herd at the start of a turn; by default `rules.start`.
+        within : int, optional
+            The turns left, this one counted; by default `turns`.
+        others : Herd or sequence of Herd, optional
+            What the other players hold. It limits this exchange only.
+
+        Returns
+        -------
+        Listing of TimedChoice
+            Empty for a herd that has won.
+
+        Raises
+        ------
+        BadInput
+            If the herd does not fit the stock, or `within` is past `turns`.
+        NoAnswer
+            If no turn is left.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> deadline = sf.solve_deadline(sf.Rules(stock="6 rabbits, 1 sheep", goal="1 sheep"), 2)
+        >>> [round(choice.chance, 4) for choice in deadline.advise("6 rabbits", within=1)]
+        [1.0, 0.0417]
+        """
         herd, others = herd_among(self.rules, herd, others)
         ranking = self._induction.ranked(herd, left := self._left_to_choose(within), others)
         choices = ranking.rows(TimedChoice, ranking.values)

@@ -71,10 +71,10 @@ def value_iteration(rules: Rules | None = None, *, threads: int | None = None) -
         return _hopeless_sweeps(rules, np.zeros(grid.rows + 1, np.int32))
     with progress.working(f"Preparing {grid.herds:,} herds"):
         from superfarmer_math.solver.bellman.update import Bellman
-        from superfarmer_math.solver.proof.almost_sure import sure_play
+        from superfarmer_math.solver.proof.almost_sure import proper_policy
 
         bellman = Bellman(rules, UNRESTRICTED, threads)
-        return _sweeps(rules, bellman, np.isinf(sure_play(bellman)))
+        return _sweeps(rules, bellman, np.isinf(proper_policy(bellman)))
 
 
 class Sweep:

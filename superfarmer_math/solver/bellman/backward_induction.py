@@ -1,8 +1,10 @@
 """Backward induction over a fixed number of turns, for deadlines and races.
 
-With k turns left, a herd that has not won pays `costs[k]`, chooses and rolls. With none left it
-pays `costs[0]` and stops. The least expected cost is the chance of failing. All its terms are
-non-negative, so it keeps its relative accuracy.
+    F(0) = costs[0]
+    F(k) = costs[k] + min over the choices of the mean of F(k - 1) after the roll
+
+for a herd that has not won, with k turns left; a won herd has 0. F is the least chance of failing.
+All its terms are non-negative, so it keeps its relative accuracy.
 
 The chance of winning is what is at stake, the sum of the costs to come, less that. Where it is too
 small to survive the subtraction, a second induction finds it directly: a win earns the stake, and
@@ -28,9 +30,9 @@ from superfarmer_math.game.rules import Rules
 from superfarmer_math.model import limits
 from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of
-from superfarmer_math.model.herds import as_array
+from superfarmer_math.model.herds import Herds, as_array
 from superfarmer_math.solver import advice
-from superfarmer_math.solver.proof import bounds as proof
+from superfarmer_math.solver.proof.bounds import ROUNDING
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
@@ -56,46 +58,59 @@ class BackwardInduction:
         self._failing.table(self.turns)
 
     def chance_of_failing(self, herd: Herd, left: int) -> float:
+        """F(left) of this herd."""
         return self._failing.value(herd, left)
 
     def chance(self, herd: Herd, left: int) -> tuple[float, float]:
         """The chance of winning, where the stake is 1, and a proved limit on its error."""
         failing = self.chance_of_failing(herd, left)
-        if not self._is_slim(failing, left):
+        if not self._is_tiny(failing, left):
             return 1 - failing, failing * relative_error(left + 1) + math.ulp(1)
         chance = abs(self._winning.value(herd, left))
         return chance, chance * relative_error(left + 1) + sys.float_info.min  # For underflow.
 
     def best_exchange(self, herd: Herd, left: int, others: Herd = NOTHING) -> Exchange | None:
-        table, herds = self._failing.table(left - 1), as_array(herd)
+        return self.best_exchanges(as_array(herd), left, others)[0]
+
+    def best_exchanges(
+        self, herds: Herds, left: int, others: Herd = NOTHING
+    ) -> list[Exchange | None]:
+        """The best choice of each of (n, 8) herds, by whichever table is precise for it."""
+        failing, best = self._failing.table(left - 1), np.empty(len(herds), object)
         # Alone, a herd is no worse off than it would be a turn later, which is quicker to ask.
-        if (others or self._is_slim(table.of_herd(herd), left - 1)) and self._is_slim(
-            table.weighed(herds, others)[1].min(), left - 1
-        ):
-            table = self._winning.table(left - 1)
-        return table.best_exchanges(herds, others)[0]
+        tiny = self._is_tiny(failing.of_herds(herds), left - 1) | bool(others)
+        if tiny.any():
+            weighed = (
+                failing.weighed(part, others) for part in failing.exchanges.batches(herds[tiny])
+            )
+            least = [np.minimum.reduceat(w, np.flatnonzero(o.choice == 0)) for o, w in weighed]
+            tiny[tiny] = self._is_tiny(np.concatenate(least), left - 1)
+        for induction, which in (self._failing, ~tiny), (self._winning, tiny):
+            if which.any():
+                best[which] = induction.table(left - 1).best_exchanges(herds[which], others)
+        return list(best)
 
     def best_joker(self, herd: Herd, dice: Dice, left: int) -> str | None:
         table, box = self._failing.table(left - 1), self.rules.stock
-        if self._is_slim(min(table.of_jokers(herd, dice, box).values()), left - 1):
+        if self._is_tiny(min(table.of_jokers(herd, dice, box).values()), left - 1):
             table = self._winning.table(left - 1)
         return table.best_joker(herd, dice, box)
 
     def ranked(self, herd: Herd, left: int, others: Herd) -> advice.Ranking:
         """The choices, best first, with their chances of winning as values."""
         first = advice.ranked(self._failing.table(left - 1), herd, others)
-        slim = self._is_slim(first.values.min(initial=math.inf) + first.excess, left - 1)
+        tiny = self._is_tiny(first.values.min(initial=math.inf) + first.excess, left - 1)
         first = first._replace(values=self._stakes[left - 1] - first.values)
-        if not np.any(slim):
+        if not np.any(tiny):
             return first
         second = advice.ranked(self._winning.table(left - 1), herd, others)
         second = second._replace(values=abs(second.values))
-        taken = np.isin(second.numbers, first.numbers[slim])
+        taken = np.isin(second.numbers, first.numbers[tiny])
         columns = zip(first[1:], second[1:], strict=True)
-        joined: list[Any] = [np.concatenate([one[~slim], two[taken]]) for one, two in columns]
+        joined: list[Any] = [np.concatenate([one[~tiny], two[taken]]) for one, two in columns]
         return advice.Ranking(first.exchanges, *joined)
 
-    def _is_slim(self, failing: Floats | float, left: int) -> NDArray[np.bool_]:
+    def _is_tiny(self, failing: Floats | float, left: int) -> NDArray[np.bool_]:
         """Whether too little is left of the stake to know the chance of winning by subtraction."""
         return np.asarray(
             failing > self._stakes[left] * (1 - relative_error(left + 1) / _PRECISION)
@@ -104,7 +119,7 @@ class BackwardInduction:
 
 def relative_error(steps: int) -> float:
     """A proved limit on the rounding in a value after so many steps, underflow aside."""
-    return steps * proof.ROUNDING
+    return steps * ROUNDING
 
 
 class Induction:
@@ -137,6 +152,7 @@ class Induction:
         return self.table(left).of_herd(herd)
 
     def table(self, left: int) -> ValueTable:
+        """The values with `left` turns left, stepped from the nearest table that is at hand."""
         if table := self._kept.get(left) or self._stretch.get(left):
             return table
         with self._lock, progress.working(f"Planning for {left:,} turns"):
@@ -159,12 +175,13 @@ class Induction:
             return table
 
     def _begin(self) -> None:
+        """Makes the table for no turns left, and settles which later ones to keep."""
         grid, count = grid_of(self._rules), len(self._costs)
         core = np.zeros(grid.rows + 1, np.int32)
         if grid.winning_sets:
-            from superfarmer_math.solver.bellman import update as bellman
+            from superfarmer_math.solver.bellman.update import Bellman
 
-            self._bellman = bellman.Bellman(self._rules, Restriction(), self._threads)
+            self._bellman = Bellman(self._rules, Restriction(), self._threads)
             core = self._bellman.core
         size = int(core[-1])
         self._stride = 1 if size * count <= _KEEP_ALL_UP_TO else math.isqrt(count)
@@ -173,6 +190,7 @@ class Induction:
         self._kept[0] = self._table(core, np.full(size, self._costs[0]), self._costs[0], 0)
 
     def _earlier(self, later: ValueTable, left: int) -> ValueTable:
+        """The table for `left` turns, by one Bellman step from that for one fewer."""
         cost = self._costs[left]
         if self._bellman is None:  # The goal is not in the box, so no herd is near it.
             return self._table(later.core, later.values, cost + later.near, left)

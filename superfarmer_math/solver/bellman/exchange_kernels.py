@@ -20,9 +20,6 @@ from superfarmer_math.model.steps import Axes, ExchangeSteps
 from superfarmer_math.support.arrays import Floats, Indices, Integers
 from superfarmer_math.support.compiling import inlined, kernel
 
-_BATCH = 4
-"""Choices that share one pass over a row. `_least_of` is written out for this many."""
-
 
 @kernel
 def measure_core(first: int, last: int, axes: Axes, bits: NDArray[np.uint64], out: Indices) -> None:
@@ -99,24 +96,27 @@ def _open_block(
 def measure_targets(
     prefixes: Indices, axes: Axes, steps: ExchangeSteps, out: NDArray[np.int16]
 ) -> None:
-    """Raises each row's length in `out`, (rows,), to cover the herds that these choices reach."""
-    step, given, _, fewest, shifts, stops = steps
-    listed, size, end = np.empty((len(given), 2), np.int32), axes.sizes[0], 0
+    """Raises each row's length in `out`, (rows,), to cover the herds that these choices reach.
+
+    More sheep never leave fewer, so a block's targets lie between those of its two ends.
+    """
+    step, _, _, fewest, shifts, stops = steps
+    listed, size, end = np.empty((len(fewest), 2), np.int32), axes.sizes[0], 0
     while end < len(prefixes):
         begin, length = end, prefixes[end, 1]
         end, count, to_line = _open_block(prefixes, begin, axes, steps, listed)
         for index in range(count):
-            choice, part = at(listed[index, 0]), listed[index, 1]
-            low, shift, fall = fewest[choice], shifts[choice], given[choice]
-            stop, stop_alone = min(length, stops[choice, 0]), min(length, stops[choice, 1])
-            reach = min(stop + shift, size) if stop > low else 0
-            reach_alone = min(stop_alone + shift, size) if stop_alone > low else 0
-            for number in range(at(begin), at(end)):
-                row = prefixes[number, 0]
-                target = part + step[at(row + to_line), choice]
-                if target >= 0:
-                    needed = reach_alone if target == row - fall else reach
-                    out[at(target)] = max(out[at(target)], needed)
+            choice, part = at(listed[index, 0]), at(listed[index, 1])
+            reach = np.int16(min(min(length, stops[choice, 0]) + shifts[choice], size))
+            low, high = prefixes[begin, 0] + to_line, prefixes[end - 1, 0] + to_line
+            while low <= high and step[at(low), choice] < 0:
+                low += 1
+            while low <= high and step[at(high), choice] < 0:
+                high -= 1
+            if low <= high:
+                first, last = at(step[at(low), choice]), at(step[at(high), choice])
+                for target in range(part + first, part + last + at(1)):
+                    out[target] = max(out[target], reach)
 
 
 @kernel
@@ -127,142 +127,78 @@ def choose(
     core: Indices,
     rolled_from: Indices,
     rolling: Floats,
+    floors: Floats,
     cost: float,
     values: Floats,
     chosen: Indices,
 ) -> None:
     """For each herd: `cost` plus the least of `rolling` over its choices, and where that lies.
 
+    It is branch and bound. A row's *ceiling* is the largest of its least values so far. A choice
+    whose target plane has no W below that can improve nothing, and is not read. Few are left.
+
+    floors         : (planes,) no more than any W in the plane that these choices lead to
     values, chosen : (core,) filled for these herds; `chosen` with a cell of `rolling`
     """
-    listed, end = np.empty((len(steps.given), 2), np.int32), 0
-    batches = np.empty((len(steps.given), _BATCH + 3), np.int64)
+    step, given, _, fewest, shifts, stops = steps
+    size, plane_rows, end = axes.sizes[0], axes.sizes[1], 0
+    listed = np.empty((len(given), 2), np.int32)
     while end < len(prefixes):
         begin, length = end, prefixes[end, 1]
         end, count, to_line = _open_block(prefixes, begin, axes, steps, listed)
-        rows, choices = prefixes[begin:end, 0], listed[:count]
-        least = np.full((end - begin, length), np.inf)
-        where = np.zeros((end - begin, length), np.int64)
-        if length == 1:  # Most rows are: one rabbit would let them win.
-            _least_without_rabbits(
-                rows, to_line, choices, steps, rolled_from, rolling, least, where
-            )
-        else:
-            size = axes.sizes[0]
-            _least_by_rabbits(
-                rows, to_line, choices, steps, size, rolled_from, rolling, batches, least, where
-            )
-        for number in range(end - begin):
-            here = at(core[at(rows[number])])
+        rows = end - begin
+        # By row of the block and by rabbits: the least W so far, and its cell.
+        least, where = np.full((rows, length), np.inf), np.zeros((rows, length), np.int64)
+        # By row: its ceiling, and the rabbits from which that was taken.
+        ceilings, taken_from, highest = np.full(rows, np.inf), np.zeros(rows, np.int64), np.inf
+        for index in range(count):
+            choice, part = at(listed[index, 0]), listed[index, 1]
+            floor = floors[at(part) // at(plane_rows)]
+            if floor >= highest:
+                continue
+            low, shift, highest = np.int64(fewest[choice]), np.int64(shifts[choice]), -np.inf
+            for number in range(rows):
+                row = prefixes[at(begin + number), 0]
+                target = part + step[at(row + to_line), choice]
+                if floor < ceilings[number] and target >= 0:
+                    stop = max(min(length, stops[choice, at(target == row - given[choice])]), low)
+                    start = np.int64(rolled_from[at(target)])
+                    stretch = low, stop, start + shift, start + size - 1
+                    if _lower(least, where, number, rolling, stretch) or taken_from[number] < low:
+                        # No later choice is open to fewer rabbits than this one.
+                        ceiling = -np.inf
+                        for rabbits in range(at(low), at(length)):
+                            ceiling = max(ceiling, least[number, rabbits])
+                        ceilings[number], taken_from[number] = ceiling, low
+                highest = max(highest, ceilings[number])
+        for number in range(rows):
+            here = at(core[at(prefixes[at(begin + number), 0])])
             for rabbits in range(at(length)):
                 values[here + rabbits] = cost + least[number, rabbits]
                 chosen[here + rabbits] = where[number, rabbits]
 
 
-@kernel
-def _least_without_rabbits(
-    rows: Indices,
-    to_line: int,
-    choices: Indices,
-    steps: ExchangeSteps,
-    rolled_from: Indices,
-    rolling: Floats,
-    least: Floats,
-    where: Integers,
-) -> None:
-    """The least W of a block of length 1, a choice at a time, so that memory is read in order.
-
-    rows, to_line, choices : the block, from `_open_block`
-    least, where           : (len(rows), 1) lowered to that W, and set to its cell of `rolling`
-    """
-    step, given, _, _, shifts, stops = steps
-    for index in range(len(choices)):
-        choice, part = at(choices[index, 0]), choices[index, 1]
-        shift, fall, open_alone = shifts[choice], given[choice], stops[choice, 1] > 0
-        for number in range(len(rows)):
-            row = rows[number]
-            target = part + step[at(row + to_line), choice]
-            if target >= 0 and (open_alone or target != row - fall):
-                cell = rolled_from[at(target)] + shift
-                _lower(least, where, number, 0, rolling[at(cell)], cell)
-
-
-@kernel
-def _least_by_rabbits(
-    rows: Indices,
-    to_line: int,
-    choices: Indices,
-    steps: ExchangeSteps,
-    size: int,
-    rolled_from: Indices,
-    rolling: Floats,
-    batches: Integers,
-    least: Floats,
-    where: Integers,
-) -> None:
-    """The same for longer rows, a row at a time. Choices that do the same to the rabbits go in
-    *batches*, so that one pass along the row serves them all.
-
-    size         : the counts that rabbits can have. What would pass the last is cut to it
-    batches      : (choices, _BATCH + 3) scratch: where each member's target begins in `rolling`;
-                   the rabbits that the batch is legal from, and stops short of; and its shift
-    least, where : (len(rows), length)
-    """
-    step, given, _, fewest, shifts, stops = steps
-    length = least.shape[1]
-    for number in range(len(rows)):
-        row, count, members, kind = rows[number], 0, _BATCH, (0, 0, 0)
-        for index in range(len(choices)):
-            choice = at(choices[index, 0])
-            target = choices[index, 1] + step[at(row + to_line), choice]
-            stop = min(length, stops[choice, at(target == row - given[choice])])
-            if target < 0 or stop <= fewest[choice]:
-                continue
-            own = np.int64(fewest[choice]), np.int64(stop), np.int64(shifts[choice])
-            if members == _BATCH or own != kind:
-                for member in range(_BATCH):  # A batch that is not filled repeats its first.
-                    batches[at(count), member] = rolled_from[at(target)]
-                for place in range(3):
-                    batches[at(count), _BATCH + place] = own[place]
-                count, members, kind = count + 1, 0, own
-            batches[at(count - 1), at(members)] = rolled_from[at(target)]
-            members += 1
-        for batch in range(count):
-            starts = batches[batch, 0], batches[batch, 1], batches[batch, 2], batches[batch, 3]
-            low, stop = batches[batch, _BATCH], batches[batch, _BATCH + 1]
-            shift = batches[batch, _BATCH + 2]
-            cut = max(min(stop, size - shift), low)
-            for offset in range(at(cut - low)):
-                value = _least_of(rolling, starts, at(low + shift) + offset)
-                _lower(least, where, number, at(low) + offset, value, batch)
-            if cut < stop:
-                value = _least_of(rolling, starts, at(size - 1))
-                for offset in range(at(stop - cut)):
-                    _lower(least, where, number, at(cut) + offset, value, batch)
-        for rabbits in range(length):  # From the best batch to its best member.
-            best, cell = at(where[number, rabbits]), 0
-            if least[number, rabbits] < np.inf:
-                after = min(rabbits + batches[best, _BATCH + 2], size - 1)
-                for member in range(_BATCH - 1, -1, -1):
-                    there = batches[best, at(member)] + after
-                    cell = there if rolling[at(there)] == least[number, rabbits] else cell
-            where[number, rabbits] = cell
-
-
-@inlined
-def _least_of(rolling: Floats, starts: tuple[int, int, int, int], rabbits: np.uint64) -> float:
-    """The least W with so many rabbits, over four rows."""
-    one, two = rolling[at(starts[0]) + rabbits], rolling[at(starts[1]) + rabbits]
-    three, four = rolling[at(starts[2]) + rabbits], rolling[at(starts[3]) + rabbits]
-    return float(min(min(one, two), min(three, four)))
-
-
 @inlined
 def _lower(
-    least: Floats, where: Integers, number: int, rabbits: int | np.uint64, value: float, label: int
-) -> None:
-    """Keeps `value` and its `label` if it is the least so far for this herd of the block."""
-    # Blended by bits: an `if` would compile to slow masked stores.
-    better = -np.int64(value < least[number, rabbits])
-    where[number, rabbits] ^= (where[number, rabbits] ^ label) & better
-    least[number, rabbits] = min(value, least[number, rabbits])
+    least: Floats, where: Integers, row: int, rolling: Floats, stretch: tuple[int, int, int, int]
+) -> bool:
+    """least[row, r] = min(least[row, r], rolling[min(shifted + r, full)]): one choice on one row.
+
+    Returns whether any value fell. Mostly none does, so a first pass only looks.
+
+    least, where : (rows, length); `where` follows with the cell of `rolling`
+    stretch      : low, stop, shifted, full. The choice is legal for r in `range(low, stop)`, and
+                   `full` is the target's cell with every rabbit of the stock
+    """
+    low, stop, shifted, full = stretch
+    cut, gains = max(min(stop, full + 1 - shifted), low), 0
+    for offset in range(at(cut - low)):
+        gains += rolling[at(shifted + low) + offset] < least[row, at(low) + offset]
+    for offset in range(at(stop - cut)):
+        gains += rolling[at(full)] < least[row, at(cut) + offset]
+    if gains:
+        for offset in range(at(stop - low)):
+            rabbits, cell = at(low) + offset, min(shifted + low + np.int64(offset), full)
+            if rolling[at(cell)] < least[row, rabbits]:
+                least[row, rabbits], where[row, rabbits] = rolling[at(cell)], cell
+    return gains > 0

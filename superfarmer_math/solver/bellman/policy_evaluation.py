@@ -67,7 +67,7 @@ class PolicyEvaluation:
             lambda: _number(herds, bellman.chosen, len(bellman.rolling), labels)
         )
         following = self._following[: len(cells)]
-        gains = bellman.trace(cells, values, labels, following)
+        gains = bellman.equations(cells, values, labels, following)
         labels.fill(KNOWN)
         return cells, unknowns, following, gains
 

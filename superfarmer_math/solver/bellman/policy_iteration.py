@@ -1,11 +1,18 @@
-"""Policy iteration, from a play that is sure to win to the best one, with its proof."""
+"""Policy iteration, from a play that is sure to win to the best one, with its proof.
+
+    v = the expected turns of the play        policy evaluation
+    the play = the choices that attain Tv     policy improvement
+
+T is the Bellman update. Each round lowers v, and the rounds end when the *gain*, the largest
+v - Tv, is only rounding.
+"""
 
 import numpy as np
 
 from superfarmer_math.solver.bellman.policy_evaluation import PolicyEvaluation
 from superfarmer_math.solver.bellman.update import Bellman
-from superfarmer_math.solver.proof import bounds as proof
-from superfarmer_math.solver.proof.almost_sure import sure_play
+from superfarmer_math.solver.proof.almost_sure import proper_policy
+from superfarmer_math.solver.proof.bounds import ROUNDING, prove
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Integers
 from superfarmer_math.support.errors import NotConverged
@@ -23,7 +30,7 @@ _POOR_HERDS, _POOR_ROUNDS, _POOR_UP_TO_TURNS = 70_000, 2, 1e4
 
 def best_values(bellman: Bellman) -> tuple[Floats, float]:
     """The least expected turns of each core herd, and the slack of their proof."""
-    values = sure_play(bellman)
+    values = proper_policy(bellman)
     herds = _alive(bellman.cells_of(bellman.unsettled), values)
     evaluation, leak = PolicyEvaluation(bellman, len(herds)), _LEAK
     progress.report("improving the play")
@@ -31,16 +38,15 @@ def best_values(bellman: Bellman) -> tuple[Floats, float]:
     poor = None
     # The leak is too small to matter only in a game of ordinary length.
     if len(herds) > 2 * _POOR_HERDS and values[herds].max() < _POOR_UP_TO_TURNS:
-        poor, leak = _Poorest(bellman, evaluation, herds, values), 0.0
+        poor, leak = _PoorestHerds(bellman, evaluation, herds, values), 0.0
         poor.improve(values)
-        evaluation.evaluate(herds, values)
     for number in range(1, MAX_ROUNDS + 1):
         stepped, before = bellman.stepped(values, near=1.0, cost=1.0), values[herds]
         largest, gain = before.max(initial=1), (before - stepped[herds]).max(initial=0)
         progress.report(f"round {number} gained up to {gain:.2g} turns")
-        done = gain <= proof.ROUNDING / 2 * largest
+        done = gain <= ROUNDING / 2 * largest
         if done and not leak:
-            return values, proof.prove(bellman, values, stepped)
+            return values, prove(bellman, values, stepped)
         if largest < MAX_TURNS:
             leak = 0.0
         elif done:
@@ -56,7 +62,7 @@ def best_values(bellman: Bellman) -> tuple[Floats, float]:
     raise NotConverged(f"The play still improved after {MAX_ROUNDS} rounds, so nothing is proved.")
 
 
-class _Poorest:
+class _PoorestHerds:
     """The few herds furthest from a win, whose choices take the most rounds to get right."""
 
     def __init__(

@@ -99,6 +99,7 @@ def roll(
     near: float,
     prize: float,
     rolling: Floats,
+    lowest: Floats,
 ) -> None:
     """Writes W into `rolling` for whole stretches of rows: `best_landings`, a row at a time.
 
@@ -106,6 +107,7 @@ def roll(
     that land in the core, then those that land near the goal, then those that win.
 
     prefixes : (n, 2) a row, and how many of its herds to do
+    lowest   : (n,) filled with the least W among them
     """
     sizes, _, badger_stride, wins_from = axes
     weights, denominator, first_case, keeps_joker, _, bred, reaches, loses_from = steps
@@ -127,6 +129,7 @@ def roll(
                 mean += weights[outcome] * one[outcome]
             for rabbits in range(asked):
                 rolling[at(here + rabbits)] = 0.0 if rabbits else mean / denominator
+            lowest[number] = 0.0 if asked > 1 else mean / denominator
             continue
         for rabbits in range(length + 1):
             total[rabbits], near_steps[rabbits], least[rabbits] = 0.0, 0.0, np.inf
@@ -172,16 +175,18 @@ def roll(
             for rabbits in range(length + 1):
                 won_weight, won_steps[rabbits] = won_weight + won_steps[rabbits], 0.0
                 total[rabbits] += won_weight * prize
-        near_weight = 0.0
+        near_weight, floor = 0.0, prize if length < asked else np.inf
         for rabbits in range(length):
             near_weight += near_steps[rabbits]
-            rolling[at(here + rabbits)] = (total[rabbits] + near_weight * near) / denominator
+            mean = (total[rabbits] + near_weight * near) / denominator
+            rolling[at(here + rabbits)], floor = mean, min(floor, mean)
+        lowest[number] = floor
         for rabbits in range(length, asked):  # These have won before the roll.
             rolling[at(here + rabbits)] = prize
 
 
 @kernel
-def trace(
+def equations(
     cells: Integers,
     row: int,
     axes: Axes,

@@ -1,5 +1,15 @@
-"""The two halves of a Bellman step, over a whole game or a part of it, on all cores."""
+"""The Bellman update T, over a whole game or a part of it, on all cores.
 
+    (Tv)(herd) = cost + min over the legal choices of W(herd after the choice)   `exchange_kernels`
+    W(herd)    = the mean over the rolls of v(herd after the roll)               `roll_kernels`
+
+A *step* applies T to many herds at once. A table holds v for the *core*: each row of the grid up to
+its last herd that cannot win at once. An entry is a *cell*. Outside the core v is `won` for a herd
+that has won, and `near` for one that wins with its next choice. For expected turns `cost` and
+`near` are 1, and `won` is 0.
+"""
+
+import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -15,34 +25,37 @@ from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Indices, Integers
 from superfarmer_math.support.threads import run_chunks
 
-_CHUNK = 1024
+_CHUNK = 2048
 """Rows for one call of a kernel: a few milliseconds, so threads share the work evenly."""
 
 _NUDGE, _MOST_ROLLS_TO_NUDGE = 2.0**-30, 2**20
 
 
 class Scope(NamedTuple):
-    """Some of the core, as pairs of a row and a length, and what its choices roll from."""
+    """Some of the core and what its choices roll from, each as (n, 2) rising rows and lengths."""
 
     choosing: Indices
     rolling: Indices
+    continues: bool = False  # It also needs what the last step rolled from.
 
 
 class Bellman:
-    """Values are kept for the core: each row up to its last herd that cannot win at once.
+    """The update of one game. Its steps share scratch arrays, so take one at a time.
 
-    `core` and `rolled_from` give where each row starts in a table of values, and in `rolling`,
-    the means after the roll for the herds that the core's choices lead to.
-
-    No herd that has yet to win is worth less than one about to. So a herd is settled, whatever
+    No herd that has yet to win is worth less than one about to. So a herd is *settled*, whatever
     the other values, if a choice with its best chance to win by this roll never lands in the
-    core. Only the rest, `unsettled`, is swept: under half of the classic core. The proof takes
-    the `whole`. `exits` marks herds that can leave the core by the choice first left in `chosen`.
+    core. Only the rest is swept: under half of the classic core.
+
+    core, size        : (rows + 1,) where each row starts in a table, and the table's length
+    rolling           : the last step's W, for the herds that the core's choices lead to
+    rolled_from       : (rows + 1,) where each row starts in `rolling`
+    chosen            : (size,) the cell of `rolling` that each herd chose in its last step
+    whole, unsettled  : the scope of the proof, and that of the sweeps
+    exits             : (size,) the herds that can leave the core by the choice first in `chosen`
     """
 
     def __init__(self, rules: Rules, restriction: Restriction, threads: int) -> None:
-        self.grid, self._threads = grid_of(rules), threads
-        self._compiled: set[object] = set()
+        self.grid, self._threads, self._compiled = grid_of(rules), threads, False
         table = self.grid.exchanges(restriction)
         self._axes = steps.axes_of(self.grid)
         self._exchanges = steps.exchange_steps(self.grid, table)
@@ -50,19 +63,19 @@ class Bellman:
 
         progress.report("finding the core (the first run also compiles)")
         bits, lengths = steps.winning_bits(self.grid, table), np.empty(self.grid.rows, np.int32)
-        self._run(
-            lambda part: exchange_kernels.measure_core(
-                part.start, part.stop, self._axes, bits, lengths
-            ),
-            self.grid.rows,
-            32 * _CHUNK,
-        )
+
+        def measure(part: slice) -> None:
+            exchange_kernels.measure_core(part.start, part.stop, self._axes, bits, lengths)
+
+        self._share(measure, self.grid.rows, 16 * _CHUNK)
         self.core = _starts(lengths, limits.MAX_CORE, "herds in the core")
         self.size = int(self.core[-1])
         choosing = _prefixes(lengths)
         reached = self._targets_of(choosing)
         self.rolled_from = _starts(reached, limits.MAX_ROLLED_FROM, "herds to roll from")
         self.rolling = np.empty(self.rolled_from[-1])
+        self._plane_rows = int(self.grid.sizes[1])
+        self._floors = np.full(self.grid.rows // self._plane_rows, np.inf)
         self.chosen = np.empty(self.size, np.int32)
         self.whole = self.unsettled = Scope(choosing, _prefixes(reached))
         self._misses, self.exits = np.zeros(self.size), np.zeros(self.size, bool)
@@ -72,14 +85,17 @@ class Bellman:
     def _settle(self) -> None:
         # With the core nudged above the near herds, a step finds the least chance to miss the
         # win, and adds a trace unless it can do so without the core. Its sums are exact.
-        nudged = self.stepped(np.full(self.size, 1 + _NUDGE), near=1.0, cost=0.0)
-        self._misses = np.rint(nudged * self.rolls.denominator) / self.rolls.denominator
-        self.unsettled = self.scope_of(np.flatnonzero(nudged != self._misses))
+        nudged, misses, ways = np.empty(self.size), self._misses, self.rolls.denominator
+        misses.fill(1 + _NUDGE)
+        self.step(self.whole, misses, near=1.0, cost=0.0, out=nudged)
+        np.rint(np.multiply(nudged, ways, out=misses), out=misses)
+        misses /= ways
+        self.unsettled = self.scope_of(np.flatnonzero(nudged != misses))
         self.exits = nudged < 1 + _NUDGE
 
     def settled_values(self, near: float, cost: float, won: float = 0.0) -> Floats:
         """A table that is right for the settled herds."""
-        values = cost + near * self._misses
+        values = cost + (self._misses if near == 1 else near * self._misses)
         if won:  # By whole weights, as 1 - misses would lose the digits of a small chance.
             ways = self.rolls.denominator
             values += won * ((ways - np.rint(self._misses * ways)) / ways)
@@ -87,7 +103,11 @@ class Bellman:
 
     def scope_of(self, cells: Integers) -> Scope:
         """The least scope that covers these rising cells of the core."""
-        choosing = _covering(cells, self.core)
+        rows = self.whole.choosing[:, 0]
+        ends = cells.searchsorted(self.core[rows + 1])  # How many of them come before a row ends.
+        holds = np.diff(ends, prepend=0) > 0
+        rows, last = rows[holds], cells[ends[holds] - 1]
+        choosing = np.column_stack([rows, last + 1 - self.core[rows]]).astype(np.int32)
         return Scope(choosing, _prefixes(self._targets_of(choosing)))
 
     def outside(self, scope: Scope) -> Scope:
@@ -96,11 +116,13 @@ class Bellman:
         def rest(whole: Indices, part: Indices) -> Indices:
             done = np.zeros(self.grid.rows, np.int16)
             done[part[:, 0]] = part[:, 1]
-            return np.asarray(whole[whole[:, 1] > done[whole[:, 0]]])
+            return whole.compress(whole[:, 1] > done.take(whole[:, 0]), axis=0)
 
-        return Scope(*map(rest, self.whole, scope))
+        choosing, rolling, _ = self.whole
+        return Scope(rest(choosing, scope.choosing), rest(rolling, scope.rolling), continues=True)
 
     def cells_of(self, scope: Scope) -> Integers:
+        """The cells of the core that a step within `scope` writes, rising."""
         rows, lengths = scope.choosing.T
         ends = np.cumsum(lengths, dtype=np.int64)
         shifts: Integers = np.repeat(self.core[rows] - (ends - lengths), lengths)
@@ -109,53 +131,47 @@ class Bellman:
     def step(
         self, scope: Scope, values: Floats, near: float, cost: float, out: Floats, won: float = 0.0
     ) -> None:
-        """A simultaneous Bellman step within `scope`: `cost` plus the least mean of `values`.
+        """Writes T of `values` into `out`, within `scope`. They may be the same array."""
+        rows, lowest = (self.core, self.rolled_from), np.empty(len(scope.rolling))
 
-        A herd about to win is worth `near`, and one that has won `won`, which is no more. The
-        cell rolled from is left in `chosen`.
-        """
-        tables = (
-            self._axes,
-            self.rolls,
-            self.core,
-            self.rolled_from,
-            values,
-            near,
-            won,
-            self.rolling,
-        )
-        self._run(lambda part: roll_kernels.roll(scope.rolling[part], *tables), len(scope.rolling))
-        others = self._axes, self._exchanges, self.core, self.rolled_from, self.rolling, cost
-        self._run(
-            lambda part: exchange_kernels.choose(scope.choosing[part], *others, out, self.chosen),
-            len(scope.choosing),
-            _CHUNK // 4,
-        )
+        def roll(part: slice) -> None:
+            tables = self._axes, self.rolls, *rows, values, near, won
+            roll_kernels.roll(scope.rolling[part], *tables, self.rolling, lowest[part])
+
+        def choose(part: slice) -> None:
+            tables = self._axes, self._exchanges, *rows, self.rolling, self._floors, cost
+            exchange_kernels.choose(scope.choosing[part], *tables, out, self.chosen)
+
+        self._share(roll, len(scope.rolling), quick=self._compiled)
+        if not scope.continues:
+            self._floors.fill(np.inf)
+        np.minimum.at(self._floors, scope.rolling[:, 0] // self._plane_rows, lowest)
+        self._share(choose, len(scope.choosing), _CHUNK // 2, quick=self._compiled)
+        self._compiled |= len(scope.choosing) > 0
 
     def stepped(self, values: Floats, near: float, cost: float, won: float = 0.0) -> Floats:
-        """The whole core after a Bellman step from `values`, of which none is below `near`."""
+        """T of `values` for the whole core. None of them may be below `near`, nor that `won`."""
         stepped = self.settled_values(near, cost, won)
         self.step(self.unsettled, values, near, cost, stepped, won)
         return stepped
 
-    def trace(self, cells: Integers, values: Floats, labels: Indices, following: Indices) -> Floats:
-        """Fill in `following` for these herds rolled from, and give their gains.
-
-        See `roll_kernels.trace`.
-        """
+    def equations(
+        self, cells: Integers, values: Floats, labels: Indices, following: Indices
+    ) -> Floats:
+        """`roll_kernels.equations` for these cells of `rolling`: fills `following`, gives gains."""
         gains = np.empty(len(cells))
         tables = self._axes, self.rolls, self.core, self.rolled_from, values, labels
 
-        def trace(part: slice) -> None:
+        def write(part: slice) -> None:
             row = int(self.rolled_from.searchsorted(np.int32(cells[part.start]), "right")) - 1
-            roll_kernels.trace(cells[part], row, *tables, following[part], gains[part])
+            roll_kernels.equations(cells[part], row, *tables, following[part], gains[part])
 
-        self._run(trace, len(cells), 8 * _CHUNK)
+        self._share(write, len(cells), 4 * _CHUNK)
         return gains
 
     def _targets_of(self, choosing: Indices) -> NDArray[np.int16]:
-        """For every row, how far into it these herds' choices lead."""
-        count = min(self._threads, 4)  # Each share needs an array of its own.
+        """(rows,): how far into each row these herds' choices lead."""
+        count = min(self._threads, 4, len(choosing) // _CHUNK + 1)  # Each has an array of its own.
 
         def measure(share: int) -> NDArray[np.int16]:
             lengths = np.zeros(self.grid.rows, np.int16)
@@ -164,30 +180,29 @@ class Bellman:
                 exchange_kernels.measure_targets(part, self._axes, self._exchanges, lengths)
             return lengths
 
-        return np.asarray(np.max(run_chunks(measure, range(count), count), axis=0))
+        return functools.reduce(np.maximum, run_chunks(measure, range(count), count))
 
-    def _run(self, work: Callable[[slice], None], count: int, chunk: int = _CHUNK) -> None:
+    def _share(
+        self, work: Callable[[slice], None], count: int, chunk: int = _CHUNK, quick: bool = False
+    ) -> None:
+        """Shares `range(count)` among the threads. One `quick` chunk is not worth a thread."""
         parts = [slice(first, min(first + chunk, count)) for first in range(0, count, chunk)]
-        if len(parts) == 1 and work.__code__.co_firstlineno in self._compiled:
-            work(parts[0])  # Too short to keep Ctrl-C waiting, or to be worth a thread.
-        elif parts:
+        if quick and len(parts) == 1:
+            work(parts[0])
+        else:
             run_chunks(work, parts, self._threads)
-            self._compiled.add(work.__code__.co_firstlineno)
-
-
-def _covering(cells: Integers, starts: Indices) -> Indices:
-    """Each row that holds any of these rising cells, with its length up to the last of them."""
-    rows = starts.searchsorted(cells.astype(np.int32), "right") - 1
-    last = np.flatnonzero(np.diff(rows, append=-1))
-    return np.column_stack([rows[last], cells[last] + 1 - starts[rows[last]]]).astype(np.int32)
 
 
 def _prefixes(lengths: NDArray[np.integer]) -> Indices:
-    rows = np.flatnonzero(lengths)
-    return np.column_stack([rows, lengths[rows]]).astype(np.int32)
+    """(n, 2): each row whose length is not 0, with that length."""
+    rows = np.flatnonzero(lengths > 0)
+    prefixes = np.empty((len(rows), 2), np.int32)
+    prefixes[:, 0], prefixes[:, 1] = rows, lengths.take(rows)
+    return prefixes
 
 
 def _starts(lengths: NDArray[np.integer], limit: int, what: str) -> Indices:
+    """(rows + 1,): where each row starts, if their total is within the limit."""
     limits.refuse_past(limit, int(lengths.sum(dtype=np.int64)), what)
     starts = np.zeros(len(lengths) + 1, np.int32)
     np.cumsum(lengths, dtype=np.int32, out=starts[1:])

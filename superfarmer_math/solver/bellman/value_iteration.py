@@ -9,8 +9,8 @@ import numpy as np
 
 from superfarmer_math.solver.bellman.policy_evaluation import PolicyEvaluation
 from superfarmer_math.solver.bellman.update import Bellman
-from superfarmer_math.solver.proof import bounds as proof
-from superfarmer_math.solver.proof.almost_sure import sure_play
+from superfarmer_math.solver.proof.almost_sure import proper_policy
+from superfarmer_math.solver.proof.bounds import ROUNDING, prove
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Integers
 from superfarmer_math.support.errors import NotConverged
@@ -25,7 +25,7 @@ _PARTIAL_GAIN = 1e-5
 
 def best_values(bellman: Bellman) -> tuple[Floats, float]:
     """The least expected turns of each core herd, and the slack of their proof."""
-    values = sure_play(bellman)
+    values = proper_policy(bellman)
     herds = bellman.cells_of(bellman.unsettled)
     herds = herds[np.isfinite(values[herds])]
     values[herds] = 1.0
@@ -35,8 +35,8 @@ def best_values(bellman: Bellman) -> tuple[Floats, float]:
         after = stepped[herds]
         largest, change = after.max(initial=1), np.abs(after - values[herds]).max(initial=0)
         progress.report(f"sweep {number} changed up to {change:.2g} turns")
-        if change <= (enough := proof.ROUNDING / 2 * largest):
-            return values, proof.prove(bellman, values, stepped)
+        if change <= (enough := ROUNDING / 2 * largest):
+            return values, prove(bellman, values, stepped)
         if largest > MAX_TURNS:
             raise NotConverged(
                 f"These rules are too slow for value iteration: some herds need over "

@@ -1,7 +1,11 @@
-"""The small game that is left once the bounds have ruled out all that cannot be best.
+"""Action elimination: the small game that is left once the bounds rule out what cannot be best.
 
-From one herd it follows every choice whose lower bound is not above another's upper bound. All
-best choices are among these, so this game has the same optimum as the whole one.
+With W the mean value after a choice's roll and d the slack of the proof, a choice is kept if
+
+    W / (1 + d)  <=  the least W among the herd's choices / (1 - d)
+
+and so is a use of the joker. All best choices are among these, so the game that they reach from one
+herd has the same optimum as the whole one.
 """
 
 from typing import NamedTuple
@@ -13,7 +17,7 @@ from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.words import BADGER
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.model.roll_table import roll_table
-from superfarmer_math.solver.proof import bounds as proof
+from superfarmer_math.solver.proof.bounds import ROUNDING
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
@@ -38,13 +42,16 @@ class ReducedGame(NamedTuple):
 
 
 def reduced_game(table: ValueTable, start: Herd) -> ReducedGame:
+    """All that the kept choices can reach from `start`."""
     return _Search(table).from_herd(start)
 
 
 class _Search:
+    """Breadth first. A herd's key is its code in the grid, and its number the order it was met."""
+
     def __init__(self, table: ValueTable) -> None:
         self.table, self.roll_table = table, roll_table(table.rules)
-        self.margin = (1 + table.tie) / (1 - table.tie) * (1 + 4 * proof.ROUNDING)
+        self.margin = (1 + table.tie) / (1 - table.tie) * (1 + 4 * ROUNDING)
         self.weights = [case.weight for case in self.roll_table.cases]
         self.radix = table.grid.radix
         self.herds: dict[int, int] = {}
@@ -62,6 +69,7 @@ class _Search:
         return ReducedGame(choices, [self._roll(landings) for landings in self.rolls])
 
     def _choices(self, herds: Herds) -> list[list[int]]:
+        """For each of (n, 8) herds, the numbers of the rolls that its kept choices lead to."""
         (owner, choice, leaves), values = self.table.weighed(herds)
         best = np.minimum.reduceat(values, np.flatnonzero(choice == 0))[owner]
         kept = np.flatnonzero(values <= best * self.margin)
@@ -102,6 +110,7 @@ class _Search:
         return np.take_along_axis(landings, order, axis=1)
 
     def _roll(self, packed: bytes) -> Roll:
+        """One row of `_landings`, with the outcomes that lead to the same herds merged."""
         landings, first = np.frombuffer(packed, np.int32).tolist(), self.roll_table.first_case
         merged: dict[tuple[int, ...], int] = {}
         for low, high in zip(first.tolist(), first[1:].tolist(), strict=False):

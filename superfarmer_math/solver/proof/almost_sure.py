@@ -1,5 +1,7 @@
 """Which herds are sure to win under some play: almost-sure reachability.
 
+    alive = the largest set A from each herd of which a win can be reached by choices that stay in A
+
 A herd stays alive while it has a path to a win by choices that never risk a dead herd. Dropping
 the others makes more choices risky, so the search repeats until it drops none. The Bellman
 kernels do the search on three values: 0 for a herd with a path, 1 for none yet, inf for dead.
@@ -14,25 +16,29 @@ from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Indices, Integers
 
 
-def sure_play(bellman: Bellman) -> Floats:
-    """A table with which, by the choices left in `bellman.chosen`, every live herd is sure to win.
+def proper_policy(bellman: Bellman) -> Floats:
+    """Leaves in `bellman.chosen` a *proper* policy: one that is sure to win from every live herd.
 
-    Settled herds have their value and dead ones inf. The others have a rank: their choice can
-    roll to a lower one.
+    In the table that it returns, settled herds have their value and dead ones inf. The others have
+    a rank: their choice can roll to a lower one, so a joker that is greedy for it is proper too.
     """
     unsettled = alive = bellman.cells_of(bellman.unsettled)
     found = alive[bellman.exits[alive]]  # While no herd is dead, these need no search.
     while True:
-        ranks, chosen = _safe_paths(bellman, unsettled, alive, found)
+        ranks, chosen = _search_backwards(bellman, unsettled, alive, found)
         if np.isfinite(ranks[alive]).all():
             bellman.chosen[:] = chosen
             return ranks
         alive, found = alive[np.isfinite(ranks[alive])], found[:0]
 
 
-def _safe_paths(
+def _search_backwards(
     bellman: Bellman, unsettled: Integers, waiting: Integers, found: Integers
 ) -> tuple[Floats, Indices]:
+    """Each herd's rank, or inf if it has no safe path to a win, and the choice that gave it.
+
+    unsettled, waiting, found : cells; those of them that are alive; and those known to have a path
+    """
     marks, ranks = np.zeros(bellman.size), bellman.settled_values(near=1.0, cost=1.0)
     marks[unsettled] = ranks[unsettled] = np.inf
     marks[waiting] = 1

@@ -1,7 +1,10 @@
 """The optimum as a fraction: policy iteration in rationals, on the choices that may be best.
 
-It stops only when no choice is better, compared exactly, so what it returns solves Bellman's
-equation. Floats only say which choices to look at and where to begin.
+    V(herd) = 1 + min over its rolls of W(roll)
+    W(roll) = sum over outcomes of weight * min over the joker's herds of V / sum of the weights
+
+It stops only when no choice is better, compared exactly, so what it returns solves these
+equations. Floats only say which choices to look at and where to begin.
 """
 
 import itertools

@@ -21,6 +21,8 @@ def why_no_sure_win(table: ValueTable, herd: Herd) -> str:
             return "a predator can take everything, and these dice never start a new herd"
     if any(table.restriction):
         return "the goal may be out of reach for a play that keeps to never_get and never_give"
+    if not isinstance(rules.exchanges, str):
+        return "the goal may be out of reach with only the listed exchanges"
     if not (table.values < math.inf).any():
         return "only herds that are one exchange from the goal can count on reaching it"
     return "every play can be left with a herd that no rolls and exchanges bring to the goal"
