@@ -34,7 +34,7 @@ from superfarmer_math.table.duel.step import POSITIONS_AT_ONCE, Stepper
 from superfarmer_math.table.duel.step_kernels import Play
 from superfarmer_math.table.duel.values import CHARGE, GAP, MARGIN, ROUNDING, DuelValues
 
-_FIRST_SWEEPS, _SWEEPS_A_ROUND = 8, 4
+_FIRST_SWEEPS, _SWEEPS_A_ROUND, _REPLY_SWEEPS = 8, 3, 2
 _CUT, _DAMPING = 0.05, 0.75
 _ROUNDS_WITHOUT_GAIN = 8
 _MOST_ROUNDS = 1_000
@@ -127,7 +127,8 @@ def prove_lower(stepper: Stepper, contest: Contest) -> None:
     """Strategy iteration (Hoffman and Karp), until the guarantor's table is a proved lower bound.
 
     The other's table is then `step` of it. The other player improves in every round, and the
-    guarantor only once the other has less to gain than it has itself.
+    guarantor only once the other has less to gain than it has itself. Once the two tables are
+    close, the guarantor's play is good enough and stays as it is.
     """
     own, other, visits = contest
     report("proving")
@@ -143,13 +144,25 @@ def prove_lower(stepper: Stepper, contest: Contest) -> None:
         is_close = visits is None and widest_gap(own.table, other.table) <= GAP / 10
         if is_proved and (is_close or gain <= MARGIN):
             return
-        if others_gain <= 0.7 * patience * gain:
+        if not is_close and others_gain <= 0.7 * patience * gain:
             own.play = proposed
             rise -= CHARGE
             np.maximum(np.add(own.table, rise, out=own.table), 0.0, out=own.table)
         del rise, proposed
+        for _ in range(_REPLY_SWEEPS):
+            _improve_reply(stepper, contest)
         report(f"proving, round {rounds + 1} gained {max(gain, others_gain):.0e}")
     raise NotConverged(f"No bounds were proved in {_MOST_ROUNDS:,} rounds: {_TOO_LONG}")
+
+
+def _improve_reply(stepper: Stepper, contest: Contest) -> None:
+    """Two steps against the guarantor's present play, which cost far less than a new value."""
+    own, other, _ = contest
+    plays_on = own.table > 0
+    stepper.fixed(other.table, own.play, own.table)
+    own.table -= CHARGE
+    own.table *= plays_on & (own.table > 0)
+    stepper.best(own.table, other.play, other.table)
 
 
 def prove_close(stepper: Stepper, contest: Contest) -> None:
