@@ -18,7 +18,7 @@ from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.model.roll_table import GUARDS, RollTable, guard_of, roll_table
-from superfarmer_math.support.arrays import Integers, Mask
+from superfarmer_math.support.arrays import Integers, Mask, distinct
 from superfarmer_math.support.threads import run_one
 from superfarmer_math.table.duel import move_kernels as kernels
 from superfarmer_math.table.duel.move_kernels import WAITING, WAYS, WON, Exchanges, Moves, Rolls
@@ -63,21 +63,22 @@ def _without_badger(herds: Herds) -> Herds:
 
 
 def _exchanges(rules: Rules, pairs: Pairs) -> Exchanges:
+    """First the maps, from what each choice does with rabbits; then each row's options."""
     table, rabbits, others = exchange_table(rules), pairs.splits[RABBIT], pairs.splits[RABBIT + 1 :]
     give, line = (np.ascontiguousarray(each.T, np.int64) for each in (table.give, table.line))
 
     # Each choice has two maps, since the rabbits must bring something if no other piece does.
-    firsts, kinds = _distinct(np.column_stack([give[:, RABBIT], line[:, RABBIT]]))
-    tried = len(firsts) * pairs.cells
+    sides, kinds = distinct(np.column_stack([give[:, RABBIT], line[:, RABBIT]]))
+    tried = len(sides) * pairs.cells
     refuse_past(MAX_MAPPED_CELLS, tried, "ways to share the rabbits and then exchange some")
     supply = pairs.box[RABBIT] - rabbits.mine - rabbits.theirs
-    kept = rabbits.mine - give[firsts, RABBIT, None]
-    got = table.arrivals[line[firsts, RABBIT, None] + supply]
+    kept = rabbits.mine - sides[:, :1]
+    got = table.arrivals[sides[:, 1:] + supply]
     legal = (kept >= 0)[:, None] & np.stack([got > 0, got >= 0], axis=1)
     cells = rabbits.number[np.maximum(kept + got, 0), rabbits.theirs]
     maps = np.where(legal, cells[:, None], pairs.cells).reshape(-1, pairs.cells)
-    firsts, numbers = _distinct(maps)
-    maps, map_of = maps[firsts].astype(np.uint32), numbers.reshape(-1, 2)[kinds]
+    maps, numbers = distinct(maps)
+    maps, map_of = maps.astype(np.uint32), numbers.reshape(-1, 2)[kinds]
     is_legal = maps < pairs.cells
     map_of[np.count_nonzero(is_legal, axis=1)[map_of] == 0] = -1
 
@@ -91,6 +92,7 @@ def _exchanges(rules: Rules, pairs: Pairs) -> Exchanges:
 
 
 def _rolls(rules: Rules, pairs: Pairs, wins_from: Integers) -> Rolls:
+    """First what each case does to each split; then each row's branches."""
     table, others = roll_table(rules), pairs.splits[RABBIT + 1 : BADGER]
 
     # After the roll the players change roles, so every split is turned round.
@@ -124,15 +126,15 @@ def _roll_maps(
     """The rolls' maps, and the number of each by guard, case, badger's split and threshold."""
     _, theirs, number = pairs.splits[RABBIT]
     counts, earns = (each.reshape(-1, pairs.cells) for each in _rolled(table, pairs, RABBIT))
-    firsts, kinds = _distinct(np.column_stack([counts, earns]))
-    counts, earns = counts[firsts, None, None], earns[firsts, None, None]
+    effects, kinds = distinct(np.column_stack([counts, earns]))
+    counts, earns = np.split(effects[:, None, None], 2, axis=-1)
     # Lost rabbits can earn the badger, so a map also moves among the rows that differ only in it.
     badger = np.where(earns, WAITING, np.arange(len(pairs.splits[BADGER].mine))[:, None, None])
     maps = badger * pairs.cells + number[theirs, counts]
-    maps = np.where(counts >= thresholds[:, None], WON, maps).astype(np.uint32)
-    firsts, numbers = _distinct(maps.reshape(-1, pairs.cells))
+    maps = np.where(counts >= thresholds[:, None], WON, maps)
+    different, numbers = distinct(maps.reshape(-1, pairs.cells))
     map_of = numbers.reshape(maps.shape[:-1])[kinds.reshape(GUARDS, -1)]
-    return maps.reshape(-1, pairs.cells)[firsts], map_of
+    return different.astype(np.uint32), map_of
 
 
 def _rolled(table: RollTable, pairs: Pairs, animal: int) -> tuple[Herds, Mask]:
@@ -159,10 +161,3 @@ def _listed(
     lines: NDArray[Any] = np.empty((first[-1], 3), kind)
     run_one(lambda: kernel(*tables, first, lines))
     return first, lines
-
-
-def _distinct(lines: NDArray[Any]) -> tuple[Integers, Integers]:
-    """The first of each set of equal lines, and for each line the number of its set."""
-    sets: dict[bytes, int] = {}
-    numbers = np.array([sets.setdefault(line.tobytes(), len(sets)) for line in lines])
-    return np.unique(numbers, return_index=True)[1], numbers
