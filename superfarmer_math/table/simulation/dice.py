@@ -17,6 +17,7 @@ from superfarmer_math.support.arrays import Floats
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_FACTOR = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND_FACTOR = np.uint64(0x94D049BB133111EB)
+_MOST_TABLED = 10_000
 _STRATEGIES_FROM = np.uint64(2**62)
 
 
@@ -50,10 +51,14 @@ class Cup:
         weights = outcomes(rules)
         self._faces = list(weights)
         self._ends = np.cumsum(list(weights.values()), dtype=np.uint64)
+        every = np.arange(min(int(self._ends[-1]), _MOST_TABLED), dtype=np.uint64)
+        self._by_remainder = self._ends.searchsorted(every, side="right")
 
     def outcomes(self, keys: NDArray[np.uint64], positions: NDArray[np.uint64]) -> NDArray[np.intp]:
         """The number of each roll's outcome."""
         remainders = _bits(keys, positions) % self._ends[-1]
+        if self._ends[-1] <= _MOST_TABLED:
+            return self._by_remainder.take(remainders.view(np.int64))
         return np.asarray(self._ends.searchsorted(remainders, side="right"))
 
     def rolls(self, key: int, first: int, count: int) -> list[tuple[Dice, float]]:

@@ -52,6 +52,7 @@ class Lockstep:
         self.herds = as_array(*opening.herds).astype(np.int16)[:, :, None].repeat(count, axis=2)
         self._supply = np.array(opening.supply, np.int16)[:, None].repeat(count, axis=1)
         self.scores = np.tile(np.array(score_of(opening), np.int32), (count, 1))
+        self._fingerprints = np.zeros(count, np.int64)
         self._placed = np.full(count, len(opening.places))
         self._playing = np.full((len(choosers), count), not opening.is_over)
         self._playing[list(opening.places)] = False
@@ -64,7 +65,8 @@ class Lockstep:
                     self._play(turn, seat, games)
                     yield turn, seat
             if not self._playing.any():
-                return
+                break
+        self.scores[:, FINGERPRINT] = self._fingerprints % PRIME
 
     def _play(self, turn: int, seat: int, games: Integers) -> None:
         herds, supply = self.herds[seat].take(games, axis=1), self._supply.take(games, axis=1)
@@ -78,7 +80,10 @@ class Lockstep:
         if np.count_nonzero(choices):  # Often none in the many turns of the last few games.
             now = self._exchange(seat, now, choices)
             now = self._without_winners(seat, now, wins(rules, now.herds))
-        self._store(seat, self._without_winners(seat, *self._roll(seat, now)))
+        now, won = self._roll(seat, now)
+        self._store(seat, now)
+        if np.count_nonzero(won):
+            self._finish(seat, now.of(won))
 
     def _exchange(self, seat: int, now: Question, choices: Integers) -> Question:
         self._note_shortages(now, now.supply < self._exchanges.asked.take(choices, axis=1).T)
@@ -109,9 +114,12 @@ class Lockstep:
         """Gives the seat its place in the games that it has `won`, and returns the others."""
         if not np.count_nonzero(won):
             return now
-        winners = now.of(won)
+        self._finish(seat, now.of(won))
+        return now.of(~won)
+
+    def _finish(self, seat: int, winners: Question) -> None:
         games = winners.games - self._first_game
-        self.scores[games[self._placed[games] == 0], LENGTH] = now.turn
+        self.scores[games[self._placed[games] == 0], LENGTH] = winners.turn
         self._place(seat, games)
         over = games[self._placed[games] == len(self.herds) - 1]
         self._place(self._playing[:, over].argmax(axis=0), over)  # The last one left.
@@ -120,7 +128,6 @@ class Lockstep:
         # Where play goes on, the finished herd goes back to the stock.
         going_on = np.asarray(self._playing[:, games].any(axis=0))
         self._store(seat, winners.holding(winners.herds * ~going_on[:, None]))
-        return now.of(~won)
 
     def _place(self, seats: int | Integers, games: Integers) -> None:
         self.scores[games, PLACES + self._placed[games]] = seats
@@ -128,13 +135,15 @@ class Lockstep:
         self._playing[seats, games] = False
 
     def _note_choices(self, seat: int, now: Question, at: Mask | Integers, codes: Integers) -> None:
-        games, so_far = now.games[at] - self._first_game, self.scores[:, FINGERPRINT]
-        so_far[games] = (so_far[games] + weight(now.turn, seat) * codes) % PRIME
+        self._fingerprints[now.games[at] - self._first_game] += (
+            weight(now.turn, seat) * codes % PRIME
+        )
 
     def _note_shortages(self, now: Question, short: Mask) -> None:
         if np.count_nonzero(short):
             animals, at = np.divmod(np.flatnonzero(short.T), len(now.games))
-            self.scores[now.games[at] - self._first_game, SHORTAGES + animals] += 1
+            rows = (now.games[at] - self._first_game) * self.scores.shape[1]
+            self.scores.ravel()[rows + SHORTAGES + animals] += 1  # One index is quicker than two.
 
     def _store(self, seat: int, now: Question) -> None:
         games = now.games - self._first_game
