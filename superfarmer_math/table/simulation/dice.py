@@ -58,7 +58,7 @@ class Cup:
         """The number of each roll's outcome."""
         remainders = _bits(keys, positions) % self._ends[-1]
         if self._ends[-1] <= _MOST_TABLED:
-            return self._by_remainder.take(remainders.view(np.int64))
+            return np.asarray(self._by_remainder.take(remainders.view(np.int64)))
         return np.asarray(self._ends.searchsorted(remainders, side="right"))
 
     def rolls(self, key: int, first: int, count: int) -> list[tuple[Dice, float]]:
