@@ -1,3 +1,4 @@
+import ast
 import json
 import os
 import select
@@ -5,6 +6,7 @@ import signal
 import subprocess
 import sys
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -39,10 +41,8 @@ def ask(capsys):
 @pytest.fixture
 def solves(monkeypatch):
     """The rules of each solve that the cache did not spare."""
-    seen = []
-    monkeypatch.setattr(
-        cache, "solve", lambda rules, **k: seen.append(rules) or sf.solve(rules, **k)
-    )
+    seen, solve = [], sf.solve
+    monkeypatch.setattr(sf, "solve", lambda rules, **k: seen.append(rules) or solve(rules, **k))
     return seen
 
 
@@ -69,6 +69,28 @@ def test_solve_takes_a_restriction(ask):
     )
 
 
+def test_solve_saves_a_solution_that_loads(ask, solves):
+    for name in "solved.npz", "from the cache.npz":
+        facts = ask("solve", "--never-give", "horse", "--save", name, "--json")
+        kept = sf.load(name)
+        assert (kept.rules, kept.never_give) == (SMALL, ("horse",))
+        assert kept.expected_turns() == facts["expected_turns"]
+    assert solves == [SMALL]
+
+
+def test_the_method_asked_for_is_run(ask, solves):
+    usual = ask("solve", "--json")["expected_turns"]
+    other = ask("solve", "--method", "value_iteration", "--json")["expected_turns"]
+    assert (other, len(solves)) == (pytest.approx(usual, abs=1e-8), 2)
+
+
+def test_options_change_the_way_of_trading(ask, solved):
+    facts = ask("solve", "--exchanges", "printed", "--multiples", "--json")
+    rules = SMALL.replace(exchanges="printed", multiples=True)
+    assert facts["rules"] == "small.toml with printed exchanges and multiples"
+    assert facts["expected_turns"] == solved(rules).expected_turns()
+
+
 def test_an_infinite_answer_is_null_with_its_reason(ask):
     facts = ask("solve", "--json", "--exact", rules="none.toml")
     assert (facts["expected_turns"], facts["bounds"], facts["exact"]) == (None, [None, None], None)
@@ -92,6 +114,36 @@ def test_advise_with_other_players_and_with_a_deadline(ask):
     assert "solo value" in facts["notes"][0]
     facts = ask("advise", "nothing", "--within", "20", "--json")
     assert facts["chance"] == pytest.approx(0.0786661624073, abs=1e-12)
+
+
+def test_advice_at_a_table_adds_the_experts_estimates(ask, classic, monkeypatch):
+    monkeypatch.setattr(cache, "solved", lambda *_: classic)
+    herds = ["14 rabbits, 1 sheep", "30 rabbits", "1 pig"]
+    words = "advise", herds[0], "--others", herds[1], "--others", herds[2]
+    expert, table = sf.table.Expert(players=3, solution=classic), sf.Table(3, herds=herds)
+    facts, ranked = ask(*words, "--json", rules="classic"), expert.advise(table)
+    assert facts["expert"]["kind"] == "estimated"
+    assert facts["expert"]["chances"] == list(expert.chances(table))
+    assert [row["chance"] for row in facts["expert"]["choices"]] == [row.chance for row in ranked]
+    solo = classic.advise(herds[0], others=herds[1:])
+    assert facts["expected_turns"] == solo[0].expected_turns
+    text = ask(*words, rules="classic")
+    assert f"(estimated): {ranked[0].exchange or 'make no exchange'}\n" in text
+    assert solo.to_text(10) in text
+
+
+def test_where_no_expert_fits_the_advice_is_the_solo_one_with_a_note(ask, solved):
+    solo = solved(SMALL).advise("6 rabbits", others="1 sheep")
+    text = ask("advise", "6 rabbits", "--others", "1 sheep")
+    assert text.startswith(f"Best: {solo[0].exchange or 'make no exchange'}\n\n{solo.to_text(10)}")
+    assert "No expert ships for these rules and 2 players" in text
+    assert ask("advise", "6 rabbits", "--others", "1 sheep", "--json")["expert"] is None
+    assert "expert" not in ask("advise", "6 rabbits")
+
+
+def test_the_card(capsys):
+    assert main(["card"]) == 0
+    assert capsys.readouterr().out == f"{sf.strategies.card!r}\n"
 
 
 def test_evaluate_a_ready_strategy_and_ones_own(ask, folder):
@@ -127,6 +179,11 @@ def test_simulate_repeats_with_a_seed_and_says_that_it_samples(ask):
         (["advise", "1 pig", "--within", "0"], "at least 1"),
         (["solve", "--rules", "dinamic"], "Did you mean 'dynamic'"),
         (["solve", "--rules", "missing.toml"], "missing.toml: Cannot read it"),
+        (["solve", "--exchanges", "prinded"], "Did you mean 'printed'"),
+        (["solve", "--never-get", "dog"], "Which dog"),
+        (["solve", "--save", "nowhere/best.npz"], "no such folder"),
+        (["advise", "40 rabbits", "--others", "21 rabbits"], "together hold 61 rabbits"),
+        (["review", "missing.txt"], "missing.txt"),
         (["evaluate", "rabit_farm"], "Did you mean 'rabbit_farm'"),
         (["evaluate", "nowhere:play"], "Cannot import 'nowhere'"),
         (["evaluate", "math:play"], "has no 'play'"),
@@ -189,11 +246,13 @@ def test_the_cache_drops_its_oldest_game_and_nothing_of_the_users(ask, solves, f
     (old,) = (folder / "cache").iterdir()
     mine = old.with_name("mine.npz")
     mine.write_text("keep")
-    for path in old, mine:
+    draft = old.with_name(".0123456789abcdef.part")
+    draft.touch()
+    for path in old, mine, draft:
         os.utime(path, (0, 0))
     monkeypatch.setattr(cache, "MAX_BYTES", old.stat().st_size * 3 // 2)
     assert ask("solve", "--never-give", "horse") == ask("solve", "--never-give", "horse")
-    assert (old.exists(), mine.exists(), len(solves)) == (False, True, 2)
+    assert (old.exists(), draft.exists(), mine.exists(), len(solves)) == (False, False, True, 2)
 
 
 def test_two_commands_at_once_are_silent_in_a_pipe_and_leave_one_file(folder):
@@ -253,3 +312,46 @@ def test_compare_names_the_game_that_is_too_large(folder, capsys):
 def test_the_cache_folder_may_be_given_from_home(monkeypatch):
     monkeypatch.setenv("SUPERFARMER_CACHE", "~/farm")
     assert cache.folder() == cache.Path.home() / "farm"
+
+
+PLUMBING = [f"superfarmer_math.support.{name}" for name in ("caching", "files", "rounding")]
+
+
+def private_names_in(source):
+    """What a module takes from the library other than through its public names."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            imported = (ast.unparse(alias) for alias in node.names)
+            ours = (name for name in imported if name.startswith("superfarmer_math"))
+            yield from (name for name in ours if name != "superfarmer_math as sf")
+        elif isinstance(node, ast.ImportFrom):
+            module = "." * node.level + (node.module or "")
+            allowed = module in PLUMBING or module.startswith("superfarmer_math.cli")
+            if module.startswith((".", "superfarmer_math")) and not allowed:
+                yield module
+        elif isinstance(node, ast.Attribute) and not node.attr.endswith("__"):
+            owner = ast.unparse(node.value)
+            modules = {"sf": sf, "sf.table": sf.table, "sf.strategies": sf.strategies}
+            hidden = node.attr.startswith("_") and node.attr != "_asdict"
+            unlisted = owner in modules and node.attr not in modules[owner].__all__
+            if unlisted or (hidden and owner not in ("self", "os")):
+                yield ast.unparse(node)
+
+
+def test_the_command_uses_only_public_names():
+    for path in Path(cache.__file__).parent.rglob("*.py"):
+        assert list(private_names_in(path.read_text("utf-8"))) == [], path.name
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from superfarmer_math.game.rules import Rules",
+        "import superfarmer_math.solver",
+        "from ..game import herd",
+        "sf.table.game.Game",
+        "best._table",
+    ],
+)
+def test_a_private_name_would_be_noticed(source):
+    assert list(private_names_in(source))

@@ -10,10 +10,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+import superfarmer_math as sf
 from superfarmer_math.cli.arguments import parser
-from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import Herd
-from superfarmer_math.support.errors import BadInput, StrategyError, SuperfarmerError
 
 __all__ = ["main", "run"]
 
@@ -27,11 +25,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from superfarmer_math.cli import commands  # After parsing, so that --help needs no numpy.
 
         text, facts = getattr(commands, options.command)(options)
-    except SuperfarmerError as error:
-        if isinstance(error, StrategyError) and error.__cause__:
+    except sf.SuperfarmerError as error:
+        if isinstance(error, sf.StrategyError) and error.__cause__:
             sys.stderr.writelines(_users_frames(error.__cause__))
         print("superfarmer: error:", *str(error).split(), file=sys.stderr)
-        return _BAD_INPUT if isinstance(error, BadInput) else _NO_RESULT
+        return _BAD_INPUT if isinstance(error, sf.BadInput) else _NO_RESULT
     except MemoryError:
         print("superfarmer: error: Out of memory. Use a smaller stock.", file=sys.stderr)
         return _NO_RESULT
@@ -66,9 +64,9 @@ def _users_frames(error: BaseException) -> list[str]:
 
 def _plain(value: Any) -> Any:
     """`value` in JSON's own types, with null for what is not finite."""
-    if isinstance(value, Herd):
+    if isinstance(value, sf.Herd):
         return value.to_dict()
-    if isinstance(value, Exchange):
+    if isinstance(value, sf.Exchange):
         value = {"give": value.give, "get": value.get}
     elif hasattr(value, "_asdict"):
         value = value._asdict()

@@ -1,42 +1,45 @@
 """One function for each command. Each gives its answer twice: as text, and as facts for JSON."""
 
+from __future__ import annotations
+
 import math
+import os
+import re
 from argparse import Namespace
 from collections.abc import Callable
 from typing import Any
 
 import superfarmer_math as sf
 from superfarmer_math.cli import cache
-from superfarmer_math.cli.names import rules_named, strategy_named
-from superfarmer_math.game.editions import PRESETS
-from superfarmer_math.game.herd import herds_together
-from superfarmer_math.game.rules import box_for
-from superfarmer_math.model.exchange_table import Restriction
-from superfarmer_math.model.grid import grid_of
-from superfarmer_math.solver import advice
-from superfarmer_math.solver.solution import Solution
-from superfarmer_math.support.checks import whole_number
-from superfarmer_math.support.errors import NoAnswer, TooLarge
-from superfarmer_math.support.listing import Listing
+from superfarmer_math.cli.judge import judge_for, percent
+from superfarmer_math.cli.names import chosen_rules, rules_named, rules_title, strategy_named
+from superfarmer_math.cli.reviewing import draw_course, outcome, review_of, review_text
+from superfarmer_math.cli.seats import names_of, seats_of
 from superfarmer_math.support.rounding import bound_text
 
 Answer = tuple[str, dict[str, Any]]
 
 _CHOICES_SHOWN = 10
-_UNRESTRICTED = Restriction()
 
 
 def solve(options: Namespace) -> Answer:
-    rules = rules_named(options.rules)
-    restriction = Restriction.of(",".join(options.never_get), ",".join(options.never_give))
-    best = _solved(rules, options, restriction)
-    facts: dict[str, Any] = {"rules": options.rules, "start": rules.start, **restriction._asdict()}
+    rules = chosen_rules(options)
+    restriction = {name: _animals(getattr(options, name)) for name in ("never_get", "never_give")}
+    method = {} if options.method is None else {"method": options.method}
+    if options.save is not None and not os.path.isdir(os.path.dirname(options.save) or "."):
+        raise sf.BadInput(f"Cannot write {options.save}: there is no such folder.")
+    best = cache.solver(options, **restriction, **method)(rules)
+    facts: dict[str, Any] = {"rules": rules_title(options), "start": rules.start, **restriction}
     facts |= {"expected_turns": best.expected_turns(), "bounds": best.bounds()}
-    lines = [f"Rules: {options.rules}, starting with {rules.start}"]
+    lines = [f"Rules: {rules_title(options)}, starting with {rules.start}"]
     lines += _expected("Expected turns under the best play", best.expected_turns(), best.bounds())
     facts["reason"] = reason = _why_infinite(best, rules.start)
     if reason:
         lines.append(reason)
+    if options.save is not None:
+        best.save(options.save)
+        facts["saved"] = options.save
+        lines.append(f"Saved in {options.save}")
     if options.exact:
         facts["exact"] = None if reason else str(best.exact())
         lines.append(f"Exactly: {facts['exact'] or 'no fraction, as it is infinite'}")
@@ -44,93 +47,135 @@ def solve(options: Namespace) -> Answer:
 
 
 def advise(options: Namespace) -> Answer:
-    rules, herd = rules_named(options.rules), sf.Herd.parse(" ".join(options.herd))
-    others = herds_together(options.others)
-    box_for(rules, herd, others)
-    facts: dict[str, Any] = {"rules": options.rules, "herd": herd, "others": others}
-    facts["notes"] = advice.notes(rules, herd, others)
-    choices: Listing[Any]
+    rules, herd = chosen_rules(options), sf.Herd.parse(" ".join(options.herd))
+    herds = [herd, *map(sf.Herd.parse, options.others)]
+    others = sum(herds[1:], sf.Herd())
+    rules.after_exchange(herd, None, others=others)  # Refuses impossible herds before any solve.
+    facts: dict[str, Any] = {"rules": rules_title(options), "herd": herd, "others": others}
+    choices: sf.Listing[Any]
+    judge = None
     if options.within is not None:
-        deadline = sf.solve_deadline(rules, whole_number(options.within, "--within", least=1))
+        deadline = sf.solve_deadline(rules, _at_least(1, options.within, "--within"))
         choices = deadline.advise(herd, others=others)
         facts |= {"within": options.within, "chance": choices[0].chance if choices else 1.0}
     else:
-        best = _solved(rules, options)
+        judge = judge_for(rules, len(herds), options)
+        best = judge.solution
         facts["reason"] = reason = _why_infinite(best, herd)
-        choices = Listing([], reason) if reason else best.advise(herd, others=others)
+        choices = sf.Listing([], reason) if reason else best.advise(herd, others=others)
         facts["expected_turns"] = (
             choices[0].expected_turns if choices else best.expected_turns(herd)
         )
+    facts["notes"] = choices.caption.splitlines()[1:]
     facts |= {"best_exchange": choices[0].exchange if choices else None, "choices": choices}
-    if not choices:
-        return choices.caption, facts
-    table = choices.to_text(None if options.all else _CHOICES_SHOWN)
-    return f"Best: {choices[0].exchange or 'make no exchange'}\n\n{table}", facts
+    shown = None if options.all else _CHOICES_SHOWN
+    text = f"Best: {_named(choices)}\n\n{choices.to_text(shown)}" if choices else choices.caption
+    if judge and judge.note:
+        facts |= {"expert": None, "notes": [*facts["notes"], judge.note]}
+        return f"{text}\n\n{judge.note}", facts
+    if judge and judge.expert and not any(map(rules.has_won, herds)):
+        added, facts["expert"] = _by_the_expert(judge.expert, herds, shown)
+        return f"{text}\n\n{added}", facts
+    return text, facts
+
+
+def _by_the_expert(expert: sf.table.Expert, herds: list[sf.Herd], shown: int | None) -> Answer:
+    """The advice for the first of these seats, which is to play."""
+    table = sf.Table(len(herds), expert.rules, herds=herds)
+    choices, chances = expert.advise(table), list(expert.chances(table))
+    names = ["you", *(f"other {seat}" for seat in range(1, len(herds)))]
+    seats = ", ".join(map(" ".join, zip(names, map(percent, chances), strict=True)))
+    lines = [f"Best at this table (estimated): {_named(choices)}"]
+    lines += [f"Estimated chances to be first: {seats}", "", choices.to_text(shown)]
+    facts = {"kind": "estimated", "chances": chances, "best_exchange": choices[0].exchange}
+    return "\n".join(lines), facts | {"choices": choices}
 
 
 def evaluate(options: Namespace) -> Answer:
-    rules, strategy = rules_named(options.rules), strategy_named(options.strategy, ("best",))
-    shown = whole_number(options.mistakes, "--mistakes")
-    judged = sf.evaluate(_solved(rules, options) if strategy == "best" else strategy, rules)
+    rules, strategy = chosen_rules(options), strategy_named(options.strategy, ("best",))
+    shown = _at_least(0, options.mistakes, "--mistakes")
+    solve = cache.solver(options)
+    judged = sf.evaluate(solve(rules) if strategy == "best" else strategy, rules)
     turns, chance = judged.expected_turns(), judged.chance_of_winning()
-    facts: dict[str, Any] = {"rules": options.rules, "strategy": options.strategy}
+    facts: dict[str, Any] = {"rules": rules_title(options), "strategy": options.strategy}
     facts |= {"expected_turns": turns, "bounds": judged.bounds(), "chance_of_winning": chance}
     lines = _expected(f"Expected turns of {options.strategy}", turns, judged.bounds())
     if turns == math.inf:
         lines.append(f"It may never win: its chance of ever winning is {chance:.6g}.")
     if shown:
-        mistakes = judged.mistakes(_solved(rules, options))
+        mistakes = judged.mistakes(solve(rules))
         facts["mistakes"] = mistakes[:shown]
         lines += ["", mistakes.to_text(shown)]
     return "\n".join(lines), facts
 
 
 def compare(options: Namespace) -> Answer:
-    names = [*options.rules, *options.games] or list(PRESETS)
+    names = [*options.rules, *options.games] or list(sf.Rules.PRESETS)
     games = {name: rules_named(name) for name in ["classic"] * (len(names) == 1) + names}
-    for name, rules in games.items():
-        try:
-            grid_of(rules).exchanges(_UNRESTRICTED)  # Refused before any is solved.
-        except TooLarge as error:
-            raise TooLarge(f"{name}: {error}") from None
-    compared = sf.compare({name: _solved(rules, options) for name, rules in games.items()})
+    compared = sf.compare(games, solver=cache.solver(options))
     return compared.to_text(), {"games": compared}
 
 
 def simulate(options: Namespace) -> Answer:
-    from superfarmer_math.table.game import opening_herds
-    from superfarmer_math.table.simulation.simulate import Run
-
-    rules = rules_named(options.rules)
-    run = Run.of(options.games, options.seed, options.workers, options.turn_limit)
-    opening_herds(rules, len(options.players), None)  # Refuses a full table before the solve.
-    seatings: dict[str, Callable[[Solution], object]] = {
-        "best": lambda solution: solution,
+    rules, solve = chosen_rules(options), cache.solver(options)
+    sf.Table(len(options.players), rules)  # Refuses too many seats before any solve.
+    seatings: dict[str, Callable[[sf.Solution], Any]] = {
+        "best": lambda best: best,
         "trader": sf.table.Trader,
         "monopolist": sf.table.Monopolist,
+        "expert": lambda best: sf.table.Expert(rules, len(options.players), solution=best),
     }
-    players = [strategy_named(text, tuple(seatings)) for text in options.players]
-    if any(isinstance(player, str) for player in players):
-        best = _solved(rules, options)
-        players = [seatings[each](best) if isinstance(each, str) else each for each in players]
-    result = sf.simulate(players, rules, **run._asdict())
-    facts = {"rules": options.rules, "kind": "sampled", "confidence": 0.95}
+    named = [strategy_named(text, tuple(seatings)) for text in options.players]
+    # A generator, so that nothing is solved until `simulate` has checked its numbers.
+    players = (seatings[each](solve(rules)) if isinstance(each, str) else each for each in named)
+    numbers = {name: getattr(options, name) for name in ("games", "seed", "workers", "turn_limit")}
+    result = sf.simulate(players, rules, **numbers)
+    facts = {"rules": rules_title(options), "kind": "sampled", "confidence": 0.95}
     for name in "games", "seed", "turn_limit", "unfinished", "seats", "places", "ran_short":
         facts[name] = getattr(result, name)
     length = result.mean_length
     return repr(result), facts | {"mean_length": length, "mean_is_approximate": length.approximate}
 
 
-def _solved(
-    rules: sf.Rules, options: Namespace, restriction: Restriction = _UNRESTRICTED
-) -> Solution:
-    return cache.solved(rules, restriction, None if options.no_cache else cache.folder())
+def review(options: Namespace) -> Answer:
+    table = sf.Table.from_file(options.file)
+    seats, judge = seats_of(table), judge_for(table.rules, len(table.herds), options)
+    names, reviewed = names_of(seats), review_of(table, judge)
+    text = review_text(table, reviewed, seats, every_turn=options.all)
+    if options.plot is not None:
+        draw_course(reviewed, names, options.plot)
+    notes = [judge.note] if judge.note else []
+    facts = {"file": options.file, "names": names, "winner": table.winner, "notes": notes}
+    facts |= {name: getattr(reviewed, name) for name in ("unit", "kind", "seats", "turns")}
+    return "\n\n".join([outcome(table, names), text, *notes]), facts
 
 
-def _why_infinite(best: Solution, herd: sf.Herd) -> str | None:
+def card(options: Namespace) -> Answer:
+    text = repr(sf.strategies.card)
+    return text, {"card": text}
+
+
+def _animals(texts: list[str]) -> tuple[str, ...]:
+    """The animals named, in one spelling and one order, so that the cache knows them again."""
+    words = [word for word in re.split("[,;]", ",".join(texts)) if word.strip()]
+    named = sum((sf.Herd.parse(f"1 {word}") for word in words), sf.Herd())
+    return tuple(named.to_dict())
+
+
+def _at_least(least: int, number: int, option: str) -> int:
+    if number < least:
+        raise sf.BadInput(f"{option} must be at least {least}, but is {number}.")
+    return number
+
+
+def _named(choices: sf.Listing[Any]) -> str:
+    return str(choices[0].exchange or "make no exchange")
+
+
+def _why_infinite(best: sf.Solution, herd: sf.Herd) -> str | None:
     try:
         best.best_exchange(herd)
-    except NoAnswer as error:
+    except sf.NoAnswer as error:
         return str(error)
     return None
 

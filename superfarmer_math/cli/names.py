@@ -1,41 +1,70 @@
 """What a word on the command line stands for: rules or a strategy."""
 
+import difflib
 import functools
 import importlib.util
 import os
 import re
 import sys
+import unicodedata
+from argparse import Namespace
+from collections.abc import Collection
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.words import read_name
-from superfarmer_math.support.checks import quoted
-from superfarmer_math.support.errors import BadInput
+import superfarmer_math as sf
 
 
-def rules_named(text: str) -> Rules:
+def chosen_rules(options: Namespace) -> sf.Rules:
+    """The rules that --rules names, with the way of trading that the other options ask for."""
+    rules = rules_named(options.rules)
+    if options.exchanges is not None:
+        rules = rules.replace(exchanges=options.exchanges)
+    return rules.replace(multiples=True) if options.multiples else rules
+
+
+def rules_title(options: Namespace) -> str:
+    """What to call `chosen_rules`."""
+    changes = [f"{options.exchanges} exchanges"] if options.exchanges is not None else []
+    changes += ["multiples"] if options.multiples else []
+    return f"{options.rules} with {' and '.join(changes)}" if changes else str(options.rules)
+
+
+def rules_named(text: str) -> sf.Rules:
     """A preset, or else a file. A file that has a preset's name is reached as ./name."""
     try:
-        return Rules.preset(text)
-    except BadInput as error:
+        return sf.Rules.preset(text)
+    except sf.BadInput as error:
         if os.path.exists(text) or any(mark in text for mark in "./\\"):
-            return Rules.from_file(text)
-        raise BadInput(f"{error} There is no file of that name either.") from None
+            return sf.Rules.from_file(text)
+        raise sf.BadInput(f"{error} There is no file of that name either.") from None
 
 
 def strategy_named(text: str, reserved: tuple[str, ...]) -> Any:
     """A ready strategy, a function given as module:function, or one of the `reserved` words."""
     if ":" in text:
         return _imported(*text.rsplit(":", 1))
-    from superfarmer_math.strategies import READY
+    names = (*reserved, *sf.strategies.READY)
+    if name := meant(text, names):
+        return sf.strategies.READY.get(name, name)
+    guess = f" Did you mean {near!r}?" if (near := nearest(text, names)) else ""
+    raise sf.BadInput(
+        f"Unknown strategy {text[:60]!r}.{guess} The choices are {', '.join(names)}. "
+        "Write your own as module:function."
+    )
 
-    try:
-        name = read_name(text, (*reserved, *READY), "strategy")
-    except BadInput as error:
-        raise BadInput(f"{error} Write your own as module:function.") from None
-    return READY.get(name, name)
+
+def meant(text: str, names: Collection[str]) -> str | None:
+    """The one of `names` that `text` is, whatever its letter case, spaces or plural."""
+    letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).lower())
+    spellings = letters, letters.removesuffix("s")
+    return next((name for name in names if name.replace("_", "") in spellings), None)
+
+
+def nearest(text: str, names: Collection[str], likeness: float = 0.55) -> str | None:
+    """The one of `names` that `text` may be a slip for."""
+    return next(iter(difflib.get_close_matches(text[:60].lower(), names, 1, likeness)), None)
 
 
 def _imported(module: str, function: str) -> Any:
@@ -43,13 +72,13 @@ def _imported(module: str, function: str) -> Any:
         loaded = _loaded(module)
     except Exception as error:
         cause = f"{type(error).__name__}: {error}"
-        raise BadInput(f"Cannot import {quoted(module)}: {cause}") from error
+        raise sf.BadInput(f"Cannot import {module!r}: {cause}") from error
     try:
         found = functools.reduce(getattr, function.split("."), loaded)
     except AttributeError:
-        raise BadInput(f"The module {quoted(module)} has no {quoted(function)}.") from None
+        raise sf.BadInput(f"The module {module!r} has no {function!r}.") from None
     if isinstance(found, str):
-        raise BadInput(f"{module}:{function} is the text {quoted(found)}, not a function.")
+        raise sf.BadInput(f"{module}:{function} is the text {found[:60]!r}, not a function.")
     return found
 
 
