@@ -24,6 +24,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options = parser().parse_args(arguments)
         from superfarmer_math.cli import commands  # After parsing, so that --help needs no numpy.
 
+        if options.command == "play":  # It talks as it goes, and has no answer to print.
+            from superfarmer_math.cli.play import play
+
+            play(options)
+            return 0
         text, facts = getattr(commands, options.command)(options)
     except sf.SuperfarmerError as error:
         if isinstance(error, sf.StrategyError) and error.__cause__:

@@ -31,6 +31,20 @@ def parser() -> argparse.ArgumentParser:
 
     usual = _rules, _json, _cache
 
+    play = command("play", "play a game, against the expert or anyone", _rules, _cache, _expert)
+    play.set_defaults(rules=None)  # Classic, but --resume must know that none were asked for.
+    play.add_argument(
+        "--seats",
+        nargs="+",
+        metavar="WHO",
+        help="1 to 6 in order of play: a person's name, expert, solo (the best solo play), card "
+        "or another ready strategy. Default: You expert",
+    )
+    play.add_argument("--seed", type=int, metavar="N", help="default: drawn, and printed")
+    play.add_argument("--real-dice", action="store_true", help="type what your own dice show")
+    play.add_argument("--play-on", action="store_true", help="after a win, play for the places")
+    play.add_argument("--resume", metavar="FILE", help="go on with a saved game")
+
     review = command("review", "the mistakes and the luck of a saved game", _json, _cache, _expert)
     review.add_argument("file", metavar="FILE", help="a game that play saved, or that you typed")
     review.add_argument("--all", action="store_true", help="also show every turn")

@@ -1,0 +1,77 @@
+"""`superfarmer play`: sets the table up, plays, and saves the game however it ends."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+import superfarmer_math as sf
+from superfarmer_math.cli.judge import judge_for
+from superfarmer_math.cli.names import chosen_rules, rules_title
+from superfarmer_math.cli.play import views
+from superfarmer_math.cli.play.dialogue import Dialogue
+from superfarmer_math.cli.play.game import Game, new_seed
+from superfarmer_math.cli.play.programs import check_programs
+from superfarmer_math.cli.play.saving import GameFile
+from superfarmer_math.cli.screen import Screen
+from superfarmer_math.cli.seats import program_in, read_seats
+
+_SETTLED_BY_THE_FILE = "rules", "exchanges", "multiples", "seed", "play_on"
+
+
+def play(options: Namespace) -> None:
+    if options.seed is not None and options.real_dice:
+        raise sf.BadInput("Real dice have no seed. Leave out --seed or --real-dice.")
+    if options.resume is None:
+        options.rules = options.rules or "classic"
+        game, file, title = _new_game(options), GameFile(), rules_title(options)
+    else:
+        game, title = _resumed_game(options), f"resumed from {options.resume}"
+        file = GameFile.resumed(Path(options.resume), game.table)
+    check_programs(game.seats, game.table.rules)
+    screen, judge = Screen(), judge_for(game.table.rules, len(game.seats), options)
+    if judge.expert is None:
+        game.reseat(["solo" if program_in(seat) == "expert" else seat for seat in game.seats])
+    elif not game.table.is_over:
+        judge.expert.advise(game.table.opening)  # Loads its kernels now, so that no move waits.
+    dialogue = Dialogue(game, judge, file, screen)
+    try:
+        with screen.interruptible(), contextlib.suppress(EOFError):
+            screen.say(views.welcome(game, title))
+            if judge.note:
+                screen.say(f"{judge.note}\nThe best solo play takes its place.", "yellow")
+            dialogue.run()
+    finally:
+        saved = views.saved(file.save(game.table, game.notes()), game.table.is_over)
+        try:
+            screen.say(f"\n{saved}")
+        except OSError:
+            print(saved, file=sys.stderr)
+            raise
+
+
+def _new_game(options: Namespace) -> Game:
+    rules, seats = chosen_rules(options), read_seats(options.seats or ["You", "expert"])
+    if [program_in(seat) for seat in seats] == ["solo"]:
+        seats = ["You"]  # Who asks for "solo" alone wants the solo game.
+    if options.seed is not None and not 0 <= options.seed < 2**128:
+        raise sf.BadInput("The seed must be a whole number from 0 up, of at most 128 bits.")
+    seed = new_seed() if options.seed is None else options.seed
+    table = sf.Table(len(seats), rules, play_on=options.play_on)
+    return Game(table, seats, None if options.real_dice else seed)
+
+
+def _resumed_game(options: Namespace) -> Game:
+    for name in _SETTLED_BY_THE_FILE:
+        if (given := getattr(options, name)) is not None and given is not False:
+            raise sf.BadInput(f"A saved game settles --{name.replace('_', '-')}. Leave it out.")
+    table = sf.Table.from_file(options.resume)
+    seats = read_seats(options.seats) if options.seats else None
+    if seats is not None and len(seats) != len(table.herds):
+        raise sf.BadInput(f"The saved game has {len(table.herds)} seats, not {len(seats)}.")
+    try:
+        return Game.resumed(table, seats, options.real_dice)
+    except sf.BadInput as error:
+        raise sf.BadInput(f"{options.resume}: {error}") from None

@@ -1,0 +1,180 @@
+"""The game in words and small tables."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+import superfarmer_math as sf
+from superfarmer_math.cli.play.game import Game
+from superfarmer_math.cli.screen import columns, styled
+from superfarmer_math.cli.seats import program_in, with_names
+
+_HELP = {
+    "6 rabbits for 1 sheep": "exchange with the stock, once a turn",
+    "buy pig, sell cow": "the exchanges that bring or spend that animal",
+    "list": "the exchanges that you can make",
+    "offer ... to NAME": "propose an exchange to another player",
+    "hint": "the best choices, and what each is worth",
+    "undo": "take back your last move",
+    "board, story": "the herds and the stock; the turns so far",
+    "rules, card": "how the game goes; twelve rules of thumb",
+    "review": "the mistakes and the luck so far",
+    "save [FILE], quit": "keep the game; keep it and leave",
+}
+
+
+def help_text(game: Game) -> str:
+    roll = ("rabbit fox", "what the real dice show") if game.seed is None else ("Enter", "roll")
+    lines = columns([roll, *_HELP.items()], words=(0, 1))
+    return "\n".join([*lines, "Animals may also be named in Polish or Danish."])
+
+
+def welcome(game: Game, title: str) -> str:
+    pairs = zip(game.names, game.seats, strict=True)
+    seats = ", ".join(f"{name} (computer)" if program_in(seat) else name for name, seat in pairs)
+    dice = "Real dice." if game.seed is None else f"Seed {game.seed}."
+    return (
+        f"{styled('Superfarmer', 'bold')} ({title}). {dice}\n"
+        f"Playing: {seats}.\n"
+        f"To win, hold {_listed(game.table.rules.goal)}.\n"
+        "In a turn you may make one exchange. Then you roll, and each pair breeds.\n"
+        "New here? Type rules, or help. Stuck? Type hint."
+    )
+
+
+def board(game: Game) -> str:
+    """The herds, the stock and the prices, with the seat to play marked."""
+    table, rules = game.table, game.table.rules
+
+    def counts(herd: sf.Herd) -> list[str]:
+        return [str(herd[animal] or ".") for animal in rules.worth]
+
+    rows = [["", *map(_spoken, rules.worth), ""]]
+    for seat, herd in enumerate(table.herds):
+        mark = "*" if seat == table.seat and not table.is_over else " "
+        place = f"place {table.places.index(seat) + 1}" if seat in table.places else ""
+        rows.append([f"{mark} {game.names[seat]}", *counts(herd), place or "badger" * herd.badger])
+    rows.append(["  stock", *counts(table.stock), ""])
+    rows.append(["  worth", *map(str, rules.worth.values()), ""])
+    styles = [None, *("bold" if seat == table.seat else None for seat in range(len(table.herds)))]
+    return "\n".join(map(styled, columns(rows), [*styles, "faint", "faint"]))
+
+
+def prompt(game: Game) -> str:
+    """Who is asked, and for what."""
+    if game.faces:
+        uses = ", ".join(filter(None, game.joker_choices(game.faces)))
+        usual = game.greedy_joker(game.faces) or "no"
+        rolled = " and ".join(game.faces)
+        return f"{game.name} rolled {rolled}. Count the badger as: {uses} or no [{usual}]"
+    roll = "type the dice" if game.seed is None else "Enter to roll"
+    exchange = "exchange, or " if game.legal_exchanges() else ""
+    return f"Turn {game.table.turn}, {game.name}: {exchange}{roll}"
+
+
+def how_to_roll(game: Game) -> str:
+    return 'Type the dice, as in "rabbit fox"' if game.seed is None else "Press Enter to roll"
+
+
+def story(game: Game) -> str:
+    return with_names(game.table.story(), game.names) or "No turn has been played yet."
+
+
+def saved(path: Path, is_over: bool) -> str:
+    word = subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
+    command = f"review {word} --all" if is_over else f"play --resume {word}"
+    purpose = "For every turn" if is_over else "To go on"
+    return f"The game is saved in {path}\n{purpose}: superfarmer {command}"
+
+
+def exchanged(name: str, exchange: sf.Exchange, before: sf.Herd, after: sf.Herd) -> str:
+    got = _more(after, before)
+    short = "" if got == exchange.get else f", but the stock had only {_listed(got)}"
+    return f"{name} exchanged {exchange}{short}."
+
+
+def rolled(name: str, move: sf.table.Move, before: sf.Herd) -> str:
+    """A roll and all that it did to a herd."""
+    assert move.dice
+    gained, lost = (
+        _more(one, other).replace(badger=0)
+        for one, other in ((move.after, before), (before, move.after))
+    )
+    events = []
+    for predator, dog in ("fox", sf.Herd(small_dog=1)), ("wolf", sf.Herd(big_dog=1)):
+        if predator in move.dice and lost.holds(dog):
+            lost -= dog
+            events.append(styled(f"gave up {dog} to stop the {predator}", "yellow"))
+    if lost:
+        events.append(styled(f"lost {_listed(lost)}", "red"))
+    if move.joker:
+        events.append(f"counted the badger as a {move.joker}")
+    if gained:
+        events.append(styled(f"gained {_listed(gained)}", "green"))
+    if move.after.badger:
+        events.append("got the badger")
+    if short := [_spoken(animal) for animal in move.short_of if animal in move.dice]:
+        events.append(f"no {' or '.join(short)} is left in the stock")
+    return f"{name} rolled {' and '.join(move.dice)}: {'; '.join(events) or 'no change'}."
+
+
+def numbered(exchanges: Sequence[sf.Exchange | None], *figures: Sequence[str]) -> list[str]:
+    """Choices that a number picks. Each column of figures begins with its heading."""
+    rows = [[f"{n}.", str(each or "no exchange")] for n, each in enumerate(exchanges, start=1)]
+    rows = [["", ""], *rows] if figures else rows
+    return columns([[*row, *more] for row, *more in zip(rows, *figures, strict=True)], words=(1,))
+
+
+def rules_text(rules: sf.Rules) -> str:
+    """The rules for a newcomer. What an option changes is read from it."""
+
+    def faces(die: dict[str, int]) -> str:
+        return ", ".join(f"{face} x{sides}" for face, sides in die.items())
+
+    trading = {
+        "rulebook": "one animal for several, or several for one, of equal worth",
+        "one_kind": "one animal for animals of one other kind, or back, of equal worth",
+        "printed": "only at the six rates printed on the board, either way",
+    }.get(str(rules.exchanges), "only what the house list allows")
+    spared = ", ".join(map(_spoken, rules.wolf_spares))
+    lines = [
+        f"Goal: {_listed(rules.goal)}.",
+        f"Exchange: {trading}{'; also any multiple of that' * rules.multiples}.",
+        f"Blue die: {faces(dict(rules.blue_die))}.",
+        f"Orange die: {faces(dict(rules.orange_die))}.",
+        "Breeding: for each species rolled, you gain one animal for each pair in your herd",
+        "  and on the dice together. So with no animals, you need a double.",
+        f"Fox: takes your rabbits{f' but {rules.fox_leaves}' * bool(rules.fox_leaves)}. "
+        "A small dog stops it, and goes back to the stock.",
+        f"Wolf: takes all{f' but these: {spared}' * bool(spared)}. A big dog stops it likewise.",
+        "Stock: everyone shares it, and gets no more than it has.",
+    ]
+    if rules.badger:
+        lines.append("Badger: who loses animals gets it. In their next turn it is a joker in pairs")
+        lines[-1] += (
+            ",\n  or the one missing animal of the goal." if rules.joker != "pairs" else "."
+        )
+    usual = sf.Rules()
+    for option in "predator_order", "doubles", "short_exchanges", "spend_dogs":
+        if (value := getattr(rules, option)) != getattr(usual, option):
+            lines.append(f"House rule: {option} = {str(value).lower()}.")
+    return "\n".join(lines)
+
+
+def _listed(herd: sf.Herd) -> str:
+    return " and ".join(str(herd).rsplit(", ", 1))
+
+
+def _spoken(animal: str) -> str:
+    return animal.replace("_", " ")
+
+
+def _more(herd: sf.Herd, than: sf.Herd) -> sf.Herd:
+    """What `herd` holds beyond `than`."""
+    return sf.Herd(
+        *(max(one - other, 0) for one, other in zip(herd.counts, than.counts, strict=True))
+    )
