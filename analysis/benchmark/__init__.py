@@ -1,1 +1,1 @@
-"""The benchmark: `sections` says what to measure, `jobs` measures it and `run` keeps the score."""
+"""The benchmark: `sections` says what to measure, the jobs measure it and `run` keeps the score."""

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from analysis.benchmark.jobs import Figures
+from analysis.benchmark.timing import Figures
 
 YARDSTICK_STOCK = "20/8/6/4/2/2/1"
 QUICK_STOCK = "12/4/3/2/1/1/1"
@@ -21,7 +21,7 @@ class Run:
         self.quick = quick
         self.targets: list[tuple[str, str, str, str]] = []
         self.disagreements: list[str] = []
-        self._scratch = scratch
+        self.scratch = scratch
         self._measured: dict[str, Figures] = {}
 
     def stock(self, stock: str) -> str:
@@ -71,7 +71,7 @@ class Run:
         folders = {"NUMBA_CACHE_DIR": "numba", "SUPERFARMER_CACHE": "solved", "TMPDIR": ""}
         return subprocess.run(
             [sys.executable, *arguments],
-            env=os.environ | {key: str(self._scratch / name) for key, name in folders.items()},
+            env=os.environ | {key: str(self.scratch / name) for key, name in folders.items()},
             cwd=Path(__file__).parents[2],
             stdout=subprocess.PIPE,
             text=True,

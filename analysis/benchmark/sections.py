@@ -2,9 +2,10 @@
 
 import math
 import subprocess
+from typing import Any
 
-from analysis.benchmark.jobs import Figures
 from analysis.benchmark.run import YARDSTICK_STOCK, Run, rounded, show
+from analysis.benchmark.timing import Figures
 
 FULL_STOCK = "60/24/20/12/6/4/2"
 DOUBLE_STOCK = "120/48/30/24/6/4/2"
@@ -18,8 +19,12 @@ EXACT_STOCKS = (
     "12/4/3/2/1/1/1",
 )
 EXACT_SECONDS = 60
+DUEL_STOCK = "12/4/3/2/2/1/1"
 PRESETS = ("classic", "dynamic", "badger", "badger_fast")
 SOLVE_COLUMNS = "herds|core|seconds|CPU seconds|yardsticks|peak GB|expected turns|bounds apart"
+
+Work = tuple[str, list[Any], float, float | None]
+"""A name, a job with its arguments, and the yardsticks and gigabytes that it may take."""
 
 
 def start_up(run: Run) -> None:
@@ -58,10 +63,21 @@ def editions(run: Run) -> None:
     for preset in PRESETS:
         figures = run.measure("solve", stock, preset)
         rows.append((preset, _herds(stock) * (1 + ("badger" in preset)), *_solve_row(run, figures)))
-        yardsticks, gigabytes = (1, 1) if preset == "classic" else (3, 2)
-        run.at_most(f"{preset}, time", run.yardsticks(figures), yardsticks, "yardsticks")
-        run.at_most(f"{preset}, memory", figures["bytes"] / 1e9, gigabytes, "GB")
+        yardsticks, gigabytes = (0.25, 0.4) if preset == "classic" else (3, 2)
+        _judge(run, preset, figures, yardsticks, gigabytes)
     show(f"The editions on {stock}", f"preset|{SOLVE_COLUMNS}", rows)
+
+
+def methods(run: Run) -> None:
+    rows, stock = [], run.stock(FULL_STOCK)
+    for what, arguments, yardsticks, gigabytes in [
+        ("by value iteration", ["value_iteration"], 5, 1),
+        ("on the printed rates", ["policy_iteration", "printed"], 4, 2),
+    ]:
+        figures = run.measure("solve", stock, "classic", *arguments)
+        rows.append((what, _herds(stock), *_solve_row(run, figures)))
+        _judge(run, what, figures, yardsticks, gigabytes)
+    show("Other solves of the classic game", f"solve|{SOLVE_COLUMNS}", rows)
 
 
 def growth(run: Run) -> None:
@@ -113,31 +129,79 @@ def exact(run: Run) -> None:
     run.at_most("the exact fraction, beyond the solve", run.yardsticks(full), 0.5, "yardsticks")
 
 
+def arrays(run: Run) -> None:
+    stock, count = run.stock(FULL_STOCK), 10_000 if run.quick else 1_000_000
+    work: list[Work] = [
+        (f"`values` of {count:,} herds", ["arrays", stock, "values", count], 0.05, None),
+        (
+            f"`best_actions` of {count:,} unwon herds",
+            ["arrays", stock, "best_actions", count],
+            2,
+            None,
+        ),
+        (f"{count:,} steps of the vector environment", ["environment", stock, count], 1, None),
+    ]
+    _show_work(run, "Arrays", work, "The memory includes that of the solve.")
+
+
 def strategies(run: Run) -> None:
-    farm = run.measure("evaluate", FULL_STOCK)
-    deadline = run.measure("deadline", run.stock(FULL_STOCK), 30)
-    rows = []
-    for what, figures, limit in [
-        ("evaluate `rabbit_farm`", farm, 0.2),
-        ("30-turn deadline", deadline, 3),
-    ]:
-        rows.append((what, *_costs(run, figures), figures["answer"]))
-        run.at_most(what, run.yardsticks(figures), limit, "yardsticks")
-    run.at_most("30-turn deadline, memory", deadline["bytes"] / 1e9, 2, "GB")
-    show("Strategies", "work|seconds|CPU seconds|yardsticks|peak GB|answer", rows)
+    work: list[Work] = [
+        ("evaluate `rabbit_farm`", ["evaluate", FULL_STOCK], 0.2, None),
+        ("30-turn deadline", ["deadline", run.stock(FULL_STOCK), 30], 3, 2),
+        ("evaluate the ladder as a plain function", ["ladder", "plain"], 1, 0.6),
+        ("the ladder with `first_legal`", ["ladder", "with_first_legal"], 2, None),
+        ("the ladder `batched`", ["ladder", "batched"], 0.5, None),
+    ]
+    _show_work(run, "Strategies", work[: 2 if run.quick else None])
 
 
 def table(run: Run) -> None:
+    many, few = (1000, 100) if run.quick else (100_000, 10_000)
+    box = "6/2/3/2/1/1/1" if run.quick else DUEL_STOCK
+    work: list[Work] = [
+        (f"{many:,} games of four solved players", ["solved_table", FULL_STOCK, many], 3, None),
+        (
+            f"{few:,} games of `rabbit_farm` and `sheep_first`",
+            ["plain_table", FULL_STOCK, few],
+            3,
+            None,
+        ),
+        (f"{many:,} games of an expert and three solved players", ["expert_table", many], 10, None),
+        (f"the duel on {box}", ["duel", box], 30, 1),
+    ]
+    advice = run.measure("expert_advice")["seconds"] * 1e3
+    note = (
+        "The games with an expert end at the first win; the others are played to the last place. "
+        f"The expert's advice takes {rounded(advice)} ms, as the median over a game of four."
+    )
+    _show_work(run, "The table", work, note)
+    run.at_most("the expert's advice", advice, 5, "ms")
+
+
+def checker(run: Run) -> None:
+    work: list[Work] = []
+    for preset in PRESETS:
+        path = str(run.scratch / f"{preset}.npz")
+        run.measure("save", run.stock(FULL_STOCK), preset, path)
+        work.append((f"check the certificate of {preset}", ["certificate", path], 60, 4))
+    _show_work(run, "The stand-alone checker", work)
+
+
+def _show_work(run: Run, title: str, work: list[Work], note: str = "") -> None:
     rows = []
-    for job, players, games in [
-        ("solved_table", "four solved players", 100_000),
-        ("plain_table", "`rabbit_farm` and `sheep_first`", 10_000),
-    ]:
-        games //= 100 if run.quick else 1
-        figures = run.measure(job, FULL_STOCK, games)
-        rows.append((players, games, *_costs(run, figures)))
-        run.at_most(f"{games:,} games of {players}", run.yardsticks(figures), 3, "yardsticks")
-    show("The table", "players|games|seconds|CPU seconds|yardsticks|peak GB", rows)
+    for what, job, yardsticks, gigabytes in work:
+        figures = run.measure(*job)
+        rows.append((what, *_costs(run, figures), figures.get("answer", "")))
+        _judge(run, what, figures, yardsticks, gigabytes)
+    show(title, "work|seconds|CPU seconds|yardsticks|peak GB|answer", rows, note)
+
+
+def _judge(
+    run: Run, what: str, figures: Figures, yardsticks: float, gigabytes: float | None
+) -> None:
+    run.at_most(what, run.yardsticks(figures), yardsticks, "yardsticks")
+    if gigabytes:
+        run.at_most(f"{what}, memory", figures["bytes"] / 1e9, gigabytes, "GB")
 
 
 def _costs(run: Run, figures: Figures) -> tuple[float, ...]:
@@ -163,5 +227,17 @@ def _herds(stock: str) -> int:
 # Start-up comes first, while the cache of compiled kernels is still empty.
 SECTIONS = {
     section.__name__: section
-    for section in (start_up, storm, editions, growth, queries, exact, strategies, table)
+    for section in (
+        start_up,
+        storm,
+        editions,
+        methods,
+        growth,
+        queries,
+        exact,
+        arrays,
+        strategies,
+        table,
+        checker,
+    )
 }
