@@ -54,13 +54,26 @@ def test_a_cached_answer_needs_only_numpy(tmp_path):
     assert heavy_modules_after(program) == ["numpy"]
 
 
+def place_of(name):
+    """The folder that an imported thing comes from, also if it is taken by its public name."""
+    part = name.split(".")[1]
+    if part in LAYERS:
+        return part
+    (home,) = (
+        each
+        for each in imports_of(ROOT / "superfarmer_math" / "__init__.pyi")
+        if each.endswith(f".{part}")
+    )
+    return home.split(".")[0]
+
+
 def test_imports_point_one_way():
     package = ROOT / "superfarmer_math"
     for path in package.rglob("*.py"):
         own = LAYERS.index(path.relative_to(package).parts[0].removesuffix(".py"))
         for name in imports_of(path):
             if name.startswith("superfarmer_math."):
-                assert LAYERS.index(name.split(".")[1]) <= own, f"{path.name} imports {name}"
+                assert LAYERS.index(place_of(name)) <= own, f"{path.name} imports {name}"
 
 
 def public_names():
