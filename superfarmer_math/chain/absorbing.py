@@ -21,8 +21,8 @@ import contextlib
 import functools
 import math
 import sys
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +30,8 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from superfarmer_math.chain.exact_number import ExactNumber
-from superfarmer_math.linalg.floats import solve_in_blocks
+from superfarmer_math.linalg.blocks import solve_in_blocks
+from superfarmer_math.linalg.floats import blocks_of
 from superfarmer_math.linalg.total_reward import (
     LONG_STAY,
     chances_of,
@@ -39,8 +40,11 @@ from superfarmer_math.linalg.total_reward import (
     too_long,
     total_reward,
 )
-from superfarmer_math.support.arrays import Floats, Integers, Mask
+from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
 from superfarmer_math.support.errors import NoAnswer, NotConverged, TooLarge
+from superfarmer_math.support.threads import run_chunks, thread_count
+
+Result = TypeVar("Result")
 
 WON = -1
 """Stands for a node once the game is won. As an index it finds a value appended for that case."""
@@ -50,6 +54,12 @@ _GOOD_ENOUGH = 1e-9
 _ROWS_AT_ONCE = 16_384
 
 
+def _in_parts(function: Callable[[slice], Result], rows: int) -> list[Result]:
+    """`function` of each stretch of rows. Short ones stay in the cache, and share the cores."""
+    parts = [slice(at, min(at + _ROWS_AT_ONCE, rows)) for at in range(0, rows or 1, _ROWS_AT_ONCE)]
+    return run_chunks(function, parts, thread_count(None)) if parts[1:] else [function(parts[0])]
+
+
 def weighted_sum(targets: NDArray[Any], weights: Integers, width: int) -> sparse.csr_array:
     """A matrix whose row i has `weights[k]` added at `targets[i, k]`, unless that is `WON`.
 
@@ -57,15 +67,17 @@ def weighted_sum(targets: NDArray[Any], weights: Integers, width: int) -> sparse
     weights : (outcomes,)
     result  : (rows, width)
     """
-    parts = []
-    for some in np.array_split(targets, len(targets) // _ROWS_AT_ONCE + 1):
+
+    def summed(rows: slice) -> Any:
+        some = targets[rows]
         kept = some != WON
         starts = np.concatenate([[0], np.cumsum(kept.sum(axis=1))]).astype(np.int32)
         entries = np.broadcast_to(weights, some.shape)[kept], some[kept].astype(np.int32), starts
-        parts.append(sparse.csr_array(entries, shape=(len(some), width)))
-        parts[-1].sum_duplicates()
-        parts[-1] = parts[-1].copy()  # Gives back the room of the duplicates.
-    return sparse.csr_array(sparse.vstack(parts, "csr"))
+        part = sparse.csr_array(entries, shape=(len(some), width))
+        part.sum_duplicates()
+        return part.copy()  # Gives back the room of the duplicates.
+
+    return sparse.csr_array(sparse.vstack(_in_parts(summed, len(targets)), "csr"))
 
 
 def leading_to(moves: Any, targets: Mask) -> Mask:
@@ -106,7 +118,8 @@ class Absorbing:
     @functools.cached_property
     def can_win(self) -> Mask:
         """(nodes,) whether some sequence of rolls wins."""
-        return leading_to(self.moves, self.wins > 0)
+        # Every game comes to a win or to a closed class.
+        return leading_to(self.moves, self.wins > 0) if self.closed.any() else ~self.closed
 
     @functools.cached_property
     def sure(self) -> Mask:
@@ -116,12 +129,22 @@ class Absorbing:
     @functools.cached_property
     def closed(self) -> Mask:
         """The nodes that a game, once there, returns to for ever."""
-        if self.can_win.all():
-            return ~self.can_win
-        classes = csgraph.connected_components(self.moves, connection="strong")[1]
-        sources, targets = classes[self._sources()], classes[self.weights.indices]
-        # A strongly connected class is closed if no move leaves it.
-        return ~self.can_win & ~np.isin(classes, sources[sources != targets])
+        # A strongly connected class is closed if no move leaves it, and none wins.
+        classes, is_open = self.classes, np.zeros(self.size, bool)
+
+        def mark_open(rows: slice) -> None:
+            moves = self.moves[rows]
+            sources = np.repeat(classes[rows], np.diff(moves.indptr))
+            is_open[sources[sources != classes.take(moves.indices)]] = True
+
+        _in_parts(mark_open, self.size)
+        is_open[self.classes[self.wins > 0]] = True
+        return ~is_open[self.classes]
+
+    @functools.cached_property
+    def classes(self) -> Indices:
+        """(nodes,) the strongly connected class of each."""
+        return blocks_of(self.moves)
 
     def is_sure(self, node: int) -> bool:
         """Whether a win is almost sure, for a node or `WON`."""
@@ -254,8 +277,12 @@ class Absorbing:
         sure, means = self.sure, np.zeros(self.size + 1)
         try:
             moves = self.moves if sure.all() else self.moves[sure][:, sure]
-            means[:-1][sure] = solve_in_blocks(moves, np.ones(int(sure.sum())))
-            residual = self._residual_bound(means)
+            means[:-1][sure] = solve_in_blocks(
+                moves, np.ones(moves.shape[0]), None, self.classes[sure]
+            )
+            residual = float(
+                np.max(_in_parts(lambda rows: self._residual_bound(means, rows), self.size))
+            )
         except NotConverged:
             residual = math.inf
         if residual <= _GOOD_ENOUGH:
@@ -268,17 +295,16 @@ class Absorbing:
                 return means, residual
             raise too_long(error) from error
 
-    def _residual_bound(self, means: Floats) -> float:
-        """An upper bound on |1 + Q u - u|, from differences so that little is rounded."""
-        terms = means[self.moves.indices]
-        terms -= np.repeat(means[:-1], np.diff(self.moves.indptr))
-        terms *= self.moves.data
-        by_node = sparse.csr_array((terms, self.moves.indices, self.moves.indptr), self.moves.shape)
+    def _residual_bound(self, means: Floats, rows: slice) -> float:
+        """An upper bound on some rows of |1 + Q u - u|, from differences so that little is rounded."""
+        moves, own = self.moves[rows], means[rows]
+        counts = np.diff(moves.indptr)
+        sources = np.repeat(np.arange(len(own)), counts)
+        terms = moves.data * (means.take(moves.indices) - own.take(sources))
         # w and a row of Q add up to 1, so (Q u - u)[i] = sum(Q[i, j] (u[j] - u[i])) - w[i] u[i].
-        leaving, ones = self.wins / self.denominator * means[:-1], np.ones(self.size)
-        step = 1 - leaving + by_node @ ones
-        np.abs(by_node.data, out=by_node.data)
-        size = 1 + np.abs(leaving) + by_node @ ones
+        leaving = self.wins[rows] / self.denominator * own
+        step = 1 - leaving + np.bincount(sources, terms, len(own))
+        size = 1 + np.abs(leaving) + np.bincount(sources, np.abs(terms), len(own))
         # A sum of n terms rounds by under n epsilons of its size. Forming the terms adds a few.
-        rounding = (np.diff(self.weights.indptr) + 6 + self._entry_roundings) * _EPSILON * size
-        return float((np.abs(step) + rounding)[self.sure].max(initial=0))
+        rounding = (counts + 6 + self._entry_roundings) * _EPSILON * size
+        return float((np.abs(step) + rounding)[self.sure[rows]].max(initial=0))

@@ -184,7 +184,7 @@ class TurnDistribution(LawOfTurns):
         """The last turn in which a game can be won."""
         chain, turns = self._chain, 0.0
         playing = (np.arange(chain.size) == self._start) & chain.can_win
-        classes = csgraph.connected_components(chain.moves, connection="strong")[1]
+        classes = chain.classes
         in_cycle = (np.bincount(classes)[classes] > 1) | (chain.moves.diagonal() > 0)
         while playing.any():
             if in_cycle[playing].any():

@@ -61,21 +61,21 @@ class RowNumbering(Numbering):
     def number_in_rows(self, rows: Integers, rabbits: Herds) -> Indices:
         """The numbers of herds that are given by row and rabbits, in two arrays of one shape."""
         numbers = self._cells.take(self._start_of.take(rows) + rabbits)
-        if (unmet := numbers < 0).any():
-            rows, rabbits = rows[unmet], rabbits[unmet]
+        if len(unmet := np.flatnonzero(numbers < 0)):
+            rows, rabbits = rows.take(unmet), rabbits.take(unmet)
             codes = np.sort(rows * self._width + rabbits)
             new_rows, new_rabbits = np.divmod(codes[np.diff(codes, prepend=-1) > 0], self._width)
-            self._make_room(new_rows)
+            rows_met, which = np.unique(new_rows, return_inverse=True)
+            self._make_room(rows_met[self._start_of[rows_met] == 0])
             cells = self._start_of[new_rows] + new_rabbits
             self._cells[cells] = self.count + np.arange(len(cells))
-            herds = new_rows[:, None] // self._strides % self._sizes
+            herds = (rows_met[:, None] // self._strides % self._sizes).take(which, axis=0)
             herds[:, RABBIT] = new_rabbits
             self._add(herds)
-            numbers[unmet] = self._cells.take(self._start_of.take(rows) + rabbits)
+            numbers.put(unmet, self._cells.take(self._start_of.take(rows) + rabbits))
         return numbers
 
     def _make_room(self, rows: Integers) -> None:
-        rows = np.unique(rows[self._start_of[rows] == 0])
         self._start_of[rows] = self._used + self._width * np.arange(len(rows))
         self._used += self._width * len(rows)
         if self._used > len(self._cells):

@@ -28,7 +28,7 @@ MAX_HERDS = 2_000_000
 """Enough for never exchanging in any preset. A herd takes about half a kilobyte."""
 
 _CHOICES_PER_HERD = 3
-_ASKED_AT_ONCE = 16_384
+_ASKED_AT_ONCE = 32_768
 
 ExchangesOf = Callable[[Sequence[Herd]], Sequence[Exchange | None]]
 JokerOf = Callable[[Herd, Dice], str | None]
@@ -132,20 +132,22 @@ class _Search:
         """The first half of a turn: the states' `choices`, then `roller_of` and `finish_of`."""
         rules, over = self.rules, wins(self.rules, herds)
         asked = np.flatnonzero(~over)
-        choices = self.play.choices(herds[asked], turn) if len(asked) else Choices.certain([])
+        choices = (
+            self.play.choices(herds.take(asked, 0), turn) if len(asked) else Choices.certain([])
+        )
         choices = choices._replace(owner=asked[choices.owner])
         if len(filling := np.flatnonzero(over & ~wins(rules, herds, has_joker=False))):
             unasked = Choices.certain([None] * len(filling))._replace(owner=filling)
             choices = Choices.joined([choices, unasked])
         self.choice_count += len(choices.owner)
         self._refuse_many()
-        traded = after_answers(rules, herds[choices.owner], choices.exchange)
+        traded = after_answers(rules, herds.take(choices.owner, 0), choices.exchange)
 
         finishing = wins(rules, traded)
         winners = with_jokers_filled(rules, traded[finishing], traded[finishing, BADGER] > 0)
         traded[:, BADGER] *= 1 + choices.part
         roller_of, finish_of = np.full((2, len(traded)), NONE, np.int32)
-        roller_of[~finishing] = self.rollers.number(traded[~finishing])
+        roller_of[~finishing] = self.rollers.number(traded.compress(~finishing, 0))
         finish_of[finishing] = self.states.number(winners)
         return *choices._replace(owner=first + choices.owner), roller_of, finish_of
 

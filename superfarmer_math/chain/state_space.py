@@ -21,7 +21,7 @@ from superfarmer_math.chain.random_choices import RandomAbsorbing, as_floats
 from superfarmer_math.game.herd import Counts
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.answers import Choices, after_answers
-from superfarmer_math.model.herds import Herds, wins
+from superfarmer_math.model.herds import CHUNK, Herds, wins
 from superfarmer_math.model.roll_table import RollTable, roll_table
 from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
 from superfarmer_math.support.errors import NoAnswer
@@ -143,7 +143,9 @@ class StateSpace:
     def _next(self, node_of: Indices, ends: list[int]) -> Indices:
         """(rollers + ends, outcomes): the node after each roll, then a row full of each end."""
         nodes = np.empty((len(self.after) + len(ends), self.after.shape[1]), np.int32)
-        nodes[: len(self.after)] = node_of[self.after]
+        for first in range(0, len(self.after), CHUNK):
+            some = node_of.take(self.after[first : first + CHUNK])
+            nodes[first : first + len(some)] = some
         nodes[len(self.after) :] = np.array(ends)[:, None]
         return nodes
 

@@ -9,7 +9,6 @@ clock. A game has few slow modes, so plain Krylov steps usually suffice. Failing
 factorisation, if it is small enough, and else Krylov steps over Gauss-Seidel sweeps.
 """
 
-import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -17,7 +16,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph, linalg
 
-from superfarmer_math.support.arrays import Floats
+from superfarmer_math.support.arrays import Floats, Indices
 from superfarmer_math.support.errors import NotConverged, TooLarge
 from superfarmer_math.support.threads import run_one
 
@@ -25,7 +24,6 @@ MAX_FACTOR_WORK = 3 * 10**11
 """Multiplications in one factorisation, at worst. A game takes far fewer than are counted."""
 
 _FACTOR_AT_ONCE, _FACTOR_AT_MOST = 250, 30_000
-_IN_BLOCKS_FROM, _RUN = 50_000, 8_000
 _KRYLOV_STEPS, _REFINEMENTS = 300, 5
 _KRYLOV_WORK, _FEWEST_STEPS = 5 * 10**9, 150
 """Steps times entries in one attempt, and the steps that even the largest system is allowed."""
@@ -65,32 +63,9 @@ def solve_transient(moves: Any, gains: Floats, guess: Floats | None = None) -> F
     return found
 
 
-def solve_in_blocks(moves: Any, gains: Floats, guess: Floats | None = None) -> Floats:
-    """`solve_transient`, one strongly connected block after another if there are many unknowns.
-
-    Each block has fewer slow modes than the whole, and a state that is never returned to has none.
-    """
-    size = len(gains)
-    if size <= _IN_BLOCKS_FROM:
-        return solve_transient(moves, gains, guess)
-    # scipy numbers a block after all that it leads to. It does not promise so, hence the check.
-    block_of = csgraph.connected_components(moves, connection="strong")[1]
-    order, sizes = np.argsort(block_of, kind="stable"), np.bincount(block_of)
-    place, ends = np.empty(size, moves.indices.dtype), np.cumsum(sizes)
-    place[order] = np.arange(size)
-    # A large block is solved alone, and small ones in runs.
-    large = sizes >= _RUN
-    cuts = ends[large | np.append(large[1:], True) | (np.diff(ends // _RUN, prepend=0) > 0)]
-    found = np.zeros(size)
-    for first, end in itertools.pairwise([0, *cuts.tolist()]):
-        own = order[first:end]
-        rows = moves[own]
-        rows = sparse.csr_array((rows.data, place[rows.indices], rows.indptr), rows.shape)
-        if rows.indices.max(initial=0) >= end:
-            return solve_transient(moves, gains, guess)
-        start = None if guess is None else guess[own]
-        found[first:end] = solve_transient(rows[:, first:end], gains[own] + rows @ found, start)
-    return np.asarray(found[place])
+def blocks_of(moves: Any) -> Indices:
+    """(n,): the number of each unknown's strongly connected block."""
+    return np.asarray(csgraph.connected_components(moves, connection="strong")[1], np.int32)
 
 
 def factorise(matrix: Any, share: float = 1.0) -> Any:
@@ -154,7 +129,7 @@ def _gauss_seidel(system: Any) -> Callable[[Floats], Floats]:
     L and U are the system's triangles, each with its diagonal D. Ordered by strongly connected
     blocks, a sweep each way crosses a long chain at once. Nothing fills in.
     """
-    order = np.argsort(csgraph.connected_components(system, connection="strong")[1], kind="stable")
+    order = np.argsort(blocks_of(system), kind="stable")
     ordered = system[order][:, order]
     diagonal, back = ordered.diagonal(), np.argsort(order)
     lower, upper = (

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from superfarmer_math.linalg.floats import solve_in_blocks
+from superfarmer_math.linalg.blocks import solve_in_blocks
 from superfarmer_math.linalg.lumping import lumped_groups
 from superfarmer_math.linalg.rational import refuse_many, solve_exactly
 from superfarmer_math.support.arrays import Floats, Mask

@@ -200,7 +200,8 @@ def after_answers(
             check(place)  # One full check settles the form of an exchange, whoever makes it.
             number_of[answers[place]] = len(number_of)
     choices = np.array([number_of[answers[place]] for place in firsts.tolist()], np.int64)[which]
-    supply = np.maximum(rules.stock.counts - herds, 0)
+    herds = np.asfortranarray(herds)  # numpy is slow along an axis of eight.
+    supply = np.maximum(np.array(rules.stock.counts, herds.dtype) - herds, 0)
     table = ExchangeTable(rules, list(filter(None, number_of)), counts_covering(rules, supply))
     after, legal = table.after(herds, supply, choices)
     for place in np.flatnonzero(~legal).tolist():

@@ -56,7 +56,7 @@ def first_legal(
         if (
             herd.holds(exchange.give)
             and not fault_of_form(rules, exchange)
-            and is_affordable(rules, herd, exchange, supply_for(rules, herd, others))
+            and is_affordable(rules, herd, exchange, _supply(rules, herd, others))
         ):
             return exchange
     return None
@@ -162,7 +162,7 @@ def break_up(
     """
     rules, herd = as_rules(rules), as_herd(herd)
     animal, first = _read_animal(animal), as_herd(at_least, "at_least")
-    order, supply = _read_order(into), supply_for(rules, herd, others)
+    order, supply = _read_order(into), _supply(rules, herd, others)
     if rules.exchanges != "rulebook":
         offers = _offers(rules, animal, order, False, first)
         whole = (offer for offer in offers if from_counts(supply).holds(offer.get))
@@ -200,7 +200,7 @@ def winning_exchange(rules: Rules, herd: HerdLike, *, others: Herd = NOTHING) ->
     6 rabbits for 1 sheep
     """
     rules, herd = as_rules(rules), as_herd(herd)
-    supply = supply_for(rules, herd, others)
+    supply = _supply(rules, herd, others)
     goals = turn.winning_sets(rules, bool(herd.badger)).values()
     if any(map(herd.holds, goals)):
         return None
@@ -218,6 +218,12 @@ def winning_exchange(rules: Rules, herd: HerdLike, *, others: Herd = NOTHING) ->
                     if is_affordable(rules, herd, exchange, supply):
                         return exchange
     return None
+
+
+def _supply(rules: Rules, herd: Herd, others: Herd) -> Counts:
+    """`supply_for`, with a short cut for a player alone: a strategy may ask a million times."""
+    supply = tuple(map(operator.sub, rules.stock.counts, herd.counts))
+    return supply if others is NOTHING and min(supply) >= 0 else supply_for(rules, herd, others)
 
 
 def _beyond(herd: Herd, other: Herd) -> Counts:

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.rules import herd_or_start, read_dice
+from superfarmer_math.model.answers import Objects, as_objects
+from superfarmer_math.model.herds import Herds
 from superfarmer_math.strategies.policy import Shaped
 
 if TYPE_CHECKING:
@@ -24,7 +28,7 @@ class Plan(Shaped):
 
     def _in_turn(self, turn: int) -> Any:
         left = self._induction.turns + 1 - turn
-        return _PlannedTurn(self._induction, left) if left > 0 else _no_exchange
+        return _PlannedTurn(self._induction, left) if left > 0 else _NoExchange()
 
 
 class _PlannedTurn(Shaped):
@@ -34,10 +38,19 @@ class _PlannedTurn(Shaped):
     def __call__(self, herd: Herd) -> Exchange | None:
         return self._induction.best_exchange(herd_or_start(self._rules, herd), self._left)
 
+    def _exchanges(self, herds: Herds) -> Objects | None:
+        if (herds > self._rules.stock.replace(badger=int(self._rules.badger)).counts).any():
+            return None  # Asked one by one, the herd that it was not planned for is named.
+        return as_objects(self._induction.best_exchanges(herds.astype(np.int64), self._left))
+
     def best_joker(self, herd: Herd, blue: str, orange: str) -> str | None:
         herd, dice = herd_or_start(self._rules, herd), read_dice(self._rules, blue, orange)
         return self._induction.best_joker(herd, dice, self._left)
 
 
-def _no_exchange(herd: Herd) -> None:
-    return None
+class _NoExchange(Shaped):
+    def __call__(self, herd: Herd) -> None:
+        return None
+
+    def _exchanges(self, herds: Herds) -> Objects:
+        return np.full(len(herds), None, object)
