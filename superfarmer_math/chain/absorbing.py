@@ -296,7 +296,7 @@ class Absorbing:
             raise too_long(error) from error
 
     def _residual_bound(self, means: Floats, rows: slice) -> float:
-        """An upper bound on some rows of |1 + Q u - u|, from differences so that little is rounded."""
+        """An upper bound on |1 + Q u - u| in some rows, from differences, which round little."""
         moves, own = self.moves[rows], means[rows]
         counts = np.diff(moves.indptr)
         sources = np.repeat(np.arange(len(own)), counts)

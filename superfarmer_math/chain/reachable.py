@@ -25,7 +25,7 @@ from superfarmer_math.support.arrays import Indices, Integers
 from superfarmer_math.support.errors import TooLarge
 
 MAX_HERDS = 2_000_000
-"""Enough for never exchanging in any preset. A herd takes about half a kilobyte."""
+"""Enough for never exchanging in any preset. A herd takes up to a kilobyte."""
 
 _CHOICES_PER_HERD = 3
 _ASKED_AT_ONCE = 32_768

@@ -71,7 +71,7 @@ def _solve_block(moves: Any, gains: Floats, guess: Floats | None) -> Floats:
             else moves @ x
         )
         np.subtract(x, step, out=step)
-        return np.divide(step, leaving, out=step)
+        return np.asarray(np.divide(step, leaving, out=step))
 
     with np.errstate(all="ignore"):
         system = linalg.LinearOperator(moves.shape, less_one_step, dtype=float)
