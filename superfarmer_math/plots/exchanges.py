@@ -145,6 +145,8 @@ def _choice(
     strategy: Callable[[sf.Herd], object], rules: sf.Rules, herd: sf.Herd
 ) -> tuple[_Kind, sf.Exchange | None]:
     """With the kind comes the exchange, if the legend may name it in place of the label."""
+    import numpy as np
+
     if rules.has_won(herd):
         return _WON, None
     if rules.wins_with_joker(herd):
@@ -157,7 +159,8 @@ def _choice(
         answer, *others = [choice for choice, chance in answer.items() if chance] or [answer]
         if others:
             return _DRAW, None
-    if answer is None or answer is False or answer == herd:
+    is_false = isinstance(answer, bool | np.bool_) and not answer
+    if answer is None or is_false or (isinstance(answer, sf.Herd) and answer == herd):
         return _PASS, None
     if isinstance(answer, sf.Herd):
         leading = (
