@@ -10,7 +10,6 @@ import itertools
 import math
 import sys
 import tomllib
-from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, NoReturn
 
@@ -21,33 +20,28 @@ PIECES = ["rabbit", "sheep", "pig", "cow", "horse", "small_dog", "big_dog", "bad
 SPECIES, RABBIT, BADGER = PIECES[:5], 0, 7
 DOG_AGAINST = {"fox": PIECES.index("small_dog"), "wolf": PIECES.index("big_dog")}
 ARRAYS = "format version rules never_get never_give core values near slack"
-RULES = "version stock start goal worth blue_die orange_die fox_leaves wolf_spares predator_order"
-RULES += " doubles short_exchanges spend_dogs badger joker"
 WORDS: dict[str, Any] = {"predator_order": ["attack_first", "breed_first", "attack_only"]}
 WORDS |= {"doubles": ["pairs", "single"], "joker": ["anywhere", "pairs"], "version": [1]}
+WORDS |= dict.fromkeys(["short_exchanges", "spend_dogs", "badger"], (True, False))
+NAMES = dict.fromkeys(["stock", "worth", "goal", "wolf_spares"], PIECES[:BADGER])
+NAMES |= dict.fromkeys(["blue_die", "orange_die"], SPECIES + list(DOG_AGAINST)) | {"start": PIECES}
 ROUNDING = 64 * 2.0**-53  # Tv sums at most 49 positive products, divides once and adds 1.
 
 
-def bundles(price: int, worths: list[int]) -> Iterator[list[int]]:
+def bundles(price: int, worths: list[int]) -> list[list[int]]:
     """All counts of animals with these worths that make the price. A worth of 0 is left out."""
     if not worths:
-        yield from [[]] if price == 0 else []
-        return
-    for count in range(price // worths[-1] + 1 if worths[-1] else 1):
-        yield from ([*rest, count] for rest in bundles(price - count * worths[-1], worths[:-1]))
+        return [[]] if price == 0 else []
+    counts = range(price // worths[-1] + 1 if worths[-1] else 1)
+    return [[*rest, n] for n in counts for rest in bundles(price - n * worths[-1], worths[:-1])]
 
 
-class Game:
-    """The rulebook, for one player."""
-
+class Game:  # The rulebook, for one player.
     def __init__(self, rules: dict[str, Any], never_get: list[str], never_give: list[str]) -> None:
         self.rules, self.box = rules, column(rules["stock"] | {"badger": rules["badger"]})
         self.sizes = [int(most) + 1 for most in self.box[:, 0]]
         if math.prod(self.sizes) > 120_000_000:
             sys.exit("Not checked: the stock is past this checker's limit of 120,000,000 herds.")
-        numbers = [n for part in rules.values() if isinstance(part, dict) for n in part.values()]
-        if {*map(type, numbers)} != {int} or min(numbers) < 0 or max(numbers) > 1_000_000:
-            sys.exit("Not checked: the rules have a number that is no count up to a million.")
         self.radix = np.cumprod([1, *self.sizes[:-1]], dtype=np.int32)  # To number the herds.
         never_give = never_give + ([] if rules["spend_dogs"] else ["small_dog", "big_dog"])
         self.exchanges = []  # One animal for others of the same worth, or the other way round.
@@ -147,11 +141,20 @@ def read(path: str) -> tuple[Game, dict[str, Array]]:
             sys.exit("Not checked: the file claims more than the limit of 512 MiB.")
         if (file["format"], file["version"]) != ("superfarmer_math solution", 1):
             sys.exit("Not checked: this checker reads only solutions of format version 1.")
-        rules = tomllib.loads(str(file["rules"]))
-        unknown = [*(set(file) - set(ARRAYS.split())), *(set(rules) - set(RULES.split()))]
-        if unknown := unknown or [f"{k} = {rules[k]}" for k in WORDS if rules[k] not in WORDS[k]]:
-            sys.exit(f"Not checked: this checker does not know the option {', '.join(unknown)}.")
-        return Game(rules, file["never_get"].tolist(), file["never_give"].tolist()), dict(file)
+        rules, arrays = tomllib.loads(str(file["rules"])), dict(file)
+    never = [arrays[name].tolist() for name in ("never_get", "never_give")]
+    # A word that is merely skipped would prove the values for other rules than a reader sees.
+    odd = {*arrays} - {*ARRAYS.split()} | {*rules} - {*WORDS, *NAMES, "fox_leaves"}
+    odd |= {f"{key} = {rules[key]}" for key in WORDS if rules[key] not in WORDS[key]}
+    odd |= {f"{key}: {name}" for key in NAMES for name in rules[key] if name not in NAMES[key]}
+    if odd := odd | {f"never {name}" for name in never[0] + never[1] if name not in PIECES}:
+        sys.exit(f"Not checked: this checker does not know the option {', '.join(sorted(odd))}.")
+    counts = [rules["fox_leaves"], *(rules["stock"][animal] for animal in PIECES[:BADGER])]
+    counts += [*rules["start"].values(), *rules["goal"].values()]
+    sizes = [n for key in ("worth", "blue_die", "orange_die") for n in rules[key].values()]
+    if any(type(n) is not int or not 0 <= n <= 10**6 for n in counts + sizes) or 0 in sizes:
+        sys.exit("Not checked: a number is no count up to a million, or a worth or face is 0.")
+    return Game(rules, *never), arrays
 
 
 def check(game: Game, file: dict[str, Array]) -> None:
