@@ -68,6 +68,13 @@ def test_a_loaded_solution_claims_no_proof_until_it_has_run_one(saved, solved):
     assert repr(loaded) == repr(solved(TINY))
 
 
+def test_a_second_array_cannot_hide_from_the_checker_behind_one_name(saved):
+    with zipfile.ZipFile(saved, "a") as archive:
+        archive.writestr("values", archive.read("values.npy"))
+    with pytest.raises(sf.BadInput, match="two arrays of one name"):
+        sf.load(saved)
+
+
 def test_a_claim_that_is_too_narrow_is_widened_to_what_is_proved(saved):
     loaded = sf.load(rewrite(saved, slack=0.0))
     low, high = loaded.bounds()

@@ -76,6 +76,7 @@ class _Arrays:
     def __init__(self, archive: zipfile.ZipFile, size: int) -> None:
         self._archive, self._size = archive, size
         self.names = {name.removesuffix(".npy") for name in archive.namelist()}
+        self.are_distinct = len(self.names) == len(archive.namelist())
 
     def read(self, name: str, kind: str, *lengths: int) -> NDArray[Any]:
         """An array with this `dtype.kind`: a scalar, or a vector with one of these lengths."""
@@ -112,6 +113,8 @@ def _table(arrays: _Arrays) -> ValueTable:
         raise _damaged(f"there is no format version {version}")
     if unknown := arrays.names - set(_ARRAYS.split()):
         raise _damaged(f"it has the unknown array {quoted(min(unknown))}")
+    if not arrays.are_distinct:  # Or the checker could prove one, and the other be used here.
+        raise _damaged("it has two arrays of one name")
     try:
         rules = Rules(**rules_file.from_bytes(str(arrays.read("rules", "U")).encode()))
     except BadInput as error:
