@@ -103,6 +103,10 @@ def test_the_board_shows_every_herd_and_the_stock(play):
         ["6 królików za 1 owcę"],
         ["6 kaniner for 1 får"],
         ["buy sheep"],
+        ["kup owcę"],
+        ["Køb et får"],
+        ["sprzedam 6 króliczków", "1"],
+        ["5 królików za owcę", "tak"],
         ["buy a sheep for 6 rabbits"],
         ["sell 6 rabbits", "1"],
         ["5 rabits for a shep", "yes"],
@@ -122,6 +126,8 @@ def test_ways_to_say_one_exchange(play, lines):
         ("12 rabbits for 2 sheep", "several for several.* Nearest legal: 6 rabbits for 1 sheep"),
         ("3 pigs for 1 cow", "more than the player holds.* Nearest legal: "),
         ("buy horse", "cannot buy just 1 horse.* Nearest legal: "),
+        ("6 krulikow za małego psa", "Unknown animal.* Nearest legal: 6 rabbits for 1 small dog"),
+        ("køb en lille hund for 6 kanniner", "animal 'kanniner'.* Nearest legal: .*small dog"),
         ("sell", "Name an animal"),
         ("hnit", "Did you mean hint"),
         ("7", "nothing to pick"),
@@ -196,6 +202,46 @@ def test_a_resumed_game_goes_on_as_if_never_stopped(play):
     assert sorted(path.name for path in Path().glob("*.txt")) == [SAVED.name, "whole.txt"]
 
 
+def test_a_game_saved_by_the_first_version_resumes(play):
+    """Its seats, its roll that waits for the joker, and the dice that its seed is yet to throw."""
+    SAVED.write_bytes((Path(__file__).parent / "fixtures" / "played_v1.txt").read_bytes())
+    text = play(f"--resume {SAVED}", "", "", "")
+    assert "Playing: Łucja, Solo (computer)." in text
+    table = saved_by(text)
+    assert dict(table.notes) == {"seats": "Łucja, solo", "seed": "2"}
+    assert [(*move.dice, move.joker) for move in table.record[4:-1]] == [
+        ("wolf", "rabbit", "rabbit"),
+        ("sheep", "rabbit", None),
+        ("rabbit", "rabbit", None),
+    ]
+
+
+def test_typed_notes_are_read_or_refused_but_never_skipped(play, capsys):
+    def typed(*notes):
+        sf.Table(2, QUICK).to_file(SAVED, notes=dict(notes))
+        return f"--resume {SAVED}"
+
+    text = play(typed(("Seats", "Zos\u0301ka, solo"), ("DICE", "Real.")))
+    assert "Real dice.\nPlaying: Zośka, Solo (computer)." in text
+    assert dict(saved_by(text).notes) == {"seats": "Zośka, solo", "dice": "real"}
+    for note in ("dice", "ours"), ("seats", "Ann og solo"):
+        assert main(["play", *typed(note).split()]) == 2
+        assert f"The note on the {note[0]} must" in capsys.readouterr().err
+
+
+def test_undo_passes_over_a_turn_that_was_won_unasked():
+    table = sf.Table(3, RULES["badger"], herds=["nothing", "1 rabbit, 2 pigs, 1 badger", "nothing"])
+    game = Game(table.roll("rabbit", "pig").exchange(None), ["Ann", "Bo", "Cy"], seed=None)
+    assert game.table.places == (1,)
+    game.undo()
+    assert game.table == table
+
+
+def test_the_rules_list_the_house_exchanges(play):
+    Path("house.toml").write_text(QUICK.replace(exchanges=["5 rabbits for 1 pig"]).to_toml())
+    assert "  5 rabbits for 1 pig" in answer_to("rules", play("--rules house.toml", "rules"))
+
+
 def test_no_other_file_is_written_over(play):
     mine = Path("mine.txt")
     for path in SAVED, mine:
@@ -223,13 +269,16 @@ def test_a_game_that_a_person_annotated_is_left_as_it_is(play):
 
 
 def test_real_dice_keep_the_score_of_people_and_programs(play):
-    lines = "", "rabit fox", "cow cow", "Królik i owca", "undo", "roll rabbit, ræv", "sheep sheep"
+    lines = "", "rabit fox", "cow cow", "Królik-owca", "undo", "roll rabbit, ræv", "sheep sheep"
     text = play("--rules quick.toml --seats Ann,never_exchange --real-dice", *lines)
     assert "both faces" in answer_to("", text)[0]
     assert "Did you mean 'rabbit'" in answer_to("rabit fox", text)[0]
     assert "cannot show" in answer_to("cow cow", text)[0]
     assert "Ann rolled rabbit and fox: lost 7 rabbits." in text
     assert saved_by(text).herds == (sf.Herd(0, 1), sf.Herd(7, 2))
+    assert "Ann exchanged 1 sheep for 1 small dog" in play(
+        "--rules quick.toml --seats Ann --real-dice", "sprzedaj owcę", "1"
+    )
     assert "type the dice" in play(f"--resume {SAVED}")
 
 
@@ -292,6 +341,7 @@ def test_an_expert_of_ones_own_plays_hints_and_reviews(play, follows_hints, caps
     assert saved_by(text).is_over
     assert "Expert rolled" in text
     assert "You made no mistakes." in text
+    assert text.endswith(f"superfarmer review {SAVED} --all --expert own.npz\n")
     for wrong, cause in ("--seats Ann", "for 2 players, not 1"), ("--multiples", "other rules"):
         assert main(["play", *options.split(), *wrong.split()]) == 2
         assert cause in capsys.readouterr().err

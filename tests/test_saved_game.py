@@ -121,6 +121,7 @@ def test_as_windows_saves_it(typed, encoding, faces):
         ("pig pig. Now 2 pigs", "Line 3: .* to 6 rabbits, 1 pig, but the line says 2 pigs"),
         ("pig pig. Seat 0 finishes", "Line 3: .* not complete"),
         ("pig pig; joker pig", "Line 3: .* needs the badger"),
+        ("6 rabbits for 1 sheep, pig pig", 'Line 3: .* needs ";" before it'),
         ("joker pig", "Line 3: The joker counts once"),
         ("joker wins", "Line 3: The joker does not complete"),
         ("offers 6 rabbits for 1 sheep to seat 1", "Line 3: Write an offer as"),

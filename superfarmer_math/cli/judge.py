@@ -10,11 +10,16 @@ from superfarmer_math.cli import cache
 
 
 class Judge(NamedTuple):
-    """The solo solution and any expert. `note` says why a shared table has no expert."""
+    """The solo solution and any expert.
+
+    note    : why a shared table has no expert
+    weights : the expert's file, if it is the user's own
+    """
 
     solution: sf.Solution
     expert: sf.table.Expert | None = None
     note: str | None = None
+    weights: str | None = None
 
 
 def judge_for(rules: sf.Rules, players: int, options: Namespace) -> Judge:
@@ -23,7 +28,8 @@ def judge_for(rules: sf.Rules, players: int, options: Namespace) -> Judge:
         _check_weights(options.expert, rules, players)
     solution = cache.solver(options)(rules)
     if options.expert is not None:
-        return Judge(solution, sf.table.Expert.load(options.expert, solution=solution))
+        expert = sf.table.Expert.load(options.expert, solution=solution)
+        return Judge(solution, expert, weights=options.expert)
     if players == 1:
         return Judge(solution)
     if sf.table.Expert.ships_for(rules, players):

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import threading
+import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 
 _STYLES = {"bold": 1, "faint": 2, "red": 31, "green": 32, "yellow": 33}
@@ -50,7 +51,7 @@ class Screen:
         line = input(f"{prompt} > ").strip("\ufeff")
         if not self._typed:
             self.say(line)  # No terminal has echoed it.
-        return line.strip()
+        return unicodedata.normalize("NFC", line.strip())
 
 
 def styled(text: str, style: str | None) -> str:

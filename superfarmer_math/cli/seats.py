@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import superfarmer_math as sf
@@ -13,7 +14,8 @@ _LONGEST_NAME = 20
 
 def read_seats(words: Sequence[str]) -> list[str]:
     """A person's name or a program's for each seat, from words that commas may also part."""
-    seats = [seat.strip() for word in words for seat in word.split(",") if seat.strip()]
+    text = unicodedata.normalize("NFC", ",".join(words))  # Or "ś" may be a letter and a mark.
+    seats = [seat.strip() for seat in text.split(",") if seat.strip()]
     for seat in seats:
         if len(seat) > _LONGEST_NAME or not re.fullmatch(r"\w[\w '.-]*", seat):
             raise sf.BadInput(
@@ -27,9 +29,14 @@ def read_seats(words: Sequence[str]) -> list[str]:
     return seats
 
 
+def notes_of(table: sf.Table) -> dict[str, str]:
+    """A saved game's notes, under names in lower case."""
+    return {name.lower(): text for name, text in table.notes.items()}
+
+
 def seats_of(table: sf.Table) -> list[str]:
     """The seats of a saved game. Where it does not name each, all are people."""
-    seats = read_seats([table.notes.get("seats", "")])
+    seats = read_seats([notes_of(table).get("seats", "")])
     return (
         seats if len(seats) == len(table.herds) else [f"Seat {n}" for n in range(len(table.herds))]
     )

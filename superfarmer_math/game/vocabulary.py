@@ -15,8 +15,8 @@ WORDS: dict[str, tuple[str, str, str]] = {
     # Animals and faces.
     "rabbit": (
         "rabbit | rabbits",
-        "królik królika królikowi królikiem króliku | króliki królików królikom królikami "
-        "królikach",
+        "królik królika królikowi królikiem króliku króliczek króliczka | króliki królików "
+        "królikom królikami królikach króliczki króliczków",
         "kanin kaninen | kaniner kaninerne",
     ),
     "sheep": (
@@ -32,12 +32,12 @@ WORDS: dict[str, tuple[str, str, str]] = {
     ),
     "cow": (
         "cow | cows",
-        "krowa krowie krowę krową | krowy krów krowom krowami krowach",
+        "krowa krowie krowę krową krówka krówkę | krowy krów krowom krowami krowach krówki krówek",
         "ko koen | køer køerne",
     ),
     "horse": (
         "horse | horses",
-        "koń konia koniowi koniem koniu | konie koni koniom końmi koniach",
+        "koń konia koniowi koniem koniu konik konika | konie koni koniom końmi koniach koniki",
         "hest hesten | heste hestene",
     ),
     "dog": (
@@ -64,10 +64,11 @@ WORDS: dict[str, tuple[str, str, str]] = {
     "for": ("to into with", "za na", "til mod med"),
     "give": (
         "trade swap exchange sell pay",
-        "daj daję oddaj oddaję wymień wymieniam zamień zamieniam sprzedaj sprzedaję",
+        "daj daję oddaj oddaję wymień wymieniam zamień zamieniam sprzedaj sprzedaję dam "
+        "oddam wymienię zamienię sprzedam",
         "giv giver byt bytter veksl veksler sælg sælger",
     ),
-    "buy": ("get take", "kup kupuję weź biorę", "køb køber tag tager"),
+    "buy": ("get take", "kup kupuję kupię weź biorę wezmę", "køb køber tag tager"),
     "the": ("my", "", "den det min mit mine"),
     "nothing": ("empty none", "nic", "intet ingenting"),
     # Counts.

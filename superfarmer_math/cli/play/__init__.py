@@ -44,7 +44,7 @@ def play(options: Namespace) -> None:
                 screen.say(f"{judge.note}\nThe best solo play takes its place.", "yellow")
             dialogue.run()
     finally:
-        saved = views.saved(file.save(game.table, game.notes()), game.table.is_over)
+        saved = views.saved(file.save(game.table, game.notes()), judge, game.table.is_over)
         try:
             screen.say(f"\n{saved}")
         except OSError:

@@ -97,7 +97,7 @@ class Dialogue:
             self._roll(line)
         elif near := nearest(said, [*self._commands, "roll"], 0.7):
             raise sf.BadInput(f"Did you mean {near}?")
-        elif verb not in ("buy", "sell") and game.seed is None and reading.looks_like_faces(line):
+        elif game.seed is None and reading.looks_like_faces(line):
             self._roll(line)  # To be told what is wrong with them.
         elif game.table.seat not in game.people:
             raise sf.BadInput(f"{game.name} is to roll. {views.how_to_roll(game)}.")
@@ -205,7 +205,7 @@ class Dialogue:
             path = self._file.save_as(Path(os.path.expanduser(name.strip("\"'"))), table, notes)
         else:
             path = self._file.save(table, notes)
-        self._say(views.saved(path, is_over=False))
+        self._say(views.saved(path, self._judge, is_over=False))
 
     def _quit(self) -> None:
         raise EOFError

@@ -8,8 +8,9 @@ import secrets
 from collections.abc import Sequence
 
 import superfarmer_math as sf
+from superfarmer_math.cli.names import meant
 from superfarmer_math.cli.play.reading import words_of
-from superfarmer_math.cli.seats import names_of, people_in, seats_of
+from superfarmer_math.cli.seats import names_of, notes_of, people_in, read_seats, seats_of
 
 Faces = tuple[str, str]
 
@@ -32,13 +33,21 @@ class Game:
     @classmethod
     def resumed(cls, table: sf.Table, seats: Sequence[str] | None, real_dice: bool) -> Game:
         """A saved game, with other seats or real dice if asked. A missing seed is drawn."""
-        notes, seed = table.notes, table.notes.get("seed", str(new_seed()))
+        notes = notes_of(table)
+        seed, dice = notes.get("seed", str(new_seed())), notes.get("dice")
         if not re.fullmatch("[0-9]{1,40}", seed):
             raise sf.BadInput(f"The game's seed must be a whole number, not {seed[:60]!r}.")
-        real_dice = real_dice or notes.get("dice") == "real"
+        if dice is not None and not meant(dice, ["real"]):
+            raise sf.BadInput(f'The note on the dice must be "real" or absent, not {dice[:60]!r}.')
+        if not seats and "seats" in notes and len(read_seats([notes["seats"]])) != len(table.herds):
+            raise sf.BadInput(
+                f"The note on the seats must name {len(table.herds)}, parted by commas. "
+                "Correct it, or give --seats."
+            )
+        real_dice = real_dice or dice is not None
         game = cls(table, seats or seats_of(table), None if real_dice else int(seed))
         if "rolled" in notes:
-            game.faces = game.read_faces(notes["rolled"].split())
+            game.faces = game.read_faces(words_of(notes["rolled"]))
         return game
 
     def notes(self) -> dict[str, str]:
@@ -47,7 +56,7 @@ class Game:
         notes = {"seats": ", ".join(self.seats)}
         notes |= {"dice": "real"} if self.seed is None else {"seed": str(self.seed)}
         notes |= {"rolled": " ".join(self.faces)} if self.faces else {}
-        return notes | {key: text for key, text in self.table.notes.items() if key not in ours}
+        return notes | {k: text for k, text in self.table.notes.items() if k.lower() not in ours}
 
     @property
     def name(self) -> str:
@@ -74,7 +83,7 @@ class Game:
     def read_faces(self, words: Sequence[str]) -> Faces:
         """Two faces that these dice can show, under their English names."""
         if len(words) != 2:
-            raise sf.BadInput('Type both faces, such as "rabbit fox".')
+            raise sf.BadInput('Type both faces, such as "rabbit fox", or type help.')
         alone = sf.Table(1, self.table.rules.replace(start="nothing"))
         faces = alone.roll(*words).record[0].dice
         assert faces  # An empty herd cannot win before its roll.
@@ -105,13 +114,17 @@ class Game:
         table, record = self.table, self.table.record
         begun = table.has_exchanged or table.refused or self.faces
         if not (begun and table.seat in self.people):
-            typed = [
-                n for n, move in enumerate(record) if self.seed is None or move.seat in self.people
-            ]
+            typed = [number for number, move in enumerate(record) if self._was_typed(move)]
             if not typed:
                 raise sf.BadInput("There is nothing to undo.")
             record = record[: typed[-1]]
         self.table, self.faces = table.opening.replay(record), None
+
+    def _was_typed(self, move: sf.table.Move) -> bool:
+        """A turn that was won unasked would only play itself again."""
+        if move.seat in self.people:
+            return bool(move.dice or move.exchange)
+        return self.seed is None and bool(move.dice)
 
 
 def new_seed() -> int:

@@ -9,13 +9,14 @@ from collections.abc import Sequence
 
 import superfarmer_math as sf
 
-YES = "yes", "y"
-NO = "no", "n", "none"
+YES = "yes", "y", "tak", "ja"
+NO = "no", "n", "none", "nie", "nej"
 
 _FILLERS = {"and", "i", "og", "a", "an"}
 _SYNONYMS = {"?": "help", "h": "hint", "l": "list", "r": "roll", "u": "undo", "q": "quit"}
 _SYNONYMS |= {"exit": "quit", "herds": "board", "stock": "board", "history": "story"}
 _SYNONYMS |= dict.fromkeys(["pass", "skip", "no exchange"], "roll")
+_SYNONYMS |= dict.fromkeys(["pomoc", "hjælp"], "help")
 
 
 def command_in(line: str) -> str:
@@ -32,21 +33,32 @@ def first_word(line: str) -> tuple[str, str]:
 
 def words_of(line: str) -> list[str]:
     """The words of a line, without those that only join them."""
-    return [word for word in re.split(r"[\s,;+&/]+", line) if word and word.lower() not in _FILLERS]
+    words = re.split(r"(?:[\s,;+&/]|-(?![>\d]))+", line)
+    return [word for word in words if word and word.lower() not in _FILLERS]
 
 
 def looks_like_faces(line: str) -> bool:
     words = words_of(line)
-    return len(words) <= 2 and all(map(str.isalpha, words))
+    return len(words) <= 2 and all(map(str.isalpha, words)) and not _trading_verb(line)
+
+
+def _trading_verb(line: str) -> str | None:
+    """Whether a line begins with a word for "buy" or for "sell", in any language."""
+    pig = sf.Herd(pig=1)
+    with contextlib.suppress(sf.BadInput):  # The library knows the words, and shows their sense.
+        sample = sf.Exchange.parse(f"{first_word(line)[0]}: 1 pig for 2 sheep")
+        return {sample.get: "buy", sample.give: "sell"}.get(pig)
+    return None
 
 
 def exchanges_in(line: str, legal: Sequence[sf.Exchange]) -> list[sf.Exchange]:
     """The exchange that a line states, or the legal ones that fit one such as "buy a pig"."""
-    verb, rest = first_word(line)
+    verb, rest = _trading_verb(line), first_word(line)[1]
     try:
         return [sf.Exchange.parse(line)]
-    except sf.BadInput:
-        if verb not in ("buy", "sell") or " for " in rest:
+    except sf.BadInput as error:
+        lacks_a_side = "Write an exchange as" in str(error)
+        if not (verb and lacks_a_side):
             raise
     wanted = animals_in(rest)
     if fitting := [each for each in legal if (each.get if verb == "buy" else each.give) == wanted]:
@@ -72,7 +84,8 @@ def nearest_exchange(line: str, legal: Sequence[sf.Exchange]) -> sf.Exchange | N
         line = str(sf.Exchange.parse(line))  # In English, and in the order of the others.
     spelt = [_stems(str(exchange)) for exchange in legal]
     known = sorted({stem for stems in spelt for stem in stems if not stem.isdigit()})
-    typed = [(difflib.get_close_matches(stem, known, 1) or [stem])[0] for stem in _stems(line)[:30]]
+    stems = _stems(_in_english(words_of(line[:200])[:30]))
+    typed = [(difflib.get_close_matches(stem, known, 1) or [stem])[0] for stem in stems]
     matcher = difflib.SequenceMatcher(b=typed)
 
     def likeness(place: int) -> tuple[float, float]:
@@ -83,6 +96,16 @@ def nearest_exchange(line: str, legal: Sequence[sf.Exchange]) -> sf.Exchange | N
         return weights[0] / (weights[1] + weights[2]), -place
 
     return legal[max(range(len(legal)), key=likeness)] if legal else None
+
+
+def _in_english(words: Sequence[str]) -> str:
+    """The words of a line that cannot be read as a whole, with each animal's name translated."""
+    for length in (2, 1) if words else ():  # A dog's name has two words.
+        with contextlib.suppress(sf.BadInput):
+            animal = sf.Herd.parse(f"1 {' '.join(words[:length])}")
+            if sum(animal.counts) == 1:
+                return f"{str(animal).removeprefix('1 ')} {_in_english(words[length:])}"
+    return f"{words[0]} {_in_english(words[1:])}" if words else ""
 
 
 def _stems(text: str) -> list[str]:

@@ -9,9 +9,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import superfarmer_math as sf
+from superfarmer_math.cli.judge import Judge
 from superfarmer_math.cli.play.game import Game
 from superfarmer_math.cli.screen import columns, styled
 from superfarmer_math.cli.seats import program_in, with_names
+
+_RATES_SHOWN = 30
 
 _HELP = {
     "6 rabbits for 1 sheep": "exchange with the stock, once a turn",
@@ -84,9 +87,11 @@ def story(game: Game) -> str:
     return with_names(game.table.story(), game.names) or "No turn has been played yet."
 
 
-def saved(path: Path, is_over: bool) -> str:
-    word = subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
-    command = f"review {word} --all" if is_over else f"play --resume {word}"
+def saved(path: Path, judge: Judge, is_over: bool) -> str:
+    """Where the game is, and the command that takes it up again with the same judge."""
+    words = ["review", str(path), "--all"] if is_over else ["play", "--resume", str(path)]
+    words += ["--expert", judge.weights] if judge.weights else []
+    command = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
     purpose = "For every turn" if is_over else "To go on"
     return f"The game is saved in {path}\n{purpose}: superfarmer {command}"
 
@@ -138,12 +143,13 @@ def rules_text(rules: sf.Rules) -> str:
     trading = {
         "rulebook": "one animal for several, or several for one, of equal worth",
         "one_kind": "one animal for animals of one other kind, or back, of equal worth",
-        "printed": "only at the six rates printed on the board, either way",
+        "printed": "only at the rates printed on the board",
     }.get(str(rules.exchanges), "only what the house list allows")
     spared = ", ".join(map(_spoken, rules.wolf_spares))
     lines = [
         f"Goal: {_listed(rules.goal)}.",
         f"Exchange: {trading}{'; also any multiple of that' * rules.multiples}.",
+        *_rates(rules),
         f"Blue die: {faces(dict(rules.blue_die))}.",
         f"Orange die: {faces(dict(rules.orange_die))}.",
         "Breeding: for each species rolled, you gain one animal for each pair in your herd",
@@ -163,6 +169,15 @@ def rules_text(rules: sf.Rules) -> str:
         if (value := getattr(rules, option)) != getattr(usual, option):
             lines.append(f"House rule: {option} = {str(value).lower()}.")
     return "\n".join(lines)
+
+
+def _rates(rules: sf.Rules) -> list[str]:
+    """The exchanges that exist, where the worths on the board do not tell them."""
+    if rules.exchanges in ("rulebook", "one_kind"):
+        return []
+    rates = sf.Model(rules.replace(multiples=False)).actions[1:]
+    more = [f"... and {len(rates) - _RATES_SHOWN:,} more"] * (len(rates) > _RATES_SHOWN)
+    return [f"  {rate}" for rate in [*rates[:_RATES_SHOWN], *more] or ["(none)"]]
 
 
 def _listed(herd: sf.Herd) -> str:

@@ -116,7 +116,12 @@ def _after_step(table: Table, kind: str, parts: tuple[str, ...], joker: str | No
         if len(faces := _faces(parts[0])) != 2:
             raise BadInput(f"A roll shows two faces, not {quoted(parts[0].strip())}. {_HOW}")
         return table.roll(*faces, joker=joker)
-    exchange = Exchange.parse(parts[0])
+    try:
+        exchange = Exchange.parse(parts[0])
+    except BadInput as error:
+        if "," not in parts[0]:
+            raise
+        raise BadInput(f'{error} A roll after an exchange needs ";" before it.') from None
     if kind == "exchange":
         return table.exchange(exchange)
     return table.offer(Offer(exchange, int(parts[1])), accepted="refuse" not in parts[2:])
