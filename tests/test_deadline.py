@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import superfarmer_math as sf
+from superfarmer_math.model.herds import as_array
 from superfarmer_math.solver.bellman import backward_induction
 from tests.games import NO_HORSE, SMALL, SMALL_BADGER
 from tests.naive import naive_chances
@@ -71,6 +72,14 @@ def test_a_tiny_chance_is_not_taken_for_none():
     assert "No choice" not in choices.caption
     assert deadline.chance(within=12) == 0
     assert pickle.loads(pickle.dumps(deadline)).chance("3 cows") == deadline.chance("3 cows")
+
+
+def test_many_herds_are_each_answered_by_the_table_that_is_precise_for_them():
+    deadline = sf.solve_deadline(cows(400), 13)
+    herds = [sf.Herd(cow=399, horse=1), sf.Herd(horse=1), sf.Herd(), sf.Herd(cow=300)]
+    best = deadline._induction.best_exchanges(as_array(*herds), 13)
+    assert best == [deadline.advise(herd)[0].exchange for herd in herds]
+    assert str(best[1]) == "1 horse for 2 cows"
 
 
 def test_a_tiny_chance_in_a_race_is_not_taken_for_none():

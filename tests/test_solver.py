@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from superfarmer_math.model import limits
-from superfarmer_math.solver.bellman import backward_induction, policy_iteration
+from superfarmer_math.solver.bellman import backward_induction, policy_evaluation, policy_iteration
 from superfarmer_math.solver.solution import values_of
 from tests.games import NO_DOUBLES, NO_HORSE, SMALL, SMALL_BADGER
 from tests.naive import all_herds, naive_values
@@ -122,7 +122,11 @@ def test_a_restricted_play_keeps_its_resolution_and_pays_for_it(solved):
 
 @pytest.mark.parametrize(
     ("rules", "cause"),
-    [(NO_HORSE, "needs 1 horse, and the stock has 0"), (NO_DOUBLES, "never start a herd")],
+    [
+        (NO_HORSE, "needs 1 horse, and the stock has 0"),
+        (NO_DOUBLES, "never start a herd"),
+        (SMALL.replace(exchanges=["6 rabbits for 1 sheep"]), "only the listed exchanges"),
+    ],
 )
 def test_an_uncertain_win_is_infinite_and_says_why(rules, cause):
     best = sf.solve(rules)
@@ -161,6 +165,28 @@ def test_extra_rounds_for_the_poorest_herds_change_no_value(rules):
         best = sf.solve(rules)
     for herd, expected in naive_values(rules).items():
         assert best.expected_turns(herd) == pytest.approx(expected, rel=1e-9)
+
+
+@pytest.mark.parametrize("exchanges", ["rulebook", "printed"])
+def test_sweeps_and_the_general_solver_value_a_play_alike(monkeypatch, exchanges):
+    rules = SMALL.replace(exchanges=exchanges)
+    with monkeypatch.context() as patch:
+        patch.setattr(policy_evaluation, "_SWEEP_FROM", 0)
+        patch.delattr(policy_evaluation, "solve_transient")
+        swept = values_of(sf.solve(rules)).values
+    monkeypatch.setattr(policy_evaluation, "_REFINEMENTS", 0)  # The sweeps give up at once.
+    assert values_of(sf.solve(rules)).values == pytest.approx(swept, rel=1e-11)
+
+
+def test_a_list_that_makes_a_profit_is_played_to_the_full():
+    exchanges = ["2 rabbits for 2 sheep, 1 pig", "1 sheep, 1 pig for 3 rabbits"]
+    rules = sf.Rules(stock=sf.Herd(6, 4, 3), goal=sf.Herd(5, 3, 2), exchanges=exchanges)
+    for game in rules, rules.replace(multiples=True):
+        best = sf.solve(game)
+        for herd, expected in naive_values(game).items():
+            assert best.expected_turns(herd) == pytest.approx(expected, rel=1e-9)
+        low, high = best.bounds()
+        assert low < best.exact() < high
 
 
 def test_failing_to_converge_raises(monkeypatch):

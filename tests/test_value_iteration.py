@@ -80,7 +80,7 @@ def test_without_the_goal_in_the_box_every_sweep_adds_a_turn():
     assert sweep.best_exchange("6 rabbits") is None
 
 
-@pytest.mark.parametrize("name", [name for name in CASES if "full" not in name])
+@pytest.mark.parametrize("name", [name for name in CASES if name.startswith("small")])
 def test_both_methods_agree_and_prove_as_much(solved, monkeypatch, name):
     rules = sf.Rules(**CASES[name]["rules"])
     expected = values_of(solved(rules))

@@ -180,7 +180,7 @@ def choose(
 
 @inlined
 def _lower(
-    least: Floats, where: Integers, row: int, rolling: Floats, stretch: tuple[int, int, int, int]
+    least: Floats, where: Integers, row: int, rolling: Floats, stretch: tuple[np.int64, ...]
 ) -> bool:
     """least[row, r] = min(least[row, r], rolling[min(shifted + r, full)]): one choice on one row.
 
@@ -198,7 +198,7 @@ def _lower(
         gains += rolling[at(full)] < least[row, at(cut) + offset]
     if gains:
         for offset in range(at(stop - low)):
-            rabbits, cell = at(low) + offset, min(shifted + low + np.int64(offset), full)
+            rabbits, cell = at(low) + offset, np.minimum(shifted + low + np.int64(offset), full)
             if rolling[at(cell)] < least[row, rabbits]:
                 least[row, rabbits], where[row, rabbits] = rolling[at(cell)], cell
     return gains > 0

@@ -19,8 +19,6 @@ MAX_TURNS = 10_000
 """A game of n turns takes up to about 30 n sweeps."""
 
 _WHOLE_SWEEPS, _MOST_PARTIAL_SWEEPS = 6, 400
-_PARTIAL_GAIN = 1e-5
-"""Partial sweeps stop when their change is this share of the last whole sweep's."""
 
 
 def best_values(bellman: Bellman) -> tuple[Floats, float]:
@@ -45,7 +43,9 @@ def best_values(bellman: Bellman) -> tuple[Floats, float]:
         values = stepped
         if number % _WHOLE_SWEEPS == 0:
             recurring = evaluation.recurring(herds, values)
-            _sweep_alone(bellman, recurring, values, max(_PARTIAL_GAIN * change, enough / 8))
+            # While the change is large the play is still wrong, so precision would be wasted.
+            share = np.clip(change / 10, 1e-5, 0.1)
+            _sweep_alone(bellman, recurring, values, max(share * change, enough / 8))
 
 
 def _sweep_alone(bellman: Bellman, herds: Integers, values: Floats, enough: float) -> None:
