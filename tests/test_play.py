@@ -128,6 +128,8 @@ def test_ways_to_say_one_exchange(play, lines):
         ("buy horse", "cannot buy just 1 horse.* Nearest legal: "),
         ("6 krulikow za małego psa", "Unknown animal.* Nearest legal: 6 rabbits for 1 small dog"),
         ("køb en lille hund for 6 kanniner", "animal 'kanniner'.* Nearest legal: .*small dog"),
+        ("sell rabbits", "cannot sell just 1 rabbit.* Nearest legal: 6 rabbits for "),
+        ("buy rabbits", "cannot buy just 1 rabbit.* Nearest legal: 1 sheep for 6 rabbits"),
         ("sell", "Name an animal"),
         ("hnit", "Did you mean hint"),
         ("7", "nothing to pick"),

@@ -82,6 +82,8 @@ def nearest_exchange(line: str, legal: Sequence[sf.Exchange]) -> sf.Exchange | N
     """The legal exchange whose words are most like the line's. A tie goes to the simplest."""
     with contextlib.suppress(sf.BadInput):
         line = str(sf.Exchange.parse(line))  # In English, and in the order of the others.
+    if verb := _trading_verb(line):  # So that the animals named stand on the side that is meant.
+        line = {"buy": "for {}", "sell": "{} for"}[verb].format(first_word(line)[1])
     spelt = [_stems(str(exchange)) for exchange in legal]
     known = sorted({stem for stems in spelt for stem in stems if not stem.isdigit()})
     stems = _stems(_in_english(words_of(line[:200])[:30]))
