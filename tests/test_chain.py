@@ -1,3 +1,4 @@
+import hashlib
 import math
 import pickle
 
@@ -141,3 +142,12 @@ def test_herds_with_the_same_future_share_an_unknown():
     assert crowded.turns().exact_var() == alone.turns().exact_var()
     low, high = crowded.bounds()
     assert low <= crowded.exact() <= high
+
+
+def test_the_order_of_the_states_is_that_of_the_first_release():
+    """Users keep matrices by it. The digest was recorded from 2ea4c2d."""
+    states = evaluate(never_exchange, Rules(stock=Herd(60, 24, 20, 1, 1))).chain().states
+    assert states[:4] == (Herd(), Herd(pig=1), Herd(sheep=1), Herd(rabbit=1))
+    assert (
+        hashlib.md5(repr([herd.counts for herd in states]).encode()).hexdigest()[:8] == "1b0c5cf4"
+    )

@@ -132,14 +132,16 @@ class Absorbing:
         # A strongly connected class is closed if no move leaves it, and none wins.
         classes, is_open = self.classes, np.zeros(self.size, bool)
 
-        def mark_open(rows: slice) -> None:
-            moves = self.moves[rows]
-            sources = np.repeat(classes[rows], np.diff(moves.indptr))
+        def mark_open(nodes: Integers, part: slice) -> None:
+            moves = self.moves[nodes[part]]
+            sources = np.repeat(classes[nodes[part]], np.diff(moves.indptr))
             is_open[sources[sources != classes.take(moves.indices)]] = True
 
-        _in_parts(mark_open, self.size)
-        is_open[self.classes[self.wins > 0]] = True
-        return ~is_open[self.classes]
+        is_open[classes[self.wins > 0]] = True
+        for stride in (64, 1):  # A few nodes settle most large classes.
+            nodes = np.flatnonzero(~is_open[classes])[::stride]
+            _in_parts(functools.partial(mark_open, nodes), len(nodes))
+        return ~is_open[classes]
 
     @functools.cached_property
     def classes(self) -> Indices:

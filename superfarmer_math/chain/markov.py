@@ -93,7 +93,7 @@ class MarkovChain:
 
     @functools.cached_property
     def states(self) -> tuple[Herd, ...]:
-        """The herds between turns, the start first, in the order of the matrices' rows."""
+        """The herds between turns, in the order of the matrices' rows: breadth first."""
         return _States(as_herds(self._space.herds))
 
     @property

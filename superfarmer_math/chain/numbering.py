@@ -1,4 +1,8 @@
-"""Gives herds the numbers 0, 1, 2, ... as a search meets them."""
+"""Gives herds the numbers 0, 1, 2, ... as a search meets them.
+
+Herds that are met together are numbered in order of their counts, rabbits first. Users see that
+order in `MarkovChain.states`, and every release keeps it.
+"""
 
 import math
 
@@ -36,7 +40,7 @@ class Numbering:
         return new
 
     def _add(self, herds: Herds) -> None:
-        self._new.append(herds.astype(np.int32))
+        self._new.append(herds.astype(np.int32, copy=False))
         self.count += len(herds)
 
 
@@ -63,23 +67,33 @@ class RowNumbering(Numbering):
         numbers = self._cells.take(self._start_of.take(rows) + rabbits)
         if len(unmet := np.flatnonzero(numbers < 0)):
             rows, rabbits = rows.take(unmet), rabbits.take(unmet)
-            codes = np.sort(rows * self._width + rabbits)
-            new_rows, new_rabbits = np.divmod(codes[np.diff(codes, prepend=-1) > 0], self._width)
-            rows_met, which = np.unique(new_rows, return_inverse=True)
-            self._make_room(rows_met[self._start_of[rows_met] == 0])
-            cells = self._start_of[new_rows] + new_rabbits
-            self._cells[cells] = self.count + np.arange(len(cells))
-            herds = (rows_met[:, None] // self._strides % self._sizes).take(which, axis=0)
-            herds[:, RABBIT] = new_rabbits
-            self._add(herds)
+            self._meet(rows, rabbits)
             numbers.put(unmet, self._cells.take(self._start_of.take(rows) + rabbits))
         return numbers
 
+    def _meet(self, rows: Integers, rabbits: Herds) -> None:
+        """Numbers (n,) herds that are new, and may repeat."""
+        codes = np.sort(rows * self._width + rabbits)
+        rows, rabbits = np.divmod(codes[np.diff(codes, prepend=-1) > 0], self._width)
+        begins = np.diff(rows, prepend=-1) > 0
+        rows, which = rows[begins], begins.cumsum() - 1
+        self._make_room(rows[self._start_of[rows] == 0])
+        counts = (rows[:, None] // self._strides % self._sizes).astype(np.int32)
+        ranks = np.lexsort(counts.T[:RABBIT:-1]).argsort()
+        order = np.argsort(rabbits * len(rows) + ranks[which])
+        which, rabbits = which[order], rabbits[order]
+        self._cells[self._start_of[rows][which] + rabbits] = self.count + np.arange(len(which))
+        herds = counts.take(which, axis=0)
+        herds[:, RABBIT] = rabbits
+        self._add(herds)
+
     def _make_room(self, rows: Integers) -> None:
         self._start_of[rows] = self._used + self._width * np.arange(len(rows))
-        self._used += self._width * len(rows)
-        if self._used > len(self._cells):
-            self._cells = np.concatenate([self._cells, np.full(self._used, -1, np.int32)])
+        first, self._used = self._used, self._used + self._width * len(rows)
+        if self._used > len(self._cells):  # Room that is not yet written to costs nothing.
+            old, self._cells = self._cells, np.empty(4 * self._used, np.int32)
+            self._cells[:first] = old[:first]
+        self._cells[first : self._used] = -1
 
 
 def numbering(first: int, sizes: Integers) -> Numbering:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -17,7 +17,7 @@ from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.words import ANIMALS, BADGER
 from superfarmer_math.model.answers import Choices, after_answers
 from superfarmer_math.model.array_checks import most_held
-from superfarmer_math.model.herds import CHUNK, Herds, as_array, as_herds, wins, with_jokers_filled
+from superfarmer_math.model.herds import Herds, as_array, as_herds, wins, with_jokers_filled
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.model.steps import landings
 from superfarmer_math.support import progress
@@ -28,7 +28,7 @@ MAX_HERDS = 2_000_000
 """Enough for never exchanging in any preset. A herd takes up to a kilobyte."""
 
 _CHOICES_PER_HERD = 3
-_ASKED_AT_ONCE = 32_768
+_ASKED_AT_ONCE, _ROLLED_AT_ONCE = 32_768, 4_096
 
 ExchangesOf = Callable[[Sequence[Herd]], Sequence[Exchange | None]]
 JokerOf = Callable[[Herd, Dice], str | None]
@@ -104,10 +104,11 @@ class _Search:
             levels.append((herds, np.full(len(herds), turn, np.int32)))
             if counting := turn < self.play.steady_from:
                 self.states = numbering(self.states.count, self.state_sizes)
-            for at, some in _chunks(herds, _ASKED_AT_ONCE):
-                made.append(self._exchange(some, first + at, turn))
-                self._refuse_many()
-            for _, some in _chunks(self.rollers.take_new(), CHUNK):
+            made.append(self._exchange(herds, first, turn))
+            self._refuse_many()
+            # The order of the states depends on this split, and on its size.
+            rollers = self.rollers.take_new()
+            for some in np.array_split(rollers, len(rollers) // _ROLLED_AT_ONCE + 1):
                 rolls.append(self._roll(some, turn))
                 self._refuse_many()
             if counting:
@@ -130,6 +131,20 @@ class _Search:
 
     def _exchange(self, herds: Herds, first: int, turn: int) -> tuple[Any, ...]:
         """The first half of a turn: the states' `choices`, then `roller_of` and `finish_of`."""
+        rules, starts = self.rules, range(0, len(herds), _ASKED_AT_ONCE)
+        asked = [self._ask(herds[at : at + _ASKED_AT_ONCE], first + at, turn) for at in starts]
+        *columns, traded = asked[0] if len(asked) == 1 else _joined(asked)
+        choices = Choices(*columns)
+        finishing = wins(rules, traded)
+        winners = with_jokers_filled(rules, traded[finishing], traded[finishing, BADGER] > 0)
+        traded[:, BADGER] *= 1 + choices.part
+        roller_of, finish_of = np.full((2, len(traded)), NONE, np.int32)
+        roller_of[~finishing] = self.rollers.number(traded.compress(~finishing, 0))
+        finish_of[finishing] = self.states.number(winners)
+        return *choices, roller_of, finish_of
+
+    def _ask(self, herds: Herds, first: int, turn: int) -> tuple[Any, ...]:
+        """The `choices` of the states from number `first` on, then the herd that each leaves."""
         rules, over = self.rules, wins(self.rules, herds)
         asked = np.flatnonzero(~over)
         choices = (
@@ -142,14 +157,7 @@ class _Search:
         self.choice_count += len(choices.owner)
         self._refuse_many()
         traded = after_answers(rules, herds.take(choices.owner, 0), choices.exchange)
-
-        finishing = wins(rules, traded)
-        winners = with_jokers_filled(rules, traded[finishing], traded[finishing, BADGER] > 0)
-        traded[:, BADGER] *= 1 + choices.part
-        roller_of, finish_of = np.full((2, len(traded)), NONE, np.int32)
-        roller_of[~finishing] = self.rollers.number(traded.compress(~finishing, 0))
-        finish_of[finishing] = self.states.number(winners)
-        return *choices._replace(owner=first + choices.owner), roller_of, finish_of
+        return *choices._replace(owner=first + choices.owner), traded
 
     def _roll(self, rollers: Herds, turn: int) -> tuple[Herds, Indices, Any]:
         """The second half: the rollers, and by roller and outcome the next state and the case."""
@@ -208,11 +216,6 @@ class _Search:
                 f"The strategy's herds draw among more than {most:,} choices in all, the limit "
                 f"for its chain. Draw among fewer exchanges. {remedy}"
             )
-
-
-def _chunks(herds: Herds, size: int) -> Iterator[tuple[int, Herds]]:
-    """Parts of `herds`, each with its first place. No herds make one empty part."""
-    return ((at, herds[at : at + size]) for at in range(0, max(len(herds), 1), size))
 
 
 def _joined(pieces: list[tuple[Any, ...]]) -> list[Any]:
