@@ -286,3 +286,15 @@ def test_the_course_marks_the_costliest_mistake(best, ax):
         worst.turn,
         f"{worst.mistake:.2f}",
     )
+
+
+def test_plots_of_a_strategy_that_counts_turns(ax):
+    rules = sf.Rules(stock="1 rabbit", goal="1 rabbit")
+    deadline = sf.solve_deadline(rules, 1)
+    texts = [text.get_text() for text in sf.plots.chain_graph(sf.evaluate(deadline)).texts]
+    assert texts[:2] == ["turn 1:\nnothing", "turn 2 on:\nnothing\n(stays: 0.75)"]
+    assert "mean 4.0" in sf.plots.lengths(deadline, ax=ax).get_legend().get_texts()[0].get_text()
+    for strategy in deadline, sf.evaluate(deadline):
+        with pytest.raises(sf.BadInput, match="a map shows one turn"):
+            sf.plots.exchange_map(strategy, ax=ax)
+    pyplot.close("all")

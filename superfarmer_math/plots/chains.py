@@ -55,12 +55,13 @@ def mean_herds(
         if counts.any():
             lines += ax.plot(counts, color=colour, ls=dashes, lw=2.2)
             labels.append(spoken(animal, 2))
-    if means.max() > 5:  # Or the rabbits would press every other animal against the axis.
-        ax.set_yscale("symlog", linthresh=1, linscale=1.5)
+    if squeezed := means.max() > 5:  # Or the rabbits would press the others against the axis.
+        ax.set_yscale("asinh", linear_width=0.5)  # Unlike symlog, it puts no kink in a curve.
+        ax.set_yticks([], minor=True)
         ticks = (step * 10**power for power in range(7) for step in (1, 2, 5))
         ax.set_yticks([0, 0.5, *(tick for tick in ticks if tick < 2.5 * means.max())])
         ax.yaxis.set_major_formatter("{x:,g}")
-    ax.set(ylim=(0, None), ylabel="mean number held")
+    ax.set(ylim=(0, None), ylabel="mean number held" + " (logarithmic above 1)" * int(squeezed))
     canvas.count_along(ax, "turns played")
     canvas.add_legend(ax, lines, labels, loc="upper left", bbox_to_anchor=(1.01, 1), handlelength=3)
     return ax
@@ -70,6 +71,8 @@ def chain_graph(
     play: sf.Solution | sf.Evaluation | sf.MarkovChain, *, ax: Axes | None = None
 ) -> Axes:
     """A small chain as a graph: a box for each herd, and an arrow with its chance for each turn.
+
+    If the strategy counts turns, each box also has the turn that begins there.
 
     Parameters
     ----------
@@ -104,7 +107,7 @@ def chain_graph(
             f"The chain has {len(herds):,} herds, past the limit of {MAX_DRAWN_HERDS} for a "
             "drawing. Use a smaller stock or goal, or give to_networkx() to a graph program."
         )
-    chances = chain.to_scipy().toarray()
+    chances, turns = chain.to_scipy().toarray(), chain.state_turns.tolist()
     won = [chain.rules.has_won(herd) for herd in herds]
     # On a circle no arrow passes through a third herd.
     angles = np.pi - 2 * np.pi * np.arange(len(herds)) / len(herds)
@@ -114,6 +117,8 @@ def chain_graph(
     ax, boxes = canvas.axes(ax, side, side), []
     for number, herd in enumerate(herds):
         lines = [str(herd).replace(", ", "\n").replace(" and ", "\n")]
+        if turns[-1] > 1:
+            lines.insert(0, f"turn {turns[number]}{' on' * (turns[number] == turns[-1])}:")
         if not won[number] and chances[number, number]:
             lines.append(f"(stays: {chances[number, number]:.3g})")
         colour = canvas.GREEN if won[number] else canvas.ORANGE if number == 0 else "#999999"

@@ -168,7 +168,7 @@ def _distribution(strategy: Any, rules: sf.Rules | None) -> Any:
                 "or pass evaluate(strategy, rules) in its place."
             )
         return strategy.turns()
-    if not callable(strategy):
+    if not callable(strategy) and not isinstance(strategy, sf.Deadline | sf.BestReply):
         raise sf.BadInput(
             "Expected a strategy, a Solution, an Evaluation, a Simulation or a distribution of "
             f"turns, not {quoted(strategy)}."
