@@ -54,7 +54,11 @@ class _Games:
 
     def begin(self, options: _Info | None) -> None:
         options = dict(options or {})
-        start = sf.Herd() + options.pop("herd", self.rules.start)
+        start = options.pop("herd", self.rules.start)
+        if isinstance(start, np.ndarray | list | tuple):  # An observation.
+            self.model.has_won([start])  # Refuses anything but eight counts.
+            start = sf.Herd(*np.asarray(start).tolist())
+        start = self.rules.after_exchange(start, None)  # Reads it, and holds it to the box.
         if options:
             raise sf.BadInput(f'The only option is "herd", not {quoted(next(iter(options)))}.')
         if self.model.has_won([start])[0]:
@@ -128,7 +132,7 @@ class FarmEnv(gymnasium.Env[_Array, int]):
         seed : int, optional
             Seeds the dice.
         options : dict, optional
-            ``{"herd": herd}`` begins with that herd in place of the start.
+            ``{"herd": herd}`` begins with that herd, or observation, in place of the start.
 
         Returns
         -------
@@ -232,6 +236,8 @@ class FarmVectorEnv(gymnasium.vector.VectorEnv):
         The classic rules by default.
     max_episode_steps : int or None
         The turn after which a game is truncated. None or -1 is never.
+    render_mode : None
+        Many games are not rendered.
 
     Attributes
     ----------
@@ -246,7 +252,10 @@ class FarmVectorEnv(gymnasium.vector.VectorEnv):
         num_envs: int = 1,
         rules: sf.Rules | None = None,
         max_episode_steps: int | None = _TURN_LIMIT,
+        render_mode: None = None,
     ) -> None:
+        if render_mode is not None:
+            raise sf.BadInput('To render many games, give make_vec vectorization_mode="sync".')
         endless = max_episode_steps in (None, -1)
         self._limit = np.inf if endless else whole_number(max_episode_steps, "max_episode_steps", 1)
         self._games = _Games(rules, num_envs)
@@ -267,7 +276,7 @@ class FarmVectorEnv(gymnasium.vector.VectorEnv):
         seed : int, optional
             Seeds the dice.
         options : dict, optional
-            ``{"herd": herd}`` begins with that herd in place of the start.
+            ``{"herd": herd}`` makes that herd, or observation, the start until the next `reset`.
 
         Returns
         -------

@@ -95,3 +95,13 @@ def test_changing_what_was_returned_does_not_change_the_game():
 def test_bad_input_is_refused(call, words):
     with pytest.raises(sf.BadInput, match=words):
         call(gymnasium.make(NAME, rules=SMALL).unwrapped)
+
+
+def test_a_game_can_begin_at_an_observation_and_at_nothing_else():
+    env = gymnasium.make(NAME, rules=SMALL, render_mode=None)
+    seen, _ = env.reset(options={"herd": "6 rabbits, 1 pig"})
+    envs = gymnasium.make_vec(NAME, 2, rules=SMALL, render_mode=None)
+    assert envs.reset(options={"herd": seen})[0].tolist() == [seen.tolist()] * 2
+    for start in seen[:3], seen / 2, 9 * seen, 6, ["6 rabbits"]:
+        with pytest.raises(sf.BadInput):
+            env.reset(options={"herd": start})
