@@ -385,3 +385,33 @@ def test_a_huge_box_and_blocks_change_no_answer(monkeypatch, badger):
     other = evaluate(strategy, rules)
     assert other.bounds() == pytest.approx((turns, turns), rel=1e-11)
     assert dict(other.chain().expected_visits()) == pytest.approx(visits, rel=1e-11)
+
+
+def test_a_mix_that_is_called_by_another_strategy_assumes_no_rules():
+    def cheap_sheep(herd):
+        return herd - "2 rabbits" + "1 sheep" if herd.rabbit >= 2 and herd.sheep < 2 else herd
+
+    coin = mix({cheap_sheep: THIRD, never_exchange: 2 * THIRD})
+    assert coin("2 rabbits") == {Herd(sheep=1): THIRD, None: 2 * THIRD}
+    assert coin("1 rabbit") == {None: 1}
+    inside = by_turn(lambda herd, turn: coin(herd), 2)
+    assert evaluate(inside, TINY).exact() == evaluate(coin, TINY).exact()
+
+
+def test_action_numbers_are_not_taken_for_the_classic_ones_under_other_rules():
+    def idle(herds):
+        return 0 * herds[:, 0]
+
+    for judge in evaluate, lambda strategy, rules: sf.simulate([strategy], rules, games=1):
+        with pytest.raises(sf.BadInput, match=r"batched\(function, rules\)"):
+            judge(mix({batched(idle): 0.5, never_exchange: 0.5}), TINY)
+    assert evaluate(batched(idle), Rules(goal="1 rabbit")).exact() == 4
+
+
+@pytest.mark.parametrize(
+    ("answer", "remedy"),
+    [(np.int64(3), "batched"), ({None: np.float32(1 / 3), SHEEP: np.float32(2 / 3)}, "float64")],
+)
+def test_what_a_network_gives_is_refused_with_the_remedy(answer, remedy):
+    with pytest.raises(StrategyError, match=remedy):
+        evaluate(lambda herd: answer, SMALL)

@@ -33,6 +33,9 @@ Lottery = dict[Exchange | None, Chance]
 
 _NUMPY_FALSE: object = np.False_
 _SUM_TOLERANCE = 1e-9
+_ROUNDED = 1e-3
+"""A sum that misses 1 by less has likely been rounded, as the output of a float32 softmax is."""
+
 _DECIMALS = 6
 
 
@@ -85,26 +88,37 @@ def read_answer(rules: Rules, herd: Herd, answer: object) -> Exchange | Lottery 
     """An answer of any shape. An `Exchange` passes unchecked: a shared stock has other limits."""
     if type(answer) is Exchange:
         return answer
-    if not isinstance(answer, Mapping):
-        return _read_choice(rules, herd, answer)
     lottery: Lottery = {}
-    for choice, chance in zip(answer, read_chances(answer.values()), strict=True):
-        if chance:
-            exchange = _read_choice(rules, herd, choice)
-            lottery[exchange] = lottery[exchange] + chance if exchange in lottery else chance
+    for choice, chance in unresolved(herd, answer):
+        exchange = _exchange_between(rules, herd, choice) if isinstance(choice, Herd) else choice
+        lottery[exchange] = lottery[exchange] + chance if exchange in lottery else chance
     return lottery if len(lottery) > 1 else next(iter(lottery))
 
 
-def _read_choice(rules: Rules, herd: Herd, choice: object) -> Exchange | None:
+def unresolved(herd: Herd, answer: object) -> list[tuple[Exchange | Herd | None, Chance]]:
+    """An answer's possible choices with their chances, as far as they read without the rules."""
+    if not isinstance(answer, Mapping):
+        return [(_read_choice(herd, answer), 1)]
+    chances = zip(answer, read_chances(answer.values()), strict=True)
+    return [(_read_choice(herd, choice), chance) for choice, chance in chances if chance]
+
+
+def _read_choice(herd: Herd, choice: object) -> Exchange | Herd | None:
     choice = false_as_none(choice)
     if choice is None or isinstance(choice, Exchange):
         return choice
     if isinstance(choice, Herd):
-        return exchange_between(rules, herd, choice)
+        return None if choice == herd else choice
+    is_number = isinstance(choice, numbers.Integral) and choice is not True
+    hint = (
+        " For action numbers use strategies.batched, and in a condition write count > 0."
+        if is_number
+        else ""
+    )
     raise BadInput(
         f"It returned {quoted(choice)}, which is neither an Exchange nor None. It must return an "
         "Exchange(give, get), None for no exchange, the Herd after an exchange, or a mapping from "
-        "those to chances."
+        f"those to chances.{hint}"
     )
 
 
@@ -128,7 +142,8 @@ def _read_chances(*chances: Any) -> tuple[Chance, ...]:
             raise BadInput(f"The chances must sum to 1, but they sum to {sum(exact)}.")
         return exact
     if abs((total := math.fsum(chances)) - 1) > _SUM_TOLERANCE:
-        raise BadInput(f"The chances must sum to 1, but they sum to {total:.12g}.")
+        hint = " Make float64 of them, and divide by their sum." * (abs(total - 1) < _ROUNDED)
+        raise BadInput(f"The chances must sum to 1, but they sum to {total:.12g}.{hint}")
     if all(isinstance(each, Fraction) or round(each, _DECIMALS) == each for each in chances):
         exact = tuple(map(_as_fraction, chances))
         if sum(exact) == 1:
@@ -140,10 +155,8 @@ def _as_fraction(number: Any) -> Fraction:
     return Fraction(number if isinstance(number, Fraction | int) else str(number))
 
 
-def exchange_between(rules: Rules, herd: Herd, after: Herd) -> Exchange | None:
-    """The solo exchange that turns `herd` into `after`, or None if they are the same."""
-    if after == herd:
-        return None
+def _exchange_between(rules: Rules, herd: Herd, after: Herd) -> Exchange:
+    """The solo exchange that turns `herd` into another herd, `after`."""
     plain = _difference(tuple(map(operator.sub, after.counts, herd.counts)))
     stock = rules.stock.counts
     if all(map(operator.le, after.counts[:-1], stock)):

@@ -42,7 +42,7 @@ Joker = Callable[[Herd, str, str], str | None]
 
 
 class Shaped:
-    """A strategy that is more than a function of one herd. Each shape overrides one method."""
+    """A strategy that is more than a function of one herd."""
 
     def _parts(self) -> list[Part] | None:
         """The strategies that it draws among, if it does."""
@@ -59,6 +59,9 @@ class Shaped:
     def _exchanges(self, herds: Herds) -> Objects | None:
         """(n,): an `Exchange` or None for each herd, if it can answer them all at once."""
         return None
+
+    def _check_rules(self, rules: Rules) -> None:
+        """Raises `BadInput` if its answers would be misread under these rules."""
 
 
 Strategy = Callable[[Herd], Answer] | Shaped | Deadline
@@ -122,6 +125,8 @@ class Policy:
         self.rules = rules
         self.parts = [part._replace(joker=joker or part.joker) for part in parts_of(strategy)]
         shaped = [part.strategy for part in self.parts if isinstance(part.strategy, Shaped)]
+        for each in shaped:
+            each._check_rules(rules)
         self.steady_from: int = max((each._steady_from() for each in shaped), default=1)
         # Part i has the draws from `_edges[i]` up to the next edge.
         self._edges = [0.0, *map(float, itertools.accumulate(part.chance for part in self.parts))]
@@ -160,7 +165,7 @@ class Policy:
     def draw_one(self, herd: Herd, turn: int, draw: float) -> Exchange | None:
         """`draw` for one herd. Whatever the strategy raises passes through, as does `BadInput`."""
         number = self.part_at(draw)
-        answer: object = self._in_turn(number, turn)(herd)
+        answer: object = self.in_turn(number, turn)(herd)
         if answer is None or isinstance(answer, Exchange):
             return answer
         read = read_answer(self.rules, herd, answer)
@@ -180,9 +185,10 @@ class Policy:
 
     def joker_function(self, part: int, turn: int) -> Joker | None:
         """What a part uses for the joker in this turn, or None if that is the default."""
-        return self.parts[part].joker or getattr(self._in_turn(part, turn), "best_joker", None)
+        return self.parts[part].joker or getattr(self.in_turn(part, turn), "best_joker", None)
 
-    def _in_turn(self, part: int, turn: int) -> Any:
+    def in_turn(self, part: int, turn: int) -> Any:
+        """The function of a herd that a part follows in this turn."""
         strategy = self.parts[part].strategy
         return strategy._in_turn(turn) if isinstance(strategy, Shaped) else strategy
 
@@ -217,7 +223,7 @@ class Policy:
 
     def _answers(self, part: int, herds: Herds, turn: int) -> tuple[Objects, dict[int, Lottery]]:
         """(n,) exchanges, and by place the lotteries of the herds that have no single one."""
-        strategy = self._in_turn(part, turn)
+        strategy = self.in_turn(part, turn)
         if isinstance(strategy, Shaped) and (found := strategy._exchanges(herds)) is not None:
             return found, {}
         if isinstance(strategy, Solution) and strategy.rules == self.rules:

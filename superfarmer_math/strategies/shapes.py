@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.exchange import Exchange, all_exchanges
 from superfarmer_math.game.herd import Herd, HerdLike, as_herd
 from superfarmer_math.game.rules import Rules, as_rules, rules_for
-from superfarmer_math.model.answers import Objects, as_objects, read_chances
+from superfarmer_math.model.answers import Objects, as_objects, read_chances, unresolved
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import Herds, as_array
 from superfarmer_math.strategies.policy import (
@@ -108,7 +108,8 @@ def batched(
     function : callable
         From an array of herds, of shape (n, 8), to n numbers that index `Model(rules).actions`.
     rules : Rules, optional
-        The rules whose actions are meant. By default the classic ones.
+        The rules whose actions are meant. By default the classic ones, and it is then refused
+        under rules that number their actions otherwise.
 
     Returns
     -------
@@ -128,11 +129,11 @@ def batched(
     4.0
     """
     _require_function(function, "batched needs a function of an array of herds")
-    return Batched(function, as_rules(rules))
+    return Batched(function, rules)
 
 
 class Mix(Shaped):
-    """Made by `mix`. Called with a herd, it gives the chance of each exchange.
+    """Made by `mix`. Called with a herd, it gives the chance of each answer of its strategies.
 
     Attributes
     ----------
@@ -152,15 +153,15 @@ class Mix(Shaped):
         self.rules: Rules | None = rules_for(chances, None) if own else None
         self.__name__ = " or ".join(map(_name_of, chances))
 
-    def __call__(
-        self, herd: HerdLike, turn: int | None = None
-    ) -> dict[Exchange | None, Fraction | float]:
-        policy = Policy(self, as_rules(self.rules))
-        try:
-            choices = policy.choices(as_array(as_herd(herd)), read_turn(turn, policy.steady_from))
-        except Unplayable as fault:
-            raise fault.cause from None
-        return choices.lottery()
+    def __call__(self, herd: HerdLike, turn: int | None = None) -> dict[Any, Fraction | float]:
+        policy, herd = Policy(self, as_rules(self.rules)), as_herd(herd)
+        turn = read_turn(turn, policy.steady_from)
+        chances: dict[Exchange | Herd | None, Fraction | float] = {}
+        for number, part in enumerate(policy.parts):
+            # Which exchange reaches a herd depends on the rules, and only the caller knows those.
+            for choice, chance in unresolved(herd, policy.in_turn(number, turn)(herd)):
+                chances[choice] = chances.get(choice, 0) + part.chance * chance
+        return chances
 
     def __repr__(self) -> str:
         shares = (f"{_name_of(part.strategy)} {part.chance}" for part in self._mixed)
@@ -210,9 +211,11 @@ class Batched(Shaped):
         The rules whose actions it numbers.
     """
 
-    def __init__(self, function: Callable[[NDArray[np.int64]], ArrayLike], rules: Rules) -> None:
-        self._function, self.rules, self.__name__ = function, rules, _name_of(function)
-        self._actions = as_objects(exchange_table(rules).choices)
+    def __init__(
+        self, function: Callable[[NDArray[np.int64]], ArrayLike], rules: Rules | None
+    ) -> None:
+        self._function, self.rules, self.__name__ = function, as_rules(rules), _name_of(function)
+        self._actions, self._assumed = as_objects(exchange_table(self.rules).choices), rules is None
         if hasattr(function, "best_joker"):
             self.best_joker = function.best_joker
 
@@ -225,6 +228,13 @@ class Batched(Shaped):
 
     def __repr__(self) -> str:
         return f"<strategy {self.__name__}: on arrays of herds, for {self.rules!r}>"
+
+    def _check_rules(self, rules: Rules) -> None:
+        if self._assumed and all_exchanges(rules) != all_exchanges(self.rules):
+            raise BadInput(
+                "These rules number their actions otherwise than the classic ones. Say whose "
+                "Model.actions the function means, as in batched(function, rules)."
+            )
 
     def _exchanges(self, herds: Herds) -> Objects:
         try:  # A copy, which the function is free to change.
