@@ -4,10 +4,10 @@ from . import export as export
 from . import plots as plots
 from . import strategies as strategies
 from . import table as table
-from .chain.distribution import TurnDistribution as TurnDistribution
 from .chain.exact_number import ExactNumber as ExactNumber
 from .chain.graph import WinningGame as WinningGame
-from .chain.law import LawOfTurns as LawOfTurns
+from .chain.length.distribution import TurnDistribution as TurnDistribution
+from .chain.length.law import LawOfTurns as LawOfTurns
 from .chain.markov import Losses as Losses
 from .chain.markov import MarkovChain as MarkovChain
 from .chain.markov import Visits as Visits

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 from superfarmer_math import BadInput, Exchange, Herd, NoAnswer, Rules, TooLarge, evaluate
-from superfarmer_math.chain import survival
+from superfarmer_math.chain.length import survival
 from tests.random_play import never_exchange
 
 REFERENCE = json.loads(Path(__file__).with_name("reference.json").read_text())

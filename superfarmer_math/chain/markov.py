@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from superfarmer_math.chain import graph, through_time
-from superfarmer_math.chain.distribution import TurnDistribution
 from superfarmer_math.chain.exact_number import ExactNumber
+from superfarmer_math.chain.length.distribution import TurnDistribution
 from superfarmer_math.chain.state_space import NONE, StateSpace
 from superfarmer_math.game.herd import Herd, HerdLike, as_herd, from_counts
 from superfarmer_math.game.rules import Rules, herd_or_start

@@ -28,8 +28,8 @@ from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, NoAnswer
 
 if TYPE_CHECKING:
-    from superfarmer_math.chain.distribution import TurnDistribution
     from superfarmer_math.chain.exact_number import ExactNumber
+    from superfarmer_math.chain.length.distribution import TurnDistribution
     from superfarmer_math.judging.mistakes import Mistake
     from superfarmer_math.solver.solution import Solution
     from superfarmer_math.support.listing import Listing

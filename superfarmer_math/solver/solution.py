@@ -39,8 +39,8 @@ from superfarmer_math.support.rounding import bound_text
 from superfarmer_math.support.threads import thread_count
 
 if TYPE_CHECKING:
-    from superfarmer_math.chain.distribution import TurnDistribution
     from superfarmer_math.chain.exact_number import ExactNumber
+    from superfarmer_math.chain.length.distribution import TurnDistribution
     from superfarmer_math.chain.markov import MarkovChain
 
 MAX_ACTION_VALUES = 250_000_000

@@ -28,7 +28,7 @@ from superfarmer_math.table.simulation.results import Simulation
 from superfarmer_math.table.simulation.simulate import Run, simulate
 
 if TYPE_CHECKING:
-    from superfarmer_math.chain.law import Seed
+    from superfarmer_math.chain.length.law import Seed
 
 
 class Standing(NamedTuple):

@@ -24,7 +24,7 @@ from superfarmer_math.table.simulation.referee import Setup
 from superfarmer_math.table.simulation.results import Simulation
 
 if TYPE_CHECKING:
-    from superfarmer_math.chain.law import Seed
+    from superfarmer_math.chain.length.law import Seed
 
 MAX_GAMES = 10_000_000
 MAX_TURN_LIMIT = 100_000

@@ -17,8 +17,8 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from superfarmer_math.chain.law_arguments import as_floats, of_chance, of_turns
-from superfarmer_math.chain.quantiles import first_turns, quantiles, rounding
+from superfarmer_math.chain.length.law_arguments import as_floats, of_chance, of_turns
+from superfarmer_math.chain.length.quantiles import first_turns, quantiles, rounding
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.checks import quoted, whole_number

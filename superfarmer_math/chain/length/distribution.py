@@ -10,8 +10,8 @@ from scipy.sparse import csgraph
 
 from superfarmer_math.chain.absorbing import WON, Absorbing
 from superfarmer_math.chain.exact_number import ExactNumber
-from superfarmer_math.chain.law import LawOfTurns
-from superfarmer_math.chain.survival import STUCK, Survival
+from superfarmer_math.chain.length.law import LawOfTurns
+from superfarmer_math.chain.length.survival import STUCK, Survival
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.checks import whole_number
