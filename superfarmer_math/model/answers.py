@@ -109,7 +109,7 @@ def _read_choice(herd: Herd, choice: object) -> Exchange | Herd | None:
         return choice
     if isinstance(choice, Herd):
         return None if choice == herd else choice
-    is_number = isinstance(choice, numbers.Integral) and choice is not True
+    is_number = isinstance(choice, int | np.integer) and not isinstance(choice, bool)
     hint = (
         " For action numbers use strategies.batched, and in a condition write count > 0."
         if is_number
