@@ -1,4 +1,4 @@
-"""The two tables laid on the grid, as plain arrays: all that a compiled kernel knows of the game.
+"""The tables of exchanges and rolls laid on the grid: all that the solo kernels know of the game.
 
 A row's number is a sum with one term for each piece but rabbits, and both halves of a turn act on
 each piece separately. So the row that a herd lands in is a sum of table entries, one for each of
@@ -29,10 +29,10 @@ _NO_ROW = -(1 << 28)
 class Axes(NamedTuple):
     """The `Grid`, in a form that numba takes."""
 
-    sizes: Integers
-    first: Integers
+    sizes: Integers  # (8,) how many counts each piece can have
+    first: Integers  # (9,) each piece's first line
     badger_stride: int  # from a row without the badger to the same row with it
-    wins_from: NDArray[np.int16]
+    wins_from: NDArray[np.int16]  # (rows,) the fewest rabbits that win before a roll
 
 
 class ExchangeSteps(NamedTuple):
@@ -51,7 +51,10 @@ class ExchangeSteps(NamedTuple):
 
 
 class RollSteps(NamedTuple):
-    """The solo roll. More rabbits never leave fewer, so a test on them splits a row once."""
+    """The solo roll. More rabbits never leave fewer, so a test on them splits a row once.
+
+    Outcomes, cases and guards are those of `roll_table`. "The fewest" is past the stock if none do.
+    """
 
     weights: Floats  # (outcomes,) whole numbers
     denominator: float
@@ -59,7 +62,7 @@ class RollSteps(NamedTuple):
     keeps_joker: Mask  # (cases,)
     row_step: Integers  # (guards, lines, cases) what each piece adds to the row
     rabbits: NDArray[np.uint16]  # (guards, cases, rabbits) the rabbits afterwards
-    reaches: NDArray[np.uint16]  # (guards, cases, n) the fewest rabbits that leave n or more
+    reaches: NDArray[np.uint16]  # (guards, cases, rabbits + 1) the fewest that leave so many
     loses_from: Integers  # (guards, cases) the fewest rabbits whose loss earns the badger
 
 
@@ -68,6 +71,7 @@ def axes_of(grid: Grid) -> Axes:
 
 
 def exchange_steps(grid: Grid, table: ExchangeTable) -> ExchangeSteps:
+    """Leaves out the choices that no count of rabbits allows. No exchange stays first."""
     size = int(grid.sizes[RABBIT])
     rabbits = table.of_piece(RABBIT, size)
     order = np.flatnonzero((rabbits != ILLEGAL).any(axis=0))
@@ -76,6 +80,7 @@ def exchange_steps(grid: Grid, table: ExchangeTable) -> ExchangeSteps:
     rabbits = rabbits[:, order]
     fewest = (rabbits != ILLEGAL).argmax(axis=0)
     stop = fewest + (rabbits != ILLEGAL).sum(axis=0)
+    # No animal is on both sides, so a choice that brings rabbits is open from 0 of them.
     stop_alone = (rabbits > np.arange(size)[:, None]).sum(axis=0)
     stop_alone[0] = size  # No exchange brings nothing either, yet it is always open.
     lines = []

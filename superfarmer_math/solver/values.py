@@ -3,7 +3,8 @@
     V(herd) = the cost of a turn + the least W(herd after a choice)
     W(herd) = the mean over the rolls of V(herd after the roll), with the best use of the joker
 
-The table stores V for the *core*: the herds that cannot win at once. W is computed when asked for.
+The table stores V for the *core*: each row of the grid up to its last herd that cannot win at once.
+W is computed when asked for.
 A *choice* is no exchange or an exchange, numbered as in `ExchangeTable`.
 """
 

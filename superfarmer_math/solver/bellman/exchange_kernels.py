@@ -68,11 +68,14 @@ def _open_block(
 ) -> tuple[int, int, int]:
     """Lists the choices of a *block*: the prefixes from `begin` that share a plane and a length.
 
-    Returns where the block ends, the number of its choices, and what to add to one of its rows to
-    get the line of its sheep. The row's target is that line's `row_step` plus the listed part. If
-    that is negative, its sheep do not allow the choice.
+    A choice's *part* is what every piece after sheep adds to its target: the first row of the
+    target plane. A row's target is that part plus `row_step` at the line of the row's sheep. If
+    the sum is negative, its sheep do not allow the choice.
 
-    listed : (choices, 2) filled with each choice that the other pieces allow, and their part
+    Returns the prefix after the block, how many choices are listed, and what to add to a row of the
+    block to get the line of its sheep.
+
+    listed : (choices, 2) filled with each choice that the plane allows, and its part
     """
     sizes, first, step = axes.sizes, axes.first, steps.row_step
     plane, length, end = prefixes[begin, 0] // sizes[1], prefixes[begin, 1], begin + 1
@@ -98,7 +101,8 @@ def measure_targets(
 ) -> None:
     """Raises each row's length in `out`, (rows,), to cover the herds that these choices reach.
 
-    More sheep never leave fewer, so a block's targets lie between those of its two ends.
+    More sheep never leave fewer, so a block's targets lie between those of its two ends. All rows
+    between are raised, so where a block has gaps this covers more than its choices reach.
     """
     step, _, _, fewest, shifts, stops = steps
     listed, size, end = np.empty((len(fewest), 2), np.int32), axes.sizes[0], 0
@@ -138,7 +142,8 @@ def choose(
     whose target plane has no W below that can improve nothing, and is not read. Few are left.
 
     floors         : (planes,) no more than any W in the plane that these choices lead to
-    values, chosen : (core,) filled for these herds; `chosen` with a cell of `rolling`
+    values, chosen : (core,) filled for these herds; `chosen` with a cell of `rolling`, which means
+                     nothing where the value is infinite
     """
     step, given, _, fewest, shifts, stops = steps
     size, plane_rows, end = axes.sizes[0], axes.sizes[1], 0

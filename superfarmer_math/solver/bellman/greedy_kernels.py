@@ -6,7 +6,7 @@ its code, and the latest herd to fall there takes it over. A slot holds the code
 
 means       : (MEAN_SLOTS, 2) the herd's W
 shortlists  : (SHORTLIST_SLOTS, 2 * SHORTLIST + 2) its best choices with a stock to itself, as pairs
-              of a value and a choice
+              of a value and a choice; the last entry is unused
 """
 
 from typing import NamedTuple
@@ -29,10 +29,10 @@ _MARGIN = 1 + 1e-6  # Far more than the error of any solved value.
 class Exchanges(NamedTuple):
     """The arrays of an `ExchangeTable`, and the grid's radix."""
 
-    give: Herds
-    line: Indices
-    arrivals: Herds
-    radix: Integers
+    give: Herds  # (8, choices)
+    line: Indices  # (8, choices) where a choice's arrivals of a piece begin
+    arrivals: Herds  # at line + supply, how many arrive; negative if it is illegal to ask
+    radix: Integers  # (8,) a herd's code is `counts @ radix`
 
 
 class ChoiceSteps(NamedTuple):
@@ -87,7 +87,11 @@ def _leads_to(
     arrivals: Herds,
     radix: Integers,
 ) -> int:
-    """The code of the herd that an affordable choice leaves, or -1 if the stock forbids it."""
+    """The code of the herd that an affordable choice leaves, or -1 if the stock forbids it.
+
+    herd, supply : (8,) what the player holds, and what is left in the stock
+    The last four are the fields of `Exchanges`.
+    """
     code, fewest, most = herd[BADGER] * radix[BADGER], 0, 0
     for animal in range(BADGER):
         got = arrivals[line[animal, choice] + supply[animal]]
@@ -131,6 +135,9 @@ def _shortlist(values: Floats, out: Floats) -> None:
     """Fills `out` with the least values in rising order, each followed by its choice.
 
     Ties keep their order, and places left over get the choice -1.
+
+    values : (choices,) from `weigh`
+    out    : (2 * SHORTLIST or more,)
     """
     for place in range(SHORTLIST):
         out[2 * place], out[2 * place + 1] = np.inf, -1
@@ -157,12 +164,12 @@ def best_choices(
 ) -> None:
     """For each herd, the first choice within `tie` of the best that its stock allows.
 
-    Where more animals are never worse, a shared stock can only make a choice worse than it is
-    alone. So the search goes down the herd's shortlist, and stops at the first choice that even
-    alone is worse than the best found. Only if there is none does it weigh every choice.
+    If `more_is_better`, more animals are never worse, so a shared stock can only make a choice
+    worse than it is alone. Then the search goes down the herd's shortlist, and stops at the first
+    choice that even alone is worse than the best found. Otherwise it weighs every choice.
 
     herds, supplies : (8, n) what each player holds, and what is left in their stock
-    out             : (n,)
+    out             : (n,) filled with the choices
     """
     give, line, arrivals, radix = exchanges
     sizes, count = table.axes.sizes, line.shape[1]

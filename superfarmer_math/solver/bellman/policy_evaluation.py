@@ -76,10 +76,10 @@ def _solve(
     following: Indices, gains: Floats, weights: Floats, denominator: float, means: Floats
 ) -> None:
     """Turns `means` from a guess into the solution."""
-    order, entries = _peel(following)
-    kept = np.flatnonzero(entries)
+    order, ways_in = _peel(following)
+    kept = np.flatnonzero(ways_in)
     kept = kept[np.argsort(means[kept], kind="stable")]  # A roll mostly leads to a lower mean.
-    system = _among(following, kept, entries), gains[kept], weights, denominator
+    system = _among(following, kept, ways_in), gains[kept], weights, denominator
     found = _by_sweeps(*system, means[kept]) if len(kept) > _SWEEP_FROM else None
     means[kept] = _by_matrix(*system, means[kept]) if found is None else found
     _sweep(following, gains, weights, denominator, order[::-1].copy(), means)
@@ -167,29 +167,29 @@ def _peel(following: Indices) -> tuple[Indices, Indices]:
     Returns the order, and (n,) how many ways lead into each unknown from those not in it. That is
     positive just for the ones left out, which lie on or after a cycle.
     """
-    order, entries = np.empty(len(following), np.int32), np.zeros(len(following), np.int32)
-    for herd in range(len(following)):
+    order, ways_in = np.empty(len(following), np.int32), np.zeros(len(following), np.int32)
+    for unknown in range(len(following)):
         for outcome in range(following.shape[1]):
-            after = following[herd, outcome]
-            if after >= 0 and after != herd:
-                entries[at(after)] += 1
+            after = following[unknown, outcome]
+            if after >= 0 and after != unknown:
+                ways_in[at(after)] += 1
     count = 0
-    for herd in range(len(following)):
-        if entries[herd] == 0:
-            order[count] = herd
+    for unknown in range(len(following)):
+        if ways_in[unknown] == 0:
+            order[count] = unknown
             count += 1
     done = 0
     while done < count:
-        herd = order[done]
+        unknown = order[done]
         done += 1
         for outcome in range(following.shape[1]):
-            after = following[at(herd), outcome]
-            if after >= 0 and after != herd:
-                entries[at(after)] -= 1
-                if entries[at(after)] == 0:
+            after = following[at(unknown), outcome]
+            if after >= 0 and after != unknown:
+                ways_in[at(after)] -= 1
+                if ways_in[at(after)] == 0:
                     order[count] = after
                     count += 1
-    return order[:count], entries
+    return order[:count], ways_in
 
 
 @kernel
@@ -199,11 +199,11 @@ def _among(following: Indices, kept: Integers, numbers: Indices) -> Indices:
     numbers : (n,) scratch
     """
     among = np.empty((len(kept), following.shape[1]), np.int32)
-    for number, herd in enumerate(kept):
-        numbers[at(herd)] = number
-    for number, herd in enumerate(kept):
+    for number, unknown in enumerate(kept):
+        numbers[at(unknown)] = number
+    for number, unknown in enumerate(kept):
         for outcome in range(following.shape[1]):
-            after = following[at(herd), outcome]
+            after = following[at(unknown), outcome]
             among[number, outcome] = numbers[at(after)] if after >= 0 else KNOWN
     return among
 
@@ -221,12 +221,12 @@ def _sweep(
 
     Where each comes after all that it leads to, this is back substitution, and exact.
     """
-    for herd in order:
-        total, leaving = gains[at(herd)], denominator
+    for unknown in order:
+        total, leaving = gains[at(unknown)], denominator
         for outcome in range(len(weights)):
-            after = following[at(herd), outcome]
-            if after == herd:
+            after = following[at(unknown), outcome]
+            if after == unknown:
                 leaving -= weights[outcome]
             elif after >= 0:
                 total += weights[outcome] * means[at(after)]
-        means[at(herd)] = total / leaving
+        means[at(unknown)] = total / leaving

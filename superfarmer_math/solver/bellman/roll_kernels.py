@@ -3,7 +3,9 @@
     W(herd) = sum over outcomes of weight * min over the joker's uses of V(herd after) / denominator
 
 A herd that a roll leaves is in the core and has its V in `values`, or wins with its next choice
-and is worth `near`, or has won and is worth 0, or `prize` in `roll`. Shared arguments:
+and is worth `near`, or has won and is worth 0, or `prize` in `roll`. An *outcome* is a pair of
+faces, a *case* is an outcome with one use of the joker, and a herd's *guard* says which dogs it
+has. Shared arguments:
 
 axes, steps  : the grid and the roll, from `model.steps`
 core         : (rows + 1,) row r of `values` is `core[r]:core[r + 1]`, in order of rabbits
@@ -23,7 +25,7 @@ KNOWN = -1
 
 @kernel
 def land(row: int, axes: Axes, steps: RollSteps, landed: Integers) -> tuple[np.uint64, int]:
-    """Finds the row that each case makes of `row`. Returns the row's guard, and its badger.
+    """Finds the row that each case makes of `row`. Returns its guard, and 1 if it has the badger.
 
     landed : (cases,) filled with rows without the badger, plus EARNS_BADGER if a loss earns it
     """

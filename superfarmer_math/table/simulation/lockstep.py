@@ -69,6 +69,7 @@ class Lockstep:
         self.scores[:, FINGERPRINT] = self._fingerprints % PRIME
 
     def _play(self, turn: int, seat: int, games: Integers) -> None:
+        """One seat's turn in these `games`, which count from the first of this batch."""
         herds, supply = self.herds[seat].take(games, axis=1), self._supply.take(games, axis=1)
         rules, batch = self._setup.rules, Batch(self._first_game, self.herds, self._playing)
         now = Question(turn, seat, games + self._first_game, herds.T, supply.T, batch)
@@ -86,6 +87,7 @@ class Lockstep:
             self._finish(seat, now.of(won))
 
     def _exchange(self, seat: int, now: Question, choices: Integers) -> Question:
+        """The position after each game's choice. One that the stock forbids is no exchange."""
         self._note_shortages(now, now.supply < self._exchanges.asked.take(choices, axis=1).T)
         after, legal = self._exchanges.after(now.herds, now.supply, choices)
         made = np.flatnonzero(legal & (choices > 0))
@@ -118,6 +120,7 @@ class Lockstep:
         return now.of(~won)
 
     def _finish(self, seat: int, winners: Question) -> None:
+        """Gives the seat the next place in these games, and ends those that this decides."""
         games = winners.games - self._first_game
         self.scores[games[self._placed[games] == 0], LENGTH] = winners.turn
         self._place(seat, games)
@@ -135,11 +138,13 @@ class Lockstep:
         self._playing[seats, games] = False
 
     def _note_choices(self, seat: int, now: Question, at: Mask | Integers, codes: Integers) -> None:
+        """Adds the choices made in `now.games[at]` to those games' fingerprints."""
         self._fingerprints[now.games[at] - self._first_game] += (
             weight(now.turn, seat) * codes % PRIME
         )
 
     def _note_shortages(self, now: Question, short: Mask) -> None:
+        """Counts in `scores` the animals that ran short. `short` is (games, pieces)."""
         if np.count_nonzero(short):
             animals, at = np.divmod(np.flatnonzero(short.T), len(now.games))
             rows = (now.games[at] - self._first_game) * self.scores.shape[1]
