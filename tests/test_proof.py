@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from superfarmer_math.model.exchange_table import Restriction
+from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver.bellman import policy_iteration
 from superfarmer_math.solver.bellman.update import Bellman
 from superfarmer_math.solver.proof import action_elimination, certificate
@@ -185,3 +186,36 @@ def test_a_fraction_past_the_limit_says_so(solved, monkeypatch):
     monkeypatch.setattr(action_elimination, "MAX_ROLLS", 20)
     with pytest.raises(sf.TooLarge, match="over 20 herds"):
         solved(SMALL).exact()
+
+
+def test_a_step_of_some_herds_writes_only_within_each_row():
+    # Here more sheep can bar a winning exchange, so a short row can lie between two long ones.
+    worth = {"sheep": 2, "pig": 3, "cow": 5, "horse": 9, "small_dog": 2, "big_dog": 3}
+    rules = sf.Rules(
+        stock=sf.Herd(8, 4, 3, 2, small_dog=1),
+        goal=sf.Herd(7, 3, 1, 1),
+        worth=worth,
+        short_exchanges=False,
+        badger=True,
+    )
+    bellman, random = Bellman(rules, Restriction(), 1), np.random.default_rng(0)
+    room = np.diff(bellman.rolled_from)
+    for _ in range(50):
+        scope = bellman.scope_of(np.flatnonzero(random.random(bellman.size) < 0.1))
+        rows, lengths = scope.rolling.T
+        assert (lengths <= room[rows]).all()
+
+
+@given(small_rules(), st.integers(0, 99))
+def test_neither_the_floors_nor_carrying_on_change_a_step(rules, seed):
+    assume(grid_of(rules).winning_sets)
+    bellman, random = Bellman(rules, Restriction(), 1), np.random.default_rng(seed)
+    values = 1 + 30 * random.random(bellman.size)
+    values[random.random(bellman.size) < 0.02] = math.inf
+    carried_on = proof.whole_step(bellman, values, bellman.stepped(values, near=1.0, cost=1.0))
+    assert np.array_equal(carried_on, proof.whole_step(bellman, values))
+    # A step that continues keeps the floors, and these rule out no choice.
+    bellman._floors.fill(-math.inf)
+    unpruned = np.empty(bellman.size)
+    bellman.step(bellman.whole._replace(continues=True), values, 1.0, 1.0, unpruned)
+    assert np.array_equal(carried_on, unpruned)

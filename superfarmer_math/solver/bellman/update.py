@@ -71,7 +71,7 @@ class Bellman:
         self.core = _starts(lengths, limits.MAX_CORE, "herds in the core")
         self.size = int(self.core[-1])
         choosing = _prefixes(lengths)
-        reached = self._targets_of(choosing)
+        self._room = reached = self._targets_of(choosing)
         self.rolled_from = _starts(reached, limits.MAX_ROLLED_FROM, "herds to roll from")
         self.rolling = np.empty(self.rolled_from[-1])
         self._plane_rows = int(self.grid.sizes[1])
@@ -108,7 +108,9 @@ class Bellman:
         holds = np.diff(ends, prepend=0) > 0
         rows, last = rows[holds], cells[ends[holds] - 1]
         choosing = np.column_stack([rows, last + 1 - self.core[rows]]).astype(np.int32)
-        return Scope(choosing, _prefixes(self._targets_of(choosing)))
+        # The targets of rows with gaps between them can be overstated, past a row's end.
+        reached = np.minimum(self._targets_of(choosing), self._room)
+        return Scope(choosing, _prefixes(reached))
 
     def outside(self, scope: Scope) -> Scope:
         """The rows that a step within `scope` leaves out or cuts short, to be stepped next."""
