@@ -54,6 +54,13 @@ def test_never_winning_is_not_taken_for_certain():
     assert share.high > 0.3
 
 
+def test_deals_that_all_end_alike_are_not_taken_for_certain(best):
+    result = sf.match(best, [best], games=20, seed=1)
+    unseen = 1 - 0.025 ** (1 / result.deals)
+    assert tuple(result.share) == pytest.approx((0.5, 0.5 - unseen / 2, 0.5 + unseen / 2))
+    assert tuple(result.minus(result)) == pytest.approx((0, -unseen, unseen))
+
+
 def test_every_game_has_a_winner_and_a_length_in_order(best):
     run = sf.simulate([best, best], games=30, seed=2, turn_limit=25, play_on=False)
     assert 0 < run.unfinished < 30

@@ -73,6 +73,10 @@ def mean(samples: NDArray[Any], least: float = 0.0, most: float = math.inf) -> E
     value = float(samples.mean()) if len(samples) else math.nan
     if len(samples) < 2:
         return Estimate(value, least, most)
+    if most < math.inf and samples.min() == samples.max():
+        # Student's would have no width. Yet this share of all samples could be anything else.
+        unseen = share(0, len(samples)).high
+        return Estimate(value, value - unseen * (value - least), value + unseen * (most - value))
     error = samples.std(ddof=1) / math.sqrt(len(samples))
     margin = float(stdtrit(len(samples) - 1, 1 - _TAIL) * error)
     kind = Estimate if len(samples) >= _ENOUGH_SAMPLES else _Approximate

@@ -128,10 +128,7 @@ class Match:
         return wins
 
     def _share_of(self, player: int) -> Estimate:
-        shares = self._wins_of(player) / len(self.players)
-        if shares.max() == 0 or shares.min() == 1:  # Student's interval would have no width.
-            return intervals.share(int(shares.sum()), self.deals)
-        return intervals.mean(shares, 0.0, 1.0)
+        return intervals.mean(self._wins_of(player) / len(self.players), 0.0, 1.0)
 
     def __eq__(self, other: object) -> bool:
         """Matches are equal when every game had the same result."""
