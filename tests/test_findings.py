@@ -6,18 +6,28 @@ from fractions import Fraction
 import pytest
 
 import superfarmer_math as sf
-from analysis.findings import page, sampling
+from analysis.findings import page
 from analysis.findings.__main__ import DOCS, main
 from analysis.findings.bounded import Bounded
 from analysis.findings.course import Course, race
-from analysis.findings.questions import shared_stock
-from analysis.findings.study import Study
+from analysis.findings.questions import (
+    expert_play,
+    perfect_play,
+    rules_of_thumb,
+    seats,
+    shared_stock,
+    ways_of_trading,
+)
+from analysis.findings.study import TABLES, Study
+from analysis.findings.thumb import ByThumb
 from analysis.findings.writing import FalseClaim
 
 PAGE = (DOCS / "findings.md").read_text(encoding="utf-8")
 SECTIONS = page.sections_of(PAGE)
 SMALL = sf.Rules(stock=sf.Herd(rabbit=14, sheep=3, pig=2, small_dog=1), goal="1 rabbit, 1 pig")
-INTERVAL = re.compile(r"([\d.]+)%? \(([\d.]+)%? to ([\d.]+)%?\)")
+INTERVAL = re.compile(r"([-+\d.]+)%? \(([-+\d.]+)%? to ([-+\d.]+)%?\)")
+PRINTED = 53.053670086542  # The reference value for the printed rates on the full stock.
+QUICK = [name for name in page.ALONE if name != "ways_of_trading"]
 
 
 @pytest.fixture(scope="module")
@@ -27,11 +37,10 @@ def study(solved):
 
 def rows_of(name):
     lines = [line for line in SECTIONS[name].splitlines() if line.startswith("|")]
-    header, _, *rows = (line.strip("| ").split(" | ") for line in lines)
-    return [dict(zip(header, row, strict=True)) for row in rows]
+    return [line.strip("| ").split(" | ") for line in lines[2:]]
 
 
-@pytest.mark.parametrize("name", page.COMPUTED)
+@pytest.mark.parametrize("name", QUICK)
 def test_every_word_and_figure_is_as_computed(study, name):
     assert SECTIONS[name] == page.section(name, study), f"Run python -m analysis.findings {name}"
 
@@ -45,7 +54,8 @@ def test_each_section_ends_with_the_kind_of_its_figures():
     for name, text in SECTIONS.items():
         last = text.rpartition("\n\n")[2]
         assert last.startswith("*")
-        assert ("sampled" in last) == (name in page.SAMPLED) != ("bounded" in last)
+        assert ("sampled" if name in page.SAMPLED else "bounded") in last
+        assert name in page.SAMPLED or "sampled" not in last
 
 
 def test_every_picture_and_linked_page_exists():
@@ -56,30 +66,69 @@ def test_every_picture_and_linked_page_exists():
 @pytest.mark.parametrize("name", page.SAMPLED)
 def test_sampled_figures_have_their_intervals_games_and_seeds(name):
     text = " ".join(SECTIONS[name].split())
-    assert f"{page.QUESTIONS[name].GAMES:,} games a row" in text
-    assert all(float(low) <= float(mid) <= float(high) for mid, low, high in INTERVAL.findall(text))
-    assert not re.search(r"\d%|\d\.\d", INTERVAL.sub("", text))
-    assert all(row.get("seed") or row["seeds"] for row in rows_of(name))
+    intervals = INTERVAL.findall(text)
+    assert intervals
+    assert all(float(low) <= float(mid) <= float(high) for mid, low, high in intervals)
+    if games := getattr(page.QUESTIONS[name], "GAMES", None):
+        assert f" {games:,} games" in text and f"seed {page.QUESTIONS[name].SEED}" in text
+    if not re.search("bounded|estimated", text.rpartition(" *")[2]):
+        assert not re.search(r"\d%|\d\.\d", INTERVAL.sub("", text))
 
 
-def test_the_fair_shares_beside_sampled_figures():
-    for row in rows_of("cornering"):
-        assert Fraction(row["a fair share"]) == Fraction(1, int(row["players"]))
-    for row in rows_of("trading"):
-        assert Fraction(row["the two traders' fair share"]) == Fraction(2, int(row["players"]))
+def test_the_ways_of_trading_agree_with_the_solver_and_the_reference(study):
+    rows = rows_of("ways_of_trading")
+    assert rows[0] == ways_of_trading.row(study, ways_of_trading.solved(study, "rulebook", False))
+    (printed,) = (row for row in rows if "'printed'" in row[0] and row[1] == "no")
+    assert printed[3] == f"{PRINTED:.2f}"
+    assert printed[4] == f"{PRINTED - study.best.expected_turns():+.2f}"
+
+
+def test_the_bounded_figures_beside_sampled_ones(study):
+    assert [row[:4] for row in rows_of("seats")] == [seats.apart(study, n) for n in TABLES]
+    lengths = [f"{study.race(players)[1]:.2f}" for players in TABLES]
+    assert [row[1] for row in rows_of("shared_stock")] == lengths
+
+
+def test_the_example_of_perfect_play(solved):
+    duel, herds = sf.solve_duel(perfect_play.BOX), (perfect_play.MINE, perfect_play.THEIRS)
+    assert rows_of("perfect_play") == perfect_play.choices(duel, solved(perfect_play.BOX))
+    assert duel.chance_rolling(*herds) in perfect_play.chance_rolling(duel, *herds)
 
 
 def test_a_sampled_row_comes_out_the_same_again(study):
-    assert list(rows_of("shared_stock")[0].values()) == list(map(str, shared_stock.row(study, 2)))
+    assert rows_of("shared_stock")[0][:4] == shared_stock.without_experts(study, 2)
 
 
-def test_rotating_the_seats_cancels_the_first_seats_edge(solved):
-    best = solved(sf.Rules(stock=SMALL.stock, goal="1 rabbit"))
-    assert sampling.play([best] * 3, 3000, seed=1).win_shares[0].low > 0.38
-    for side in (1, 2):
-        result = sampling.contest([best] * side, [best] * (3 - side), 3000, seed=1)
-        assert result.share.low < side / 3 < result.share.high
-        assert (result.games, result.seeds) == (3000, "1 to 3")
+def test_the_page_quotes_the_experts_that_ship(study):
+    guesses = [f"{study.expert(n).chances(sf.Table(n))[0]:.1%}" for n in TABLES]
+    assert [row[-1] for row in rows_of("seats")] == guesses
+    assert " ".join(expert_play.example(study).split()) in " ".join(PAGE.split())
+
+
+@pytest.mark.parametrize(
+    ("mine", "theirs", "exchange"),
+    [
+        ("30 rabbits", "25 rabbits", "12 rabbits for 1 pig"),
+        ("29 rabbits, 3 sheep", "26 rabbits", "6 rabbits for 1 sheep"),
+        ("40 rabbits, 1 pig", "20 rabbits", "6 rabbits for 1 sheep"),
+        ("30 rabbits", "24 rabbits", None),
+        ("41 rabbits", "19 rabbits", None),
+        ("20 rabbits, 4 sheep", "40 rabbits", None),
+        ("5 rabbits", "55 rabbits", None),
+        ("20 rabbits", "40 rabbits, 24 sheep", None),
+        ("20 rabbits, 1 sheep, 1 pig, 1 horse, 1 big dog", "40 rabbits", "1 big dog for 1 cow"),
+    ],
+)
+def test_the_rules_of_thumb_are_played_as_they_are_worded(mine, theirs, exchange):
+    player = ByThumb(lambda herd: None, *rules_of_thumb.BOTH)
+    assert str(player.choose_exchange(sf.Table(2, herds=[mine, theirs]))) == str(exchange)
+
+
+def test_without_rules_of_thumb_a_player_plays_as_usual(classic):
+    for usual in (classic, sf.strategies.card):
+        one, other = (sf.simulate([p, classic], games=20, seed=1) for p in (usual, ByThumb(usual)))
+        assert one.winners.tolist() == other.winners.tolist()
+        assert one.lengths.tolist() == other.lengths.tolist()
 
 
 def test_the_limits_hold_the_exact_fractions(solved):

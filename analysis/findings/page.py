@@ -7,11 +7,27 @@ from pathlib import Path
 from analysis.findings.study import Study
 from analysis.findings.writing import markdown
 
-COMPUTED = ("editions", "readings", "best_play", "worth", "dogs", "strategies", "luck", "seats")
-SAMPLED = ("shared_stock", "cornering", "trading")
+ALONE = (
+    "editions",
+    "readings",
+    "ways_of_trading",
+    "best_play",
+    "worth",
+    "dogs",
+    "strategies",
+    "luck",
+)
+SAMPLED = (
+    "expert_play",
+    "rules_of_thumb",
+    "perfect_play",
+    "cornering",
+    "trading",
+    "shared_stock",
+    "seats",
+)
 QUESTIONS = {
-    name: importlib.import_module(f"analysis.findings.questions.{name}")
-    for name in COMPUTED + SAMPLED
+    name: importlib.import_module(f"analysis.findings.questions.{name}") for name in ALONE + SAMPLED
 }
 
 _OPENING = """\
@@ -19,9 +35,15 @@ _OPENING = """\
 
 # Findings
 
-Unless a section says otherwise, the rules are the [classic ones](rules.md) and one player has the
-stock to themselves. *The best play* is the one with the fewest turns on average. A turn that is won
-by its exchange counts as a turn.
+Unless a section says otherwise, the rules are the [classic ones](rules.md). *The best play* is the
+one with the fewest turns on average for a player who has the stock to themselves. A turn that is
+won by its exchange counts as a turn.
+
+The later sections, from the expert's on, are about a real table, where all share one stock. There
+that play is no longer the best, and we call it *the solo optimum*: of the exchanges that the stock
+allows, it makes the one that would be best alone. *The [expert](expert.md)* is a program that has
+learnt to be first at such a table. To win more games, go straight to
+[the rules of thumb](#which-rules-of-thumb-win-games-at-a-real-table).
 
 {contents}
 
@@ -31,15 +53,17 @@ Each section ends by saying what kind its figures are:
 | --- | --- |
 | exact | a fraction, shown as it is or rounded |
 | bounded | between two proved limits that round alike, so every digit shown is right |
-| sampled | estimated from simulated games, with a 95% interval in brackets |
+| sampled | counted in simulated games, with a 95% interval in brackets |
+| estimated | the expert's own opinion: it has [a measured error](expert.md), and no guarantee |
 
 A difference is taken before rounding, so its last digit may not match the rounded figures.
 Medians, chances and counts a game belong to the library's best play. Another way of choosing
 between equally good exchanges could move them a little, but never the average length.
+In a *match* the player takes each seat in turn on the same dice, so that no seat's edge counts.
 
 `python -m analysis.findings`, run in the checkout with the plotting extra installed, writes this
-page and its pictures again in a few minutes. `python -m analysis.findings dogs` runs one question,
-and `--help` lists them. A script stops if its numbers no longer bear out its words.
+page and its pictures again in about ten minutes. `python -m analysis.findings dogs` runs one
+question, and `--help` lists them. A script stops if its numbers no longer bear out its words.
 """
 
 

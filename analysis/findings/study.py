@@ -1,4 +1,4 @@
-"""What the questions share: solved games, judged strategies, and a folder for pictures."""
+"""What the questions share: solved and sampled games, judged strategies, a folder for pictures."""
 
 from __future__ import annotations
 
@@ -9,13 +9,18 @@ from typing import TYPE_CHECKING
 
 import superfarmer_math as sf
 from analysis.findings.bounded import Bounded, bounded
-from analysis.findings.course import Course
+from analysis.findings.course import Course, race
+from analysis.findings.sampling import play
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 CLASSIC = sf.Rules()
 PUBLISHED = ("rabbit_farm", "sheep_first", "horses_only")
+TABLES = range(2, 7)
+SOLO_GAMES = 40_000
+EXPERT_SEATS = 24_000
+"""Games times players: an expert is slow, so a larger table of them plays fewer games."""
 
 
 class Study:
@@ -29,6 +34,18 @@ class Study:
         self.judged = functools.cache(lambda name: sf.evaluate(sf.strategies.READY[name]))
         self.course: Callable[[sf.Solution | sf.Evaluation], Course] = functools.cache(
             lambda play: Course(play.chain())
+        )
+        self.race = functools.cache(lambda players: race(*[self.course(self.best)] * players))
+        self.expert = functools.cache(
+            lambda players: sf.table.Expert(CLASSIC, players, solution=self.best)
+        )
+        self.among_solo_optima = functools.cache(
+            lambda players: play([self.best] * players, SOLO_GAMES, seed=300 + players)
+        )
+        self.among_experts = functools.cache(
+            lambda players: play(
+                [self.expert(players)] * players, EXPERT_SEATS // players, seed=300 + players
+            )
         )
 
     @property

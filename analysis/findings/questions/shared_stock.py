@@ -1,48 +1,59 @@
+from fractions import Fraction
+
 import superfarmer_math as sf
-from analysis.findings.course import race
-from analysis.findings.sampling import play, shown
-from analysis.findings.study import Study
+from analysis.findings.sampling import shown
+from analysis.findings.study import EXPERT_SEATS, SOLO_GAMES, TABLES, Study
 from analysis.findings.writing import claim, table
 
-QUESTION = "What changes when the players share one stock?"
-
-GAMES = 100_000
+QUESTION = "How long is a well-played game at one stock?"
 
 
-def row(study: Study, players: int) -> list[object]:
-    result = play([study.best] * players, GAMES, seed=players)
-    first, last, length = result.win_shares[0], result.win_shares[-1], result.mean_length
+def without_experts(study: Study, players: int) -> list[str]:
+    result, (_, apart) = study.among_solo_optima(players), study.race(players)
     rabbits, *others = result.shortages
-    _, alone = race(*[study.course(study.best)] * players)
-    claim(not result.unfinished, "every game was finished")
-    claim(1 / players < first.low and first.high < 1 / players + 0.03, "the edge stays small")
-    claim(alone < int(length.low) and length.low > 25, "sharing keeps the game over 25 turns")
+    claim(result.mean_length.low > 25, "solo optima need over 25 turns")
     claim(
         rabbits.low > 0.5 and all(each.high < 0.1 for each in others), "it is rabbits that run out"
     )
     short = sf.table.Estimate(rabbits.share, rabbits.low, rabbits.high)
-    return [players, shown(first), shown(last), shown(length, ".2f"), shown(short), result.seed]
+    return [str(players), f"{apart:.2f}", shown(result.mean_length, ".1f"), shown(short)]
 
 
 def answer(study: Study) -> list[str]:
+    lengths = {players: study.among_experts(players).mean_length for players in TABLES}
+    for players, length in lengths.items():
+        solo = study.among_solo_optima(players)
+        claim(study.race(players)[1] < Fraction(length.low), "sharing makes the game longer")
+        claim(length.high < solo.mean_length.low, "experts finish sooner")
+    claim(lengths[6].high < lengths[4].low < lengths[4].high < lengths[2].low, "more is shorter")
     return [
-        """**The rabbits run out, and the game is longer than on separate stocks.** The winner needs
-        over 25 turns on average at a table of any size. The first seat keeps a small edge.""",
+        f"""**Between two experts the winner needs {shown(lengths[2], ".1f")} turns, and among four
+        {shown(lengths[4], ".1f")}.** That is longer than on separate stocks, because the rabbits
+        run out. Players of the solo optimum do not foresee it, and need over 25 turns at a table of
+        any size.""",
         table(
             [
                 "players",
-                "first seat wins",
-                "last seat wins",
-                "winner's turns",
-                "games short of rabbits",
+                "winner's turns: separate stocks",
+                "one stock, solo optima",
+                "their games short of rabbits",
+                "one stock, experts",
                 "seed",
             ],
-            (row(study, players) for players in range(2, 7)),
+            (
+                [
+                    *without_experts(study, players),
+                    shown(lengths[players], ".1f"),
+                    study.among_experts(players).seed,
+                ]
+                for players in TABLES
+            ),
             words=0,
         ),
         """With separate stocks, more players mean more chances that someone is lucky. With one
-        stock they also mean fewer rabbits each. Every player here makes the exchange that would be
-        best alone, out of those that the stock allows. They do not foresee a shortage, so players
-        who do may finish sooner.""",
-        f"*All figures are sampled, from {GAMES:,} games a row.*",
+        stock they also mean fewer rabbits each. For solo optima the two about cancel. Experts
+        cope with the shortage, so their games do get shorter as the table grows.""",
+        f"""*The turns on separate stocks are bounded. The rest is sampled, from {SOLO_GAMES:,}
+        games a row for solo optima, and for experts from {EXPERT_SEATS:,} divided by the
+        players.*""",
     ]

@@ -24,7 +24,7 @@ def answer(study: Study) -> list[str]:
     claim(all(one < two for one, two in ranked), "the card leads, and then rabbit_farm")
 
     def cost(herd: sf.Herd) -> Bounded:
-        kept = CLASSIC.after_exchange(herd, exchange) if (exchange := farm(herd)) else herd
+        kept = CLASSIC.after_exchange(herd, sf.strategies.rabbit_farm(herd))
         lost = turns_rolling(best, kept) - turns(best, herd)
         return study.course(farm).turns_with(lambda each: each == herd) * lost
 
