@@ -73,27 +73,41 @@ class RowNumbering(Numbering):
 
     def _meet(self, rows: Integers, rabbits: Herds) -> None:
         """Numbers (n,) herds that are new, and may repeat."""
-        codes = np.sort(rows * self._width + rabbits)
-        rows, rabbits = np.divmod(codes[np.diff(codes, prepend=-1) > 0], self._width)
-        begins = np.diff(rows, prepend=-1) > 0
-        rows, which = rows[begins], begins.cumsum() - 1
-        self._make_room(rows[self._start_of[rows] == 0])
-        counts = (rows[:, None] // self._strides % self._sizes).astype(np.int32)
-        ranks = np.lexsort(counts.T[:RABBIT:-1]).argsort()
-        order = np.argsort(rabbits * len(rows) + ranks[which])
-        which, rabbits = which[order], rabbits[order]
-        self._cells[self._start_of[rows][which] + rabbits] = self.count + np.arange(len(which))
+        # The limits on rows and rabbits let a code fit 32 bits, which sort and divide faster.
+        codes = np.sort((rows * self._width + rabbits).astype(np.int32))
+        codes = codes[np.diff(codes, prepend=np.int32(-1)) > 0]
+        own, rabbits = _divmod(codes, self._width)
+        begins = np.diff(own, prepend=np.int32(-1)) > 0
+        met, which = own[begins], begins.cumsum() - 1
+        self._make_room(met[self._start_of[met] == 0])
+        # A row's number has the sheep as its last digit. `backwards` has them as the first.
+        counts, rest, backwards = np.empty((len(met), len(PIECES)), np.int32), met, 0 * met
+        for piece, size in enumerate(self._sizes[1:].tolist(), 1):
+            rest, count = _divmod(rest, size)
+            counts[:, piece], backwards = count, backwards * size + count
+        order = backwards.argsort()
+        ranks = np.empty_like(met)
+        ranks[order] = np.arange(len(met))
+        rabbits, places = _divmod(np.sort(rabbits * len(met) + ranks.take(which)), len(met))
+        which = order.take(places)
+        self._cells[self._start_of[met].take(which) + rabbits] = self.count + np.arange(len(which))
         herds = counts.take(which, axis=0)
         herds[:, RABBIT] = rabbits
         self._add(herds)
 
-    def _make_room(self, rows: Integers) -> None:
+    def _make_room(self, rows: Indices) -> None:
         self._start_of[rows] = self._used + self._width * np.arange(len(rows))
         first, self._used = self._used, self._used + self._width * len(rows)
         if self._used > len(self._cells):  # Room that is not yet written to costs nothing.
             old, self._cells = self._cells, np.empty(4 * self._used, np.int32)
             self._cells[:first] = old[:first]
         self._cells[first : self._used] = -1
+
+
+def _divmod(numbers: Indices, by: int) -> tuple[Indices, Indices]:
+    """numpy speeds up // by one number, but neither % nor divmod."""
+    quotients = numbers // by
+    return quotients, numbers - quotients * by
 
 
 def numbering(first: int, sizes: Integers) -> Numbering:

@@ -144,8 +144,8 @@ class StateSpace:
         """(rollers + ends, outcomes): the node after each roll, then a row full of each end."""
         nodes = np.empty((len(self.after) + len(ends), self.after.shape[1]), np.int32)
         for first in range(0, len(self.after), CHUNK):
-            some = node_of.take(self.after[first : first + CHUNK])
-            nodes[first : first + len(some)] = some
+            some = self.after[first : first + CHUNK]
+            node_of.take(some, out=nodes[first : first + len(some)], mode="clip")  # Unbuffered.
         nodes[len(self.after) :] = np.array(ends)[:, None]
         return nodes
 

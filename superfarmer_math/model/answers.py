@@ -206,7 +206,9 @@ def after_answers(
 
     # The table holds only what was answered: some worths have too many exchanges to list.
     identities = np.fromiter(map(id, answers), np.uint64, len(answers))
-    _, firsts, which = np.unique(identities, return_index=True, return_inverse=True)
+    kinds = np.unique(identities)
+    which, firsts = kinds.searchsorted(identities), np.full(len(kinds), len(answers))
+    np.minimum.at(firsts, which, np.arange(len(answers)))
     number_of: dict[Exchange | None, int] = {None: 0}
     for place in sorted(firsts.tolist()):
         if answers[place] not in number_of:
