@@ -65,7 +65,7 @@ def test_advice_lists_every_choice_and_begins_with_the_one_played(expert, tables
         assert rows[0].exchange == expert.choose_exchange(table)
         assert rows[0].chance == pytest.approx(expert.chances(table)[table.seat], abs=1e-6)
         assert [row.chance_lost for row in rows] == sorted(rows[0].chance - r.chance for r in rows)
-        for row in rows:
+        for row in rows[:12]:
             after = table.exchange(row.exchange)
             if after.winner is not None:
                 assert row.chance == 1
@@ -109,7 +109,7 @@ def weights_of(expert, folder):
 def test_a_seed_gives_the_same_weights_and_a_start_is_left_as_it_was(expert, best, tmp_path):
     before = weights_of(expert, tmp_path)
     one, again, other = (
-        Expert.train(HOUSE, 2, games=20, seed=seed, start=expert, solution=best)
+        Expert.train(HOUSE, 2, games=200, seed=seed, start=expert, solution=best)
         for seed in (1, 1, 2)
     )
     assert weights_of(one, tmp_path) == weights_of(again, tmp_path)

@@ -74,7 +74,7 @@ def _describe(
     worths: Integers,
     step: float,
 ) -> tuple[Rows, Singles, Rows]:
-    """The first three fields of `Features`.
+    """The rows of the embeddings that describe each seat and the stock, as in `Features`.
 
     positions, stocks, distances : (n, seats, 8), (n, 8) and (n, seats)
     first                        : as in `Layout`

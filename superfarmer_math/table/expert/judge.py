@@ -23,7 +23,7 @@ from superfarmer_math.table.expert.features import Features, Layout
 from superfarmer_math.table.expert.moves import Counts, Moves, Results, exchanged, passed_on
 from superfarmer_math.table.expert.network import Weights
 
-_CANDIDATES = 4
+_CANDIDATES, _LISTED_CLOSELY = 4, 12
 _NEAR = np.float32(0.16)  # How far a candidate's log odds may lie below the greatest.
 
 
@@ -81,20 +81,24 @@ class Judge:
     def ranked(self, position: Counts) -> tuple[Integers, Counts, Floats]:
         """One position's choices from the best down, what they leave, and the mover's chances.
 
-        Now and then a choice that was no candidate comes out a hair above the one that is played.
-        It is listed as a tie, so that the first row is always what is played.
+        A herd can have hundreds, so those far down are given by Q alone. Now and then one that was
+        no candidate comes out a hair above the one that is played. It is listed as a tie, so that
+        the first row is always what is played.
         """
-        _, choices, leaves = self.moves.options(position)
-        distances = self._distances.before_roll(leaves)
+        options = self.moves.options(position)
+        distances = self._distances.before_roll(options.leaves)
         if distances[0] == 0:  # The joker wins before any exchange.
-            return choices[:1], leaves[:1], np.ones(1)
-        _, first, which = np.unique(leaves @ self.moves.grid.radix, True, True)
-        after = exchanged(position, np.zeros(len(first), np.int64), leaves[first])
-        chances = self.before_roll(after)[which, 0].astype(np.float64)
-        played = choices == self._best(position)[0]
-        chances = np.minimum(chances, chances[played])
-        order = np.lexsort((-chances, distances > 0, ~played))
-        return choices[order], leaves[order], chances[order]
+            return options.choice[:1], options.leaves[:1], np.ones(1)
+        _, first, which = np.unique(options.leaves @ self.moves.grid.radix, True, True)
+        kept = np.sort(first)
+        weighed = self._weighed(position, options, distances, kept)
+        chances, wins = weighed.chances[:, 0].astype(np.float64), weighed.distances == 0
+        played = wins.argmax() if wins.any() else self._best_of(weighed)[0]
+        likeliest = np.argsort(np.where(wins, 1, -chances), kind="stable")[:_LISTED_CLOSELY]
+        chances[likeliest] = self.before_roll(weighed.positions[likeliest])[:, 0]
+        chances = np.minimum(chances, chances[played])[kept.searchsorted(first)[which]]
+        order = np.lexsort((-chances, distances > 0, np.arange(len(chances)) != kept[played]))
+        return options.choice[order], options.leaves[order], chances[order]
 
     def features(self, positions: Counts, *, rolling: bool) -> Features:
         """What the network is told. `rolling` says that the mover's exchange is over."""
@@ -109,10 +113,7 @@ class Judge:
         options = self.moves.options(positions)
         distances = self._distances.before_roll(options.leaves)
         kept = _distinct(options.owner, options.leaves, distances)
-        options = Options(*(field.take(kept, axis=0) for field in options))
-        after, distances = exchanged(positions, options.owner, options.leaves), distances[kept]
-        chances = network.chances(self.weights, self.features(after, rolling=True))
-        return Weighed(options, after, distances, _with_wins(chances, distances == 0))
+        return self._weighed(positions, options, distances, kept)
 
     def rolled(self, positions: Counts) -> Rolled:
         """Every result of the mover's roll."""
@@ -124,15 +125,28 @@ class Judge:
         tables = self.moves.rolls.first_case, self.odds
         return Rolled(results, after, chances, *_means(results.of_case, merits, chances, *tables))
 
+    def _weighed(
+        self, positions: Counts, options: Options, distances: Singles, kept: Integers
+    ) -> Weighed:
+        options = Options(*(field.take(kept, axis=0) for field in options))
+        after, distances = exchanged(positions, options.owner, options.leaves), distances[kept]
+        chances = network.chances(self.weights, self.features(after, rolling=True))
+        return Weighed(options, after, distances, _with_wins(chances, distances == 0))
+
     def _best(self, positions: Counts) -> tuple[Integers, Counts]:
-        options, after, _, chances = self.weighed(positions)
+        best = self._best_of(weighed := self.weighed(positions))
+        return weighed.options.choice[best], weighed.positions[best]
+
+    def _best_of(self, weighed: Weighed) -> Integers:
+        """For each position, the place in `weighed` of the choice that is played."""
+        options, after, _, chances = weighed
         merits = chances[:, 0].copy()
         best = first_best(options.owner, merits)
         if len(close := _close_calls(options.owner, merits, best)):
             # Twice `before_roll`, and 1 more to stand above every choice that is no candidate.
             merits[close] += 1 + self.rolled(after[close]).means[:, 0]
             best = first_best(options.owner, merits)
-        return options.choice[best], after[best]
+        return best
 
 
 def _with_wins(chances: Singles, won: Mask) -> Singles:
@@ -209,7 +223,7 @@ def _distinct(owner: Integers, leaves: Counts, distances: Singles) -> Integers:
 def _means(
     of_case: Integers, merits: Singles, chances: Singles, first_case: Integers, odds: Floats
 ) -> tuple[Integers, Singles]:
-    """The last two fields of `Rolled`.
+    """Each outcome's case with the mover's best joker, and the mean chances: as in `Rolled`.
 
     of_case         : (positions, cases) as in `Results`
     merits, chances : (results,) what the mover goes by, and (results, seats)

@@ -106,7 +106,9 @@ def _affordable(herds: Counts, give: Counts) -> Mask:
 def _options(
     herds: Counts, supplies: Counts, affordable: Mask, give: Counts, line: Indices, arrivals: Counts
 ) -> tuple[Integers, Integers, Counts]:
-    """The fields of `Options`: `ExchangeTable.options` with a stock for each herd, and compiled.
+    """The legal choices and the herds that they leave, as the fields of `Options`.
+
+    It is `ExchangeTable.options`, compiled, and with a stock for each herd.
 
     herds, supplies : (n, 8)
     line, arrivals  : `arrivals[line[choice, animal] + supply]` arrive, or asking is illegal (-1)

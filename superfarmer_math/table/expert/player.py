@@ -341,6 +341,9 @@ class Expert(Player):
         return self._judge.moves.exchanges.choices[int(self._judge.best(position)[0][0])]
 
     def accepts(self, table: Table, offer: Offer) -> bool:
+        self._position(table)
+        if table.winner is not None:
+            return Solved(self._solo).accepts(table, offer)
         taken, refused = (self.chances(table.offer(offer, accepted=yes)) for yes in (True, False))
         return taken[offer.to] > refused[offer.to]
 

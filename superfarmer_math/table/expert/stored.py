@@ -45,8 +45,7 @@ def shipped(rules: Rules, players: int) -> Path | None:
     """The package's own file for this table, if it has one."""
     for name in PRESETS:
         if Rules.preset(name) == rules and 2 <= players <= MAX_SEATS:
-            path = Path(__file__).with_name("weights") / f"{name}_{players}.npz"
-            return path if path.exists() else None
+            return Path(__file__).with_name("weights") / f"{name}_{players}.npz"
     return None
 
 

@@ -59,7 +59,7 @@ def _smooth_basis(layout: Layout) -> scipy.sparse.csr_array:
             tents = [1 - abs(rows - np.arange(0, size + gap - 1, gap)) / gap for gap in (4, 16)]
             block = np.hstack([0.3 * block, 0.6 * np.maximum(np.hstack(tents), 0)])
         blocks.append(scipy.sparse.csr_array(block))
-    return scipy.sparse.csr_array(scipy.sparse.block_diag(blocks), dtype=np.float32)
+    return scipy.sparse.csr_array(scipy.sparse.block_diag(blocks).astype(np.float32))
 
 
 def _untrained(basis: scipy.sparse.csr_array, random: np.random.Generator) -> Weights:

@@ -1,0 +1,1 @@
+"""The expert: how its weights are made, and how good they are."""

@@ -1,0 +1,68 @@
+"""Train the experts that ship, or measure them. The measures print the tables of docs/expert.md."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import superfarmer_math as sf
+from analysis.expert import schedule, strength
+
+PICTURE = Path(__file__).parents[2] / "docs" / "figures" / "calibration.png"
+TABLES = {f"{each.preset}:{each.players}": each for each in schedule.LESSONS}
+MEASURING_SEED = 2024  # Training has seeds from 0 up, and draws its dice in another way.
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        for line in _lines(_parser().parse_args(arguments)):
+            print(line, flush=True)
+    except (sf.SuperfarmerError, OSError) as error:
+        sys.exit(str(error))
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python -m analysis.expert", description=__doc__)
+    tasks = parser.add_subparsers(dest="task", required=True)
+    train = tasks.add_parser("train", help="make the weights of all 20 tables")
+    train.add_argument("folder", type=Path, help="where they go; those already there are kept")
+    train.add_argument("--seed", type=int, default=0)
+    for name, purpose, games, tables in (
+        ("strength", "play the solo optimum", 100_000, list(TABLES)),
+        ("others", "play Monopolist, the card and rabbit_farm", 2_000, ["classic:2", "classic:4"]),
+        ("calibration", "play positions out", 500, ["classic:2", "classic:4", "dynamic:4"]),
+        ("guarantee", "train on a small box, and find the exact worst case", 100_000, []),
+    ):
+        task = tasks.add_parser(name, help=purpose)
+        task.add_argument("--games", type=int, default=games)
+        task.add_argument("--seed", type=int, default=MEASURING_SEED)
+        if tables:
+            task.add_argument("--tables", nargs="+", choices=TABLES, default=tables, metavar="NAME")
+            task.add_argument("--weights", type=Path, help="a folder that train has filled")
+        if name == "calibration":
+            task.add_argument("--picture", type=Path, default=PICTURE)
+    return parser
+
+
+def _lines(options: argparse.Namespace) -> Iterator[str]:
+    if options.task == "train":
+        return schedule.train(schedule.LESSONS, options.folder, options.seed)
+    if options.task == "guarantee":
+        return strength.against_perfect_play(options.games, options.seed)
+    experts = (
+        (f"{preset}, {players} players", strength.expert_of(preset, players, options.weights))
+        for preset, players, _, _ in map(TABLES.__getitem__, options.tables)
+    )
+    if options.task == "strength":
+        return strength.against_the_solo_optimum(experts, options.games, options.seed)
+    if options.task == "others":
+        return strength.against_others(experts, options.games, options.seed)
+    from analysis.expert.calibration import calibration  # It needs matplotlib.
+
+    if options.games < 2:
+        raise sf.BadInput("--games must be at least 2, to tell the estimates' error from luck.")
+    return calibration(experts, options.games, options.seed, options.picture)
+
+
+if __name__ == "__main__":
+    main()
