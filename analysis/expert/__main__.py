@@ -29,8 +29,8 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--seed", type=int, default=0)
     for name, purpose, games, tables in (
         ("strength", "play the solo optimum", 100_000, list(TABLES)),
-        ("others", "play Monopolist, the card and rabbit_farm", 2_000, ["classic:2", "classic:4"]),
-        ("calibration", "play positions out", 500, ["classic:2", "classic:4", "dynamic:4"]),
+        ("others", "play Monopolist, the card and rabbit_farm", 1_000, ["classic:2", "classic:4"]),
+        ("calibration", "play positions out", 500, ["classic:2", "classic:4"]),
         ("guarantee", "train on a small box, and find the exact worst case", 100_000, []),
     ):
         task = tasks.add_parser(name, help=purpose)
