@@ -159,6 +159,8 @@ def _keeping_class(name: str) -> Callable[..., Any]:
     def operation(self: ExactNumber, *others: Any, **keywords: Any) -> Any:
         return kept(getattr(Fraction, name)(self, *others, **keywords))
 
+    for part in "__module__", "__name__", "__doc__":  # For `help`.
+        setattr(operation, part, getattr(getattr(Fraction, name), part))
     return operation
 
 
