@@ -180,7 +180,7 @@ def table(run: Run) -> None:
 
 def checker(run: Run) -> None:
     work: list[Work] = []
-    for preset in PRESETS:
+    for preset in "classic", "badger":  # Each of the other two takes as long as one of these.
         path = str(run.scratch / f"{preset}.npz")
         run.measure("save", run.stock(FULL_STOCK), preset, path)
         work.append((f"check the certificate of {preset}", ["certificate", path], 60, 4))
