@@ -139,6 +139,7 @@ def test_where_no_expert_fits_the_advice_is_the_solo_one_with_a_note(ask, solved
     assert "No expert ships for these rules and 2 players" in text
     assert ask("advise", "6 rabbits", "--others", "1 sheep", "--json")["expert"] is None
     assert "expert" not in ask("advise", "6 rabbits")
+    assert "over 6 players" in ask("advise", "6 rabbits", *["--others", "1 rabbit"] * 6)
 
 
 def test_the_card(capsys):

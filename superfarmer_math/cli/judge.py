@@ -8,6 +8,8 @@ from typing import NamedTuple
 import superfarmer_math as sf
 from superfarmer_math.cli import cache
 
+_MOST_SEATS = 6
+
 
 class Judge(NamedTuple):
     """The solo solution and any expert.
@@ -32,6 +34,8 @@ def judge_for(rules: sf.Rules, players: int, options: Namespace) -> Judge:
         return Judge(solution, expert, weights=options.expert)
     if players == 1:
         return Judge(solution)
+    if players > _MOST_SEATS:
+        return Judge(solution, note=f"No expert advises a table of over {_MOST_SEATS} players.")
     if sf.table.Expert.ships_for(rules, players):
         return Judge(solution, sf.table.Expert(rules, players, solution=solution))
     note = (
