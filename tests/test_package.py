@@ -16,7 +16,7 @@ from superfarmer_math.cli import cache, main
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LAYERS = ["support", "game", "linalg", "model", "chain", "solver", "strategies", "judging"]
-LAYERS += ["racing", "table", "export", "plots", "gym", "cli", "__main__", "__init__"]
+LAYERS += ["racing", "table", "export", "plots", "gym", "cli", "errors", "__main__", "__init__"]
 SUBMODULES = ["export", "plots", "strategies", "table"]
 
 
@@ -124,10 +124,17 @@ def test_the_commands_examples_print_what_the_manual_shows(capsys, solved, monke
 
 def test_the_readmes_results_are_those_of_the_findings():
     results = (ROOT / "README.md").read_text("utf-8").split("## Results")[1].split("\n## ")[0]
-    figures = re.findall(r"\d+\.\d\d|\d+%", results)
-    findings = (ROOT / "docs" / "findings.md").read_text("utf-8")
+    figures = re.findall(r"\d+(?:\.\d)?%|\d+\.\d\d", results)
+    pages = ((ROOT / "docs" / name).read_text("utf-8") for name in ("findings.md", "expert.md"))
+    findings = " ".join(" ".join(pages).split())
     assert figures
     assert [figure for figure in figures if f" {figure} " not in findings] == []
+
+
+def test_errors_can_be_imported_from_the_path_in_the_first_releases_tracebacks():
+    from superfarmer_math import errors
+
+    assert all(getattr(errors, name) is getattr(sf, name) for name in errors.__all__)
 
 
 def test_the_command_tells_the_version(capsys):

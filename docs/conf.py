@@ -1,0 +1,39 @@
+"""The documentation site. `sphinx-build -W docs site` builds it, and fails on a broken link."""
+
+import re
+from typing import Any
+
+import superfarmer_math
+
+project = "superfarmer_math"
+release = superfarmer_math.__version__
+extensions = ["myst_parser", "sphinx.ext.autosummary", "sphinx.ext.napoleon"]
+templates_path = ["_templates"]
+html_theme, html_title = "furo", project
+html_show_copyright = False
+myst_heading_anchors = 3
+
+# The reference has a page for each name in an `__all__`.
+autosummary_ignore_module_all, autosummary_imported_members = False, True
+# Where file names ignore case, `race` and `Race` would be one page.
+autosummary_filename_map = {
+    f"{project}.{name}": f"{project}.{name}-class" for name in ("Match", "Race", "Review", "Table")
+}
+autodoc_member_order = "bysource"
+autodoc_typehints = "none"  # The docstrings give the types in words.
+autodoc_preserve_defaults = True
+napoleon_use_ivar = True
+napoleon_use_rtype = False
+default_role = "py:obj"
+
+
+def _readme_as_front_page(app: Any, name: str, source: list[str]) -> None:
+    if name == "index":
+        readme = (app.srcdir.parent / "README.md").read_text(encoding="utf-8")
+        source[0] = (
+            re.sub(r"\]\((?!http|#|docs/)", "](../", readme).replace("](docs/", "](") + source[0]
+        )
+
+
+def setup(app: Any) -> None:
+    app.connect("source-read", _readme_as_front_page)
