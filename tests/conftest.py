@@ -1,6 +1,7 @@
 """What every test shares: solved games, a private cache folder and repeatable property tests."""
 
 import functools
+import signal
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
@@ -14,6 +15,9 @@ settings.register_profile("quick", max_examples=25, derandomize=True, phases=_UN
 # For fresh examples, and the smallest that fails: pytest --hypothesis-profile=thorough
 settings.register_profile("thorough", max_examples=500, derandomize=False, **_UNTIMED)
 settings.load_profile("quick")
+
+# A run in the background inherits an ignored Ctrl-C, and the tests that send one would hang.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)
