@@ -76,8 +76,10 @@ def _in_threads(setup: Setup, choosers: list[Chooser], scores: Scores, threads: 
         done.append(len(games))
         context.copy().run(report, f"{sum(done):,} of {len(scores):,} games")
 
+    # A batch's last few games take many steps, so a long run has larger batches.
+    size = _SOLVED_BATCH * (2 if len(scores) >= 4 * threads * _SOLVED_BATCH else 1)
     try:
-        run_chunks(play, _batches(len(scores), _SOLVED_BATCH), threads)
+        run_chunks(play, _batches(len(scores), size), threads)
     finally:
         stop.set()
 
