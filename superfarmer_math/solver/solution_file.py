@@ -133,9 +133,8 @@ def _table(arrays: _Arrays) -> ValueTable:
     near, slack = (float(arrays.read(name, "f")) for name in ("near", "slack"))
     if not (values.min(initial=0) >= 0 and near in (1, math.inf) and 0 <= slack < 1):
         raise _damaged("it holds a number that cannot be expected turns or their error")
-    return ValueTable(
-        rules, restriction, core.astype(np.int32), values.astype(np.float64), near, slack
-    )
+    core, values = np.require(core, np.int32, "A"), np.require(values, np.float64, "A")
+    return ValueTable(rules, restriction, core, values, near, slack)
 
 
 def _damaged(cause: str) -> BadInput:
