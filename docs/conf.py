@@ -15,6 +15,8 @@ myst_heading_anchors = 3
 
 # The reference has a page for each name in an `__all__`.
 autosummary_ignore_module_all, autosummary_imported_members = False, True
+# A name that `table` shares with the package is listed under the package.
+autosummary_context = {"top_names": superfarmer_math.__all__}
 # Where file names ignore case, `race` and `Race` would be one page.
 autosummary_filename_map = {
     f"{project}.{name}": f"{project}.{name}-class" for name in ("Match", "Race", "Review", "Table")
@@ -22,7 +24,8 @@ autosummary_filename_map = {
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"  # The docstrings give the types in words.
 autodoc_preserve_defaults = True
-napoleon_use_ivar = True
+napoleon_custom_sections = [("Attributes", "params_style")]
+napoleon_use_param = False  # Types are given in words, which are not names to link.
 napoleon_use_rtype = False
 default_role = "py:obj"
 
@@ -30,9 +33,8 @@ default_role = "py:obj"
 def _readme_as_front_page(app: Any, name: str, source: list[str]) -> None:
     if name == "index":
         readme = (app.srcdir.parent / "README.md").read_text(encoding="utf-8")
-        source[0] = (
-            re.sub(r"\]\((?!http|#|docs/)", "](../", readme).replace("](docs/", "](") + source[0]
-        )
+        from_docs = re.sub(r"\]\((?!http|#|docs/)", "](../", readme).replace("](docs/", "](")
+        source[0] = f"{from_docs}\n{source[0]}"
 
 
 def setup(app: Any) -> None:

@@ -111,7 +111,7 @@ class Duel(Player):
 
     @property
     def stalls(self) -> bool:
-        """Whether some pair of herds has `bounds` that are proved to stay over 1e-6 apart."""
+        """Whether some pair of herds has `bounds` over 1e-6 apart, which is then a proved stall."""
         return self._values.stalls
 
     def chance(self, mine: HerdLike | None = None, theirs: HerdLike | None = None) -> float:
