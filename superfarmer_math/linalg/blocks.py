@@ -75,9 +75,9 @@ def _solve_block(moves: Any, gains: Floats, guess: Floats | None) -> Floats:
 
     with np.errstate(all="ignore"):
         system = linalg.LinearOperator(moves.shape, less_one_step, dtype=float)
-        found = linalg.bicgstab(system, gains / leaving, guess, rtol=2 * _ROUNDING, maxiter=_STEPS)[
-            0
-        ]
+        found = linalg.bicgstab(
+            system, gains / leaving, x0=guess, rtol=2 * _ROUNDING, maxiter=_STEPS
+        )[0]
         residual = np.abs(gains + moves @ found - found).max()
     if residual <= 4 * _ROUNDING * np.abs(found).max() < np.inf:
         return np.asarray(found)
