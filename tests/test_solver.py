@@ -158,6 +158,13 @@ def test_dice_with_thousands_of_sides_give_the_same_game(rules):
         assert best.expected_turns(herd) == pytest.approx(expected[herd], rel=1e-9)
 
 
+def test_a_first_play_that_is_already_the_best_is_valued_again_without_the_leak(monkeypatch):
+    rules = sf.Rules(stock="12 rabbits", goal="12 rabbits", blue_die={"rabbit": 1, "wolf": 1})
+    monkeypatch.setattr(policy_iteration, "_POOR_HERDS", 1)
+    best = sf.solve(rules)
+    assert best.expected_turns() == pytest.approx(float(best.exact()), rel=1e-12)
+
+
 @given(small_rules(max_herds=150))
 def test_extra_rounds_for_the_poorest_herds_change_no_value(rules):
     with pytest.MonkeyPatch.context() as patch:

@@ -45,7 +45,7 @@ def best_values(bellman: Bellman) -> tuple[Floats, float]:
         largest, gain = before.max(initial=1), (before - stepped[herds]).max(initial=0)
         progress.report(f"round {number} gained up to {gain:.2g} turns")
         done = gain <= ROUNDING / 2 * largest
-        if done and not leak:
+        if done and not leak and number > 1:  # The first round has the leaky values.
             return values, prove(bellman, values, stepped)
         if largest < MAX_TURNS:
             leak = 0.0
