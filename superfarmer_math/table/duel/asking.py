@@ -20,7 +20,7 @@ from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, IllegalExchange, StrategyError
 from superfarmer_math.table.game import Game
 from superfarmer_math.table.moves import Offer
-from superfarmer_math.table.players.arrays import Batch, Question
+from superfarmer_math.table.players.arrays import Batch, Question, has_chooser
 from superfarmer_math.table.players.base import Seat
 from superfarmer_math.table.simulation.simulate import seated
 from superfarmer_math.table.state import Table, frozen
@@ -170,5 +170,4 @@ def asker_of(player: object, rules: Rules, number: int) -> Asker:
     seat = seated(number, player, rules, 2)
     if seat.policy:
         return _StrategyAsker(rules, seat)
-    # A subclass may choose otherwise than its parent, so an inherited chooser does not count.
-    return (_ArrayAsker if "_chooser" in vars(type(seat.player)) else Asker)(rules, seat)
+    return (_ArrayAsker if has_chooser(seat.player) else Asker)(rules, seat)

@@ -64,3 +64,8 @@ class Chooser(Protocol):
 
     def jokers(self, question: Question, outcomes: Integers) -> Integers:
         """(n,): for each game, the case of its outcome that has the chosen use of the joker."""
+
+
+def has_chooser(player: object) -> bool:
+    """A subclass may choose otherwise than its parent, so an inherited chooser does not count."""
+    return "_chooser" in vars(type(player))

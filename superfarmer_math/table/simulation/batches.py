@@ -12,7 +12,7 @@ from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.support.errors import TooLarge
 from superfarmer_math.support.progress import report
 from superfarmer_math.support.threads import run_chunks, thread_count
-from superfarmer_math.table.players.arrays import Chooser
+from superfarmer_math.table.players.arrays import Chooser, has_chooser
 from superfarmer_math.table.players.solved import MonopolistChooser
 from superfarmer_math.table.simulation.choosers import StrategyChooser
 from superfarmer_math.table.simulation.lockstep import MAX_OF_A_KIND, Lockstep
@@ -44,8 +44,7 @@ def choosers_of(setup: Setup) -> list[Chooser] | None:
     """Each seat's way to answer in lockstep, if all have one and the rules fit into tables."""
     if max(setup.rules.stock.counts) > MAX_OF_A_KIND:
         return None
-    # A subclass may choose otherwise than its parent, so an inherited chooser does not count.
-    if not all(seat.is_solo or "_chooser" in vars(type(seat.player)) for seat in setup.seats):
+    if not all(seat.is_solo or has_chooser(seat.player) for seat in setup.seats):
         return None
     try:
         exchange_table(setup.rules)
