@@ -22,7 +22,7 @@ from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, TooLarge
-from superfarmer_math.support.files import replacing
+from superfarmer_math.support.files import reading, replacing, too_new
 
 FORMAT = "superfarmer_math solution"
 FORMAT_VERSION = 1
@@ -51,23 +51,16 @@ def write(table: ValueTable, path: str | os.PathLike[str]) -> None:
 
 def read(path: str | os.PathLike[str]) -> ValueTable:
     """The table in a file: safe to look up, but not proved. Every error names the file."""
-    if not isinstance(path, str | os.PathLike):
-        raise BadInput(f"Expected the path of a saved solution, not {quoted(path)}.")
-    try:
-        with open(path, "rb") as file:
-            if file.read(2) != b"PK":
-                raise BadInput("It is empty or no .npz file. Make one with Solution.save.")
-            try:
-                with zipfile.ZipFile(file) as archive:
-                    return _table(_Arrays(archive, os.fstat(file.fileno()).st_size))
-            except (BadInput, MemoryError):
-                raise
-            except Exception as error:  # A broken archive fails in many ways, which mean the same.
-                raise _damaged(f"the archive says {quoted(str(error))}") from error
-    except OSError as error:
-        raise BadInput(f"{os.fspath(path)}: Cannot read it: {error.strerror}.") from error
-    except BadInput as error:
-        raise type(error)(f"{os.fspath(path)}: {error}") from error.__cause__
+    with reading(path, "a saved solution") as file:
+        if file.read(2) != b"PK":
+            raise BadInput("It is empty or no .npz file. Make one with Solution.save.")
+        try:
+            with zipfile.ZipFile(file) as archive:
+                return _table(_Arrays(archive, os.fstat(file.fileno()).st_size))
+        except (BadInput, MemoryError):
+            raise
+        except Exception as error:  # A broken archive fails in many ways, which mean the same.
+            raise _damaged(f"the archive says {quoted(str(error))}") from error
 
 
 class _Arrays:
@@ -105,10 +98,7 @@ def _table(arrays: _Arrays) -> ValueTable:
     if "format" not in arrays.names or arrays.read("format", "U") != FORMAT:
         raise BadInput("It is no saved solution, or is damaged. Make one with Solution.save.")
     if (version := int(arrays.read("version", "i"))) > FORMAT_VERSION:
-        raise BadInput(
-            f"It has format version {version}, newer than the version {FORMAT_VERSION} that this "
-            "release reads. Upgrade superfarmer_math."
-        )
+        raise too_new(version, FORMAT_VERSION)
     if version < 1:
         raise _damaged(f"there is no format version {version}")
     if unknown := arrays.names - set(_ARRAYS.split()):

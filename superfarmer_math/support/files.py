@@ -1,4 +1,4 @@
-"""Writing a file so that a failure leaves neither half of it nor a hole."""
+"""Users' files: written whole or not at all, and read with errors that say where."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
@@ -34,3 +34,33 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
+
+
+@contextlib.contextmanager
+def reading(path: str | os.PathLike[str], what: str) -> Iterator[BinaryIO]:
+    """The open file, which should hold `what`. Every error in the block names it."""
+    if not isinstance(path, str | os.PathLike):
+        raise BadInput(f"Expected the path of {what}, not {quoted(path)}.")
+    with naming(os.fspath(path)):
+        try:
+            with open(path, "rb") as file:
+                yield file
+        except OSError as error:
+            raise BadInput(f"Cannot read it: {error.strerror}.") from error
+
+
+@contextlib.contextmanager
+def naming(place: str) -> Iterator[None]:
+    """Begins the message of any bad input in the block with `place`."""
+    try:
+        yield
+    except BadInput as error:
+        raise type(error)(f"{place}: {error}") from error.__cause__
+
+
+def too_new(version: object, known: int) -> BadInput:
+    """The error for a file whose format is of a later release."""
+    return BadInput(
+        f"It has format version {version}, newer than the version {known} that this release "
+        "reads. Upgrade superfarmer_math."
+    )

@@ -21,7 +21,7 @@ from superfarmer_math.game.editions import PRESETS
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, TooLarge
-from superfarmer_math.support.files import replacing
+from superfarmer_math.support.files import reading, replacing, too_new
 from superfarmer_math.table.game import MAX_SEATS
 
 if TYPE_CHECKING:
@@ -69,15 +69,8 @@ def write(fit: Fit, path: str | os.PathLike[str]) -> None:
 
 def read(path: str | os.PathLike[str]) -> Fit:
     """Every error names the file."""
-    if not isinstance(path, str | os.PathLike):
-        raise BadInput(f"Expected the path of an expert's file, not {quoted(path)}.")
-    try:
-        with open(path, "rb") as file:
-            return _fit(*_members(file))
-    except OSError as error:
-        raise BadInput(f"{os.fspath(path)}: Cannot read it: {error.strerror}.") from error
-    except BadInput as error:
-        raise type(error)(f"{os.fspath(path)}: {error}") from None
+    with reading(path, "an expert's file") as file:
+        return _fit(*_members(file))
 
 
 def _damaged(cause: str) -> BadInput:
@@ -107,10 +100,7 @@ def _fit(header: Any, arrays: dict[str, Any]) -> Fit:
     if not isinstance(header, dict) or header.get("format") != FORMAT:
         raise _damaged("its header is of another kind of file")
     if (version := whole_number(header.get("version"), "Its version", 1)) > FORMAT_VERSION:
-        raise BadInput(
-            f"It has format version {quoted(version)}, newer than the version {FORMAT_VERSION} "
-            "that this release reads. Upgrade superfarmer_math."
-        )
+        raise too_new(quoted(version), FORMAT_VERSION)
     rules = Rules(**rules_file.from_bytes(str(header.get("rules", "")).encode(errors="replace")))
     players = whole_number(header.get("players"), "Its number of players", 2, MAX_SEATS)
     games, seed = (whole_number(header.get(key), f"Its {key}") for key in ("games", "seed"))

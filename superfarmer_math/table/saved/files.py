@@ -18,7 +18,7 @@ from superfarmer_math.game.vocabulary import decoded
 from superfarmer_math.game.words import meant, read_name
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, TooLarge
-from superfarmer_math.support.files import replacing
+from superfarmer_math.support.files import naming, reading, replacing, too_new
 from superfarmer_math.table.game import MAX_SEATS
 from superfarmer_math.table.moves import told_exchanges
 from superfarmer_math.table.saved.turns import after_line
@@ -84,14 +84,8 @@ def _check_size(data: bytes) -> None:
 
 def read(path: str | os.PathLike[str]) -> Table:
     """The game in a file. Every error names the file."""
-    if not isinstance(path, str | os.PathLike):
-        raise BadInput(f"Expected the path of a saved game, not {quoted(path)}.")
-    with _naming(os.fspath(path)):
-        try:
-            with open(path, "rb") as file:
-                data = file.read(MAX_BYTES + 1)
-        except OSError as error:
-            raise BadInput(f"Cannot read it: {error.strerror}.") from error
+    with reading(path, "a saved game") as file:
+        data = file.read(MAX_BYTES + 1)
         _check_size(data)
         return _played(re.sub(r"\r\n?", "\n", decoded(data)))
 
@@ -102,7 +96,7 @@ def _played(text: str) -> Table:
     notes: dict[str, str] = {}
     turns: list[tuple[int, str]] = []
     for number, line in lines:
-        with _naming(f"Line {number}"):
+        with naming(f"Line {number}"):
             if note := _NOTE.fullmatch(line):
                 notes[note[1]] = _read_note(note[2].strip())
             elif setting := _SETTING.fullmatch(words := _tidied(line)):
@@ -114,7 +108,7 @@ def _played(text: str) -> Table:
                 turns.append((number, words))
     table, record = _opening(settings), []
     for number, words in turns:
-        with _naming(f"Line {number}"):
+        with naming(f"Line {number}"):
             table = after_line(table, words)
         record += table._game.record
         table._game.record.clear()  # Each step copies it, which would take long in a long game.
@@ -154,10 +148,7 @@ def _read_setting(setting: re.Match[str], number: int, lines: Lines) -> tuple[st
     if not re.fullmatch(r"[0-9]{1,9}", value) or int(value) < 1:
         raise BadInput(f"{name} must be a whole number from 1 up, not {quoted(value)}.")
     if name == "version" and int(value) > FORMAT_VERSION:
-        raise BadInput(
-            f"It has format version {value}, newer than the version {FORMAT_VERSION} that this "
-            "release reads. Upgrade superfarmer_math."
-        )
+        raise too_new(value, FORMAT_VERSION)
     if name == "players" and int(value) > MAX_SEATS:
         raise BadInput(f"The table seats 1 to {MAX_SEATS} players, not {value}.")
     return name, int(value)
@@ -179,17 +170,9 @@ def _opening(settings: dict[str, Any]) -> Table:
     rules, seats = settings.get("rules", Rules()), settings["players"]
     herds, together = [rules.start] * seats, NOTHING
     for number, seat, herd in (settings[name] for name in settings if name.startswith("start")):
-        with _naming(f"Line {number}"):
+        with naming(f"Line {number}"):
             if seat >= seats:
                 raise BadInput(f"There is no seat {seat}: the seats are 0 to {seats - 1}.")
             box_for(rules, herd, together)
         herds[seat], together = herd, together + herd
     return Table(seats, rules, herds=herds, play_on=settings.get("play_on", True))
-
-
-@contextlib.contextmanager
-def _naming(place: str) -> Iterator[None]:
-    try:
-        yield
-    except BadInput as error:
-        raise type(error)(f"{place}: {error}") from error.__cause__
