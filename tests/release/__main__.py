@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import superfarmer_math as sf
-from tests.release import games, stored, surface
+from tests.release import files, games, stored, surface
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
@@ -20,3 +20,6 @@ if __name__ == "__main__":
             (folder / f"{preset}_{path}.txt").write_text(transcript(best))
     for name, value in stored.values().items():
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(value, protocol=4))
+    files.write(folder)
+    readings = {name: read(folder / name) for name, read in files.READERS.items()}
+    (folder / "readings.json").write_text(json.dumps(readings, indent=1) + "\n")

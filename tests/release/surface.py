@@ -4,9 +4,11 @@ import argparse
 import inspect
 
 import superfarmer_math as sf
+from superfarmer_math import gym
 from superfarmer_math.cli.arguments import parser
 
 CONSTRUCTED = {"Exchange", "Herd", "Rules", "Table", "Offer", "Solved", "Trader", "Monopolist"}
+CONSTRUCTED |= {"Expert", "FarmEnv", "FarmVectorEnv", "Model"}
 """Other classes are made by the functions that return them."""
 
 PROTOCOLS = ["add", "sub", "bool", "call", "float", "getitem", "hash", "iter", "len"]
@@ -23,15 +25,19 @@ def results():
         "advice": best.advise("6 rabbits"),
         "choice": best.advise("6 rabbits")[0],
         "compared": sf.compare([best])[0],
+        "duel": sf.solve_duel(rules),
         "evaluation": judged,
         "exact": best.exact(),
         "length": race.length,
         "losses": best.chain().expected_losses()[0],
+        "match": sf.match(best, [best], games=2, seed=1),
         "mistake": sf.evaluate(lambda herd: None, rules).mistakes(best)[0],
+        "model": sf.Model(rules),
         "monopolist": sf.table.Monopolist(best),
         "place": run.places[0],
         "race": race,
         "race_seat": race.seats[0],
+        "review": sf.review(run.game(0), best),
         "rules": rules,
         "seat": run.seats[0],
         "shortage": run.shortages[0],
@@ -46,7 +52,7 @@ def results():
 def names():
     """Each dotted name, with its parameters, or its fields or its bases where those matter."""
     found, things = {}, {}
-    for module in sf, sf.export, sf.plots, sf.strategies, sf.table:
+    for module in sf, sf.export, sf.plots, sf.strategies, sf.table, gym:
         things |= {f"{module.__name__}.{name}": getattr(module, name) for name in module.__all__}
     things |= {f"<{name}>": value for name, value in results().items()}
     for name, thing in things.items():

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import superfarmer_math as sf
-from tests.release import games, stored, surface
+from tests.release import files, games, stored, surface
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/names.json"))
 
@@ -77,3 +77,10 @@ def test_pickles_open_whole(release):
         assert low <= new.expected_turns(herd) <= high < low + 1e-9
         assert old(herd) == new(herd)
     assert old.exact() == new.exact()
+
+
+def test_stored_files_read_as_they_did(release):
+    if not (release / "readings.json").exists():
+        pytest.skip("Its only stored files are pickles, and those in tests/fixtures.")
+    then = json.loads((release / "readings.json").read_text())
+    assert {name: files.READERS[name](release / name) for name in then} == then
