@@ -15,8 +15,8 @@ from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.chain.length.distribution import TurnDistribution
 from superfarmer_math.chain.state_space import NONE, StateSpace
 from superfarmer_math.game.herd import Herd, HerdLike, as_herd, from_counts
+from superfarmer_math.game.pieces import ANIMALS, PREDATORS
 from superfarmer_math.game.rules import Rules, herd_or_start
-from superfarmer_math.game.words import ANIMALS, PREDATORS
 from superfarmer_math.model.herds import CHUNK, as_herds
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support.arrays import distinct

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from superfarmer_math.game.herd import Counts
-from superfarmer_math.game.words import PIECES, RABBIT
+from superfarmer_math.game.pieces import PIECES, RABBIT
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.support.arrays import Indices, Integers, distinct
 

@@ -12,9 +12,9 @@ from superfarmer_math.chain.numbering import RowNumbering, numbering
 from superfarmer_math.chain.state_space import NONE, StateSpace
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.pieces import ANIMALS, BADGER
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.words import ANIMALS, BADGER
 from superfarmer_math.model.answers import Choices, after_answers
 from superfarmer_math.model.array_checks import most_held
 from superfarmer_math.model.herds import Herds, as_array, as_herds, wins, with_jokers_filled

@@ -23,8 +23,8 @@ from superfarmer_math.chain.random_choices import require_fractions
 from superfarmer_math.chain.state_space import NONE, StateSpace
 from superfarmer_math.chain.symbolic_lumping import Row, lumped
 from superfarmer_math.game.herd import read_keys
+from superfarmer_math.game.pieces import FACES, SPECIES
 from superfarmer_math.game.roll import outcomes
-from superfarmer_math.game.words import FACES, SPECIES
 from superfarmer_math.linalg.total_reward import rows_of
 from superfarmer_math.support import progress
 from superfarmer_math.support.checks import quoted

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from superfarmer_math.game.herd import Counts, Herd, HerdLike, as_herd, from_counts
-from superfarmer_math.game.herd_text import read_sides
+from superfarmer_math.game.pieces import ANIMALS, DOGS, spoken
 from superfarmer_math.game.rates import prices
-from superfarmer_math.game.words import ANIMALS, DOGS, spoken
+from superfarmer_math.game.text.herds import read_sides
 from superfarmer_math.support.errors import TooLarge
 
 if TYPE_CHECKING:

@@ -7,8 +7,9 @@ import operator
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from superfarmer_math.game.herd_text import read_counts
-from superfarmer_math.game.words import BADGER, PIECES, read_name, spoken
+from superfarmer_math.game.pieces import BADGER, PIECES, spoken
+from superfarmer_math.game.text.herds import read_counts
+from superfarmer_math.game.text.names import read_name
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput
 

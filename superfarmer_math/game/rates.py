@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Iterator
 
 from superfarmer_math.game.herd import Counts, Herd
-from superfarmer_math.game.words import ANIMALS, spoken
+from superfarmer_math.game.pieces import ANIMALS, spoken
 from superfarmer_math.support.errors import TooLarge
 
 NAMED_SETS = ("rulebook", "one_kind", "printed")

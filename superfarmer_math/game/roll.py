@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from superfarmer_math.game.herd import NOTHING, Counts, Herd, from_counts
-from superfarmer_math.game.words import ANIMALS, BADGER, BIG_DOG, RABBIT, SMALL_DOG, SPECIES
+from superfarmer_math.game.pieces import ANIMALS, BADGER, BIG_DOG, RABBIT, SMALL_DOG, SPECIES
 
 if TYPE_CHECKING:
     from superfarmer_math.game.rules import Rules

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple, TypedDict, Unpack
 
-from superfarmer_math.game import roll, rules_file, turn
+from superfarmer_math.game import roll, turn
 from superfarmer_math.game.editions import CLASSIC, PRESETS
 from superfarmer_math.game.exchange import (
     Exchange,
@@ -32,8 +32,10 @@ from superfarmer_math.game.herd import (
     herds_together,
     supply_in,
 )
+from superfarmer_math.game.pieces import ANIMALS, FACES, SPECIES, spoken
 from superfarmer_math.game.settings import KEYWORDS, Numbers, settled, to_store
-from superfarmer_math.game.words import ANIMALS, FACES, SPECIES, read_name, spoken
+from superfarmer_math.game.text import rules_file
+from superfarmer_math.game.text.names import read_name
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, IllegalExchange, TooLarge
 from superfarmer_math.support.listing import Listing, ShortList

@@ -9,8 +9,9 @@ from typing import Any
 from superfarmer_math.game.editions import CLASSIC
 from superfarmer_math.game.exchange import Exchange, fault_in_any_game, simplest_first
 from superfarmer_math.game.herd import Herd, as_herd, read_keys
+from superfarmer_math.game.pieces import ANIMALS, FACES, PIECES, spoken
 from superfarmer_math.game.rates import NAMED_SETS
-from superfarmer_math.game.words import ANIMALS, FACES, PIECES, meant, read_name, read_names, spoken
+from superfarmer_math.game.text.names import meant, read_name, read_names
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, TooLarge
 

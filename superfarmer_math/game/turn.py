@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from superfarmer_math.game.exchange import Exchange, exchanged
 from superfarmer_math.game.herd import Counts, Herd, supply_in
+from superfarmer_math.game.pieces import SPECIES
 from superfarmer_math.game.roll import Dice, joker_choices, rolled
-from superfarmer_math.game.words import SPECIES
 
 if TYPE_CHECKING:
     from superfarmer_math.game.rules import Rules

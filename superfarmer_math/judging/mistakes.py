@@ -13,9 +13,9 @@ import numpy as np
 from superfarmer_math.chain.state_space import NONE, StateSpace
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules, settings_of
-from superfarmer_math.game.words import BADGER
 from superfarmer_math.model.answers import after_answers
 from superfarmer_math.model.herds import CHUNK, as_herds
 from superfarmer_math.solver.solution import Solution, values_of

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from superfarmer_math.game import roll, turn
 from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.pieces import PIECES
 from superfarmer_math.game.rules import Rules, herd_or_start
-from superfarmer_math.game.words import PIECES
 from superfarmer_math.model.herds import Herds, wins
 from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.checks import quoted

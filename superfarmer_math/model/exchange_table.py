@@ -14,8 +14,9 @@ from numpy.typing import ArrayLike
 
 from superfarmer_math.game.exchange import Exchange, all_exchanges, may_ask, received
 from superfarmer_math.game.herd import NOTHING, Herd
+from superfarmer_math.game.pieces import ANIMALS, RABBIT
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.words import ANIMALS, RABBIT, read_names
+from superfarmer_math.game.text.names import read_names
 from superfarmer_math.model.herds import Herds, as_array, counts_covering, lines_of
 from superfarmer_math.support.arrays import Integers, Mask
 

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import all_exchanges
 from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.pieces import BADGER, RABBIT
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.words import BADGER, RABBIT
 from superfarmer_math.model import limits
 from superfarmer_math.model.exchange_table import ExchangeTable, Restriction, exchange_table
 from superfarmer_math.model.herds import Herds

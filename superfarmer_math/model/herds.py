@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from superfarmer_math.game import turn
 from superfarmer_math.game.herd import Herd, from_counts
+from superfarmer_math.game.pieces import BADGER, PIECES
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.words import BADGER, PIECES
 from superfarmer_math.support.arrays import Mask
 
 Herds = NDArray[Any]

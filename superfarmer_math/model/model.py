@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from superfarmer_math.game.exchange import Exchange, all_exchanges
 from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.pieces import BADGER, PIECES, SPECIES
 from superfarmer_math.game.rules import Rules, as_rules, read_joker
-from superfarmer_math.game.words import BADGER, PIECES, SPECIES
 from superfarmer_math.model import limits
 from superfarmer_math.model.array_checks import (
     HerdsLike,

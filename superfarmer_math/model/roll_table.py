@@ -19,8 +19,8 @@ import numpy as np
 
 from superfarmer_math.game import roll, turn
 from superfarmer_math.game.herd import UNLIMITED, Counts, from_counts
+from superfarmer_math.game.pieces import ANIMALS, BADGER, BIG_DOG, PIECES, SMALL_DOG, SPECIES
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.words import ANIMALS, BADGER, BIG_DOG, PIECES, SMALL_DOG, SPECIES
 from superfarmer_math.model.herds import Herds, counts_covering, lines_of, wins
 from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
 

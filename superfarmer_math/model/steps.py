@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from superfarmer_math.game.pieces import BADGER, PIECES, RABBIT
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.words import BADGER, PIECES, RABBIT
 from superfarmer_math.model.exchange_table import ILLEGAL, ExchangeTable
 from superfarmer_math.model.grid import Grid, grid_of
 from superfarmer_math.model.herds import Herds

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, from_counts
+from superfarmer_math.game.pieces import spoken
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.words import spoken
 from superfarmer_math.model.herds import Herds, as_array
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Floats

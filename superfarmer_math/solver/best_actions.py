@@ -12,7 +12,7 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math.game.words import RABBIT
+from superfarmer_math.game.pieces import RABBIT
 from superfarmer_math.model.herds import Herds, wins
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.model.steps import winning_bits

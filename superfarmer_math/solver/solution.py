@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
+from superfarmer_math.game.pieces import BADGER, spoken
 from superfarmer_math.game.rules import (
     Others,
     Rules,
@@ -21,7 +22,6 @@ from superfarmer_math.game.rules import (
     herd_or_start,
     read_dice,
 )
-from superfarmer_math.game.words import BADGER, spoken
 from superfarmer_math.model.array_checks import HerdsLike, read_herds, read_outcomes
 from superfarmer_math.model.herds import as_array, wins
 from superfarmer_math.model.model import NO_JOKER, chunks, jokers_of_cases

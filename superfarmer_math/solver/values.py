@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd
+from superfarmer_math.game.pieces import RABBIT
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.words import RABBIT
 from superfarmer_math.model.exchange_table import (
     ExchangeTable,
     Options,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
-from superfarmer_math.game.words import ANIMALS, spoken
+from superfarmer_math.game.pieces import ANIMALS, spoken
 from superfarmer_math.strategies.helpers import buy, first_legal, winning_exchange
 from superfarmer_math.strategies.ready import DEAREST_FIRST, RULES, Ready, swap
 

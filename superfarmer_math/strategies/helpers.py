@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import Exchange, all_exchanges, fault_of_form, is_affordable
 from superfarmer_math.game.herd import NOTHING, Counts, Herd, HerdLike, as_herd, from_counts
+from superfarmer_math.game.pieces import ANIMALS, DOGS, PIECES
 from superfarmer_math.game.rules import Rules, as_rules, supply_for
-from superfarmer_math.game.words import ANIMALS, DOGS, PIECES, read_name
+from superfarmer_math.game.text.names import read_name
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
 

@@ -11,8 +11,9 @@ from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 
-from superfarmer_math.game.vocabulary import decoded
-from superfarmer_math.game.words import PIECES, read_name
+from superfarmer_math.game.pieces import PIECES
+from superfarmer_math.game.text.names import read_name
+from superfarmer_math.game.text.vocabulary import decoded
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, TooLarge
 

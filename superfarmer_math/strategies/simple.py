@@ -5,7 +5,7 @@ The numbers of rabbits that are kept were tuned on a coarse grid.
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
-from superfarmer_math.game.words import SPECIES
+from superfarmer_math.game.pieces import SPECIES
 from superfarmer_math.strategies.helpers import buy, first_legal, winning_exchange
 from superfarmer_math.strategies.ready import RULES, Ready, swap
 

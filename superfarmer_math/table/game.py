@@ -20,9 +20,9 @@ from superfarmer_math.game.herd import (
     Herd,
     as_herd,
 )
+from superfarmer_math.game.pieces import ANIMALS
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules, box_for
-from superfarmer_math.game.words import ANIMALS
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, IllegalExchange
 from superfarmer_math.table.moves import Offer

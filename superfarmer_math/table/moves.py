@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.pieces import spoken
 from superfarmer_math.game.roll import Dice
-from superfarmer_math.game.words import spoken
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from superfarmer_math.game.exchange import Exchange, all_exchanges
 from superfarmer_math.game.herd import Herd, HerdLike, from_counts
+from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.game.rules import Rules, as_rules, read_dice, read_joker
-from superfarmer_math.game.words import BADGER
 from superfarmer_math.support.checks import quoted, switch, whole_number
 from superfarmer_math.support.errors import BadInput, IllegalExchange
 from superfarmer_math.support.listing import Listing, ShortList

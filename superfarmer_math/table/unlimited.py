@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import Exchange, objection
 from superfarmer_math.game.herd import NOTHING, UNLIMITED, Counts, from_counts, supply_in
+from superfarmer_math.game.pieces import PREDATORS
 from superfarmer_math.game.roll import Dice, rolled
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.words import PREDATORS
 from superfarmer_math.support.errors import IllegalExchange
 
 _MOST_REMEMBERED = 50_000

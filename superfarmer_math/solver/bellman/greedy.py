@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from superfarmer_math.game.herd import Herd, from_counts
-from superfarmer_math.game.words import RABBIT
+from superfarmer_math.game.pieces import RABBIT
 from superfarmer_math.model.exchange_table import ILLEGAL
 from superfarmer_math.model.herds import Herds, as_array
 from superfarmer_math.model.steps import axes_of, roll_steps

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from superfarmer_math.game.words import BADGER, RABBIT
+from superfarmer_math.game.pieces import BADGER, RABBIT
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.model.steps import Axes, RollSteps
 from superfarmer_math.solver.bellman.roll_kernels import best_landings, land

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from superfarmer_math.game.herd import Herd
-from superfarmer_math.game.words import BADGER
+from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.solver.proof.bounds import ROUNDING

@@ -3,7 +3,7 @@
 import math
 
 from superfarmer_math.game.herd import NOTHING, Herd
-from superfarmer_math.game.words import ANIMALS, spoken
+from superfarmer_math.game.pieces import ANIMALS, spoken
 from superfarmer_math.solver.values import ValueTable
 
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from superfarmer_math.game.exchange import Exchange, objection
 from superfarmer_math.game.herd import UNLIMITED, Counts, Herd
+from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules, ask_joker, box_for, read_joker
-from superfarmer_math.game.words import BADGER
 from superfarmer_math.model.answers import false_as_none
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import Herds, as_array, as_herds

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from superfarmer_math.game.exchange import all_exchanges
+from superfarmer_math.game.pieces import ANIMALS, BADGER, BIG_DOG, PIECES, RABBIT, SMALL_DOG
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.words import ANIMALS, BADGER, BIG_DOG, PIECES, RABBIT, SMALL_DOG
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.model.herds import Herds

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from superfarmer_math.game.pieces import BADGER, RABBIT
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.words import BADGER, RABBIT
 from superfarmer_math.model import limits
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.support.arrays import Integers

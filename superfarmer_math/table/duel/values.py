@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.words import BADGER
 from superfarmer_math.model.herds import Herds, wins
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support.arrays import Floats, Integers

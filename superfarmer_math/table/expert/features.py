@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from superfarmer_math.game.pieces import SPECIES
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.words import SPECIES
 from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.compiling import kernel
 from superfarmer_math.table.expert.distances import Singles

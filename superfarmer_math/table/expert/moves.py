@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.words import BADGER
 from superfarmer_math.model.exchange_table import Options, exchange_table
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.model.roll_table import roll_table

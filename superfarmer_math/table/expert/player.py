@@ -10,8 +10,8 @@ import numpy as np
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.pieces import PIECES
 from superfarmer_math.game.rules import Rules, as_rules, read_dice
-from superfarmer_math.game.words import PIECES
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver.advice import Ranking
 from superfarmer_math.solver.solution import Solution, values_of

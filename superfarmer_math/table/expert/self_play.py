@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.words import BADGER
 from superfarmer_math.support.arrays import Integers, Mask
 from superfarmer_math.table.expert.distances import Singles
 from superfarmer_math.table.expert.judge import Judge, Weighed, first_best

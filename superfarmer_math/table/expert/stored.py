@@ -16,9 +16,9 @@ from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from superfarmer_math.game import rules_file
 from superfarmer_math.game.editions import PRESETS
 from superfarmer_math.game.rules import Rules
+from superfarmer_math.game.text import rules_file
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, TooLarge
 from superfarmer_math.support.files import reading, replacing, too_new

@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from superfarmer_math.game.words import BADGER
+from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.support.arrays import Integers, Mask
 

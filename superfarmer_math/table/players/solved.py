@@ -10,8 +10,9 @@ import numpy as np
 
 from superfarmer_math.game.exchange import Exchange, objection
 from superfarmer_math.game.herd import UNLIMITED, Herd
+from superfarmer_math.game.pieces import ANIMALS
 from superfarmer_math.game.rules import Rules, read_dice
-from superfarmer_math.game.words import ANIMALS, read_name
+from superfarmer_math.game.text.names import read_name
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import as_array, as_herds
 from superfarmer_math.solver.solution import Solution, values_of

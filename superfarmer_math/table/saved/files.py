@@ -10,12 +10,12 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from superfarmer_math.game import rules_file
 from superfarmer_math.game.editions import PRESETS
 from superfarmer_math.game.herd import NOTHING, as_herd
 from superfarmer_math.game.rules import Rules, box_for
-from superfarmer_math.game.vocabulary import decoded
-from superfarmer_math.game.words import meant, read_name
+from superfarmer_math.game.text import rules_file
+from superfarmer_math.game.text.names import meant, read_name
+from superfarmer_math.game.text.vocabulary import decoded
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, TooLarge
 from superfarmer_math.support.files import naming, reading, replacing, too_new

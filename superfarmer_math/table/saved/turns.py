@@ -8,8 +8,9 @@ from collections import defaultdict
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import as_herd
-from superfarmer_math.game.vocabulary import translated
-from superfarmer_math.game.words import ANIMALS, read_name
+from superfarmer_math.game.pieces import ANIMALS
+from superfarmer_math.game.text.names import read_name
+from superfarmer_math.game.text.vocabulary import translated
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.table.moves import Offer

@@ -4,8 +4,8 @@ import numpy as np
 
 from superfarmer_math.game.exchange import objection
 from superfarmer_math.game.herd import UNLIMITED
+from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.game.rules import read_joker
-from superfarmer_math.game.words import BADGER
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import as_herds
 from superfarmer_math.model.roll_table import roll_table

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from superfarmer_math.game.words import BADGER
+from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import as_array, wins
 from superfarmer_math.model.roll_table import roll_table

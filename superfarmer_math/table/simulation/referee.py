@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, from_counts
+from superfarmer_math.game.pieces import ANIMALS
 from superfarmer_math.game.roll import Dice, joker_choices
 from superfarmer_math.game.rules import Rules, ask_joker, read_joker
-from superfarmer_math.game.words import ANIMALS
 from superfarmer_math.model.answers import false_as_none
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, IllegalExchange, StrategyError

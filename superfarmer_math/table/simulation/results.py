@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math.game.words import ANIMALS
+from superfarmer_math.game.pieces import ANIMALS
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, StrategyError
 from superfarmer_math.support.listing import Listing

@@ -1,26 +1,13 @@
-"""The game's names, and how what people type is checked and read."""
+"""Which of the game's names a typed word means."""
 
 import difflib
 import re
 from collections.abc import Collection, Iterable
 
-from superfarmer_math.game import vocabulary
+from superfarmer_math.game.pieces import DOGS
+from superfarmer_math.game.text import vocabulary
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
-
-SPECIES = ("rabbit", "sheep", "pig", "cow", "horse")
-DOGS = ("small_dog", "big_dog")
-ANIMALS = SPECIES + DOGS
-PIECES = (*ANIMALS, "badger")
-PREDATORS = ("fox", "wolf")
-FACES = SPECIES + PREDATORS
-
-RABBIT, SHEEP, PIG, COW, HORSE, SMALL_DOG, BIG_DOG, BADGER = range(len(PIECES))
-
-
-def spoken(name: str, count: int = 1) -> str:
-    """A piece's name as it is said after a count: "small dogs", "sheep"."""
-    return name.replace("_", " ") + ("" if count == 1 or name == "sheep" else "s")
 
 
 def meant(text: object, names: Collection[str]) -> str | None:

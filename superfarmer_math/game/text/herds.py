@@ -2,8 +2,9 @@
 
 import re
 
-from superfarmer_math.game.vocabulary import NUMBERS, TENS, UNITS, may_be, translated
-from superfarmer_math.game.words import PIECES, read_name, spoken
+from superfarmer_math.game.pieces import PIECES, spoken
+from superfarmer_math.game.text.names import read_name
+from superfarmer_math.game.text.vocabulary import NUMBERS, TENS, UNITS, may_be, translated
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput
 

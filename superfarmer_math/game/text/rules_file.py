@@ -11,9 +11,10 @@ from typing import Any
 
 from superfarmer_math.game.editions import CLASSIC, PRESETS
 from superfarmer_math.game.herd import Herd, read_keys
+from superfarmer_math.game.pieces import ANIMALS
 from superfarmer_math.game.settings import ADDED_IN, KEYWORDS, SWITCHES, settled, to_store
-from superfarmer_math.game.vocabulary import decoded, plain
-from superfarmer_math.game.words import ANIMALS, meant, read_name
+from superfarmer_math.game.text.names import meant, read_name
+from superfarmer_math.game.text.vocabulary import decoded, plain
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, TooLarge
 
