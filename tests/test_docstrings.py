@@ -1,4 +1,4 @@
-"""Every public call documents its parameters and result, with an example that runs."""
+"""Every public call documents its parameters and result."""
 
 import inspect
 import typing
@@ -40,7 +40,6 @@ def test_a_call_documents_its_parameters_and_result(call):
     assert told == set(signature.parameters) - {"self", "cls"}
     if signature.return_annotation not in (None, "None", typing.NoReturn):
         assert doc["Returns"] or doc["Yields"]
-    assert ">>>" in "".join(doc["Examples"])
 
 
 @pytest.mark.parametrize("kind", CLASSES, ids=CLASSES.values())

@@ -1,0 +1,70 @@
+"""Pickled solutions: every version opens, and a damaged one does not."""
+
+import itertools
+import pickle
+import pickletools
+
+import pytest
+
+import superfarmer_math as sf
+from superfarmer_math.solver import stored
+from tests.games import SMALL, SMALL_BADGER
+from tests.naive import all_herds
+from tests.places import FIXTURES
+
+TINY = sf.Rules(stock="2 rabbits, 1 sheep", goal="2 rabbits")
+
+
+def test_a_solution_pickles():
+    best = sf.solve(SMALL_BADGER, never_give="horse")
+    copy = pickle.loads(pickle.dumps(best))
+    assert (copy.rules, copy.never_give) == (SMALL_BADGER, ("horse",))
+    assert (copy.bounds(), copy.advise("1 cow")) == (best.bounds(), best.advise("1 cow"))
+
+
+@pytest.mark.parametrize("version", range(1, stored.FORMAT_VERSION + 1))
+def test_a_solution_pickled_in_any_format_still_opens(version):
+    old = pickle.loads((FIXTURES / f"solution_v{version}.pickle").read_bytes())
+    new = sf.solve(old.rules, never_get="big_dog")
+    assert (old.rules.badger, old.never_get) == (True, ("big_dog",))
+    for herd in all_herds(old.rules):
+        assert old.expected_turns(herd) == pytest.approx(new.expected_turns(herd), rel=1e-11)
+
+
+def test_a_solution_from_a_newer_format_says_so(solved, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(stored, "FORMAT_VERSION", 99)
+        newer = pickle.dumps(solved(SMALL))
+    with pytest.raises(sf.BadInput, match="version 99, newer"):
+        pickle.loads(newer)
+
+
+def test_every_flipped_bit_of_a_key_or_a_value_is_refused():
+    data = pickle.dumps(sf.solve(TINY, never_get="sheep"), protocol=4)
+    codes = list(pickletools.genops(data))
+    begun = next(at for code, _, at in codes if code.name == "EMPTY_DICT")
+    # The bytes before each content, which are pickle's own: its opcode, and perhaps a length.
+    heads = {"BININT1": 1, "BINFLOAT": 1, "SHORT_BINUNICODE": 2, "SHORT_BINBYTES": 2}
+    heads |= {"BINUNICODE": 5, "BINBYTES": 5}
+    places = [
+        place
+        for (code, _, at), (_, _, end) in itertools.pairwise(codes)
+        if at > begun and code.name in heads
+        for place in range(at + heads[code.name], end)
+    ]
+    assert len(places) > 0.8 * len(data)
+    for place in places:
+        for bit in range(8):
+            damaged = bytearray(data)
+            damaged[place] ^= 1 << bit
+            with pytest.raises((sf.BadInput, UnicodeDecodeError), match=r"damaged|decode"):
+                pickle.loads(damaged)
+
+
+def test_a_lost_key_a_strange_value_or_an_earlier_version_is_refused(solved):
+    state = solved(TINY).__getstate__()
+    lost = [{key: state[key] for key in state if key != gone} for gone in state]
+    strange = [state | {key: {1j}} for key in state]
+    for damaged in *lost, *strange, state | {"version": 1}, state | {1: 2}, [state]:
+        with pytest.raises(sf.BadInput, match="damaged"):
+            stored.table_from(damaged)

@@ -1,0 +1,222 @@
+"""The helpers and the ready strategies."""
+
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import superfarmer_math as sf
+from analysis.benchmark import ladders
+from superfarmer_math import Exchange, Herd, Rules, strategies
+from superfarmer_math.strategies import READY, break_up, buy, first_legal, winning_exchange
+from tests.places import ROOT, reference
+from tests.random_rules import herds_of, small_rules
+
+CLASSIC = Rules()
+ANIMALS = tuple(CLASSIC.worth)
+PUBLISHED = reference()["classic_strategies"]
+FOR_SHEEP = Exchange(Herd(rabbit=6), Herd(sheep=1))
+FOR_DOG = Exchange(Herd(rabbit=6), Herd(small_dog=1))
+
+orders = st.none() | st.lists(st.sampled_from(ANIMALS))
+modest_herds = st.builds(
+    Herd, st.integers(0, 60), *[st.integers(0, most) for most in (4, 3, 2, 2, 4, 2)]
+)
+
+
+@st.composite
+def positions(draw):
+    """House rules, a herd, and what the other players hold of the rest."""
+    rules = draw(small_rules())
+    herd = draw(herds_of(rules))
+    others = Herd(*(draw(st.integers(0, rules.stock[a] - herd[a])) for a in ANIMALS))
+    return rules, herd, draw(st.sampled_from([Herd(), others]))
+
+
+def check_winning_exchange(rules, herd, others):
+    def wins(exchange):
+        after = rules.after_exchange(herd, exchange, others=others)
+        return rules.has_won(after) or rules.wins_with_joker(after)
+
+    winners = [] if wins(None) else list(filter(wins, rules.legal_exchanges(herd, others=others)))
+    assert winning_exchange(rules, herd, others=others) in (winners or [None])
+
+
+@settings(max_examples=150)
+@given(positions())
+def test_a_winning_exchange_is_found_whenever_one_exists(position):
+    check_winning_exchange(*position)
+
+
+@settings(max_examples=100)
+@given(modest_herds, st.booleans())
+def test_a_winning_exchange_is_found_on_the_full_stock(herd, badger):
+    check_winning_exchange(Rules(badger=badger), herd.replace(badger=int(badger)), Herd())
+
+
+@settings(max_examples=100)
+@given(positions(), orders)
+def test_buying_and_breaking_up_are_legal_under_any_rules(position, order):
+    rules, herd, others = position
+    legal = rules.legal_exchanges(herd, others=others)
+    for animal in ANIMALS:
+        one = Herd(**{animal: 1})
+        if purchase := buy(rules, herd, animal, order, others=others):
+            assert purchase in legal
+            assert purchase.get == one
+        if sale := break_up(rules, herd, animal, order, others=others):
+            assert sale in legal
+            assert rules.after_exchange(herd, sale, others=others) == herd - one + sale.get
+
+
+@pytest.mark.parametrize(
+    ("exchanges", "bought", "broken"),
+    [
+        ("rulebook", "6 rabbits, 1 sheep", "2 sheep"),
+        ("one_kind", "12 rabbits", "2 sheep"),
+        ("printed", None, "2 sheep"),
+        (
+            ["11 rabbits for 1 pig", "9 rabbits for 1 pig", "1 pig for 3 rabbits"],
+            "9 rabbits",
+            "3 rabbits",
+        ),
+    ],
+)
+def test_buying_and_breaking_up_follow_the_house_exchanges(exchanges, bought, broken):
+    rules, herd = Rules(exchanges=exchanges), Herd(20, 1, 1)
+    assert buy(rules, herd, "pig") == (bought and Exchange(bought, "1 pig"))
+    assert buy(rules, herd, "pig", keep="15 rabbits") is None
+    assert break_up(rules, herd, "pig") == Exchange("1 pig", broken)
+    assert break_up(rules, herd, "pig", ["sheep"], others=Herd(sheep=22)) is None
+
+
+def test_a_winning_exchange_may_make_a_profit():
+    rules = Rules(goal="1 rabbit, 2 pigs", exchanges=["2 rabbits for 1 pig"], multiples=True)
+    assert winning_exchange(rules, "5 rabbits") == Exchange("4 rabbits", "2 pigs")
+
+
+def test_the_ladders_of_the_benchmark_are_the_ready_one():
+    counts = np.random.default_rng(0).integers(np.add(CLASSIC.stock.counts, 1), size=(3000, 8))
+    counts[::2] //= 4
+    forms = ladders.plain, ladders.with_first_legal, ladders.batched()
+    for herd in (Herd(*row) for row in counts.tolist()):
+        assert {form(herd) for form in forms} == {strategies.ladder(herd)}
+
+
+def test_the_ladder_matches_the_reference():
+    judged = sf.evaluate(ladders.batched())
+    assert repr(judged) == "<Evaluation: 79.1222 expected turns, 935,015 herds reached>"
+
+
+@given(positions())
+def test_first_legal_agrees_with_the_rules(position):
+    rules, herd, others = position
+    legal = rules.legal_exchanges(herd, others=others)
+    for exchange in [*rules.legal_exchanges(rules.stock), *legal, FOR_SHEEP]:
+        expected = exchange if exchange in legal else None
+        assert first_legal(rules, herd, exchange, others=others) == expected
+
+
+def test_first_legal_skips_what_does_not_apply_or_is_illegal():
+    several = Exchange(Herd(rabbit=12), Herd(sheep=2))
+    herd = Herd(rabbit=12, small_dog=4)
+    assert first_legal(CLASSIC, herd, None, False, 0, several, FOR_DOG, FOR_SHEEP) == FOR_SHEEP
+    assert first_legal(CLASSIC, Herd(rabbit=6), FOR_DOG, FOR_SHEEP) == FOR_DOG
+    assert first_legal(CLASSIC, herd) is None
+
+
+@pytest.mark.parametrize(
+    ("paying", "keep", "paid"),
+    [
+        (None, "nothing", "2 pigs, 2 sheep"),
+        (None, "1 pig, 1 sheep", "1 pig, 1 sheep, 18 rabbits"),
+        (["Small Dogs", "rabbits"], "nothing", "2 small dogs, 24 rabbits"),
+        ("cow, sheep, rabbit", "nothing", "2 sheep, 24 rabbits"),
+        (["rabbit", "sheep"], "nothing", None),
+        (["pig"], "nothing", None),
+    ],
+)
+def test_buy_pays_in_order(paying, keep, paid):
+    herd = Herd(rabbit=25, sheep=2, pig=2, cow=1, small_dog=2)
+    assert buy(CLASSIC, herd, "cow", paying, keep=keep) == (paid and Exchange(paid, Herd(cow=1)))
+
+
+def test_buy_knows_the_stock_and_the_worths():
+    assert buy(Rules(worth={"sheep": 5}), Herd(rabbit=9), "sheep").give == Herd(rabbit=5)
+    assert buy(CLASSIC, Herd(rabbit=6), "small_dog", others=Herd(small_dog=4)) is None
+    assert buy(Rules(spend_dogs=False), Herd(small_dog=2), "pig", ["small_dog"]) is None
+
+
+def test_break_up_passes_a_shortage_to_the_next_kind():
+    herd = Herd(rabbit=54, cow=1)
+    assert break_up(CLASSIC, herd, "cow").get == Herd(pig=3)
+    assert break_up(CLASSIC, herd, "cow", ["rabbit", "sheep"]).get == Herd(rabbit=6, sheep=5)
+    assert break_up(CLASSIC, herd, "cow", ["rabbit"]) is None
+    assert break_up(CLASSIC, herd, "cow", at_least=Herd(horse=1)) is None
+    assert break_up(CLASSIC, herd, "pig") is None
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: buy(CLASSIC, Herd(), "hoarse"), "Did you mean 'horse'"),
+        (lambda: buy(CLASSIC, Herd(), "pig", ["fox"]), "Unknown animal 'fox'"),
+        (lambda: buy(CLASSIC, Herd(), "pig", {"sheep", "rabbit"}), "in order"),
+        (lambda: buy(CLASSIC, Herd(), "pig", 3), "in order"),
+        (lambda: buy(Herd(), CLASSIC, "pig"), "Expected Rules"),
+        (lambda: break_up(CLASSIC, Herd(pig=1), "pig", Herd(sheep=2)), "in order"),
+        (lambda: first_legal(CLASSIC, Herd(), True), "condition and exchange"),
+        (lambda: winning_exchange(CLASSIC, Herd(rabbit=61)), "more than the stock"),
+    ],
+)
+def test_helpers_explain_bad_input(call, message):
+    with pytest.raises(sf.BadInput, match=message):
+        call()
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_published_strategies_match_the_reference(name):
+    turns = sf.evaluate(READY[name], CLASSIC).expected_turns()
+    assert turns == pytest.approx(PUBLISHED[name], abs=1e-8)
+
+
+@pytest.mark.parametrize("name", READY)
+def test_ready_strategies_have_a_name_and_survive_pickling(name):
+    strategy = READY[name]
+    assert strategy is getattr(strategies, name)
+    assert name in strategies.__all__
+    assert strategy.__name__ == name
+    assert pickle.loads(pickle.dumps(strategy)) is strategy
+    assert "0x" not in repr(strategy)
+
+
+@settings(max_examples=100)
+@given(modest_herds | herds_of(CLASSIC))
+def test_ready_strategies_play_legally_and_overlook_the_badger(herd):
+    for strategy in READY.values():
+        exchange = strategy(herd)
+        CLASSIC.after_exchange(herd, exchange)
+        assert strategy(herd.replace(badger=1)) == exchange
+
+
+def test_dogs_first_replaces_a_dog_before_any_other_purchase():
+    assert strategies.dogs_first(Herd(rabbit=20)) == FOR_DOG
+    assert strategies.dogs_first(Herd(rabbit=50, small_dog=1)).get == Herd(big_dog=1)
+
+
+@given(modest_herds)
+def test_one_of_each_first_buys_no_dog(herd):
+    exchange = strategies.one_of_each_first(herd.replace(small_dog=0, big_dog=0))
+    assert exchange is None or not (exchange.get.small_dog or exchange.get.big_dog)
+
+
+def test_playing_a_strategy_loads_no_heavy_library():
+    code = (
+        "import sys, superfarmer_math as sf; sf.strategies.card('6 rabbits');"
+        "assert not {'numba', 'scipy', 'sympy', 'networkx'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT)
