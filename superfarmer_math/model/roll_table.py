@@ -45,7 +45,7 @@ class Effects(NamedTuple):
     earns_badger: Mask
 
 
-class Rolled(NamedTuple):
+class RolledHerds(NamedTuple):
     """n herds after one case each."""
 
     herds: Herds  # (n, 8)
@@ -111,7 +111,7 @@ class RollTable:
         where = guard_of(herds)[:, None, None], cases[:, :, None], np.arange(len(ANIMALS)), lines
         return np.array([self.alone.to_fox[where], self.alone.to_wolf[where]], np.int64)
 
-    def after(self, herds: Herds, supply: Herds, cases: Integers) -> Rolled:
+    def after(self, herds: Herds, supply: Herds, cases: Integers) -> RolledHerds:
         """Each herd after its own case. The table must have a line for every count.
 
         herds, supply : (n, 8) what the player holds, and what is left in the stock
@@ -128,7 +128,7 @@ class RollTable:
             earns = self.unlimited.earns_badger.take(held) & self.full.earns_badger.take(box)
             after[BADGER] = earns.any(axis=0)
             has_joker = (herds[:, BADGER] > 0) & self.keeps_joker[cases]
-        return Rolled(after.T, wins(self._rules, after.T, has_joker), (due > after[:BADGER]).T)
+        return RolledHerds(after.T, wins(self._rules, after.T, has_joker), (due > after[:BADGER]).T)
 
     def least_by_outcome(self, costs: Floats, herds: Herds) -> Floats:
         """(n, outcomes) from (n, cases): the least cost over the cases open to each herd."""
@@ -144,7 +144,7 @@ class RollTable:
         herds: Herds,
         supply: Herds,
         outcomes: Integers,
-        cost: Callable[[Rolled], Floats],
+        cost: Callable[[RolledHerds], Floats],
         tied_up_to: Callable[[Floats], Floats],
     ) -> Integers:
         """(n,): for each herd and outcome, the first open case that ties for the least cost."""

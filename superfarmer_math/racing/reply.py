@@ -18,7 +18,7 @@ from superfarmer_math.game.herd import HerdLike, as_herd
 from superfarmer_math.game.rules import Rules, as_rules, herd_or_start, read_dice
 from superfarmer_math.racing.race import Distribution, checked_seats
 from superfarmer_math.solver.bellman.backward_induction import MAX_TURNS, BackwardInduction, bounds
-from superfarmer_math.strategies.plans import Plan
+from superfarmer_math.strategies.plans import TimedPlay
 from superfarmer_math.support import progress
 from superfarmer_math.support.checks import whole_number
 from superfarmer_math.support.errors import TooLarge
@@ -125,7 +125,7 @@ def _turns_needed(others: tuple[Distribution, ...], seat: int) -> int:
     )
 
 
-class BestReply(Plan):
+class BestReply(TimedPlay):
     """Made by `best_reply`. Turns count from 1, and a herd left out means the start.
 
     It can be passed to `evaluate` and `simulate`, where it makes no exchange past its last turn.

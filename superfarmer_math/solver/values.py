@@ -27,7 +27,7 @@ from superfarmer_math.model.exchange_table import (
 )
 from superfarmer_math.model.grid import Grid, grid_of
 from superfarmer_math.model.herds import Herds, wins
-from superfarmer_math.model.roll_table import Rolled, roll_table
+from superfarmer_math.model.roll_table import RolledHerds, roll_table
 from superfarmer_math.model.steps import landings
 from superfarmer_math.support.arrays import Floats, Integers
 
@@ -154,7 +154,7 @@ class ValueTable:
     def best_cases(self, herds: Herds, supply: Herds, outcomes: Integers) -> Integers:
         """`best_joker` for n herds, stocks and outcomes, as (n,) cases of the roll table."""
 
-        def value(after: Rolled) -> Floats:
+        def value(after: RolledHerds) -> Floats:
             return np.where(after.won, self.won, self.of_herds(after.herds))
 
         return roll_table(self.rules).best_cases(herds, supply, outcomes, value, self.tied_up_to)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from superfarmer_math.solver.bellman.backward_induction import BackwardInduction
 
 
-class Plan(Shaped):
+class TimedPlay(Shaped):
     """Follows a backward induction to its last turn, and then makes no exchange."""
 
     def __init__(self, induction: BackwardInduction) -> None:

@@ -106,9 +106,9 @@ def parts_of(strategy: object) -> list[Part]:
             f"strategies.rabbit_farm, not {quoted(strategy)}."
         )
     if isinstance(strategy, Deadline):
-        from superfarmer_math.strategies.plans import Plan
+        from superfarmer_math.strategies.plans import TimedPlay
 
-        strategy = Plan(strategy._induction)
+        strategy = TimedPlay(strategy._induction)
     return (isinstance(strategy, Shaped) and strategy._parts()) or [Part(1, strategy)]
 
 
