@@ -1,12 +1,12 @@
 """What every test shares: solved games, a private cache folder and repeatable property tests."""
 
-import functools
 import signal
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 import superfarmer_math as sf
+from superfarmer_math import solve
 
 _UNTIMED = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 # Shrinking a failure can take minutes when each example is a solve.
@@ -19,6 +19,29 @@ settings.load_profile("quick")
 # A run in the background inherits an ignored Ctrl-C, and the tests that send one would hang.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+_SOLVED = {}
+
+
+def solve_once(rules=None, **options):
+    """`sf.solve`, once for each game."""
+    key = sf.Rules() if rules is None else rules, repr(options)
+    if key not in _SOLVED:
+        _SOLVED[key] = solve(rules, **options)
+    return _SOLVED[key]
+
+
+class Everywhere:
+    """As a plugin, this also reaches the examples of the manual and of the docstrings."""
+
+    @pytest.fixture(autouse=True)
+    def examples_share_solved_games(self, request, monkeypatch):
+        if isinstance(request.node, pytest.DoctestItem):
+            monkeypatch.setattr(sf, "solve", solve_once)
+
+
+def pytest_configure(config):
+    config.pluginmanager.register(Everywhere())
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
@@ -30,11 +53,10 @@ def private_cache(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def solved():
-    """`sf.solve`, once for each set of rules."""
-    return functools.cache(sf.solve)
+    return solve_once
 
 
 @pytest.fixture(scope="session")
-def classic(solved):
+def classic():
     """The classic game on the full stock, solved."""
-    return solved(sf.Rules())
+    return solve_once()

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
 
 import superfarmer_math as sf
@@ -26,6 +27,7 @@ def test_the_lesson_runs_and_checks_its_exercises(monkeypatch):
     assert len(pictures) == sum("sf.plots." in cell.source for cell in lesson.cells)
 
 
+@pytest.mark.slow
 def test_the_site_builds_without_a_warning(tmp_path):
     shutil.copytree(ROOT / "docs", tmp_path / "docs", ignore=shutil.ignore_patterns("api"))
     for name in "README.md", "LICENSE":

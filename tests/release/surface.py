@@ -100,6 +100,8 @@ def options():
         for action in command._actions:
             for flag in action.option_strings or [action.dest]:
                 kind = getattr(action.type, "__name__", None)
-                facts = type(action).__name__, action.nargs, kind, action.default, action.required
+                # Older Pythons call a list that may be empty required.
+                required = action.required or (action.nargs == "*" and not action.option_strings)
+                facts = type(action).__name__, action.nargs, kind, action.default, required
                 found[f"{name} {flag}"] = list(facts)
     return found

@@ -1,5 +1,6 @@
 """Today's package against each recorded release."""
 
+import functools
 import json
 import pickle
 from pathlib import Path
@@ -12,6 +13,11 @@ from tests.release import files, games, stored, surface
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/names.json"))
 
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+
+
+# Today's side of each comparison is the same for every release.
+names_now, values_now = functools.cache(surface.names), functools.cache(stored.values)
+transcript_now = functools.cache(lambda path, best: games.PATHS[path](best))
 
 
 def breaks(old, new):
@@ -35,7 +41,7 @@ def breaks(old, new):
 
 
 def test_the_public_names_only_grow(release):
-    then, now = json.loads((release / "names.json").read_text()), surface.names()
+    then, now = json.loads((release / "names.json").read_text()), names_now()
     assert then.keys() - now.keys() == set()
     for name, old in then.items():
         new = now[name]
@@ -56,12 +62,12 @@ def test_the_commands_options_only_grow(release):
 @pytest.mark.parametrize("path", games.PATHS)
 @pytest.mark.parametrize("preset", games.PRESETS)
 def test_a_seed_gives_the_same_games(release, solved, preset, path):
-    transcript = games.PATHS[path](solved(sf.Rules.preset(preset)))
+    transcript = transcript_now(path, solved(sf.Rules.preset(preset)))
     assert transcript.splitlines() == (release / f"{preset}_{path}.txt").read_text().splitlines()
 
 
 def test_pickles_open_whole(release):
-    now = stored.values()
+    now = values_now()
     then = {path.stem: pickle.loads(path.read_bytes()) for path in release.glob("*.pickle")}
     for name in "rules", "herd", "exchange", "exact_number":
         assert then[name] == now[name]
