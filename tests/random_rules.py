@@ -16,11 +16,13 @@ def _one_in(times):
 
 
 @st.composite
-def small_rules(draw, max_herds=300, badger=None, house_exchanges=True):
+def small_rules(
+    draw, max_herds=300, badger=None, house_exchanges=True, holding=False, several=False
+):
     """Rules with at most `max_herds` herds, the badger counted. Most can be won, but not all.
 
     `badger` is True or False to fix that option. Without `house_exchanges`, the exchanges are
-    the rulebook's.
+    the rulebook's. `holding` may add `hold_at_most`, and `several` may add `exchanges_per_turn`.
     """
     if badger is None:
         badger = draw(_one_in(3))
@@ -55,13 +57,22 @@ def small_rules(draw, max_herds=300, badger=None, house_exchanges=True):
     if house_exchanges and draw(st.booleans()):
         named = st.sampled_from(["printed", "one_kind", "rulebook"])
         exchanges = draw(_lists(stock) if draw(st.booleans()) else named)
-        return rules.replace(exchanges=exchanges, multiples=draw(st.booleans()))
+        rules = rules.replace(exchanges=exchanges, multiples=draw(st.booleans()))
+    if holding and draw(st.booleans()):
+        # The stock grows past the limits, so a herd's choices stay as many as they were.
+        limited = sorted(draw(st.sets(st.sampled_from(ANIMALS), min_size=1, max_size=2)))
+        rules = rules.replace(
+            stock={animal: stock[animal] + draw(st.integers(1, 2)) for animal in limited},
+            hold_at_most={animal: stock[animal] for animal in limited},
+        )
+    if several:
+        rules = rules.replace(exchanges_per_turn=draw(st.sampled_from([2, "any", 1, 3])))
     return rules
 
 
 def herds_of(rules):
     """Any herd that the rules allow, won ones included."""
-    counts = (st.integers(0, rules.stock[animal]) for animal in ANIMALS)
+    counts = (st.integers(0, rules.box[animal]) for animal in ANIMALS)
     return st.builds(Herd, *counts, st.integers(0, int(rules.badger)))
 
 

@@ -29,6 +29,8 @@ CLASSIC: dict[str, Any] = {
     "joker": "anywhere",
     "exchanges": "rulebook",
     "multiples": False,
+    "exchanges_per_turn": 1,
+    "hold_at_most": {},
 }
 
 _FAST = {"start": Herd(rabbit=1), "wolf_spares": ("rabbit", "horse", "small_dog")}

@@ -6,6 +6,7 @@ import functools
 import itertools
 import math
 import operator
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -20,12 +21,17 @@ if TYPE_CHECKING:
     from superfarmer_math.game.rules import Rules
 
 MAX_WITH_MULTIPLES = 200_000
+_STEPS = re.compile(r"\(by [^()]*\)")  # As a `Net` tells them.
 _QUOTED = 8  # Listed exchanges that an error shows.
 
 
-@dataclass(frozen=True, slots=True, order=True)
+@functools.total_ordering
+@dataclass(frozen=True, slots=True, eq=False)
 class Exchange:
     """What a player gives, and what they ask for before a short stock cuts it.
+
+    Where the rules allow several exchanges a turn, it may also be their *net*: all that is gone
+    and all that has come. A net is never cut, and `Rules.steps` takes it apart.
 
     Parameters
     ----------
@@ -79,12 +85,42 @@ class Exchange:
         >>> print(sf.Exchange.parse("Buy a horse with two cows"))
         2 cows for 1 horse
         """
-        give, get = read_sides(text)
+        give, get = read_sides(_STEPS.sub("", text) if isinstance(text, str) else text)
         return cls(Herd(**give), Herd(**get))
 
     def __str__(self) -> str:
         give, get = (" and ".join(str(side).rsplit(", ", 1)) for side in (self.give, self.get))
         return f"{give} for {get}"
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Exchange):
+            return NotImplemented
+        return self.give == other.give and self.get == other.get
+
+    def __lt__(self, other: Exchange) -> bool:
+        if not isinstance(other, Exchange):
+            return NotImplemented
+        return (self.give, self.get) < (other.give, other.get)
+
+    def __hash__(self) -> int:
+        return hash((self.give.counts, self.get.counts))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Net(Exchange):
+    """The net of a turn's exchanges, which also prints them. It equals the plain `Exchange`."""
+
+    steps: tuple[Exchange, ...]
+
+    def __str__(self) -> str:
+        return f"{Exchange.__str__(self)} (by {', then '.join(map(str, self.steps))})"
+
+
+def net_of(before: Herd, after: Herd) -> Exchange | None:
+    """What is gone and what has come between two herds. None if they are the same."""
+    changes = tuple(map(operator.sub, after.counts, before.counts))
+    give, get = (tuple(max(sign * change, 0) for change in changes) for sign in (-1, 1))
+    return Exchange(from_counts(give), from_counts(get)) if any(changes) else None
 
 
 def received(asked: int, in_stock: int) -> int:
@@ -98,7 +134,7 @@ def may_ask(rules: Rules, asked: int, in_stock: int) -> bool:
 
 
 def exchanged(herd: Herd, exchange: Exchange, supply: Counts) -> Herd:
-    """The herd after a legal exchange with a stock that holds `supply`."""
+    """The herd after a legal exchange, or a legal net, with a stock that holds `supply`."""
     kept = map(operator.sub, herd.counts, exchange.give.counts)
     return from_counts(tuple(map(operator.add, kept, map(received, exchange.get.counts, supply))))
 
@@ -114,7 +150,7 @@ def is_affordable(rules: Rules, herd: Herd, exchange: Exchange, supply: Counts) 
 
 
 def objection(rules: Rules, herd: Herd, exchange: Exchange, supply: Counts) -> str | None:
-    """The rule that an exchange breaks, or None if it is legal."""
+    """The rule that a single exchange breaks, or None if it is legal."""
     if fault := fault_of_form(rules, exchange):
         return f"{exchange} {fault}"
     if is_affordable(rules, herd, exchange, supply):
@@ -231,10 +267,10 @@ def all_exchanges(rules: Rules) -> tuple[Exchange, ...]:
     found = {
         exchange
         for exchange in _basic_exchanges(rules)
-        if rules.stock.holds(exchange.give) and not _spends_a_barred_dog(rules, exchange)
+        if rules.box.holds(exchange.give) and not _spends_a_barred_dog(rules, exchange)
     }
     if rules.multiples:
-        most = {exchange: _most_times(exchange.give, rules.stock) for exchange in found}
+        most = {exchange: _most_times(exchange.give, rules.box) for exchange in found}
         if (count := sum(most.values())) > MAX_WITH_MULTIPLES:
             raise TooLarge(
                 f"With their multiples these rules have {count:,} exchanges, past the limit of "

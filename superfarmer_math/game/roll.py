@@ -61,7 +61,7 @@ def joker_choices(dice: Dice) -> tuple[str | None, ...]:
 
 
 def rolled(rules: Rules, herd: Herd, dice: Dice, joker: str | None, box: Counts) -> Rolled:
-    """The herd after a roll. `box` is all the player could hold: the stock less other herds."""
+    """The herd after a roll. `box` is all that the player could hold, beside other herds."""
     farm = list(herd.counts)
     farm[BADGER] = 0  # It serves for one turn only.
     if "fox" not in dice and "wolf" not in dice:

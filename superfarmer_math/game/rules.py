@@ -11,16 +11,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, ClassVar, NamedTuple, TypedDict, Unpack
+from typing import Any, ClassVar, Literal, NamedTuple, TypedDict, Unpack
 
-from superfarmer_math.game import roll, turn
+from superfarmer_math.game import nets, roll, turn
 from superfarmer_math.game.editions import CLASSIC, PRESETS
 from superfarmer_math.game.exchange import (
     Exchange,
     all_exchanges,
     exchanged,
     is_affordable,
-    objection,
 )
 from superfarmer_math.game.herd import (
     NOTHING,
@@ -37,7 +36,7 @@ from superfarmer_math.game.settings import KEYWORDS, Numbers, settled, to_store
 from superfarmer_math.game.text import rules_file
 from superfarmer_math.game.text.names import read_name
 from superfarmer_math.support.checks import quoted
-from superfarmer_math.support.errors import BadInput, IllegalExchange, TooLarge
+from superfarmer_math.support.errors import BadInput, TooLarge
 from superfarmer_math.support.listing import Listing, ShortList
 
 Others = HerdLike | Sequence[HerdLike]
@@ -67,6 +66,8 @@ class RulesKeywords(TypedDict, total=False):
     joker: str
     exchanges: str | Iterable[Exchange | str]
     multiples: bool
+    exchanges_per_turn: int | Literal["any"]
+    hold_at_most: HerdLike
 
 
 class Setting(NamedTuple):
@@ -144,7 +145,12 @@ class Rules:
         One animal against any mix of its worth, against one other kind, or at the six rates on
         the board. A list allows just its exchanges, as written and whatever their worth.
     multiples : bool, default False
-        Whether the turn's exchange may be a whole multiple of one, as 12 rabbits for 2 sheep.
+        Whether an exchange may be a whole multiple of one, as 12 rabbits for 2 sheep.
+    exchanges_per_turn : int or "any", default 1
+        How many exchanges a player may make before the roll. A call that takes or returns the
+        turn's exchange then has their net: see `steps`.
+    hold_at_most : mapping of str to int, default no limit
+        The most that one player may hold of these animals, such as ``{"small_dog": 1}``.
 
     Attributes
     ----------
@@ -179,6 +185,8 @@ class Rules:
     joker: str
     exchanges: str | tuple[Exchange, ...]
     multiples: bool
+    exchanges_per_turn: int | Literal["any"]
+    hold_at_most: Numbers
 
     PRESETS: ClassVar[tuple[str, ...]] = tuple(PRESETS)
 
@@ -247,7 +255,7 @@ class Rules:
         Returns
         -------
         str
-            Of format version 1, unless `exchanges` or `multiples` needs version 2.
+            Of the oldest format version that can state them.
 
         Examples
         --------
@@ -299,6 +307,12 @@ class Rules:
         Rules(fox_leaves=1, multiples=True)
         """
         return Rules(**settled(settings_of(self), changes))
+
+    @functools.cached_property
+    def box(self) -> Herd:
+        """All that one player could hold: the stock, cut to `hold_at_most`."""
+        limits = self.hold_at_most.items()
+        return self.stock.replace(**{a: min(self.stock[a], most) for a, most in limits})
 
     def worth_of(self, herd: HerdLike) -> int:
         """A herd's total worth, dogs included.
@@ -365,7 +379,7 @@ class Rules:
         return bool(herd.badger and turn.begin(self, herd).fills)
 
     def legal_exchanges(self, herd: HerdLike, *, others: HerdLike = NOTHING) -> list[Exchange]:
-        """Every exchange that a player may make with the stock.
+        """Every single exchange that a player may make with the stock.
 
         Parameters
         ----------
@@ -407,7 +421,7 @@ class Rules:
         herd : HerdLike
             What the player holds.
         exchange : Exchange or None
-            None is no exchange.
+            One exchange, the net of a turn's several, or None for no exchange.
         others : HerdLike, optional
             All that the other players hold, which the stock then lacks.
 
@@ -431,13 +445,49 @@ class Rules:
         """
         herd = as_herd(herd)
         supply = supply_for(self, herd, others)
-        if exchange is None:
+        if (exchange := _read_exchange(exchange)) is None:
             return herd
-        if not isinstance(exchange, Exchange):
-            raise BadInput(f"Expected an Exchange or None, not {quoted(exchange)}.")
-        if broken_rule := objection(self, herd, exchange, supply):
-            raise IllegalExchange(broken_rule)
+        nets.some_steps(self, herd, exchange, supply)
         return exchanged(herd, exchange, supply)
+
+    def steps(
+        self, herd: HerdLike, exchange: Exchange | None, *, others: HerdLike = NOTHING
+    ) -> list[Exchange]:
+        """The fewest single exchanges with the stock that make a turn's exchange.
+
+        Parameters
+        ----------
+        herd : HerdLike
+            What the player holds.
+        exchange : Exchange or None
+            One exchange, or the net of several: exactly what is gone and what has come.
+        others : HerdLike, optional
+            All that the other players hold, which the stock then lacks.
+
+        Returns
+        -------
+        list of Exchange
+            In the order in which to make them. Only the last can win.
+
+        Raises
+        ------
+        IllegalExchange
+            If no exchanges within `exchanges_per_turn` make it.
+        TooLarge
+            If the search tries five million exchanges without an answer.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> rules = sf.Rules(exchanges_per_turn=2)
+        >>> print(*rules.steps("1 cow", sf.Exchange("1 cow", "3 pigs")))
+        1 cow for 3 pigs
+        >>> print(*rules.steps("12 rabbits", sf.Exchange("12 rabbits", "2 sheep")), sep="; ")
+        6 rabbits for 1 sheep; 6 rabbits for 1 sheep
+        """
+        herd = as_herd(herd)
+        supply = supply_for(self, herd, others)
+        return list(nets.steps(self, herd, _read_exchange(exchange), supply))
 
     def after_roll(
         self,
@@ -636,6 +686,22 @@ def as_rules(value: object) -> Rules:
     return value
 
 
+def refuse_several_exchanges(rules: Rules, what: str) -> None:
+    """Refuse `exchanges_per_turn` by name. `what`, such as "The duel", cannot play by it."""
+    if rules.exchanges_per_turn != 1:
+        raise BadInput(
+            f"{what} supports only one exchange a turn, and these rules have "
+            f"exchanges_per_turn={rules.exchanges_per_turn!r}. "
+            "Use rules.replace(exchanges_per_turn=1)."
+        )
+
+
+def _read_exchange(value: object) -> Exchange | None:
+    if value is None or isinstance(value, Exchange):
+        return value
+    raise BadInput(f"Expected an Exchange or None, not {quoted(value)}.")
+
+
 def rules_for(players: Iterable[object], given: object) -> Rules:
     """The rules given, or else those that a player was made for, or else the classic ones."""
     if given is None:
@@ -656,11 +722,14 @@ def herd_among(rules: Rules, herd: HerdLike | None, others: Others) -> tuple[Her
     herd = herd_or_start(rules, herd)
     together = herds_together(others if isinstance(others, list | tuple) else [others], "others")
     box_for(rules, herd, together)
+    if rules.hold_at_most and isinstance(others, list | tuple):
+        for other in others:
+            box_for(rules, as_herd(other), NOTHING)
     return herd, together
 
 
 def box_for(rules: Rules, herd: Herd, others: HerdLike) -> Herd:
-    """All that a player could hold: the stock less the other herds. Refuses impossible herds."""
+    """All that a player could hold beside the other herds. Refuses impossible herds."""
     others = as_herd(others, "others")
     if herd.badger or others.badger:
         if not rules.badger:
@@ -676,12 +745,25 @@ def box_for(rules: Rules, herd: Herd, others: HerdLike) -> Herd:
             f"{who} {quoted(held)} {spoken(animal, held)}, "
             f"more than the stock of {rules.stock[animal]}."
         )
-    return from_counts(box)
+    for animal, most in rules.hold_at_most.items():
+        if herd[animal] > most:
+            raise BadInput(
+                f"A herd holds {quoted(herd[animal])} {spoken(animal, herd[animal])}, more than "
+                f"hold_at_most allows, which is {most}."
+            )
+    return from_counts(tuple(map(min, box, rules.box.counts)) if rules.hold_at_most else box)
 
 
 def supply_for(rules: Rules, herd: Herd, others: HerdLike) -> Counts:
-    """What is left in the stock."""
+    """What the player could still get from the stock, beside the other herds."""
     return supply_in(box_for(rules, herd, others).counts, herd)
+
+
+def supply_from(rules: Rules, herd: Herd, in_stock: Counts) -> Counts:
+    """The same, unchecked, from what is in the stock. At a limit it is as if it had no more."""
+    if not rules.hold_at_most:
+        return in_stock
+    return (*map(min, in_stock[:-1], supply_in(rules.box.counts, herd)), in_stock[-1])
 
 
 def read_dice(rules: Rules, blue: object, orange: object) -> roll.Dice:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -26,12 +27,12 @@ MAX_NUMBER = 1_000_000
 """For a count, a worth, and the sides of a die that show one face."""
 MAX_LISTED = 10_000
 
-ADDED_IN = {"exchanges": 2, "multiples": 2}
+ADDED_IN = {"exchanges": 2, "multiples": 2, "exchanges_per_turn": 3, "hold_at_most": 3}
 """The format version of rules files that brought each keyword, where that is not the first."""
 
 
 class Numbers(Mapping[str, int]):
-    """An immutable mapping from name to number: the `worth` of `Rules`, or one of its dice.
+    """An immutable mapping from name to number: `worth`, `hold_at_most` or a die of `Rules`.
 
     With `|` it gives a dict, as a dict would.
 
@@ -95,6 +96,12 @@ def settled(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
         raise BadInput(
             f"The rules contradict each other: start ({start}) is more than the stock ({stock})."
         )
+    for animal, most in settings["hold_at_most"].items():
+        if start[animal] > most:
+            raise BadInput(
+                f"The rules contradict each other: start ({start}) is more than hold_at_most "
+                f"allows, which is {most} {spoken(animal, most)}."
+            )
     return settings
 
 
@@ -118,6 +125,10 @@ def _read(keyword: str, value: Any, before: Any) -> Any:
         return read_names(value, ANIMALS, "animal")
     if keyword == "exchanges":
         return _exchanges(value)
+    if keyword == "exchanges_per_turn":
+        return _limit(value, "It", least=1)
+    if keyword == "hold_at_most":
+        return _holding_limits(value)
     if keyword == "worth":
         return _worth(value, before)
     if keyword.endswith("_die"):
@@ -179,6 +190,25 @@ def _listed(entry: Any) -> Exchange:
         raise BadInput(f"It {fault}")
     whole_number(max(entry.give.counts + entry.get.counts), "Its largest count", most=MAX_NUMBER)
     return Exchange(entry.give, entry.get)
+
+
+def _limit(value: Any, what: str, least: int) -> int | str:
+    if meant(value, ["any"]):
+        return "any"
+    try:
+        return whole_number(value, what, least, MAX_NUMBER)
+    except BadInput as error:
+        raise type(error)(f'{error} For no limit, write "any".') from None
+
+
+def _holding_limits(value: Any) -> Numbers:
+    if isinstance(value, str) and re.search(r"\b(0|zero|nul|no)\b", value, re.IGNORECASE):
+        raise BadInput("A herd leaves out its zeros. Write a limit of 0 as a table: big_dog = 0.")
+    if isinstance(value, Herd | str):
+        value = as_herd(value).to_dict()
+    named = _named_numbers(value, ANIMALS, "animal")
+    limits = {a: _limit(named.get(a, "any"), f"The limit on {spoken(a, 2)}", 0) for a in ANIMALS}
+    return Numbers({animal: most for animal, most in limits.items() if isinstance(most, int)})
 
 
 def _worth(value: Any, before: Mapping[str, int]) -> Numbers:

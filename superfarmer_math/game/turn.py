@@ -38,9 +38,10 @@ class Step(NamedTuple):
 def play_turn(
     rules: Rules, herd: Herd, exchange: Exchange | None, dice: Dice, joker: str | None, box: Counts
 ) -> Step:
-    """At most one exchange, then one roll. A full set wins before, between or after them.
+    """The exchanges, then one roll. A full set wins before, between or after them.
 
-    `box` is all that the player could hold: the stock less the other players' herds.
+    `exchange` is the turn's one exchange, or the net of several, which `nets.steps` takes apart.
+    `box` is all that the player could hold, beside the other players' herds.
     """
     step = begin(rules, herd)
     if not step.won:
@@ -55,8 +56,18 @@ def begin(rules: Rules, herd: Herd) -> Step:
     return _checked(rules, herd, has_joker=bool(herd.badger))
 
 
+def most_exchanges(rules: Rules) -> float:
+    """How many exchanges a turn may have, one after another."""
+    return math.inf if isinstance(rules.exchanges_per_turn, str) else rules.exchanges_per_turn
+
+
+def may_exchange(rules: Rules, step: Step, made: int) -> bool:
+    """Whether another exchange may follow the `made` that led to `step`. A win ends the turn."""
+    return not step.won and made < most_exchanges(rules)
+
+
 def after_exchange(rules: Rules, herd: Herd, exchange: Exchange | None, box: Counts) -> Step:
-    """The first half of a turn, for a legal exchange or none."""
+    """The first half of a turn, for a legal exchange, a legal net or none."""
     return begin(
         rules, herd if exchange is None else exchanged(herd, exchange, supply_in(box, herd))
     )

@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import math
 import numbers
-import operator
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -14,11 +13,12 @@ from typing import Any, Literal, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math.game.exchange import Exchange, all_exchanges, exchanged, objection
-from superfarmer_math.game.herd import NOTHING, UNLIMITED, Counts, Herd, from_counts
+from superfarmer_math.game import nets, turn
+from superfarmer_math.game.exchange import Exchange, net_of, objection
+from superfarmer_math.game.herd import NOTHING, UNLIMITED, Herd
 from superfarmer_math.game.rules import Rules, supply_for
 from superfarmer_math.model.exchange_table import ExchangeTable
-from superfarmer_math.model.herds import Herds, as_herds, counts_covering
+from superfarmer_math.model.herds import Herds, as_array, as_herds, counts_covering
 from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, StrategyError
@@ -155,42 +155,24 @@ def _as_fraction(number: Any) -> Fraction:
     return Fraction(number if isinstance(number, Fraction | int) else str(number))
 
 
-def _exchange_between(rules: Rules, herd: Herd, after: Herd) -> Exchange:
+def _exchange_between(rules: Rules, herd: Herd, after: Herd) -> Exchange | None:
     """The solo exchange that turns `herd` into another herd, `after`."""
-    plain = _difference(tuple(map(operator.sub, after.counts, herd.counts)))
-    stock = rules.stock.counts
-    if all(map(operator.le, after.counts[:-1], stock)):
-        if not (fault := objection(rules, plain.give, plain, UNLIMITED)):
-            return plain
-        # A short stock hands over less than was asked for, so the difference may hide the exchange.
-        supply = supply_for(rules, herd, NOTHING)
-        for exchange in _exchanges_giving(rules).get(plain.give, ()):
-            if exchanged(herd, exchange, supply) == after and not objection(
-                rules, herd, exchange, supply
-            ):
-                return exchange
-    else:
-        fault = f"the whole stock is only {rules.stock}."
+    plain = net_of(herd, after)
+    if plain is None or rules.exchanges_per_turn != 1:
+        return plain
+    if not rules.box.holds(after.replace(badger=0)):
+        fault: str | None = f"the whole stock is only {rules.box}."
+    elif not (fault := objection(rules, plain.give, plain, UNLIMITED)):
+        return plain
+    # A short stock hands over less than was asked for, so the difference may hide the exchange.
+    elif cut := nets.single_between(rules, herd, after, supply_for(rules, herd, NOTHING)):
+        return cut
     raise BadInput(f"It returned {after!r}, which no exchange reaches: {fault}")
 
 
-@functools.lru_cache(maxsize=4096)
-def _difference(changes: Counts) -> Exchange:
-    give, get = (tuple(max(sign * change, 0) for change in changes) for sign in (-1, 1))
-    return Exchange(from_counts(give), from_counts(get))
-
-
-@functools.lru_cache(maxsize=16)
-def _exchanges_giving(rules: Rules) -> dict[Herd, list[Exchange]]:
-    found: dict[Herd, list[Exchange]] = {}
-    for exchange in all_exchanges(rules):
-        found.setdefault(exchange.give, []).append(exchange)
-    return found
-
-
 def check_exchange(rules: Rules, herd: Herd, exchange: Exchange | None) -> None:
-    """Raise `StrategyError` unless a solo player can make this exchange."""
-    if exchange and (fault := objection(rules, herd, exchange, supply_for(rules, herd, NOTHING))):
+    """Raise `StrategyError` unless a solo player can make this exchange, or this net."""
+    if exchange and (fault := nets.fault(rules, herd, exchange, supply_for(rules, herd, NOTHING))):
         raise StrategyError(
             f"For the herd {herd!r} the strategy returned an illegal exchange: {fault}"
         )
@@ -200,6 +182,8 @@ def after_answers(
     rules: Rules, herds: Herds, answers: Sequence[Exchange | None] | Objects
 ) -> Herds:
     """(n, 8) solo herds after one answer each. Raises `StrategyError` for one that is illegal."""
+    if rules.exchanges_per_turn != 1:
+        return _after_nets(rules, herds, answers)
 
     def check(place: int) -> None:
         check_exchange(rules, as_herds(herds[place : place + 1])[0], answers[place])
@@ -216,9 +200,19 @@ def after_answers(
             number_of[answers[place]] = len(number_of)
     choices = np.array([number_of[answers[place]] for place in firsts.tolist()], np.int64)[which]
     herds = np.asfortranarray(herds)  # numpy is slow along an axis of eight.
-    supply = np.maximum(np.array(rules.stock.counts, herds.dtype) - herds, 0)
+    supply = np.maximum(np.array(rules.box.counts, herds.dtype) - herds, 0)
     table = ExchangeTable(rules, list(filter(None, number_of)), counts_covering(rules, supply))
     after, legal = table.after(herds, supply, choices)
     for place in np.flatnonzero(~legal).tolist():
         check(place)
     return after
+
+
+def _after_nets(rules: Rules, herds: Herds, answers: Sequence[Exchange | None] | Objects) -> Herds:
+    """Whether a net can be made depends on the whole herd, so each pair is checked by itself."""
+    pairs = list(zip(as_herds(herds), answers, strict=True))
+    after = {}
+    for herd, answer in dict.fromkeys(pairs):
+        check_exchange(rules, herd, answer)
+        after[herd, answer] = turn.after_exchange(rules, herd, answer, rules.box.counts).herd
+    return as_array(*map(after.__getitem__, pairs)).astype(herds.dtype)

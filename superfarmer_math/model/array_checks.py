@@ -21,7 +21,7 @@ HerdsLike = ArrayLike | Sequence[Herd]
 
 def most_held(rules: Rules) -> Integers:
     """(8,): the stock and the badger. A winning joker may stand for an animal beyond the stock."""
-    box = rules.stock.replace(badger=int(rules.badger))
+    box = rules.box.replace(badger=int(rules.badger))
     sets = turn.winning_sets(rules, has_joker=True).values()
     can_win = any(map(box.holds, sets))
     return np.maximum(box.counts, rules.goal.counts if can_win else 0, dtype=np.int64)
@@ -34,7 +34,7 @@ def read_herds(rules: Rules, herds: HerdsLike) -> Herds:
         rows = [each.counts if isinstance(each, Herd) else each for each in rows]
     expected = f"integers of shape (n, 8), with the columns {', '.join(PIECES)}"
     counts = _integers(rows, "herds", expected, (len(PIECES),))
-    box = np.array(rules.stock.replace(badger=int(rules.badger)).counts, np.uint64)
+    box = np.array(rules.box.replace(badger=int(rules.badger)).counts, np.uint64)
     # Seen as unsigned, a negative count is past the stock too.
     if (outside := counts.view(np.uint64) > box).any():
         suspects = np.flatnonzero(outside.any(axis=1))

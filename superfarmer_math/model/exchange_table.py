@@ -17,7 +17,7 @@ from superfarmer_math.game.herd import NOTHING, Herd
 from superfarmer_math.game.pieces import ANIMALS, RABBIT
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.text.names import read_names
-from superfarmer_math.model.herds import Herds, as_array, counts_covering, lines_of
+from superfarmer_math.model.herds import Herds, as_array, counts_covering, lines_of, supplies_from
 from superfarmer_math.support.arrays import Integers, Mask
 
 ILLEGAL = -1
@@ -63,11 +63,11 @@ class ExchangeTable:
         self, rules: Rules, exchanges: Sequence[Exchange], supplies: Sequence[int]
     ) -> None:
         self.choices: tuple[Exchange | None, ...] = (None, *exchanges)
-        self._stock, self._supplies = np.array(rules.stock.counts), supplies
+        self._rules, self._box, self._supplies = rules, np.array(rules.box.counts), supplies
         give = as_array(NOTHING, *(each.give for each in exchanges)).T
         asked = as_array(NOTHING, *(each.get for each in exchanges)).T
         # A count past the stock stays past it when it is cut to fit, and short numbers are quicker.
-        self.too_many = int(self._stock.max()) + 1
+        self.too_many = int(self._box.max()) + 1
         amounts, which = np.unique(np.minimum(asked, self.too_many), return_inverse=True)
         arrivals = [
             received(amount, supply) if may_ask(rules, amount, supply) else ILLEGAL
@@ -93,6 +93,7 @@ class ExchangeTable:
         herds, supply : (n, 8) what the player holds, and what is left in the stock
         choices       : (n,)
         """
+        supply = supplies_from(self._rules, herds, supply)
         # Transposed, because numpy is slow along an axis of eight.
         lines = self.line.take(choices, axis=1) + lines_of(self._supplies, supply).T
         got, give = self.arrivals.take(lines), self.give.take(choices, axis=1)
@@ -101,7 +102,8 @@ class ExchangeTable:
 
     def options(self, herds: Herds, others: Herd = NOTHING) -> Options:
         """Every legal choice of each of these (n, 8) herds, beside the herds of `others`."""
-        supply = np.maximum(self._stock - others.counts - herds, 0)
+        box = np.minimum(np.subtract(self._rules.stock.counts, others.counts), self._box)
+        supply = np.maximum(box - herds, 0)
         first, arrivals = self._by_supply
         got = arrivals[first + supply]  # (n, 8, choices)
         kept = herds.astype(got.dtype)[:, :, None] - self.give
@@ -118,7 +120,7 @@ class ExchangeTable:
     def of_piece(self, piece: int, size: int) -> Integers:
         """(size, choices): by count, what a solo player then holds of one piece, or ILLEGAL."""
         held = np.arange(size)[:, None]
-        got = self.arrivals[self.line[piece] + np.maximum(self._stock[piece] - held, 0)]
+        got = self.arrivals[self.line[piece] + np.maximum(self._box[piece] - held, 0)]
         kept = held - self.give[piece]
         return np.where((kept >= 0) & (got != ILLEGAL), kept + got, ILLEGAL).astype(np.int64)
 
@@ -127,7 +129,7 @@ class ExchangeTable:
         """`arrivals` with a row for each piece and supply, and the first row of each piece."""
         rows = [
             self.arrivals[line + np.arange(most + 1)[:, None]]
-            for line, most in zip(self.line, self._stock, strict=True)
+            for line, most in zip(self.line, self._box, strict=True)
         ]
         return np.cumsum([0, *map(len, rows[:-1])]), np.concatenate(rows)
 

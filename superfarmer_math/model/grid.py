@@ -14,7 +14,7 @@ from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import all_exchanges
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import BADGER, RABBIT
-from superfarmer_math.game.rules import Rules
+from superfarmer_math.game.rules import Rules, refuse_several_exchanges
 from superfarmer_math.model import limits
 from superfarmer_math.model.exchange_table import ExchangeTable, Restriction, exchange_table
 from superfarmer_math.model.herds import Herds
@@ -32,13 +32,13 @@ class Grid:
     """
 
     def __init__(self, rules: Rules) -> None:
-        self._rules, box = rules, rules.stock.replace(badger=int(rules.badger))
+        self._rules, box = rules, rules.box.replace(badger=int(rules.badger))
         sizes = [count + 1 for count in box.counts]
         self.herds = math.prod(sizes)
         self.rows = math.prod(sizes[1:])
         limits.refuse_past(limits.MAX_HERDS, self.herds, "herds")
         limits.refuse_past(limits.MAX_ROWS, self.rows, "herds without rabbits")
-        limits.refuse_past(limits.MAX_OF_A_KIND, max(rules.stock.counts), "animals of one kind")
+        limits.refuse_past(limits.MAX_OF_A_KIND, max(rules.box.counts), "animals of one kind")
         self.sizes = np.array(sizes, np.int64)
         self.radix = np.cumprod([1, *sizes[:-1]], dtype=np.int64)
         self.strides = self.radix // sizes[RABBIT] * (np.arange(BADGER + 1) != RABBIT)
@@ -66,6 +66,7 @@ class Grid:
 
     def exchanges(self, restriction: Restriction) -> ExchangeTable:
         """The exchange table, unless trying it on every row would be past a limit."""
+        refuse_several_exchanges(self._rules, "The solver")
         allowed = sum(map(restriction.allows, all_exchanges(self._rules)))
         limits.refuse_exchanges(1 + allowed, self.rows, int(self.first[-1]))
         return exchange_table(self._rules, restriction)

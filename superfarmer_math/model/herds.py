@@ -54,13 +54,21 @@ def with_jokers_filled(rules: Rules, herds: Herds, has_joker: Mask) -> Herds:
     return herds
 
 
+def supplies_from(rules: Rules, herds: Herds, in_stock: Herds) -> Herds:
+    """(..., 8): what each herd could still get of what is in the stock, as in `supply_from`."""
+    if not rules.hold_at_most:
+        return in_stock
+    room = np.maximum(np.array(rules.box.counts, in_stock.dtype) - herds, 0)
+    return np.asarray(np.minimum(in_stock, room), in_stock.dtype)
+
+
 def counts_covering(rules: Rules, counts: Herds | None = None) -> Sequence[int]:
     """The counts that a table needs a line for, to answer about these, or about any herd.
 
     A stock may hold a million of a kind. Such a table grows in doubling steps, which a cache can
     keep, and past a thousand it has only the counts that were met.
     """
-    most = max(*rules.stock.counts, 1)
+    most = max(*rules.box.counts, 1)
     if counts is None:
         return range(most + 1)
     if (largest := int(counts.max(initial=0))) > _LARGEST_TABLED:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from superfarmer_math.game.exchange import Exchange, all_exchanges
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import BADGER, PIECES, SPECIES
-from superfarmer_math.game.rules import Rules, as_rules, read_joker
+from superfarmer_math.game.rules import Rules, as_rules, read_joker, refuse_several_exchanges
 from superfarmer_math.model import limits
 from superfarmer_math.model.array_checks import (
     HerdsLike,
@@ -49,9 +49,10 @@ class Model:
 
     def __init__(self, rules: Rules | None = None) -> None:
         self._rules = rules = as_rules(rules)
-        self._stock = np.array(rules.stock.counts)
-        limits.refuse_past(limits.MAX_OF_A_KIND, max(rules.stock.counts), "animals of one kind")
-        limits.refuse_exchanges(1 + len(all_exchanges(rules)), 1, int((self._stock + 1).sum()))
+        refuse_several_exchanges(rules, "Model, which numbers the actions,")
+        self._box = np.array(rules.box.counts)
+        limits.refuse_past(limits.MAX_OF_A_KIND, max(rules.box.counts), "animals of one kind")
+        limits.refuse_exchanges(1 + len(all_exchanges(rules)), 1, int((self._box + 1).sum()))
         self._exchanges = exchange_table(rules)
 
     @property
@@ -248,7 +249,7 @@ class Model:
         allowed, after = range(len(self.actions)), np.empty(herds.shape, np.int64)
         choices = read_numbers(actions, "actions", len(herds), allowed, "an index into actions")
         for part in chunks(len(herds)):
-            supply = np.maximum(self._stock - herds[part], 0)
+            supply = np.maximum(self._box - herds[part], 0)
             after[part], legal = self._exchanges.after(herds[part], supply, choices[part])
             if not legal.all():
                 row = part.start + int(legal.argmin())
@@ -265,8 +266,8 @@ class Model:
         rules, table = self._rules, roll_table(self._rules)
         cases, after = self._cases(herds, outcomes, jokers), np.empty(herds.shape, np.int64)
         for part in chunks(len(herds)):
-            held = np.minimum(herds[part], self._stock + (np.arange(len(PIECES)) == BADGER))
-            rolled = table.after(held, np.maximum(self._stock - held, 0), cases[part])
+            held = np.minimum(herds[part], self._box + (np.arange(len(PIECES)) == BADGER))
+            rolled = table.after(held, np.maximum(self._box - held, 0), cases[part])
             after[part] = rolled.herds
             if (holders := held[:, BADGER] > 0).any():
                 # The joker may win before the dice, or after them if the pairs did not use it.

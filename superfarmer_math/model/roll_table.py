@@ -21,7 +21,7 @@ from superfarmer_math.game import roll, turn
 from superfarmer_math.game.herd import UNLIMITED, Counts, from_counts
 from superfarmer_math.game.pieces import ANIMALS, BADGER, BIG_DOG, PIECES, SMALL_DOG, SPECIES
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.model.herds import Herds, counts_covering, lines_of, wins
+from superfarmer_math.model.herds import Herds, counts_covering, lines_of, supplies_from, wins
 from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
 
 GUARDS = 4
@@ -80,7 +80,7 @@ class RollTable:
     @functools.cached_property
     def alone(self) -> Effects:
         """The effects on a player who has the whole stock."""
-        return self._effects(lambda held: self._rules.stock.counts)
+        return self._effects(lambda held: self._rules.box.counts)
 
     @functools.cached_property
     def unlimited(self) -> Effects:
@@ -117,6 +117,7 @@ class RollTable:
         herds, supply : (n, 8) what the player holds, and what is left in the stock
         cases         : (n,)
         """
+        supply = supplies_from(self._rules, herds, supply)
         # Transposed, because numpy is slow along an axis of eight.
         first = (guard_of(herds) * len(self.cases) + cases) * (len(ANIMALS) * len(self._counts))
         held = first + np.arange(len(ANIMALS))[:, None] * len(self._counts) + herds.T[:BADGER]
@@ -161,7 +162,7 @@ class RollTable:
         after, to_fox, to_wolf = probed = np.zeros((3, *shape), np.int32)
         for guard, (line, count) in itertools.product(range(GUARDS), enumerate(self._counts)):
             dogs = [max(count, 1) * bool(guard & dog) for dog in (1, 2)]
-            held = (*map(min, [count] * len(SPECIES) + dogs, rules.stock.counts), 0)
+            held = (*map(min, [count] * len(SPECIES) + dogs, rules.box.counts), 0)
             herd, box = from_counts(held), box_of(held)
             rolls = [roll.rolled(rules, herd, dice, joker, box) for dice, _, joker in self.cases]
             flat = itertools.chain.from_iterable(part.counts for each in rolls for part in each)

@@ -17,8 +17,9 @@ from superfarmer_math.game.text.names import meant, read_name
 from superfarmer_math.game.text.vocabulary import decoded, plain
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, TooLarge
+from superfarmer_math.support.files import reading, too_new
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_BYTES = 65_536
 MAX_BYTES_WITH_LIST = 2_000_000  # The longest list of exchanges must fit.
 
@@ -35,15 +36,8 @@ _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 def read(path: str | os.PathLike[str]) -> dict[str, Any]:
     """The keywords of the rules in a file. Every error names the file."""
-    if not isinstance(path, str | os.PathLike):
-        raise BadInput(f"Expected the path of a rules file, not {quoted(path)}.")
-    try:
-        with open(path, "rb") as file:
-            return from_bytes(file.read(MAX_BYTES_WITH_LIST + 1))
-    except OSError as error:
-        raise BadInput(f"{os.fspath(path)}: Cannot read it: {error.strerror}.") from error
-    except BadInput as error:
-        raise type(error)(f"{os.fspath(path)}: {error}") from None
+    with reading(path, "a rules file") as file:
+        return from_bytes(file.read(MAX_BYTES_WITH_LIST + 1))
 
 
 def from_bytes(data: bytes) -> dict[str, Any]:
@@ -104,10 +98,7 @@ def _settings(table: dict[str, Any]) -> dict[str, Any]:
     stated = next((value for key, value in table.items() if key.lower() == "version"), 1)
     version = whole_number(_unquoted(stated), "version", least=1)
     if version > FORMAT_VERSION:
-        raise BadInput(
-            f"It has format version {quoted(version)}, newer than the version {FORMAT_VERSION} "
-            "that this release reads. Upgrade superfarmer_math."
-        )
+        raise too_new(quoted(version), FORMAT_VERSION)
     for key in table:
         if meant(key, ["version"]) and key.lower() != "version":
             raise BadInput(f"Unknown key {quoted(key)}. Did you mean 'version'?")

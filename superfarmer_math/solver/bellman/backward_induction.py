@@ -91,7 +91,7 @@ class BackwardInduction:
         return list(best)
 
     def best_joker(self, herd: Herd, dice: Dice, left: int) -> str | None:
-        table, box = self._failing.table(left - 1), self.rules.stock
+        table, box = self._failing.table(left - 1), self.rules.box
         if self._is_tiny(min(table.of_jokers(herd, dice, box).values()), left - 1):
             table = self._winning.table(left - 1)
         return table.best_joker(herd, dice, box)

@@ -42,7 +42,7 @@ class Greedy:
     def __init__(self, table: ValueTable) -> None:
         rules, grid, exchanges = table.rules, table.grid, table.exchanges
         self.choices, self._tie, self._caches = exchanges.choices, table.tie, _Caches()
-        self._box, self._asked = rules.stock, exchanges.asked
+        self._box, self._asked = rules.box, exchanges.asked
         self._usual: dict[Herd, tuple[int, Herd]] = {}
         # Without a dog a player may lose animals and so earn the badger: then less can be more.
         self._more_is_better = not (rules.badger and rules.short_exchanges)

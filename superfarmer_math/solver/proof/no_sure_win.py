@@ -11,9 +11,9 @@ def why_no_sure_win(table: ValueTable, herd: Herd) -> str:
     """The plainest cause that holds, as the end of a sentence."""
     rules = table.rules
     if not table.grid.winning_sets:
-        short = next(animal for animal in ANIMALS if rules.goal[animal] > rules.stock[animal])
+        short = next(animal for animal in ANIMALS if rules.goal[animal] > rules.box[animal])
         needed = f"{rules.goal[short]} {spoken(short, rules.goal[short])}"
-        return f"the goal needs {needed}, and the stock has {rules.stock[short]}"
+        return f"the goal needs {needed}, and the stock has {rules.box[short]}"
     if list(rules.roll_outcomes(NOTHING)) == [NOTHING]:
         if not herd:
             return "these dice never start a herd, which takes a double"

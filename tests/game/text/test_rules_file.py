@@ -164,7 +164,7 @@ def test_a_file_as_people_save_it_gives_the_same_rules(read, how):
         ("[stock]\nhorse = 4.5", "whole number"),
         ('preset = "dinamic"', "Did you mean 'dynamic'"),
         ("preset = dynamic", "not valid TOML.*'preset = dynamic'"),
-        ("version = 3\nnew_key = 1", "version 3, newer than the version 2"),
+        ("version = 4\nnew_key = 1", "version 4, newer than the version 3"),
         ("versions = 99", "Unknown key 'versions'. Did you mean 'version'"),
         ("ver sion = 99", "Unknown key 'ver_sion'"),
         ('"Version" = 99', "version 99, newer"),
