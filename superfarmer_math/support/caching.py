@@ -1,12 +1,10 @@
-"""What the caches of kernels and of solved games share: a folder, a key and safe writing."""
+"""What the caches of kernels and of solved games share: a folder and a key."""
 
 import functools
 import hashlib
 import os
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
 
 PACKAGE = Path(sys.modules[__name__.partition(".")[0]].__path__[0]).absolute()
 
@@ -36,15 +34,3 @@ def source_digest(package: Path = PACKAGE) -> str:
 def short_digest(key: object) -> str:
     """96 bits of the hash of `repr(key)`, for use in a file's name."""
     return hashlib.sha256(repr(key).encode()).hexdigest()[:24]
-
-
-def write_whole(path: Path, write: Callable[[BinaryIO], object]) -> None:
-    """The file takes its name only when whole, so that no other process reads half of it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{os.urandom(6).hex()}.part")
-    try:
-        with partial.open("xb") as file:
-            write(file)
-        os.replace(partial, path)
-    finally:
-        partial.unlink(missing_ok=True)

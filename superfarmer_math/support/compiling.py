@@ -1,31 +1,21 @@
-"""How kernels are compiled: free of Python's lock, and cached where that is possible.
+"""How kernels are compiled: free of Python's lock, announced, and cached where that is possible.
 
-numba's own cache looks only at a kernel's file, so it misses a change to a callee or a constant
-elsewhere, and it trusts a damaged file. Here each compiled signature is one file, named after the
-package's whole source and opened by a checksum. Any trouble with it only costs a compilation.
+Only `numba.njit` is needed. The rest stands on `numba.core`, and is left out if its names change.
 """
 
 import contextlib
-import hashlib
-import pickle
-import sys
+import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching as numba_caching
-from numba.core import compiler, serialize
 
-from superfarmer_math.support.caching import (
-    PACKAGE,
-    folder,
-    short_digest,
-    source_digest,
-    write_whole,
-)
+from superfarmer_math.support import progress
+from superfarmer_math.support.caching import PACKAGE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_if_numba_allows = contextlib.suppress(ImportError, AttributeError, TypeError, ValueError)
 
 
 def kernel(function: Function, *, inline: bool = False) -> Function:
@@ -33,8 +23,11 @@ def kernel(function: Function, *, inline: bool = False) -> Function:
     options = {"nogil": True, "error_model": "numpy", "inline": "always" if inline else "never"}
     compiled = numba.njit(**options)(function)
     # The source does not tell what a closure holds, nor what is written outside the package.
-    if not function.__closure__ and function.__module__.startswith(f"{PACKAGE.name}."):
-        compiled._cache = _KernelCache(f"{function.__module__}.{function.__qualname__}")
+    if not function.__closure__ and _is_ours(function):
+        with _if_numba_allows:
+            from superfarmer_math.support.kernel_cache import KernelCache
+
+            compiled._cache = KernelCache(f"{function.__module__}.{function.__qualname__}")
     return cast(Function, compiled)
 
 
@@ -43,43 +36,45 @@ def inlined(function: Function) -> Function:
     return kernel(function, inline=True)
 
 
-class _KernelCache(numba_caching.NullCache):  # type: ignore[misc]
-    def __init__(self, name: str) -> None:
-        self._name, self._source = name, source_digest()
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
-        for place in _places():
-            with contextlib.suppress(Exception):
-                stored = (place / self._file_name(signature, context.codegen())).read_bytes()
-                checksum, code = stored[:32], stored[32:]
-                if checksum == hashlib.sha256(code).digest():
-                    return compiler.CompileResult._rebuild(context, *pickle.loads(code))
-        return None
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        for place in _places():
-            with contextlib.suppress(Exception):
-                if not result.library.has_dynamic_globals:  # Addresses die with the process.
-                    self._save(place / self._file_name(signature, result.codegen), result)
-                return
-
-    def _save(self, path: Path, result: Any) -> None:
-        code = serialize.dumps(result._reduce())
-        write_whole(path, lambda file: file.write(hashlib.sha256(code).digest() + code))
-        for other in path.parent.glob("kernel-*"):
-            if self._source not in other.name:
-                other.unlink(missing_ok=True)
-
-    def _file_name(self, signature: Any, codegen: Any) -> str:
-        tools = numba.__version__, sys.version, numba.config.BOUNDSCHECK, codegen.magic_tuple()
-        return f"kernel-{self._source}-{short_digest((self._name, signature, tools))}.bin"
+def _is_ours(function: object) -> bool:
+    return str(getattr(function, "__module__", "")).startswith(f"{PACKAGE.name}.")
 
 
-def _places() -> list[Path]:
-    """Folders in order of preference. Each installation has its own, so none evicts another."""
-    own = f"superfarmer-kernels-{short_digest(str(PACKAGE))[:8]}"
-    if chosen := numba.config.CACHE_DIR:
-        return [Path(chosen, own)]
-    shared = folder()
-    return [PACKAGE / "__pycache__" / "kernels", *([shared / own] if shared else [])]
+def _announce_compiling() -> None:
+    """Has the status line say so while one of our kernels compiles."""
+    from numba.core import event
+
+    class Announcer(event.Listener):  # type: ignore[misc]
+        def __init__(self) -> None:
+            # A kernel compiles those that it calls, and numba lets one thread compile at a time.
+            self._nested: list[contextlib.ExitStack] = []
+
+        def on_start(self, started: Any) -> None:
+            self._nested.append(announcement := contextlib.ExitStack())
+            with contextlib.suppress(AttributeError, LookupError):
+                if _is_ours(started.data["dispatcher"].py_func):
+                    announcement.enter_context(progress.compiling())
+
+        def on_end(self, ended: Any) -> None:
+            if self._nested:
+                self._nested.pop().close()
+
+    event.register("numba:compile", Announcer())
+
+
+def _fork_between_compilations() -> None:
+    """Makes a fork wait for a thread that is compiling, as one may still be after Ctrl-C.
+
+    The child would inherit numba's lock, but not the thread that is to release it.
+    """
+    from numba.core.compiler_lock import global_compiler_lock as lock
+
+    os.register_at_fork(
+        before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release
+    )
+
+
+with _if_numba_allows:
+    _announce_compiling()
+with _if_numba_allows:  # Windows has no fork.
+    _fork_between_compilations()

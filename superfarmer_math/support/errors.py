@@ -1,8 +1,13 @@
 """The library's errors. Each message names the cause and, where there is one, the remedy."""
 
+from superfarmer_math.support.terminal import printable
+
 
 class SuperfarmerError(Exception):
     """The base of every error that the library raises on purpose."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__(), lines=True)  # Messages quote what users wrote.
 
 
 class BadInput(SuperfarmerError, ValueError):

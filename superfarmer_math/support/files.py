@@ -13,24 +13,36 @@ from typing import BinaryIO, TextIO
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
 
+DRAFTS = f".{'[0-9a-f]' * 16}.part"
+"""The pattern of what `replacing` leaves behind if its process is killed."""
+
+
+def checked_path(path: object, what: str) -> str:
+    """`path` as text, if a file could have that name. The file should hold `what`."""
+    if not isinstance(path, str | os.PathLike):
+        raise BadInput(f"Expected the path of {what}, not {quoted(path)}.")
+    with contextlib.suppress(UnicodeError):
+        if b"\0" not in os.fsencode(path):
+            return os.fsdecode(path)
+    raise BadInput(f"The path {quoted(os.fspath(path))} has a character that no file's name can.")
+
 
 @contextlib.contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
-    """A file that takes the place of `path` only once it is complete."""
-    if not isinstance(path, str | os.PathLike):
-        raise BadInput(f"Expected the path of a file to write, not {quoted(path)}.")
+    """A file that takes the place of `path` only once it is complete. Bytes go to its `buffer`."""
+    path = checked_path(path, "a file to write")
     target = Path(os.path.realpath(path))  # Through a link, which then stays a link.
     draft = target.parent / f".{secrets.token_hex(8)}.part"
     try:
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-            raise BadInput(f"Cannot write {os.fspath(path)}: it is read-only, or not a file.")
+            raise BadInput(f"Cannot write {path}: it is read-only, or not a file.")
         with open(draft, "x", encoding="utf-8", newline="") as file:
             if target.exists():
                 shutil.copymode(target, draft)
             yield file
         os.replace(draft, target)
     except OSError as error:
-        raise BadInput(f"Cannot write {os.fspath(path)}: {error.strerror}.") from error
+        raise BadInput(f"Cannot write {path}: {error.strerror}.") from error
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
@@ -39,9 +51,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
 @contextlib.contextmanager
 def reading(path: str | os.PathLike[str], what: str) -> Iterator[BinaryIO]:
     """The open file, which should hold `what`. Every error in the block names it."""
-    if not isinstance(path, str | os.PathLike):
-        raise BadInput(f"Expected the path of {what}, not {quoted(path)}.")
-    with naming(os.fspath(path)):
+    with naming(path := checked_path(path, what)):
         try:
             with open(path, "rb") as file:
                 yield file

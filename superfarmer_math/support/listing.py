@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar, overload
 
 from superfarmer_math.support.errors import SuperfarmerError
+from superfarmer_math.support.terminal import printable
 
 Row = TypeVar("Row")
 
@@ -75,13 +76,6 @@ class Listing(Sequence[Row]):
         The class of the rows. A table that may be empty needs it to know its columns.
     shown : int, default 12
         How many rows the prompt and a notebook show.
-
-    Examples
-    --------
-    >>> import superfarmer_math as sf
-    >>> rolls = sf.Rules().rolls()
-    >>> len(rolls), rolls[0].ways
-    (25, 36)
     """
 
     def __init__(
@@ -116,7 +110,7 @@ class Listing(Sequence[Row]):
         return tuple(self) == tuple(other)
 
     def to_text(self, rows: int | None = None) -> str:
-        """The table as aligned text.
+        """The table as aligned text, in which a control character is spelt out.
 
         Parameters
         ----------
@@ -126,20 +120,11 @@ class Listing(Sequence[Row]):
         Returns
         -------
         str
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> print(sf.Rules().rolls().to_text(1))
-        A roll with nothing
-        blue    orange  ways  chance  after
-        rabbit  rabbit  36    1/4     1 rabbit
-        ... and 24 more
         """
         grid = self._grid(rows)
         widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
         lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in grid]
-        return "\n".join(filter(None, [self.caption, *lines, self._footnote(rows)]))
+        return "\n".join(filter(None, [self._caption(), *lines, self._footnote(rows)]))
 
     def to_pandas(self) -> Any:
         """All the rows as a data frame, which has its columns even when there are no rows.
@@ -153,12 +138,6 @@ class Listing(Sequence[Row]):
         ------
         ImportError
             If pandas is not installed.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> list(sf.Table(2).record.to_pandas().columns[:3])
-        ['turn', 'seat', 'herd']
         """
         try:
             import pandas
@@ -171,15 +150,19 @@ class Listing(Sequence[Row]):
         return self.to_text(self._shown)
 
     def _repr_html_(self) -> str:
-        lines = [f"<table><caption>{html.escape(self.caption)}</caption>"]
+        lines = [f"<table><caption>{html.escape(self._caption())}</caption>"]
         for number, line in enumerate(self._grid(self._shown)):
             tag = "td" if number else "th"
             lines.append(f"<tr>{''.join(f'<{tag}>{html.escape(c)}</{tag}>' for c in line)}</tr>")
         return "\n".join([*lines, "</table>", self._footnote(self._shown)])
 
+    def _caption(self) -> str:
+        return printable(self.caption, lines=True)
+
     def _grid(self, rows: int | None) -> list[list[str]]:
         records: Sequence[Any] = self._rows[:rows]
-        return [self._columns(), *(list(map(_cell, row)) for row in records)] if records else []
+        lines = [self._columns(), *records] if records else []
+        return [[printable(_cell(value)) for value in line] for line in lines]
 
     def _columns(self) -> list[str]:
         return list(self._kind._fields) if self._kind else []

@@ -7,6 +7,8 @@ import threading
 import time
 from collections.abc import Iterator
 
+from superfarmer_math.support.terminal import printable
+
 _QUIET_SECONDS = 0.7
 _TICK_SECONDS = 0.2
 
@@ -20,6 +22,7 @@ class Status:
 
 
 _current: contextvars.ContextVar[Status | None] = contextvars.ContextVar("status", default=None)
+_compiling: list[None] = []  # An item for each kernel that is being compiled, in any thread.
 
 
 def report(step: str) -> None:
@@ -46,6 +49,27 @@ def working(task: str) -> Iterator[None]:
         clock.join()
 
 
+@contextlib.contextmanager
+def compiling() -> Iterator[None]:
+    """Show that a kernel is being compiled, in place of the step."""
+    _compiling.append(None)
+    try:
+        with working("Preparing"):
+            yield
+    finally:
+        _compiling.pop()
+
+
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    """Show nothing of the block's work, as when it is one of many that run side by side."""
+    token = _current.set(Status(""))
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
 def _is_watched() -> bool:
     stream = sys.stderr
     try:
@@ -58,8 +82,9 @@ def _draw(status: Status, done: threading.Event) -> None:
     began, width = time.monotonic(), 0
     done.wait(_QUIET_SECONDS)
     while not done.is_set():
-        step = f": {status.step}" if status.step else ""
-        line = f"{status.task}{step} ({time.monotonic() - began:.0f} s)"
+        step = "compiling, only this once" if _compiling else status.step
+        doing = f"{status.task}: {step}" if step else status.task
+        line = printable(f"{doing} ({time.monotonic() - began:.0f} s)")
         width = max(width, len(line))
         _show(f"\r{line:<{width}}")
         done.wait(_TICK_SECONDS)

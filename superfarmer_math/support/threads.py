@@ -1,6 +1,7 @@
 """Runs long compiled calls in threads, so that they share the cores and Ctrl-C need not wait."""
 
 import atexit
+import contextvars
 import os
 import threading
 from collections.abc import Callable, Sequence
@@ -45,7 +46,7 @@ def run_chunks(
             failures.append(error)
             abandoned.set()
 
-    workers = [threading.Thread(target=work, daemon=True) for _ in chunks[:threads]]
+    workers = [_thread(work) for _ in chunks[:threads]]
     try:
         for worker in workers:
             worker.start()
@@ -64,6 +65,11 @@ def run_one(function: Callable[[], Result]) -> Result:
     return run_chunks(lambda _: function(), [None], 1)[0]
 
 
+def _thread(work: Callable[[], None]) -> threading.Thread:
+    """It has the caller's context, and so reports to the caller's status line."""
+    return threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True)
+
+
 class Held(Generic[Result]):
     """The result of one long call, which its own thread keeps until `release`.
 
@@ -74,7 +80,7 @@ class Held(Generic[Result]):
         self._results: list[Result] = []
         self._failures: list[BaseException] = []
         self._ready, self._released = threading.Event(), threading.Event()
-        self._thread = threading.Thread(target=self._hold, args=(function,), daemon=True)
+        self._thread = _thread(lambda: self._hold(function))
         atexit.register(self.release)
         self._thread.start()
 

@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import pytest
 
-from superfarmer_math.support import caching
+from superfarmer_math.support import caching, kernel_cache
 from superfarmer_math.support import compiling as jit
 
 digest_of = caching.source_digest.__wrapped__
@@ -15,12 +15,12 @@ digest_of = caching.source_digest.__wrapped__
 @pytest.fixture
 def start(tmp_path, monkeypatch):
     """Runs a kernel as a new process would: its answer, and whether it had to be compiled."""
-    monkeypatch.setattr(jit, "PACKAGE", tmp_path / "superfarmer_math")
+    monkeypatch.setattr(kernel_cache, "PACKAGE", tmp_path / "superfarmer_math")
     monkeypatch.setattr(numba.config, "CACHE_DIR", "")
     monkeypatch.setenv("SUPERFARMER_CACHE", str(tmp_path / "user"))
 
     def run(constant=1, argument=1):
-        monkeypatch.setattr(jit, "source_digest", lambda: caching.short_digest(constant))
+        monkeypatch.setattr(kernel_cache, "source_digest", lambda: caching.short_digest(constant))
         module = {"__name__": jit.__name__, "CONSTANT": constant}
         exec("def plus(x): return x + CONSTANT", module)
         plus = jit.kernel(module["plus"])
