@@ -7,11 +7,16 @@ import sys
 import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from analysis.benchmark.timing import Figures
 
+FULL_STOCK = "60/24/20/12/6/4/2"
 YARDSTICK_STOCK = "20/8/6/4/2/2/1"
 QUICK_STOCK = "12/4/3/2/1/1/1"
+
+Work = tuple[str, list[Any], float, float | None]
+"""A name, a job with its arguments, and the yardsticks and gigabytes that it may take."""
 
 
 class Run:
@@ -32,10 +37,10 @@ class Run:
         """A job's figures. Raises `subprocess.TimeoutExpired` after `limit` seconds."""
         request = json.dumps([job, *arguments])
         if request not in self._measured:
-            self._measured[request] = self.measure_anew(request, limit)
+            self._measured[request] = self._measure_anew(request, limit)
         return self._measured[request]
 
-    def measure_anew(self, request: str, limit: float | None = None) -> Figures:
+    def _measure_anew(self, request: str, limit: float | None = None) -> Figures:
         output = self._python(["-m", "analysis.benchmark.jobs", request], limit)
         return dict(json.loads(output.splitlines()[-1]))
 
@@ -49,11 +54,31 @@ class Run:
         yardstick = self.measure("storm_sound", self.stock(YARDSTICK_STOCK))
         return float(figures["seconds"] / yardstick["seconds"])
 
+    def costs(self, figures: Figures) -> tuple[float, ...]:
+        """Seconds, CPU seconds, yardsticks and peak gigabytes."""
+        return figures["seconds"], figures["cpu"], self.yardsticks(figures), figures["bytes"] / 1e9
+
+    def show_work(self, title: str, work: list[Work], note: str = "") -> None:
+        """Measure each piece of work, judge it, and print them as one table."""
+        rows = []
+        for what, job, yardsticks, gigabytes in work:
+            figures = self.measure(*job)
+            rows.append((what, *self.costs(figures), figures.get("answer", "")))
+            self.judge(what, figures, yardsticks, gigabytes)
+        show(title, "work|seconds|CPU seconds|yardsticks|peak GB|answer", rows, note)
+
+    def judge(
+        self, what: str, figures: Figures, yardsticks: float, gigabytes: float | None
+    ) -> None:
+        self.at_most(what, self.yardsticks(figures), yardsticks, "yardsticks")
+        if gigabytes:
+            self.at_most(f"{what}, memory", figures["bytes"] / 1e9, gigabytes, "GB")
+
     def at_most(self, what: str, measured: float, limit: float, unit: str) -> None:
-        self._judge(what, f"at most {limit:.3g} {unit}", measured, measured <= limit)
+        self._note(what, f"at most {limit:.3g} {unit}", measured, measured <= limit)
 
     def at_least(self, what: str, measured: float, limit: float, unit: str) -> None:
-        self._judge(what, f"at least {limit:.3g} {unit}", measured, measured >= limit)
+        self._note(what, f"at least {limit:.3g} {unit}", measured, measured >= limit)
 
     def agree(self, what: str, equal: bool) -> str:
         """Note whether two answers agree. If any do not, the run ends in failure."""
@@ -61,7 +86,7 @@ class Run:
             self.disagreements.append(what)
         return "yes" if equal else "NO"
 
-    def _judge(self, what: str, target: str, measured: float, met: bool) -> None:
+    def _note(self, what: str, target: str, measured: float, met: bool) -> None:
         verdict = "not judged" if self.quick else "yes" if met else "NO"
         self.targets.append((what, target, rounded(measured), verdict))
 

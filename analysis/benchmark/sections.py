@@ -2,12 +2,10 @@
 
 import math
 import subprocess
-from typing import Any
 
-from analysis.benchmark.run import YARDSTICK_STOCK, Run, rounded, show
+from analysis.benchmark.run import FULL_STOCK, YARDSTICK_STOCK, Run, Work, rounded, show
 from analysis.benchmark.timing import Figures
 
-FULL_STOCK = "60/24/20/12/6/4/2"
 DOUBLE_STOCK = "120/48/30/24/6/4/2"
 STORM_STOCKS = ("12/4/3/2/1/1/1", YARDSTICK_STOCK, "30/12/10/6/3/2/1")
 EXACT_STOCKS = (
@@ -23,19 +21,15 @@ DUEL_STOCK = "12/4/3/2/2/1/1"
 PRESETS = ("classic", "dynamic", "badger", "badger_fast")
 SOLVE_COLUMNS = "herds|core|seconds|CPU seconds|yardsticks|peak GB|expected turns|bounds apart"
 
-Work = tuple[str, list[Any], float, float | None]
-"""A name, a job with its arguments, and the yardsticks and gigabytes that it may take."""
-
 
 def start_up(run: Run) -> None:
-    cold = run.measure_anew('["first_solve"]')["seconds"]
-    warm = run.measure_anew('["first_solve"]')["seconds"]
+    cold, warm = ({"seconds": run.command_seconds("solve")} for _ in range(2))
     rows = [
-        ("first solve of a tiny game, compiling", cold),
-        ("the same in a new process, compiled", warm),
+        ("with nothing compiled or cached", cold["seconds"], run.yardsticks(cold)),
+        ("again, proving the cached solution", warm["seconds"], run.yardsticks(warm)),
     ]
-    show("Start-up", "imports included|seconds", rows)
-    run.at_most("first-run compilation", cold - warm, 15, "s")
+    show("Start-up", "`superfarmer solve`|seconds|yardsticks", rows)
+    run.at_most("the first `superfarmer solve`", run.yardsticks(cold), 2, "yardsticks")
 
 
 def storm(run: Run) -> None:
@@ -63,8 +57,8 @@ def editions(run: Run) -> None:
     for preset in PRESETS:
         figures = run.measure("solve", stock, preset)
         rows.append((preset, _herds(stock) * (1 + ("badger" in preset)), *_solve_row(run, figures)))
-        yardsticks, gigabytes = (0.25, 0.4) if preset == "classic" else (3, 2)
-        _judge(run, preset, figures, yardsticks, gigabytes)
+        yardsticks, gigabytes = (0.23, 0.4) if preset == "classic" else (3, 2)
+        run.judge(preset, figures, yardsticks, gigabytes)
     show(f"The editions on {stock}", f"preset|{SOLVE_COLUMNS}", rows)
 
 
@@ -76,7 +70,7 @@ def methods(run: Run) -> None:
     ]:
         figures = run.measure("solve", stock, "classic", *arguments)
         rows.append((what, _herds(stock), *_solve_row(run, figures)))
-        _judge(run, what, figures, yardsticks, gigabytes)
+        run.judge(what, figures, yardsticks, gigabytes)
     show("Other solves of the classic game", f"solve|{SOLVE_COLUMNS}", rows)
 
 
@@ -96,11 +90,10 @@ def queries(run: Run) -> None:
     for name, milliseconds in rows:
         run.at_most(name, milliseconds, 1, "ms")
     rows.append(("`advise`, reading all its hundreds of rows", figures["whole_advice"] * 1e3))
-    for time in ("first", "second"):
-        seconds = run.command_seconds("advise", "6 rabbits, 1 pig")
-        rows.append((f"`superfarmer advise`, the {time} time", seconds * 1e3))
+    _, seconds = (run.command_seconds("advise", "6 rabbits, 1 pig") for _ in range(2))
+    rows.append(("a second `superfarmer advise`", seconds * 1e3))
     run.at_most("a second `superfarmer advise`", seconds, 1, "s")
-    show("Questions", "question|milliseconds", rows, "Methods: the median over random unwon herds.")
+    show("Queries", "question|milliseconds", rows, "Methods: the median over random unwon herds.")
 
 
 def exact(run: Run) -> None:
@@ -141,7 +134,7 @@ def arrays(run: Run) -> None:
         ),
         (f"{count:,} steps of the vector environment", ["environment", stock, count], 1, None),
     ]
-    _show_work(run, "Arrays", work, "The memory includes that of the solve.")
+    run.show_work("Arrays", work, "The memory includes that of the solve.")
 
 
 def strategies(run: Run) -> None:
@@ -152,7 +145,7 @@ def strategies(run: Run) -> None:
         ("the ladder with `first_legal`", ["ladder", "with_first_legal"], 2, None),
         ("the ladder `batched`", ["ladder", "batched"], 0.5, None),
     ]
-    _show_work(run, "Strategies", work[: 2 if run.quick else None])
+    run.show_work("Strategies", work[: 2 if run.quick else None])
 
 
 def table(run: Run) -> None:
@@ -166,7 +159,7 @@ def table(run: Run) -> None:
             3,
             None,
         ),
-        (f"{many:,} games of an expert and three solved players", ["expert_table", many], 10, None),
+        (f"{many:,} games of an expert and three solved players", ["expert_table", many], 7, None),
         (f"the duel on {box}", ["duel", box], 30, 1),
     ]
     advice = run.measure("expert_advice")["seconds"] * 1e3
@@ -174,7 +167,7 @@ def table(run: Run) -> None:
         "The games with an expert end at the first win; the others are played to the last place. "
         f"The expert's advice takes {rounded(advice)} ms, as the median over a game of four."
     )
-    _show_work(run, "The table", work, note)
+    run.show_work("The table", work, note)
     run.at_most("the expert's advice", advice, 5, "ms")
 
 
@@ -184,32 +177,11 @@ def checker(run: Run) -> None:
         path = str(run.scratch / f"{preset}.npz")
         run.measure("save", run.stock(FULL_STOCK), preset, path)
         work.append((f"check the certificate of {preset}", ["certificate", path], 60, 4))
-    _show_work(run, "The stand-alone checker", work)
-
-
-def _show_work(run: Run, title: str, work: list[Work], note: str = "") -> None:
-    rows = []
-    for what, job, yardsticks, gigabytes in work:
-        figures = run.measure(*job)
-        rows.append((what, *_costs(run, figures), figures.get("answer", "")))
-        _judge(run, what, figures, yardsticks, gigabytes)
-    show(title, "work|seconds|CPU seconds|yardsticks|peak GB|answer", rows, note)
-
-
-def _judge(
-    run: Run, what: str, figures: Figures, yardsticks: float, gigabytes: float | None
-) -> None:
-    run.at_most(what, run.yardsticks(figures), yardsticks, "yardsticks")
-    if gigabytes:
-        run.at_most(f"{what}, memory", figures["bytes"] / 1e9, gigabytes, "GB")
-
-
-def _costs(run: Run, figures: Figures) -> tuple[float, ...]:
-    return figures["seconds"], figures["cpu"], run.yardsticks(figures), figures["bytes"] / 1e9
+    run.show_work("The stand-alone checker", work)
 
 
 def _solve_row(run: Run, figures: Figures) -> tuple[object, ...]:
-    return figures["core"], *_costs(run, figures), _turns(figures), figures["bounds_apart"]
+    return figures["core"], *run.costs(figures), _turns(figures), figures["bounds_apart"]
 
 
 def _turns(figures: Figures) -> str:

@@ -18,11 +18,6 @@ from analysis.benchmark import ladders
 from analysis.benchmark.timing import WARM_UP_STOCK, Figures, game, text_of, timed
 
 
-def first_solve() -> Figures:
-    """Imports and, with an empty cache, compilation. The solve itself takes next to no time."""
-    return timed(lambda: sf.solve(game(WARM_UP_STOCK)))[1]
-
-
 def solve(
     stock: str, preset: str, method: Any = "policy_iteration", exchanges: str = "rulebook"
 ) -> Figures:
