@@ -1,10 +1,19 @@
 """Reading herds and exchanges from words, such as "6 rabbits and a sheep for a pig"."""
 
 import re
+from collections.abc import Iterator
 
 from superfarmer_math.game.pieces import PIECES, spoken
 from superfarmer_math.game.text.names import read_name
-from superfarmer_math.game.text.vocabulary import NUMBERS, TENS, UNITS, may_be, translated
+from superfarmer_math.game.text.vocabulary import (
+    NUMBERS,
+    TENS,
+    UNITS,
+    may_be,
+    names,
+    plain,
+    translated,
+)
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput
 
@@ -17,10 +26,26 @@ _NAME_FIRST = re.compile(
 _DIGITS = {"a": "1", "an": "1"} | {word: str(number) for word, number in NUMBERS.items()}
 _PAST_TWENTY = re.compile(rf"\b({'|'.join(TENS)})[ -]({'|'.join(UNITS)})\b")
 _EXCHANGE_AS_CODE = re.compile(r"exchange\(give=(herd\(.*\)), ?get=(herd\(.*\))\)", re.IGNORECASE)
-_VERB = re.compile(r"(?:(?:and|jeg) )?(give|buy)\b:?")  # The English "I" is the Polish "and".
-_BETWEEN_SIDES = re.compile(r"\bfor\b|[-=]+>|[\u2192\u21d2]|\bbuy\b:?")
 _AROUND = "\ufeff\"'\u201c\u201d\u201e\u00ab\u00bb \t\r\n"
+_BULLETS = "\u2022\u25e6\u2023\u2043\u25aa\u25cf\u00b7"
 _LONGEST_TEXT = 1000
+
+# A sentence's shape has an H for each herd, and the first letter of each of these words.
+_GRAMMAR = re.compile(r"\b(give|buy|for|into|have|me|you)\b:?")
+_SAME_SHAPES = {
+    "y?gm|bm": "b",  # "Give me" is to buy,
+    "gy|yb+": "g",  # and "you get" is to give.
+    "[gbf]+(?=[gb])": "",  # In "want to trade", the last verb counts.
+}
+_SHAPES = {
+    "give get": ("HfH", "gHfH", "HgfH", "HfHg", "bHgfH", "gHbH", "hHbH", "HbH", "fHbH"),
+    "get give": ("bHfH", "HbfH", "HfHb", "bHgH", "bHgHf", "fHgH", "gfHfH"),
+    "give": ("gH", "Hg"),
+    "get": ("bH", "Hb", "gfH", "giH"),
+}
+
+Wish = dict[str, int | None]
+"""Counts under names, where "dog" is either dog and None is any count."""
 
 
 def read_counts(text: str) -> dict[str, int]:
@@ -30,16 +55,47 @@ def read_counts(text: str) -> dict[str, int]:
 
 def read_sides(text: str) -> tuple[dict[str, int], dict[str, int]]:
     """The counts that the text of an exchange gives, and those that it gets."""
-    words = _tidied(text, "6 rabbits for 1 sheep").rstrip("!?")
+    words = _tidied(text, "6 rabbits for 1 sheep")
     if written_as_code := _EXCHANGE_AS_CODE.fullmatch(text.strip()):
         return read_counts(written_as_code[1]), read_counts(written_as_code[2])
-    verb = _VERB.match(words)
-    rest, buys = (words[verb.end() :], verb[1] == "buy") if verb else (words, False)
-    sides = [side.strip(" ,;") for side in _BETWEEN_SIDES.split(rest)]
-    if len(sides) != 2 or not all(sides) or (buys and re.search(r"\bbuy\b", rest)):
+    if len(sides := _sides(words)) != 2:
         raise BadInput(f'Cannot read {quoted(text)}. Write an exchange as "6 rabbits for 1 sheep".')
-    give, get = sides[::-1] if buys else sides
+    give, get = sides["give"], sides["get"]
     return _read_side(give, get, text), _read_side(get, give, text)
+
+
+def sides_in(text: str) -> dict[str, str]:
+    """The words for what a text would "give" and "get". "Buy a pig" has only one of them."""
+    return _sides(_tidied(text, "buy a pig"))
+
+
+def read_wish(side: str) -> Wish:
+    """One of `sides_in`, which may leave a count or the size of a dog open."""
+    return dict(_pieces_in(side, side, loosely=True))
+
+
+def _sides(words: str) -> dict[str, str]:
+    """Which herd is which follows from the verbs round them. Any other shape has no sides."""
+    words = re.sub(r"[-=]+>|[\u2192\u21d2]", " for ", words)
+    if not re.search(r"\b(?:for|into|buy)\b", words):  # The Danish for "sheep" is also "get".
+        words = re.sub(r"\band f(?:å|aa?)r (?=[0-9]+ \w)", "buy ", words)
+    parts = _GRAMMAR.split(words)
+    stretches = [re.sub(r"^(?:[ ,;.!?]|and\b)+|(?:[ ,;.!?]|\band)+$", "", p) for p in parts[::2]]
+    initials = [word[0] for word in parts[1::2]]
+    shape = "".join("H" * bool(s) + w for s, w in zip(stretches, [*initials, ""], strict=True))
+    for pattern, same in _SAME_SHAPES.items():
+        shape = re.sub(pattern, same, shape)
+    herds = list(filter(None, stretches))
+    order = next((order.split() for order in _SHAPES if shape in _SHAPES[order]), [])
+    if re.fullmatch("[gb]?H[gb]?iH[gb]?", shape):  # Whatever the verb, "into" leads to what is got.
+        order = ["give", "get"]
+    if len(order) == 2 and (re.search(r"\byour\b", herds[0]) or re.search(r"\bmy\b", herds[1])):
+        order = ["get", "give"] if shape == "HfH" else order
+    return dict(zip(order, map(_unowned, herds), strict=False))
+
+
+def _unowned(words: str) -> str:
+    return re.sub(r"\b(?:my|your) ", "", words)
 
 
 def _read_side(side: str, other: str, text: str) -> dict[str, int]:
@@ -55,49 +111,74 @@ def _tidied(text: str, example: str) -> str:
         raise BadInput(f'Expected a short text like "{example}", not {quoted(text)}.')
     if re.search(r"\d[\u00b2\u00b3\u00b9\u2070-\u2089]", text):  # Tidying would join them.
         raise BadInput(f"Cannot read {quoted(text)}: write counts in plain digits.")
-    lines = translated(text).lower().replace("\u00d7", "x").strip(_AROUND).splitlines()
-    words = " ".join(re.sub(r"\bthe\b", "", ";".join(lines)).split()).removesuffix(".")
+    spelt_out = re.sub(r"(?i)(?<=\w)['\u2019](?:d|ll|m|s)\b", " will", text)
+    lines = translated(spelt_out).lower().replace("\u00d7", "x").strip(_AROUND).splitlines()
+    words = " ".join(re.sub(r"\bthe\b", "", ";".join(_items(lines))).split()).removesuffix(".")
     words = _PAST_TWENTY.sub(lambda said: str(NUMBERS[said[1]] + NUMBERS[said[2]]), words)
     return re.sub(r"\w+", lambda word: _DIGITS.get(word[0], word[0]), words)
 
 
+def _items(lines: list[str]) -> Iterator[str]:
+    """The lines of a list, without its heading, its bullets or its numbering."""
+    lines = [line.strip() for line in lines if line.strip()]
+    if lines[1:] and re.fullmatch(r"\D*:", lines[0]) and not names_an_animal(lines[0]):
+        del lines[0]
+    # A minus that touches its count is a sign, unless every line of several has one.
+    gap = "" if lines[1:] and all(line.startswith("-") for line in lines) else r"\s"
+    for number, line in enumerate(lines, 1):
+        item = re.sub(rf"^(?:[*\u2013\u2014]|[-+]{gap}|{number}[.)]\s)\s*", "", line)
+        item = re.sub(r"(?<=[^\W\d]) [-\u2013\u2014] (?=[0-9]+\W*$)", ": ", item)  # "pigs - 2"
+        yield re.sub(f"[{_BULLETS}]", ";", item).removesuffix(".")
+
+
+def names_an_animal(text: str) -> bool:
+    """Whether any word of a text is an animal's name."""
+    return any(word in names() for word in re.findall(r"\w+", plain(text)))
+
+
 def _read_herd(words: str, text: str) -> dict[str, int]:
     """The counts in the tidied `words`. An error quotes the `text` as it was typed."""
+    counts = dict.fromkeys(PIECES, 0)
+    for piece, count in _pieces_in(_unowned(words), text, loosely=False):
+        counts[piece] += count or 0
+    return counts
+
+
+def _pieces_in(words: str, text: str, loosely: bool) -> list[tuple[str, int | None]]:
     if written_as_code := re.fullmatch(r"herd\((.*)\)", words):
         words = written_as_code[1] or "nothing"
     if words in ("nothing", "0"):
-        return {}
+        return []
     if re.search(r"[0-9],[0-9]", words) and not re.search("[=:]", words):
         raise BadInput(f"Cannot read {quoted(text)}: write whole counts, without commas.")
     parts = [part.strip() for part in re.split(r"[,;&+]|\band\b", words)]
     if not any(parts):
         raise BadInput(f'{quoted(text)} names no animal. For an empty herd, write "nothing".')
-    counts = dict.fromkeys(PIECES, 0)
-    for part in parts:
-        for piece, count in _read_part(part):
-            counts[piece] += count
-    return counts
+    return [piece for part in parts for piece in _read_part(part, loosely)]
 
 
-def _read_part(part: str) -> list[tuple[str, int]]:
+def _read_part(part: str, loosely: bool) -> list[tuple[str, int | None]]:
     """The pieces in a stretch of text without separators, such as "6 rabbits 1 pig"."""
-    pieces: list[tuple[str, int]] = []
+    known = (*PIECES, "dog") if loosely else PIECES
+    pieces: list[tuple[str, int | None]] = []
     loose = None  # A count between two names, with nothing to tie it to the first.
     while part:
         match = _COUNT_FIRST.match(part) or _NAME_FIRST.match(part)
         if match is None:
             if not re.fullmatch(_NAME, part):
                 raise BadInput(f'Cannot read {quoted(part)}. Write a herd as "6 rabbits, 1 pig".')
-            piece = read_name(part, PIECES, "animal")
+            piece = read_name(part, known, "animal")
             if loose and (piece != "badger" or not all(count for _, count in pieces)):
                 raise BadInput(
                     f"The count {loose['count']} after {quoted(loose['name'])} is ambiguous: it "
                     "may belong to the animal before or after it. Put a comma between the animals."
                 )
+            if loosely:
+                return [*pieces, (piece, 1 if may_be(part, plural=False) else None)]
             if may_be(part, plural=True):
                 raise BadInput(f'How many {part}? Write a count, as in "2 {spoken(piece, 2)}".')
             return [*pieces, (piece, 1)]
-        piece, count = read_name(match["name"], PIECES, "animal"), match["count"]
+        piece, count = read_name(match["name"], known, "animal"), match["count"]
         number = int(count) if re.fullmatch("[-+]?[0-9]+", count) else count
         pieces.append((piece, whole_number(number, f"The count of {spoken(piece, 2)}")))
         if match.groupdict().get("link") != " ":

@@ -1,7 +1,8 @@
 """The words that people may type, in English, Polish and Danish. Output is always English.
 
-A row holds the word that the library uses, then the other ways to say it in each language. In a
-noun's cell the singular forms stand before the bar, and the plural ones after it.
+A row holds the word that the library uses, then the other ways to say it in each language. As in
+a dictionary, "-a" is an ending for the word or the "stem-" before it. An underscore joins the words
+of a phrase. In a noun's cell the singular forms stand before the bar, and the plural ones after it.
 """
 
 import codecs
@@ -10,124 +11,198 @@ import functools
 import itertools
 import re
 import unicodedata
+from typing import Literal
+
+from superfarmer_math.support.errors import TooLarge
 
 WORDS: dict[str, tuple[str, str, str]] = {
     # Animals and faces.
     "rabbit": (
         "rabbit | rabbits",
-        "królik królika królikowi królikiem króliku króliczek króliczka | króliki królików "
-        "królikom królikami królikach króliczki króliczków",
-        "kanin kaninen | kaniner kaninerne",
+        "królik -a -owi -iem -u króliczek króliczk- -a -owi -iem -u | "
+        "królik- -i -ów -om -ami -ach króliczk- -i -ów -om -ami -ach",
+        "kanin -en -ens | kaniner -ne -nes",
     ),
     "sheep": (
-        "sheep | sheep sheeps",
-        "owca owcy owcę owcą owieczka owieczkę | owce owiec owcom owcami owcach owieczki owieczek",
-        "får fåret | får fårene",
+        "sheep | sheep -s",
+        "owc- -a -y -ę -ą -o owieczk- -a -ę -ą -o owieczce | "
+        "owiec owc- -e -om -ami -ach owieczek owieczk- -i -om -ami -ach",
+        "får -et -ets | får -ene -enes",
     ),
     "pig": (
         "pig | pigs",
-        "świnia świni świnię świnią świnka świnkę | świnie świń świniom świniami świniach świnki "
-        "świnek",
-        "gris grisen svin svinet | grise grisene svin svinene",
+        "świni -a -ę -ą -o śwink- -a -ę -ą -o śwince | "
+        "świń świni- -e -om -ami -ach świnek śwink- -i -om -ami -ach",
+        "gris -en -ens svin -et -ets | grise -ne -nes svin -ene -enes",
     ),
     "cow": (
         "cow | cows",
-        "krowa krowie krowę krową krówka krówkę | krowy krów krowom krowami krowach krówki krówek",
-        "ko koen | køer køerne",
+        "krow- -a -ie -ę -ą -o krówk- -a -ę -ą -o krówce | "
+        "krów krow- -y -om -ami -ach krówek krówk- -i -om -ami -ach",
+        "ko -en -ens | køer -ne -nes",
     ),
     "horse": (
         "horse | horses",
-        "koń konia koniowi koniem koniu konik konika | konie koni koniom końmi koniach koniki",
-        "hest hesten | heste hestene",
+        "koń koni- -a -owi -em -u konik -a -owi -iem -u | "
+        "końmi koni -e -om -ami -ach konik- -i -ów -om -ami -ach",
+        "hest -en -ens | heste -ne -nes",
     ),
     "dog": (
         "dog | dogs",
-        "pies psa psu psem psie piesek pieska | psy psów psom psami psach pieski piesków",
-        "hund hunden | hunde hundene",
+        "pies ps- -a -u -em -ie piesek piesk- -a -owi -iem -u | "
+        "ps- -y -ów -om -ami -ach piesk- -i -ów -om -ami -ach",
+        "hund -en -ens | hunde -ne -nes",
     ),
     "badger": (
         "badger | badgers",
-        "borsuk borsuka borsukowi borsukiem borsuku | borsuki borsuków",
-        "grævling grævlingen | grævlinger grævlingerne",
+        "borsuk -a -owi -iem -u | borsuk- -i -ów -om -ami -ach",
+        "grævling -en -ens | grævlinger -ne -nes",
     ),
-    "fox": ("fox | foxes", "lis lisa lisowi lisem lisie | lisy lisów", "ræv ræven | ræve rævene"),
+    "fox": (
+        "fox | foxes",
+        "lis -a -owi -em -ie lisek liska | lis- -y -ów -om -ami -ach",
+        "ræv -en -ens | ræve -ne -nes",
+    ),
     "wolf": (
         "wolf | wolves",
-        "wilk wilka wilkowi wilkiem wilku | wilki wilków",
-        "ulv ulven | ulve ulvene",
+        "wilk -a -owi -iem -u | wilk- -i -ów -om -ami -ach",
+        "ulv -en -ens | ulve -ne -nes",
     ),
     # A dog's size, before or after the noun.
-    "small": ("small little", "mały małego małemu małym małe małych małymi", "lille små"),
-    "big": ("big large", "duży dużego dużemu dużym duże dużych dużymi", "stor store"),
+    "small": ("small little", "mał- -y -ego -emu -ym -e -ych -ymi", "lille små"),
+    "big": ("big large", "duż- -y -ego -emu -ym -e -ych -ymi", "stor -e"),
     # What joins animals into herds, and herds into exchanges.
     "and": ("plus", "i oraz", "og samt"),
-    "for": ("to into with", "za na", "til mod med"),
-    "give": (
-        "trade swap exchange sell pay",
-        "daj daję oddaj oddaję wymień wymieniam zamień zamieniam sprzedaj sprzedaję dam "
-        "oddam wymienię zamienię sprzedam",
-        "giv giver byt bytter veksl veksler sælg sælger",
+    "for": (
+        "to with against in_exchange_for in_return_for",
+        "za w_zamian_za",
+        "til mod med i_bytte_for i_bytte_med til_gengæld_for",
     ),
-    "buy": ("get take", "kup kupuję kupię weź biorę wezmę", "køb køber tag tager"),
-    "the": ("my", "", "den det min mit mine"),
+    "into": ("", "na", "om_til"),
+    "give": (
+        "gives giving gave trad- -e -es -ed -ing swap -s -ped -ping exchang- -e -es -ed -ing "
+        "chang- -e -es -ed -ing convert -s -ed sell -s -ing sold pay -s -ing paid offer -s -ed "
+        "spend -s spent use -s turn -s trade_in hand_over give_up",
+        "da- -j -ję -je -m -ć -łem -łam -sz odda- -j -ję -je -m -ć -łem -łam "
+        "sprzeda- -j -ję -je -m -ć -łem -łam wymień wymiana wymieni- -am -a -ę -ć -łem -łam -my "
+        "zamień zamiana zamieni- -am -a -ę -ć -łem -łam -my płac- -ę -i zapłać "
+        "zapłac- -ę -ić -iłem -iłam oferuję",
+        "giv -e -er gav byt -te -ter -tede -tet veksl -e -er -ede sælg -e -er solgte "
+        "betal -e -er -te tilbyd -e -er",
+    ),
+    "buy": (
+        "buys buying bought get -s -ting got take -s took want -s -ed need -s like receive -s -d "
+        "purchase -s -d ask_for can_i_have may_i_have could_i_have will_have to_have me_have",
+        "kup -uję -uje -ię -ić -iłem -iłam -imy weź wezmę wziąć wziąłem wzięłam biorę bierze "
+        "chc- -ę -e -emy -iałbym -iałabym proszę poproszę potrzebuję "
+        "dosta- -ję -nę -ć -łem -łam otrzym- -uję -ać",
+        "køb -e -er -te tag -e -er tog få fik jeg_får får_jeg ønsker modtager bede_om "
+        "vil_have gerne_have jeg_have",
+    ),
+    "have": ("", "mam", "har"),
+    "me": ("us", "mi nam", "mig os"),
+    "you": ("", "ci tobie", "dig du"),
+    "my": ("our", "mój moj- -a -e -ą -ego -ej -ich -imi swój swoj- -e -ą -ego -ich", "min -e mit"),
+    "your": ("", "twój twoj- -a -e -ą -ego -ej -ich -imi", "din -e dit"),
+    # What changes nothing.
+    "the": (
+        "please can could may would will shall let just now then we "
+        "from_the_stock with_the_stock to_the_stock",
+        "czy mogę można teraz sobie się o",
+        "den det de jeg vi vil -le gerne kan må at ud nu tak venligst",
+    ),
     "nothing": ("empty none", "nic", "intet ingenting"),
     # Counts.
     "zero": ("no", "", "nul ingen"),
-    "one": ("", "jeden jedna jedno jedną jednego jednej jednym", "en et ét én"),
-    "two": ("", "dwa dwie dwóch dwu dwoma dwiema", "to"),
-    "three": ("", "trzy trzech trzema", "tre"),
-    "four": ("", "cztery czterech czterema", "fire"),
-    "five": ("", "pięć pięciu", "fem"),
-    "six": ("", "sześć sześciu", "seks"),
-    "seven": ("", "siedem siedmiu", "syv"),
-    "eight": ("", "osiem ośmiu", "otte"),
-    "nine": ("", "dziewięć dziewięciu", "ni"),
-    "ten": ("", "dziesięć dziesięciu", "ti"),
-    "eleven": ("", "jedenaście jedenastu", "elleve"),
-    "twelve": ("", "dwanaście dwunastu", "tolv"),
-    "thirteen": ("", "trzynaście trzynastu", "tretten"),
-    "fourteen": ("", "czternaście czternastu", "fjorten"),
-    "fifteen": ("", "piętnaście piętnastu", "femten"),
-    "sixteen": ("", "szesnaście szesnastu", "seksten"),
-    "seventeen": ("", "siedemnaście siedemnastu", "sytten"),
-    "eighteen": ("", "osiemnaście osiemnastu", "atten"),
-    "nineteen": ("", "dziewiętnaście dziewiętnastu", "nitten"),
-    "twenty": ("", "dwadzieścia dwudziestu", "tyve"),
-    "thirty": ("", "trzydzieści trzydziestu", "tredive tredve"),
-    "forty": ("", "czterdzieści czterdziestu", "fyrre"),
-    "fifty": ("", "pięćdziesiąt pięćdziesięciu", "halvtreds"),
-    "sixty": ("", "sześćdziesiąt sześćdziesięciu", "tres"),
-    "seventy": ("", "siedemdziesiąt siedemdziesięciu", "halvfjerds"),
-    "eighty": ("", "osiemdziesiąt osiemdziesięciu", "firs"),
-    "ninety": ("", "dziewięćdziesiąt dziewięćdziesięciu", "halvfems"),
+    "one": ("", "jeden jedn- -a -o -ą -ego -ej -emu -ym", "en et ét én"),
+    "two": ("", "dw- -a -ie -óch -u -óm -om -oma -iema -oje -ojga", "to"),
+    "three": ("", "trz- -y -ech -em -ema troje trojga", "tre"),
+    "four": ("", "czter- -y -ech -em -ema czworo czworga", "fire"),
+    "five": ("", "pięć pięci- -u -oma -oro", "fem"),
+    "six": ("half_a_dozen", "sześć sześci- -u -oma -oro pół_tuzina", "seks"),
+    "seven": ("", "siedem siedmi- -u -oma -oro", "syv"),
+    "eight": ("", "osiem ośmi- -u -oma -oro", "otte"),
+    "nine": ("", "dziewięć dziewięci- -u -oma -oro", "ni"),
+    "ten": ("", "dziesięć dziesięci- -u -oma -oro", "ti"),
+    "eleven": ("", "jedenaście jedenast- -u -oma", "elleve"),
+    "twelve": ("dozen a_dozen", "dwanaście dwunast- -u -oma tuzin -em", "tolv et_dusin"),
+    "thirteen": ("", "trzynaście trzynast- -u -oma", "tretten"),
+    "fourteen": ("", "czternaście czternast- -u -oma", "fjorten"),
+    "fifteen": ("", "piętnaście piętnast- -u -oma", "femten"),
+    "sixteen": ("", "szesnaście szesnast- -u -oma", "seksten"),
+    "seventeen": ("", "siedemnaście siedemnast- -u -oma", "sytten"),
+    "eighteen": ("", "osiemnaście osiemnast- -u -oma", "atten"),
+    "nineteen": ("", "dziewiętnaście dziewiętnast- -u -oma", "nitten"),
+    "twenty": ("", "dwadzieścia dwudziest- -u -oma", "tyve"),
+    "thirty": ("", "trzydzieści trzydziest- -u -oma", "tredive tredve"),
+    "forty": ("", "czterdzieści czterdziest- -u -oma", "fyrre"),
+    "fifty": ("", "pięćdziesiąt pięćdziesięci- -u -oma", "halvtreds"),
+    "sixty": ("", "sześćdziesiąt sześćdziesięci- -u -oma", "tres"),
+    "seventy": ("", "siedemdziesiąt siedemdziesięci- -u -oma", "halvfjerds"),
+    "eighty": ("", "osiemdziesiąt osiemdziesięci- -u -oma", "firs"),
+    "ninety": ("", "dziewięćdziesiąt dziewięćdziesięci- -u -oma", "halvfems"),
 }
 ENGLISH, POLISH, DANISH = LANGUAGES = range(3)
 
 _COUNTING = list(WORDS)[list(WORDS).index("zero") :]
 NUMBERS = dict(zip(_COUNTING, [*range(20), *range(20, 100, 10)], strict=True))
 UNITS, TENS = _COUNTING[1:10], _COUNTING[20:]
+MOST_MARKS = 100
+"""Combining marks in a row. Unicode's normal forms sort them, in quadratic time."""
 
 _SIZES = ("small", "big")
 _NOUNS = [word for word, cells in WORDS.items() if "|" in cells[ENGLISH]]
+_LONGEST_PHRASE = 3
 _WITHOUT_ACCENT = str.maketrans({"ł": "l", "ø": "o", "æ": "a"})  # Unicode cannot take these apart.
 _AS_TWO_LETTERS = str.maketrans({"å": "aa", "ø": "oe", "æ": "ae"})
 
 
+def check_marks(text: str) -> None:
+    """Refuses, in linear time, a text that would be slow to normalise."""
+    if text.isascii():
+        return
+    marks = [s for s in set(text) if unicodedata.combining(unicodedata.normalize("NFKD", s)[0])]
+    if marks and re.search(f"[{''.join(sorted(marks))}]{{{MOST_MARKS + 1}}}", text):
+        raise TooLarge(
+            f"The text is past the limit of {MOST_MARKS} accents or other combining marks on one "
+            "letter. Remove them."
+        )
+
+
+def normalized(text: str, form: Literal["NFC", "NFD", "NFKC"] = "NFKC") -> str:
+    """`unicodedata.normalize`, for a user's text."""
+    check_marks(text)
+    return unicodedata.normalize(form, text)
+
+
 def plain(text: str) -> str:
     """In lower case and without diacritics: "Świń" is "swin"."""
-    apart = unicodedata.normalize("NFD", text).lower().translate(_WITHOUT_ACCENT)
+    apart = normalized(text, "NFD").lower().translate(_WITHOUT_ACCENT)
     return "".join(sign for sign in apart if not unicodedata.combining(sign))
 
 
 def letters_of(text: str) -> str:
     """As `plain`, in any Unicode form, and without what stands between or after a name's words."""
-    return re.sub(r"[\s_-]+", "", plain(unicodedata.normalize("NFKC", text))).removesuffix(".")
+    return re.sub(r"[\s_-]+", "", plain(normalized(text))).removesuffix(".")
 
 
-def _typed(cell: str) -> set[str]:
+@functools.cache
+def forms(cell: str) -> tuple[str, ...]:
+    """The words of a cell, written out."""
+    found, stem = [], ""
+    for word in cell.replace("|", " ").split():
+        if word.startswith("-"):
+            found.append(stem + word[1:])
+        elif (stem := word.removesuffix("-")) == word:
+            found.append(word)
+    return tuple(found)
+
+
+@functools.cache
+def typed(cell: str) -> frozenset[str]:
     """Each plain spelling of a cell's words. Danes without their keys write "får" as "faar"."""
-    words = cell.replace("|", " ").split()
-    return {plain(each) for word in words for each in (word, word.translate(_AS_TWO_LETTERS))}
+    words = " ".join(forms(cell))
+    return frozenset(plain(f"{words} {words.translate(_AS_TWO_LETTERS)}").split())
 
 
 @functools.cache
@@ -135,9 +210,9 @@ def names() -> dict[str, str]:
     """The library's name for each noun, under the noun's letters. "dog" is one of no size."""
     found: dict[str, str] = {}
     for language in LANGUAGES:
-        found |= {form: noun for noun in _NOUNS for form in _typed(WORDS[noun][language])}
+        found |= {form: noun for noun in _NOUNS for form in typed(WORDS[noun][language])}
         for size in _SIZES:
-            for words in itertools.product(*(_typed(WORDS[w][language]) for w in (size, "dog"))):
+            for words in itertools.product(*(typed(WORDS[w][language]) for w in (size, "dog"))):
                 found["".join(words)] = found["".join(words[::-1])] = f"{size}_dog"
     return found
 
@@ -145,29 +220,29 @@ def names() -> dict[str, str]:
 @functools.lru_cache(maxsize=256)
 def may_be(name: str, *, plural: bool) -> bool:
     """Whether a name in lower case can be plural, or can be singular. "sheep" can be both."""
-    cells = [cell.split("|") for noun in _NOUNS for cell in WORDS[noun]]
-    forms = " ".join(cell[plural] for cell in cells)
-    if not name.isascii() and any(name in half.split() for cell in cells for half in cell):
-        return name in forms.split()  # Diacritics tell the singular "owcę" from the plural "owce".
-    sizes = "|".join(_typed(" ".join(cell for size in _SIZES for cell in WORDS[size])))
-    return bool(re.fullmatch(f"({sizes})?({'|'.join(_typed(forms))})({sizes})?", letters_of(name)))
+    cells = [cell for noun in _NOUNS for cell in WORDS[noun]]
+    such = " ".join(cell.split("|")[plural] for cell in cells)
+    if not name.isascii() and name in forms(" ".join(cells)):
+        return name in forms(such)  # Diacritics tell the singular "owcę" from the plural "owce".
+    sizes = "|".join(typed(" ".join(cell for size in _SIZES for cell in WORDS[size])))
+    return re.sub(f"^({sizes})(?=[dhp])|({sizes})$", "", letters_of(name)) in typed(such)
 
 
 @functools.cache
 def _small_words(language: int) -> dict[str, str]:
-    """The English for each of a language's words that is no part of a name."""
+    """The English for each of a language's words and phrases that is no part of a name."""
     rows = (word for word in WORDS if word not in (*_NOUNS, *_SIZES))
-    found = {form: word for word in rows for form in _typed(WORDS[word][language])}
-    if language == DANISH:  # Danish says 36 as "six-and-thirty", in one word.
+    found = {form: word for word in rows for form in typed(WORDS[word][language])}
+    if language == DANISH:  # Danish says 36 as "six-and-thirty".
         for unit, ten in itertools.product(UNITS, TENS):
-            for parts in itertools.product(*(_typed(WORDS[w][DANISH]) for w in (unit, ten))):
-                found["og".join(parts)] = f"{ten} {unit}"
-    return found
+            for parts in itertools.product(*(typed(WORDS[w][DANISH]) for w in (unit, ten))):
+                found["og".join(parts)] = found["_og_".join(parts)] = f"{ten} {unit}"
+    return {form.replace("_", " "): word for form, word in found.items()}
 
 
 @functools.cache
 def _nouns_of(language: int) -> set[str]:
-    return {form for noun in _NOUNS for form in _typed(WORDS[noun][language])}
+    return {form for noun in _NOUNS for form in typed(WORDS[noun][language])}
 
 
 def translated(text: str) -> str:
@@ -175,21 +250,27 @@ def translated(text: str) -> str:
 
     "to" is English, and also Danish for two. The language of the animals decides.
     """
-    words = re.split(r"(\w+)", unicodedata.normalize("NFKC", text))
-    typed = list(map(plain, words))
-    spoken = [language for language in LANGUAGES if _nouns_of(language).intersection(typed)]
+    parts = re.split(r"(\w+)", normalized(text))  # The words are at the odd places.
+    bare = [re.sub(" +", " ", plain(part)) for part in parts]
+    spoken = [language for language in LANGUAGES if _nouns_of(language).intersection(bare)]
     english = collections.ChainMap(*map(_small_words, [*reversed(spoken), *LANGUAGES]))
-    return "".join(map(english.get, typed, words))
+    for first in range(1, len(parts), 2):
+        for end in range(min(first + 2 * _LONGEST_PHRASE - 1, len(parts) - 1), first, -2):
+            if bare[first] and (word := english.get("".join(bare[first:end]))):
+                parts[first:end] = word, *[""] * (end - first - 1)
+                bare[first:end] = [""] * (end - first)
+    return "".join(parts)
 
 
 def decoded(data: bytes) -> str:
     """A file's text, in UTF-8, UTF-16 or the old Windows code page of Poland or of Denmark."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
     try:
-        return data.decode("utf-8-sig")
+        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = data.decode("utf-16", errors="replace") if is_wide else data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        known = {form for cells in WORDS.values() for cell in cells for form in cell.split()}
+        known = {form for cells in WORDS.values() for cell in cells for form in forms(cell)}
         pages = ("utf-8-sig", "cp1250", "cp1252")
         readings = (data.decode(page, errors="replace") for page in pages)
-        return max(readings, key=lambda text: len(known & set(re.findall(r"\w+", text.lower()))))
+        text = max(readings, key=lambda text: len(known & set(re.findall(r"\w+", text.lower()))))
+    check_marks(text)
+    return text

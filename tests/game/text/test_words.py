@@ -48,6 +48,49 @@ def test_text_and_code_give_the_exchange_back(give, get):
         "6 kaniner for 1 får",
         "jeg bytter seks kaniner til ét får",
         "køb et får for seks kaniner",
+        "I want a sheep for 6 rabbits",
+        "I'd like a sheep for 6 rabbits, please",
+        "I\u2019ll have a sheep for half a dozen rabbits",
+        "I want to trade 6 rabbits for a sheep",
+        "I would like to buy a sheep with my 6 rabbits",
+        "Can I have a sheep for 6 rabbits?",
+        "Could you give me a sheep for 6 rabbits?",
+        "sell me a sheep for 6 rabbits",
+        "I'll give you 6 rabbits for your sheep",
+        "Will you take 6 rabbits for a sheep?",
+        "a sheep for my 6 rabbits",
+        "I want a sheep in exchange for 6 rabbits",
+        "I have 6 rabbits and I want a sheep",
+        "I want a sheep. I pay 6 rabbits.",
+        "pay for a sheep with 6 rabbits",
+        "for 6 rabbits I get a sheep",
+        "use 6 rabbits to buy a sheep from the stock",
+        "turn 6 rabbits into a sheep",
+        "I sold 6 rabbits for a sheep",
+        "let's swap 6 rabbits for a sheep",
+        "chcę owcę za 6 królików",
+        "wymienić 6 królików na 1 owcę",
+        "chciałabym wymienić 6 królików na owcę",
+        "chcę 6 królików zamienić na owcę",
+        "chcę 6 królików na owcę",
+        "wymień mi 6 królików na owcę",
+        "czy mogę kupić owcę za sześć królików?",
+        "poproszę owcę w zamian za 6 królików",
+        "proszę o owcę za 6 królików",
+        "daj mi owcę za 6 królików",
+        "dam ci 6 królików za owcę",
+        "za 6 królików chcę owcę",
+        "za owcę dam 6 królików",
+        "owcę kupuję za 6 królików",
+        "płacę sześcioma królikami za owcę",
+        "kupiłam owcę, zapłaciłam sześcioma królikami",
+        "jeg vil gerne have et får for 6 kaniner",
+        "jeg vil gerne bytte 6 kaniner ud med et får",
+        "må jeg få et får for 6 kaniner?",
+        "jeg får et får for 6 kaniner",
+        "giv mig et får i bytte for 6 kaniner",
+        "jeg giver 6 kaniner og får et får",
+        "jeg købte et får for 6 kaniner",
     ],
 )
 def test_an_exchange_as_players_say_it(text):
@@ -65,6 +108,10 @@ def test_an_exchange_as_players_say_it(text):
         ("1 pig for 2 sheep for 12 rabbits", "Write an exchange as"),
         ("buy a pig and get a cow", "Write an exchange as"),
         ("6 kaniner to får", "Write an exchange as"),
+        ("a pig, I give 12 rabbits", "Write an exchange as"),
+        ("you give 12 rabbits for a pig", "Write an exchange as"),
+        ("I do not want a pig for 12 rabbits", "Write an exchange as"),
+        ("nie chcę świni za 12 królików", "Write an exchange as"),
         ("a pig for sheep", "How many sheep"),
         ("krowa za swinie", "How many swinie"),
         ("2 pigs for rabbits", "How many rabbits"),
@@ -94,6 +141,11 @@ def test_an_exchange_that_cannot_be_read_says_why(text, cause):
         ("gris, den store hund", Herd(pig=1, big_dog=1)),
         ("2 large dogs", Herd(big_dog=2)),
         ("nic", Herd()),
+        ("sześcioma królikami", Herd(6)),
+        ("dwudziestoma pięcioma owieczkami i dwoma małymi pieskami", Herd(0, 25, small_dog=2)),
+        ("trzem konikom, jednemu dużemu psu", Herd(horse=3, big_dog=1)),
+        ("seks og tredive kaniner", Herd(36)),
+        ("2 kaniner og får: 2", Herd(2, 2)),
     ],
 )
 def test_a_herd_in_its_players_words(text, herd):
@@ -123,7 +175,7 @@ def test_no_count_is_guessed(text):
 def test_no_word_has_two_meanings_but_the_one_that_is_known():
     meanings = {}
     for word, cells in vocabulary.WORDS.items():
-        for form in [word, *" ".join(cells).replace("|", "").split()]:
+        for form in [word, *vocabulary.forms(" ".join(cells))]:
             for typed in as_typed(form):
                 meanings.setdefault(vocabulary.plain(typed), set()).add(word)
                 if word in PIECES + FACES:
@@ -136,3 +188,44 @@ def test_faces_keys_and_lists_take_the_same_words():
     assert rules.after_roll({"Króliki": 3, "świnie": 1}, "WILK", "ræv") == Herd()
     assert rules.after_roll("3 kaniner", "kanin", "krolik")["kaniner"] == 5
     assert Rules(wolf_spares="koń i mały pies", stock={"large dog": 2}) == rules
+
+
+@pytest.mark.parametrize("text", ["chcę świnię za 12 królików", "wymienić 12 królików na 1 świnię"])
+def test_wanting_and_exchanging_are_read_the_same_way_round(text):
+    assert Exchange.parse(text) == Exchange(Herd(rabbit=12), Herd(pig=1))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(f"{bullet}6 rabbits\n{bullet}1 pig\n" for bullet in ("- ", "-", "* ", "+ ", "  • ")),
+        "\u2013 6 królików,\r\n\u2013 świnia.",
+        "1. 6 rabbits\n2. a pig",
+        "1) rabbits: 6\n\n2) pigs: 1",
+        "My herd:\n- rabbits - 6\n- pigs - 1",
+        "• 6 rabbits • 1 pig",
+    ],
+)
+def test_a_herd_may_be_a_list(text):
+    assert Herd.parse(text) == Herd(rabbit=6, pig=1)
+
+
+@pytest.mark.parametrize("text", ["6 rabbits\n-1 pig", "- -1 pig", "6. pig", "2 pigs:\n- 1 cow"])
+def test_a_count_is_never_taken_for_a_bullet(text):
+    with pytest.raises(BadInput):
+        Herd.parse(text)
+
+
+@pytest.mark.parametrize("marks", ["\u0301\u0316", "\u0f73", "\uff9e\u0301"])
+def test_a_heap_of_combining_marks_is_refused_before_it_is_sorted(marks, monkeypatch):
+    text, normalize = "a" + marks * 30_000, unicodedata.normalize
+
+    def only_short(form, given):
+        assert len(given) < 10_000
+        return normalize(form, given)
+
+    monkeypatch.setattr(unicodedata, "normalize", only_short)
+    readers = vocabulary.plain, vocabulary.translated, Rules.preset, Herd().__getitem__
+    for read in *readers, lambda text: vocabulary.decoded(text.encode()):
+        with pytest.raises(BadInput, match="combining marks"):
+            read(text)
