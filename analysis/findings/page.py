@@ -21,8 +21,7 @@ SAMPLED = (
     "expert_play",
     "rules_of_thumb",
     "perfect_play",
-    "cornering",
-    "trading",
+    "null_results",
     "shared_stock",
     "seats",
 )
@@ -35,35 +34,18 @@ _OPENING = """\
 
 # Findings
 
-Unless a section says otherwise, the rules are the [classic ones](rules.md). *The best play* is the
-one with the fewest turns on average for a player who has the stock to themselves. A turn that is
-won by its exchange counts as a turn.
+The rules are the [classic ones](rules.md) unless a section says otherwise. *The best solo play*
+takes the fewest turns on average for a player with the stock to themselves. At a shared table it
+makes the exchange that would be best alone, of those that the stock allows. To win more games
+there, go to [the rules of thumb](#which-rules-of-thumb-win-games-at-a-real-table).
 
-The later sections, from the expert's on, are about a real table, where all share one stock. There
-that play is no longer the best, and we call it *the solo optimum*: of the exchanges that the stock
-allows, it makes the one that would be best alone. *The [expert](expert.md)* is a program that has
-learnt to be first at such a table. To win more games, go straight to
-[the rules of thumb](#which-rules-of-thumb-win-games-at-a-real-table).
+Each section ends with the [kind of its figures](reference.md#four-kinds-of-number). Of a bounded
+one every digit is right, and a sampled one has its 95% interval in brackets. Differences are taken
+before rounding. Choosing otherwise between equally good exchanges could move a chance or a count,
+but never the average length.
 
-{contents}
-
-Each section ends by saying what kind its figures are:
-
-| kind | meaning |
-| --- | --- |
-| exact | a fraction, shown as it is or rounded |
-| bounded | between two proved limits that round alike, so every digit shown is right |
-| sampled | counted in simulated games, with a 95% interval in brackets |
-| estimated | the expert's own opinion: it has [a measured error](expert.md), and no guarantee |
-
-A difference is taken before rounding, so its last digit may not match the rounded figures.
-Medians, chances and counts a game belong to the library's best play. Another way of choosing
-between equally good exchanges could move them a little, but never the average length.
-In a *match* the player takes each seat in turn on the same dice, so that no seat's edge counts.
-
-`python -m analysis.findings`, run in the checkout with the plotting extra installed, writes this
-page and its pictures again in about ten minutes. `python -m analysis.findings dogs` runs one
-question, and `--help` lists them. A script stops if its numbers no longer bear out its words.
+`python -m analysis.findings` writes this page and its pictures, and stops if its numbers no longer
+bear out its words. It needs the `plot` extra and about ten minutes.
 """
 
 
@@ -80,9 +62,7 @@ def sections_of(page: str) -> dict[str, str]:
 
 def page_of(sections: dict[str, str]) -> str:
     names = [name for name in QUESTIONS if name in sections]
-    contents = "\n".join(_link(QUESTIONS[name].QUESTION) for name in names)
-    opening = _OPENING.format(contents=contents).strip()
-    return "\n\n".join([opening, *(sections[name] for name in names)]) + "\n"
+    return "\n\n".join([_OPENING.strip(), *(sections[name] for name in names)]) + "\n"
 
 
 def update(path: Path, name: str, text: str) -> bool:
@@ -99,8 +79,3 @@ def update(path: Path, name: str, text: str) -> bool:
 
 def _heading(name: str) -> str:
     return f"## {QUESTIONS[name].QUESTION}"
-
-
-def _link(question: str) -> str:
-    anchor = re.sub(r"[^\w -]", "", question.lower()).replace(" ", "-")
-    return f"- [{question}](#{anchor})"

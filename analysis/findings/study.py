@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 CLASSIC = sf.Rules()
 PUBLISHED = ("rabbit_farm", "sheep_first", "horses_only")
 TABLES = range(2, 7)
-SOLO_GAMES = 40_000
+SOLO_GAMES, SEED = 40_000, 300
 EXPERT_SEATS = 24_000
 """Games times players: an expert is slow, so a larger table of them plays fewer games."""
 
@@ -39,12 +39,12 @@ class Study:
         self.expert = functools.cache(
             lambda players: sf.table.Expert(CLASSIC, players, solution=self.best)
         )
-        self.among_solo_optima = functools.cache(
-            lambda players: play([self.best] * players, SOLO_GAMES, seed=300 + players)
+        self.among_solo_plays = functools.cache(
+            lambda players: play([self.best] * players, SOLO_GAMES, seed=SEED + players)
         )
         self.among_experts = functools.cache(
             lambda players: play(
-                [self.expert(players)] * players, EXPERT_SEATS // players, seed=300 + players
+                [self.expert(players)] * players, EXPERT_SEATS // players, seed=SEED + players
             )
         )
 

@@ -29,7 +29,7 @@ def answer(study: Study) -> list[str]:
     def times(exchange: sf.Exchange | None) -> Bounded:
         return course.turns_with(lambda herd: made.get(herd) == exchange)
 
-    favourites = sorted(often, key=often.__getitem__, reverse=True)[:5]
+    favourites = sorted(often, key=often.__getitem__, reverse=True)[:3]
     dear = course.turns_with(lambda herd: herd.cow or herd.horse)
     sale = best.best_exchange(HORSE)
     claim(sale and sale.get.rabbit and sale.get.small_dog, "it sells a horse for rabbits and dogs")
@@ -47,12 +47,11 @@ def answer(study: Study) -> list[str]:
     return [
         f"""**It breeds rabbits and sheep behind small dogs, and buys the dear animals last.** Only
         {dear:.2f} of its {turns(best):.2f} turns begin with a cow or a horse. It makes no exchange
-        in {times(None):.2f} turns, and its commonest exchanges are all small:""",
-        table(["exchange", "times a game"], ([each, f"{times(each):.2f}"] for each in favourites)),
-        f"""Exchanges are free, so what counts is the form in which a herd grows fastest and is
-        safest. That explains two moves that look wrong. The best play gives its first 6 rabbits for
-        a sheep, which the fox cannot take and which one sheep on the dice doubles. And with a horse
-        and nothing else, it trades {sale}: the horse is safe, but it rarely breeds.""",
+        in {times(None):.2f} turns. Its commonest exchanges are
+        {", ".join(f"{each} ({times(each):.2f})" for each in favourites)}, in times a game.""",
+        """What counts is the form in which a herd grows fastest and is safest. So the best play
+        gives its first 6 rabbits for a sheep, which the fox cannot take and which one sheep on the
+        dice doubles. And it sells a lone horse, which is safe but rarely breeds:""",
         table(
             ["rolling with", "average gain from the roll, in rabbits", "turns still needed"],
             (
@@ -66,8 +65,7 @@ def answer(study: Study) -> list[str]:
             (9, 6),
             draw,
         ),
-        """*The gains from a roll are exact. All other figures are bounded. The maps show the
-        library's best exchange for each herd.*""",
+        "*The gains from a roll are exact. All other figures are bounded.*",
     ]
 
 

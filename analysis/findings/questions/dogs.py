@@ -33,25 +33,20 @@ def answer(study: Study) -> list[str]:
     wolf = Fraction(CLASSIC.blue_die["wolf"], sum(CLASSIC.blue_die.values()))
     claim(fox == wolf, "the fox and the wolf come equally often")
     plays = {
-        "the best play": turns(best),
         **{f"the best play that gets {name}": length for name, length in banned.items()},
         "`dogs_first`: buy a missing dog before other animals": dogs,
         "`one_of_each_first`: buy the cheapest missing species, never a dog": each,
     }
     return [
-        f"""**Dogs first, once there is something to guard.** A
-        simple strategy that buys them early beats even the best play that
-        never gets one. It is the small dog that matters: doing without it costs the best play
-        {small:.2f} turns, and doing without the big dog only {big:.2f}.""",
+        """**Dogs first, once there is something to guard.** A simple strategy that buys them
+        early beats even the best play that never gets one. It is the small dog that matters.""",
         table(
-            ["play", "average turns", "behind the best"],
-            ([name, f"{mean:.2f}", f"{mean - turns(best):.2f}"] for name, mean in plays.items()),
+            ["play", "turns behind the best"],
+            ([name, f"{mean - turns(best):.2f}"] for name, mean in plays.items()),
         ),
-        f"""The fox and the wolf each come on {fox} of the rolls, but a small dog costs
-        {price["small_dog"]} rabbits and a big one {price["big_dog"]}. A dog does not breed, so
-        a very small herd does better without. With nothing but rabbits, the best play buys a
-        sheep from {sheep} rabbits, a small dog from {small_dog} and a big dog from {big_dog}, and
-        never a pig or a cow. The last two rows are simple strategies of ours, and other ways to
-        follow either motto would give other figures.""",
+        f"""Each predator comes on {fox} of the rolls, but a small dog costs {price["small_dog"]}
+        rabbits and a big one {price["big_dog"]}. With nothing but rabbits, the best play buys a
+        sheep from {sheep} rabbits, a small dog from {small_dog} and a big dog from {big_dog}. The
+        last two rows are simple strategies of ours; others with those mottoes would differ.""",
         "*The chance of a predator is exact. The turns are bounded.*",
     ]

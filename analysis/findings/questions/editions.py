@@ -25,7 +25,7 @@ def answer(study: Study) -> list[str]:
             [
                 "edition",
                 "average turns",
-                "at least a tenth won by turn",
+                "a tenth won by turn",
                 "half by",
                 "nine tenths by",
             ],
@@ -34,10 +34,8 @@ def answer(study: Study) -> list[str]:
                 for name, span in {"classic": [early, median, late], **spans}.items()
             ),
         ),
-        f"""The classic game is slow to start, and the wolf can send a player back to the start:
-        {empty:.2f} turns of an average game begin with an empty farm, where only a double brings an
-        animal. Such setbacks make some games very long, and pull the average above the median. In
-        `dynamic` and `badger_fast` a player starts with a rabbit, and the wolf takes no rabbits.
-        The two badger rows rest on [our reading](rules.md#the-badger) of that rule.""",
+        f"""The wolf can send a classic player back to the start: {empty:.2f} turns of an average
+        game begin with an empty farm, where only a double brings an animal. Such setbacks pull the
+        average above the median. The badger's rows rest on [our reading](rules.md#the-badger).""",
         "*All figures are bounded.*",
     ]

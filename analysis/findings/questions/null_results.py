@@ -1,13 +1,16 @@
+import math
+
 import superfarmer_math as sf
 from analysis.findings.questions.rules_of_thumb import BOTH
 from analysis.findings.sampling import Player, match, points
 from analysis.findings.study import Study
 from analysis.findings.thumb import ByThumb, Rule
-from analysis.findings.writing import claim, table
+from analysis.findings.writing import claim
 
-QUESTION = "Does cornering a species pay?"
+QUESTION = "Does cornering a species pay, or trading with others?"
 
 GAMES, SEED = 2_000, 100
+TRADING_GAMES, TRADING_SEED = 3_000, 200
 HOARDERS = (  # species, greed, players
     ("rabbit", 1, 2),
     ("rabbit", 3, 2),
@@ -22,7 +25,7 @@ LAST_DOG = Rule(
 )
 
 
-def answer(study: Study) -> list[str]:
+def cornering(study: Study) -> str:
     best = study.best
 
     def gain(player: Player, usual: Player, players: int) -> sf.table.Estimate:
@@ -39,25 +42,28 @@ def answer(study: Study) -> list[str]:
     claim(hoards["rabbit", 10, 2].high < -0.25, "hard hoarding loses badly")
     claim(all(each.value > 0 and each.high < 0.02 for each in dog.values()), "the dog gains little")
     claim(all(each.low < 0 < each.high for each in too.values()), "it adds nothing to the rules")
-    least, most = LAST_DOG.herd["rabbit"]
-    rows = [
-        [f"hoards: {species.replace('_', ' ')}, greed {greed}", n, points(each)]
-        for (species, greed, n), each in hoards.items()
-    ]
-    rows += [["buys the last small dog", n, points(each)] for n, each in dog.items()]
-    rows += [["the same, added to the rules of thumb", n, points(each)] for n, each in too.items()]
+    return f"""**Hardly, in the ways that we tried.** No [`Monopolist`](table.md#players) gained by
+        hoarding rabbits, sheep, horses or small dogs. Buying the last small dog adds
+        {points(dog[4])} wins in a hundred four-player games, but nothing measurable to the rules
+        of thumb."""
+
+
+def trading(study: Study) -> str:
+    trader, gains = sf.table.Trader(study.best), []
+    for players in (3, 4):
+        result = match(trader, [trader, *[study.best] * (players - 2)], TRADING_GAMES, TRADING_SEED)
+        fair, trades = 1 / players, sum(each.trades for each in result.simulations)
+        shares = list(result.standings)[:2]
+        claim(all(each.low < fair < each.high for each in shares), "trading shows no gain or loss")
+        claim(0 < trades < result.games / 3, "they trade, but in under a third of the games")
+        gains += [each.high - fair for each in shares]
+    return f"""Two `Trader`s, who must both gain from a trade, gain at most
+        {math.ceil(1000 * max(gains))} wins in a thousand games over players who never trade."""
+
+
+def answer(study: Study) -> list[str]:
     return [
-        """**With the real box, hardly, in the ways that we tried.** It pays where there is only one
-        horse, as above. But here none of our hoarders gained, and the greediest lost badly.
-        Buying the last small dog helps a little, but adds nothing measurable to the rules of
-        thumb.""",
-        table(["a solo optimum that", "players", "more wins in 100 games"], rows),
-        f"""The hoarder is the [`Monopolist`](table.md#players). Its greed is the number of its own
-        turns that it would give up to hold the whole stock of the species, and it pays that price
-        whoever is ahead. The dog buyer waits for its moment: with {least} to {most} rabbits, and
-        one small dog left in the stock, it gives {LAST_DOG.exchange}. That also spends rabbits, as
-        the rules of thumb do, so the last two rows measure it on top of them. A cleverer corner
-        might do better than these.""",
-        f"""*All figures are sampled. Each compares two matches of {GAMES:,} games against solo
-        optima, with the habit and without it, on the same dice with seed {SEED}.*""",
+        f"{cornering(study)} {trading(study)}",
+        f"""*All figures are sampled: cornering in matches of {GAMES:,} games with seed {SEED}, and
+        trading in {TRADING_GAMES:,} with seed {TRADING_SEED}.*""",
     ]

@@ -26,7 +26,9 @@ def choices(duel: sf.Duel, alone: sf.Solution) -> list[list[str]]:
     chances = [chance_rolling(duel, herd, THEIRS) for herd in herds]
     claim(herds[1].horse == BOX.stock.horse == 1 > herds[0].horse, "only one buys the only horse")
     claim(lengths[0] < lengths[1] and chances[0] < chances[1], "the slower way is the surer")
-    rows = zip(("the solo optimum", "perfect play"), (solo, perfect), lengths, chances, strict=True)
+    rows = zip(
+        ("the best solo play", "perfect play"), (solo, perfect), lengths, chances, strict=True
+    )
     return [[name, str(made), f"{turns:.2f}", f"{wins:.1%}"] for name, made, turns, wins in rows]
 
 
@@ -36,18 +38,16 @@ def answer(study: Study) -> list[str]:
     claim(perfect.low > solo.high, "perfect players take longer")
     return [
         f"""**It plays to be first, even where that is slower.** Perfect play is known only for
-        [two players and a small box](duel.md). Take one with {BOX.stock}, and say you hold {MINE}
+        [two players and a small box](table.md). Take one with {BOX.stock}, and say you hold {MINE}
         against {THEIRS}.""",
         table(
             ["player", "exchange", "turns still needed alone", "chance to win the duel"],
             choices(duel, alone),
             words=2,
         ),
-        f"""Perfect play gives nearly the whole farm for the only horse. No predator takes a horse,
-        and the rival cannot win without it, so there is all the time in the world to rebuild. Games
-        on this box last longer for being well played: the winner needs {shown(perfect, ".0f")}
-        turns between perfect players, and {shown(solo, ".0f")} between solo optima.
-        [Duels](duel.md#the-worst-case-of-a-player) says how far other players are from perfect.""",
+        f"""No predator takes the only horse, and the rival cannot win without it, so there is time
+        to rebuild. Here the winner needs {shown(perfect, ".0f")} turns between perfect players,
+        and {shown(solo, ".0f")} between best solo plays.""",
         f"""*The table is bounded. The lengths are sampled, from {GAMES:,} games each with seed
         {SEED}.*""",
     ]

@@ -25,7 +25,7 @@ def answer(study: Study) -> list[str]:
         rules = sf.Rules.preset(edition)
         length = turns(study.solve(rules.replace(**{option: value})))
         changes.append(length - turns(study.solve(rules)))
-        rows.append([words, f"`{option}={value!r}`", f"{length:.2f}", f"{changes[-1]:+.2f}"])
+        rows.append([words, f"`{option}={value!r}`", f"{changes[-1]:+.2f}"])
     single, kept_dogs, no_breeding, joker, *idle = changes
     claim(single > kept_dogs > no_breeding > 1 and 0 < joker < 1, "three readings matter")
     claim(all(Fraction("-1e-9") < each < Fraction("1e-9") for each in idle), "three change nothing")
@@ -38,15 +38,12 @@ def answer(study: Study) -> list[str]:
     dice = CLASSIC.blue_die, CLASSIC.orange_die
     blue, orange = (Fraction(die["rabbit"], sum(die.values())) for die in dice)
     return [
-        f"""**Three of them matter, so agree on them before you play.** The game is {single:.2f}
-        turns longer if a double gives just one animal, {kept_dogs:.2f} longer if dogs cannot be
-        given away, and {no_breeding:.2f} longer if nothing breeds on a roll with a predator.""",
-        table(["if instead", "option", "average turns", "change"], rows, words=2),
-        f"""Each row changes one of [the default readings](rules.md#readings-and-their-options), or
-        the box, and solves the game anew. Doubles matter because {blue * orange} of all rolls are
-        two rabbits, which would then bring one rabbit however large the herd. Dogs matter because
-        they are also savings: the best play pays with one in {spent:.2f} exchanges a game. The last
-        three rows move the average by less than a billionth of a turn. That holds for the best solo
-        play from the start, and says nothing of other strategies or of a shared stock.""",
+        "**Three of them matter, so agree on them before you play.**",
+        table(["if instead", "option", "change in turns"], rows[:4], words=2),
+        f"""Doubles matter because {blue * orange} of all rolls are two rabbits. Dogs matter because
+        they are also savings: the best play pays with one in {spent:.2f} exchanges a game.
+        {", ".join(row[1] for row in rows[4:])}: each of these
+        [readings](rules.md#readings-and-their-options) moves the best solo play's average by less
+        than a billionth of a turn.""",
         "*The chance of two rabbits is exact. All other figures are bounded.*",
     ]

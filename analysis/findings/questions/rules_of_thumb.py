@@ -29,7 +29,7 @@ TRIALS = {
 
 def answer(study: Study) -> list[str]:
     plays: dict[str, Usual] = {
-        "solo optimum": study.best,
+        "best solo play": study.best,
         "card": functools.cache(sf.strategies.card),
     }
     columns = [(name, players) for name in plays for players in TABLES]
@@ -46,14 +46,13 @@ def answer(study: Study) -> list[str]:
     claim(unlimited[0].high < 0 and unlimited[2].high < 0, "without limits two players lose")
     claim(all(each.low < 0 < each.high for each in early), "the third rule shows no gain")
     with_both = [each.share for each in played["both rules"]]
-    claim(plain[3].share.high < 1 / 4 < with_both[3].low, "the card overtakes the solo optimum")
+    claim(plain[3].share.high < 1 / 4 < with_both[3].low, "the card overtakes the solo play")
     pig_from, pig_to = PIG.herd["rabbit"]
     return [
-        f"""**Two rules for when the rabbits run short.** They lift the solo optimum from a fair
-        share to {shown(with_both[0])} of two-player games against its like, and to
+        f"""**Two rules for when the rabbits run short.** They lift the best solo play from a
+        fair share to {shown(with_both[0])} of two-player games against its like, and to
         {shown(with_both[1])} of four-player games. Use them when the stock is down to
-        {FEW_RABBITS} rabbits or fewer, and no exchange wins at once. Take the first that fits; if
-        neither does, play as usual.""",
+        {FEW_RABBITS} rabbits or fewer, and no exchange wins at once. Take the first that fits.""",
         table(
             ["rule", "if you hold", "give"],
             [
@@ -67,23 +66,16 @@ def answer(study: Study) -> list[str]:
             ],
             words=3,
         ),
-        """Nobody knows the solo optimum by heart, so we also added the rules to [the
-        card](card.md). Here is what they gain against solo optima, in wins in a hundred games:""",
+        "Against best solo plays, they gain so many wins in a hundred games:",
         table(
             ["adding", *(f"to the {name}, {players} players" for name, players in columns)],
-            ([trial, *map(points, row)] for trial, row in zip(TRIALS, gains, strict=True)),
+            [["both rules", *map(points, both)], ["without upper limits", *map(points, unlimited)]],
         ),
-        f"""With both rules the card wins {shown(with_both[3])} of four-player games against three
-        solo optima, up from {shown(plain[3].share)}: more than its share, with no computer. Our
-        card player just rolls when the stock cannot serve the card's rule, where a person would go
-        on to the next.""",
-        """Keep to the limits. A player who goes on buying sheep and pigs, however many rabbits,
-        sheep and pigs it has, puts off the dear animals. In a game for two that is worse
-        than having no rules at all.""",
-        f"""We found the rules by looking at where the expert departs from the solo optimum, and
-        chose their limits on other dice than these. One more looked promising there: with at most
-        {EARLY.herd["rabbit"][1]} rabbits and {EARLY.herd["sheep"][0]} or more sheep, give
-        {EARLY.exchange}, whatever the stock. The last row shows no clear gain for it.""",
-        f"""*All figures are sampled. Each gain compares two matches of {GAMES:,} games, with the
-        rules and without them, on the same dice with seed {SEED}.*""",
+        f"""With both, [the card](card.md) wins {shown(with_both[3])} of four-player games, up from
+        {shown(plain[3].share)}: more than its share, with no computer. (Our card player just rolls
+        when the stock cannot serve its rule.) Keep to the limits, or the dear animals come too
+        late. Each rule also gains alone, while selling a sheep early, a third rule that we tried,
+        shows no gain.""",
+        f"""*All figures are sampled. Each gain compares two matches of {GAMES:,} games on the same
+        dice, with seed {SEED}. The rules were chosen on other dice.*""",
     ]

@@ -48,12 +48,11 @@ def answer(study: Study) -> list[str]:
         f"""**[The card](card.md) is {turns(card) - turns(best):.2f} turns behind the best play, and
         the best of three [published strategies](strategies.md) is {gap:.2f} behind.**""",
         table(
-            ["play", "average turns", "longer than the best", "half won by turn", "won by turn 30"],
+            ["play", "average turns", "half won by turn", "won by turn 30"],
             (
                 [
                     f"`{name}`" if name in PUBLISHED else name,
                     f"{turns(play):.2f}",
-                    f"{turns(play) / turns(best) - 1:.1%}",
                     study.course(play).quantile("0.5"),
                     f"{study.course(play).won_by(30):.1%}",
                 ]
@@ -63,10 +62,8 @@ def answer(study: Study) -> list[str]:
         study.picture(
             "lengths", "The chance to win in each turn, for five plays", (8, 4.4), draw_lengths
         ),
-        f"""A strategy's gap is the sum of its mistakes, each weighted by how often it is made. The
-        costliest one of `rabbit_farm` is to keep a lone horse, and that is only {costs[0]:.3f} of
-        its {gap:.2f} turns. The rest is spread over many herds.""",
+        f"""No one mistake explains the gap of `rabbit_farm`: the costliest, to keep a lone horse,
+        is {costs[0]:.3f} of its {gap:.2f} turns.""",
         study.picture("mistakes", "The costliest mistakes of rabbit_farm", (9, 4.2), draw_mistakes),
-        """*All figures are bounded, the bars too. The curves are drawn from the same distributions
-        as the table.*""",
+        "*All figures are bounded, the bars too.*",
     ]

@@ -35,28 +35,22 @@ def answer(study: Study) -> list[str]:
         table(
             [
                 "a gift of one",
-                "price in rabbits",
                 "turns saved on an empty farm",
-                "for each rabbit of its price",
-                "saved if kept for a roll: empty farm",
-                f"the same, beside {FARM}",
+                "per rabbit of its price",
+                f"saved beside {FARM}, if kept for a roll",
             ],
             (
                 [
                     animal.replace("_", " "),
-                    price[animal],
                     f"{saved(animal):.2f}",
                     f"{saved(animal) / price[animal]:.2f}",
-                    *(f"{saved_if_kept(animal, herd):.2f}" for herd in (sf.Herd(), FARM)),
+                    f"{saved_if_kept(animal, FARM):.2f}",
                 ]
                 for animal in price
             ),
         ),
-        f"""A herd grows by multiplying, so the first animals save the most waiting, and the same
-        gift saves less on a richer farm. A gift can be
-        exchanged at once, which is why on an empty farm a dog saves as much as the farm animal of
-        the same price. The last two columns allow no exchange before the next roll, and show that
-        worth depends on the herd: alone, a sheep beats a small dog, but beside {FARM} the dog
-        wins.""",
-        "*The prices are the rulebook's. All other figures are bounded.*",
+        f"""A herd grows by multiplying, so the first animals save the most. A gift can be exchanged
+        at once, so a dog saves as much as the farm animal of its price. Kept for a roll, a lone
+        sheep beats a small dog, but beside {FARM} the dog wins.""",
+        "*All figures are bounded.*",
     ]
