@@ -1,19 +1,17 @@
-"""How a player answers for many games at once, on the simulation's array path.
-
-A `Player` takes that path if its own class defines `_chooser(rules, seats)`, which returns a
-`Chooser`. Such a player makes no offers, and must choose as its `choose_exchange` and
-`choose_joker` do, since a game is replayed through those.
-"""
+"""The duel's form of a `Question`."""
 
 from __future__ import annotations
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
 from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.support.arrays import Integers, Mask
+from superfarmer_math.table.arrays.question import Chooser, has_chooser
+
+__all__ = ["Batch", "Chooser", "Question", "has_chooser"]
 
 
 class Batch(NamedTuple):
@@ -40,6 +38,17 @@ class Question(NamedTuple):
         herds[self.seat] = self.herds.T
         return np.ascontiguousarray(herds.transpose(2, 0, 1))
 
+    def tables(self) -> Herds:
+        return np.roll(self.everyone(), -self.seat, axis=1)
+
+    @property
+    def others(self) -> Herds:
+        return self.tables()[:, 1:]
+
+    @property
+    def is_open(self) -> Mask:
+        return np.asarray(self.playing().all(axis=1))
+
     def playing(self) -> Mask:
         """(n, seats): the seats that have not finished. All are true until someone has won."""
         return self.batch.playing.take(self.games - self.batch.first_game, axis=1).T
@@ -54,18 +63,3 @@ class Question(NamedTuple):
         supply = self.supply + self.herds - herds
         supply[:, BADGER] = 0
         return Question(self.turn, self.seat, self.games, herds, supply, self.batch)
-
-
-class Chooser(Protocol):
-    """A player on the array path. Several threads may ask it at once, and n is at least 1."""
-
-    def exchanges(self, question: Question) -> Integers:
-        """(n,): each game's choice in the exchange table. One that the stock forbids is a pass."""
-
-    def jokers(self, question: Question, outcomes: Integers) -> Integers:
-        """(n,): for each game, the case of its outcome that has the chosen use of the joker."""
-
-
-def has_chooser(player: object) -> bool:
-    """A subclass may choose otherwise than its parent, so an inherited chooser does not count."""
-    return "_chooser" in vars(type(player))

@@ -8,6 +8,7 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.rules import Rules, box_for, read_dice
 from superfarmer_math.game.turn import default_joker
+from superfarmer_math.model.answers import false_as_none
 from superfarmer_math.strategies.policy import Policy, is_strategy
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
@@ -122,6 +123,15 @@ class Seat:
         self.choose_exchange = getattr(player, "choose_exchange", default.choose_exchange)
         self.accepts = getattr(player, "accepts", default.accepts)
         self.choose_joker = getattr(player, "choose_joker", self._joker_by_herd)
+
+    def wish(self, table: Table) -> Exchange | Offer | None:
+        """The answer of `choose_exchange`, which may yet be illegal."""
+        wish = false_as_none(self.choose_exchange(table))
+        if wish is None or isinstance(wish, Exchange | Offer):
+            return wish
+        raise BadInput(
+            f"choose_exchange must return an Exchange, an Offer or None, not {quoted(wish)}."
+        )
 
     def _joker_by_herd(self, table: Table, blue: str, orange: str) -> object:
         if hasattr(self.player, "best_joker"):

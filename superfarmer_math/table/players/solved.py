@@ -19,8 +19,8 @@ from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
+from superfarmer_math.table.arrays.question import Chooser, Question
 from superfarmer_math.table.moves import Offer
-from superfarmer_math.table.players.arrays import Chooser, Question
 from superfarmer_math.table.players.base import Player, box_of
 from superfarmer_math.table.state import Table
 

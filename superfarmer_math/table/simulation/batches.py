@@ -9,13 +9,14 @@ from collections.abc import Callable
 import numpy as np
 
 from superfarmer_math.model.exchange_table import exchange_table
+from superfarmer_math.model.limits import MAX_OF_A_KIND
 from superfarmer_math.support.errors import TooLarge
 from superfarmer_math.support.progress import report
 from superfarmer_math.support.threads import run_chunks, thread_count
-from superfarmer_math.table.players.arrays import Chooser, has_chooser
+from superfarmer_math.table.arrays.question import Chooser, has_chooser
+from superfarmer_math.table.players.choosers import StrategyChooser, chooser_of
 from superfarmer_math.table.players.solved import MonopolistChooser
-from superfarmer_math.table.simulation.choosers import StrategyChooser
-from superfarmer_math.table.simulation.lockstep import MAX_OF_A_KIND, Lockstep
+from superfarmer_math.table.simulation.lockstep import Lockstep
 from superfarmer_math.table.simulation.referee import SCORE_COLUMNS, Scores, Setup, played
 from superfarmer_math.table.simulation.workers import shared_out
 
@@ -42,7 +43,7 @@ def scores_of(setup: Setup, games: int, workers: int | None) -> Scores:
 
 def choosers_of(setup: Setup) -> list[Chooser] | None:
     """Each seat's way to answer in lockstep, if all have one and the rules fit into tables."""
-    if max(setup.rules.stock.counts) > MAX_OF_A_KIND:
+    if max(setup.rules.stock.counts) > MAX_OF_A_KIND or setup.rules.exchanges_per_turn != 1:
         return None
     if not all(seat.is_solo or has_chooser(seat.player) for seat in setup.seats):
         return None
@@ -50,11 +51,7 @@ def choosers_of(setup: Setup) -> list[Chooser] | None:
         exchange_table(setup.rules)
     except TooLarge:
         return None
-    rules, seats = setup.rules, len(setup.seats)
-    return [
-        StrategyChooser(setup, seat) if seat.is_solo else seat.player._chooser(rules, seats)
-        for seat in setup.seats
-    ]
+    return [chooser_of(seat, setup.rules, len(setup.seats)) for seat in setup.seats]
 
 
 def _in_lockstep(

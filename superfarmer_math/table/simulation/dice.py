@@ -5,8 +5,6 @@ PCG64 gives each game a key, and the key starts a SplitMix64 sequence (Steele, L
 which can be read at any position. Random strategies draw from a far stretch of the same sequence.
 """
 
-import functools
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,9 +19,8 @@ _MOST_TABLED = 10_000
 _STRATEGIES_FROM = np.uint64(2**62)
 
 
-@functools.lru_cache(maxsize=4)  # Every turn of a batch asks again.
 def keys_of(seed: int, games: range) -> NDArray[np.uint64]:
-    """One key for each of these games. Callers share the array, and must not change it."""
+    """One key for each of these games."""
     return np.random.PCG64(seed).advance(games.start).random_raw(len(games))
 
 

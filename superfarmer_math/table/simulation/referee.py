@@ -13,11 +13,9 @@ from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.pieces import ANIMALS
 from superfarmer_math.game.roll import Dice, joker_choices
 from superfarmer_math.game.rules import Rules, ask_joker, read_joker
-from superfarmer_math.model.answers import false_as_none
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, IllegalExchange, StrategyError
 from superfarmer_math.table.game import MAX_SEATS, Game
-from superfarmer_math.table.moves import Offer
 from superfarmer_math.table.players.base import Seat
 from superfarmer_math.table.simulation.dice import Cup, keys_of
 from superfarmer_math.table.simulation.fingerprint import fingerprint
@@ -98,15 +96,11 @@ def _negotiate(game: Game, seats: Sequence[Seat]) -> bool:
     """Ask the player to move until the turn's exchange is settled. True if that ends the turn."""
     while True:
         table = frozen(game.copy())
-        wish = false_as_none(seats[game.seat].choose_exchange(table))
+        wish = seats[game.seat].wish(table)
         if wish is None:
             return False
         if isinstance(wish, Exchange):
             return game.exchange(wish)
-        if not isinstance(wish, Offer):
-            raise BadInput(
-                f"choose_exchange must return an Exchange, an Offer or None, not {quoted(wish)}."
-            )
         if broken_rule := game.objection_to(wish):
             raise IllegalExchange(f"Illegal offer. {broken_rule}")
         if any(offer.to == wish.to for offer in game.refused):

@@ -79,16 +79,16 @@ def test_the_array_path_shows_a_player_every_herd(best):
     class Watching(SolvedChooser):
         def exchanges(self, question):
             if question.games[0] == 0:
-                seen[question.turn] = question.everyone()[0].tolist(), question.playing()[0]
+                seen[question.turns[0]] = question.tables()[0].tolist(), question.is_open[0]
             return super().exchanges(question)
 
     last = sf.simulate([best, Watcher(best), best], games=200, seed=1).game(0)
     table = last.opening
     for move in last.record:
         if move.seat == 1:
-            herds, playing = seen.pop(move.turn)
-            assert herds == [list(herd.counts) for herd in table.herds]
-            assert np.flatnonzero(~playing).tolist() == sorted(table.places)
+            herds, is_open = seen.pop(move.turn)
+            assert herds == [list(herd.counts) for herd in table.herds[1:] + table.herds[:1]]
+            assert is_open == (table.winner is None)
         table = table.replay([move])
     assert not seen
 

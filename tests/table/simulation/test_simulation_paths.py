@@ -63,16 +63,14 @@ def hold_together(players, rules, games, turn_limit, play_on=True, herds=None):
     moves = [{(m.turn, m.seat): m for m in referee.frozen(end).record} for end in ends]
     lockstep, compared = Lockstep(fast, range(3, 3 + games), choosers_of(fast)), 0
     for turn, seat in lockstep.turns():
-        for game, record in enumerate(moves):
-            if move := record.get((turn, seat)):
+        for game, table in zip(lockstep.rows, lockstep.tables.tolist(), strict=True):
+            if move := moves[game].get((turn, seat)):
                 compared += 1
-                if not move.finished:
-                    assert Herd(*lockstep.herds[seat][:, game].tolist()) == move.after, move
+                assert move.finished or Herd(*table[-1]) == move.after, move
     assert compared == sum(map(len, moves))
     assert lockstep.scores.tolist() == [list(referee.score_of(end)) for end in ends]
-    assert lockstep.herds.transpose(2, 0, 1).tolist() == [
-        [list(herd.counts) for herd in end.herds] for end in ends
-    ]
+    for game, table in zip(lockstep.rows, lockstep.tables.tolist(), strict=True):
+        assert ends[game].is_over or [Herd(*herd) for herd in table] == ends[game].herds
     assert referee.one_game(fast, 3).record == ends[0].record
 
 
