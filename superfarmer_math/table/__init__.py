@@ -2,9 +2,11 @@
 
 from superfarmer_math.racing.race import Race, race
 from superfarmer_math.racing.reply import BestReply, best_reply
+from superfarmer_math.table.arrays.model import TableModel
 from superfarmer_math.table.expert.player import Chances, Expert, ExpertChoice
 from superfarmer_math.table.moves import Move, Offer
 from superfarmer_math.table.players.base import Player
+from superfarmer_math.table.players.batched import batched
 from superfarmer_math.table.players.solved import Monopolist, Solved, Trader
 from superfarmer_math.table.reviewing.review import Review, ReviewedSeat, ReviewedTurn, review
 from superfarmer_math.table.simulation.intervals import Estimate
@@ -35,7 +37,9 @@ __all__ = [
     "Solved",
     "Standing",
     "Table",
+    "TableModel",
     "Trader",
+    "batched",
     "best_reply",
     "match",
     "race",

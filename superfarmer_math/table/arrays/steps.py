@@ -16,11 +16,12 @@ import numpy as np
 from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.exchange_table import exchange_table
-from superfarmer_math.model.herds import Herds, wins, with_jokers_filled
+from superfarmer_math.model.herds import Herds, supplies_from, wins, with_jokers_filled
 from superfarmer_math.model.legal import LegalChoices
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support.arrays import Floats, Integers, Mask
 from superfarmer_math.table.arrays.question import Chooser, Question
+from superfarmer_math.table.game import MAX_SEATS
 
 
 class Played(NamedTuple):
@@ -40,15 +41,16 @@ class TableSteps:
 
     def __init__(self, rules: Rules) -> None:
         self.rules, self.exchanges, self.rolls = rules, exchange_table(rules), roll_table(rules)
-        self._stock = np.array(rules.stock.counts, np.int16)
         self._box = np.array(rules.box.counts, np.int16)
+        self._most = np.array(rules.box.replace(badger=1).counts, np.int16)
+        # More than every seat could hold never runs short, and might not fit the type.
+        self._stock = np.minimum(rules.stock.counts, MAX_SEATS * self._box).astype(np.int16)
 
     def supply(self, tables: Herds) -> Herds:
         """(n, 8): what each mover could still get, by the stock and by the limits on holding."""
-        left = self._stock - tables.sum(axis=1, dtype=tables.dtype)
-        if self.rules.hold_at_most:
-            left = np.minimum(left, self._box - tables[:, 0])
-        return np.asarray(np.maximum(left, 0))  # The badger and a winning joker are no stock.
+        # The badger, and an animal that a winning joker stands for, were never in the stock.
+        in_stock = np.maximum(self._stock - tables.sum(axis=1, dtype=tables.dtype), 0)
+        return supplies_from(self.rules, tables[:, 0], in_stock)
 
     def legal(self, tables: Herds) -> Mask:
         """(n, choices): what each mover may choose, were the game not over."""
@@ -84,8 +86,7 @@ class TableSteps:
 
         cases = self._cases(now, mover, outcomes, rolling)
         # A finished table may hold a joker's animal, past the roll table's last count.
-        held = np.minimum(now.herds, self._box + (np.arange(8) == BADGER), dtype=np.int16)
-        after = self.rolls.after(held, now.supply, cases)
+        after = self.rolls.after(np.minimum(now.herds, self._most), now.supply, cases)
         herds = np.where(rolling, after.herds.T, now.herds.T).T
         won = np.where(rolling, after.won, playing)
         short += after.short & rolling[:, None]

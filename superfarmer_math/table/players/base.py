@@ -117,7 +117,7 @@ class Seat:
                 f"a Solution or a Player, not {quoted(player)}."
             )
         default = Player()
-        self.number, self.player, self.name = number, player, name or _name_of(player)
+        self.number, self.player, self.name = number, player, name or name_of(player)
         self.policy = None if sees_table else Policy(player, rules)
         self.is_solo = not sees_table and not hasattr(player, "choose_joker")
         self.choose_exchange = getattr(player, "choose_exchange", default.choose_exchange)
@@ -144,6 +144,6 @@ def box_of(table: Table) -> Herd:
     return box_for(table.rules, table.herd, table.others)
 
 
-def _name_of(player: object) -> str:
+def name_of(player: object) -> str:
     name = getattr(player, "name", None) or getattr(player, "__name__", None)
     return name if isinstance(name, str) else type(player).__name__

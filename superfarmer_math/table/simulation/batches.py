@@ -1,7 +1,6 @@
 """Picks the quicker of the two ways to play, and shares the games out among workers."""
 
 import contextlib
-import contextvars
 import functools
 import threading
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from superfarmer_math.support.errors import TooLarge
 from superfarmer_math.support.progress import report
 from superfarmer_math.support.threads import run_chunks, thread_count
 from superfarmer_math.table.arrays.question import Chooser, has_chooser
+from superfarmer_math.table.players.batched import Batched
 from superfarmer_math.table.players.choosers import StrategyChooser, chooser_of
 from superfarmer_math.table.players.solved import MonopolistChooser
 from superfarmer_math.table.simulation.lockstep import Lockstep
@@ -22,15 +22,17 @@ from superfarmer_math.table.simulation.workers import shared_out
 
 FEWEST_IN_LOCKSTEP = 200
 _PLAIN_BATCH, _ASKING_BATCH, _SOLVED_BATCH = 50, 2_500, 12_500
+_IN_PYTHON = StrategyChooser, MonopolistChooser, Batched
 _MOST_THREADS = 4
 """By default. Part of each step holds Python's lock, so more threads would only take memory."""
 
 
 def scores_of(setup: Setup, games: int, workers: int | None) -> Scores:
-    choosers = choosers_of(setup) if games >= FEWEST_IN_LOCKSTEP else None
+    has_batched = any(isinstance(seat.player, Batched) for seat in setup.seats)
+    choosers = choosers_of(setup) if games >= FEWEST_IN_LOCKSTEP or has_batched else None
     scores = np.empty((games, SCORE_COLUMNS), np.int32)
     # Threads only help where the choosing is compiled, and so lets go of Python's lock.
-    if choosers and not any(isinstance(c, StrategyChooser | MonopolistChooser) for c in choosers):
+    if choosers and not any(isinstance(chooser, _IN_PYTHON) for chooser in choosers):
         _in_threads(setup, choosers, scores, workers or min(thread_count(None), _MOST_THREADS))
     elif choosers:
         play = functools.partial(_in_lockstep, setup, choosers)
@@ -43,7 +45,7 @@ def scores_of(setup: Setup, games: int, workers: int | None) -> Scores:
 
 def choosers_of(setup: Setup) -> list[Chooser] | None:
     """Each seat's way to answer in lockstep, if all have one and the rules fit into tables."""
-    if max(setup.rules.stock.counts) > MAX_OF_A_KIND or setup.rules.exchanges_per_turn != 1:
+    if max(setup.rules.box.counts) > MAX_OF_A_KIND or setup.rules.exchanges_per_turn != 1:
         return None
     if not all(seat.is_solo or has_chooser(seat.player) for seat in setup.seats):
         return None
@@ -65,12 +67,12 @@ def _in_lockstep(
 
 
 def _in_threads(setup: Setup, choosers: list[Chooser], scores: Scores, threads: int) -> None:
-    stop, done, context = threading.Event(), [], contextvars.copy_context()
+    stop, done = threading.Event(), []
 
     def play(games: range) -> None:
         scores[games.start : games.stop] = _in_lockstep(setup, choosers, games, stop)
         done.append(len(games))
-        context.copy().run(report, f"{sum(done):,} of {len(scores):,} games")
+        report(f"{sum(done):,} of {len(scores):,} games")
 
     # A batch's last few games take many steps, so a long run has larger batches.
     size = _SOLVED_BATCH * (2 if len(scores) >= 4 * threads * _SOLVED_BATCH else 1)
