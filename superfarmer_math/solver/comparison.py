@@ -1,8 +1,12 @@
 """Several sets of rules side by side: what differs, and what that does to a game's length."""
 
+import collections
+import contextlib
 import functools
-import itertools
+import math
+import warnings
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor
 from typing import Any, NamedTuple
 
 from superfarmer_math.game.editions import PRESETS
@@ -12,14 +16,19 @@ from superfarmer_math.game.pieces import spoken
 from superfarmer_math.game.rules import Rules, as_rules, settings_of
 from superfarmer_math.model.exchange_table import UNRESTRICTED, Restriction
 from superfarmer_math.model.grid import grid_of
+from superfarmer_math.solver.measuring import Measure, Measured, outcomes
 from superfarmer_math.solver.solution import Solution
 from superfarmer_math.solver.solving import solve
+from superfarmer_math.support import progress
 from superfarmer_math.support.checks import quoted
-from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.errors import BadInput, NoAnswer, SuperfarmerError
+from superfarmer_math.support.files import naming
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.rounding import ErrorBound
+from superfarmer_math.support.terminal import printable
+from superfarmer_math.support.threads import thread_count
 
-_SHOWN_EXCHANGES = 3
+_SHOWN_EXCHANGES, _SHOWN_FAULTS = 3, 10
 
 
 class Compared(NamedTuple):
@@ -49,30 +58,41 @@ class Compared(NamedTuple):
 def compare(
     games: Iterable[Rules | Solution | str] | Mapping[Any, Rules | Solution | str],
     *,
+    figures: Mapping[str, Callable[[Solution], Any]] | None = None,
+    executor: Executor | None = None,
     threads: int | None = None,
     solver: Callable[[Rules], Solution] | None = None,
 ) -> Listing[Compared]:
     """Solve several games, and set each against the first.
 
+    With `figures` or an `executor`, a game that fails does not stop the others. It keeps its row,
+    with nan for what is missing, and the caption and a warning name it with the cause.
+
     Parameters
     ----------
     games : iterable or mapping of Rules, str or Solution
         A text is a preset's name. A mapping's keys become the column `name` as they are, so that
-        numbers can be sorted and plotted.
+        numbers can be sorted and plotted. A solution that is not `verified` is verified first.
+    figures : mapping, optional
+        From the name of a further column to a function of a `Solution`.
+    executor : concurrent.futures.Executor, optional
+        Where the games are solved and their figures found. Only the figures come back.
     threads : int, optional
-        For each solve. By default one for each core.
+        For each game. By default one for each core, but 1 on an executor.
     solver : callable, optional
         Turns `Rules` into a `Solution` in place of `solve`, for instance from a cache.
 
     Returns
     -------
     Listing of Compared
-        A row for each game.
+        A row for each game, in their order. Any figures follow the fields of `Compared`.
 
     Raises
     ------
     BadInput
         If any game is unknown or too large, before the first is solved.
+    NoAnswer
+        If every game fails.
 
     Examples
     --------
@@ -86,44 +106,108 @@ def compare(
     given = list(games.values() if isinstance(games, Mapping) else games)
     if not given:
         raise BadInput('There is nothing to compare. Give a list such as ["classic", my_rules].')
-    if solver is None:
-        solver = functools.partial(solve, threads=threads)
-    elif not callable(solver):
+    if solver is not None and not callable(solver):
         raise BadInput(f"solver must be a function such as solve, not {quoted(solver)}.")
-    if isinstance(games, Mapping):
-        names, checked = list(games), [_checked(game, f"{name}: ") for name, game in games.items()]
-    else:
-        checked = list(map(_checked, given))
-        names = list(map(_name, checked, itertools.count(1)))
-    rows: list[Compared] = []
-    for name, game in zip(names, checked, strict=True):
-        solution = game if isinstance(game, Solution) else solver(game)
-        turns, (low, high) = solution.expected_turns(), solution.bounds()
-        first = rows[0].expected_turns if rows else turns
-        change, error = (
-            (0.0 if turns == first else turns - first),
-            (high - low if high > low else 0),
-        )
-        differences = "; ".join(_differences(_settings(checked[0]), _settings(game)))
-        rows.append(Compared(name, turns, change, ErrorBound(error), differences))
-    return Listing(rows, f"Expected turns under the best play, against {names[0]}")
+    if threads is not None or executor is not None:
+        threads = thread_count(1 if threads is None else threads)
+    measure = Measure(solver or solve, _checked_figures(figures), threads)
+    if executor is not None:
+        measure.refuse_unless_fit_for(executor)
+    with progress.working("Comparing"):
+        names, checked = _named_games(games if isinstance(games, Mapping) else given)
+        found = _measured(measure, names, checked, executor)
+    rows, first, settings = [], found[0].turns, _settings(checked[0])
+    for name, game, (turns, error, values, _) in zip(names, checked, found, strict=True):
+        differences = "; ".join(_differences(settings, _settings(game)))
+        change = 0.0 if turns == first else turns - first
+        fields = name, turns, change, ErrorBound(error), differences, *values
+        rows.append(_row(tuple(measure.figures), fields))
+    caption = printable(f"Expected turns under the best play, against {names[0]}")
+    if faults := _faults(names, found):
+        if all(math.isnan(each.turns) for each in found):
+            raise NoAnswer(f"No game could be solved.\n{faults}")
+        warnings.warn(faults, stacklevel=2)
+        caption += f"\n{faults}"
+    return Listing(rows, caption)
 
 
-def _checked(game: Rules | Solution | str, label: str = "") -> Rules | Solution:
+def _checked_figures(figures: Any) -> dict[str, Callable[[Solution], Any]]:
+    if figures is None:
+        return {}
+    example = '{"deviation": lambda best: best.turns().std()}'
+    if not isinstance(figures, Mapping):
+        raise BadInput(f"figures must be a mapping such as {example}, not {quoted(figures)}.")
+    for name, figure in figures.items():
+        if not isinstance(name, str) or not callable(figure):
+            raise BadInput(
+                f"figures must map a text to a function of a Solution, as in {example}, "
+                f"not {quoted(name)} to {quoted(figure)}."
+            )
+        if name in Compared._fields:
+            raise BadInput(f"There is a column {name} already. Give the figure another name.")
+    return dict(figures)
+
+
+def _named_games(games: Mapping[Any, Any] | list[Any]) -> tuple[list[Any], list[Rules | Solution]]:
     """Refuses a bad game before any time goes into the others."""
-    if isinstance(game, Solution):
-        return game
-    try:
-        rules = Rules.preset(game) if isinstance(game, str) else as_rules(game)
-        grid_of(rules).exchanges(UNRESTRICTED)
-    except BadInput as error:
-        raise type(error)(f"{label}{error}") from None
-    return rules
+    presets = [(name, _settings(Rules.preset(name))) for name in PRESETS]
+    numbered = ((f"rules {number}", game) for number, game in enumerate(games, 1))
+    names, checked = [], []
+    for name, game in games.items() if isinstance(games, Mapping) else numbered:
+        progress.report(f"checking {name}")
+        with naming(printable(str(name))):
+            if not isinstance(game, Solution):
+                game = Rules.preset(game) if isinstance(game, str) else as_rules(game)
+                grid_of(game).exchanges(UNRESTRICTED)
+        if not isinstance(games, Mapping):
+            name = next((preset for preset, own in presets if own == _settings(game)), name)
+        names.append(name)
+        checked.append(game)
+    return names, checked
 
 
-def _name(game: Rules | Solution, number: int) -> str:
-    presets = (name for name in PRESETS if _settings(Rules.preset(name)) == _settings(game))
-    return next(presets, f"rules {number}")
+def _measured(
+    measure: Measure, names: list[Any], games: list[Rules | Solution], executor: Executor | None
+) -> list[Measured]:
+    found: dict[int, Measured] = {}
+    progress.report(f"0 of {len(games):,} games")
+    with contextlib.closing(outcomes(measure, games, executor)) as ready:
+        for place, outcome in ready:
+            if isinstance(outcome, Measured):
+                found[place] = outcome
+            elif measure.figures or executor is not None:
+                found[place] = measure.failed(outcome)
+            elif isinstance(outcome, SuperfarmerError):
+                raise type(outcome)(f"{printable(str(names[place]))}: {outcome}") from outcome
+            else:
+                raise outcome
+            progress.report(f"{len(found):,} of {len(games):,} games")
+    return [found[place] for place in range(len(games))]
+
+
+def _faults(names: list[Any], found: list[Measured]) -> str:
+    """A line for each of the first games that failed, and one with the names of the rest."""
+    failed = [(name, each.faults) for name, each in zip(names, found, strict=True) if each.faults]
+    lines = [f"{name} failed: {'; '.join(faults)}" for name, faults in failed[:_SHOWN_FAULTS]]
+    if rest := failed[_SHOWN_FAULTS:]:
+        lines.append(f"So did: {'; '.join(str(name) for name, _ in rest)}")
+    return "\n".join(map(printable, lines))
+
+
+def _row(figures: tuple[str, ...], fields: tuple[Any, ...]) -> Any:
+    return _row_class(figures)(*fields)
+
+
+@functools.cache
+def _row_class(figures: tuple[str, ...]) -> Any:
+    """`Compared` with further fields, whose names need not be names in Python, such as "90%"."""
+    if not figures:
+        return Compared
+    columns = (*Compared._fields, *figures)
+    kind: Any = collections.namedtuple("Compared", columns, rename=True)  # type: ignore[misc]
+    kind._fields = columns
+    kind.__reduce__ = lambda row: (_row, (figures, tuple(row)))
+    return kind
 
 
 def _settings(game: Rules | Solution) -> dict[str, Any]:
@@ -141,7 +225,8 @@ def _differences(first: dict[str, Any], other: dict[str, Any]) -> Iterable[str]:
             before, value = before.to_dict(), value.to_dict()
         if isinstance(value, Mapping):
             changed = [name for name in {**before, **value} if before.get(name) != value.get(name)]
-            text = ", ".join(f"{spoken(name)} {value.get(name, 0)}" for name in changed)
+            unnamed = "any" if keyword == "hold_at_most" else 0
+            text = ", ".join(f"{spoken(name)} {value.get(name, unnamed)}" for name in changed)
         elif keyword == "exchanges" and isinstance(value, tuple):
             text = _listed(value)
         elif isinstance(value, tuple):

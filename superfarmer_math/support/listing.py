@@ -87,7 +87,7 @@ class Listing(Sequence[Row]):
     ) -> None:
         self._rows: Sequence[Row] = rows if isinstance(rows, OnDemand) else tuple(rows)
         self.caption, self._shown = caption, shown
-        self._kind: Any = kind or (type(self._rows[0]) if self._rows else None)
+        self._kind = kind
 
     @overload
     def __getitem__(self, index: int) -> Row: ...
@@ -95,7 +95,10 @@ class Listing(Sequence[Row]):
     def __getitem__(self, index: slice) -> Listing[Row]: ...
     def __getitem__(self, index: int | slice) -> Row | Listing[Row]:
         if isinstance(index, slice):
-            return Listing(self._rows[index], self.caption, self._kind, self._shown)
+            rows = self._rows[index]
+            return Listing(
+                rows, self.caption, self._kind if rows else self._row_class(), self._shown
+            )
         return self._rows[index]
 
     def __iter__(self) -> Iterator[Row]:
@@ -165,7 +168,10 @@ class Listing(Sequence[Row]):
         return [[printable(_cell(value)) for value in line] for line in lines]
 
     def _columns(self) -> list[str]:
-        return list(self._kind._fields) if self._kind else []
+        return list(kind._fields) if (kind := self._row_class()) else []
+
+    def _row_class(self) -> Any:
+        return self._kind or (type(self._rows[0]) if self._rows else None)
 
     def _footnote(self, rows: int | None) -> str:
         hidden = len(range(len(self))[rows:]) if rows is not None else 0

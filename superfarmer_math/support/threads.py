@@ -1,10 +1,11 @@
 """Runs long compiled calls in threads, so that they share the cores and Ctrl-C need not wait."""
 
 import atexit
+import contextlib
 import contextvars
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, TypeVar
 
 from superfarmer_math.support.checks import whole_number
@@ -15,13 +16,25 @@ Result = TypeVar("Result")
 MAX_THREADS = 256
 _POLL_SECONDS = 0.1
 
+_share: contextvars.ContextVar[int | None] = contextvars.ContextVar("threads", default=None)
+
 
 def thread_count(threads: int | None) -> int:
     """`threads` once checked, or the number of cores that this process may use."""
     if threads is not None:
         return whole_number(threads, "The number of threads", 1, MAX_THREADS)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_THREADS)
+    return _share.get() or min(cores or 1, MAX_THREADS)
+
+
+@contextlib.contextmanager
+def by_default(threads: int | None) -> Iterator[None]:
+    """In the block, a call that is not told how many threads to use takes these."""
+    token = _share.set(threads or _share.get())
+    try:
+        yield
+    finally:
+        _share.reset(token)
 
 
 def run_chunks(
