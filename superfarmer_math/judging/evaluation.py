@@ -15,15 +15,8 @@ from superfarmer_math.game.turn import default_joker
 from superfarmer_math.judging.questions import Questions
 from superfarmer_math.model.answers import check_exchange
 from superfarmer_math.model.herds import as_array
-from superfarmer_math.strategies.policy import (
-    Joker,
-    Part,
-    Policy,
-    Shaped,
-    Strategy,
-    parts_of,
-    read_turn,
-)
+from superfarmer_math.strategies.policy import Policy, Strategy, parts_of, read_turn
+from superfarmer_math.strategies.shaped import Joker, Part, Shaped
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, NoAnswer
 
@@ -139,13 +132,6 @@ class Evaluation(Shaped):
         -------
         float
             The turns still to play, or `math.inf` if a win is not certain.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> idle = sf.evaluate(lambda herd: None, sf.Rules(goal="2 rabbits"))
-        >>> round(idle.expected_turns(), 4), round(idle.expected_turns("1 rabbit"), 4)
-        (6.4583, 2.4583)
         """
         chain, node = self._locate(herd, read_turn(turn, self.steady_from))
         return chain.mean(node)
@@ -161,13 +147,6 @@ class Evaluation(Shaped):
         -------
         low, high : float
             They are proved to enclose the expected turns, rounding included.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> low, high = sf.evaluate(lambda herd: None, sf.Rules(goal="1 rabbit")).bounds()
-        >>> low < 4 < high < low + 1e-12
-        True
         """
         chain, node = self._locate(herd)
         return chain.bounds(node)
@@ -182,13 +161,6 @@ class Evaluation(Shaped):
         Returns
         -------
         float
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="1 rabbit, 1 cow", goal="1 rabbit, 1 cow")
-        >>> round(sf.evaluate(lambda herd: None, rules).chance_of_winning("1 cow"), 9)
-        0.75
         """
         chain, node = self._locate(herd)
         return chain.chance(node)
@@ -210,12 +182,6 @@ class Evaluation(Shaped):
             If they are infinite, or a chance of the strategy is a rounded float.
         TooLarge
             If the chain has too many herds for fractions.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.evaluate(lambda herd: None, sf.Rules(goal="1 rabbit")).exact()
-        ExactNumber(4, 1)
         """
         return self.chain(herd).exact()
 
@@ -229,12 +195,6 @@ class Evaluation(Shaped):
         Returns
         -------
         TurnDistribution
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.evaluate(lambda herd: None, sf.Rules(goal="1 rabbit")).turns().cdf(1)
-        0.25
         """
         return self.chain(herd).turns()
 
@@ -249,12 +209,6 @@ class Evaluation(Shaped):
         Returns
         -------
         MarkovChain
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.evaluate(lambda herd: None, sf.Rules(stock="1 rabbit", goal="1 rabbit")).chain()
-        <MarkovChain from nothing: 2 herds, 1 won>
         """
         return self._chain(herd_or_start(self._rules, herd), 1)
 
@@ -330,13 +284,6 @@ class Evaluation(Shaped):
         ------
         NoAnswer
             If the strategies of a mix would use it in different ways.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits", badger=True)
-        >>> sf.evaluate(lambda herd: None, rules).best_joker("1 badger", "rabbit", "pig")
-        'rabbit'
         """
         rules, turn = self._rules, read_turn(turn, self.steady_from)
         herd, dice = herd_or_start(rules, herd), read_dice(rules, blue, orange)
@@ -344,7 +291,7 @@ class Evaluation(Shaped):
             return None
         functions = (self._questions.joker_in(part, turn) for part in range(self._questions.parts))
         uses = {
-            own(herd, dice) if own else default_joker(rules, herd, dice, rules.stock)
+            own(herd, dice) if own else default_joker(rules, herd, dice, rules.box)
             for own in functions
         }
         if len(uses) > 1:

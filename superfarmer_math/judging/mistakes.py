@@ -165,7 +165,7 @@ def _in_jokers(space: StateSpace, table: ValueTable, early: Floats) -> Iterator[
             herd, roller = herds[place], int(some[place])
             dice, weight, made = rolls.cases[space.cases[roller, outcome]]
             best, chance = (
-                table.best_joker(herd, dice, space.rules.stock),
+                table.best_joker(herd, dice, space.rules.box),
                 weight / rolls.denominator,
             )
             visits = float(space.roller_visits[roller]) * chance

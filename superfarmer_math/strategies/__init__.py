@@ -1,17 +1,16 @@
-"""Ready strategies for the classic rules, helpers for writing your own, and other shapes of one.
+"""Ready strategies, helpers for writing your own, and other shapes of one.
 
 The plainest strategy is a function from a `Herd` to an `Exchange`, or to None for no exchange.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from types import MappingProxyType
 
-from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import Herd
 from superfarmer_math.strategies.cards import card
 from superfarmer_math.strategies.helpers import break_up, buy, first_legal, winning_exchange
 from superfarmer_math.strategies.listed import Listed, from_csv
 from superfarmer_math.strategies.published import horses_only, rabbit_farm, sheep_first
+from superfarmer_math.strategies.ready import Ready
 from superfarmer_math.strategies.shapes import Batched, ByTurn, Mix, batched, by_turn, mix
 from superfarmer_math.strategies.simple import dogs_first, ladder, never_exchange, one_of_each_first
 
@@ -39,7 +38,7 @@ __all__ = [
     "winning_exchange",
 ]
 
-READY: Mapping[str, Callable[[Herd], Exchange | None]] = MappingProxyType(
+READY: Mapping[str, Ready] = MappingProxyType(
     {
         strategy.__name__: strategy
         for strategy in (

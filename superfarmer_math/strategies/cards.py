@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
-from superfarmer_math.game.pieces import ANIMALS, spoken
+from superfarmer_math.game.pieces import ANIMALS, DOGS, spoken
+from superfarmer_math.game.rules import Rules
 from superfarmer_math.strategies.helpers import buy, first_legal, winning_exchange
-from superfarmer_math.strategies.ready import DEAREST_FIRST, RULES, Ready, swap
+from superfarmer_math.strategies.ready import CLASSIC, DEAREST_FIRST, Ready, swap
 
 _ONE_OF_EACH = Herd(**dict.fromkeys(ANIMALS, 1))
+_NO_DOGS = tuple(animal for animal in DEAREST_FIRST if animal not in DOGS)
+_WIDTH = 78
 
 
 class Have(NamedTuple):
@@ -37,8 +40,11 @@ class Have(NamedTuple):
 class Win:
     """The move of making a winning exchange."""
 
-    def exchange(self, herd: Herd) -> Exchange | None:
-        return winning_exchange(RULES, herd)
+    def exchange(self, rules: Rules, herd: Herd) -> Exchange | None:
+        return winning_exchange(rules, herd)
+
+    def is_possible(self, rules: Rules) -> bool:
+        return True
 
     def __str__(self) -> str:
         return "if one exchange wins the game, make it"
@@ -49,8 +55,12 @@ class Buy(NamedTuple):
 
     animal: str
 
-    def exchange(self, herd: Herd) -> Exchange | None:
-        return buy(RULES, herd, self.animal, DEAREST_FIRST, keep=_ONE_OF_EACH)
+    def exchange(self, rules: Rules, herd: Herd) -> Exchange | None:
+        return buy(rules, herd, self.animal, _paying(rules), keep=_ONE_OF_EACH)
+
+    def is_possible(self, rules: Rules) -> bool:
+        others = rules.box.replace(**{self.animal: 0})
+        return self.exchange(rules, others) is not None
 
     def __str__(self) -> str:
         return f"buy a {spoken(self.animal)}"
@@ -62,8 +72,12 @@ class Give:
     def __init__(self, give: str, get: str) -> None:
         self._fixed = swap(give, get)
 
-    def exchange(self, herd: Herd) -> Exchange | None:
-        return first_legal(RULES, herd, self._fixed)
+    def exchange(self, rules: Rules, herd: Herd) -> Exchange | None:
+        return first_legal(rules, herd, self._fixed)
+
+    def is_possible(self, rules: Rules) -> bool:
+        give = self._fixed.give
+        return rules.box.holds(give) and self.exchange(rules, give) is not None
 
     def __str__(self) -> str:
         return f"give {self._fixed}"
@@ -75,11 +89,15 @@ class Rule:
     def __init__(self, move: Win | Buy | Give, *conditions: Have) -> None:
         self.move, self.conditions = move, conditions
 
-    def exchange(self, herd: Herd) -> Exchange | None:
+    def exchange(self, rules: Rules, herd: Herd) -> Exchange | None:
         for condition in self.conditions:
             if not condition.is_met(herd):
                 return None
-        return self.move.exchange(herd)
+        return self.move.exchange(rules, herd)
+
+    def is_possible(self, rules: Rules) -> bool:
+        fits = all(each.least <= rules.box[each.animal] for each in self.conditions)
+        return fits and self.move.is_possible(rules)
 
     def __str__(self) -> str:
         tests = " and ".join(", ".join(map(str, self.conditions)).rsplit(", ", 1))
@@ -106,28 +124,45 @@ _RULES = (
     Rule(Give("1 sheep", "6 rabbits"), Have("sheep", least=2)),
 )
 _HEAD = "Before each roll, follow the first rule that fits and that you can carry out."
-_FOOT = (
-    "If none fits, just roll. To buy, pay with the biggest animals first "
-    f"({', '.join(map(spoken, DEAREST_FIRST))}), but never with your last one of a kind."
-)
+_HOUSE = "The card is tuned for the classic game. What your rules forbid is left out."
+
+
+def _paying(rules: Rules) -> tuple[str, ...]:
+    return DEAREST_FIRST if rules.spend_dogs else _NO_DOGS
 
 
 class Card(Ready):
-    """A ready strategy that shows as the printed card."""
+    """A ready strategy that shows as the printed card, less what its rules never allow."""
 
     def __repr__(self) -> str:
-        numbered = (f"{number:2}. {rule}" for number, rule in enumerate(_RULES, start=1))
-        return "\n".join([_HEAD, *numbered, textwrap.fill(_FOOT, 90)])
+        numbered = (
+            textwrap.fill(f"{number:2}. {rule}", _WIDTH, subsequent_indent=" " * 4)
+            for number, rule in enumerate(self._lines(), start=1)
+        )
+        return "\n".join([_HEAD, *numbered, textwrap.fill(self._foot(), _WIDTH)])
 
     def _repr_html_(self) -> str:
-        items = "".join(f"<li>{html.escape(str(rule))}</li>" for rule in _RULES)
-        return f"<p>{html.escape(_HEAD)}</p><ol>{items}</ol><p>{html.escape(_FOOT)}</p>"
+        items = "".join(f"<li>{html.escape(str(rule))}</li>" for rule in self._lines())
+        return f"<p>{html.escape(_HEAD)}</p><ol>{items}</ol><p>{html.escape(self._foot())}</p>"
+
+    def _lines(self) -> list[Rule]:
+        return [rule for rule in _RULES if rule.is_possible(self._rules)]
+
+    def _foot(self) -> str:
+        rules = self._rules
+        rate = "" if rules.exchanges == "rulebook" else " at a rate that your rules have"
+        return (
+            f"If none fits, just roll. To buy, pay{rate} with the biggest animals first "
+            f"({', '.join(map(spoken, _paying(rules)))}), but never with your last one of a kind."
+            + f" {_HOUSE}"
+            * (rules is not CLASSIC)
+        )
 
 
 @Card
-def card(herd: Herd) -> Exchange | None:
+def card(rules: Rules, herd: Herd) -> Exchange | None:
     """Twelve rules to follow at the table. `print(card)` shows them."""
     for rule in _RULES:
-        if exchange := rule.exchange(herd):
+        if exchange := rule.exchange(rules, herd):
             return exchange
     return None

@@ -154,12 +154,6 @@ def break_up(
     ------
     BadInput
         If a name is no animal, or `into` has no order.
-
-    Examples
-    --------
-    >>> import superfarmer_math as sf
-    >>> print(sf.strategies.break_up(sf.Rules(), "1 cow", "cow", at_least="1 small dog"))
-    1 cow for 1 sheep, 2 pigs and 1 small dog
     """
     rules, herd = as_rules(rules), as_herd(herd)
     animal, first = _read_animal(animal), as_herd(at_least, "at_least")
@@ -193,12 +187,6 @@ def winning_exchange(rules: Rules, herd: HerdLike, *, others: Herd = NOTHING) ->
     ------
     BadInput
         If the herds do not fit in the stock.
-
-    Examples
-    --------
-    >>> import superfarmer_math as sf
-    >>> print(sf.strategies.winning_exchange(sf.Rules(), "7 rabbits, 1 pig, 1 cow, 1 horse"))
-    6 rabbits for 1 sheep
     """
     rules, herd = as_rules(rules), as_herd(herd)
     supply = _supply(rules, herd, others)
@@ -223,7 +211,7 @@ def winning_exchange(rules: Rules, herd: HerdLike, *, others: Herd = NOTHING) ->
 
 def _supply(rules: Rules, herd: Herd, others: Herd) -> Counts:
     """`supply_for`, with a short cut for a player alone: a strategy may ask a million times."""
-    supply = tuple(map(operator.sub, rules.stock.counts, herd.counts))
+    supply = tuple(map(operator.sub, rules.box.counts, herd.counts))
     return supply if others is NOTHING and min(supply) >= 0 else supply_for(rules, herd, others)
 
 

@@ -14,7 +14,8 @@ from superfarmer_math.game.rules import Rules, as_rules, read_dice, read_joker
 from superfarmer_math.game.turn import default_joker
 from superfarmer_math.model.answers import Lottery, read_chances
 from superfarmer_math.strategies import sheet
-from superfarmer_math.strategies.policy import Shaped, read_turn
+from superfarmer_math.strategies.policy import read_turn
+from superfarmer_math.strategies.shaped import Shaped
 from superfarmer_math.strategies.shapes import MAX_STEADY_FROM
 from superfarmer_math.support import progress
 from superfarmer_math.support.checks import quoted, whole_number
@@ -121,7 +122,7 @@ class _Page:
     def best_joker(self, herd: Herd, blue: str, orange: str) -> str | None:
         if herd in self._jokers:
             return self._jokers[herd][1].get((blue, orange))
-        return default_joker(self._rules, herd, (blue, orange), self._rules.stock)
+        return default_joker(self._rules, herd, (blue, orange), self._rules.box)
 
     def add(self, line: int, cells: dict[str, str]) -> None:
         herd, exchange = _herd_in(self._rules, cells), _exchange_in(cells["give"], cells["get"])
@@ -150,7 +151,7 @@ class _Page:
 def _herd_in(rules: Rules, cells: dict[str, str]) -> Herd:
     """A piece that the game lacks needs no column."""
     counts = []
-    for piece, most in zip(PIECES, (*rules.stock.counts[:-1], int(rules.badger)), strict=True):
+    for piece, most in zip(PIECES, (*rules.box.counts[:-1], int(rules.badger)), strict=True):
         if most and piece not in cells:
             raise BadInput(f"The header has no column {piece}.")
         counts.append(sheet.whole_cell(cells.get(piece, "0"), piece, most))

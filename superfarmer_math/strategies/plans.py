@@ -11,7 +11,7 @@ from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.rules import herd_or_start, read_dice
 from superfarmer_math.model.answers import Objects, as_objects
 from superfarmer_math.model.herds import Herds
-from superfarmer_math.strategies.policy import Shaped
+from superfarmer_math.strategies.shaped import Shaped
 
 if TYPE_CHECKING:
     from superfarmer_math.solver.bellman.backward_induction import BackwardInduction
@@ -39,7 +39,7 @@ class _PlannedTurn(Shaped):
         return self._induction.best_exchange(herd_or_start(self._rules, herd), self._left)
 
     def _exchanges(self, herds: Herds) -> Objects | None:
-        if (herds > self._rules.stock.replace(badger=int(self._rules.badger)).counts).any():
+        if (herds > self._rules.box.replace(badger=int(self._rules.badger)).counts).any():
             return None  # Asked one by one, the herd that it was not planned for is named.
         return as_objects(self._induction.best_exchanges(herds.astype(np.int64), self._left))
 

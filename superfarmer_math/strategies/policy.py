@@ -10,7 +10,7 @@ from __future__ import annotations
 import bisect
 import itertools
 from collections.abc import Callable, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
@@ -20,7 +20,6 @@ from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules, ask_joker
 from superfarmer_math.game.turn import default_joker
 from superfarmer_math.model.answers import (
-    Chance,
     Choices,
     Lottery,
     Objects,
@@ -30,6 +29,9 @@ from superfarmer_math.model.answers import (
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.solver.deadline import Deadline
 from superfarmer_math.solver.solution import Solution, values_of
+from superfarmer_math.strategies.plans import TimedPlay
+from superfarmer_math.strategies.shaped import Joker as Joker
+from superfarmer_math.strategies.shaped import Part, Shaped
 from superfarmer_math.support.arrays import Floats, Integers
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput
@@ -37,43 +39,8 @@ from superfarmer_math.support.errors import BadInput
 Answer = Exchange | Herd | Literal[False] | Mapping[Any, Any] | None
 """An exchange, None or False for none, the herd after it, or a mapping from those to chances."""
 
-Joker = Callable[[Herd, str, str], str | None]
-"""From a herd and the two faces to the species that the badger counts as, or None."""
-
-
-class Shaped:
-    """A strategy that is more than a function of one herd."""
-
-    def _parts(self) -> list[Part] | None:
-        """The strategies that it draws among, if it does."""
-        return None
-
-    def _steady_from(self) -> int:
-        """The turn from which every turn is played alike."""
-        return 1
-
-    def _in_turn(self, turn: int) -> Any:
-        """The strategy that it follows in this turn, which counts no turns itself."""
-        return self
-
-    def _exchanges(self, herds: Herds) -> Objects | None:
-        """(n,): an `Exchange` or None for each herd, if it can answer them all at once."""
-        return None
-
-    def _check_rules(self, rules: Rules) -> None:
-        """Raises `BadInput` if its answers would be misread under these rules."""
-
-
 Strategy = Callable[[Herd], Answer] | Shaped | Deadline
 """Whatever `evaluate` judges: a function from a herd to an `Answer`, or one of the other shapes."""
-
-
-class Part(NamedTuple):
-    """One strategy of a mix. `joker`, if given, stands in for the strategy's own."""
-
-    chance: Chance
-    strategy: Any
-    joker: Joker | None = None
 
 
 class Unplayable(Exception):
@@ -106,8 +73,6 @@ def parts_of(strategy: object) -> list[Part]:
             f"strategies.rabbit_farm, not {quoted(strategy)}."
         )
     if isinstance(strategy, Deadline):
-        from superfarmer_math.strategies.plans import TimedPlay
-
         strategy = TimedPlay(strategy._induction)
     return (isinstance(strategy, Shaped) and strategy._parts()) or [Part(1, strategy)]
 
@@ -123,10 +88,11 @@ class Policy:
 
     def __init__(self, strategy: object, rules: Rules, joker: Joker | None = None) -> None:
         self.rules = rules
-        self.parts = [part._replace(joker=joker or part.joker) for part in parts_of(strategy)]
+        self.parts = [
+            Part(chance, each._under(rules) if isinstance(each, Shaped) else each, joker or own)
+            for chance, each, own in parts_of(strategy)
+        ]
         shaped = [part.strategy for part in self.parts if isinstance(part.strategy, Shaped)]
-        for each in shaped:
-            each._check_rules(rules)
         self.steady_from: int = max((each._steady_from() for each in shaped), default=1)
         # Part i has the draws from `_edges[i]` up to the next edge.
         self._edges = [0.0, *map(float, itertools.accumulate(part.chance for part in self.parts))]

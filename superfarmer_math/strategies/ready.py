@@ -1,38 +1,70 @@
-"""What the ready strategies share: a name, a summary at the prompt, and the classic rules."""
+"""What the ready strategies share: a name, a summary at the prompt, and the rules in force."""
 
-import functools
+from __future__ import annotations
+
+import sys
 from collections.abc import Callable
+from typing import Any, Self
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, HerdLike, as_herd, from_counts
-from superfarmer_math.game.rules import Rules
+from superfarmer_math.game.rules import Rules, as_rules
+from superfarmer_math.strategies.shaped import Shaped
 
-RULES = Rules()
+CLASSIC = Rules()
 DEAREST_FIRST = ("big_dog", "cow", "pig", "sheep", "small_dog", "rabbit")
 
+_WHAT_IS_LEGAL = ("box", "worth", "exchanges", "short_exchanges", "spend_dogs")
 
-class Ready:
-    """Decorates a module's function from a herd to an exchange under the classic rules."""
 
-    __name__: str
+class Ready(Shaped):
+    """Decorates a module's function from the rules and a herd to a legal exchange.
 
-    def __init__(self, choose: Callable[[Herd], Exchange | None]) -> None:
-        functools.update_wrapper(self, choose)
-        self._choose = choose
+    It is called with a herd, and plays by the classic rules until `for_rules` gives it others.
+    """
+
+    def __init__(
+        self, choose: Callable[[Rules, Herd], Exchange | None], rules: Rules = CLASSIC
+    ) -> None:
+        self._choose, self._rules, self._box = choose, rules, rules.box
+        self.__name__ = self.__qualname__ = choose.__name__
+        self.__doc__, self.__module__ = choose.__doc__, choose.__module__
+
+    def for_rules(self, rules: Rules) -> Self:
+        """This strategy, choosing only what other rules allow.
+
+        `evaluate` and `simulate` call this themselves. It makes at most one exchange a turn.
+
+        Parameters
+        ----------
+        rules : Rules
+
+        Returns
+        -------
+        strategy
+        """
+        rules = as_rules(rules)
+        if all(getattr(rules, name) == getattr(self._rules, name) for name in _WHAT_IS_LEGAL):
+            return self
+        return type(self)(self._choose, rules.replace(exchanges_per_turn=1))
 
     def __call__(self, herd: HerdLike) -> Exchange | None:
         herd = as_herd(herd)
-        if not RULES.stock.holds(herd):
-            # So that it can be tried in other editions: it overlooks the badger and a larger box.
-            herd = from_counts(tuple(map(min, herd.counts, RULES.stock.counts)))
-        return self._choose(herd)
+        if not self._box.holds(herd):  # It overlooks the badger, and a larger box.
+            herd = from_counts(tuple(map(min, herd.counts, self._box.counts)))
+        return self._choose(self._rules, herd)
 
-    def __reduce__(self) -> str:
-        return self.__name__
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        if self._rules is CLASSIC:
+            return self.__name__
+        return Ready.for_rules, (getattr(sys.modules[self.__module__], self.__name__), self._rules)
 
     def __repr__(self) -> str:
         summary = (self.__doc__ or "").partition("\n")[0]
         return f"<strategy {self.__name__}: {summary}>"
+
+    def _under(self, rules: Rules) -> Self:
+        return self.for_rules(rules)
 
 
 def swap(give: str, get: str) -> Exchange:

@@ -17,14 +17,13 @@ from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import Herds, as_array
 from superfarmer_math.strategies.policy import (
     Answer,
-    Part,
     Policy,
-    Shaped,
     Strategy,
     Unplayable,
     parts_of,
     read_turn,
 )
+from superfarmer_math.strategies.shaped import Part, Shaped
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, StrategyError
 
@@ -229,12 +228,13 @@ class Batched(Shaped):
     def __repr__(self) -> str:
         return f"<strategy {self.__name__}: on arrays of herds, for {self.rules!r}>"
 
-    def _check_rules(self, rules: Rules) -> None:
+    def _under(self, rules: Rules) -> Batched:
         if self._assumed and all_exchanges(rules) != all_exchanges(self.rules):
             raise BadInput(
                 "These rules number their actions otherwise than the classic ones. Say whose "
                 "Model.actions the function means, as in batched(function, rules)."
             )
+        return self
 
     def _exchanges(self, herds: Herds) -> Objects:
         try:  # A copy, which the function is free to change.

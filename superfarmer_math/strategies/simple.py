@@ -6,10 +6,11 @@ The numbers of rabbits that are kept were tuned on a coarse grid.
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import SPECIES
+from superfarmer_math.game.rules import Rules
 from superfarmer_math.strategies.helpers import buy, first_legal, winning_exchange
-from superfarmer_math.strategies.ready import RULES, Ready, swap
+from superfarmer_math.strategies.ready import CLASSIC, Ready, swap
 
-_KEEPING = {rabbits: RULES.goal.replace(rabbit=rabbits) for rabbits in (6, 12, 24)}
+_KEEPING = {rabbits: CLASSIC.goal.replace(rabbit=rabbits) for rabbits in (6, 12, 24)}
 _PIG_FOR_RABBITS = swap("1 pig", "12 rabbits")
 _SHEEP_FOR_RABBITS = swap("1 sheep", "6 rabbits")
 _RUNGS = tuple(
@@ -28,42 +29,42 @@ _RUNGS = tuple(
 
 
 @Ready
-def never_exchange(herd: Herd) -> Exchange | None:
+def never_exchange(rules: Rules, herd: Herd) -> Exchange | None:
     """Only roll the dice."""
     return None
 
 
 @Ready
-def one_of_each_first(herd: Herd) -> Exchange | None:
+def one_of_each_first(rules: Rules, herd: Herd) -> Exchange | None:
     """Buy the cheapest missing species, and never a dog."""
     return (
-        winning_exchange(RULES, herd)
-        or _cheapest_missing(herd, _KEEPING[6])
-        or (_spare_for_rabbits(herd) if herd.rabbit < 18 else None)
+        winning_exchange(rules, herd)
+        or _cheapest_missing(rules, herd, _KEEPING[6])
+        or (_spare_for_rabbits(rules, herd) if herd.rabbit < 18 else None)
     )
 
 
 @Ready
-def dogs_first(herd: Herd) -> Exchange | None:
+def dogs_first(rules: Rules, herd: Herd) -> Exchange | None:
     """Replace a missing dog before any other purchase."""
     return (
-        winning_exchange(RULES, herd)
-        or (None if herd.small_dog else buy(RULES, herd, "small_dog", keep=_KEEPING[6]))
-        or (None if herd.big_dog else buy(RULES, herd, "big_dog", keep=_KEEPING[12]))
-        or _cheapest_missing(herd, _KEEPING[24])
-        or (_spare_for_rabbits(herd) if herd.rabbit < 24 else None)
+        winning_exchange(rules, herd)
+        or (None if herd.small_dog else buy(rules, herd, "small_dog", keep=_KEEPING[6]))
+        or (None if herd.big_dog else buy(rules, herd, "big_dog", keep=_KEEPING[12]))
+        or _cheapest_missing(rules, herd, _KEEPING[24])
+        or (_spare_for_rabbits(rules, herd) if herd.rabbit < 24 else None)
     )
 
 
 @Ready
-def ladder(herd: Herd) -> Exchange | None:
+def ladder(rules: Rules, herd: Herd) -> Exchange | None:
     """Climb the printed rates one rung at a time, and keep one of each kind.
 
     It is the computer player of a public app, restated. It lets animals pile up.
     """
     horse, big_dog, cow, pig, small_dog, sheep = _RUNGS
     return first_legal(
-        RULES,
+        rules,
         herd,
         herd.cow >= 3 and horse,
         herd.cow >= 2 and not herd.big_dog and big_dog,
@@ -74,13 +75,13 @@ def ladder(herd: Herd) -> Exchange | None:
     )
 
 
-def _cheapest_missing(herd: Herd, keep: Herd) -> Exchange | None:
+def _cheapest_missing(rules: Rules, herd: Herd, keep: Herd) -> Exchange | None:
     """Rabbits aside: nothing is cheap enough to pay for one."""
     missing = next((species for species in SPECIES[1:] if not herd[species]), None)
-    return buy(RULES, herd, missing, keep=keep) if missing else None
+    return buy(rules, herd, missing, keep=keep) if missing else None
 
 
-def _spare_for_rabbits(herd: Herd) -> Exchange | None:
+def _spare_for_rabbits(rules: Rules, herd: Herd) -> Exchange | None:
     return first_legal(
-        RULES, herd, herd.pig > 1 and _PIG_FOR_RABBITS, herd.sheep > 1 and _SHEEP_FOR_RABBITS
+        rules, herd, herd.pig > 1 and _PIG_FOR_RABBITS, herd.sheep > 1 and _SHEEP_FOR_RABBITS
     )

@@ -13,7 +13,7 @@ from analysis.card_search.menu import exchange_for, menu
 from superfarmer_math.strategies import buy, card, first_legal, winning_exchange
 
 RULES = sf.Rules()
-PRINTED_RULES = re.findall(r"^ ?\d+\. (.*)\.$", str(card), re.MULTILINE)
+PRINTED_RULES = re.findall(r"^ ?\d+\. (.*)\.$", str(card).replace("\n    ", " "), re.MULTILINE)
 
 
 @pytest.fixture(scope="module")

@@ -13,6 +13,7 @@ import superfarmer_math as sf
 from analysis.benchmark import ladders
 from superfarmer_math import Exchange, Herd, Rules, strategies
 from superfarmer_math.strategies import READY, break_up, buy, first_legal, winning_exchange
+from tests.games import SMALL
 from tests.places import ROOT, reference
 from tests.random_rules import herds_of, small_rules
 
@@ -31,7 +32,7 @@ modest_herds = st.builds(
 @st.composite
 def positions(draw):
     """House rules, a herd, and what the other players hold of the rest."""
-    rules = draw(small_rules())
+    rules = draw(small_rules(holding=True))
     herd = draw(herds_of(rules))
     others = Herd(*(draw(st.integers(0, rules.stock[a] - herd[a])) for a in ANIMALS))
     return rules, herd, draw(st.sampled_from([Herd(), others]))
@@ -116,7 +117,7 @@ def test_the_ladder_matches_the_reference():
 def test_first_legal_agrees_with_the_rules(position):
     rules, herd, others = position
     legal = rules.legal_exchanges(herd, others=others)
-    for exchange in [*rules.legal_exchanges(rules.stock), *legal, FOR_SHEEP]:
+    for exchange in [*rules.legal_exchanges(rules.box), *legal, FOR_SHEEP]:
         expected = exchange if exchange in legal else None
         assert first_legal(rules, herd, exchange, others=others) == expected
 
@@ -201,6 +202,57 @@ def test_ready_strategies_play_legally_and_overlook_the_badger(herd):
         exchange = strategy(herd)
         CLASSIC.after_exchange(herd, exchange)
         assert strategy(herd.replace(badger=1)) == exchange
+
+
+@settings(max_examples=60)
+@given(st.data(), st.sampled_from(["rulebook", "printed", "one_kind"]), *[st.booleans()] * 3)
+def test_ready_strategies_play_legally_on_any_stock(data, exchanges, short, dogs, limited):
+    box = Herd(*(data.draw(st.integers(0, most)) for most in (90, 8, 6, 4, 8, 2, 1)))
+    holding = {"stock": box + box, "hold_at_most": {a: box[a] for a in ANIMALS}}
+    rules = Rules(
+        exchanges=exchanges, short_exchanges=short, spend_dogs=dogs, **(holding if limited else {})
+    ).replace(**({} if limited else {"stock": box}))
+    herds = [box, *data.draw(st.lists(herds_of(rules), min_size=5, max_size=5))]
+    for strategy in READY.values():
+        for herd in herds:
+            rules.after_exchange(herd, strategy.for_rules(rules)(herd))
+
+
+@settings(max_examples=10)
+@given(small_rules(holding=True, several=True))
+def test_ready_strategies_can_be_judged_under_any_rules(rules):
+    for strategy in READY.values():
+        assert 0 <= sf.evaluate(strategy, rules).chance_of_winning() <= 1
+    assert sf.evaluate(strategies.mix({strategies.card: 0.5, strategies.ladder: 0.5}), rules)
+
+
+def test_the_ladder_asks_for_no_fifth_horse_in_a_box_of_four():
+    herd, ladder = Herd(rabbit=7, cow=3, horse=4, big_dog=1), strategies.ladder
+    assert ladder(herd) == Exchange("2 cows", "1 horse")
+    for rules in Rules(stock={"horse": 4}), Rules(hold_at_most={"horse": 4}):
+        assert pickle.loads(pickle.dumps(ladder.for_rules(rules)))(herd) == FOR_SHEEP
+    assert sf.evaluate(ladder, SMALL)("7 rabbits, 4 sheep, 3 pigs, 1 small dog") is None
+
+
+@pytest.mark.parametrize("preset", Rules.PRESETS)
+def test_ready_strategies_are_unchanged_on_the_real_stock(preset):
+    assert all(each.for_rules(Rules.preset(preset)) is each for each in READY.values())
+
+
+def test_the_card_shows_only_what_the_rules_allow():
+    def lines(**rules):
+        return " ".join(repr(strategies.card.for_rules(Rules(**rules))).split())
+
+    assert max(map(len, repr(strategies.card).splitlines())) <= 78
+    assert "12. With 2 or more sheep" in lines()
+    assert "6 rabbits and 1 small dog" not in lines(exchanges="printed")
+    assert "11. With 2 or more sheep" in lines(exchanges="printed")
+    assert "give 1 small dog" not in lines(spend_dogs=False)
+    assert "(cow, pig, sheep, rabbit)" in lines(spend_dogs=False)
+    assert "6 rabbits for 1 sheep" not in lines(worth={"sheep": 5})
+    assert "for 1 big dog" not in lines(hold_at_most={"big_dog": 0})
+    assert "buy a horse" not in lines(stock={"horse": 0})
+    assert "2." not in lines(exchanges=[])
 
 
 def test_dogs_first_replaces_a_dog_before_any_other_purchase():
