@@ -18,10 +18,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _if_numba_allows = contextlib.suppress(ImportError, AttributeError, TypeError, ValueError)
 
 
-def kernel(function: Function, *, inline: bool = False) -> Function:
+def kernel(function: Function, **options: object) -> Function:
     """`function` in machine code. No fastmath: infinities and the error bound rely on IEEE."""
-    options = {"nogil": True, "error_model": "numpy", "inline": "always" if inline else "never"}
-    compiled = numba.njit(**options)(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
     # The source does not tell what a closure holds, nor what is written outside the package.
     if not function.__closure__ and _is_ours(function):
         with _if_numba_allows:
@@ -33,7 +32,26 @@ def kernel(function: Function, *, inline: bool = False) -> Function:
 
 def inlined(function: Function) -> Function:
     """A small kernel that is always written out in the kernels that call it."""
-    return kernel(function, inline=True)
+    return kernel(function, inline="always")
+
+
+def lean(function: Function, **options: object) -> Function:
+    """A kernel that makes no array. It counts no references, so it compiles and runs sooner."""
+    return kernel(function, **_known(_nrt=False, no_cfunc_wrapper=True, **options))
+
+
+def inner(function: Function) -> Function:
+    """A `lean` kernel for other kernels alone to call. It is compiled once, and then inlined."""
+    return lean(function, no_cpython_wrapper=True, forceinline=True)
+
+
+def _known(**options: object) -> dict[str, object]:
+    """Those of these private options that this numba has."""
+    with _if_numba_allows:
+        from numba.core.cpu import CPUTargetOptions
+
+        return {name: value for name, value in options.items() if hasattr(CPUTargetOptions, name)}
+    return {}
 
 
 def _is_ours(function: object) -> bool:
