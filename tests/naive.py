@@ -16,7 +16,7 @@ WON = "won"
 
 def all_herds(rules):
     """Every herd of the rules, with and without the badger."""
-    limits = (*rules.stock.counts[:7], int(rules.badger))
+    limits = (*rules.box.counts[:7], int(rules.badger))
     return [Herd(*counts) for counts in itertools.product(*(range(n + 1) for n in limits))]
 
 

@@ -15,8 +15,10 @@ from numpy.typing import NDArray
 
 from superfarmer_math.game import nets, turn
 from superfarmer_math.game.exchange import Exchange, net_of, objection
-from superfarmer_math.game.herd import NOTHING, UNLIMITED, Herd
+from superfarmer_math.game.herd import NOTHING, UNLIMITED, Herd, as_herd
+from superfarmer_math.game.pieces import PIECES
 from superfarmer_math.game.rules import Rules, supply_for
+from superfarmer_math.game.text.names import meant
 from superfarmer_math.model.exchange_table import ExchangeTable
 from superfarmer_math.model.herds import Herds, as_array, as_herds, counts_covering
 from superfarmer_math.support.arrays import Integers
@@ -86,7 +88,7 @@ def false_as_none(answer: Value | Literal[False]) -> Value | None:
 
 def read_answer(rules: Rules, herd: Herd, answer: object) -> Exchange | Lottery | None:
     """An answer of any shape. An `Exchange` passes unchecked: a shared stock has other limits."""
-    if type(answer) is Exchange:
+    if isinstance(answer, Exchange):
         return answer
     lottery: Lottery = {}
     for choice, chance in unresolved(herd, answer):
@@ -97,6 +99,8 @@ def read_answer(rules: Rules, herd: Herd, answer: object) -> Exchange | Lottery 
 
 def unresolved(herd: Herd, answer: object) -> list[tuple[Exchange | Herd | None, Chance]]:
     """An answer's possible choices with their chances, as far as they read without the rules."""
+    if isinstance(answer, Mapping) and (not answer or any(meant(key, PIECES) for key in answer)):
+        answer = as_herd(answer)
     if not isinstance(answer, Mapping):
         return [(_read_choice(herd, answer), 1)]
     chances = zip(answer, read_chances(answer.values()), strict=True)

@@ -1,22 +1,24 @@
 """Checks of the arrays that users pass. Each error names the first row that is wrong."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from superfarmer_math.game import roll, turn
-from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.herd import Herd, HerdLike, as_herd
 from superfarmer_math.game.pieces import PIECES
 from superfarmer_math.game.rules import Rules, herd_or_start
+from superfarmer_math.game.text.names import meant, read_name
 from superfarmer_math.model.herds import Herds, wins
 from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.files import naming
 
-HerdsLike = ArrayLike | Sequence[Herd]
-"""Integers of shape (n, 8) in the order of `Herd.counts`, or a list of herds."""
+HerdsLike = ArrayLike | Sequence[HerdLike] | Mapping[str, ArrayLike]
+"""Integers of shape (n, 8) in the order of `Herd.counts`, a list of herds, or named columns."""
 
 
 def most_held(rules: Rules) -> Integers:
@@ -29,11 +31,8 @@ def most_held(rules: Rules) -> Integers:
 
 def read_herds(rules: Rules, herds: HerdsLike) -> Herds:
     """(n, 8) int64 counts that the rules allow. It may be the caller's own array."""
-    rows: Any = herds
-    if isinstance(rows, list | tuple):
-        rows = [each.counts if isinstance(each, Herd) else each for each in rows]
     expected = f"integers of shape (n, 8), with the columns {', '.join(PIECES)}"
-    counts = _integers(rows, "herds", expected, (len(PIECES),))
+    counts = _integers(in_order(herds), "herds", expected, (len(PIECES),))
     box = np.array(rules.box.replace(badger=int(rules.badger)).counts, np.uint64)
     # Seen as unsigned, a negative count is past the stock too.
     if (outside := counts.view(np.uint64) > box).any():
@@ -46,6 +45,58 @@ def read_herds(rules: Rules, herds: HerdsLike) -> Herds:
             except BadInput as error:
                 raise BadInput(f"Row {row} of the herds: {error}") from None
     return counts
+
+
+def in_order(herds: Any) -> Any:
+    """The herds as unchecked rows in the order of `PIECES`. What has names is read by name."""
+    if names := _piece_names(herds):
+        return _by_name(herds, names)
+    if getattr(herds, "dtype", None) == np.dtype(object) and np.ndim(herds) == 1:
+        herds = list(herds)
+    if not isinstance(herds, list | tuple):
+        return herds
+    plain = list, tuple
+    return [each if type(each) in plain else _row(each, n) for n, each in enumerate(herds)]
+
+
+def _row(herd: Any, number: int) -> Any:
+    if isinstance(herd, Herd):
+        return herd.counts
+    named = herd._asdict() if hasattr(herd, "_asdict") else herd
+    with naming(f"Row {number} of the herds"):
+        if isinstance(herd, str | Mapping):
+            return as_herd(herd).counts
+        names = _piece_names(named)
+        return _by_name({name: [named[name]] for name in names}, names)[0] if names else herd
+
+
+def _piece_names(table: Any) -> list[Any]:
+    """The labels of a data frame, a structured array or a mapping, if any is that of a piece."""
+    if isinstance(table, np.ndarray | np.void):
+        labels = table.dtype.names or ()
+    elif hasattr(table, "keys"):
+        labels = table.keys()
+    else:
+        labels = getattr(table, "column_names", None) or getattr(table, "columns", ())
+    return list(labels) if any(isinstance(x, str) and meant(x, PIECES) for x in labels) else []
+
+
+def _by_name(table: Any, names: list[Any]) -> NDArray[Any]:
+    """A piece without a column is 0. So other columns may stand only beside all eight."""
+    complete = {meant(name, PIECES) for name in names} >= set(PIECES)
+    columns: dict[str, NDArray[Any]] = {}
+    for name in names:
+        if meant(name, PIECES) or not complete:
+            if (piece := read_name(name, PIECES, "column")) in columns:
+                raise BadInput(f"The column {piece!r} is given twice. Keep one.")
+            columns[piece] = np.asarray(table[name])
+    shapes = {column.shape for column in columns.values()}
+    if len(shapes) > 1 or not (shape := shapes.pop()):
+        raise BadInput(
+            "Named columns must each have one count for every herd. Put a single herd in a list."
+        )
+    nothing = np.zeros(shape, np.uint8)
+    return np.stack([columns.get(piece, nothing) for piece in PIECES], axis=-1)
 
 
 def read_numbers(numbers: ArrayLike, what: str, rows: int, allowed: range, key: str) -> Integers:

@@ -69,7 +69,7 @@ class Ranking(NamedTuple):
 
 def ranked(table: ValueTable, herd: Herd, others: Herd) -> Ranking:
     """The legal choices, best first. Among ties no exchange comes first, then the simplest."""
-    if table.rules.has_won(herd):
+    if turn.begin(table.rules, herd).won:
         return Ranking((), np.zeros(0, np.intp), as_array(), np.zeros(0), np.zeros(0))
     _, numbers, leaves = table.exchanges.options(as_array(herd), others)
     values = table.of_rolls(leaves)
@@ -96,10 +96,10 @@ def notes(rules: Rules, herd: Herd, others: Herd) -> list[str]:
     """What a reader of the ranking must know."""
     if rules.has_won(herd):
         return ["This herd has already won."]
-    said = []
     if fills := turn.begin(rules, herd).fills:
-        said.append(f"The joker wins now, as the missing {spoken(fills)}.")
-    elif herd.badger:
+        return [f"The joker wins now, as the missing {spoken(fills)}: there is nothing to choose."]
+    said = []
+    if herd.badger:
         said.append("You hold the badger: the figures assume the best use of the joker this turn.")
     if others:
         said.append(

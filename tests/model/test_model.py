@@ -14,7 +14,7 @@ from superfarmer_math.game import roll, turn
 from tests.games import SMALL, SMALL_BADGER
 from tests.random_rules import SPECIES, herds_of, small_rules
 
-CASES = small_rules().flatmap(
+CASES = small_rules(holding=True).flatmap(
     lambda rules: st.tuples(st.just(rules), st.lists(herds_of(rules), min_size=8, max_size=8))
 )
 
@@ -88,7 +88,7 @@ def test_a_turn_is_the_one_definition_of_a_turn(case, random):
             action = random.choice(np.flatnonzero(legal).tolist()) if outcome % 3 else 0
             for joker in roll.joker_choices(dice) if herd.badger else [None]:
                 turns.append((herd, action, outcome, SPECIES.index(joker) if joker else -1))
-                box = rules.stock.counts
+                box = rules.box.counts
                 steps.append(turn.play_turn(rules, herd, model.actions[action], dice, joker, box))
     *arguments, jokers = zip(*turns, strict=True)
     after = model.after_turn(*arguments, jokers=jokers)

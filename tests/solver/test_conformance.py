@@ -59,7 +59,7 @@ def close_to(expected):
 def some_herds(rules, count):
     """The start, and herds with many gaps, since a herd without gaps has usually won."""
     draw = random.Random(0).randint
-    limits = rules.stock.replace(badger=int(rules.badger)).counts
+    limits = rules.box.replace(badger=int(rules.badger)).counts
     drawn = (Herd(*(draw(0, most) * (draw(0, 2) > 0) for most in limits)) for _ in range(count))
     return [rules.start, *drawn]
 

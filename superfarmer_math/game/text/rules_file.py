@@ -20,6 +20,7 @@ from superfarmer_math.support.errors import BadInput, TooLarge
 from superfarmer_math.support.files import reading, too_new
 
 FORMAT_VERSION = 3
+MAX_DOTS = 8
 MAX_BYTES = 65_536
 MAX_BYTES_WITH_LIST = 2_000_000  # The longest list of exchanges must fit.
 
@@ -31,6 +32,7 @@ _STRING_OR_COMMENT = re.compile(
 )
 _CODE_FENCE = re.compile(r"^[ \t]*```[a-z]*[ \t]*$", re.M)
 _SPACED_KEY = re.compile(r"(?:^|(?<=[{,.\[]))[ \t]*[a-z_-]+(?: +[a-z_-]+)+(?=[ \t]*[=\].])", re.M)
+_LONG_RUN = re.compile(r"[^\0-\x7f]{101}")  # Normalising accents takes quadratic time.
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -74,7 +76,12 @@ def _parsed(data: bytes) -> dict[str, Any]:
         )
     text = re.sub(r"\r\n?", "\n", decoded(data)).translate(_TYPOGRAPHY).rstrip("\x1a")
     stretches = _STRING_OR_COMMENT.split(text)
+    if any(_LONG_RUN.search(each) for each in stretches if not each.startswith("#")):
+        raise TooLarge("A word has over 100 accents or foreign letters in a row. No name has.")
     stretches[::2] = map(_as_toml, stretches[::2])
+    # The parser's time and memory grow as the square of a dotted key's length.
+    if any(key.count(".") > MAX_DOTS for key in re.split(r"[\n=,]", "".join(stretches[::2]))):
+        raise TooLarge(f"A key has over {MAX_DOTS} dots. None needs more than stock.rabbit has.")
     try:
         return tomllib.loads("".join(stretches) + "\n")  # So that an error names a last line too.
     except (ValueError, RecursionError) as error:

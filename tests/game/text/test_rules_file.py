@@ -80,7 +80,7 @@ def test_the_longest_list_of_exchanges_fits_in_a_file(read):
         read(rules.to_toml() + " " * MAX_BYTES_WITH_LIST)
 
 
-@given(rules=small_rules())
+@given(rules=small_rules(holding=True, several=True))
 def test_any_rules_round_trip(read, rules):
     assert read(rules.to_toml()) == rules
 
@@ -188,6 +188,34 @@ def test_limits_hold_for_files(read):
         read(CLEAN + "#" * 70_000)
     with pytest.raises(TooLarge, match=r"house\.toml.*limit of 1,000,000"):
         read("worth.horse = 2_000_000")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        pytest.param("a." * 10_000 + "b = 1", "dots", id="dotted key"),
+        pytest.param("[" + '"a" . ' * 5_000 + "b]", "dots", id="quoted table"),
+        pytest.param("a" + "\u0301\u0316" * 10_000, "accents", id="accents"),
+        pytest.param('joker = "a' + "\u0301\u0316" * 10_000 + '"', "accents", id="in a string"),
+    ],
+)
+def test_what_would_be_costly_to_parse_is_refused_first(read, content, cause):
+    with pytest.raises(TooLarge, match=cause):
+        read(content)
+
+
+def test_a_file_of_version_3_keeps_its_meaning():
+    rules = Rules(exchanges_per_turn="any", hold_at_most={"small_dog": 1, "big_dog": 1})
+    assert Rules.from_file(FIXTURES / "house_rules_v3.toml") == rules
+    assert rules.to_toml().startswith("version = 3\n")
+    assert Rules().to_toml().startswith("version = 1\n")
+    assert Rules(multiples=True).to_toml().startswith("version = 2\n")
+
+
+def test_the_limits_on_exchanges_and_dogs_as_people_type_them(read):
+    typed = 'Exchanges per turn = "2"\n[Hold at most]\nmały pies = 1\nbig dogs = 0\ncow = "any"'
+    assert read(typed) == Rules(exchanges_per_turn=2, hold_at_most={"small_dog": 1, "big_dog": 0})
+    assert read('hold_at_most = "1 small dog"').hold_at_most == {"small_dog": 1}
 
 
 def test_a_path_that_is_no_file_is_named(tmp_path):
