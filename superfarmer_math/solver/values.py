@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd
-from superfarmer_math.game.pieces import RABBIT
+from superfarmer_math.game.pieces import BADGER, RABBIT
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.exchange_table import (
@@ -27,8 +27,9 @@ from superfarmer_math.model.exchange_table import (
 )
 from superfarmer_math.model.grid import Grid, grid_of
 from superfarmer_math.model.herds import Herds, wins
-from superfarmer_math.model.roll_table import RolledHerds, roll_table
+from superfarmer_math.model.roll_table import RolledHerds, guard_of, roll_table
 from superfarmer_math.model.steps import landings
+from superfarmer_math.solver.objective import TURNS, Objective
 from superfarmer_math.support.arrays import Floats, Integers
 
 _ROLLS_AT_ONCE = 512
@@ -41,7 +42,7 @@ class ValueTable:
     Row r of the core has `values[core[r]:core[r + 1]]`, in order of rabbits. Any other herd has
     won and is worth `won`, or wins with its next choice and is worth `near`. A choice ties with the
     best if it is within `tie` plus `relative_tie` times its size. Among ties, `win_first` puts a
-    choice that wins at once ahead of those that only win in time.
+    choice that wins at once ahead of those that only win in time. The `objective` has the tolls.
     """
 
     rules: Rules
@@ -53,6 +54,7 @@ class ValueTable:
     relative_tie: float = 0.0
     win_first: bool = False
     won: float = 0.0
+    objective: Objective = TURNS
 
     @functools.cached_property
     def grid(self) -> Grid:
@@ -81,9 +83,13 @@ class ValueTable:
         return np.asarray(herds[..., RABBIT] < self.core[rows + 1] - self.core[rows])
 
     def of_cases(self, herds: Herds) -> Floats:
-        """(n, cases): V after each case of the roll table, were the joker open to every herd."""
+        """(n, cases): each case's toll and V after it, were the joker open to every herd."""
         rows, rabbits, won = landings(self.rules, herds)
-        return np.where(won, self.won, self._unless_won(rows, rabbits))
+        values = np.where(won, self.won, self._unless_won(rows, rabbits))
+        if (tolls := self.objective.tolls) is None:
+            return values
+        lines = self.grid.first[:BADGER] + herds[:, :BADGER]
+        return tolls.added(tolls.losses[guard_of(herds)[:, None], lines].sum(axis=1), values)
 
     def of_rolls(self, herds: Herds) -> Floats:
         """(n,): W of each herd, or `won` if it wins before the roll."""
@@ -96,6 +102,10 @@ class ValueTable:
             weighted = np.multiply(values, rolls.weights, order="C")
             means[places] = weighted.sum(axis=1) / rolls.denominator
         return means
+
+    def before(self, rolling: Floats) -> Floats:
+        """V of a herd that takes a choice with this W."""
+        return self.objective.before(rolling)
 
     def tied_up_to(self, best: Floats) -> Floats:
         """The largest value that counts as no worse than `best`."""

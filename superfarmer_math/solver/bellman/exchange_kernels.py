@@ -10,7 +10,10 @@ prefixes     : (n, 2) the work: a row, and how many of its herds to do. The rows
 axes, steps  : the grid and the exchanges, from `model.steps`
 core         : (rows + 1,) row r of a table of values is `core[r]:core[r + 1]`, by rabbits
 rolled_from  : (rows + 1,) the same for `rolling`, which holds W
+scratch      : from `scratch_for`, one for each call. Making arrays in a kernel slows its compiling
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy import uint64 as at  # An unsigned index spares numba's test for a negative one.
@@ -18,11 +21,33 @@ from numpy.typing import NDArray
 
 from superfarmer_math.model.steps import Axes, ExchangeSteps
 from superfarmer_math.support.arrays import Floats, Indices, Integers
-from superfarmer_math.support.compiling import inlined, kernel
+from superfarmer_math.support.compiling import inner, lean
+
+Words = NDArray[np.uint64]
 
 
-@kernel
-def measure_core(first: int, last: int, axes: Axes, bits: NDArray[np.uint64], out: Indices) -> None:
+class Scratch(NamedTuple):
+    """Room for one *block*: prefixes side by side that share a plane and a length."""
+
+    listed: Indices  # (choices,) those that the plane allows
+    parts: Indices  # (choices,) by choice: the first row of its target plane
+    least: Floats  # (sheep, rabbits) by herd: the least W so far
+    where: Integers  # (sheep, rabbits) its cell
+    ceilings: Floats  # (sheep,) by row: the largest of `least`
+    taken_from: Integers  # (sheep,) the rabbits from which that was taken
+
+
+def scratch_for(axes: Axes, steps: ExchangeSteps) -> Scratch:
+    listed, parts = np.empty((2, len(steps.given)), np.int32)
+    block, rows = (axes.sizes[1], axes.sizes[0]), axes.sizes[1]
+    where, taken_from = np.empty(block, np.int64), np.empty(rows, np.int64)
+    return Scratch(listed, parts, np.empty(block), where, np.empty(rows), taken_from)
+
+
+@lean
+def measure_core(
+    first: int, last: int, axes: Axes, bits: Words, scratch: Words, out: Indices
+) -> None:
     """Writes each row's length up to its last herd that no choice wins at once.
 
     A herd wins with some choice just when the AND of its eight lines of `bits` is not zero. The
@@ -30,25 +55,24 @@ def measure_core(first: int, last: int, axes: Axes, bits: NDArray[np.uint64], ou
 
     first, last : the rows to do are `first:last`
     bits        : (lines, words) from `steps.winning_bits`
+    scratch     : (2, words) the plane's words that are not zero, and their places in a line
     out         : (rows,)
     """
     sizes, lines, _, wins_from = axes
-    plane, mask = np.empty(bits.shape[1], np.uint64), np.empty(bits.shape[1], np.uint64)
-    words, in_plane = np.empty(bits.shape[1], np.uint64), 0
-    sheep = first % sizes[1]
+    plane, words, in_plane, sheep = scratch[0], scratch[1], 0, sizes[1]
     for row in range(first, last):
-        if row == first or sheep == sizes[1]:
+        if sheep == sizes[1]:
             sheep, rest, in_plane = row % sizes[1], row // sizes[1], 0
-            for word in range(len(mask)):
-                mask[word] = ~at(0)
+            for word in range(len(plane)):
+                plane[word] = ~at(0)
             for piece in range(2, 8):
                 line = at(lines[piece] + rest % sizes[piece])
                 rest //= sizes[piece]
-                for word in range(len(mask)):
-                    mask[word] &= bits[line, word]
-            for word in range(len(mask)):
-                plane[in_plane], words[in_plane] = mask[word], word
-                in_plane += mask[word] != 0
+                for word in range(len(plane)):
+                    plane[word] &= bits[line, word]
+            for word in range(len(plane)):
+                plane[in_plane], words[in_plane] = plane[word], word
+                in_plane += plane[word] != 0
         line, length, hit = at(lines[1] + sheep), np.int64(wins_from[row]), 0
         tried = 0
         # A choice that wins with n rabbits mostly wins with n - 1 too, so try its word first.
@@ -62,11 +86,11 @@ def measure_core(first: int, last: int, axes: Axes, bits: NDArray[np.uint64], ou
         sheep += 1
 
 
-@kernel
+@inner
 def _open_block(
-    prefixes: Indices, begin: int, axes: Axes, steps: ExchangeSteps, listed: Indices
-) -> tuple[int, int, int]:
-    """Lists the choices of a *block*: the prefixes from `begin` that share a plane and a length.
+    prefixes: Indices, begin: np.int64, axes: Axes, steps: ExchangeSteps, scratch: Scratch
+) -> tuple[np.int64, int, int]:
+    """Fills `listed` and `parts` for the block that starts at the prefix `begin`.
 
     A choice's *part* is what every piece after sheep adds to its target: the first row of the
     target plane. A row's target is that part plus `row_step` at the line of the row's sheep. If
@@ -74,44 +98,45 @@ def _open_block(
 
     Returns the prefix after the block, how many choices are listed, and what to add to a row of the
     block to get the line of its sheep.
-
-    listed : (choices, 2) filled with each choice that the plane allows, and its part
     """
     sizes, first, step = axes.sizes, axes.first, steps.row_step
     plane, length, end = prefixes[begin, 0] // sizes[1], prefixes[begin, 1], begin + 1
     base = plane * sizes[1]
     while end < len(prefixes) and prefixes[end, 0] < base + sizes[1] and prefixes[end, 1] == length:
         end += 1
-    parts, count = np.zeros(steps.open_to[length], np.int32), 0
+    listed, parts, paid, count = scratch.listed, scratch.parts, at(steps.open_to[length]), 0
+    for choice in range(paid):
+        parts[choice] = 0
     for piece in range(2, 8):
         line = at(first[piece] + plane % sizes[piece])
         plane //= sizes[piece]
-        for choice in range(len(parts)):
+        for choice in range(paid):
             parts[choice] += step[line, choice]
-    for choice in range(len(parts)):
+    for choice in range(paid):
         # Written before it is known to count, as a branch would often be mispredicted.
-        listed[at(count), 0], listed[at(count), 1] = choice, parts[choice]
+        listed[at(count)] = choice
         count += parts[choice] >= 0
     return end, count, first[1] - base
 
 
-@kernel
+@lean
 def measure_targets(
-    prefixes: Indices, axes: Axes, steps: ExchangeSteps, out: NDArray[np.int16]
+    prefixes: Indices, axes: Axes, steps: ExchangeSteps, scratch: Scratch, out: NDArray[np.int16]
 ) -> None:
     """Raises each row's length in `out`, (rows,), to cover the herds that these choices reach.
 
     More sheep never leave fewer, so a block's targets lie between those of its two ends. All rows
     between are raised, so where a block has gaps this covers more than its choices reach.
     """
-    step, _, _, fewest, shifts, stops = steps
-    listed, size, end = np.empty((len(fewest), 2), np.int32), axes.sizes[0], 0
+    step, _, _, _, shifts, stops = steps
+    size, end = axes.sizes[0], np.int64(0)
     while end < len(prefixes):
-        begin, length = end, prefixes[end, 1]
-        end, count, to_line = _open_block(prefixes, begin, axes, steps, listed)
+        begin, length = end, np.int64(prefixes[end, 1])
+        end, count, to_line = _open_block(prefixes, begin, axes, steps, scratch)
         for index in range(count):
-            choice, part = at(listed[index, 0]), at(listed[index, 1])
-            reach = np.int16(min(min(length, stops[choice, 0]) + shifts[choice], size))
+            choice = at(scratch.listed[index])
+            part, stop = at(scratch.parts[choice]), min(length, np.int64(stops[choice, 0]))
+            reach = np.int16(min(stop + shifts[choice], size))
             low, high = prefixes[begin, 0] + to_line, prefixes[end - 1, 0] + to_line
             while low <= high and step[at(low), choice] < 0:
                 low += 1
@@ -123,7 +148,7 @@ def measure_targets(
                     out[target] = max(out[target], reach)
 
 
-@kernel
+@lean
 def choose(
     prefixes: Indices,
     axes: Axes,
@@ -133,10 +158,12 @@ def choose(
     rolling: Floats,
     floors: Floats,
     cost: float,
+    growth: float,
+    scratch: Scratch,
     values: Floats,
     chosen: Indices,
 ) -> None:
-    """For each herd: `cost` plus the least of `rolling` over its choices, and where that lies.
+    """For each herd: `cost` plus `growth` times the least W of its choices, and where that is.
 
     It is branch and bound. A row's *ceiling* is the largest of its least values so far. A choice
     whose target plane has no W below that can improve nothing, and is not read. Few are left.
@@ -146,18 +173,19 @@ def choose(
                      nothing where the value is infinite
     """
     step, given, _, fewest, shifts, stops = steps
-    size, plane_rows, end = axes.sizes[0], axes.sizes[1], 0
-    listed = np.empty((len(given), 2), np.int32)
+    size, plane_rows, end = axes.sizes[0], axes.sizes[1], np.int64(0)
+    listed, parts, least, where, ceilings, taken_from = scratch
     while end < len(prefixes):
-        begin, length = end, prefixes[end, 1]
-        end, count, to_line = _open_block(prefixes, begin, axes, steps, listed)
-        rows = end - begin
-        # By row of the block and by rabbits: the least W so far, and its cell.
-        least, where = np.full((rows, length), np.inf), np.zeros((rows, length), np.int64)
-        # By row: its ceiling, and the rabbits from which that was taken.
-        ceilings, taken_from, highest = np.full(rows, np.inf), np.zeros(rows, np.int64), np.inf
+        begin, length = end, np.int64(prefixes[end, 1])
+        end, count, to_line = _open_block(prefixes, begin, axes, steps, scratch)
+        rows, highest = end - begin, np.inf
+        for number in range(rows):
+            ceilings[number], taken_from[number] = np.inf, 0
+            for rabbits in range(at(length)):
+                least[number, rabbits], where[number, rabbits] = np.inf, 0
         for index in range(count):
-            choice, part = at(listed[index, 0]), listed[index, 1]
+            choice = at(listed[index])
+            part = parts[choice]
             floor = floors[at(part) // at(plane_rows)]
             if floor >= highest:
                 continue
@@ -166,9 +194,9 @@ def choose(
                 row = prefixes[at(begin + number), 0]
                 target = part + step[at(row + to_line), choice]
                 if floor < ceilings[number] and target >= 0:
-                    stop = max(min(length, stops[choice, at(target == row - given[choice])]), low)
+                    stop = np.int64(stops[choice, at(target == row - given[choice])])
                     start = np.int64(rolled_from[at(target)])
-                    stretch = low, stop, start + shift, start + size - 1
+                    stretch = low, max(min(length, stop), low), start + shift, start + size - 1
                     if _lower(least, where, number, rolling, stretch) or taken_from[number] < low:
                         # No later choice is open to fewer rabbits than this one.
                         ceiling = -np.inf
@@ -179,11 +207,11 @@ def choose(
         for number in range(rows):
             here = at(core[at(prefixes[at(begin + number), 0])])
             for rabbits in range(at(length)):
-                values[here + rabbits] = cost + least[number, rabbits]
+                values[here + rabbits] = cost + growth * least[number, rabbits]
                 chosen[here + rabbits] = where[number, rabbits]
 
 
-@inlined
+@inner
 def _lower(
     least: Floats, where: Integers, row: int, rolling: Floats, stretch: tuple[np.int64, ...]
 ) -> bool:
@@ -203,7 +231,7 @@ def _lower(
         gains += rolling[at(full)] < least[row, at(cut) + offset]
     if gains:
         for offset in range(at(stop - low)):
-            rabbits, cell = at(low) + offset, np.minimum(shifted + low + np.int64(offset), full)
+            rabbits, cell = at(low) + offset, min(shifted + low + np.int64(offset), full)
             if rolling[at(cell)] < least[row, rabbits]:
                 least[row, rabbits], where[row, rabbits] = rolling[at(cell)], cell
     return gains > 0

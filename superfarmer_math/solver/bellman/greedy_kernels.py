@@ -16,7 +16,7 @@ import numpy as np
 from superfarmer_math.game.pieces import BADGER, RABBIT
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.model.steps import Axes, RollSteps
-from superfarmer_math.solver.bellman.roll_kernels import best_landings, land
+from superfarmer_math.solver.bellman.roll_kernels import best_landing, land
 from superfarmer_math.support.arrays import Floats, Indices, Integers
 from superfarmer_math.support.compiling import kernel
 
@@ -62,12 +62,11 @@ def _mean_after_roll(code: int, table: Values) -> float:
     if held >= axes.wins_from[row]:
         return 0.0
     weights, landed = steps.weights, np.empty(len(steps.keeps_joker), np.int64)
-    least, cells = np.empty(len(weights)), np.empty(len(weights), np.int32)
-    guard, badger = land(row, axes, steps, landed)
-    best_landings(held, guard, badger, landed, axes, steps, core, values, near, least, cells)
-    total = 0.0
+    guard, badger = land(row, axes, steps.row_step, landed)
+    herd, total = (held, guard, badger, landed, landed), 0.0
     for outcome in range(len(weights)):
-        total += weights[outcome] * least[outcome]
+        value, _, _ = best_landing(outcome, herd, axes, steps, None, core, values, near)
+        total += weights[outcome] * value
     return total / steps.denominator
 
 

@@ -16,6 +16,7 @@ means       : (n,) W
 
 import numpy as np
 from numpy import uint64 as at  # An unsigned index spares numba's test for a negative one.
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import linalg
 
@@ -23,7 +24,7 @@ from superfarmer_math.linalg.floats import solve_transient
 from superfarmer_math.solver.bellman.roll_kernels import KNOWN
 from superfarmer_math.solver.bellman.update import Bellman
 from superfarmer_math.support.arrays import Floats, Indices, Integers
-from superfarmer_math.support.compiling import inlined, kernel
+from superfarmer_math.support.compiling import inner, lean
 from superfarmer_math.support.threads import run_one
 
 _SWEEP_FROM = 250
@@ -63,9 +64,11 @@ class PolicyEvaluation:
     ) -> tuple[Integers, Indices, Indices, Floats]:
         """The cells rolled from, each herd's number among them, `following` and `gains`."""
         bellman, labels = self._bellman, self._labels
-        cells, unknowns = run_one(
-            lambda: _number(herds, bellman.chosen, len(bellman.rolling), labels)
-        )
+        words = len(bellman.rolling) // 64 + 1
+        scratch = np.zeros(words, np.uint64), np.empty(words, np.int32)
+        cells, unknowns = np.empty(len(herds), np.int64), np.empty(len(herds), np.int32)
+        count = run_one(lambda: _number(herds, bellman.chosen, *scratch, cells, unknowns, labels))
+        cells = cells[:count]
         following = self._following[: len(cells)]
         gains = bellman.equations(cells, values, labels, following)
         labels.fill(KNOWN)
@@ -79,7 +82,9 @@ def _solve(
     order, ways_in = _peel(following)
     kept = np.flatnonzero(ways_in)
     kept = kept[np.argsort(means[kept], kind="stable")]  # A roll mostly leads to a lower mean.
-    system = _among(following, kept, ways_in), gains[kept], weights, denominator
+    numbers = np.empty(len(gains) + 1, np.int32)  # The kept unknowns lead to no other.
+    numbers[kept], numbers[KNOWN] = np.arange(len(kept)), KNOWN
+    system = numbers.take(following.take(kept, axis=0)), gains[kept], weights, denominator
     found = _by_sweeps(*system, means[kept]) if len(kept) > _SWEEP_FROM else None
     means[kept] = _by_matrix(*system, means[kept]) if found is None else found
     _sweep(following, gains, weights, denominator, order[::-1].copy(), means)
@@ -126,32 +131,39 @@ def _by_matrix(
     return solve_transient(moves, gains / denominator, means)
 
 
-@kernel
+@lean
 def _number(
-    herds: Integers, chosen: Indices, size: int, labels: Indices
-) -> tuple[Integers, Indices]:
-    """Numbers the cells that these n herds roll from, in rising order. One bit marks each cell.
+    herds: Integers,
+    chosen: Indices,
+    marks: NDArray[np.uint64],
+    before: Indices,
+    cells: Integers,
+    unknowns: Indices,
+    labels: Indices,
+) -> int:
+    """Numbers the cells that these n herds roll from, in rising order. Returns how many there are.
 
-    Returns those cells, and (n,) each herd's number, which is also written into `labels`.
-
-    chosen, labels : (core,); `chosen` holds cells below `size`
+    chosen, labels  : (core,) each herd's cell; filled with that cell's number
+    marks, before   : (words,) a bit for each cell, all off at first; scratch
+    cells, unknowns : (n,) filled with the cell of each number, and the number of each herd
     """
-    marks, before = np.zeros(size // 64 + 1, np.uint64), np.zeros(size // 64 + 2, np.int32)
-    for herd in herds:
-        cell = at(chosen[at(herd)])
+    for index in range(len(herds)):
+        cell = at(chosen[at(herds[index])])
         marks[cell >> at(6)] |= at(1) << (cell & at(63))
+    count = 0
     for word in range(len(marks)):
-        before[word + 1] = before[word] + _bit_count(marks[word])
-    cells, unknowns = np.empty(before[-1], np.int64), np.empty(len(herds), np.int32)
-    for index, herd in enumerate(herds):
-        cell = at(chosen[at(herd)])
+        before[word] = count
+        count += _bit_count(marks[word])
+    for index in range(len(herds)):
+        herd = at(herds[index])
+        cell = at(chosen[herd])
         lower = marks[cell >> at(6)] & ((at(1) << (cell & at(63))) - at(1))
         number = before[cell >> at(6)] + _bit_count(lower)
-        cells[at(number)], unknowns[index], labels[at(herd)] = cell, number, number
-    return cells, unknowns
+        cells[at(number)], unknowns[index], labels[herd] = cell, number, number
+    return count
 
 
-@inlined
+@inner
 def _bit_count(word: np.uint64) -> int:
     """How many bits are on. The compiler makes this loop one instruction."""
     count = 0
@@ -160,7 +172,6 @@ def _bit_count(word: np.uint64) -> int:
     return count
 
 
-@kernel
 def _peel(following: Indices) -> tuple[Indices, Indices]:
     """Kahn's topological order, blind to self-loops: an unknown comes before those it leads to.
 
@@ -168,6 +179,11 @@ def _peel(following: Indices) -> tuple[Indices, Indices]:
     positive just for the ones left out, which lie on or after a cycle.
     """
     order, ways_in = np.empty(len(following), np.int32), np.zeros(len(following), np.int32)
+    return order[: _fill_order(following, order, ways_in)], ways_in
+
+
+@lean
+def _fill_order(following: Indices, order: Indices, ways_in: Indices) -> int:
     for unknown in range(len(following)):
         for outcome in range(following.shape[1]):
             after = following[unknown, outcome]
@@ -189,26 +205,10 @@ def _peel(following: Indices) -> tuple[Indices, Indices]:
                 if ways_in[at(after)] == 0:
                     order[count] = after
                     count += 1
-    return order[:count], ways_in
+    return count
 
 
-@kernel
-def _among(following: Indices, kept: Integers, numbers: Indices) -> Indices:
-    """`following` for the `kept` unknowns alone, renumbered in their order. They lead to no other.
-
-    numbers : (n,) scratch
-    """
-    among = np.empty((len(kept), following.shape[1]), np.int32)
-    for number, unknown in enumerate(kept):
-        numbers[at(unknown)] = number
-    for number, unknown in enumerate(kept):
-        for outcome in range(following.shape[1]):
-            after = following[at(unknown), outcome]
-            among[number, outcome] = numbers[at(after)] if after >= 0 else KNOWN
-    return among
-
-
-@kernel
+@lean
 def _sweep(
     following: Indices,
     gains: Floats,

@@ -1,6 +1,6 @@
 """Kernels for the second half of a Bellman update: the mean value over the rolls.
 
-    W(herd) = sum over outcomes of weight * min over the joker's uses of V(herd after) / denominator
+    W(herd) = the mean over the outcomes of the least (toll + V(herd after)) over the joker's uses
 
 A herd that a roll leaves is in the core and has its V in `values`, or wins with its next choice
 and is worth `near`, or has won and is worth 0, or `prize` in `roll`. An *outcome* is a pair of
@@ -8,102 +8,137 @@ faces, a *case* is an outcome with one use of the joker, and a herd's *guard* sa
 has. Shared arguments:
 
 axes, steps  : the grid and the roll, from `model.steps`
+tolls        : what losses cost, or None. numba then compiles the kernel without that code
 core         : (rows + 1,) row r of `values` is `core[r]:core[r + 1]`, in order of rabbits
 rolled_from  : (rows + 1,) the same for `rolling`, which holds W
+scratch      : from `scratch_for`, one for each call. Making arrays in a kernel slows its compiling
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy import uint64 as at  # An unsigned index spares numba's test for a negative one.
 
 from superfarmer_math.model.steps import EARNS_BADGER, Axes, RollSteps
+from superfarmer_math.solver.objective import FOX, WOLF, WORTH, Tolls
 from superfarmer_math.support.arrays import Floats, Indices, Integers
-from superfarmer_math.support.compiling import inlined, kernel
+from superfarmer_math.support.compiling import inner, lean
 
 KNOWN = -1
 """Stands for a herd whose value is no unknown: it has won, is about to, or is held still."""
 
 
-@kernel
-def land(row: int, axes: Axes, steps: RollSteps, landed: Integers) -> tuple[np.uint64, int]:
-    """Finds the row that each case makes of `row`. Returns its guard, and 1 if it has the badger.
+class Scratch(NamedTuple):
+    """Room for one row. Its arrays by rabbits have a place more than the row."""
 
-    landed : (cases,) filled with rows without the badger, plus EARNS_BADGER if a loss earns it
+    landed: Integers  # (cases,) the row after each case, plus EARNS_BADGER if a loss earns it
+    lost: Integers  # (cases,) the loss of all but rabbits
+    total: Floats  # by rabbits: the weighted sum so far
+    least: Floats  # by rabbits: the least over one outcome's uses of the joker
+    # By rabbits: the weight that lands near the goal, and that wins, as differences from one
+    # count to the next. They are whole numbers, so summing them is exact.
+    near_steps: Floats
+    won_steps: Floats
+
+
+def scratch_for(axes: Axes, steps: RollSteps) -> Scratch:
+    landed, lost = np.zeros((2, len(steps.keeps_joker)), np.int64)
+    total, least, near_steps, won_steps = np.zeros((4, axes.sizes[0] + 1))
+    return Scratch(landed, lost, total, least + np.inf, near_steps, won_steps)
+
+
+@inner
+def land(row: int, axes: Axes, table: Integers, sums: Integers) -> tuple[np.uint64, np.uint64]:
+    """Adds up a row's lines of `table`. Returns its guard, and 1 if it has the badger.
+
+    table : (guards, lines, cases) `RollSteps.row_step`, or `Tolls.losses`
+    sums  : (cases,) filled
     """
-    sizes, first, step = axes.sizes, axes.first, steps.row_step
-    rest, sheep = divmod(row, sizes[1])
-    rest, pig = divmod(rest, sizes[2])
-    rest, cow = divmod(rest, sizes[3])
-    rest, horse = divmod(rest, sizes[4])
-    rest, small_dog = divmod(rest, sizes[5])
-    badger, big_dog = divmod(rest, sizes[6])
+    sizes, first = axes.sizes, axes.first
+    rest, sheep = divmod(at(row), at(sizes[1]))
+    rest, pig = divmod(rest, at(sizes[2]))
+    rest, cow = divmod(rest, at(sizes[3]))
+    rest, horse = divmod(rest, at(sizes[4]))
+    rest, small_dog = divmod(rest, at(sizes[5]))
+    badger, big_dog = divmod(rest, at(sizes[6]))
     guard = at((small_dog > 0) + 2 * (big_dog > 0))
-    for case in range(len(landed)):
-        landed[case] = (
-            step[guard, at(first[1] + sheep), case]
-            + step[guard, at(first[2] + pig), case]
-            + step[guard, at(first[3] + cow), case]
-            + step[guard, at(first[4] + horse), case]
-            + step[guard, at(first[5] + small_dog), case]
-            + step[guard, at(first[6] + big_dog), case]
+    for case in range(len(sums)):
+        sums[case] = (
+            table[guard, at(first[1]) + sheep, case]
+            + table[guard, at(first[2]) + pig, case]
+            + table[guard, at(first[3]) + cow, case]
+            + table[guard, at(first[4]) + horse, case]
+            + table[guard, at(first[5]) + small_dog, case]
+            + table[guard, at(first[6]) + big_dog, case]
         )
     return guard, badger
 
 
-@inlined
-def best_landings(
-    held: int,
-    guard: np.uint64,
-    badger: int,
-    landed: Integers,
+@inner
+def _toll(tolls: Tolls, loss: int) -> float:
+    """`Tolls.of` for one loss."""
+    return tolls.lost * (loss & WORTH) + tolls.fox * (loss & FOX > 0) + tolls.wolf * (loss >= WOLF)
+
+
+@inner
+def best_landing(
+    outcome: int,
+    herd: tuple[int, np.uint64, np.uint64, Integers, Integers],
     axes: Axes,
     steps: RollSteps,
+    tolls: Tolls | None,
     core: Indices,
     values: Floats,
     near: float,
-    least: Floats,
-    cells: Indices,
-) -> None:
-    """For one herd, where each outcome leaves it when the joker is used for the least value.
+) -> tuple[float, float, int]:
+    """Where an outcome leaves one herd, when the joker is used for the least value and toll.
 
-    held          : its rabbits; `guard`, `badger` and `landed` are from `land`
-    least, cells  : (outcomes,) filled with that value, and its cell of the core or KNOWN
+    Returns that value, that toll, and the cell of the core or KNOWN.
+
+    herd : its rabbits, and then from `land` its guard, its badger, `landed` and `lost`
     """
-    _, _, badger_stride, wins_from = axes
-    _, _, first_case, keeps_joker, _, bred, _, loses_from = steps
-    for outcome in range(len(least)):
-        first, best, best_cell = first_case[outcome], np.inf, KNOWN
-        for option in range(first_case[outcome + 1] - first if badger else 1):
-            case = at(first + option)
-            row, rabbits = landed[case] & (EARNS_BADGER - 1), bred[guard, case, at(held)]
-            # A joker that is left wins just as the badger does before a roll.
-            joker = badger_stride if badger and keeps_joker[case] else 0
-            if rabbits >= wins_from[at(row + joker)]:
-                best, best_cell = 0.0, KNOWN
-                break
-            if landed[case] >= EARNS_BADGER or held >= loses_from[guard, case]:
-                row += badger_stride
-            cell = core[at(row)] + rabbits
-            if cell >= core[at(row + 1)]:
-                best, best_cell = near, KNOWN  # No herd of the core is worth less.
-            elif values[at(cell)] < best:
-                best, best_cell = values[at(cell)], cell
-        least[outcome], cells[outcome] = best, best_cell
+    held, guard, badger, landed, lost = herd
+    first = steps.first_case[outcome]
+    best, best_toll, best_cell = np.inf, 0.0, KNOWN
+    for option in range(steps.first_case[outcome + 1] - first if badger else 1):
+        case = at(first + option)
+        row, rabbits = landed[case] & (EARNS_BADGER - 1), steps.rabbits[guard, case, at(held)]
+        # A joker that is left wins just as the badger does before a roll.
+        joker = axes.badger_stride if badger and steps.keeps_joker[case] else 0
+        value, toll, cell = 0.0, 0.0, KNOWN
+        if rabbits < axes.wins_from[at(row + joker)]:
+            if landed[case] >= EARNS_BADGER or held >= steps.loses_from[guard, case]:
+                row += axes.badger_stride
+            value = near
+            if core[at(row)] + rabbits < core[at(row + 1)]:
+                cell = core[at(row)] + rabbits
+                value = values[at(cell)]
+        if tolls is not None:
+            loss = lost[case] + tolls.losses[guard, at(held), case]
+            toll = _toll(tolls, loss)
+            if loss & tolls.ending:
+                value, toll, cell = 1.0, 0.0, KNOWN
+        if option == 0 or value + toll < best + best_toll:
+            best, best_toll, best_cell = value, toll, cell
+    return best, best_toll, best_cell
 
 
-@kernel
+@lean
 def roll(
     prefixes: Indices,
     axes: Axes,
     steps: RollSteps,
+    tolls: Tolls | None,
     core: Indices,
     rolled_from: Indices,
     values: Floats,
     near: float,
     prize: float,
+    scratch: Scratch,
     rolling: Floats,
     lowest: Floats,
 ) -> None:
-    """Writes W into `rolling` for whole stretches of rows: `best_landings`, a row at a time.
+    """Writes W into `rolling` for whole stretches of rows: `best_landing`, a row at a time.
 
     More rabbits never leave fewer. So for one case a row falls into three runs: first the herds
     that land in the core, then those that land near the goal, then those that win.
@@ -111,48 +146,36 @@ def roll(
     prefixes : (n, 2) a row, and how many of its herds to do
     lowest   : (n,) filled with the least W among them
     """
-    sizes, _, badger_stride, wins_from = axes
-    weights, denominator, first_case, keeps_joker, _, bred, reaches, loses_from = steps
-    landed = np.empty(first_case[-1], np.int64)
-    one, cells = np.empty(len(weights)), np.empty(len(weights), np.int32)  # For a single herd.
-    # By rabbits: the weighted sum so far, and the least over one outcome's uses of the joker.
-    total, least = np.empty(sizes[0] + 1), np.empty(sizes[0] + 1)
-    # The weight that lands near the goal, and that wins, as differences from one count of rabbits
-    # to the next. They are whole numbers, so summing them is exact.
-    near_steps, won_steps = np.empty(sizes[0] + 1), np.zeros(sizes[0] + 1)
+    _, _, badger_stride, wins_from = axes
+    weights, denominator, first_case, keeps_joker, row_step, bred, reaches, loses_from = steps
+    landed, lost, total, least, near_steps, won_steps = scratch
     for number in range(len(prefixes)):
-        row, asked = prefixes[number, 0], prefixes[number, 1]
-        here, length = np.int64(rolled_from[row]), min(asked, wins_from[row])
-        guard, badger = land(row, axes, steps, landed)
-        if wins_from[row] == 1 and not prize:  # Many rows have one unwon herd, and so no runs.
-            best_landings(0, guard, badger, landed, axes, steps, core, values, near, one, cells)
-            mean = 0.0
-            for outcome in range(len(weights)):
-                mean += weights[outcome] * one[outcome]
-            for rabbits in range(asked):
-                rolling[at(here + rabbits)] = 0.0 if rabbits else mean / denominator
-            lowest[number] = 0.0 if asked > 1 else mean / denominator
-            continue
-        for rabbits in range(length + 1):
-            total[rabbits], near_steps[rabbits], least[rabbits] = 0.0, 0.0, np.inf
+        row, asked = np.int64(prefixes[number, 0]), np.int64(prefixes[number, 1])
+        here, length = np.int64(rolled_from[row]), min(asked, np.int64(wins_from[row]))
+        guard, badger = land(row, axes, row_step, landed)
+        if tolls is not None:
+            land(row, axes, tolls.losses, lost)
         for outcome in range(len(weights)):
             weight, first = weights[outcome], first_case[outcome]
             cases = first_case[outcome + 1] - first if badger else 1
+            plain = cases == 1  # There is nothing to choose, and below, nothing to pay.
+            if tolls is not None:
+                plain &= lost[first] + tolls.losses[guard, at(axes.sizes[0] - 1), first] == 0
             for option in range(cases):
                 case = at(first + option)
                 target = landed[case] & (EARNS_BADGER - 1)
                 joker = badger_stride if badger and keeps_joker[case] else 0
-                won = reaches[guard, case, at(wins_from[at(target + joker)])]
+                won = np.int64(reaches[guard, case, at(wins_from[at(target + joker)])])
                 # First the herds that do not earn the badger, then the rest, who land a stride on.
-                low, high = 0, min(length, loses_from[guard, case])
+                low, high = np.int64(0), min(length, loses_from[guard, case])
                 if landed[case] >= EARNS_BADGER:
-                    high = 0
+                    high = low
                 while low < length:
                     there = np.int64(core[at(target)])
-                    beyond = reaches[guard, case, at(core[at(target + 1)] - there)]
+                    beyond = np.int64(reaches[guard, case, at(core[at(target + 1)] - there)])
                     near_end = max(low, min(high, won))
                     core_end = max(low, min(near_end, beyond))
-                    if cases == 1:
+                    if plain:
                         for rabbits in range(low, core_end):
                             cell = at(there + bred[guard, case, at(rabbits)])
                             total[at(rabbits)] += weight * values[cell]
@@ -160,43 +183,46 @@ def roll(
                         near_steps[at(near_end)] -= weight
                         if prize:
                             won_steps[at(near_end)] += weight
-                            won_steps[at(max(low, high))] -= weight
+                            won_steps[at(high)] -= weight
                     else:
                         for rabbits in range(low, high):
                             value = near if rabbits < near_end else prize
                             if rabbits < core_end:
                                 value = values[at(there + bred[guard, case, at(rabbits)])]
+                            if tolls is not None:
+                                loss = lost[case] + tolls.losses[guard, at(rabbits), case]
+                                value = 1.0 if loss & tolls.ending else value + _toll(tolls, loss)
                             least[at(rabbits)] = min(least[at(rabbits)], value)
                     low, high, target = high, length, target + badger_stride
-            if cases > 1:
+            if not plain:
                 for rabbits in range(length):
                     total[rabbits] += weight * least[rabbits]
                     least[rabbits] = np.inf
-        if prize:
-            won_weight = 0.0
-            for rabbits in range(length + 1):
-                won_weight, won_steps[rabbits] = won_weight + won_steps[rabbits], 0.0
-                total[rabbits] += won_weight * prize
-        near_weight, floor = 0.0, prize if length < asked else np.inf
-        for rabbits in range(length):
-            near_weight += near_steps[rabbits]
-            mean = (total[rabbits] + near_weight * near) / denominator
+        near_weight, won_weight, floor = 0.0, 0.0, np.inf
+        for rabbits in range(asked):
+            mean = prize  # For those that have won before the roll.
+            if rabbits < length:
+                near_weight += near_steps[rabbits]
+                won_weight += won_steps[rabbits]
+                mean = (total[rabbits] + won_weight * prize + near_weight * near) / denominator
+                total[rabbits] = near_steps[rabbits] = won_steps[rabbits] = 0.0
             rolling[at(here + rabbits)], floor = mean, min(floor, mean)
-        lowest[number] = floor
-        for rabbits in range(length, asked):  # These have won before the roll.
-            rolling[at(here + rabbits)] = prize
+        near_steps[length], won_steps[length], lowest[number] = 0.0, 0.0, floor
 
 
-@kernel
+@lean
 def equations(
     cells: Integers,
     row: int,
     axes: Axes,
     steps: RollSteps,
+    tolls: Tolls | None,
     core: Indices,
     rolled_from: Indices,
     values: Floats,
+    cost: float,
     labels: Indices,
+    scratch: Scratch,
     following: Indices,
     gains: Floats,
 ) -> None:
@@ -205,26 +231,30 @@ def equations(
         denominator * W[i] = gains[i] + sum over outcomes of weight * W[following[i, outcome]]
 
     cells     : (n,) rising cells of `rolling`, the first of which is in `row`
+    cost      : of a turn, and so the value of a herd that is near the goal
     labels    : (core,) the unknown that each herd's exchange leads to, or KNOWN
     following : (n, outcomes) filled with labels. A KNOWN one has no term in the sum
-    gains     : (n,) filled with the weighted sum of 1 turn for an unknown, and else the value
+    gains     : (n,) filled with the weighted tolls, plus `cost` for an unknown, and else the value
     """
-    weights, wins_from = steps.weights, axes.wins_from
-    landed, least = np.empty(steps.first_case[-1], np.int64), np.empty(len(weights))
-    after = np.empty(len(weights), np.int32)
-    guard, badger = land(row, axes, steps, landed)
+    weights, landed, lost = steps.weights, scratch.landed, scratch.lost
+    guard = badger = at(0)
     for index in range(len(cells)):
-        if cells[index] >= rolled_from[at(row + 1)]:
+        if index == 0 or cells[index] >= rolled_from[at(row + 1)]:
             while cells[index] >= rolled_from[at(row + 1)]:
                 row += 1
-            guard, badger = land(row, axes, steps, landed)
+            guard, badger = land(row, axes, steps.row_step, landed)
+            if tolls is not None:
+                land(row, axes, tolls.losses, lost)
         held, gain = cells[index] - rolled_from[at(row)], 0.0
-        if held < wins_from[at(row)]:
-            best_landings(held, guard, badger, landed, axes, steps, core, values, 1.0, least, after)
-        else:
-            least[:], after[:] = 0.0, KNOWN
+        herd, rolls = (held, guard, badger, landed, lost), held < axes.wins_from[at(row)]
         for outcome in range(len(weights)):
-            label = KNOWN if after[outcome] == KNOWN else labels[at(after[outcome])]
+            label = KNOWN
+            if rolls:
+                value, toll, cell = best_landing(
+                    outcome, herd, axes, steps, tolls, core, values, cost
+                )
+                if cell != KNOWN:
+                    label = labels[at(cell)]
+                gain += weights[outcome] * (toll + (value if label == KNOWN else cost))
             following[index, outcome] = label
-            gain += weights[outcome] * (least[outcome] if label == KNOWN else 1.0)
         gains[index] = gain

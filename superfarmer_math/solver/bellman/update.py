@@ -1,32 +1,29 @@
 """The Bellman update T, over a whole game or a part of it, on all cores.
 
-    (Tv)(herd) = cost + min over the legal choices of W(herd after the choice)   `exchange_kernels`
-    W(herd)    = the mean over the rolls of v(herd after the roll)               `roll_kernels`
+    (Tv)(herd) = cost + growth * the least W(herd after a legal choice)     `exchange_kernels`
+    W(herd)    = the mean over the rolls of toll + v(herd after the roll)   `roll_kernels`
 
 A *step* applies T to many herds at once. A table holds v for the *core*: each row of the grid up to
 its last herd that cannot win at once. An entry is a *cell*. Outside the core v is `won` for a herd
-that has won, and `near` for one that wins with its next choice. For expected turns `cost` and
-`near` are 1, and `won` is 0.
+that has won, and `near` for one that wins with its next choice. For expected turns `cost`,
+`growth` and `near` are 1, and `won` and the tolls are 0.
 """
 
-import functools
-from collections.abc import Callable
+import copy
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model import limits, steps
 from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of
-from superfarmer_math.solver.bellman import exchange_kernels, roll_kernels
+from superfarmer_math.solver.bellman import roll_kernels
+from superfarmer_math.solver.bellman.choosing import Choosing, prefixes, starts
+from superfarmer_math.solver.bellman.sharing import CHUNK, share
+from superfarmer_math.solver.objective import TURNS, Objective
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Indices, Integers
-from superfarmer_math.support.threads import run_chunks
-
-_CHUNK = 2048
-"""Rows for one call of a kernel: a few milliseconds, so threads share the work evenly."""
 
 _NUDGE, _MOST_ROLLS_TO_NUDGE = 2.0**-30, 2**20
 
@@ -55,29 +52,22 @@ class Bellman:
     """
 
     def __init__(self, rules: Rules, restriction: Restriction, threads: int) -> None:
-        self.grid, self._threads, self._compiled = grid_of(rules), threads, False
-        table = self.grid.exchanges(restriction)
-        self._axes = steps.axes_of(self.grid)
-        self._exchanges = steps.exchange_steps(self.grid, table)
-        self.rolls = steps.roll_steps(rules)
+        self.grid, self._threads, self.objective = grid_of(rules), threads, TURNS
+        self._choosing = Choosing(self.grid, restriction, threads)
+        self._axes, self.rolls = steps.axes_of(self.grid), steps.roll_steps(rules)
 
-        progress.report("finding the core (the first run also compiles)")
-        bits, lengths = steps.winning_bits(self.grid, table), np.empty(self.grid.rows, np.int32)
-
-        def measure(part: slice) -> None:
-            exchange_kernels.measure_core(part.start, part.stop, self._axes, bits, lengths)
-
-        self._share(measure, self.grid.rows, 16 * _CHUNK)
-        self.core = _starts(lengths, limits.MAX_CORE, "herds in the core")
+        progress.report("finding the core")
+        lengths = self._choosing.core_lengths()
+        self.core = starts(lengths, limits.MAX_CORE, "herds in the core")
         self.size = int(self.core[-1])
-        choosing = _prefixes(lengths)
-        self._room = reached = self._targets_of(choosing)
-        self.rolled_from = _starts(reached, limits.MAX_ROLLED_FROM, "herds to roll from")
+        choosing = prefixes(lengths)
+        self._room = reached = self._choosing.targets_of(choosing)
+        self.rolled_from = starts(reached, limits.MAX_ROLLED_FROM, "herds to roll from")
         self.rolling = np.empty(self.rolled_from[-1])
         self._plane_rows = int(self.grid.sizes[1])
         self._floors = np.full(self.grid.rows // self._plane_rows, np.inf)
         self.chosen = np.empty(self.size, np.int32)
-        self.whole = self.unsettled = Scope(choosing, _prefixes(reached))
+        self.whole = self.unsettled = Scope(choosing, prefixes(reached))
         self._misses, self.exits = np.zeros(self.size), np.zeros(self.size, bool)
         if self.rolls.denominator < _MOST_ROLLS_TO_NUDGE:
             self._settle()
@@ -93,8 +83,17 @@ class Bellman:
         self.unsettled = self.scope_of(np.flatnonzero(nudged != misses))
         self.exits = nudged < 1 + _NUDGE
 
+    def aimed(self, objective: Objective) -> "Bellman":
+        """The same game with other costs. The two share `rolling` and `chosen`."""
+        aimed = copy.copy(self)
+        aimed.objective = objective
+        if objective.tolls is not None:  # The likeliest win may now cost too much.
+            aimed.unsettled = self.whole
+        return aimed
+
     def settled_values(self, near: float, cost: float, won: float = 0.0) -> Floats:
         """A table that is right for the settled herds."""
+        near, won = self.objective.growth * near, self.objective.growth * won
         values = cost + (self._misses if near == 1 else near * self._misses)
         if won:  # By whole weights, as 1 - misses would lose the digits of a small chance.
             ways = self.rolls.denominator
@@ -109,8 +108,8 @@ class Bellman:
         rows, last = rows[holds], cells[ends[holds] - 1]
         choosing = np.column_stack([rows, last + 1 - self.core[rows]]).astype(np.int32)
         # The targets of rows with gaps between them can be overstated, past a row's end.
-        reached = np.minimum(self._targets_of(choosing), self._room)
-        return Scope(choosing, _prefixes(reached))
+        reached = np.minimum(self._choosing.targets_of(choosing), self._room)
+        return Scope(choosing, prefixes(reached))
 
     def outside(self, scope: Scope) -> Scope:
         """The rows that a step within `scope` leaves out or cuts short, to be stepped next."""
@@ -135,21 +134,20 @@ class Bellman:
     ) -> None:
         """Writes T of `values` into `out`, within `scope`. They may be the same array."""
         rows, lowest = (self.core, self.rolled_from), np.empty(len(scope.rolling))
+        growth, tolls = self.objective.growth, self.objective.tolls
 
         def roll(part: slice) -> None:
-            tables = self._axes, self.rolls, *rows, values, near, won
-            roll_kernels.roll(scope.rolling[part], *tables, self.rolling, lowest[part])
+            tables = self._axes, self.rolls, tolls, *rows, values, near, won
+            scratch = roll_kernels.scratch_for(self._axes, self.rolls)
+            roll_kernels.roll(scope.rolling[part], *tables, scratch, self.rolling, lowest[part])
 
-        def choose(part: slice) -> None:
-            tables = self._axes, self._exchanges, *rows, self.rolling, self._floors, cost
-            exchange_kernels.choose(scope.choosing[part], *tables, out, self.chosen)
-
-        self._share(roll, len(scope.rolling), quick=self._compiled)
+        share(roll, len(scope.rolling), CHUNK, self._threads, roll_kernels.roll)
         if not scope.continues:
             self._floors.fill(np.inf)
         np.minimum.at(self._floors, scope.rolling[:, 0] // self._plane_rows, lowest)
-        self._share(choose, len(scope.choosing), _CHUNK // 2, quick=self._compiled)
-        self._compiled |= len(scope.choosing) > 0
+        self._choosing.choose(
+            scope.choosing, *rows, self.rolling, self._floors, cost, growth, out, self.chosen
+        )
 
     def stepped(self, values: Floats, near: float, cost: float, won: float = 0.0) -> Floats:
         """T of `values` for the whole core. None of them may be below `near`, nor that `won`."""
@@ -162,50 +160,13 @@ class Bellman:
     ) -> Floats:
         """`roll_kernels.equations` for these cells of `rolling`: fills `following`, gives gains."""
         gains = np.empty(len(cells))
-        tables = self._axes, self.rolls, self.core, self.rolled_from, values, labels
+        rows, objective = (self.core, self.rolled_from), self.objective
+        tables = self._axes, self.rolls, objective.tolls, *rows, values, objective.cost, labels
 
         def write(part: slice) -> None:
             row = int(self.rolled_from.searchsorted(np.int32(cells[part.start]), "right")) - 1
-            roll_kernels.equations(cells[part], row, *tables, following[part], gains[part])
+            scratch = roll_kernels.scratch_for(self._axes, self.rolls)
+            roll_kernels.equations(cells[part], row, *tables, scratch, following[part], gains[part])
 
-        self._share(write, len(cells), 4 * _CHUNK)
+        share(write, len(cells), 4 * CHUNK, self._threads, roll_kernels.equations)
         return gains
-
-    def _targets_of(self, choosing: Indices) -> NDArray[np.int16]:
-        """(rows,): how far into each row these herds' choices lead."""
-        count = min(self._threads, 4, len(choosing) // _CHUNK + 1)  # Each has an array of its own.
-
-        def measure(share: int) -> NDArray[np.int16]:
-            lengths = np.zeros(self.grid.rows, np.int16)
-            for first in range(share * _CHUNK, len(choosing), count * _CHUNK):
-                part = choosing[first : first + _CHUNK]
-                exchange_kernels.measure_targets(part, self._axes, self._exchanges, lengths)
-            return lengths
-
-        return functools.reduce(np.maximum, run_chunks(measure, range(count), count))
-
-    def _share(
-        self, work: Callable[[slice], None], count: int, chunk: int = _CHUNK, quick: bool = False
-    ) -> None:
-        """Shares `range(count)` among the threads. One `quick` chunk is not worth a thread."""
-        parts = [slice(first, min(first + chunk, count)) for first in range(0, count, chunk)]
-        if quick and len(parts) == 1:
-            work(parts[0])
-        else:
-            run_chunks(work, parts, self._threads)
-
-
-def _prefixes(lengths: NDArray[np.integer]) -> Indices:
-    """(n, 2): each row whose length is not 0, with that length."""
-    rows = np.flatnonzero(lengths > 0)
-    prefixes = np.empty((len(rows), 2), np.int32)
-    prefixes[:, 0], prefixes[:, 1] = rows, lengths.take(rows)
-    return prefixes
-
-
-def _starts(lengths: NDArray[np.integer], limit: int, what: str) -> Indices:
-    """(rows + 1,): where each row starts, if their total is within the limit."""
-    limits.refuse_past(limit, int(lengths.sum(dtype=np.int64)), what)
-    starts = np.zeros(len(lengths) + 1, np.int32)
-    np.cumsum(lengths, dtype=np.int32, out=starts[1:])
-    return starts

@@ -1,0 +1,75 @@
+"""What the solver makes small, as numbers. Every aim is turned into an `Objective`:
+
+    V(herd) = cost + growth * the least W(herd after a choice), and `won` once it has won
+    W(herd) = the mean over the rolls of the toll for its loss + V(herd after the roll)
+
+A *loss* is one whole number: the worth that the predators took, and above it how many species each
+of them raided. Given the faces and the dogs, a roll acts on each species separately, so a herd's
+loss is a sum of table entries, just as the row that it lands in is.
+"""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from superfarmer_math.game.pieces import ANIMALS, BADGER, SPECIES
+from superfarmer_math.game.rules import Rules
+from superfarmer_math.model.grid import grid_of
+from superfarmer_math.model.roll_table import roll_table
+from superfarmer_math.support.arrays import Floats, Integers
+
+_BY_FOX, WOLF = 1 << 52, 1 << 56
+
+WORTH, FOX = _BY_FOX - 1, WOLF - _BY_FOX
+RAIDS = {"fox": FOX, "wolf": 15 * WOLF}
+"""The bits of a loss that hold its worth, and each predator's raid."""
+
+
+class Tolls(NamedTuple):
+    """The price of each raid and of a rabbit's worth lost, unless a raid ends the game for 1."""
+
+    losses: Integers  # (guards, lines, cases) what each piece adds to the loss
+    lost: float = 0.0
+    fox: float = 0.0
+    wolf: float = 0.0
+    ending: int = 0  # the `RAIDS` that end the game
+
+    def added(self, losses: Integers, values: Floats) -> Floats:
+        """The values of the herds that these losses leave, with the tolls."""
+        raids = self.fox * (losses & FOX > 0) + self.wolf * (losses >= WOLF)
+        return np.where(losses & self.ending, 1.0, values + (self.lost * (losses & WORTH) + raids))
+
+
+class Objective(NamedTuple):
+    """The terms of the equation above. Only one with no `cost` and no `tolls` has a `won`."""
+
+    cost: float = 1.0
+    growth: float = 1.0
+    tolls: Tolls | None = None
+    won: float = 0.0
+
+    def before(self, rolling: Floats) -> Floats:
+        """V of a herd that takes a choice with this W."""
+        return self.cost + self.growth * rolling
+
+    @property
+    def near(self) -> float:
+        """V of a herd that wins with its next choice."""
+        return self.cost + self.growth * self.won
+
+
+TURNS = Objective()
+"""The expected turns."""
+
+
+@functools.lru_cache(maxsize=4)
+def loss_table(rules: Rules) -> Integers:
+    """`Tolls.losses`, for a player who has the whole stock."""
+    _, to_fox, to_wolf, _ = roll_table(rules).alone
+    lines = []
+    for animal, size in enumerate(grid_of(rules).sizes[:BADGER]):
+        fox, wolf = (taken[:, :, animal, :size].astype(np.int64) for taken in (to_fox, to_wolf))
+        raids = _BY_FOX * (fox > 0) + WOLF * (wolf > 0)
+        lines.append(rules.worth[ANIMALS[animal]] * (fox + wolf) + raids * (animal < len(SPECIES)))
+    return np.ascontiguousarray(np.concatenate(lines, axis=2).swapaxes(1, 2), np.int64)
