@@ -6,29 +6,34 @@ A `Game` changes in place, which keeps a simulation quick. Users and players onl
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
 from operator import add, gt, sub
 from typing import Any
 
 from superfarmer_math.game import exchange as exchanges
-from superfarmer_math.game import turn
-from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game import nets, turn
+from superfarmer_math.game.exchange import Exchange, Net, net_of
 from superfarmer_math.game.herd import (
     NOTHING,
     UNLIMITED,
     Counts,
     Herd,
     as_herd,
+    supply_in,
 )
-from superfarmer_math.game.pieces import ANIMALS
+from superfarmer_math.game.pieces import ANIMALS, spoken
 from superfarmer_math.game.roll import Dice
-from superfarmer_math.game.rules import Rules, box_for
+from superfarmer_math.game.rules import Rules, box_for, supply_from
 from superfarmer_math.support.checks import quoted
-from superfarmer_math.support.errors import BadInput, IllegalExchange
-from superfarmer_math.table.moves import Offer
+from superfarmer_math.support.errors import BadInput, IllegalExchange, TooLarge
+from superfarmer_math.table.log import Log, entries
+from superfarmer_math.table.moves import Correction, Move, Offer, Refusal, Step, usual_steps
 from superfarmer_math.table.unlimited import unlimited
 
 MAX_SEATS = 6
+MAX_STEPS = 10_000
+_LOGS = "log", "prelude", "turns_played"
 
 
 class Game:
@@ -39,10 +44,16 @@ class Game:
 
     notes: Mapping[str, str] = {}  # Those of the file that the game was read from.
 
+    log: Log = None
+    prelude: Log = None  # The log as the first turn began: corrections only.
+    turns_played = 0
+
     # The turn so far.
     began_with: Herd
+    steps: tuple[Step, ...]
     refused: tuple[Offer, ...]
-    made: Exchange | None
+    made: Exchange | None  # Its one exchange, or the net of several.
+    exchanges_made: int
     partner: int | None
     finished: tuple[int, ...]
     short_of: tuple[str, ...]
@@ -57,7 +68,6 @@ class Game:
         self.is_over = False
         self.shortages = [0] * len(ANIMALS)
         self.trades = 0
-        self.record: list[tuple[Any, ...]] = []  # The fields of a Move, made only when asked for.
         self._begin_turn()
         if finished := tuple(seat for seat, herd in enumerate(herds) if rules.has_won(herd)):
             self.turn, self.seat = 0, len(herds) - 1
@@ -67,15 +77,28 @@ class Game:
     def copy(self) -> Game:
         twin = object.__new__(Game)
         twin.__dict__ = self.__dict__.copy()
-        twin.herds, twin.record, twin.shortages = self.herds[:], self.record[:], self.shortages[:]
+        twin.herds, twin.shortages = self.herds[:], self.shortages[:]
         return twin
+
+    @property
+    def record(self) -> list[tuple[Any, ...]]:
+        """The fields of each completed `Move`."""
+        return [entry for entry in entries(self.log) if not isinstance(entry, Correction)]
+
+    @property
+    def exchanges_left(self) -> float:
+        return 0 if self.is_over else turn.most_exchanges(self.rules) - self.exchanges_made
 
     def others(self, seat: int) -> Herd:
         return sum(self.herds[:seat] + self.herds[seat + 1 :], NOTHING)
 
+    def on_offer(self) -> Counts:
+        """What the seat to play could still get from the stock."""
+        return supply_from(self.rules, self.herds[self.seat], self.supply)
+
     def box(self) -> Counts:
         """All that the seat to play could hold."""
-        return tuple(map(add, self.supply, self.herds[self.seat].counts))
+        return tuple(map(add, self.on_offer(), self.herds[self.seat].counts))
 
     def wins_by_joker(self) -> bool:
         """End the turn if the badger completes the herd as it stands."""
@@ -83,18 +106,38 @@ class Game:
         return bool(herd.badger) and self._ends_with(turn.begin(self.rules, herd))
 
     def exchange(self, exchange: Exchange, or_pass: bool = False) -> bool:
-        """Exchange with the stock, or pass if only the stock is at fault. True ends the turn."""
-        rules, herd = self.rules, self.herds[self.seat]
+        """Make one exchange with the stock, or the fewest with this net. True ends the turn.
+
+        With `or_pass`, none is made if only the other players' holdings are at fault.
+        """
+        if self.rules.exchanges_per_turn == 1:
+            return self._exchange_once(exchange, or_pass)
+        rules, herd, supply = self.rules, self.herds[self.seat], self.on_offer()
+        exchange = Exchange(exchange.give, exchange.get)  # Without any steps that it prints.
+        try:
+            singles = nets.steps(rules, herd, exchange, supply, self.exchanges_made)
+        except IllegalExchange:
+            if not or_pass or (
+                exchanges.objection(rules, herd, exchange, UNLIMITED)
+                and nets.fault(rules, herd, exchange, supply_in(rules.box.counts, herd))
+            ):
+                raise
+            self._runs_short(exchange.get.counts, supply)
+            return False
+        return any(map(self._exchange_once, singles))
+
+    def _exchange_once(self, exchange: Exchange, or_pass: bool = False) -> bool:
+        rules, herd, supply = self.rules, self.herds[self.seat], self.on_offer()
         asked = exchange.get.counts
         step = self._unlimited.exchange(herd.counts, exchange.give.counts, asked)
-        if self._runs_short(asked, self.supply):
-            if broken_rule := exchanges.objection(rules, herd, exchange, self.supply):
+        if self._runs_short(asked, supply):
+            if broken_rule := exchanges.objection(rules, herd, exchange, supply):
                 if or_pass:
                     return False
                 raise IllegalExchange(broken_rule)
             step = turn.after_exchange(rules, herd, exchange, self.box())
+        self._count_exchange(exchange, exchange, step.herd)
         self._hold(self.seat, step.herd)
-        self.made = exchange
         return self._ends_with(step)
 
     def objection_to(self, offer: Offer) -> str | None:
@@ -112,41 +155,85 @@ class Game:
         if not theirs.holds(exchange.get):
             return f"{exchange} asks for more than seat {partner} holds, which is {theirs}."
         returned = Exchange(exchange.get, exchange.give)
-        broken_rule = exchanges.objection(self.rules, theirs, returned, UNLIMITED)
-        return broken_rule and f"For seat {partner}, {broken_rule}"
+        if broken_rule := exchanges.objection(self.rules, theirs, returned, UNLIMITED):
+            return f"For seat {partner}, {broken_rule}"
+        for animal, most in self.rules.hold_at_most.items():
+            for seat, side in (self.seat, exchange.get), (partner, exchange.give):
+                if self.herds[seat][animal] + side[animal] > most:
+                    return (
+                        f"{exchange} would take seat {seat} past hold_at_most, "
+                        f"which is {most} {spoken(animal, most)}."
+                    )
+        return None
 
     def settle(self, offer: Offer, accepted: bool) -> bool:
         """Carry out a legal offer, or note that it was refused. True if that ends the turn."""
         if not accepted:
+            self._add_step(Refusal(offer))
             self.refused += (offer,)
             return False
         give, get = offer.exchange.give, offer.exchange.get
-        self.herds[self.seat] = self.herds[self.seat] - give + get
-        self.herds[offer.to] = self.herds[offer.to] - get + give
-        self.made, self.partner = offer.exchange, offer.to
+        mine = self.herds[self.seat] - give + get
+        self._count_exchange(offer, offer.exchange, mine)
+        self.herds[self.seat], self.herds[offer.to] = mine, self.herds[offer.to] - get + give
+        self.partner = offer.to
         self.trades += 1
         if self.rules.has_won(self.herds[offer.to]):
-            self.finished = (offer.to,)
-        if self._ends_with(turn.begin(self.rules, self.herds[self.seat])):
-            return True
-        self._place(self.finished)
-        if self.is_over:
-            self._end_turn(None, None, None, False)
-        return self.is_over
+            self.finished += (offer.to,)
+        return self._ends_with(turn.begin(self.rules, mine)) or self._ends_with_others()
+
+    def correct(self, correction: Correction) -> None:
+        """Set a herd that the box allows. It is a step if the turn has begun, or if it wins."""
+        seat, herd = correction.seat, correction.herd
+        wins = self.rules.has_won(herd)
+        if self.steps or wins:
+            self._add_step(correction)
+        else:
+            self.log = correction, self.log
+            self.prelude = self.prelude if self.turns_played else self.log
+        if herd.badger:
+            self._take_the_badger(seat)
+        self._hold(seat, herd)
+        if not self.steps:
+            self.began_with = self.herds[self.seat]
+        elif wins and seat == self.seat:
+            self._end_turn(None, None, None, True)
+        elif wins:
+            self.finished += (seat,)
+            self._ends_with_others()
 
     def roll(self, dice: Dice, joker: str | None) -> None:
         """Roll, which ends the turn."""
         herd = self.herds[self.seat]
         step, born, gain = self._unlimited.roll(herd.counts, dice, joker)
-        if born and any(map(gt, born, self.supply)):
+        if born and any(map(gt, born, self.on_offer())):
             due, step = step, turn.after_roll(self.rules, herd, dice, joker, self.box())
             self._runs_short(due.herd.counts, step.herd.counts)
             self._hold(self.seat, step.herd)
         elif gain:
             self.supply, self.herds[self.seat] = tuple(map(sub, self.supply, gain)), step.herd
         if self.rules.badger and step.herd.badger:
-            self._take_the_badger()
+            self._take_the_badger(self.seat)
         self._end_turn(dice, joker, step.fills, step.won)
+
+    def _add_step(self, step: Step) -> None:
+        if len(self.steps) == MAX_STEPS:
+            raise TooLarge(f"The turn is past the limit of {MAX_STEPS:,} steps before its roll.")
+        self.steps += (step,)
+
+    def _count_exchange(self, step: Step, exchange: Exchange, after: Herd) -> None:
+        """Note a single exchange or trade, before it leaves the seat to play with `after`."""
+        self._add_step(step)
+        self.exchanges_made += 1
+        self.made = exchange
+        if self.rules.exchanges_per_turn != 1:
+            # Sums over the exchanges, since a correction may change the herd between two.
+            self._befores += self.herds[self.seat].replace(badger=0)
+            self._afters += after.replace(badger=0)
+            self._singles += (exchange,)
+            if self.exchanges_made > 1:
+                net = net_of(self._befores, self._afters)
+                self.made = net and Net(net.give, net.get, self._singles)
 
     def _runs_short(self, due: Counts, there: Counts) -> bool:
         """Whether more is due than is there, which is counted as a shortage."""
@@ -155,7 +242,10 @@ class Game:
         for place, animal in enumerate(ANIMALS):
             if due[place] > there[place]:
                 self.shortages[place] += 1
-                if animal not in self.short_of:
+                # A story does not blame the stock for a player's own limit.
+                in_reach = self.supply[place] + self.herds[self.seat].counts[place]
+                most = self.rules.hold_at_most.get(animal, math.inf)
+                if animal not in self.short_of and in_reach < most:
                     self.short_of += (animal,)
         return True
 
@@ -164,9 +254,9 @@ class Game:
         self.supply = tuple(map(sub, map(add, self.supply, self.herds[seat].counts), herd.counts))
         self.herds[seat] = herd
 
-    def _take_the_badger(self) -> None:
+    def _take_the_badger(self, taker: int) -> None:
         for seat, herd in enumerate(self.herds):
-            if herd.badger and seat != self.seat:
+            if herd.badger and seat != taker:
                 self._hold(seat, herd.replace(badger=0))
 
     def _ends_with(self, step: turn.Step) -> bool:
@@ -175,18 +265,32 @@ class Game:
             self._end_turn(None, None, step.fills, True)
         return step.won
 
+    def _ends_with_others(self) -> bool:
+        """Place the other seats that have finished, and end the turn if that ends the game."""
+        self._place(self.finished)
+        if self.is_over:
+            self._end_turn(None, None, None, False)
+        return self.is_over
+
     def _begin_turn(self) -> None:
         self.began_with = self.herds[self.seat]
-        self.refused = self.finished = self.short_of = ()
+        self.steps = self.refused = self.finished = self.short_of = ()
         self.made = self.partner = None
+        self.exchanges_made = 0
+        self._befores = self._afters = NOTHING
+        self._singles: tuple[Exchange, ...] = ()
 
     def _end_turn(self, dice: Dice | None, joker: str | None, fills: str | None, won: bool) -> None:
-        seat, finished = self.seat, self.finished
-        if won:
-            # A partner who finished by the trade is ahead of a win by the roll that follows it.
-            finished = (*finished, seat) if dice else (seat, *finished)
+        seat, finished, steps = self.seat, self.finished, self.steps
+        if won:  # It is behind those who finished earlier in the turn, and ahead of its partner.
+            finished = tuple(sorted((seat, *finished), key=lambda each: each not in self.places))
         before = self.turn, seat, self.began_with, self.refused, self.made, self.partner
-        self.record.append((*before, dice, joker, fills, self.herds[seat], finished, self.short_of))
+        fields: Any = (*before, dice, joker, fills, self.herds[seat], finished, self.short_of)
+        if steps and steps != usual_steps(self.refused, self.made, self.partner):
+            fields = Move._make(fields)
+            fields.steps = steps
+        self.log = fields, self.log
+        self.turns_played += 1
         if won:
             self._place(finished)
         self._pass_the_dice()
@@ -214,6 +318,22 @@ class Game:
             if self.seat not in self.places:
                 break
         self._begin_turn()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The log is stored flat: pickle would follow its links by recursion."""
+        state = {name: value for name, value in vars(self).items() if name not in _LOGS}
+        return state | {"record": entries(self.log)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        for entry in vars(self).pop("record"):
+            self.log = entry, self.log
+            if isinstance(entry, Correction) and not self.turns_played:
+                self.prelude = self.log
+            self.turns_played += not isinstance(entry, Correction)
+        if "steps" not in state:  # From a release whose turns had one exchange.
+            self.steps = usual_steps(self.refused, self.made, self.partner)
+            self.exchanges_made = int(self.made is not None)
 
 
 def opening_herds(rules: Rules, seats: int, herds: object) -> tuple[Herd, ...]:

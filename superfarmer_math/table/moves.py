@@ -1,5 +1,6 @@
-"""What players do at the table, as values: an offer, and the record of a turn."""
+"""What players do at the table, as values: the steps of a turn, and its record."""
 
+import functools
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -34,27 +35,40 @@ class Offer:
         return f"{self.exchange} to seat {self.to}"
 
 
-class Move(NamedTuple):
-    """One seat's turn, from `herd` to `after`.
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """An offer that was refused.
 
-    Attributes
+    Parameters
     ----------
-    turn, seat : int
-    herd, after : Herd
-    refused : tuple of Offer
-    exchange : Exchange or None
-    partner : int or None
-        The seat that agreed to the exchange, or None for the stock.
-    dice : tuple of str, or None
-        None if the turn ended before the roll.
-    joker, fills : str or None
-        What the badger counted as in the pairs, and what it stood for in the winning set.
-    finished : tuple of int
-        The seats that completed their herds.
-    short_of : tuple of str
-        The animals of which the stock had fewer than were due.
+    offer : Offer
     """
 
+    offer: Offer
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """A seat's herd, set by hand to what lies on the real table.
+
+    Parameters
+    ----------
+    seat : int
+    herd : Herd
+    """
+
+    seat: int
+    herd: Herd
+
+    def __str__(self) -> str:
+        return f"Correction: seat {self.seat} holds {self.herd}."
+
+
+Step = Exchange | Offer | Refusal | Correction
+"""What can happen before a roll. An `Exchange` is with the stock, and an `Offer` was accepted."""
+
+
+class _Fields(NamedTuple):
     turn: int
     seat: int
     herd: Herd
@@ -68,9 +82,42 @@ class Move(NamedTuple):
     finished: tuple[int, ...]
     short_of: tuple[str, ...]
 
+
+class Move(_Fields):
+    """One seat's turn, from `herd` to `after`: a named tuple, which `str` tells in words.
+
+    Attributes
+    ----------
+    turn, seat : int
+    herd, after : Herd
+    refused : tuple of Offer
+    exchange : Exchange or None
+        The turn's one exchange as it was asked for, or the net of several.
+    partner : int or None
+        The seat that agreed to a trade, or the last if several did. None is the stock.
+    dice : tuple of str, or None
+        None if the turn ended before the roll.
+    joker, fills : str or None
+        What the badger counted as in the pairs, and what it stood for in the winning set.
+    finished : tuple of int
+        The seats that completed their herds.
+    short_of : tuple of str
+        The animals of which the stock had fewer than were due.
+    """
+
+    @functools.cached_property
+    def steps(self) -> tuple[Step, ...]:
+        """Each `Exchange`, accepted `Offer`, `Refusal` and `Correction` before the roll."""
+        return usual_steps(self.refused, self.exchange, self.partner)
+
+    @functools.cached_property
+    def corrections(self) -> tuple[Correction, ...]:
+        """Those that were made after this turn, and before the next began."""
+        return ()
+
     def __str__(self) -> str:
         # Saved games hold these words: `saved/turns.py` must go on reading them.
-        steps = told_exchanges(self.refused, self.exchange, self.partner)
+        steps = list(map(told, self.steps))
         if self.dice:
             steps.append(f"rolls {self.dice[0]} and {self.dice[1]}")
         if self.joker:
@@ -81,14 +128,27 @@ class Move(NamedTuple):
         if self.short_of:
             animals = " and ".join(spoken(animal, 2) for animal in self.short_of)
             ending = f" The stock ran short of {animals}.{ending}"
-        return f"Turn {self.turn}, seat {self.seat}: {'; '.join(steps)}. Now {self.after}.{ending}"
+        line = f"Turn {self.turn}, seat {self.seat}: {'; '.join(steps)}. Now {self.after}.{ending}"
+        return "\n".join([line, *map(str, self.corrections)])
 
 
-def told_exchanges(
+def usual_steps(
     refused: tuple[Offer, ...], exchange: Exchange | None, partner: int | None
-) -> list[str]:
-    """The first half of a turn in words, step by step."""
-    steps = [f"offers {offer}, who refuses" for offer in refused]
-    if exchange:
-        steps.append(f"exchanges {exchange}{'' if partner is None else f' with seat {partner}'}")
-    return steps
+) -> tuple[Step, ...]:
+    """The steps of a turn that its fields tell in full: any refusals, and then one exchange."""
+    refusals = tuple(map(Refusal, refused))
+    if exchange is None:
+        return refusals
+    return (*refusals, exchange if partner is None else Offer(exchange, partner))
+
+
+def told(step: Step) -> str:
+    """A step in words."""
+    match step:
+        case Refusal(offer):
+            return f"offers {offer}, who refuses"
+        case Offer(exchange, partner):
+            return f"exchanges {exchange} with seat {partner}"
+        case Correction(seat, herd):
+            return f"correction: seat {seat} holds {herd}"
+    return f"exchanges {step}"

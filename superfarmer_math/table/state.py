@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
 from superfarmer_math.game.exchange import Exchange, all_exchanges
 from superfarmer_math.game.herd import Herd, HerdLike, from_counts
 from superfarmer_math.game.pieces import BADGER
-from superfarmer_math.game.rules import Rules, as_rules, read_dice, read_joker
+from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.support.checks import quoted, switch, whole_number
-from superfarmer_math.support.errors import BadInput, IllegalExchange
+from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.listing import Listing, ShortList
+from superfarmer_math.table import checked
 from superfarmer_math.table.game import Game, opening_herds
-from superfarmer_math.table.moves import Move, Offer
+from superfarmer_math.table.log import corrections_in, record_of
+from superfarmer_math.table.moves import Move, Offer, Step
+from superfarmer_math.table.saved import files
 
 
 class _Row(NamedTuple):
@@ -100,8 +102,18 @@ class Table:
 
     @property
     def has_exchanged(self) -> bool:
-        """Whether this turn's one exchange has been made."""
-        return self._game.made is not None
+        """Whether an exchange or a trade has been made in this turn."""
+        return self._game.exchanges_made > 0
+
+    @property
+    def exchanges_left(self) -> float:
+        """How many more this turn may have: a whole number, or `inf` where the rules allow any."""
+        return self._game.exchanges_left
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """The turn so far, as `Move.steps` will tell it."""
+        return self._game.steps
 
     @property
     def refused(self) -> tuple[Offer, ...]:
@@ -126,9 +138,7 @@ class Table:
     @property
     def opening(self) -> Table:
         """This game before its first turn."""
-        game = Game(self.rules, self._game.opening, self._game.play_on)
-        game.notes = self._game.notes
-        return frozen(game)
+        return frozen(checked.opening_of(self._game, self._game.play_on))
 
     @property
     def notes(self) -> Mapping[str, str]:
@@ -138,38 +148,39 @@ class Table:
     @property
     def record(self) -> Listing[Move]:
         """Every completed turn. `str` of one tells it in words."""
-        return Listing(map(Move._make, self._game.record), kind=Move)
+        return record_of(self._game.log, self._game.turns_played)
 
     def story(self) -> str:
-        """The record in words, one turn a line.
+        """The record in words: a line for each turn, and for each correction between turns.
 
         Returns
         -------
         str
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> print(sf.Table(2).roll("rabbit", "rabbit").story())
-        Turn 1, seat 0: rolls rabbit and rabbit. Now 1 rabbit.
         """
-        return "\n".join(map(str, self.record))
+        return "\n".join(map(str, [*corrections_in(self._game.prelude), *self.record]))
+
+    def history(self) -> list[tuple[str, Table]]:
+        """Every earlier moment of this game, to take a step back to.
+
+        Returns
+        -------
+        list of (str, Table)
+            Each step's kind and the table before it, the oldest first. The kinds are "exchange",
+            "offer", "correction", "roll", and "joker" for a win by the badger alone.
+        """
+        again = Game(self.rules, self._game.opening, self._game.play_on)
+        again.notes = self._game.notes
+        return [(kind, frozen(again.copy())) for kind in checked.retracing(self._game, again)]
 
     def legal_exchanges(self) -> list[Exchange]:
-        """The exchanges that the seat to play may still make with the stock.
+        """The single exchanges that the seat to play may still make with the stock.
 
         Returns
         -------
         list of Exchange
             The simplest first.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> print(sf.Table(1, herds=["6 rabbits"]).legal_exchanges()[0])
-        6 rabbits for 1 sheep
         """
-        if self.is_over or self.has_exchanged:
+        if not self.exchanges_left:
             return []
         return self.rules.legal_exchanges(self.herd, others=self.others)
 
@@ -179,14 +190,8 @@ class Table:
         Returns
         -------
         list of Offer
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> print(*sf.Table(2, herds=["6 rabbits", "1 sheep"]).legal_offers())
-        6 rabbits for 1 sheep to seat 1
         """
-        if self.is_over or self.has_exchanged:
+        if not self.exchanges_left:
             return []
         mine = self.herd
         affordable = [each for each in all_exchanges(self.rules) if mine.holds(each.give)]
@@ -205,6 +210,7 @@ class Table:
         Parameters
         ----------
         exchange : Exchange or None
+            Where the rules allow several a turn, it may be a net, and counts as its fewest steps.
 
         Returns
         -------
@@ -213,28 +219,12 @@ class Table:
         Raises
         ------
         IllegalExchange
-            If it breaks a rule, or is the turn's second.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.Table(1, herds=["1 pig"]).exchange(sf.Exchange("1 pig", "2 sheep")).herd
-        Herd(sheep=2)
+            If it breaks a rule, or the turn has had its exchanges.
         """
-        with self._step() as game:
-            if exchange is not None:
-                if not isinstance(exchange, Exchange):
-                    raise BadInput(
-                        f"Expected an Exchange or None, not {quoted(exchange)}. "
-                        "To trade with a player, use offer()."
-                    )
-                self._check_first_exchange()
-            if not game.wins_by_joker() and exchange is not None:
-                game.exchange(exchange)
-        return frozen(game)
+        return self._after(checked.exchange, exchange)
 
     def offer(self, offer: Offer, *, accepted: bool) -> Table:
-        """The table after an offer and its answer. A refusal does not use up the exchange.
+        """The table after an offer and its answer. A trade counts as an exchange, a refusal not.
 
         Parameters
         ----------
@@ -249,24 +239,9 @@ class Table:
         Raises
         ------
         IllegalExchange
-            If either side could not make this exchange in full.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> table = sf.Table(2, herds=["6 rabbits", "1 sheep"])
-        >>> table.offer(table.legal_offers()[0], accepted=True).herds
-        (Herd(sheep=1), Herd(rabbit=6))
+            If either side could not make this exchange in full, or may not hold what it gets.
         """
-        with self._step() as game:
-            if not isinstance(offer, Offer):
-                raise BadInput(f"Expected an Offer(exchange, to=seat), not {quoted(offer)}.")
-            self._check_first_exchange()
-            if broken_rule := game.objection_to(offer):
-                raise IllegalExchange(broken_rule)
-            if not game.wins_by_joker():
-                game.settle(offer, switch(accepted, "accepted"))
-        return frozen(game)
+        return self._after(checked.offer, offer, accepted)
 
     def roll(self, blue: str, orange: str, *, joker: str | None = None) -> Table:
         """The table after these faces, which end the turn.
@@ -288,19 +263,31 @@ class Table:
         ------
         BadInput
             If the dice cannot show these faces, the joker cannot be used so, or the game is over.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.Table(2).roll("sheep", "sheep").herds
-        (Herd(sheep=1), Herd())
         """
-        with self._step() as game:
-            dice = read_dice(self.rules, blue, orange)
-            joker = read_joker(self.herd, dice, joker)
-            if not game.wins_by_joker():
-                game.roll(dice, joker)
-        return frozen(game)
+        return self._after(checked.roll, blue, orange, joker)
+
+    def correct(self, seat: int, herd: HerdLike) -> Table:
+        """The table with one herd set to what lies on the real table, at any moment of a turn.
+
+        The record keeps it, and a review counts it neither as luck nor as a mistake.
+
+        Parameters
+        ----------
+        seat : int
+        herd : HerdLike
+            All that the seat holds. The stock makes up the difference, the badger is taken from
+            any other holder, and a full set wins at once.
+
+        Returns
+        -------
+        Table
+
+        Raises
+        ------
+        BadInput
+            If the seat has finished, or cannot hold this herd beside the others.
+        """
+        return self._after(checked.correct, seat, herd)
 
     def replay(self, record: Iterable[Move]) -> Table:
         """The table after playing recorded turns from here, each checked against the rules.
@@ -317,30 +304,13 @@ class Table:
         ------
         BadInput
             If a turn does not go as it was recorded.
-
-        Examples
-        --------
-        To take a turn back:
-
-        >>> import superfarmer_math as sf
-        >>> table = sf.Table(2).roll("sheep", "sheep").roll("pig", "pig")
-        >>> table.opening.replay(table.record[:-1]).herds
-        (Herd(sheep=1), Herd())
         """
         if not isinstance(record, Iterable):
             raise BadInput(f"Expected a table's record, not {quoted(record)}.")
-        table = self
-        for move in record:
-            if not isinstance(move, Move):
-                raise BadInput(f"A record holds Moves, not {quoted(move)}.")
-            played = table._after(move)
-            if played._game.record[len(table._game.record) :] != [move]:
-                raise BadInput(
-                    f"Seat {table.seat}, turn {table.turn}: with {table.herd}, this table does not "
-                    f'play as recorded: "{move}" Replay a whole record from its table\'s opening.'
-                )
-            table = played
-        return table
+        game = self._game.copy()
+        for _ in checked.replaying(game, record):
+            pass
+        return frozen(game)
 
     def to_file(
         self, path: str | os.PathLike[str], *, notes: Mapping[str, str] | None = None
@@ -358,22 +328,8 @@ class Table:
         ------
         BadInput
             If the file cannot be written.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> import pathlib, tempfile
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     path = pathlib.Path(folder, "game.txt")
-        ...     sf.Table(2).roll("pig", "pig").to_file(path)
-        ...     print(path.read_text().splitlines()[-1])
-        Turn 1, seat 0: rolls pig and pig. Now 1 pig.
         """
-        from superfarmer_math.table.saved import (
-            files,
-        )  # It steps tables, so it imports this module.
-
-        files.write(self, path, self.notes if notes is None else notes)
+        files.write(self._game, path, self.notes if notes is None else notes)
 
     @classmethod
     def from_file(cls, path: str | os.PathLike[str]) -> Table:
@@ -392,54 +348,17 @@ class Table:
         ------
         BadInput
             If a line cannot be read or breaks a rule. It names the line and the rule.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> import pathlib, tempfile
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     path = pathlib.Path(folder, "game.txt")
-        ...     _ = path.write_text("players: 2 \\n pig pig \\n sheep sheep")
-        ...     sf.Table.from_file(path).herds
-        (Herd(pig=1), Herd(sheep=1))
         """
-        from superfarmer_math.table.saved import files
+        return frozen(files.read(path))
 
-        return files.read(path)
-
-    def _short_of(self, animals: tuple[str, ...]) -> Table:
-        """A strategy that asks a short stock in vain makes no exchange, but its record tells."""
+    def _after(self, step: Callable[..., None], *arguments: object) -> Table:
         game = self._game.copy()
-        game.short_of = animals
+        step(game, *arguments)
         return frozen(game)
-
-    def _after(self, move: Move) -> Table:
-        table = self if move.exchange else self._short_of(move.short_of)
-        for offer in move.refused:
-            table = table.offer(offer, accepted=False)
-        if move.exchange and move.partner is not None:
-            table = table.offer(Offer(move.exchange, move.partner), accepted=True)
-        else:
-            table = table.exchange(move.exchange)
-        return table.roll(*move.dice, joker=move.joker) if move.dice else table
-
-    @contextlib.contextmanager
-    def _step(self) -> Iterator[Game]:
-        """A copy of the game to change. An error gains the seat and the turn."""
-        try:
-            if self.is_over:
-                raise BadInput(f"The game is over: seat {self.winner} has won.")
-            yield self._game.copy()
-        except BadInput as error:
-            raise type(error)(f"Seat {self.seat}, turn {self.turn}: {error}") from None
-
-    def _check_first_exchange(self) -> None:
-        if made := self._game.made:
-            raise IllegalExchange(f"A turn has one exchange, and it was {made}. Now roll.")
 
     def _state(self) -> tuple[object, ...]:
         game = self._game
-        moment = self.turn, self.seat, self.has_exchanged, self.refused
+        moment = self.turn, self.seat, self.has_exchanged, self.exchanges_left, self.refused
         return self.rules, game.play_on, self.herds, self.places, moment
 
     def __eq__(self, other: object) -> bool:
@@ -452,7 +371,7 @@ class Table:
     def __repr__(self) -> str:
         places = {seat: place for place, seat in enumerate(self.places, 1)}
         rows = [_Row(seat, places.get(seat), herd) for seat, herd in enumerate(self.herds)]
-        step = "roll" if self.has_exchanged else "play"
+        step = "play" if self.exchanges_left else "roll"
         won = f"seat {self.winner} won in turn {self._game.length}"
         now = f"over; {won}" if self.is_over else f"seat {self.seat} to {step}"
         return repr(Listing([*rows, _Row("stock", None, self.stock)], f"Turn {self.turn}: {now}"))

@@ -11,8 +11,7 @@ import superfarmer_math as sf
 from superfarmer_math import Exchange, Herd, Rules, Table
 from superfarmer_math.table.saved import files
 from tests.places import FIXTURES
-from tests.random_rules import small_rules
-from tests.table.test_table import random_step
+from tests.table.test_table import HOUSE_RULES, PRESETS, random_step, random_table
 
 FIXTURE = FIXTURES / "game_v1.txt"
 
@@ -35,20 +34,19 @@ def reads_back(table, path):
     table.to_file(path)
     back = Table.from_file(path)
     assert (back, back.record, back.opening) == (table, table.record, table.opening)
+    assert (back.story(), back.steps) == (table.story(), table.steps)
     return back
 
 
-@given(small_rules() | st.sampled_from(Rules.PRESETS).map(Rules.preset), st.integers(0, 2**32))
+@given(HOUSE_RULES | PRESETS, st.integers(0, 2**32))
 def test_every_moment_of_any_game_reads_back(path, rules, seed):
     chance = random.Random(seed)
-    seats = chance.randint(1, 4)
-    herds = [[chance.randint(0, n // seats) for n in rules.stock.counts] for _ in range(seats)]
-    table = Table(seats, rules, herds=[Herd(*h) for h in herds], play_on=chance.random() < 0.7)
+    table = random_table(rules, chance.randint(1, 4), chance)
     for _ in range(20):
         if chance.random() < 0.25:
             reads_back(table, path)
         if not table.is_over:
-            table, _ = random_step(table, chance)
+            table, _ = random_step(table, chance, corrections=0.1)
     reads_back(table, path)
 
 
@@ -60,6 +58,72 @@ def test_a_strategy_that_asked_an_empty_stock_reads_back_and_replays(path):
     table = sf.simulate([wants_rabbits] * 2, games=1, seed=1, herds=herds, turn_limit=3).game(0)
     assert (table.record[0].exchange, table.record[0].short_of) == (None, ("rabbit",))
     assert table.opening.replay(reads_back(table, path).record) == table
+
+
+def test_a_game_that_uses_nothing_new_is_written_as_it_was(path):
+    Table.from_file(FIXTURE).to_file(path)
+    assert path.read_bytes() == FIXTURE.read_bytes()
+
+
+def test_the_second_version_still_opens(path):
+    table = Table.from_file(FIXTURES / "game_v2.txt")
+    assert table.rules == Rules(exchanges_per_turn=3, hold_at_most={"small_dog": 1, "big_dog": 1})
+    assert table.opening.herds == (Herd(24), Herd(sheep=3))
+    assert table.herds == (Herd(1, 0, 2), Herd(4, 1, small_dog=1))
+    assert (table.turn, table.seat, table.exchanges_left) == (2, 1, 1)
+    assert table.record[0].exchange == Exchange("18 rabbits", "1 sheep, 1 pig")
+    table.to_file(path)
+    assert path.read_bytes() == (FIXTURES / "game_v2.txt").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        Table(2).correct(1, "1 pig"),
+        Table(2).roll("pig", "pig").correct(1, "1 pig"),
+        Table(1, herds=["1 pig"]).exchange(Exchange("1 pig", "2 sheep")).correct(0, "1 cow"),
+        Table(1).correct(0, Herd(1, 1, 1, 1, 1)),
+        Table(2, Rules(exchanges_per_turn=2)),
+        Table(2, Rules(hold_at_most={"big_dog": 1})),
+    ],
+)
+def test_what_is_new_needs_the_second_version(path, table):
+    reads_back(table, path)
+    assert "\nversion: 2\n" in path.read_text()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Correction: seat 1 holds 7 rabbits, 1 pig.",
+        "set seat 1 to 7 królików i świnia",
+        "SET seat1: 7 rabbits 1 pig",
+    ],
+)
+def test_a_correction_as_people_type_it(typed, line):
+    assert typed(f"players: 2\npig pig\n{line}\ncow horse").herds == (Herd(pig=1), Herd(7, 0, 1))
+
+
+@pytest.mark.parametrize("place", ["# {}", "pig pig # {}", "note a: {}", "pig{} pig"])
+def test_a_heap_of_combining_marks_is_refused_unsorted(typed, path, place):
+    marks = "a" + "\u0301\u0316" * 30_000
+    with pytest.raises(sf.TooLarge, match="combining marks"):
+        typed(f"players: 1\n{place.format(marks)}")
+    with pytest.raises(sf.TooLarge, match="combining marks"):
+        Table(1).to_file(path, notes={"a": marks})
+
+
+def test_a_note_cannot_add_a_line_or_reach_the_terminal(path):
+    notes = {
+        "a": "x\npig pig",
+        "b": "\x1b[2J",
+        "c": "x\u2028pig pig",
+        "d": "\u202ex",
+        "e": "\ud800",
+    }
+    Table(2).to_file(path, notes=notes)
+    assert path.read_text().replace("\n", "").isprintable()
+    assert (Table.from_file(path), Table.from_file(path).notes) == (Table(2), notes)
 
 
 def test_the_first_version_still_opens():
@@ -134,7 +198,10 @@ def test_as_windows_saves_it(typed, encoding, faces):
         ("start 1: 60 rabbits", "Line 3: .* more than the stock"),
         ("rules:\nfox_leaves = 1", 'Line 3: .* "end rules"'),
         ("rules:\nfox_leaves = 1\ndoubles =\nend rules", "not valid TOML.*line 5"),
-        ("version: 2\nnew: thing", "Line 3: .* version 2, newer .* Upgrade"),
+        ("version: 3\nnew: thing", "Line 3: .* version 3, newer .* Upgrade"),
+        ("set Ann 7 rabbits", "Line 3: Write a correction as"),
+        ("set seat 1 to 60 rabbits", "Line 3: .* more than the stock"),
+        ("pig pig; set seat 1 to 1 cow", "Line 3: The turn was over before '1 cow'"),
     ],
 )
 def test_a_slip_names_the_file_the_line_and_the_rule(typed, lines, message):

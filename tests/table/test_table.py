@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 
 from superfarmer_math import BadInput, Exchange, Herd, IllegalExchange, Rules, Table
 from superfarmer_math.table import Offer
+from tests.random_rules import small_rules
 
 BADGER = Rules.preset("badger")
-PRESETS = ["classic", "dynamic", "badger", "badger_fast"]
+PRESETS = st.sampled_from(Rules.PRESETS).map(Rules.preset)
+HOUSE_RULES = small_rules(holding=True, several=True)
 SHEEP = Exchange("6 rabbits", "1 sheep")
 NO_HORSE = "1 rabbit, 1 sheep, 1 pig, 1 cow"
 NO_COW = "1 rabbit, 1 sheep, 1 pig, 1 horse"
@@ -174,12 +176,23 @@ def test_bad_input(make, message):
         make()
 
 
-def random_step(table, chance):
-    """One random legal step, and the seat that agreed to a trade in it."""
+def random_table(rules, seats, chance):
+    most = [min(n // seats, m) for n, m in zip(rules.stock.counts, rules.box.counts, strict=True)]
+    herds = [Herd(*(chance.randint(0, n) for n in most)) for _ in range(seats)]
+    return Table(seats, rules, herds=herds, play_on=chance.random() < 0.7)
+
+
+def random_step(table, chance, corrections=0.0):
+    """One random legal step, and the other seat whose animals it may change."""
+    if chance.random() < corrections:
+        seat = chance.choice([n for n in range(len(table.herds)) if n not in table.places])
+        room = map(min, (table.stock + table.herds[seat]).counts, table.rules.box.counts)
+        herd = Herd(*(chance.randint(0, n) for n in room))
+        return table.correct(seat, herd.replace(badger=chance.randint(0, table.rules.badger))), seat
     if chance.random() < 0.15 and (offers := table.legal_offers()):
         offer, accepted = chance.choice(offers), chance.random() < 0.5
         return table.offer(offer, accepted=accepted), offer.to if accepted else None
-    if chance.random() < 0.3 and (exchanges := table.legal_exchanges()):
+    if chance.random() < 0.4 and (exchanges := table.legal_exchanges()):
         return table.exchange(chance.choice(exchanges)), None
     dice = [chance.choice(list(die)) for die in (table.rules.blue_die, table.rules.orange_die)]
     joker = chance.choice([None, *(face for face in dice if face not in ("fox", "wolf"))])
@@ -191,24 +204,26 @@ def random_step(table, chance):
     return after, None
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-@given(seats=st.integers(2, 6), seed=st.integers(0, 2**32))
-def test_what_holds_in_every_game(preset, seats, seed):
-    rules, chance = Rules.preset(preset), random.Random(seed)
-    herds = [
-        Herd(*(chance.randint(0, n // seats) for n in rules.stock.counts)) for _ in range(seats)
-    ]
-    table = Table(seats, rules, herds=herds)
+@pytest.mark.parametrize("kind", [PRESETS, HOUSE_RULES], ids=["presets", "house rules"])
+@given(data=st.data(), seats=st.integers(2, 6), seed=st.integers(0, 2**32))
+def test_what_holds_in_every_game(kind, data, seats, seed):
+    rules, chance = data.draw(kind), random.Random(seed)
+    table, earlier = random_table(rules, seats, chance), []
     while not table.is_over and len(table.record) < 25:
-        before, (table, agreed) = table, random_step(table, chance)
+        before, (table, agreed) = table, random_step(table, chance, corrections=0.05)
+        if (before.steps, before.story()) != (table.steps, table.story()):
+            earlier.append(before)
+        assert all(rules.box.holds(herd.replace(badger=0)) for herd in table.herds)
+        assert table.is_over or not any(map(rules.has_won, table.herds))
         assert sum(herd.badger for herd in table.herds) <= rules.badger
         assert sum(table.herds, table.stock).replace(badger=0) == rules.stock
         assert min(table.stock.counts) >= 0
         assert len(set(table.places)) == len(table.places)
         for seat in set(range(seats)) - {before.seat, agreed}:
             assert table.herds[seat].counts[:-1] == before.herds[seat].counts[:-1]
-    if table.has_exchanged or table.refused:
-        table = table.roll("rabbit", "rabbit")
+    assert [before for _, before in table.history()] == earlier
+    if table.steps:
+        table = table.roll(*rules.outcomes()[0])
     replayed = table.opening.replay(table.record)
     assert replayed == table
     assert replayed.story() == table.story()

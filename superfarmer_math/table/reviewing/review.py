@@ -10,11 +10,14 @@ so luck has mean zero whatever the judge. In the solo game R is that mean, and t
 1 + R(best exchange). Summed over a finished game, the costs in between cancel:
 
     turns played = expected turns + sum of mistakes + sum of luck
+
+A correction moves the course, and is neither: the sum then misses by what corrections changed.
 """
 
 from __future__ import annotations
 
 import operator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -27,10 +30,12 @@ from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.progress import report, working
+from superfarmer_math.table import checked
 from superfarmer_math.table.duel.duel import Duel
 from superfarmer_math.table.expert.player import Expert
 from superfarmer_math.table.game import Game
-from superfarmer_math.table.moves import Move, Offer
+from superfarmer_math.table.log import last_move
+from superfarmer_math.table.moves import Correction, Move, Step
 from superfarmer_math.table.reviewing.judges import Judge, judge_for
 from superfarmer_math.table.state import Table
 
@@ -133,46 +138,58 @@ def review(table: Table, judge: Solution | Duel | Expert | None = None) -> Revie
     """
     if not isinstance(table, Table):
         raise BadInput(f"Expected a Table, such as Table.from_file(path), not {quoted(table)}.")
-    judging, record = judge_for(table.rules, len(table.herds), judge), table.record
-    game = Game(table.rules, table.opening.herds, play_on=False)
+    judging = judge_for(table.rules, len(table.herds), judge)
+    game = checked.opening_of(table._game, play_on=False)
     turns, course = [], [judging.between_turns([game])[0]]
     with working("Reviewing"):
-        for move in record:
+        for move in table.record:
             if game.is_over:
                 break
             report(f"turn {move.turn:,}")
             turns.append(_played(judging, game, move))
+            _take(game, move.corrections)
             course.append(judging.between_turns([game])[0])
-            game.record.clear()  # Each roll that is tried copies the game.
     return Review(turns, np.array(course), judging.unit, judging.kind)
+
+
+def _take(game: Game, steps: Iterable[Step]) -> None:
+    for step in steps:
+        if not game.is_over:
+            checked.take(game, step)
 
 
 def _played(judge: Judge, game: Game, move: Move) -> ReviewedTurn:
     """Play a recorded turn in `game`, and judge it."""
-    turn, seat, made = move.turn, move.seat, move.exchange
-    if game.wins_by_joker():
-        return ReviewedTurn(turn, seat, None, None, 0.0, 0.0)
-    best, at_best = judge.best_exchange(game), game.copy()
-    if best:
-        at_best.exchange(best)
-    if made and move.partner is not None:
-        game.settle(Offer(made, move.partner), accepted=True)
-    elif made:
-        game.exchange(made)
-    mistake = luck = 0.0
-    if (made, move.partner) != (best, None):
-        mistake = _excess(
-            judge.before_roll(game, seat), judge.before_roll(at_best, seat), judge.tie
-        )
-    if mistake < 0 and move.partner is not None:  # The judge weighs no offers but this one.
-        best, mistake = made, 0.0
-    elif mistake < 0 and judge.kind == "estimated":  # A close call, as its advice lists it.
-        mistake = 0.0
-    if move.dice and not game.is_over:
+    if any(isinstance(step, Correction) for step in move.steps):
+        _take(game, move.steps)  # Its player chose for a herd that the record did not have.
+        best, mistake = move.exchange, 0.0
+    elif game.wins_by_joker():
+        best, mistake = None, 0.0
+    else:
+        best, mistake = _of_exchanges(judge, game, move)
+    luck = 0.0
+    if not game.is_over and not game.wins_by_joker() and move.dice:
         lost_with_joker, luck = _of_roll(judge, game, move.dice, move.joker)
         mistake += lost_with_joker
         game.roll(move.dice, move.joker)
-    return ReviewedTurn(turn, seat, made, best, mistake, luck)
+    return ReviewedTurn(move.turn, move.seat, move.exchange, best, mistake, luck)
+
+
+def _of_exchanges(judge: Judge, game: Game, move: Move) -> tuple[Exchange | None, float]:
+    """Play a turn up to its roll. Gives the best exchange, and what the turn lost against it."""
+    best, at_best = judge.best_exchange(game), game.copy()
+    if best:  # As the record would tell it: a single exchange as it is asked for, a net with steps.
+        has_won = at_best.exchange(best)
+        best = last_move(at_best.log).exchange if has_won else at_best.made
+    _take(game, move.steps)
+    if (move.exchange, move.partner) == (best, None):
+        return best, 0.0
+    made, ideal = (judge.before_roll(each, move.seat) for each in (game, at_best))
+    mistake = _excess(made, ideal, judge.tie)
+    if mistake < 0 and move.partner is not None:  # The judge weighs no offers but this one.
+        return move.exchange, 0.0
+    # An estimate can make a close call either way, and its advice lists that as a tie.
+    return best, max(mistake, 0.0) if judge.kind == "estimated" else mistake
 
 
 def _of_roll(judge: Judge, game: Game, dice: Dice, joker: str | None) -> tuple[float, float]:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import json
 import os
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -15,23 +15,24 @@ from superfarmer_math.game.herd import NOTHING, as_herd
 from superfarmer_math.game.rules import Rules, box_for
 from superfarmer_math.game.text import rules_file
 from superfarmer_math.game.text.names import meant, read_name
-from superfarmer_math.game.text.vocabulary import decoded
+from superfarmer_math.game.text.vocabulary import check_marks, decoded, normalized
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, TooLarge
 from superfarmer_math.support.files import naming, reading, replacing, too_new
-from superfarmer_math.table.game import MAX_SEATS
-from superfarmer_math.table.moves import told_exchanges
-from superfarmer_math.table.saved.turns import after_line
-from superfarmer_math.table.state import Table
+from superfarmer_math.table.game import MAX_SEATS, Game, opening_herds
+from superfarmer_math.table.log import corrections_in, record_of
+from superfarmer_math.table.moves import Correction, told
+from superfarmer_math.table.saved.turns import play_line
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 2 brought corrections, `exchanges_per_turn` and `hold_at_most`."""
 MAX_BYTES = 20_000_000
 _LONGEST_LINE = 100_000
 
 _NOTE_NAME = r"\w[\w-]*"
 _NOTE = re.compile(rf"\s*note\s+({_NOTE_NAME})\s*[:=\uff1a](.*)", re.I)
 _SETTING = re.compile(
-    r"(?!(?:roll|joker|exchange|now)\w* ?:|turn ?\d|seat ?\d)"  # These begin a turn.
+    r"(?!(?:roll|joker|exchange|now)\w* ?:|turn ?\d|seat ?\d|correction|set )"  # Not turns.
     r"([a-z][a-z _-]*?) ?(\d{1,9})? ?[:=](.*)"
 )
 _NAMES = ("version", "players", "rules", "play_on", "start")
@@ -42,24 +43,34 @@ _PLAIN_MARKS = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u2013\u2014", '"""\
 Lines = Iterator[tuple[int, str]]
 
 
-def write(table: Table, path: str | os.PathLike[str], notes: Mapping[str, str]) -> None:
-    game = table._game
-    lines = ["# A game of Superfarmer", f"version: {FORMAT_VERSION}", f"players: {len(game.herds)}"]
-    lines += _told_rules(table.rules)
+def write(game: Game, path: str | os.PathLike[str], notes: Mapping[str, str]) -> None:
+    if not isinstance(notes, Mapping):
+        raise BadInput(f"notes must map names to texts, not be {quoted(notes)}.")
+    turns = list(map(str, [*corrections_in(game.prelude), *record_of(game.log, game.turns_played)]))
+    if game.steps:
+        turns.append(f"Turn {game.turn}, seat {game.seat}: {'; '.join(map(told, game.steps))}")
+    lines = ["# A game of Superfarmer", f"version: {_version(game)}", f"players: {len(game.herds)}"]
+    lines += _told_rules(game.rules)
     if not game.play_on:
         lines.append("play on: no")
     starts = enumerate(game.opening)
-    lines += [f"start {seat}: {herd}" for seat, herd in starts if herd != table.rules.start]
-    if not isinstance(notes, Mapping):
-        raise BadInput(f"notes must map names to texts, not be {quoted(notes)}.")
-    lines += [*(_told_note(name, text) for name, text in notes.items()), ""]
-    lines += map(str, table.record)
-    if so_far := told_exchanges(game.refused, game.made, game.partner):
-        lines.append(f"Turn {table.turn}, seat {table.seat}: {'; '.join(so_far)}")
+    lines += [f"start {seat}: {herd}" for seat, herd in starts if herd != game.rules.start]
+    lines += [*(_told_note(name, text) for name, text in notes.items()), "", *turns]
     text = "\n".join(lines) + "\n"
     _check_size(text.encode())  # Never write what could not be read.
+    check_marks(text)
+    for line in "\n".join(turns).split("\n"):
+        _check_length(line)
     with replacing(path) as file:
         file.write(text)
+
+
+def _version(game: Game) -> int:
+    """The oldest that can tell this game, so that as many releases as possible read it."""
+    moves = record_of(game.log, game.turns_played)
+    steps = itertools.chain(game.steps, corrections_in(game.log), *(move.steps for move in moves))
+    is_corrected = any(isinstance(step, Correction) for step in steps)
+    return 2 if is_corrected or game.rules.exchanges_per_turn != 1 or game.rules.hold_at_most else 1
 
 
 def _told_rules(rules: Rules) -> list[str]:
@@ -82,7 +93,12 @@ def _check_size(data: bytes) -> None:
         raise TooLarge(f"The text is past the limit of {MAX_BYTES:,} bytes for a saved game.")
 
 
-def read(path: str | os.PathLike[str]) -> Table:
+def _check_length(line: str) -> None:
+    if len(line) > _LONGEST_LINE:
+        raise TooLarge(f"It is past the limit of {_LONGEST_LINE:,} characters for a line.")
+
+
+def read(path: str | os.PathLike[str]) -> Game:
     """The game in a file. Every error names the file."""
     with reading(path, "a saved game") as file:
         data = file.read(MAX_BYTES + 1)
@@ -90,12 +106,14 @@ def read(path: str | os.PathLike[str]) -> Table:
         return _played(re.sub(r"\r\n?", "\n", decoded(data)))
 
 
-def _played(text: str) -> Table:
+def _played(text: str) -> Game:
     lines: Lines = enumerate(text.split("\n"), 1)
     settings: dict[str, Any] = {}
     notes: dict[str, str] = {}
     turns: list[tuple[int, str]] = []
     for number, line in lines:
+        if not line:
+            continue
         with naming(f"Line {number}"):
             if note := _NOTE.fullmatch(line):
                 notes[note[1]] = _read_note(note[2].strip())
@@ -106,21 +124,18 @@ def _played(text: str) -> Table:
                 settings[name] = value
             elif words:
                 turns.append((number, words))
-    table, record = _opening(settings), []
+    game = _opening(settings)
+    game.notes = notes
     for number, words in turns:
         with naming(f"Line {number}"):
-            table = after_line(table, words)
-        record += table._game.record
-        table._game.record.clear()  # Each step copies it, which would take long in a long game.
-    table._game.record, table._game.notes = record, notes
-    return table
+            play_line(game, words)
+    return game
 
 
 def _tidied(line: str) -> str:
     """In lower case and with single spaces, less a comment, a code fence and what is unseen."""
-    line = unicodedata.normalize("NFKC", line).translate(_PLAIN_MARKS).partition("#")[0]
-    if len(line) > _LONGEST_LINE:
-        raise TooLarge(f"It is past the limit of {_LONGEST_LINE:,} characters for a line.")
+    line = normalized(line.partition("#")[0]).translate(_PLAIN_MARKS).partition("#")[0]
+    _check_length(line)
     words = " ".join(_UNSEEN.sub("", line).lower().split())
     return "" if words.startswith("```") else words
 
@@ -164,7 +179,7 @@ def _read_rules(first: int, lines: Lines) -> Rules:
     raise BadInput('Name a preset after "rules:", or close the rules below it with "end rules".')
 
 
-def _opening(settings: dict[str, Any]) -> Table:
+def _opening(settings: dict[str, Any]) -> Game:
     if "players" not in settings:
         raise BadInput('A saved game begins with the number of its players, as in "players: 2".')
     rules, seats = settings.get("rules", Rules()), settings["players"]
@@ -175,4 +190,4 @@ def _opening(settings: dict[str, Any]) -> Table:
                 raise BadInput(f"There is no seat {seat}: the seats are 0 to {seats - 1}.")
             box_for(rules, herd, together)
         herds[seat], together = herd, together + herd
-    return Table(seats, rules, herds=herds, play_on=settings.get("play_on", True))
+    return Game(rules, opening_herds(rules, seats, herds), settings.get("play_on", True))

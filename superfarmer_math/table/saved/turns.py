@@ -13,8 +13,10 @@ from superfarmer_math.game.text.names import read_name
 from superfarmer_math.game.text.vocabulary import translated
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
+from superfarmer_math.table import checked
+from superfarmer_math.table.game import Game
+from superfarmer_math.table.log import last_move
 from superfarmer_math.table.moves import Offer
-from superfarmer_math.table.state import Table
 
 _NUMBER = r"\d{1,9}"
 _LABEL = re.compile(
@@ -23,6 +25,8 @@ _LABEL = re.compile(
 )
 _BETWEEN_STEPS = re.compile(r";|\.(?!\d)|\bthen\b|(?=\b(?:roll(?:s|ed)?|joker)\b)")
 _STEPS = {
+    "correction": rf"(?:correction:?|set) seat ?({_NUMBER})(?: holds| has| to|:)? (.+)",
+    "unclear": r"(?:correction|set)\b.*",
     "offer": rf"offer(?:s|ed)? (.+) to seat ?({_NUMBER})[ ,:]*(?:who )?(refuse|accept)(?:s|e?d)?",
     "unanswered": r"offer.*",
     "joker_wins": r"joker wins|lets? the badger stand for .*",
@@ -40,50 +44,47 @@ _HOW = 'Write a turn as "6 rabbits for 1 sheep; rabbit and pig", or as the two f
 Step = tuple[str, tuple[str, ...]]
 
 
-def after_line(table: Table, line: str) -> Table:
-    """The table after the turn on this line, which is in lower case and has single spaces."""
-    if table.is_over:
-        raise BadInput(f"The game was over before this line: seat {table.winner} has won.")
-    steps = _steps(_after_label(table, line))
+def play_line(game: Game, line: str) -> None:
+    """Play the turn or the correction on this line, which is in lower case with single spaces."""
+    if game.is_over:
+        raise BadInput(f"The game was over before this line: seat {game.places[0]} has won.")
+    steps = _steps(_after_label(game, line))
     told: defaultdict[str, list[str]] = defaultdict(list)
     for kind, parts in steps:
         told[kind] += parts
     if len(told["joker"]) > 1 or (told["joker"] and not told["roll"]):
         raise BadInput("The joker counts once, in the pairs of a roll on the same line.")
-    before = table
+    before = game.copy()
     if told["shortage"] and not any(told[kind] for kind in ("exchange", "trade", "offer")):
-        names = told["shortage"][0].split(" and ")
-        table = table._short_of(tuple(read_name(name, ANIMALS, "animal") for name in names))
+        names = told["shortage"][0].split(" and ")  # A strategy asked a short stock in vain.
+        game.short_of = tuple(read_name(name, ANIMALS, "animal") for name in names)
     for kind, parts in steps:
-        if kind in ("offer", "trade", "exchange", "roll"):
-            if _has_ended(before, table):
+        if kind in ("offer", "trade", "exchange", "correction", "roll"):
+            if _has_ended(before, game):
                 raise BadInput(
-                    f"The turn was over before {quoted(parts[0].strip())}: it ends with its roll "
-                    "or with a win. Give each turn a line of its own."
+                    f"The turn was over before {quoted(parts[-(kind == 'correction')].strip())}: "
+                    "it ends with its roll or with a win. Give each turn a line of its own."
                 )
-            table = _after_step(table, kind, parts, *told["joker"])
-    if "joker_wins" in told and not _has_ended(before, table):
-        table = table.exchange(None)
-        if not _has_ended(before, table):
-            raise BadInput(f"The joker does not complete this herd, which is {table.herd}.")
-    _check_outcome(before, table, told)
-    return table
+            _play_step(game, kind, parts, *told["joker"])
+    if "joker_wins" in told and not _has_ended(before, game) and not game.wins_by_joker():
+        raise BadInput(f"The joker does not complete this herd, which is {game.herds[game.seat]}.")
+    _check_outcome(before, game, told)
 
 
-def _after_label(table: Table, line: str) -> str:
+def _after_label(game: Game, line: str) -> str:
     """The line without its "turn 3, seat 0:", which must be that of the turn that is due."""
     label = _LABEL.match(line)
-    if table.has_exchanged or table.refused:
+    if game.exchanges_made or game.refused:
         raise BadInput(
-            f"Seat {table.seat} has not rolled in the line before. Write a whole turn on one "
+            f"Seat {game.seat} has not rolled in the line before. Write a whole turn on one "
             "line: only the last may stop half way."
         )
     if not label:
         return line
-    for part, due in ("turn", table.turn), ("seat", table.seat):
+    for part, due in ("turn", game.turn), ("seat", game.seat):
         if label[part] and int(label[part]) != due:
             raise BadInput(
-                f"It says {part} {label[part]}, but turn {table.turn} of seat {table.seat} is due. "
+                f"It says {part} {label[part]}, but turn {game.turn} of seat {game.seat} is due. "
                 "Seats count from 0 and play in order, and a turn's number is the round."
             )
     return line[label.end() :]
@@ -100,6 +101,8 @@ def _steps(line: str) -> list[Step]:
 def _step(words: str) -> Step:
     for kind, pattern in _STEPS.items():
         if found := re.fullmatch(pattern, words):
+            if kind == "unclear":
+                raise BadInput('Write a correction as "set seat 1 to 7 rabbits, 1 pig".')
             if kind == "unanswered":
                 raise BadInput('Write an offer as "offers 1 pig for 2 sheep to seat 1, refused".')
             return kind, found.groups()
@@ -112,11 +115,13 @@ def _faces(words: str) -> list[str]:
     return found if len(found) <= 2 else [word for word in found if translated(word) != "and"]
 
 
-def _after_step(table: Table, kind: str, parts: tuple[str, ...], joker: str | None = None) -> Table:
+def _play_step(game: Game, kind: str, parts: tuple[str, ...], joker: str | None = None) -> None:
+    if kind == "correction":
+        return checked.correct(game, int(parts[0]), parts[1])
     if kind == "roll":
         if len(faces := _faces(parts[0])) != 2:
             raise BadInput(f"A roll shows two faces, not {quoted(parts[0].strip())}. {_HOW}")
-        return table.roll(*faces, joker=joker)
+        return checked.roll(game, faces[0], faces[1], joker)
     try:
         exchange = Exchange.parse(parts[0])
     except BadInput as error:
@@ -124,23 +129,25 @@ def _after_step(table: Table, kind: str, parts: tuple[str, ...], joker: str | No
             raise
         raise BadInput(f'{error} A roll after an exchange needs ";" before it.') from None
     if kind == "exchange":
-        return table.exchange(exchange)
-    return table.offer(Offer(exchange, int(parts[1])), accepted="refuse" not in parts[2:])
+        return checked.exchange(game, exchange)
+    return checked.offer(game, Offer(exchange, int(parts[1])), accepted="refuse" not in parts[2:])
 
 
-def _has_ended(before: Table, table: Table) -> bool:
-    return table.is_over or (table.turn, table.seat) != (before.turn, before.seat)
+def _has_ended(before: Game, game: Game) -> bool:
+    return game.turns_played > before.turns_played
 
 
-def _check_outcome(before: Table, table: Table, told: dict[str, list[str]]) -> None:
+def _check_outcome(before: Game, game: Game, told: dict[str, list[str]]) -> None:
     """What a line says of its outcome is optional, and catches a slip in it or above it."""
-    held = table.record[-1].after if _has_ended(before, table) else table.herd
+    had, held = before.herds[before.seat], game.herds[game.seat]
+    if _has_ended(before, game):
+        held = last_move(game.log).after
     for herd in map(as_herd, told["now"]):
         if herd != held:
             raise BadInput(
-                f"By the rules, this turn takes seat {before.seat} from {before.herd} to {held}, "
+                f"By the rules, this turn takes seat {before.seat} from {had} to {held}, "
                 f'but the line says {herd}. Correct the turn, or leave out "Now ...".'
             )
     for seat in map(int, told["finishes"]):
-        if seat not in table.places:
+        if seat not in game.places:
             raise BadInput(f"It says that seat {seat} finishes, but its herd is not complete.")
