@@ -2,12 +2,13 @@
 
 The file claims v(herd), the least expected turns. One turn by the rules below, with every exchange
 and every roll, makes Tv of it. If |Tv - v| <= d < 1 for every herd that has not won, the optimum
-lies between v / (1 + d) and v / (1 - d). docs/certificate.md has the proof and the file's layout.
+lies between v / (1 + d) and v / (1 - d). docs/method.md has the proof and the file's layout.
 `herds` is always (8, n): a row of counts for each of PIECES, and a column for each herd.
 """
 
 import itertools
 import math
+import re
 import sys
 import tomllib
 from fractions import Fraction
@@ -16,41 +17,66 @@ from typing import Any, NoReturn
 import numpy as np
 
 Array = np.ndarray[Any, Any]
+Counts = dict[str, int]
 PIECES = ["rabbit", "sheep", "pig", "cow", "horse", "small_dog", "big_dog", "badger"]
-SPECIES, RABBIT, BADGER = PIECES[:5], 0, 7
+SPECIES, ANIMALS, RABBIT, BADGER = PIECES[:5], PIECES[:7], 0, 7
 DOG_AGAINST = {"fox": PIECES.index("small_dog"), "wolf": PIECES.index("big_dog")}
-ARRAYS = "format version rules never_get never_give core values near slack"
+FORMAT = "superfarmer_math solution"
+# The kind of each array's type, and its number of axes.
+ARRAYS = {"format": "U0", "version": "i0", "rules": "U0", "never_get": "U1", "never_give": "U1"}
+ARRAYS |= {"core": "i1", "values": "f1", "near": "f0", "slack": "f0"}
 WORDS: dict[str, Any] = {"predator_order": ["attack_first", "breed_first", "attack_only"]}
-WORDS |= {"doubles": ["pairs", "single"], "joker": ["anywhere", "pairs"], "version": [1]}
+WORDS |= {"doubles": ["pairs", "single"], "joker": ["anywhere", "pairs"], "version": [1, 2, 3]}
 WORDS |= dict.fromkeys(["short_exchanges", "spend_dogs", "badger"], (True, False))
-NAMES = dict.fromkeys(["stock", "worth", "goal", "wolf_spares"], PIECES[:BADGER])
-NAMES |= dict.fromkeys(["blue_die", "orange_die"], SPECIES + list(DOG_AGAINST)) | {"start": PIECES}
+TABLES = dict.fromkeys(["stock", "worth", "goal", "hold_at_most"], ANIMALS) | {"start": PIECES}
+TABLES |= dict.fromkeys(["blue_die", "orange_die"], SPECIES + list(DOG_AGAINST))
 ROUNDING = 64 * 2.0**-53  # Tv sums at most 49 positive products, divides once and adds 1.
 
 
-def bundles(price: int, worths: list[int]) -> list[list[int]]:
-    """All counts of animals with these worths that make the price. A worth of 0 is left out."""
-    if not worths:
-        return [[]] if price == 0 else []
-    counts = range(price // worths[-1] + 1 if worths[-1] else 1)
-    return [[*rest, n] for n in counts for rest in bundles(price - n * worths[-1], worths[:-1])]
+def require(condition: object, otherwise: str) -> None:
+    if not condition:
+        sys.exit(f"Not checked: {otherwise.encode('unicode_escape').decode()}.")
 
 
-class Game:  # The rulebook, for one player.
+def within(limit: int, size: int, what: str) -> None:
+    require(size <= limit, f"the file is past this checker's limit of {limit:,} {what}")
+
+
+def bundles(animal: str, worth: dict[str, int]) -> list[Counts]:
+    """Every way to make up the worth of one animal from the others."""
+    cheapest, *dearer = sorted(
+        (other for other in ANIMALS if other != animal), key=worth.__getitem__
+    )
+    paid: list[tuple[Counts, int]] = [({}, worth[animal])]  # Part of a bundle, and what is owed.
+    for kind in dearer:
+        price = worth[kind]
+        within(200_000, sum(owed // price + 1 for _, owed in paid), "ways to pay for an animal")
+        paid = [(b | {kind: n}, o - n * price) for b, o in paid for n in range(o // price + 1)]
+    whole = (b | {cheapest: o // worth[cheapest]} for b, o in paid if o % worth[cheapest] == 0)
+    return [{kind: count for kind, count in bundle.items() if count} for bundle in whole]
+
+
+class Game:  # The rulebook, for one player, to whom a limit on holding is a smaller stock.
     def __init__(self, rules: dict[str, Any], never_get: list[str], never_give: list[str]) -> None:
-        self.rules, self.box = rules, column(rules["stock"] | {"badger": rules["badger"]})
+        box = {a: min(rules["stock"][a], rules["hold_at_most"].get(a, math.inf)) for a in ANIMALS}
+        self.rules, self.box = rules, column(box | {"badger": rules["badger"]})
+        require((column(rules["start"]) <= self.box).all(), "the start is more than can be held")
         self.sizes = [int(most) + 1 for most in self.box[:, 0]]
-        if math.prod(self.sizes) > 120_000_000:
-            sys.exit("Not checked: the stock is past this checker's limit of 120,000,000 herds.")
+        self.rows = math.prod(self.sizes[1:])
+        within(120_000_000, math.prod(self.sizes), "herds")
+        within(30_000_000, self.rows, "herds without rabbits")
+        within(2_000, max(box.values()), "animals of one kind")
         self.radix = np.cumprod([1, *self.sizes[:-1]], dtype=np.int32)  # To number the herds.
         never_give = never_give + ([] if rules["spend_dogs"] else ["small_dog", "big_dog"])
+        prices = [({animal: 1}, b) for animal in ANIMALS for b in bundles(animal, rules["worth"])]
+        within(50_000, len(prices), "bundles")
         self.exchanges = []  # One animal for others of the same worth, or the other way round.
-        for animal in PIECES[:BADGER]:
-            worths = [rules["worth"][a] * (a != animal) for a in PIECES[:BADGER]]
-            for counts in bundles(rules["worth"][animal], worths):
-                for give, get in itertools.permutations([{animal: 1}, named(counts)]):
-                    if not (give.keys() & never_give or get.keys() & never_get):
-                        self.exchanges.append((column(give), column(get)))
+        for give, get in (sides for price in prices for sides in itertools.permutations(price)):
+            barred = give.keys() & never_give or get.keys() & never_get
+            if not barred and all(count <= box[animal] for animal, count in give.items()):
+                self.exchanges.append((column(give), column(get)))
+        most = min(3 * 10**10 // self.rows, 3 * 10**7 // sum(self.sizes)) - 1
+        within(most, len(self.exchanges), "exchanges for such a stock")
         self.exchanges.sort(key=np.count_nonzero)  # Only for speed: simple ones win most often.
 
     def herds(self, numbers: Array) -> Array:
@@ -135,26 +161,53 @@ def named(counts: Any) -> dict[str, int]:
     return {piece: int(count) for piece, count in zip(PIECES, counts, strict=False) if count}
 
 
+def read_rules(text: str) -> dict[str, Any]:
+    """Only what `save` writes. To skip a word would prove other rules than a reader sees."""
+    plain = len(text) <= 2_000 and re.fullmatch(r'[\w \n=",\[\]-]*', text, re.ASCII)
+    require(not re.search("(?m)^exchanges =", text), "it does not know the option exchanges")
+    require(plain, "the rules are not spelt as Solution.save spells them")
+    rules: dict[str, Any] = {"hold_at_most": {}} | tomllib.loads(text)
+    kinds = dict.fromkeys(TABLES, dict) | {"wolf_spares": list, "fox_leaves": int}
+    kinds |= {key: type(WORDS[key][0]) for key in WORDS}
+    odd = {f"{key} = {rules.get(key)}" for key in kinds if type(rules.get(key)) is not kinds[key]}
+    if not odd:
+        odd = {f"{key} = {rules[key]}" for key in WORDS if rules[key] not in WORDS[key]}
+        names = TABLES | {"wolf_spares": ANIMALS}
+        odd |= {f"{key}: {name}" for key in names for name in rules[key] if name not in names[key]}
+    odd |= rules.keys() - kinds.keys()
+    require(not odd, f"it does not know the option {', '.join(sorted(odd))}")
+    counts = [rules["fox_leaves"], *(n for key in TABLES for n in rules[key].values())]
+    sizes = [n for key in ("worth", "blue_die", "orange_die") for n in rules[key].values()]
+    fit = all(type(n) is int and 0 <= n <= 10**6 for n in counts) and 0 not in sizes
+    require(fit, "a number is no count up to a million, or a worth or face is 0")
+    filled = all(any(rules[key].values()) for key in ("goal", "blue_die", "orange_die"))
+    require(filled, "the goal or a die is empty")
+    require(len(rules["stock"]) == len(rules["worth"]) == 7, "an animal has no stock or no worth")
+    return rules
+
+
 def read(path: str) -> tuple[Game, dict[str, Array]]:
     with np.load(path, allow_pickle=False) as file:
-        if sum(entry.file_size for entry in file.zip.infolist()) > 2**29:
-            sys.exit("Not checked: the file claims more than the limit of 512 MiB.")
-        if (file["format"], file["version"]) != ("superfarmer_math solution", 1):
-            sys.exit("Not checked: this checker reads only solutions of format version 1.")
-        rules, arrays = tomllib.loads(str(file["rules"])), dict(file)
-    never = [arrays[name].tolist() for name in ("never_get", "never_give")]
-    # A word that is merely skipped would prove the values for other rules than a reader sees.
-    odd = {*arrays} - {*ARRAYS.split()} | {*rules} - {*WORDS, *NAMES, "fox_leaves"}
-    odd |= {f"{key} = {rules[key]}" for key in WORDS if rules[key] not in WORDS[key]}
-    odd |= {f"{key}: {name}" for key in NAMES for name in rules[key] if name not in NAMES[key]}
-    if odd := odd | {f"never {name}" for name in never[0] + never[1] if name not in PIECES}:
-        sys.exit(f"Not checked: this checker does not know the option {', '.join(sorted(odd))}.")
-    counts = [rules["fox_leaves"], *(rules["stock"][animal] for animal in PIECES[:BADGER])]
-    counts += [*rules["start"].values(), *rules["goal"].values()]
-    sizes = [n for key in ("worth", "blue_die", "orange_die") for n in rules[key].values()]
-    if any(type(n) is not int or not 0 <= n <= 10**6 for n in counts + sizes) or 0 in sizes:
-        sys.exit("Not checked: a number is no count up to a million, or a worth or face is 0.")
-    return Game(rules, *never), arrays
+        within(2**29, sum(entry.file_size for entry in file.zip.infolist()), "bytes")
+        known = (file["format"].tolist(), file["version"].tolist()) == (FORMAT, 1)
+        require(known, "it reads only solutions of format version 1")
+        arrays = dict(file)
+        require(len(arrays) == len(file.files), "two arrays have one name")
+    types = {name: f"{array.dtype.kind}{array.ndim}" for name, array in arrays.items()}
+    odd = {name for name, _ in types.items() ^ ARRAYS.items()}
+    never = [np.ravel(arrays.get(name, [])).tolist() for name in ("never_get", "never_give")]
+    odd |= {
+        f"never {name}" for names in never for name in names if name not in ANIMALS or names[7:]
+    }
+    require(not odd, f"it does not know the option {', '.join(sorted(odd))} in this form")
+    game, core = Game(read_rules(str(arrays["rules"])), *never), arrays["core"]
+    rising = core.shape == (game.rows + 1,) and core[0] == 0 and (core[1:] >= core[:-1]).all()
+    fit = rising and np.diff(core).max() <= game.sizes[RABBIT] and core[-1] == len(arrays["values"])
+    require(fit, "its rows of herds do not fit the stock")
+    near, slack, values = arrays["near"], arrays["slack"], arrays["values"]
+    fit = near in (1, np.inf) and 0 <= slack < 1 and values.min(initial=0) >= 0
+    require(fit, "a number cannot be expected turns or their error")
+    return game, arrays
 
 
 def check(game: Game, file: dict[str, Array]) -> None:

@@ -7,6 +7,7 @@ import math
 import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,8 @@ from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from analysis import check_certificate as checker
+from superfarmer_math.game.text import rules_file
+from superfarmer_math.model.grid import grid_of
 from tests.games import NO_DOUBLES
 from tests.random_rules import ANIMALS, small_rules
 from tests.solver.test_solution_file import FIXTURES, TINY, claiming, rewrite
@@ -54,10 +57,10 @@ def test_the_checker_is_short_and_stands_alone():
             names = [node.module] if hasattr(node, "module") else [n.name for n in node.names]
             imported |= {name.partition(".")[0] for name in names}
     assert imported - sys.stdlib_module_names == {"numpy"}
-    assert len(source.splitlines()) <= 200
+    assert len(source.splitlines()) <= 260
 
 
-@given(small_rules(house_exchanges=False), BARRED, BARRED)
+@given(small_rules(house_exchanges=False, holding=True), BARRED, BARRED)
 @example(sf.Rules.preset("classic").replace(**BOX), (), ())
 @example(sf.Rules.preset("dynamic").replace(**BOX), (), ())
 @example(sf.Rules.preset("badger").replace(**BOX), (), ())
@@ -157,6 +160,9 @@ def test_both_checks_reject_a_finite_value_where_no_play_is_sure_to_win(solved, 
         ({"rules": TINY.replace(exchanges="printed").to_toml()}, "know the option exchanges"),
         ({"rules": TINY.replace(multiples=True).to_toml()}, "know the option multiples"),
         ({"rules": TINY.to_toml().replace('"pairs"', '"treble"')}, "option doubles = treble"),
+        ({"rules": TINY.replace(exchanges_per_turn=2).to_toml()}, "option exchanges_per_turn"),
+        ({"rules": TINY.replace(exchanges_per_turn="any").to_toml()}, "option exchanges_per_turn"),
+        ({"\x1b[2J": 0}, r"option \\x1b"),
         ({"never_roll": ["fox"]}, "know the option never_roll"),
         ({"version": 2}, "only solutions of format version 1"),
         ({"rules": TINY.to_toml().replace("wolf = 1", "wolf = -1")}, "no count"),
@@ -172,6 +178,81 @@ def test_both_checks_reject_a_finite_value_where_no_play_is_sure_to_win(solved, 
 def test_the_checker_says_what_it_does_not_know(saved, changes, message):
     with pytest.raises(SystemExit, match=message):
         checked(rewrite(saved, **changes))
+
+
+STRANGE = ["-1", "0", "1", "3", "720", "2001", "1000001", "1.0", "true", "nan", '"no"', '"horse"']
+STRANGE += ["[]", "[1]", '["fox"]', '[["horse"]]', "{}", "{horse = false, small_dog = false}"]
+
+
+def spoilt_rules(text):
+    """Each line with every strange value, dropped or doubled; each table emptied or misplaced."""
+    lines = text.splitlines()
+    for number, line in enumerate(lines):
+        key, is_setting, _ = line.partition(" = ")
+        others = [f"{key} = {value}" for value in STRANGE] if is_setting else []
+        others += [f"{line}\n{name} = {n}" for name in ("badger", "horse", "fox") for n in (1, 2)]
+        for other in *others, "", f"{line}\n{line}", f"[{line}]":
+            yield "\n".join([*lines[:number], other, *lines[number + 1 :]])
+    for table in re.finditer(r"\[(\w+)\]\n(\w+ = \d+\n)*", text):
+        yield text.replace(table[0], f"[{table[1]}]\n")
+        yield from (f"{table[1]} = {value}\n{text.replace(table[0], '')}" for value in STRANGE)
+    yield re.sub("wolf_spares.*", "", text) + "[wolf_spares]\nhorse = 0\n"
+    yield "a." * 10_000 + "b = 1\n" + text
+    yield text + "#" * 70_000
+
+
+def test_the_checker_refuses_whatever_rules_the_library_refuses():
+    rules, refused = GAME.replace(badger=False, hold_at_most={"pig": 1}), 0
+    for text in spoilt_rules(rules.to_toml()):
+        try:
+            game = checker.Game(checker.read_rules(text), [], [])
+        except (SystemExit, tomllib.TOMLDecodeError):
+            refused += 1
+            continue
+        read = sf.Rules(**rules_file.from_bytes(text.encode()))  # The library must take it too.
+        assert game.sizes == list(grid_of(read).sizes)
+        assert game.rules["wolf_spares"] == list(read.wolf_spares)
+    assert refused > 800
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        GAME.replace(worth=sf.Rules().worth | {"horse": 720}),
+        GAME.replace(worth={"horse": 1_000_000}),
+        sf.Rules(stock="2001 rabbits, 1 sheep", goal="1 sheep"),
+        sf.Rules(stock=sf.Herd(0, 19, 19, 19, 19, 19, 19), goal="1 sheep"),
+        sf.Rules(stock=sf.Herd(2000, 200, 40, 1, 1, 0, 1), worth={"horse": 252}),
+    ],
+)
+def test_the_checker_refuses_at_once_what_is_too_large_for_the_library(saved, rules):
+    with pytest.raises(sf.TooLarge):
+        sf.solve(rules)
+    with pytest.raises(SystemExit, match="past this checker's limit"):
+        checker.read(rewrite(saved, rules=rules.to_toml()))
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        *({"slack": slack} for slack in (1.0, -1e-9, math.nan, 0, [1e-12])),
+        *({"never_get": names} for names in (["badger"], "pig", [], [["pig"]], ["pig"] * 8)),
+        *({"near": near} for near in (2.0, 1, None)),
+        {"version": 1.0},
+        {"core": lambda core: core + 1},
+        {"core": lambda core: core[:-1]},
+        {"core": lambda core: core.astype(float)},
+        {"values": lambda values: np.append(values, 1.0)},
+        {"values": lambda values: np.append(values[:-1], math.nan)},
+    ],
+)
+def test_the_checker_refuses_whatever_arrays_the_library_refuses(saved, changes):
+    with np.load(saved) as file:
+        changes = {name: x(file[name]) if callable(x) else x for name, x in changes.items()}
+    with pytest.raises(sf.BadInput):
+        sf.load(rewrite(saved, **changes))
+    with pytest.raises(SystemExit, match="Not checked"):
+        checker.read(saved)
 
 
 def test_the_command_refuses_a_bad_file_without_a_traceback(saved):
