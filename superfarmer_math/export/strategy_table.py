@@ -113,7 +113,7 @@ def _chosen_herds(
 
 def _unwon_herds(rules: Rules) -> list[Herd]:
     """Grouped by the first animal that they are short of, so that no won herd is visited."""
-    counts = [range(most + 1) for most in rules.stock.replace(badger=int(rules.badger)).counts]
+    counts = [range(most + 1) for most in rules.box.replace(badger=int(rules.badger)).counts]
     enough = [held[needed:] for held, needed in zip(counts, rules.goal.counts, strict=True)]
     groups = [
         [*enough[:kind], counts[kind][:needed], *counts[kind + 1 :]]

@@ -4,7 +4,7 @@ import functools
 import operator
 from collections.abc import Iterable
 
-from superfarmer_math.game import turn
+from superfarmer_math.game import nets, turn
 from superfarmer_math.game.exchange import Exchange, all_exchanges, fault_of_form, is_affordable
 from superfarmer_math.game.herd import NOTHING, Counts, Herd, HerdLike, as_herd, from_counts
 from superfarmer_math.game.pieces import ANIMALS, DOGS, PIECES
@@ -26,7 +26,7 @@ def first_legal(
     rules : Rules
     herd : Herd or str
     *exchanges : Exchange, None or False
-        Write each rule as `condition and exchange`.
+        Write each rule as `condition and exchange`. With several exchanges a turn, a net counts.
     others : Herd, optional
         All that the other players hold.
 
@@ -54,11 +54,12 @@ def first_legal(
                 f"Expected an Exchange, None or False, not {quoted(exchange)}. "
                 "Write each rule as: condition and exchange."
             )
-        if (
-            herd.holds(exchange.give)
-            and not fault_of_form(rules, exchange)
-            and is_affordable(rules, herd, exchange, _supply(rules, herd, others))
-        ):
+        if not herd.holds(exchange.give):
+            continue
+        supply = _supply(rules, herd, others)
+        if not fault_of_form(rules, exchange) and is_affordable(rules, herd, exchange, supply):
+            return exchange
+        if rules.exchanges_per_turn != 1 and not nets.fault(rules, herd, exchange, supply):
             return exchange
     return None
 

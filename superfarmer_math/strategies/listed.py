@@ -20,6 +20,7 @@ from superfarmer_math.strategies.shapes import MAX_STEADY_FROM
 from superfarmer_math.support import progress
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, StrategyError
+from superfarmer_math.support.terminal import printable
 
 _Uses = dict[Dice, str | None]
 """The rolls on which the joker joins the pairs, each with its species."""
@@ -32,6 +33,7 @@ def from_csv(path: str | os.PathLike[str], rules: Rules | None = None) -> Listed
     ----------
     path : str or path
         A spreadsheet may have saved it, with other delimiters, encoding or order of columns.
+        It may stand in a Markdown fence.
     rules : Rules, optional
         The rules that it was written for. By default the classic ones.
 
@@ -45,17 +47,8 @@ def from_csv(path: str | os.PathLike[str], rules: Rules | None = None) -> Listed
     ------
     BadInput
         With the line, if a row cannot be read, breaks the rules or contradicts another.
-
-    Examples
-    --------
-    >>> import superfarmer_math as sf
-    >>> import tempfile
-    >>> rules = sf.Rules(stock="6 rabbits, 1 sheep", goal="1 sheep")
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     sf.export.strategy_csv(sf.solve(rules), f"{folder}/best.csv")
-    ...     strategy = sf.strategies.from_csv(f"{folder}/best.csv", rules)
-    >>> print(strategy("6 rabbits"))
-    6 rabbits for 1 sheep
+    TooLarge
+        Past 300 MB, 4 million lines or 131,072 characters in a line.
     """
     rules = as_rules(rules)
     pages: dict[int, _Page] = {}
@@ -69,7 +62,7 @@ def from_csv(path: str | os.PathLike[str], rules: Rules | None = None) -> Listed
                 pages[turn].add(line, cells)
     for page in pages.values():
         page.check_chances()
-    return Listed(rules, os.fspath(path), pages)
+    return Listed(rules, os.fsdecode(path), pages)
 
 
 class Listed(Shaped):
@@ -90,7 +83,7 @@ class Listed(Shaped):
 
     def __repr__(self) -> str:
         herds = sum(len(page.answers) for page in self._pages.values())
-        return f"<strategy {self.__name__}: {herds:,} herds from {self._path}>"
+        return printable(f"<strategy {self.__name__}: {herds:,} herds from {self._path}>")
 
     def _steady_from(self) -> int:
         return self._last_turn

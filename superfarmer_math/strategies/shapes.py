@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from superfarmer_math.game.exchange import Exchange, all_exchanges
 from superfarmer_math.game.herd import Herd, HerdLike, as_herd
-from superfarmer_math.game.rules import Rules, as_rules, rules_for
+from superfarmer_math.game.rules import Rules, as_rules, refuse_several_exchanges, rules_for
 from superfarmer_math.model.answers import Objects, as_objects, read_chances, unresolved
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import Herds, as_array
@@ -26,6 +26,7 @@ from superfarmer_math.strategies.policy import (
 from superfarmer_math.strategies.shaped import Part, Shaped
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, StrategyError
+from superfarmer_math.support.terminal import printable
 
 MAX_STEADY_FROM = 100_000
 
@@ -106,6 +107,7 @@ def batched(
     ----------
     function : callable
         From an array of herds, of shape (n, 8), to n numbers that index `Model(rules).actions`.
+        The columns are in the order of `Herd.counts`.
     rules : Rules, optional
         The rules whose actions are meant. By default the classic ones, and it is then refused
         under rules that number their actions otherwise.
@@ -118,7 +120,7 @@ def batched(
     Raises
     ------
     BadInput
-        If `function` is none.
+        If `function` is none, or the rules have several exchanges a turn.
 
     Examples
     --------
@@ -214,6 +216,7 @@ class Batched(Shaped):
         self, function: Callable[[NDArray[np.int64]], ArrayLike], rules: Rules | None
     ) -> None:
         self._function, self.rules, self.__name__ = function, as_rules(rules), _name_of(function)
+        refuse_several_exchanges(self.rules, "batched, which numbers actions,")
         self._actions, self._assumed = as_objects(exchange_table(self.rules).choices), rules is None
         if hasattr(function, "best_joker"):
             self.best_joker = function.best_joker
@@ -262,4 +265,4 @@ def _require_function(function: object, need: str) -> None:
 
 
 def _name_of(strategy: object) -> str:
-    return getattr(strategy, "__name__", None) or type(strategy).__name__
+    return printable(str(getattr(strategy, "__name__", None) or type(strategy).__name__))

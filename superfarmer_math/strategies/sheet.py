@@ -4,46 +4,46 @@ from __future__ import annotations
 
 import contextlib
 import csv
-import io
+import itertools
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from pathlib import Path
 
 from superfarmer_math.game.pieces import PIECES
-from superfarmer_math.game.text.names import read_name
+from superfarmer_math.game.text.names import meant
 from superfarmer_math.game.text.vocabulary import decoded
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, TooLarge
+from superfarmer_math.support.files import naming, reading
 
-MAX_BYTES = 300_000_000
+MAX_BYTES, MAX_LINES = 300_000_000, 4_000_000
+MAX_LINE = 131_072
 
 _COLUMNS = (*PIECES, "give", "get", "joker", "turn", "chance", "expected_turns")
 _DELIMITERS = ",;\t|"
-_HEADER_WITHIN = 50
+_HEADER_WITHIN, _LONGEST_NAME, _MOST_COLUMNS = 50, 40, 1000
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
+_FENCE = re.compile(r"\s*(?:```|~~~)")
 _WHOLE = re.compile(r"\+?(\d{1,9})(?:[.,](0*))?")
 
 
 def rows_in(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line number, and its cells under the names of the columns that are known."""
-    if not isinstance(path, str | os.PathLike):
-        raise BadInput(f"Expected the path of a CSV file, not {quoted(path)}.")
-    try:
-        if (size := Path(path).stat().st_size) > MAX_BYTES:
-            raise TooLarge(
-                f"{os.fspath(path)} has {size:,} bytes, past the limit of {MAX_BYTES:,}."
-            )
-        lines = io.StringIO(decoded(Path(path).read_bytes()), newline=None).readlines()
-    except OSError as error:
-        raise BadInput(f"Cannot read {os.fspath(path)}: {error.strerror}.") from error
+    with reading(path, "a CSV file") as file:
+        _refuse_past(MAX_BYTES, os.fstat(file.fileno()).st_size, "bytes")
+        _refuse_past(
+            MAX_BYTES, len(data := file.read(MAX_BYTES + 1)), "bytes"
+        )  # A pipe has no size.
+        _refuse_past(MAX_LINES, max(data.count(b"\n"), data.count(b"\r")), "lines")
+        lines, data = _lines(decoded(data), path), b""
     start, delimiter, names = _header(lines, path)
     with at_line(path, start):
         if twice := [name for name in _COLUMNS if names.count(name) > 1]:
             raise BadInput(f"There are two columns named {twice[0]}. Keep one.")
     # Some programs drop empty cells at the end of a row. But expected turns are never empty.
     least = names.index("expected_turns") + 1 if "expected_turns" in names else 0
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
         for row in reader:
             line, cells = start + reader.line_num, list(map(_bare, row))
@@ -62,22 +62,34 @@ def rows_in(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, str]]
             raise BadInput(f"It is not CSV: {error}.") from error
 
 
-@contextlib.contextmanager
-def at_line(path: str | os.PathLike[str], line: int) -> Iterator[None]:
+def at_line(path: str | os.PathLike[str], line: int) -> contextlib.AbstractContextManager[None]:
     """Adds the place to an error."""
-    try:
-        yield
-    except BadInput as error:
-        raise BadInput(f"{os.fspath(path)}, line {line}: {error}") from None
+    return naming(f"{os.fspath(path)}, line {line}")
 
 
-def _header(lines: list[str], path: str | os.PathLike[str]) -> tuple[int, str, list[str]]:
+def _refuse_past(limit: int, size: int, what: str) -> None:
+    if size > limit:
+        raise TooLarge(f"It is past the limit of {limit:,} {what}.")
+
+
+def _lines(text: str, path: str | os.PathLike[str]) -> Iterator[str]:
+    """One by one, to spare memory. Markdown's fences and the prose after one are left empty."""
+    fences = 0
+    for number, found in enumerate(_LINE.finditer(text), 1):
+        if (length := found.end() - found.start()) > MAX_LINE:
+            with at_line(path, number):
+                _refuse_past(MAX_LINE, length, "characters in a line")
+        fences += (is_fence := bool(_FENCE.match(found[0])))
+        yield "" if is_fence or (fences and fences % 2 == 0) else found[0]
+
+
+def _header(lines: Iterable[str], path: str | os.PathLike[str]) -> tuple[int, str, list[str]]:
     """The header's line number, the delimiter, and each column's name, or "" if it is unknown."""
-    for number, line in enumerate(lines[:_HEADER_WITHIN], 1):
+    for number, line in enumerate(itertools.islice(lines, _HEADER_WITHIN), 1):
         for delimiter in _DELIMITERS:
             with contextlib.suppress(csv.Error):
                 cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-                names = list(map(_column, cells[:1000]))
+                names = list(map(_column, cells[:_MOST_COLUMNS]))
                 if {"give", "get"} <= set(names):
                     return number, delimiter, names
     raise BadInput(
@@ -87,10 +99,7 @@ def _header(lines: list[str], path: str | os.PathLike[str]) -> tuple[int, str, l
 
 
 def _column(cell: str) -> str:
-    try:
-        return read_name(_bare(cell), _COLUMNS, "column")
-    except BadInput:
-        return ""
+    return (len(name := _bare(cell)) <= _LONGEST_NAME and meant(name, _COLUMNS)) or ""
 
 
 def _bare(cell: str) -> str:
@@ -118,5 +127,5 @@ def chance_cell(cell: str) -> Fraction | float:
         if share.strip().isdigit():
             return Fraction(int(share), int(total or 1))
         return float(share) / int(total or 1)
-    except (ValueError, ZeroDivisionError):
+    except (ValueError, ArithmeticError):
         raise BadInput(f'A chance is written as "1 in 3" or 0.25, not {quoted(cell)}.') from None

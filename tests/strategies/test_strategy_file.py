@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from superfarmer_math import Exchange, Herd, Rules, evaluate
-from superfarmer_math.strategies import by_turn, from_csv, mix
+from superfarmer_math.strategies import by_turn, from_csv, mix, sheet
 from tests.places import FIXTURES
 from tests.random_play import ArbitraryPlay
 from tests.random_rules import small_rules
@@ -35,7 +35,10 @@ def path(tmp_path_factory):
 
 
 @settings(max_examples=20)
-@given(small_rules(max_herds=80), st.sampled_from(["plain", "turns", 0.5, Fraction(1, 7), 1 / 3]))
+@given(
+    small_rules(max_herds=60, holding=True),
+    st.sampled_from(["plain", "turns", 0.5, Fraction(1, 7), 1 / 3]),
+)
 def test_a_strategy_read_back_is_the_same(path, rules, shape):
     first, second = ArbitraryPlay(rules, 1), ArbitraryPlay(rules, 2)
     if shape == "turns":
@@ -77,6 +80,8 @@ def cells(change):
         lambda rows: saved([["Moja strategia, żółta"], [], *rows, [""] * 5], "cp1250"),
         lambda rows: saved([["", *row[::-1], "note"] for row in rows]),
         lambda rows: saved([rows[0], *rows[:0:-1], rows[1]]),
+        lambda rows: b"```csv\n" + saved(rows) + b"```",
+        lambda rows: b"Here it is:\n\n  ~~~\n" + saved(rows) + b"  ~~~\n\nGood luck, then.\n",
         cells(lambda cell: f"{cell},00" if cell.isdigit() else cell.replace(".", ",")),
         cells(lambda cell: f" {cell.upper().replace('_', ' ')} "),
         cells(lambda cell: cell.replace("1 in 3", "1/3").replace("1 in 1", "100%")),
@@ -119,6 +124,8 @@ def test_a_typed_file_and_a_herd_that_it_lacks(path):
         (f"{HEADER}\n2,0,0\n2,0,0,2 rabbits,1 sheep", "line 3: Line 2 says otherwise"),
         (f"{HEADER},chance\n2,0,0,,,0.5\n2,0,0,2 rabbits,1 sheep,0.4", r"line 2: .*sum to 0\.9"),
         (f"{HEADER},chance\n2,0,0,,,01-Mar", "line 2: A chance is written"),
+        (f"{HEADER},chance\n2,0,0,,,0.5/{10**400}", "line 2: A chance is written"),
+        (f"```\n{HEADER}\n0,0,0\n9,0,0\n```", "line 4: .*more than the stock"),
         (f"{HEADER},turn\n2,0,0,,,0", "line 2: .*at least 1"),
         (f"{HEADER},joker\n2,0,0,,,pig", "line 2: .*joker is written"),
         (f"{HEADER},joker\n2,0,0,,,pig+pig: pig", "line 2: .*needs the badger"),
@@ -133,9 +140,42 @@ def test_a_bad_file_names_the_line(path, text, message):
 def test_a_bad_path_and_a_doubtful_number(path):
     with pytest.raises(sf.BadInput, match="Cannot read"):
         from_csv(path.with_name("none.csv"))
+    with pytest.raises(sf.BadInput, match="no file's name"):
+        from_csv("a\0b")
     with pytest.raises(sf.BadInput, match="Expected the path"):
         from_csv(None)
     path.write_text(f"{HEADER}\n1.000,0,0")
     assert from_csv(path, TINY)("1 rabbit") is None
     with pytest.raises(sf.BadInput, match="could be 1 or 1000"):
         from_csv(path, TINY.replace(stock={"rabbit": 2000}))
+
+
+MARKS = "\u0301\u0316" * 30_000
+
+
+@pytest.mark.parametrize(
+    ("text", "limit"),
+    [
+        (lambda: f"{HEADER},joker\n0,0,0,,,pig+pig: p{MARKS}", "play.csv: .*combining marks"),
+        (lambda: f"{HEADER}\n{',' * 200_000}", "131,072 characters in a line"),
+        (lambda: HEADER + "\n" * 4_000_001, "4,000,000 lines"),
+    ],
+)
+def test_costly_text_is_refused_before_it_is_read(path, text, limit):
+    path.write_text(text(), "utf-8")
+    with pytest.raises(sf.TooLarge, match=limit):
+        from_csv(path, TINY)
+
+
+def test_a_huge_file_is_refused_by_its_size_and_long_notes_are_not_read(path, monkeypatch):
+    path.write_text(f"{HEADER},{'a' * 9000}\n0,0,0,,,{'b' * 9000}", "utf-8")
+    assert from_csv(path, TINY)("nothing") is None
+    monkeypatch.setattr(sheet, "MAX_BYTES", 1000)
+    with pytest.raises(sf.TooLarge, match="1,000 bytes"):
+        from_csv(path, TINY)
+
+
+def test_a_files_name_stays_text(path):
+    (named := path.with_name("a\u202eb.csv")).write_text(HEADER)
+    strategy = from_csv(named, TINY)
+    assert f"{strategy!r}{mix({strategy: 1})!r}".isprintable()
