@@ -20,6 +20,29 @@ def all_herds(rules):
     return [Herd(*counts) for counts in itertools.product(*(range(n + 1) for n in limits))]
 
 
+def reachable(rules, herd, others=Herd(), never_get=(), never_give=()):  # noqa: B008
+    """Each herd that a turn's exchanges can leave, with the fewest that it takes."""
+    fewest, waiting = {herd: 0}, [herd]
+    for held in waiting:
+        won = rules.has_won(held) or rules.wins_with_joker(held)
+        if not won and fewest[held] != rules.exchanges_per_turn:
+            for after in _one_exchange_on(rules, held, others, never_get, never_give):
+                if after not in fewest:
+                    fewest[after] = fewest[held] + 1
+                    waiting.append(after)
+    return fewest
+
+
+@functools.lru_cache(maxsize=4096)
+def _one_exchange_on(rules, herd, others, never_get, never_give):
+    return [
+        rules.after_exchange(herd, exchange, others=others)
+        for exchange in rules.legal_exchanges(herd, others=others)
+        if not any(exchange.get[name] for name in never_get)
+        and not any(exchange.give[name] for name in never_give)
+    ]
+
+
 def naive_values(rules, never_get=(), never_give=()):
     """The least expected turns of every herd, or `math.inf` where a win is not certain."""
     exchanges, rolls = _game(rules, tuple(never_get), tuple(never_give))
@@ -83,13 +106,7 @@ def _game(rules, never_get, never_give):
     for herd in all_herds(rules):
         if rules.has_won(herd):
             continue
-        allowed = [
-            exchange
-            for exchange in rules.legal_exchanges(herd)
-            if not any(exchange.get[name] for name in never_get)
-            and not any(exchange.give[name] for name in never_give)
-        ]
-        left = (rules.after_exchange(herd, exchange) for exchange in [None, *allowed])
+        left = reachable(rules, herd, never_get=never_get, never_give=never_give)
         exchanges[herd.counts] = list(dict.fromkeys(map(before_roll, left)))
         rolls[herd.counts] = [
             (blue_sides * orange_sides, results(herd, blue, orange))

@@ -66,6 +66,12 @@ def some_steps(
             f"{as_single} As the net of several, it brings more than the player can get from the "
             "stock, and a net is not cut."
         )
+    if (
+        isinstance(exchange, Net)
+        and len(exchange.steps) <= most
+        and _holds_good(rules, herd, exchange, supply)
+    ):
+        return exchange.steps
     if found := _search(rules, herd, exchange, supply, most):
         return found
     within = "any exchanges" if most == math.inf else f"the {most} left in this turn"
@@ -87,8 +93,8 @@ def with_steps(
     """A legal exchange in a form for people: if it is a net, it also prints its steps."""
     if exchange is None or rules.exchanges_per_turn == 1:
         return exchange
-    singles = steps(rules, herd, Exchange(exchange.give, exchange.get), supply)
-    return exchange if singles == (exchange,) else Net(exchange.give, exchange.get, singles)
+    give, get, singles = exchange.give, exchange.get, steps(rules, herd, exchange, supply)
+    return Exchange(give, get) if singles == (exchange,) else Net(give, get, singles)
 
 
 def single_between(rules: Rules, herd: Herd, after: Herd, supply: Counts) -> Exchange | None:
@@ -100,6 +106,16 @@ def single_between(rules: Rules, herd: Herd, after: Herd, supply: Counts) -> Exc
         ):
             return exchange
     return None
+
+
+def _holds_good(rules: Rules, herd: Herd, net: Net, supply: Counts) -> bool:
+    """Whether the steps that come with a net make it, for this herd and stock too."""
+    box, now = tuple(map(add, herd.counts, supply)), turn.Step(herd, False)
+    for step in net.steps:
+        if now.won or objection(rules, now.herd, step, supply_in(box, now.herd)):
+            return False
+        now = turn.after_exchange(rules, now.herd, step, box)
+    return net_of(herd, now.herd) == net
 
 
 def _is_a_net(herd: Herd, exchange: Exchange) -> bool:

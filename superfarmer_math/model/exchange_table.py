@@ -17,7 +17,14 @@ from superfarmer_math.game.herd import NOTHING, Herd
 from superfarmer_math.game.pieces import ANIMALS, RABBIT
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.text.names import read_names
-from superfarmer_math.model.herds import Herds, as_array, counts_covering, lines_of, supplies_from
+from superfarmer_math.model.herds import (
+    Herds,
+    as_array,
+    box_beside,
+    counts_covering,
+    lines_of,
+    supplies_from,
+)
 from superfarmer_math.support.arrays import Integers, Mask
 
 ILLEGAL = -1
@@ -102,8 +109,7 @@ class ExchangeTable:
 
     def options(self, herds: Herds, others: Herd = NOTHING) -> Options:
         """Every legal choice of each of these (n, 8) herds, beside the herds of `others`."""
-        box = np.minimum(np.subtract(self._rules.stock.counts, others.counts), self._box)
-        supply = np.maximum(box - herds, 0)
+        supply = np.maximum(box_beside(self._rules, others) - herds, 0)
         first, arrivals = self._by_supply
         got = arrivals[first + supply]  # (n, 8, choices)
         kept = herds.astype(got.dtype)[:, :, None] - self.give

@@ -54,6 +54,11 @@ def with_jokers_filled(rules: Rules, herds: Herds, has_joker: Mask) -> Herds:
     return herds
 
 
+def box_beside(rules: Rules, others: Herd) -> Herds:
+    """(8,): all that a player could hold beside these others, as in `box_for` but unchecked."""
+    return np.asarray(np.clip(np.subtract(rules.stock.counts, others.counts), 0, rules.box.counts))
+
+
 def supplies_from(rules: Rules, herds: Herds, in_stock: Herds) -> Herds:
     """(..., 8): what each herd could still get of what is in the stock, as in `supply_from`."""
     if not rules.hold_at_most:

@@ -12,7 +12,8 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.pieces import spoken
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.model.herds import Herds, as_array
+from superfarmer_math.model.herds import Herds, as_array, box_beside
+from superfarmer_math.solver import several
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.listing import OnDemand
@@ -67,18 +68,25 @@ class Ranking(NamedTuple):
         return OnDemand(len(self.numbers), make)
 
 
-def ranked(table: ValueTable, herd: Herd, others: Herd) -> Ranking:
-    """The legal choices, best first. Among ties no exchange comes first, then the simplest."""
+def ranked(table: ValueTable, herd: Herd, others: Herd, made: int = 0) -> Ranking:
+    """The legal choices, best first. Among ties no exchange comes first, then the simplest.
+
+    `made` of the turn's exchanges are used already.
+    """
     if turn.begin(table.rules, herd).won:
         return Ranking((), np.zeros(0, np.intp), as_array(), np.zeros(0), np.zeros(0))
-    _, numbers, leaves = table.exchanges.options(as_array(herd), others)
+    exchanges: Sequence[Exchange | None] = table.exchanges.choices
+    if table.rules.exchanges_per_turn == 1 and not made:
+        _, numbers, leaves = table.exchanges.options(as_array(herd), others)
+    else:
+        box = box_beside(table.rules, others)
+        exchanges = trees = several.every_choice(table, as_array(herd), box, made)
+        leaves = trees.herds(numbers := np.arange(len(trees)))
     values = table.of_rolls(leaves)
     levels, best = _levelled(table, values), values.min()
     excess = np.subtract(levels, best, out=np.zeros(len(levels)), where=levels > best)
     order = np.lexsort((~table.grid.wins(leaves) & table.win_first, levels))
-    return Ranking(
-        table.exchanges.choices, numbers[order], leaves[order], values[order], excess[order]
-    )
+    return Ranking(exchanges, numbers[order], leaves[order], values[order], excess[order])
 
 
 def _levelled(table: ValueTable, values: Floats) -> Floats:
@@ -101,6 +109,11 @@ def notes(rules: Rules, herd: Herd, others: Herd) -> list[str]:
     said = []
     if herd.badger:
         said.append("You hold the badger: the figures assume the best use of the joker this turn.")
+    if rules.exchanges_per_turn != 1:
+        said.append(
+            "A choice is the net of the turn's exchanges. "
+            "If one wins and there are thousands, those with the most steps are left out."
+        )
     if others:
         said.append(
             "These are the exchanges that the shared stock allows, ranked by their solo value: "

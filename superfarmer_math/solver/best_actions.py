@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from superfarmer_math.game.pieces import RABBIT
+from superfarmer_math.game.rules import refuse_several_exchanges
 from superfarmer_math.model.herds import Herds, wins
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.model.steps import winning_bits
@@ -30,6 +31,7 @@ class BestActions:
     """`ValueTable.best_choices` for a player alone, and quick for millions of herds."""
 
     def __init__(self, table: ValueTable) -> None:
+        refuse_several_exchanges(table.rules, "A call that numbers the actions")
         self._table, self._weighed = table, 0
         self._of_core = np.full(len(table.values), _UNKNOWN, np.int32)
 

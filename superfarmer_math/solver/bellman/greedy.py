@@ -13,6 +13,7 @@ import numpy as np
 
 from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.pieces import RABBIT
+from superfarmer_math.game.rules import refuse_several_exchanges
 from superfarmer_math.model.exchange_table import ILLEGAL
 from superfarmer_math.model.herds import Herds, as_array
 from superfarmer_math.model.steps import axes_of, roll_steps
@@ -41,6 +42,7 @@ class Greedy:
 
     def __init__(self, table: ValueTable) -> None:
         rules, grid, exchanges = table.rules, table.grid, table.exchanges
+        refuse_several_exchanges(rules, "A player that numbers the actions")
         self.choices, self._tie, self._caches = exchanges.choices, table.tie, _Caches()
         self._box, self._asked = rules.box, exchanges.asked
         self._usual: dict[Herd, tuple[int, Herd]] = {}
@@ -93,7 +95,7 @@ def choices_of_core(table: ValueTable) -> Indices:
         bellman, least = Bellman(table.rules, table.restriction, threads), np.empty(table.core[-1])
         if not np.array_equal(bellman.core, table.core):  # The kernels check no index.
             raise BadInput("This solution does not store the herds of its rules. Solve them again.")
-        bellman.step(bellman.whole, np.array(table.values), table.near, 0.0, least)
+        bellman.step(bellman.whole, np.array(table.values), table.near, 0.0, least, table.won)
         after = [exchanges.of_piece(piece, size) for piece, size in enumerate(grid.sizes)]
         lines = [
             np.where(counts == ILLEGAL, -grid.herds, counts * stride)

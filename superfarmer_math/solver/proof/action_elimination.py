@@ -17,6 +17,7 @@ from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.model.roll_table import roll_table
+from superfarmer_math.solver import several
 from superfarmer_math.solver.proof.bounds import ROUNDING
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
@@ -70,11 +71,18 @@ class _Search:
 
     def _choices(self, herds: Herds) -> list[list[int]]:
         """For each of (n, 8) herds, the numbers of the rolls that its kept choices lead to."""
-        (owner, choice, leaves), values = self.table.weighed(herds)
-        best = np.minimum.reduceat(values, np.flatnonzero(choice == 0))[owner]
-        kept = np.flatnonzero(values <= best * self.margin)
+        table, best = self.table, np.full(len(herds), np.inf)
+        if table.rules.exchanges_per_turn == 1:
+            (owner, _, leaves), values = table.weighed(herds)
+            codes = leaves @ self.radix
+        else:
+            box = np.array(table.rules.box.counts)
+            trees, values = several.good_choices(table, herds, box, table.bound, every_tie=True)
+            owner, codes = trees.owner, trees.code
+        np.minimum.at(best, owner, values)
+        kept = np.flatnonzero(values <= best[owner] * self.margin)
         kept = kept[np.argsort(values[kept], kind="stable")]
-        keys = (leaves[kept] @ self.radix).tolist()
+        keys = codes[kept].tolist()
         new = [key for key in dict.fromkeys(keys) if key not in self.roll_of_key]
         if len(self.roll_of_key) + len(new) > MAX_ROLLS:
             raise TooLarge(
