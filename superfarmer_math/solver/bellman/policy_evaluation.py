@@ -1,11 +1,12 @@
-"""Policy evaluation: the expected turns of one fixed play, for the herds of the core.
+"""Policy evaluation: the value of one fixed play, for the herds of the core.
 
 The unknowns are the means W after the roll, one for each herd that the play rolls from:
 
     denominator * W[i] = gains[i] + sum over outcomes of weight * W[following[i, outcome]]
 
-and a herd's value is 1 + the W that its exchange leads to. Most unknowns can be met only once in a
-game, so they are peeled off and found by substitution. Only those on or after a cycle need a linear
+and a herd's value is the cost of a turn + the W that its exchange leads to. A `growth` is taken
+into W by dividing the denominator. Most unknowns can be met only once in a game,
+so they are peeled off and found by substitution. Only those on or after a cycle need a linear
 solver. Shared arguments:
 
 following   : (n, outcomes) the unknown that each outcome leads to; KNOWN if it has no term
@@ -22,6 +23,7 @@ from scipy.sparse import linalg
 
 from superfarmer_math.linalg.floats import solve_transient
 from superfarmer_math.solver.bellman.roll_kernels import KNOWN
+from superfarmer_math.solver.bellman.sharing import CHUNK, share
 from superfarmer_math.solver.bellman.update import Bellman
 from superfarmer_math.support.arrays import Floats, Indices, Integers
 from superfarmer_math.support.compiling import inner, lean
@@ -47,12 +49,24 @@ class PolicyEvaluation:
         The joker goes for the least of the values as they were. The game goes on after a roll
         with the chance `survival`.
         """
-        bellman = self._bellman
+        bellman, (cost, growth, _, _) = self._bellman, self._bellman.objective
         cells, unknowns, following, gains = self._equations(herds, values)
-        weights, denominator = bellman.rolls.weights, bellman.rolls.denominator / survival
-        means = bellman.rolling[cells]  # The last step's are a good guess.
-        run_one(lambda: _solve(following, gains, weights, denominator, means))
-        values[herds] = (1 + np.maximum(means, 0)).take(unknowns)
+        terms = bellman.rolls.weights, bellman.rolls.denominator / (growth * survival)
+        means = growth * bellman.rolling.take(cells)  # The last step's are a good guess.
+        met = bellman.met[: len(cells)]
+        if 2 * np.count_nonzero(met) > len(cells):
+            run_one(lambda: _solve(following, gains, *terms, means))
+        else:  # In the classic game no roll leads to 24 unknowns in 25.
+            kept, rest = np.flatnonzero(met), np.flatnonzero(~met).astype(np.int32)
+            found = means[kept]
+            run_one(lambda: _solve(_among(following, kept), gains[kept], *terms, found))
+            means[kept] = found
+
+            def substitute(part: slice) -> None:
+                _sweep(following, gains, *terms, rest[part], means)
+
+            share(substitute, len(rest), 16 * CHUNK, bellman.threads, _sweep)
+        values[herds] = (cost + np.maximum(means, 0)).take(unknowns)
 
     def recurring(self, herds: Integers, values: Floats) -> Integers:
         """Those of `herds` that the play can meet on or after a cycle. It solves nothing."""
@@ -82,12 +96,19 @@ def _solve(
     order, ways_in = _peel(following)
     kept = np.flatnonzero(ways_in)
     kept = kept[np.argsort(means[kept], kind="stable")]  # A roll mostly leads to a lower mean.
-    numbers = np.empty(len(gains) + 1, np.int32)  # The kept unknowns lead to no other.
-    numbers[kept], numbers[KNOWN] = np.arange(len(kept)), KNOWN
-    system = numbers.take(following.take(kept, axis=0)), gains[kept], weights, denominator
+    system = _among(following, kept), gains[kept], weights, denominator
     found = _by_sweeps(*system, means[kept]) if len(kept) > _SWEEP_FROM else None
     means[kept] = _by_matrix(*system, means[kept]) if found is None else found
     _sweep(following, gains, weights, denominator, order[::-1].copy(), means)
+
+
+def _among(following: Indices, kept: Integers) -> Indices:
+    """`following` for the `kept` unknowns alone, numbered in their order. They lead to no other."""
+    numbers, among = np.empty(len(following) + 1, np.int32), following.take(kept, axis=0)
+    numbers[kept], numbers[KNOWN] = np.arange(len(kept)), KNOWN
+    for first in range(0, len(among), CHUNK):  # `take` makes 64-bit indices of all it is given.
+        among[first : first + CHUNK] = numbers.take(among[first : first + CHUNK])
+    return among
 
 
 def _by_sweeps(

@@ -21,7 +21,7 @@ from numpy import uint64 as at  # An unsigned index spares numba's test for a ne
 
 from superfarmer_math.model.steps import EARNS_BADGER, Axes, RollSteps
 from superfarmer_math.solver.objective import FOX, WOLF, WORTH, Tolls
-from superfarmer_math.support.arrays import Floats, Indices, Integers
+from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
 from superfarmer_math.support.compiling import inner, lean
 
 KNOWN = -1
@@ -155,8 +155,18 @@ def roll(
         guard, badger = land(row, axes, row_step, landed)
         if tolls is not None:
             land(row, axes, tolls.losses, lost)
-        for outcome in range(len(weights)):
+        if length == 1 and not prize:  # Half of the rows have one unwon herd, and so no runs.
+            herd = np.int64(0), guard, badger, landed, lost
+            for outcome in range(len(weights)):
+                if weights[outcome]:
+                    value, toll, _ = best_landing(
+                        outcome, herd, axes, steps, tolls, core, values, near
+                    )
+                    total[0] += weights[outcome] * (value + toll)
+        for outcome in range(len(weights) if length > 1 or prize else 0):
             weight, first = weights[outcome], first_case[outcome]
+            if not weight:
+                continue
             cases = first_case[outcome + 1] - first if badger else 1
             plain = cases == 1  # There is nothing to choose, and below, nothing to pay.
             if tolls is not None:
@@ -176,9 +186,8 @@ def roll(
                     near_end = max(low, min(high, won))
                     core_end = max(low, min(near_end, beyond))
                     if plain:
-                        for rabbits in range(low, core_end):
-                            cell = at(there + bred[guard, case, at(rabbits)])
-                            total[at(rabbits)] += weight * values[cell]
+                        for held in range(at(low), at(core_end)):
+                            total[held] += weight * values[at(there + bred[guard, case, held])]
                         near_steps[at(core_end)] += weight
                         near_steps[at(near_end)] -= weight
                         if prize:
@@ -225,6 +234,7 @@ def equations(
     scratch: Scratch,
     following: Indices,
     gains: Floats,
+    met: Mask,
 ) -> None:
     """Writes the linear equations of a fixed policy, with the joker greedy for `values`:
 
@@ -235,6 +245,7 @@ def equations(
     labels    : (core,) the unknown that each herd's exchange leads to, or KNOWN
     following : (n, outcomes) filled with labels. A KNOWN one has no term in the sum
     gains     : (n,) filled with the weighted tolls, plus `cost` for an unknown, and else the value
+    met       : (core,) set for each label in `following`
     """
     weights, landed, lost = steps.weights, scratch.landed, scratch.lost
     guard = badger = at(0)
@@ -249,12 +260,14 @@ def equations(
         herd, rolls = (held, guard, badger, landed, lost), held < axes.wins_from[at(row)]
         for outcome in range(len(weights)):
             label = KNOWN
-            if rolls:
+            if rolls and weights[outcome]:
                 value, toll, cell = best_landing(
                     outcome, herd, axes, steps, tolls, core, values, cost
                 )
                 if cell != KNOWN:
                     label = labels[at(cell)]
+                if label != KNOWN and not met[at(label)]:  # Needless writes slow other threads.
+                    met[at(label)] = True
                 gain += weights[outcome] * (toll + (value if label == KNOWN else cost))
             following[index, outcome] = label
         gains[index] = gain

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from superfarmer_math.game import roll
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model import limits, steps
 from superfarmer_math.model.exchange_table import Restriction
@@ -24,6 +25,7 @@ from superfarmer_math.solver.bellman.sharing import CHUNK, share
 from superfarmer_math.solver.objective import TURNS, Objective
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Indices, Integers
+from superfarmer_math.support.threads import run_chunks
 
 _NUDGE, _MOST_ROLLS_TO_NUDGE = 2.0**-30, 2**20
 
@@ -47,30 +49,35 @@ class Bellman:
     rolling           : the last step's W, for the herds that the core's choices lead to
     rolled_from       : (rows + 1,) where each row starts in `rolling`
     chosen            : (size,) the cell of `rolling` that each herd chose in its last step
+    met               : (size,) which labels the last `equations` named
     whole, unsettled  : the scope of the proof, and that of the sweeps
     exits             : (size,) the herds that can leave the core by the choice first in `chosen`
     """
 
     def __init__(self, rules: Rules, restriction: Restriction, threads: int) -> None:
-        self.grid, self._threads, self.objective = grid_of(rules), threads, TURNS
+        self.grid, self.threads, self.objective = grid_of(rules), threads, TURNS
         self._choosing = Choosing(self.grid, restriction, threads)
-        self._axes, self.rolls = steps.axes_of(self.grid), steps.roll_steps(rules)
-
+        self._axes = steps.axes_of(self.grid)
         progress.report("finding the core")
-        lengths = self._choosing.core_lengths()
-        self.core = starts(lengths, limits.MAX_CORE, "herds in the core")
-        self.size = int(self.core[-1])
-        choosing = prefixes(lengths)
-        self._room = reached = self._choosing.targets_of(choosing)
-        self.rolled_from = starts(reached, limits.MAX_ROLLED_FROM, "herds to roll from")
+        # Python tables the rolls while the kernels lay out the core.
+        jobs = self._lay_out, lambda: steps.roll_steps(rules)
+        run_chunks(lambda job: job(), jobs, threads)
+        self.rolls = _folded(rules)
         self.rolling = np.empty(self.rolled_from[-1])
         self._plane_rows = int(self.grid.sizes[1])
         self._floors = np.full(self.grid.rows // self._plane_rows, np.inf)
         self.chosen = np.empty(self.size, np.int32)
-        self.whole = self.unsettled = Scope(choosing, prefixes(reached))
         self._misses, self.exits = np.zeros(self.size), np.zeros(self.size, bool)
         if self.rolls.denominator < _MOST_ROLLS_TO_NUDGE:
             self._settle()
+
+    def _lay_out(self) -> None:
+        lengths = self._choosing.core_lengths()
+        self.core = starts(lengths, limits.MAX_CORE, "herds in the core")
+        self.size, choosing = int(self.core[-1]), prefixes(lengths)
+        self._room = reached = self._choosing.targets_of(choosing)
+        self.rolled_from = starts(reached, limits.MAX_ROLLED_FROM, "herds to roll from")
+        self.whole = self.unsettled = Scope(choosing, prefixes(reached))
 
     def _settle(self) -> None:
         # With the core nudged above the near herds, a step finds the least chance to miss the
@@ -136,12 +143,12 @@ class Bellman:
         rows, lowest = (self.core, self.rolled_from), np.empty(len(scope.rolling))
         growth, tolls = self.objective.growth, self.objective.tolls
 
-        def roll(part: slice) -> None:
+        def weigh(part: slice) -> None:
             tables = self._axes, self.rolls, tolls, *rows, values, near, won
             scratch = roll_kernels.scratch_for(self._axes, self.rolls)
             roll_kernels.roll(scope.rolling[part], *tables, scratch, self.rolling, lowest[part])
 
-        share(roll, len(scope.rolling), CHUNK, self._threads, roll_kernels.roll)
+        share(weigh, len(scope.rolling), CHUNK, self.threads, roll_kernels.roll)
         if not scope.continues:
             self._floors.fill(np.inf)
         np.minimum.at(self._floors, scope.rolling[:, 0] // self._plane_rows, lowest)
@@ -159,14 +166,23 @@ class Bellman:
         self, cells: Integers, values: Floats, labels: Indices, following: Indices
     ) -> Floats:
         """`roll_kernels.equations` for these cells of `rolling`: fills `following`, gives gains."""
-        gains = np.empty(len(cells))
+        gains, self.met = np.empty(len(cells)), np.zeros(self.size, bool)
         rows, objective = (self.core, self.rolled_from), self.objective
         tables = self._axes, self.rolls, objective.tolls, *rows, values, objective.cost, labels
 
         def write(part: slice) -> None:
             row = int(self.rolled_from.searchsorted(np.int32(cells[part.start]), "right")) - 1
             scratch = roll_kernels.scratch_for(self._axes, self.rolls)
-            roll_kernels.equations(cells[part], row, *tables, scratch, following[part], gains[part])
+            roll_kernels.equations(
+                cells[part], row, *tables, scratch, following[part], gains[part], self.met
+            )
 
-        share(write, len(cells), 4 * CHUNK, self._threads, roll_kernels.equations)
+        share(write, len(cells), 4 * CHUNK, self.threads, roll_kernels.equations)
         return gains
+
+
+def _folded(rules: Rules) -> steps.RollSteps:
+    """Which die shows which face makes no difference, so one such outcome weighs for both."""
+    rolls, faces = steps.roll_steps(rules), [set(dice) for dice in roll.outcomes(rules)]
+    weights = np.bincount([faces.index(each) for each in faces], rolls.weights, len(faces))
+    return rolls._replace(weights=weights.astype(np.float64))
