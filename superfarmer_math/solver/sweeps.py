@@ -232,5 +232,12 @@ def _hopeless_sweeps(rules: Rules, core: Indices) -> Iterator[Sweep]:
 def _table(rules: Rules, core: Indices, values: Floats, near: float, number: int) -> ValueTable:
     tie = 2 * (number + 1) * ROUNDING
     return ValueTable(
-        rules, UNRESTRICTED, core, values, float(near), relative_tie=tie, win_first=True
+        rules,
+        UNRESTRICTED,
+        core,
+        values,
+        float(near),
+        relative_tie=tie,
+        win_first=True,
+        steady=False,
     )

@@ -19,16 +19,17 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd
 from superfarmer_math.game.pieces import BADGER, RABBIT
 from superfarmer_math.game.roll import Dice
-from superfarmer_math.game.rules import Rules
+from superfarmer_math.game.rules import Rules, refuse_several_exchanges
 from superfarmer_math.model.exchange_table import (
     ExchangeTable,
     Options,
     Restriction,
 )
 from superfarmer_math.model.grid import Grid, grid_of
-from superfarmer_math.model.herds import Herds, wins
+from superfarmer_math.model.herds import Herds, box_beside, wins
 from superfarmer_math.model.roll_table import RolledHerds, guard_of, roll_table
 from superfarmer_math.model.steps import landings
+from superfarmer_math.solver import several
 from superfarmer_math.solver.objective import TURNS, Objective
 from superfarmer_math.support.arrays import Floats, Integers
 
@@ -43,6 +44,7 @@ class ValueTable:
     won and is worth `won`, or wins with its next choice and is worth `near`. A choice ties with the
     best if it is within `tie` plus `relative_tie` times its size. Among ties, `win_first` puts a
     choice that wins at once ahead of those that only win in time. The `objective` has the tolls.
+    A table is `steady` if a Bellman step leaves it as it is, unlike one for so many turns.
     """
 
     rules: Rules
@@ -55,6 +57,7 @@ class ValueTable:
     win_first: bool = False
     won: float = 0.0
     objective: Objective = TURNS
+    steady: bool = True
 
     @functools.cached_property
     def grid(self) -> Grid:
@@ -113,6 +116,7 @@ class ValueTable:
 
     def weighed(self, herds: Herds, others: Herd = NOTHING) -> tuple[Options, Floats]:
         """Each herd's choices up to the first that wins, and W after each."""
+        refuse_several_exchanges(self.rules, "A call that numbers the actions")
         owner, choice, leaves = self.exchanges.options(herds, others)
         winning = np.where(self.grid.wins(leaves), choice, len(self.exchanges.choices))
         kept = choice <= np.minimum.reduceat(winning, np.flatnonzero(choice == 0))[owner]
@@ -121,6 +125,7 @@ class ValueTable:
 
     def of_choices(self, herds: Herds) -> Floats:
         """(n, choices): W of the herd that each choice leaves, or inf if it is illegal."""
+        refuse_several_exchanges(self.rules, "A call that numbers the actions")
         values, start = np.full((len(herds), len(self.exchanges.choices)), np.inf), 0
         for part in self.exchanges.batches(herds):
             owner, choice, leaves = self.exchanges.options(part)
@@ -128,8 +133,18 @@ class ValueTable:
             start += len(part)
         return values
 
-    def best_exchanges(self, herds: Herds, others: Herd = NOTHING) -> list[Exchange | None]:
-        """`best_choices` as exchanges."""
+    @property
+    def bound(self) -> several.Bound | None:
+        """What cuts the search among several exchanges short."""
+        return several.Bound(self, self.before) if self.steady else None
+
+    def best_exchanges(
+        self, herds: Herds, others: Herd = NOTHING, made: int = 0
+    ) -> list[Exchange | None]:
+        """`best_choices` as exchanges, or the best nets, once `made` of the turn's are used."""
+        if self.rules.exchanges_per_turn != 1 or made:
+            box = box_beside(self.rules, others)
+            return several.best(self, herds, box, self.bound, made).exchanges
         return [self.exchanges.choices[n] for n in self.best_choices(herds, others).tolist()]
 
     def best_choices(self, herds: Herds, others: Herd = NOTHING) -> Integers:

@@ -20,7 +20,8 @@ from superfarmer_math.model import limits, steps
 from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver.bellman import roll_kernels
-from superfarmer_math.solver.bellman.choosing import Choosing, prefixes, starts
+from superfarmer_math.solver.bellman.choosing import prefixes, starts
+from superfarmer_math.solver.bellman.several_exchanges import choosing_for
 from superfarmer_math.solver.bellman.sharing import CHUNK, share
 from superfarmer_math.solver.objective import TURNS, Objective
 from superfarmer_math.support import progress
@@ -56,7 +57,7 @@ class Bellman:
 
     def __init__(self, rules: Rules, restriction: Restriction, threads: int) -> None:
         self.grid, self.threads, self.objective = grid_of(rules), threads, TURNS
-        self._choosing = Choosing(self.grid, restriction, threads)
+        self._choosing = choosing_for(rules, restriction, threads)
         self._axes = steps.axes_of(self.grid)
         progress.report("finding the core")
         # Python tables the rolls while the kernels lay out the core.
