@@ -4,12 +4,28 @@ import functools
 import operator
 from collections.abc import Iterable
 
-from superfarmer_math.game import nets, turn
-from superfarmer_math.game.exchange import Exchange, all_exchanges, fault_of_form, is_affordable
-from superfarmer_math.game.herd import NOTHING, Counts, Herd, HerdLike, as_herd, from_counts
+from superfarmer_math.game import nets
+from superfarmer_math.game.exchange import (
+    Exchange,
+    Net,
+    all_exchanges,
+    exchanged,
+    fault_of_form,
+    is_affordable,
+)
+from superfarmer_math.game.herd import (
+    NOTHING,
+    Counts,
+    Herd,
+    HerdLike,
+    as_herd,
+    from_counts,
+    supply_in,
+)
 from superfarmer_math.game.pieces import ANIMALS, DOGS, PIECES
 from superfarmer_math.game.rules import Rules, as_rules, supply_for
 from superfarmer_math.game.text.names import read_name
+from superfarmer_math.strategies.winning import beyond, winning_steps
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
 
@@ -108,7 +124,7 @@ def buy(
     """
     rules, herd = as_rules(rules), as_herd(herd)
     animal = _read_animal(animal)
-    spare = herd.counts if keep is NOTHING else _beyond(herd, as_herd(keep, "keep"))
+    spare = herd.counts if keep is NOTHING else beyond(herd, as_herd(keep, "keep"))
     order = _read_order(paying)
     if rules.exchanges != "rulebook":
         offers = _offers(rules, animal, order, True)
@@ -172,6 +188,8 @@ def break_up(
 def winning_exchange(rules: Rules, herd: HerdLike, *, others: Herd = NOTHING) -> Exchange | None:
     """An exchange that wins at once, with the joker's help if need be.
 
+    Where the rules allow several exchanges a turn and one is too few, it is the net of several.
+
     Parameters
     ----------
     rules : Rules
@@ -191,34 +209,19 @@ def winning_exchange(rules: Rules, herd: HerdLike, *, others: Herd = NOTHING) ->
     """
     rules, herd = as_rules(rules), as_herd(herd)
     supply = _supply(rules, herd, others)
-    goals = turn.winning_sets(rules, bool(herd.badger)).values()
-    if any(map(herd.holds, goals)):
-        return None
-    worth = rules.worth_of(herd)
-    for goal in goals:
-        # Only a list of exchanges can make a profit.
-        if worth < rules.worth_of(goal) and isinstance(rules.exchanges, str):
-            continue
-        missing, spare = _beyond(goal, herd), from_counts(_beyond(herd, goal))
-        if any(map(operator.gt, missing, supply)):
-            continue
-        for give, exchanges in _exchanges_bringing(rules, missing).items():
-            if spare.holds(give):
-                for exchange in exchanges:
-                    if is_affordable(rules, herd, exchange, supply):
-                        return exchange
-    return None
+    steps = winning_steps(rules, herd, supply)
+    if len(steps) < 2:
+        return steps[0] if steps else None
+    box, after = tuple(map(operator.add, herd.counts, supply)), herd
+    for step in steps:
+        after = exchanged(after, step, supply_in(box, after))
+    return Net(from_counts(beyond(herd, after)), from_counts(beyond(after, herd)), steps)
 
 
 def _supply(rules: Rules, herd: Herd, others: Herd) -> Counts:
     """`supply_for`, with a short cut for a player alone: a strategy may ask a million times."""
     supply = tuple(map(operator.sub, rules.box.counts, herd.counts))
     return supply if others is NOTHING and min(supply) >= 0 else supply_for(rules, herd, others)
-
-
-def _beyond(herd: Herd, other: Herd) -> Counts:
-    """What `herd` has more of than `other`."""
-    return tuple([more if more > 0 else 0 for more in map(operator.sub, herd.counts, other.counts)])
 
 
 def _bundle(
@@ -286,13 +289,3 @@ def _offers(
                 loss = rules.worth_of(exchange.give) - rules.worth_of(exchange.get)
                 ranked.append((loss, [-rest[kind] for kind in kinds], exchange))
     return [exchange for *_, exchange in sorted(ranked)]
-
-
-@functools.lru_cache(maxsize=256)
-def _exchanges_bringing(rules: Rules, wanted: Counts) -> dict[Herd, list[Exchange]]:
-    """The exchanges that ask for all that is wanted, under what they give."""
-    found: dict[Herd, list[Exchange]] = {}
-    for exchange in all_exchanges(rules):
-        if exchange.get.holds(from_counts(wanted)):
-            found.setdefault(exchange.give, []).append(exchange)
-    return found

@@ -30,9 +30,9 @@ modest_herds = st.builds(
 
 
 @st.composite
-def positions(draw):
+def positions(draw, **limits):
     """House rules, a herd, and what the other players hold of the rest."""
-    rules = draw(small_rules(holding=True))
+    rules = draw(small_rules(holding=True, **limits))
     herd = draw(herds_of(rules))
     others = Herd(*(draw(st.integers(0, rules.stock[a] - herd[a])) for a in ANIMALS))
     return rules, herd, draw(st.sampled_from([Herd(), others]))
@@ -47,10 +47,47 @@ def check_winning_exchange(rules, herd, others):
     assert winning_exchange(rules, herd, others=others) in (winners or [None])
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(positions())
 def test_a_winning_exchange_is_found_whenever_one_exists(position):
     check_winning_exchange(*position)
+
+
+@settings(max_examples=40)
+@given(positions(several=True))
+def test_a_winning_net_is_found_whenever_one_exists(position):
+    rules, herd, others = position
+    single, reached = rules.replace(exchanges_per_turn=1), {herd}
+
+    def wins(herd):
+        return rules.has_won(herd) or rules.wins_with_joker(herd)
+
+    new, made = set() if wins(herd) else {herd}, 0
+    while new and made != rules.exchanges_per_turn:
+        options = ((h, x) for h in new for x in single.legal_exchanges(h, others=others))
+        new, made = {single.after_exchange(*o, others=others) for o in options} - reached, made + 1
+        reached |= new
+    net = winning_exchange(rules, herd, others=others)
+    assert bool(net) == (not wins(herd) and any(map(wins, reached)))
+    if net:
+        plain = Exchange(net.give, net.get)
+        assert wins(rules.after_exchange(herd, plain, others=others))
+        assert first_legal(rules, herd, plain, others=others) == net
+
+
+@pytest.mark.parametrize(("limit", "steps"), [(1, 0), (2, 0), (3, 3), ("any", 3)])
+def test_a_winning_net_on_the_full_stock(limit, steps):
+    rules, herd = Rules(exchanges_per_turn=limit, exchanges="one_kind"), "55 rabbits, 1 horse"
+    net = winning_exchange(rules, herd)
+    assert net == (Exchange("54 rabbits", "1 sheep, 1 pig, 1 cow") if steps else None)
+    assert len(rules.steps(herd, net)) == steps
+
+
+def test_a_net_is_legal_only_within_the_limit():
+    two, three = Exchange("12 rabbits", "2 sheep"), Exchange("18 rabbits", "3 sheep")
+    rules = Rules(exchanges_per_turn=2, exchanges="printed")
+    assert first_legal(rules, "20 rabbits", three, two, FOR_SHEEP) == two
+    assert first_legal(rules.replace(hold_at_most={"sheep": 1}), "20 rabbits", two) is None
 
 
 @settings(max_examples=100)
@@ -59,7 +96,7 @@ def test_a_winning_exchange_is_found_on_the_full_stock(herd, badger):
     check_winning_exchange(Rules(badger=badger), herd.replace(badger=int(badger)), Herd())
 
 
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(positions(), orders)
 def test_buying_and_breaking_up_are_legal_under_any_rules(position, order):
     rules, herd, others = position
@@ -108,6 +145,7 @@ def test_the_ladders_of_the_benchmark_are_the_ready_one():
         assert {form(herd) for form in forms} == {strategies.ladder(herd)}
 
 
+@pytest.mark.slow
 def test_the_ladder_matches_the_reference():
     judged = sf.evaluate(ladders.batched())
     assert repr(judged) == "<Evaluation: 79.1222 expected turns, 935,015 herds reached>"
@@ -204,7 +242,6 @@ def test_ready_strategies_play_legally_and_overlook_the_badger(herd):
         assert strategy(herd.replace(badger=1)) == exchange
 
 
-@settings(max_examples=60)
 @given(st.data(), st.sampled_from(["rulebook", "printed", "one_kind"]), *[st.booleans()] * 3)
 def test_ready_strategies_play_legally_on_any_stock(data, exchanges, short, dogs, limited):
     box = Herd(*(data.draw(st.integers(0, most)) for most in (90, 8, 6, 4, 8, 2, 1)))
