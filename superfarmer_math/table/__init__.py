@@ -4,7 +4,7 @@ from superfarmer_math.racing.race import Race, race
 from superfarmer_math.racing.reply import BestReply, best_reply
 from superfarmer_math.table.arrays.model import TableModel
 from superfarmer_math.table.expert.player import Chances, Expert, ExpertChoice
-from superfarmer_math.table.moves import Move, Offer
+from superfarmer_math.table.moves import Correction, Move, Offer, Refusal
 from superfarmer_math.table.players.base import Player
 from superfarmer_math.table.players.batched import batched
 from superfarmer_math.table.players.solved import Monopolist, Solved, Trader
@@ -18,6 +18,7 @@ from superfarmer_math.table.state import Table
 __all__ = [
     "BestReply",
     "Chances",
+    "Correction",
     "Estimate",
     "Expert",
     "ExpertChoice",
@@ -28,6 +29,7 @@ __all__ = [
     "PlaceRow",
     "Player",
     "Race",
+    "Refusal",
     "Review",
     "ReviewedSeat",
     "ReviewedTurn",

@@ -4,6 +4,7 @@ import warnings
 
 import gymnasium
 import numpy as np
+import pandas
 import pytest
 from gymnasium.utils.env_checker import check_env
 
@@ -12,6 +13,7 @@ import superfarmer_math as sf
 NAME = "superfarmer_math.gym:Superfarmer-v0"
 SMALL = sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1))
 BADGER = sf.Rules.preset("badger").replace(stock=SMALL.stock)
+TWICE = SMALL.replace(exchanges_per_turn=2)
 
 
 @pytest.mark.parametrize("rules", [None, BADGER, SMALL.replace(exchanges=[])], ids=repr)
@@ -88,7 +90,17 @@ def test_changing_what_was_returned_does_not_change_the_game():
         (lambda env: env.reset(options={"start": 1}), "only option"),
         (lambda env: env.reset(options={"herd": SMALL.goal}), "has won"),
         (lambda env: env.reset(options={"herd": "13 rabbits"}), "rabbit"),
-        (lambda env: gymnasium.make(NAME, rules="classic"), "Expected Rules"),
+        (lambda env: env.step([1, [2]]), "whole number"),
+        (lambda env: env.step(True), "whole number"),
+        (lambda env: env.step(2**70), "whole number"),
+        (lambda env: env.reset(options="x"), "must be a dict"),
+        (lambda env: env.reset(options={"herd": [1, [2]]}), "integers"),
+        (lambda env: env.reset(seed=-1), "seed"),
+        (lambda env: env.reset(seed="x"), "seed"),
+        (lambda env: gymnasium.make(NAME, rules="clasic"), "Did you mean 'classic'"),
+        (lambda env: gymnasium.make(NAME, rules=3), "Expected Rules"),
+        (lambda env: gymnasium.make(NAME, rules=TWICE), "environment.*exchanges_per_turn"),
+        (lambda env: gymnasium.make_vec(NAME, 2, rules=TWICE), "environment.*exchanges_per_turn"),
         (lambda env: gymnasium.make_vec(NAME, 10**9), "limit"),
     ],
 )
@@ -105,3 +117,18 @@ def test_a_game_can_begin_at_an_observation_and_at_nothing_else():
     for start in seen[:3], seen / 2, 9 * seen, 6, ["6 rabbits"]:
         with pytest.raises(sf.BadInput):
             env.reset(options={"herd": start})
+
+
+def test_a_row_of_a_data_frame_is_read_by_its_names():
+    row = pandas.DataFrame({"sheep": [2], "rabbit": [1]}).iloc[0]
+    herd, _ = gymnasium.make(NAME, rules=SMALL).reset(options={"herd": row})
+    assert sf.Herd(*herd.tolist()) == sf.Herd(rabbit=1, sheep=2)
+
+
+def test_nobody_holds_more_than_the_limit():
+    rules = sf.Rules(hold_at_most="7 rabbits, 1 small dog", blue_die={"rabbit": 1})
+    env = gymnasium.make(NAME, rules=rules)
+    dog = env.unwrapped.model.actions.index(sf.Exchange("6 rabbits", "1 small dog"))
+    _, info = env.reset(seed=0, options={"herd": "6 rabbits, 1 small dog"})
+    assert not info["action_mask"][dog]
+    assert max(env.step(0)[0][0] for _ in range(5)) == 7 == env.observation_space.nvec[0] - 1

@@ -61,7 +61,7 @@ def hold_to_table(rules, players, seed, games=12, turns=6):
 
 
 @settings(max_examples=max(settings().max_examples, 60))
-@given(small_rules(), st.integers(1, 6), st.integers(0, 2**32))
+@given(small_rules(holding=True), st.integers(1, 6), st.integers(0, 2**32))
 def test_any_house_rules(rules, players, seed):
     hold_to_table(rules, players, seed)
 
@@ -69,7 +69,7 @@ def test_any_house_rules(rules, players, seed):
 @pytest.mark.parametrize("preset", Rules.PRESETS)
 def test_the_editions_with_one_dog_each(preset):
     rules = Rules.preset(preset).replace(stock=Herd(14, 6, 4, 2, 1, 4, 2))
-    hold_to_table(rules, 3, seed=1, games=25)
+    hold_to_table(rules.replace(hold_at_most="1 small dog, 1 big dog"), 3, seed=1, games=25)
 
 
 def test_a_joker_may_win_as_an_animal_that_another_player_holds():

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from superfarmer_math.game.herd import NOTHING, Herd
 from superfarmer_math.game.pieces import PIECES
 from superfarmer_math.game.rules import Rules, box_for
-from superfarmer_math.model.array_checks import HerdsLike, _integers, most_held, read_herds
+from superfarmer_math.model.array_checks import HerdsLike, _integers, in_order, most_held
 from superfarmer_math.model.herds import as_array, wins
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.files import naming
 from superfarmer_math.table.state import Table
 
 TablesLike = ArrayLike | Sequence[Table | HerdsLike]
@@ -22,8 +22,8 @@ TablesLike = ArrayLike | Sequence[Table | HerdsLike]
 def read_tables(rules: Rules, players: int, tables: TablesLike) -> Integers:
     """(n, players, 8) int64 counts that the rules allow. It may be the caller's own array."""
     rows: Any = tables
-    if isinstance(rows, list | tuple):
-        rows = [_counts_of(rules, row, table) for row, table in enumerate(rows)]
+    is_list = isinstance(rows, list | tuple)
+    rows = [_counts_of(*each) for each in enumerate(rows)] if is_list else in_order(rows)
     expected = f"integers of shape (n, {players}, 8), with the columns {', '.join(PIECES)}"
     counts = _integers(rows, "tables", expected, (players, len(PIECES)))
 
@@ -37,22 +37,16 @@ def read_tables(rules: Rules, players: int, tables: TablesLike) -> Integers:
         excess, past_limit = excess - won.any(axis=1), past_limit & ~won
     outside = ((counts < 0) | (counts > most_held(rules))).any(axis=(1, 2))
     for row in np.flatnonzero(outside | (excess > 0) | past_limit.any(axis=1))[:1].tolist():
-        try:
+        with naming(f"Row {row} of the tables"):
             together = NOTHING
             for herd in counts[row].tolist():
                 box_for(rules, Herd(*herd), together)
                 together += Herd(*herd)
-        except BadInput as error:
-            raise BadInput(f"Row {row} of the tables: {error}") from None
     return counts
 
 
-def _counts_of(rules: Rules, row: int, table: Any) -> Any:
-    """A `Table`, a data frame or a list of `Herd` as counts. Anything else is left as it is."""
+def _counts_of(row: int, table: Any) -> Any:
     if isinstance(table, Table):
         return np.roll(as_array(*table.herds), -table.seat, axis=0)
-    has_herds = isinstance(table, list | tuple) and any(isinstance(h, Herd) for h in table)
-    try:
-        return read_herds(rules, table) if has_herds or hasattr(table, "columns") else table
-    except BadInput as error:
-        raise BadInput(f"Row {row} of the tables: {error}") from None
+    with naming(f"Row {row} of the tables"):
+        return in_order(table)

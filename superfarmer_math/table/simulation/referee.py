@@ -130,8 +130,11 @@ def _joker(game: Game, seat: Seat, dice: Dice, draw: float) -> str | None:
 def blame(
     setup: Setup, number: int, turn: int, seat: Seat, herd: Herd, cause: Exception
 ) -> StrategyError:
-    what = str(cause) if isinstance(cause, BadInput) else f"It raised {cause!r}."
     return StrategyError(
         f"Seat {seat.number} ({seat.name}), turn {turn} of game {number} with seed "
-        f"{setup.seed}, holding {herd}: {what}"
+        f"{setup.seed}, holding {herd}: {what_went_wrong(cause)}"
     )
+
+
+def what_went_wrong(cause: Exception) -> str:
+    return str(cause) if isinstance(cause, BadInput) else f"It raised {cause!r}."

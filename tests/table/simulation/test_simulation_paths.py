@@ -91,7 +91,9 @@ def test_solutions_with_restrictions_beside_a_ready_strategy(solved):
 
 
 @settings(max_examples=max(settings().max_examples, 40))
-@given(small_rules(), st.lists(st.integers(0, 2), min_size=1, max_size=4), st.booleans())
+@given(
+    small_rules(holding=True), st.lists(st.integers(0, 2), min_size=1, max_size=4), st.booleans()
+)
 def test_any_house_rules(rules, kinds, play_on):
     assume(len(kinds) == 1 or not rules.start)
     solution = sf.solve(rules, threads=1)

@@ -1,0 +1,1 @@
+"""Games as a learner meets them, step by step. `gym/` and `pettingzoo.py` show them."""

@@ -1,0 +1,48 @@
+"""One solo game, turn by turn. For a single herd `game.turn` is many times quicker than arrays."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from superfarmer_math.game import roll, turn
+from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.rules import Rules
+from superfarmer_math.model.model import Model
+from superfarmer_math.solver.solution import values_of
+from superfarmer_math.table.arrays.steps import table_steps
+from superfarmer_math.table.episodes.arguments import read_action, solved
+
+
+class SoloGame:
+    """It goes as a game of `Rounds` without opponents does, on the same random numbers."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.model, self._rules, self._dice = Model(rules), rules, rules.outcomes()
+        self._steps = table_steps(rules)
+        self.hold(rules.start)
+
+    def hold(self, herd: Herd) -> None:
+        self.herd, self.legal = herd, self._steps.legal(np.array([[herd.counts]]))[0]
+
+    def play(self, action: object, random: np.random.Generator) -> tuple[bool, bool]:
+        """One turn. Returns whether the herd has won, and whether the action was illegal."""
+        rules, actions = self._rules, self.model.actions
+        illegal = not self.legal[action := read_action(action, len(actions))]
+        exchange, dice = (
+            actions[0 if illegal else action],
+            self._dice[random.integers(len(self._dice))],
+        )
+        step = turn.begin(rules, self.herd)
+        if exchange and not step.won:
+            step = turn.after_exchange(rules, step.herd, exchange, rules.box.counts)
+        if not step.won:
+            step = turn.after_roll(
+                rules, step.herd, dice, self._joker(step.herd, dice), rules.box.counts
+            )
+        self.hold(step.filled)
+        return step.won, illegal
+
+    def _joker(self, herd: Herd, dice: roll.Dice) -> str | None:
+        if not herd.badger:
+            return None
+        return values_of(solved(self._rules)).best_joker(herd, dice, self._rules.box)
