@@ -16,7 +16,8 @@ from superfarmer_math.cli import cache, main
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LAYERS = ["support", "game", "linalg", "model", "chain", "solver", "strategies", "judging"]
-LAYERS += ["racing", "table", "export", "plots", "gym", "cli", "errors", "__main__", "__init__"]
+LAYERS += ["racing", "table", "export", "plots", "gym", "pettingzoo", "cli"]
+LAYERS += ["errors", "__main__", "__init__"]
 SUBMODULES = ["export", "plots", "strategies", "table"]
 
 
@@ -84,6 +85,8 @@ def public_names():
 @pytest.mark.parametrize("place", ["plots", "gym"])
 def test_what_people_see_stands_on_public_names(place):
     allowed = ("superfarmer_math.support.", f"superfarmer_math.{place}.")
+    if place == "gym":  # Opponents answer on arrays, which no public name does for any player.
+        allowed += ("superfarmer_math.table.episodes.",)
     package = ROOT / "superfarmer_math"
     paths = [*package.glob(f"{place}/*.py"), *package.glob(f"{place}.py")]
     assert paths
