@@ -14,7 +14,7 @@ from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import all_exchanges
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import BADGER, RABBIT
-from superfarmer_math.game.rules import Rules, refuse_several_exchanges
+from superfarmer_math.game.rules import Rules
 from superfarmer_math.model import limits
 from superfarmer_math.model.exchange_table import ExchangeTable, Restriction, exchange_table
 from superfarmer_math.model.herds import Herds
@@ -66,7 +66,6 @@ class Grid:
 
     def exchanges(self, restriction: Restriction) -> ExchangeTable:
         """The exchange table, unless trying it on every row would be past a limit."""
-        refuse_several_exchanges(self._rules, "The solver")
         allowed = sum(map(restriction.allows, all_exchanges(self._rules)))
         limits.refuse_exchanges(1 + allowed, self.rows, int(self.first[-1]))
         return exchange_table(self._rules, restriction)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from superfarmer_math import Herd, Rules
-from tests.naive import SPECIES, naive_chances, naive_values
+from tests.naive import SPECIES, naive_chances, naive_values, reachable
 from tests.random_rules import ANIMALS, small_rules
 
 PRESETS = ["classic", "dynamic", "badger", "badger_fast"]
@@ -43,6 +43,12 @@ HOUSE_RULES = {
         exchanges=["1 rabbit for 2 sheep", "1 sheep for 9 rabbits", "2 sheep for 2 pigs, 1 rabbit"],
         multiples=True,
     ),
+    "two exchanges": SMALL.replace(exchanges_per_turn=2, badger=True),
+    "three, never cut": PIGS.replace(exchanges_per_turn=3, short_exchanges=False),
+    "any at a profit": PIGS.replace(
+        exchanges=["1 rabbit for 1 sheep", "1 sheep for 2 rabbits"], exchanges_per_turn="any"
+    ),
+    "any, and one pig each": PIGS.replace(exchanges_per_turn="any", hold_at_most={"pig": 1}),
     "dead ends": PIGS.replace(
         blue_die={"rabbit": 2, "wolf": 1},
         orange_die={"sheep": 1, "fox": 1},
@@ -101,7 +107,13 @@ def check_herd(best, herd):
         return
     assert turns >= 100 or high - low <= 1e-9
     choices = best.advise(herd)
-    assert {choice.exchange for choice in choices} == {None, *rules.legal_exchanges(herd)}
+    if rules.wins_with_joker(herd):
+        assert (turns, best.best_exchange(herd), list(choices)) == (1, None, [])
+        return
+    if rules.exchanges_per_turn == 1:
+        assert {choice.exchange for choice in choices} == {None, *rules.legal_exchanges(herd)}
+    else:
+        assert sorted(choice.leaves for choice in choices) == sorted(reachable(rules, herd))
     assert choices[0].exchange == best.best_exchange(herd) == best(herd)
     assert choices[0].expected_turns == close_to(turns)
     losses = [choice.turns_lost for choice in choices]
@@ -148,12 +160,15 @@ def test_named_house_rules(name):
     check_small_game(HOUSE_RULES[name])
 
 
-@given(small_rules(max_herds=150))
+@given(small_rules(max_herds=150, holding=True, several=True))
 def test_random_house_rules(rules):
     check_small_game(rules)
 
 
 @settings(max_examples=settings().max_examples // 2)
-@given(small_rules(max_herds=150), *[st.sets(st.sampled_from(ANIMALS), max_size=2)] * 2)
+@given(
+    small_rules(max_herds=150, holding=True, several=True),
+    *[st.sets(st.sampled_from(ANIMALS), max_size=2)] * 2,
+)
 def test_random_restrictions(rules, never_get, never_give):
     check_against_the_naive_solver(sf.solve(rules, never_get=never_get, never_give=never_give))

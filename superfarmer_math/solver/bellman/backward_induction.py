@@ -28,10 +28,11 @@ from superfarmer_math.game.herd import NOTHING, Herd
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model import limits
+from superfarmer_math.model.answers import as_objects
 from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of
-from superfarmer_math.model.herds import Herds, as_array
-from superfarmer_math.solver import advice
+from superfarmer_math.model.herds import Herds, as_array, box_beside
+from superfarmer_math.solver import advice, several
 from superfarmer_math.solver.proof.bounds import ROUNDING
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
@@ -76,6 +77,8 @@ class BackwardInduction:
         self, herds: Herds, left: int, others: Herd = NOTHING
     ) -> list[Exchange | None]:
         """The best choice of each of (n, 8) herds, by whichever table is precise for it."""
+        if self.rules.exchanges_per_turn != 1:
+            return self._best_nets(herds, left, box_beside(self.rules, others))
         failing, best = self._failing.table(left - 1), np.empty(len(herds), object)
         # Alone, a herd is no worse off than it would be a turn later, which is quicker to ask.
         tiny = self._is_tiny(failing.of_herds(herds), left - 1) | bool(others)
@@ -88,6 +91,13 @@ class BackwardInduction:
         for induction, which in (self._failing, ~tiny), (self._winning, tiny):
             if which.any():
                 best[which] = induction.table(left - 1).best_exchanges(herds[which], others)
+        return list(best)
+
+    def _best_nets(self, herds: Herds, left: int, box: Herds) -> list[Exchange | None]:
+        found = self._failing.best_nets(herds, left, box)
+        best = as_objects(found.exchanges)
+        if (tiny := self._is_tiny(found.values, left - 1)).any():
+            best[tiny] = as_objects(self._winning.best_nets(herds[tiny], left, box).exchanges)
         return list(best)
 
     def best_joker(self, herd: Herd, dice: Dice, left: int) -> str | None:
@@ -151,6 +161,11 @@ class Induction:
             return self._from_start[left]
         return self.table(left).of_herd(herd)
 
+    def best_nets(self, herds: Herds, left: int, box: Herds) -> several.Best:
+        """The best of several exchanges, in a turn that has `left` turns left."""
+        bound = several.Bound(self.table(left), lambda rolling: self._costs[left] + rolling)
+        return several.best(self.table(left - 1), herds, box, bound)
+
     def table(self, left: int) -> ValueTable:
         """The values with `left` turns left, stepped from the nearest table that is at hand."""
         if table := self._kept.get(left) or self._stretch.get(left):
@@ -199,7 +214,9 @@ class Induction:
 
     def _table(self, core: NDArray[np.int32], values: Floats, near: float, left: int) -> ValueTable:
         tie, won = 2 * relative_error(left + 1), 0.0 - self._prizes[left]
-        table = ValueTable(self._rules, Restriction(), core, values, near, 0.0, tie, True, won)
+        table = ValueTable(
+            self._rules, Restriction(), core, values, near, 0.0, tie, True, won, steady=False
+        )
         self._from_start[left] = table.of_herd(self._rules.start)
         return table
 

@@ -25,14 +25,14 @@ def proper_policy(bellman: Bellman) -> Floats:
     unsettled = alive = bellman.cells_of(bellman.unsettled)
     found = alive[bellman.exits[alive]]  # While no herd is dead, these need no search.
     while True:
-        ranks, chosen = _search_backwards(bellman, unsettled, alive, found)
+        ranks, chosen = search_backwards(bellman, unsettled, alive, found)
         if np.isfinite(ranks[alive]).all():
             bellman.chosen[:] = chosen
             return ranks
         alive, found = alive[np.isfinite(ranks[alive])], found[:0]
 
 
-def _search_backwards(
+def search_backwards(
     bellman: Bellman, unsettled: Integers, waiting: Integers, found: Integers
 ) -> tuple[Floats, Indices]:
     """Each herd's rank, or inf if it has no safe path to a win, and the choice that gave it.
