@@ -4,7 +4,7 @@ import functools
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from superfarmer_math.game.exchange import Exchange, all_exchanges
 from superfarmer_math.game.herd import Herd
@@ -13,13 +13,13 @@ from superfarmer_math.game.rules import Rules, as_rules, read_joker, refuse_seve
 from superfarmer_math.model import limits
 from superfarmer_math.model.array_checks import (
     HerdsLike,
-    most_held,
     read_herds,
     read_numbers,
     read_outcomes,
 )
 from superfarmer_math.model.exchange_table import ILLEGAL, exchange_table
 from superfarmer_math.model.herds import CHUNK, Herds, wins, with_jokers_filled
+from superfarmer_math.model.legal import LegalChoices
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support.arrays import Integers, Mask
 from superfarmer_math.support.errors import BadInput, IllegalExchange
@@ -90,16 +90,7 @@ class Model:
         array([1, 3])
         """
         counts = read_herds(self._rules, herds)
-        bits = np.empty((len(counts), self._legal_bits[0][0].shape[1]), np.uint8)
-        for part in chunks(len(counts), CHUNK // 8):
-            allowed, brought = np.uint8(255), np.uint8(0)
-            for (allows, brings), held in zip(self._legal_bits, counts[part].T, strict=False):
-                allowed &= allows.take(held, axis=0)
-                brought |= brings.take(held, axis=0)
-            bits[part] = allowed & brought
-        legal = np.unpackbits(bits, axis=1, count=len(self.actions)).view(np.bool_)
-        legal[:, 0] = True
-        return legal
+        return self._legal(np.minimum(counts, self._box), np.maximum(self._box - counts, 0))
 
     def after_exchange(self, herds: HerdsLike, actions: ArrayLike) -> Integers:
         """Each herd after its action: the array form of `Rules.after_exchange`.
@@ -233,17 +224,8 @@ class Model:
         return Model, (self._rules,)
 
     @functools.cached_property
-    def _legal_bits(self) -> list[tuple[NDArray[np.uint8], NDArray[np.uint8]]]:
-        """For each animal, two (counts, actions) tables of packed bits.
-
-        The first says that this count allows the action, the second that some of the animal arrive.
-        """
-        tables = []
-        for animal, most in enumerate(most_held(self._rules)[:BADGER].tolist()):
-            after = self._exchanges.of_piece(animal, most + 1)
-            kept = np.arange(most + 1)[:, None] - self._exchanges.give[animal]
-            tables.append((np.packbits(after != ILLEGAL, 1), np.packbits(after > kept, 1)))
-        return tables
+    def _legal(self) -> LegalChoices:
+        return LegalChoices(self._exchanges, int(self._box.max()))
 
     def _exchanged(self, herds: Herds, actions: ArrayLike) -> Integers:
         allowed, after = range(len(self.actions)), np.empty(herds.shape, np.int64)

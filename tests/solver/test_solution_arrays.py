@@ -25,7 +25,7 @@ SURE_WITH_JOKER = TINY.replace(
 
 
 def every_herd(rules):
-    most = rules.stock.replace(badger=int(rules.badger)).counts
+    most = rules.box.replace(badger=int(rules.badger)).counts
     return [sf.Herd(*counts) for counts in itertools.product(*(range(n + 1) for n in most))]
 
 

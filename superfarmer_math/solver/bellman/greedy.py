@@ -29,12 +29,9 @@ _MOST_REMEMBERED = 100_000
 _ROWS_AT_ONCE = 2048
 
 
-class _Caches(threading.local):
-    """Each thread has its own, of 24 MB at the most."""
-
-    def __init__(self) -> None:
-        self.means = np.zeros((kernels.MEAN_SLOTS, 2))
-        self.shortlists = np.zeros((kernels.SHORTLIST_SLOTS, 2 * kernels.SHORTLIST + 2))
+class _PerThread(threading.local):
+    def __init__(self, cases: int, choices: int) -> None:
+        self.scratch = kernels.scratch_for(cases, choices)
 
 
 class Greedy:
@@ -43,7 +40,8 @@ class Greedy:
     def __init__(self, table: ValueTable) -> None:
         rules, grid, exchanges = table.rules, table.grid, table.exchanges
         refuse_several_exchanges(rules, "A player that numbers the actions")
-        self.choices, self._tie, self._caches = exchanges.choices, table.tie, _Caches()
+        self.choices, self._tie = exchanges.choices, table.tie
+        self._own = _PerThread(len(roll_steps(rules).keeps_joker), len(self.choices))
         self._box, self._asked = rules.box, exchanges.asked
         self._usual: dict[Herd, tuple[int, Herd]] = {}
         # Without a dog a player may lose animals and so earn the badger: then less can be more.
@@ -59,8 +57,8 @@ class Greedy:
 
     def best_choices(self, herds: Herds, supply: Herds) -> Integers:
         """(n,) from two (n, 8): each herd's best choice, ties broken as in `ValueTable`."""
-        out, caches = np.empty(len(herds), np.int64), self._caches
-        tables = self._exchanges, self._values, caches.means, caches.shortlists
+        out = np.empty(len(herds), np.int64)
+        tables = self._exchanges, self._values, self._own.scratch
         herds, supply = (np.ascontiguousarray(each.T, np.int16) for each in (herds, supply))
         kernels.best_choices(herds, supply, self._tie, self._more_is_better, *tables, out)
         return out
@@ -81,11 +79,10 @@ class Greedy:
 
     def values(self, herd: Herd, supply: Herd) -> Floats:
         """The mean value after each choice and the roll that follows; inf if it is illegal."""
-        out = np.empty(len(self.choices))
-        counts = np.array([herd.counts, supply.counts], np.int64)
-        tables = self._exchanges, self._values, self._caches.means
-        kernels.weigh(counts[0], counts[1], *tables, out)
-        return out
+        scratch = self._own.scratch
+        scratch.counts[:2] = herd.counts, supply.counts
+        kernels.weigh(scratch.counts[1], self._exchanges, self._values, scratch)
+        return scratch.values.copy()
 
 
 def choices_of_core(table: ValueTable) -> Indices:
@@ -109,7 +106,7 @@ def choices_of_core(table: ValueTable) -> Indices:
         tables = axes_of(grid), steps, bellman.core, bellman.rolled_from, bellman.rolling
         limits = table.tied_up_to(least)
         run_chunks(
-            lambda part: kernels.first_ties(part, *tables, limits, best),
+            lambda part: kernels.first_ties(part, *tables, limits, np.empty_like(given[0]), best),
             np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1),
             threads,
         )

@@ -18,7 +18,7 @@ from superfarmer_math.model.herds import Herds
 from superfarmer_math.model.steps import Axes, RollSteps
 from superfarmer_math.solver.bellman.roll_kernels import best_landing, land
 from superfarmer_math.support.arrays import Floats, Indices, Integers
-from superfarmer_math.support.compiling import kernel
+from superfarmer_math.support.compiling import inner, lean
 
 SHORTLIST = 31
 MEAN_SLOTS, SHORTLIST_SLOTS = 1 << 19, 1 << 15
@@ -54,82 +54,72 @@ class Values(NamedTuple):
     near: float
 
 
-@kernel
-def _mean_after_roll(code: int, table: Values) -> float:
+class Scratch(NamedTuple):
+    """One thread's two caches, of 24 MB at the most, and its room to work in."""
+
+    means: Floats
+    shortlists: Floats
+    landed: Integers  # (cases,)
+    counts: Integers  # (3, 8) a herd, its supply, and the supply that it would have alone
+    values: Floats  # (choices,)
+
+
+def scratch_for(cases: int, choices: int) -> Scratch:
+    means, shortlists = np.zeros((MEAN_SLOTS, 2)), np.zeros((SHORTLIST_SLOTS, 2 * SHORTLIST + 2))
+    landed, counts = np.empty(cases, np.int64), np.empty((3, 8), np.int64)
+    return Scratch(means, shortlists, landed, counts, np.empty(choices))
+
+
+@lean
+def _mean_after_roll(code: int, table: Values, landed: Integers) -> float:
     """W of the herd with this code, or 0 if it has won."""
     axes, steps, core, values, near = table
-    row, held = divmod(code, axes.sizes[RABBIT])
+    row, held = code // axes.sizes[RABBIT], code % axes.sizes[RABBIT]
     if held >= axes.wins_from[row]:
         return 0.0
-    weights, landed = steps.weights, np.empty(len(steps.keeps_joker), np.int64)
     guard, badger = land(row, axes, steps.row_step, landed)
     herd, total = (held, guard, badger, landed, landed), 0.0
-    for outcome in range(len(weights)):
+    for outcome in range(len(steps.weights)):
         value, _, _ = best_landing(outcome, herd, axes, steps, None, core, values, near)
-        total += weights[outcome] * value
+        total += steps.weights[outcome] * value
     return total / steps.denominator
 
 
-@kernel
-def _slot(code: int, slots: int) -> int:
-    """A herd's place in a cache whose size is a power of 2."""
-    return (code * _SCATTER >> 12) & (slots - 1)
-
-
-@kernel
-def _leads_to(
-    herd: Integers,
-    supply: Integers,
-    choice: int,
-    give: Herds,
-    line: Indices,
-    arrivals: Herds,
-    radix: Integers,
-) -> int:
-    """The code of the herd that an affordable choice leaves, or -1 if the stock forbids it.
-
-    herd, supply : (8,) what the player holds, and what is left in the stock
-    The last four are the fields of `Exchanges`.
-    """
-    code, fewest, most = herd[BADGER] * radix[BADGER], 0, 0
+@inner
+def _value(
+    choice: int, supply: Integers, exchanges: Exchanges, table: Values, scratch: Scratch
+) -> float:
+    """W after an affordable choice of the herd in `scratch`, or inf if the stock forbids it."""
+    (give, line, arrivals, radix), herd, means = exchanges, scratch.counts[0], scratch.means
+    code, short, brings = herd[BADGER] * radix[BADGER], False, False
     for animal in range(BADGER):
         got = arrivals[line[animal, choice] + supply[animal]]
-        fewest, most = min(fewest, got), max(most, got)
+        short, brings = short | (got < 0), brings | (got > 0)
         code += (herd[animal] - give[animal, choice] + got) * radix[animal]
-    return -1 if choice and (fewest < 0 or most == 0) else code
+    if choice and (short or not brings):
+        return np.inf
+    slot = (code * _SCATTER >> 12) & (MEAN_SLOTS - 1)
+    if means[slot, 0] != code + 1:
+        means[slot, 0], means[slot, 1] = code + 1, _mean_after_roll(code, table, scratch.landed)
+    return means[slot, 1]  # type: ignore[no-any-return]
 
 
-@kernel
-def weigh(
-    herd: Integers,
-    supply: Integers,
-    exchanges: Exchanges,
-    table: Values,
-    means: Floats,
-    out: Floats,
-) -> None:
-    """The value of each of one herd's choices, or inf if it is illegal.
-
-    herd, supply : (8,) what the player holds, and what is left in the stock
-    out          : (choices,)
-    """
-    give, line, arrivals, radix = exchanges
-    out[:] = 0.0
+@lean
+def weigh(supply: Integers, exchanges: Exchanges, table: Values, scratch: Scratch) -> None:
+    """Fills `scratch.values` with W after each choice of its herd, or inf if that is illegal."""
+    give, out = exchanges.give, scratch.values
+    for choice in range(len(out)):
+        out[choice] = 0.0
     for animal in range(BADGER):
-        held = herd[animal]
+        held = scratch.counts[0, animal]
         for choice in range(len(out)):
             out[choice] = np.inf if give[animal, choice] > held else out[choice]
     for choice in range(len(out)):
-        if out[choice]:
-            continue
-        code = _leads_to(herd, supply, choice, give, line, arrivals, radix)
-        slot = _slot(code, MEAN_SLOTS)
-        if code >= 0 and means[slot, 0] != code + 1:
-            means[slot, 0], means[slot, 1] = code + 1, _mean_after_roll(code, table)
-        out[choice] = means[slot, 1] if code >= 0 else np.inf
+        if not out[choice]:
+            out[choice] = _value(choice, supply, exchanges, table, scratch)
 
 
-@kernel
+@inner
 def _shortlist(values: Floats, out: Floats) -> None:
     """Fills `out` with the least values in rising order, each followed by its choice.
 
@@ -149,7 +139,7 @@ def _shortlist(values: Floats, out: Floats) -> None:
             out[2 * place], out[2 * place + 1] = values[choice], choice
 
 
-@kernel
+@lean
 def best_choices(
     herds: Herds,
     supplies: Herds,
@@ -157,8 +147,7 @@ def best_choices(
     more_is_better: bool,
     exchanges: Exchanges,
     table: Values,
-    means: Floats,
-    shortlists: Floats,
+    scratch: Scratch,
     out: Integers,
 ) -> None:
     """For each herd, the first choice within `tie` of the best that its stock allows.
@@ -170,10 +159,9 @@ def best_choices(
     herds, supplies : (8, n) what each player holds, and what is left in their stock
     out             : (n,) filled with the choices
     """
-    give, line, arrivals, radix = exchanges
-    sizes, count = table.axes.sizes, line.shape[1]
-    herd, supply, alone = np.empty(8, np.int64), np.empty(8, np.int64), np.empty(8, np.int64)
-    values = np.empty(count)
+    _, shortlists, _, counts, values = scratch
+    herd, supply, alone = counts[0], counts[1], counts[2]
+    sizes, radix, count = table.axes.sizes, exchanges.radix, len(values)
     for game in range(len(out)):
         code = 0
         for piece in range(8):
@@ -182,9 +170,9 @@ def best_choices(
             code += herd[piece] * radix[piece]
         chosen = -1
         if more_is_better:
-            slot = _slot(code, SHORTLIST_SLOTS)
+            slot = (code * _SCATTER >> 12) & (SHORTLIST_SLOTS - 1)
             if shortlists[slot, 0] != code + 1:
-                weigh(herd, alone, exchanges, table, means, values)
+                weigh(alone, exchanges, table, scratch)
                 _shortlist(values, shortlists[slot, 1:])
                 shortlists[slot, 0] = code + 1
             best = np.inf
@@ -200,22 +188,19 @@ def best_choices(
                     break
                 if choice < 0:
                     break
-                after = _leads_to(herd, supply, choice, give, line, arrivals, radix)
-                # As in `weigh`. Calling one kernel from both makes a simulation much slower.
-                at = _slot(after, MEAN_SLOTS)
-                if after >= 0 and means[at, 0] != after + 1:
-                    means[at, 0], means[at, 1] = after + 1, _mean_after_roll(after, table)
-                values[choice] = means[at, 1] if after >= 0 else np.inf
+                values[choice] = _value(choice, supply, exchanges, table, scratch)
                 best = min(best, values[choice])
         if chosen < 0:
-            weigh(herd, supply, exchanges, table, means, values)
-            limit, chosen = values.min() + tie, 0
-            while values[chosen] > limit:
+            weigh(supply, exchanges, table, scratch)
+            best, chosen = np.inf, 0
+            for choice in range(count):
+                best = min(best, values[choice])
+            while values[chosen] > best + tie:
                 chosen += 1
         out[game] = chosen
 
 
-@kernel
+@lean
 def first_ties(
     rows: Integers,
     axes: Axes,
@@ -224,6 +209,7 @@ def first_ties(
     rolled_from: Indices,
     rolling: Floats,
     limits: Floats,
+    targets: Integers,
     out: Indices,
 ) -> None:
     """For each core herd in these rows, the first legal solo choice whose W is within its limit.
@@ -231,15 +217,16 @@ def first_ties(
     core, rolled_from : (rows + 1,) where each row starts in `limits` and `out`, and in `rolling`
     rolling           : W of every herd that a choice in the core can leave
     limits, out       : (core,) the least W of the herd's choices plus a tie; filled with the choice
+    targets           : (choices,) scratch
     """
     sizes, first, _, _ = axes
     row_step, row_given, rabbits_after, rabbits_given = steps
-    targets = np.empty(len(row_given), np.int64)
     for row in rows:
-        targets[:], rest = 0, row
+        rest = row
+        for choice in range(len(targets)):
+            targets[choice] = 0
         for piece in range(RABBIT + 1, BADGER + 1):
-            rest, count = divmod(rest, sizes[piece])
-            line = first[piece] + count
+            line, rest = first[piece] + rest % sizes[piece], rest // sizes[piece]
             for choice in range(len(targets)):
                 targets[choice] += row_step[line, choice]
         for held in range(core[row + 1] - core[row]):
