@@ -15,8 +15,13 @@ from superfarmer_math.game.rules import box_for
 
 def all_pairs(rules):
     """Every two herds that the box can hold together."""
-    box = rules.stock.replace(badger=int(rules.badger)).counts
-    splits = [[(a, b) for a in range(most + 1) for b in range(most + 1 - a)] for most in box]
+    stock, box = (
+        each.replace(badger=int(rules.badger)).counts for each in (rules.stock, rules.box)
+    )
+    splits = [
+        [pair for pair in itertools.product(range(most + 1), repeat=2) if sum(pair) <= there]
+        for there, most in zip(stock, box, strict=True)
+    ]
     return [
         tuple(itertools.starmap(Herd, zip(*pair, strict=True)))
         for pair in itertools.product(*splits)

@@ -100,8 +100,9 @@ def _find_states(moves: Moves, side: Side) -> tuple[Indices, Indices, Floats, ND
     """Each position's state. Then each state's position, guessed value and level of poverty."""
     state_of, found, guess = (np.empty(len(side.table), k) for k in (np.int32, np.int32, float))
     gives_up = side.endless == 0
+    scratch = np.empty((np.diff(moves.blocks).max(), moves.cells), np.int32)
     count = kernels.find_states(
-        moves, side.play.options, side.table, gives_up, state_of, found, guess
+        moves, side.play.options, side.table, gives_up, state_of, found, guess, scratch
     )
     rows, cells = np.divmod(found[:count], np.int32(moves.cells))
     richest = int(moves.row_worth.max() + moves.cell_worth.max())

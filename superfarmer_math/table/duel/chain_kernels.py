@@ -7,7 +7,7 @@ from numpy import uint64
 from numpy.typing import NDArray
 
 from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
-from superfarmer_math.support.compiling import kernel
+from superfarmer_math.support.compiling import lean
 from superfarmer_math.table.duel.move_kernels import MAP, ROW, WAYS, WON, Moves
 
 LOSES, WINS = -1, -2
@@ -27,7 +27,7 @@ class Matrix(NamedTuple):
     ends: Mask
 
 
-@kernel
+@lean
 def find_states(
     moves: Moves,
     chosen: NDArray[np.int16],
@@ -36,19 +36,23 @@ def find_states(
     state_of: Indices,
     positions: Indices,
     guess: Floats,
+    numbers: Indices,
 ) -> int:
     """Number the positions that the `chosen` exchanges leave, and return how many there are.
 
     chosen, table : (positions,) if the mover `gives_up`, it is where the table has 0
     state_of      : (positions,) gets the state after each position's exchange, or WINS or LOSES
     positions, guess : get each state's position, and the table's value of one that leads to it
+    numbers       : (rows of the widest block, cells) scratch
     """
     cells, blocks, mine, theirs = moves.cells, moves.blocks, moves.mine, moves.theirs
     first, options, maps, _ = moves.exchanges
     wins_from, lost_from, count = moves.wins_from, moves.lost_from, 0
     for block in range(len(blocks) - 1):
         top, end = blocks[block], blocks[block + 1]
-        numbers = np.full((end - top, cells), -1, np.int32)
+        for row in range(end - top):
+            for cell in range(cells):
+                numbers[row, cell] = -1
         for row in range(top, end):
             for cell in range(cells):
                 position = row * cells + cell
@@ -67,7 +71,7 @@ def find_states(
     return count
 
 
-@kernel
+@lean
 def renumber(state_of: Indices, numbers: Indices) -> None:
     """Replace each state s by numbers[s]."""
     for position in range(len(state_of)):
@@ -75,7 +79,7 @@ def renumber(state_of: Indices, numbers: Indices) -> None:
             state_of[position] = numbers[state_of[position]]
 
 
-@kernel
+@lean
 def fill(
     moves: Moves,
     positions: Indices,
@@ -123,7 +127,7 @@ def fill(
             ends[state] = goes_on < total
 
 
-@kernel
+@lean
 def spread_ends(matrix: Matrix) -> bool:
     """Mark in `ends` each state that leads to a marked one. Returns whether there was any."""
     first, columns, _, _, ends = matrix
@@ -137,7 +141,7 @@ def spread_ends(matrix: Matrix) -> bool:
     return found
 
 
-@kernel
+@lean
 def gauss_seidel(matrix: Matrix, constants: Floats, values: Floats) -> None:
     """values = constants - matrix @ values, state by state in place. No constants are zeros."""
     first, columns, codes, chances, ends = matrix
@@ -149,7 +153,7 @@ def gauss_seidel(matrix: Matrix, constants: Floats, values: Floats) -> None:
             values[state] = value
 
 
-@kernel
+@lean
 def bicgstab_step(
     matrix: Matrix, x: Floats, r: Floats, shadow: NDArray[np.float32], vectors: Floats, rho: float
 ) -> tuple[float, float]:
@@ -173,24 +177,24 @@ def bicgstab_step(
     along = square = 0.0
     for i in range(len(x)):
         along += (r[i] - t[i]) * r[i]
-        square += (r[i] - t[i]) ** 2
+        square += (r[i] - t[i]) * (r[i] - t[i])
     omega = along / square if square else 0.0
     next_rho = largest = 0.0
     for i in range(len(x)):
         x[i] += alpha * p[i] + omega * r[i]
         r[i] -= omega * (r[i] - t[i])
         next_rho += shadow[i] * r[i]
-        largest = max(largest, abs(r[i]))
+        largest = abs(r[i]) if abs(r[i]) > largest else largest
     beta = next_rho / rho * alpha / omega
     for i in range(len(x)):
         v[i] = p[i] = r[i] + beta * (p[i] - omega * v[i])
     return next_rho, largest
 
 
-@kernel
+@lean
 def write_back(state_of: Indices, values: Floats, charge: float, table: Floats) -> None:
     """table[position] = the value of the state after its exchange, less the charge, in [0, 1]."""
     for position in range(len(table)):
         state = state_of[position]
         value = 0.0 if state == LOSES else (1.0 if state == WINS else values[state]) - charge
-        table[position] = min(max(value, 0.0), 1.0)
+        table[position] = 0.0 if value < 0 else 1.0 if value > 1 else value

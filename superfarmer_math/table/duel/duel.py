@@ -6,10 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import Herd, HerdLike, as_herd
+from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
+from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.game.roll import outcomes
-from superfarmer_math.game.rules import Rules, as_rules, box_for, read_dice
+from superfarmer_math.game.rules import (
+    Rules,
+    as_rules,
+    box_for,
+    read_dice,
+    refuse_several_exchanges,
+)
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import Herds, as_array, as_herds
 from superfarmer_math.model.roll_table import roll_table
@@ -20,10 +28,10 @@ from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.progress import working
 from superfarmer_math.support.rounding import bound_text
 from superfarmer_math.support.threads import thread_count
-from superfarmer_math.table.duel.asking import asker_of
+from superfarmer_math.table.arrays.question import Chooser
+from superfarmer_math.table.duel.asking import Asker
 from superfarmer_math.table.duel.pairs import Pairs
 from superfarmer_math.table.duel.values import GAP, ROUNDING, TIE, DuelValues
-from superfarmer_math.table.players.arrays import Chooser
 from superfarmer_math.table.players.base import Player
 from superfarmer_math.table.state import Table
 
@@ -55,7 +63,7 @@ def solve_duel(rules: Rules, *, threads: int | None = None) -> Duel:
     Parameters
     ----------
     rules : Rules
-        Any rules whose stock is small enough. The real box is not.
+        Any with one exchange a turn, whose stock is small enough. The real box is not.
     threads : int, optional
         How many cores to use; by default all. It never changes the result.
 
@@ -79,6 +87,7 @@ def solve_duel(rules: Rules, *, threads: int | None = None) -> Duel:
     0.5214
     """
     rules, threads = as_rules(rules), thread_count(threads)
+    refuse_several_exchanges(rules, "The duel")
     pairs = Pairs(rules)
     with working("Solving the duel"):
         from superfarmer_math.table.duel.iteration import solved  # It loads numba.
@@ -91,7 +100,7 @@ class Duel(Player):
 
     Each question is about `mine`, the herd of the player to move, and `theirs`, the other's. A herd
     left out means `rules.start`. Two herds that the box cannot hold together raise `BadInput`.
-    At a table it makes no offers, and refuses all.
+    `mine` has also won if its badger completes it. At a table it makes no offers, and refuses all.
 
     Attributes
     ----------
@@ -120,20 +129,12 @@ class Duel(Player):
         Parameters
         ----------
         mine, theirs : Herd, str or dict, optional
-            The herds of the player to move and of the other.
 
         Returns
         -------
         float
             Within `bounds`, and within 1e-6 of the truth even in a stall. It is 1 if `mine` has
             won, and else 0 if `theirs` has.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> duel = sf.solve_duel(sf.Rules(stock="7 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"))
-        >>> round(duel.chance("3 rabbits", "1 sheep"), 4)
-        0.3037
         """
         return float(self._values.before_turn(*self._arrays(mine, theirs))[0])
 
@@ -148,13 +149,6 @@ class Duel(Player):
         Returns
         -------
         float
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> duel = sf.solve_duel(sf.Rules(stock="7 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"))
-        >>> round(duel.chance_rolling("7 rabbits", "nothing"), 4)
-        0.9167
         """
         return float(self._values.before_roll(*self._arrays(mine, theirs))[0])
 
@@ -166,7 +160,6 @@ class Duel(Player):
         Parameters
         ----------
         mine, theirs : Herd, str or dict, optional
-            The herds of the player to move and of the other.
 
         Returns
         -------
@@ -174,19 +167,13 @@ class Duel(Player):
             This player is sure of `low`, and the other of `1 - high`. They are at most 1e-6 apart,
             unless both players can stall for ever. Then it is proved that neither is sure of more,
             to 1e-6: the gap is the chance that neither can claim.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> duel = sf.solve_duel(sf.Rules(stock="7 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"))
-        >>> low, high = duel.bounds()
-        >>> low <= duel.chance() <= high < low + 1e-9
-        True
         """
-        chance, herds = self.chance(mine, theirs), self._herds(mine, theirs)
-        if any(map(self.rules.has_won, herds)) or self.rules.wins_with_joker(herds[0]):
+        mine, theirs = self._herds(mine, theirs)
+        herds = as_array(mine), as_array(theirs)
+        chance = float(self._values.before_turn(*herds)[0])
+        if self._is_over(mine, theirs):
             return chance, chance
-        (position,) = self._values.pairs.number(*self._arrays(*herds))
+        (position,) = self._values.pairs.number(*herds)
         high = max(float(self._values.upper[position]), chance)
         return max(chance - 2 * ROUNDING, 0.0), min(high + ROUNDING, 1.0)
 
@@ -200,19 +187,11 @@ class Duel(Player):
         Parameters
         ----------
         mine, theirs : Herd, str or dict, optional
-            The herds of the player to move and of the other.
 
         Returns
         -------
         Exchange or None
             None if it is best to make none, or if a herd has won.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> duel = sf.solve_duel(sf.Rules(stock="7 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"))
-        >>> print(duel.best_exchange("7 rabbits", "1 sheep"))
-        6 rabbits for 1 sheep
         """
         (choice,) = self._values.best_choices(*self._arrays(mine, theirs))
         return exchange_table(self.rules).choices[int(choice)]
@@ -231,16 +210,9 @@ class Duel(Player):
         -------
         str or None
             None means leaving it out: it gains nothing there, or it completes the winning set.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="3 rabbits, 2 sheep", goal="2 sheep", badger=True)
-        >>> sf.solve_duel(rules).best_joker("1 badger", "nothing", "rabbit", "sheep")
-        'sheep'
         """
         herds, dice = self._arrays(mine, theirs), read_dice(self.rules, blue, orange)
-        if not self._herds(mine, theirs)[0].badger:
+        if not herds[0][0, BADGER]:
             return None
         rolls = list(outcomes(self.rules))
         outcome = rolls.index(dice if dice in rolls else (dice[1], dice[0]))
@@ -255,26 +227,15 @@ class Duel(Player):
         Parameters
         ----------
         mine, theirs : Herd, str or dict, optional
-            The herds of the player to move and of the other.
 
         Returns
         -------
         Listing of DuelChoice
             It begins with `best_exchange`, and is empty if a herd has won.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> duel = sf.solve_duel(sf.Rules(stock="7 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"))
-        >>> print(duel.advise("7 rabbits", "1 sheep"))
-        Choices with 7 rabbits, against 1 sheep
-        exchange               leaves             chance  chance_lost
-        6 rabbits for 1 sheep  1 rabbit, 1 sheep  1.0000  0.0000
-        -                      7 rabbits          0.6512  0.3488
         """
         mine, theirs = self._herds(mine, theirs)
         caption = f"Choices with {mine}, against {theirs}"
-        if self.rules.has_won(mine) or self.rules.has_won(theirs):
+        if self._is_over(mine, theirs):
             return Listing([], f"{caption}\nThe game is over.", DuelChoice)
         if stall := self._stall_in_words(mine, theirs):
             caption += f"\nThese are the chances that you are sure of: {stall}."
@@ -318,18 +279,11 @@ class Duel(Player):
             If the player raises, breaks a rule, or is seen to depend on more than the herds.
         NotConverged
             If games can last so long that floating point proves nothing.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> duel = sf.solve_duel(sf.Rules(stock="7 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"))
-        >>> round(duel.guarantee(lambda herd: None), 4), round(duel.guarantee(duel), 4)
-        (0.3728, 0.5214)
         """
         if (seat := whole_number(seat, "The seat")) > 1:
             raise BadInput(f"A duel has the seats 0 and 1, and no seat {quoted(seat)}.")
         threads, (start, _) = thread_count(threads), self._herds(None, None)
-        asker = asker_of(player, self.rules, seat)
+        asker = Asker(player, self.rules, seat)
         if self.rules.has_won(start):
             return float(seat == 0)
         with working("Finding the best reply"):
@@ -348,13 +302,6 @@ class Duel(Player):
         Returns
         -------
         Exchange or None
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> duel = sf.solve_duel(sf.Rules(stock="7 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"))
-        >>> print(duel.choose_exchange(sf.Table(2, duel.rules, herds=["7 rabbits", "nothing"])))
-        6 rabbits for 1 sheep
         """
         return self.best_exchange(*self._herds_at(table))
 
@@ -371,14 +318,6 @@ class Duel(Player):
         Returns
         -------
         str or None
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="3 rabbits, 2 sheep", goal="2 sheep", badger=True)
-        >>> table = sf.Table(2, rules, herds=["1 badger", "nothing"])
-        >>> sf.solve_duel(rules).choose_joker(table, "rabbit", "sheep")
-        'sheep'
         """
         return self.best_joker(*self._herds_at(table), blue, orange)
 
@@ -408,7 +347,12 @@ class Duel(Player):
         mine = self.rules.start if mine is None else as_herd(mine, "mine")
         theirs = self.rules.start if theirs is None else as_herd(theirs, "theirs")
         box_for(self.rules, mine, theirs)
+        box_for(self.rules, theirs, NOTHING)
         return mine, theirs
+
+    def _is_over(self, mine: Herd, theirs: Herd) -> bool:
+        """The mover's joker wins at once. The other's must wait, and may yet be lost."""
+        return turn.begin(self.rules, mine).won or self.rules.has_won(theirs)
 
     def _arrays(self, mine: HerdLike | None, theirs: HerdLike | None) -> tuple[Herds, Herds]:
         mine, theirs = self._herds(mine, theirs)

@@ -36,7 +36,7 @@ from superfarmer_math.table.duel.values import CHARGE, GAP, MARGIN, ROUNDING, Du
 
 _FIRST_SWEEPS, _SWEEPS_A_ROUND, _REPLY_SWEEPS = 8, 3, 2
 _CUT, _DAMPING = 0.05, 0.75
-_ROUNDS_WITHOUT_GAIN = 8
+_ROUNDS_WITHOUT_GAIN = 9
 _MOST_ROUNDS = 1_000
 _MOST_RAISINGS = 20_000
 _TOO_LONG = (
@@ -100,27 +100,33 @@ def estimate(stepper: Stepper) -> Contest:
 
     This is policy iteration on V = step(V), which is Newton's method. Left alone it cycles, so a
     few sweeps follow each round, and a correction that has not halved is taken only in part.
-    If it cycles all the same, it stops.
+    It stops if it cycles all the same, or crawls, as it does where play can stall.
     """
     table, play = np.full(stepper.positions, 0.5), Play.idle(stepper.moves)
-    least, rounds, last_gain = math.inf, 0, 0
+    least, sizes = math.inf, list[float]()
     report("estimating")
     while True:
-        for _ in range(_SWEEPS_A_ROUND if rounds else _FIRST_SWEEPS):
+        for _ in range(_SWEEPS_A_ROUND if sizes else _FIRST_SWEEPS):
             stepper.sweep(table, play)
-        if least < 1000 * CHARGE or rounds > last_gain + _ROUNDS_WITHOUT_GAIN:
+        if least < 1000 * CHARGE or _is_stuck(sizes):
             return Contest.of(table, play, play.copy())
         correction = Side(table, play)
         evaluate(stepper, [correction], _CUT)
         correction.table -= table
-        size, rounds = max(correction.table.max(), -correction.table.min()), rounds + 1
+        sizes.append(size := max(correction.table.max(), -correction.table.min()))
         if size < least / 2:
-            least, last_gain = size, rounds
+            least = size
         else:
             correction.table *= _DAMPING
         table += correction.table
         del correction
-        report(f"estimating, round {rounds} changed {size:.0e}")
+        report(f"estimating, round {len(sizes)} changed {size:.0e}")
+
+
+def _is_stuck(sizes: list[float]) -> bool:
+    """Whether the last rounds gained too little. Near the answer, more is asked of them."""
+    before = min(sizes[:-_ROUNDS_WITHOUT_GAIN], default=math.inf)
+    return min(sizes, default=0) > before / (10 if before < 1e-3 else 2)
 
 
 def prove_lower(stepper: Stepper, contest: Contest) -> None:

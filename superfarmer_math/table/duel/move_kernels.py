@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
-from superfarmer_math.support.compiling import kernel
+from superfarmer_math.support.compiling import inlined, lean
 
 ROW, MAP = 0, 1
 CHOICE = WAYS = 2
@@ -75,11 +75,11 @@ class Moves(NamedTuple):
     rolls: Rolls
 
 
-@kernel
+@lean
 def list_exchanges(
     mine: NDArray[np.int16],
     theirs: NDArray[np.int16],
-    box: Integers,
+    room: Integers,
     codes: Integers,
     row_of_code: Integers,
     give: Integers,
@@ -88,36 +88,37 @@ def list_exchanges(
     map_of: Integers,
     first: Integers,
     options: Indices,
+    counting: bool,
 ) -> None:
-    """Count each row's distinct options into `first`, and write them if `options` has room.
+    """Write each row's distinct options. If `counting`, each row writes over the one before.
 
     mine, theirs : (rows, 8)
+    room         : (8, count) all that the mover could hold, by what the other does
     codes        : (8, count, count) what a split adds to a row's code
     give, line   : (choices, 8) as in `ExchangeTable`, like `arrivals`
     map_of       : (choices, 2) by whether a piece other than rabbits arrives; -1 if never legal
     """
-    found = np.empty((len(give), 3), np.int64)
     for row in range(len(mine)):
-        count = 0
+        count, found = 0, options[0 if counting else first[row] :]
         for choice in range(len(give)):
             code, brings = 0, choice == 0
-            for piece in range(len(box) - 1, 0, -1):
+            for piece in range(len(room) - 1, 0, -1):
                 held, withheld = mine[row, piece], theirs[row, piece]
                 kept = held - give[choice, piece]
-                got = arrivals[line[choice, piece] + box[piece] - held - withheld]
+                got = arrivals[line[choice, piece] + room[piece, withheld] - held]
                 if kept < 0 or got < 0:
                     break
                 brings |= got > 0
                 code += codes[piece, kept + got, withheld]
             else:
-                to, by = row_of_code[code], map_of[choice, int(brings)]
+                to, by = row_of_code[code], map_of[choice, 1 if brings else 0]
                 if by >= 0 and _place(found, count, to, by) == count:
                     found[count, ROW], found[count, MAP], found[count, CHOICE] = to, by, choice
                     count += 1
-        _append(found, count, row, first, options)
+        first[row + 1] = first[row] + count
 
 
-@kernel
+@lean
 def list_rolls(
     splits: Indices,
     guards: Integers,
@@ -131,8 +132,9 @@ def list_rolls(
     keeps_joker: Mask,
     first: Integers,
     branches: Integers,
+    counting: bool,
 ) -> None:
-    """Count each row's distinct branches into `first`, and write them if `branches` has room.
+    """Write each row's distinct branches. If `counting`, each row writes over the one before.
 
     splits       : (rows, 8) the number of each piece's split
     guards       : (rows,) the mover's dogs, as in `RollTable`
@@ -141,9 +143,9 @@ def list_rolls(
     map_of       : (guards, cases, the badger's next split, thresholds)
     weights, first_case, keeps_joker : as in `RollTable`
     """
-    found = np.empty((first_case[-1], 3), np.int64)
     for row in range(len(splits)):
-        count, guard, has_joker = 0, guards[row], splits[row, -1] == MOVER
+        count, found = 0, branches[0 if counting else first[row] :]
+        guard, has_joker = guards[row], splits[row, -1] == MOVER
         for outcome in range(len(weights)):
             plain = first_case[outcome]
             for case in range(plain, first_case[outcome + 1] if has_joker else plain + 1):
@@ -160,11 +162,11 @@ def list_rolls(
                     found[at, ROW], found[at, MAP], found[at, WAYS] = to, by, 0
                     count += 1
                 found[at, WAYS] += weights[outcome]
-        _append(found, count, row, first, branches)
+        first[row + 1] = first[row] + count
 
 
-@kernel
-def _place(found: Integers, count: int, row: int, by: int) -> int:
+@inlined
+def _place(found: NDArray[Any], count: int, row: int, by: int) -> int:
     """Where this row and map stand among the first `count` lines, or else `count`."""
     for at in range(count):
         if found[at, ROW] == row and found[at, MAP] == by:
@@ -172,17 +174,7 @@ def _place(found: Integers, count: int, row: int, by: int) -> int:
     return count
 
 
-@kernel
-def _append(found: Integers, count: int, row: int, first: Integers, lines: NDArray[Any]) -> None:
-    """End the row after its `count` lines of `found`, and copy them if `lines` has room."""
-    first[row + 1] = first[row] + count
-    if len(lines):
-        for at in range(count):
-            for column in range(3):
-                lines[first[row] + at, column] = found[at, column]
-
-
-@kernel
+@lean
 def find_options(
     moves: Moves, positions: Integers, targets: Integers, chosen: NDArray[np.int16]
 ) -> None:
@@ -200,7 +192,7 @@ def find_options(
                 break
 
 
-@kernel
+@lean
 def mark_exchanges(moves: Moves, positions: Integers, reached: Mask) -> None:
     """Mark in `reached`, which is (positions,), what every legal choice leaves of these."""
     first, options, maps, _ = moves.exchanges
@@ -213,7 +205,7 @@ def mark_exchanges(moves: Moves, positions: Integers, reached: Mask) -> None:
                 reached[options[option, ROW] * cells + at] = True
 
 
-@kernel
+@lean
 def mark_rolls(moves: Moves, positions: Integers, jokers: NDArray[np.int8], reached: Mask) -> None:
     """Mark in `reached`, which is (positions,), the next player's positions after every roll.
 

@@ -5,6 +5,7 @@ by one of a few *maps*, which say what becomes of the rabbits. Moves of a row th
 are listed once: a small box cuts hundreds of exchanges down to a few dozen.
 """
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -28,6 +29,7 @@ MAX_ROW_EXCHANGES = 10_000_000_000
 MAX_MAPPED_CELLS = 50_000_000
 MAX_LISTED = 100_000_000
 MAX_OF_A_ROW = np.iinfo(np.int16).max
+_ROLLED_AT_ONCE = 20_000
 
 
 def moves_of(rules: Rules, pairs: Pairs) -> Moves:
@@ -66,12 +68,15 @@ def _exchanges(rules: Rules, pairs: Pairs) -> Exchanges:
     """First the maps, from what each choice does with rabbits; then each row's options."""
     table, rabbits, others = exchange_table(rules), pairs.splits[RABBIT], pairs.splits[RABBIT + 1 :]
     give, line = (np.ascontiguousarray(each.T, np.int64) for each in (table.give, table.line))
+    # By piece and by the other's count, all that the mover could hold.
+    most = np.array(rules.box.replace(badger=int(rules.badger)).counts)
+    room = np.minimum(pairs.box[:, None] - np.arange(most.max() + 1), most[:, None])
 
     # Each choice has two maps, since the rabbits must bring something if no other piece does.
     sides, kinds = distinct(np.column_stack([give[:, RABBIT], line[:, RABBIT]]))
     tried = len(sides) * pairs.cells
     refuse_past(MAX_MAPPED_CELLS, tried, "ways to share the rabbits and then exchange some")
-    supply = pairs.box[RABBIT] - rabbits.mine - rabbits.theirs
+    supply = room[RABBIT, rabbits.theirs] - rabbits.mine
     kept = rabbits.mine - sides[:, :1]
     got = table.arrivals[sides[:, 1:] + supply]
     legal = (kept >= 0)[:, None] & np.stack([got > 0, got >= 0], axis=1)
@@ -82,12 +87,12 @@ def _exchanges(rules: Rules, pairs: Pairs) -> Exchanges:
     is_legal = maps < pairs.cells
     map_of[np.count_nonzero(is_legal, axis=1)[map_of] == 0] = -1
 
-    codes = np.zeros((len(PIECES), *[pairs.box[RABBIT + 1 :].max() + 1] * 2), np.int64)
+    codes = np.zeros((len(PIECES), *[max(len(each.number) for each in others)] * 2), np.int64)
     for piece, (_, _, number) in enumerate(others, RABBIT + 1):
         codes[piece, : len(number), : len(number)] = number * pairs.strides[piece]
-    herds = pairs.mine, pairs.theirs, pairs.box, codes, pairs.row_of_code
+    herds = pairs.mine, pairs.theirs, room, codes, pairs.row_of_code
     tables = *herds, give, line, table.arrivals, map_of
-    first, options = _listed(kernels.list_exchanges, tables, pairs.rows, np.int32)
+    first, options = _listed(kernels.list_exchanges, tables, pairs.rows, len(give), np.int32)
     return Exchanges(first, options, maps, is_legal.argmax(axis=1))
 
 
@@ -103,7 +108,7 @@ def _rolls(rules: Rules, pairs: Pairs, wins_from: Integers) -> Rolls:
         codes[:, :, animal, : len(theirs)] = number[theirs, counts] * pairs.strides[animal]
 
     # By the next player's row, the fewest rabbits with which an unused joker would have won.
-    never, holders = pairs.box[RABBIT] + 1, np.flatnonzero(pairs.mine[:, BADGER])
+    never, holders = rules.box.rabbit + 1, np.flatnonzero(pairs.mine[:, BADGER])
     turned = pairs.number(pairs.theirs[holders], _without_badger(pairs.mine[holders]))
     joker_wins_from = np.full(pairs.rows + 1, never)
     joker_wins_from[turned // pairs.cells] = wins_from[holders]
@@ -113,7 +118,7 @@ def _rolls(rules: Rules, pairs: Pairs, wins_from: Integers) -> Rolls:
     splits = np.ascontiguousarray(pairs.digits(pairs.mine, pairs.theirs).T, np.int32)
     rows = splits, guard_of(pairs.mine), pairs.row_of_code, threshold_of
     tables = *rows, codes, earns, map_of, table.weights, table.first_case, table.keeps_joker
-    first, branches = _listed(kernels.list_rolls, tables, pairs.rows, np.int64)
+    first, branches = _listed(kernels.list_rolls, tables, pairs.rows, len(table.cases), np.int64)
     ways = np.unique(branches[:, WAYS])
     branches[:, WAYS] = np.searchsorted(ways, branches[:, WAYS])
     weights = ways.astype(np.float64), float(table.denominator)
@@ -140,24 +145,30 @@ def _roll_maps(
 def _rolled(table: RollTable, pairs: Pairs, animal: int) -> tuple[Herds, Mask]:
     """By guard, case and split: the mover's count of one animal, and if it earns the badger."""
     mine, theirs, _ = pairs.splits[animal]
-    herds, supply = np.zeros((2, GUARDS, len(table.cases), len(mine), len(PIECES)), np.int16)
-    guards = np.arange(GUARDS)[:, None, None]
-    herds[..., SMALL_DOG], herds[..., BIG_DOG] = guards % 2, guards // 2
-    herds[..., animal], supply[..., animal] = mine, pairs.box[animal] - mine - theirs
-    cases = np.broadcast_to(np.arange(len(table.cases))[:, None], herds.shape[:-1])
-    flat = herds.reshape(-1, len(PIECES)), supply.reshape(-1, len(PIECES)), cases.ravel()
-    after = table.after(*flat).herds.reshape(herds.shape)
-    return after[..., animal], after[..., BADGER] > 0
+    herds, supply = np.zeros((2, len(mine), len(PIECES)), np.int16)
+    supply[:, animal] = pairs.box[animal] - mine - theirs
+    shape = GUARDS, len(table.cases), len(mine)
+    counts, earns = np.empty(shape, np.int16), np.empty(shape, np.bool_)
+    at_once = max(_ROLLED_AT_ONCE // len(mine), 1)  # A roll takes 250 bytes while it is worked out.
+    for guard, first in itertools.product(range(GUARDS), range(0, len(table.cases), at_once)):
+        herds[:, SMALL_DOG], herds[:, BIG_DOG], herds[:, animal] = guard % 2, guard // 2, mine
+        cases = np.arange(len(table.cases))[first : first + at_once]
+        tiled = (np.tile(each, (len(cases), 1)) for each in (herds, supply))
+        after = table.after(*tiled, cases.repeat(len(mine))).herds.T.reshape(
+            -1, len(cases), len(mine)
+        )
+        counts[guard, cases], earns[guard, cases] = after[animal], after[BADGER]
+    return counts, earns
 
 
 def _listed(
-    kernel: Callable[..., None], tables: tuple[Any, ...], rows: int, kind: type
+    kernel: Callable[..., None], tables: tuple[Any, ...], rows: int, most: int, kind: type
 ) -> tuple[Integers, NDArray[Any]]:
-    """Runs a listing kernel twice: to count the moves, and then to write them."""
+    """Runs a listing kernel twice: to count the moves, at `most` so many a row, then to write."""
     first = np.zeros(rows + 1, np.int64)
-    run_one(lambda: kernel(*tables, first, np.zeros((0, 3), kind)))
+    run_one(lambda: kernel(*tables, first, np.empty((most, 3), kind), True))
     refuse_past(MAX_LISTED, int(first[-1]), "moves from pairs of herds without rabbits")
     refuse_past(MAX_OF_A_ROW, int(np.diff(first).max()), "different exchanges for one herd")
     lines: NDArray[Any] = np.empty((first[-1], 3), kind)
-    run_one(lambda: kernel(*tables, first, lines))
+    run_one(lambda: kernel(*tables, first, lines, False))
     return first, lines

@@ -1,6 +1,6 @@
 """The numbers of a duel's positions: the mover's herd and the waiting player's.
 
-Each piece is numbered by its *split*, the two counts `(mine, theirs)` whose sum fits in the box.
+Each piece is numbered by its *split*: two counts `(mine, theirs)` that the box allows together.
 The rabbits' split is a position's *cell*, and the splits of all the other pieces are its *row*:
 
     position = row * cells + cell
@@ -33,11 +33,16 @@ class Splits(NamedTuple):
     number: Integers
 
     @classmethod
-    def of(cls, stock: int) -> "Splits":
-        counts = np.arange(stock + 1)
+    def of(cls, stock: int, most: int) -> "Splits":
+        counts = np.arange(most + 1)
         fits = np.add.outer(counts, counts) <= stock
         mine, theirs = np.ascontiguousarray(np.nonzero(fits))
         return cls(mine, theirs, np.where(fits, fits.cumsum().reshape(fits.shape) - 1, -1))
+
+    @staticmethod
+    def count_of(stock: int, most: int) -> int:
+        """All the ways, less those in which either player has more than `most`."""
+        return math.comb(stock + 2, 2) - 2 * math.comb(stock - most + 1, 2)
 
 
 def refuse_past(limit: int, size: int, what: str) -> None:
@@ -49,22 +54,24 @@ def refuse_past(limit: int, size: int, what: str) -> None:
 class Pairs:
     """Numbers the pairs of herds of one game, unless they are past a limit.
 
-    box          : (8,) how many there are of each piece, the badger included
+    box          : (8,) how many of each piece the two can hold together, the badger included
     strides      : (8,) a row's *code* is the sum of each split's number times its stride
     mine, theirs : (rows, 8) each row's herds, without rabbits
     blocks       : block b is the rows from `blocks[b]` up to `blocks[b + 1]`
     """
 
     def __init__(self, rules: Rules) -> None:
-        box = rules.stock.replace(badger=int(rules.badger)).counts
-        self.cells, *sizes = (math.comb(stock + 2, 2) for stock in box)
+        most = rules.box.replace(badger=int(rules.badger)).counts
+        stock = rules.stock.replace(badger=int(rules.badger)).counts
+        box = [min(there, 2 * each) for there, each in zip(stock, most, strict=True)]
+        self.cells, *sizes = map(Splits.count_of, box, most)
         self.rows = math.prod(sizes)
         self.positions = self.rows * self.cells
         refuse_past(MAX_PAIRS, self.positions, "pairs of herds")
         refuse_past(MAX_ROWS, self.rows, "pairs of herds without rabbits")
-        refuse_past(MAX_OF_A_KIND, max(box), "animals of one kind")
+        refuse_past(MAX_OF_A_KIND, max(most), "animals of one kind")
 
-        self.box, self.splits = np.array(box), [Splits.of(stock) for stock in box]
+        self.box, self.splits = np.array(box), list(map(Splits.of, box, most))
         # The badger is the last digit, so the rows that differ only in it are neighbours.
         self.strides = np.array([0, *(math.prod(sizes[n + 1 :]) for n in range(len(sizes)))])
         mine, theirs = np.zeros((2, self.rows, len(box)), np.int16)
@@ -95,7 +102,8 @@ class Pairs:
         return mine, theirs
 
     def supply(self, mine: Herds, theirs: Herds) -> Herds:
-        """(n, 8): what is left in the stock."""
-        supply = (self.box - mine - theirs).astype(mine.dtype)
+        """(n, 8): what the mover could still get from the stock."""
+        most = [len(each.number) - 1 for each in self.splits]
+        supply = (np.minimum(self.box - theirs, most) - mine).astype(mine.dtype)
         supply[:, BADGER] = 0
         return np.asarray(supply)

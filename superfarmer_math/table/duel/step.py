@@ -17,7 +17,7 @@ from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.threads import run_chunks
 from superfarmer_math.table.duel import step_kernels as kernels
 from superfarmer_math.table.duel.move_kernels import Moves
-from superfarmer_math.table.duel.step_kernels import Play
+from superfarmer_math.table.duel.step_kernels import Play, Scratch
 from superfarmer_math.table.duel.values import TIE
 
 POSITIONS_AT_ONCE = 50_000
@@ -70,6 +70,7 @@ class Stepper:
         def of_chunk(chunk: tuple[int, int]) -> float:
             first, end = chunk
             blocks, part = self.moves.blocks[first : end + 1], out[starts[first] : starts[end]]
-            return kernels.step(self.moves, blocks, following, play, may_change, tie, part)
+            scratch = Scratch.of(self.moves, blocks)
+            return kernels.step(self.moves, blocks, following, play, may_change, tie, part, scratch)
 
         return max(run_chunks(of_chunk, chunks, self.threads))

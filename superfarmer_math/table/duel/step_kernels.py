@@ -1,6 +1,7 @@
 """The kernels of `step`, which states the equation.
 
 The inner loops count in unsigned numbers, which spares numba a test for a negative index.
+They do without its `max` and its arrays, which it would have to compile too.
 """
 
 from typing import NamedTuple
@@ -9,8 +10,8 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from superfarmer_math.support.arrays import Floats, Integers
-from superfarmer_math.support.compiling import kernel
+from superfarmer_math.support.arrays import Floats, Integers, Mask
+from superfarmer_math.support.compiling import inner, lean
 from superfarmer_math.table.duel.move_kernels import MAP, ROW, WAYS, WON, Moves
 
 
@@ -34,7 +35,23 @@ class Play(NamedTuple):
         return Play(self.options.copy(), self.jokers.copy())
 
 
-@kernel
+class Scratch(NamedTuple):
+    """Room for one call of `step`. A last column of -inf is where an illegal exchange leads."""
+
+    rolled: Floats  # (rows of the widest block, cells + 1)
+    by_map: Floats  # (maps, cells + 1)
+    used: Mask  # (maps,)
+    best: Floats  # (cells,)
+
+    @classmethod
+    def of(cls, moves: Moves, blocks: Integers) -> "Scratch":
+        maps, cells = moves.exchanges.maps.shape
+        rolled, by_map = (np.empty((rows, cells + 1)) for rows in (np.diff(blocks).max(), maps))
+        rolled[:, cells] = by_map[:, cells] = -np.inf
+        return cls(rolled, by_map, np.zeros(maps, np.bool_), np.empty(cells))
+
+
+@lean
 def step(
     moves: Moves,
     blocks: Integers,
@@ -43,6 +60,7 @@ def step(
     may_change: bool,
     tie: float,
     out: Floats,
+    scratch: Scratch,
 ) -> float:
     """out = step(following), or the same for the choices of `play` unless they `may_change`.
 
@@ -55,16 +73,12 @@ def step(
     """
     cells, theirs = moves.cells, moves.theirs
     first, options, maps, legal_from = moves.exchanges
-    chosen, best, gain = play.options, np.empty(cells), 0.0
-    widest = 0
-    for block in range(len(blocks) - 1):
-        widest = max(widest, blocks[block + 1] - blocks[block])
-    rolled = np.empty((widest, cells + 1))
-    by_map, used = np.empty((len(maps), cells + 1)), np.zeros(len(maps), np.bool_)
-    rolled[:, cells] = by_map[:, cells] = -np.inf  # Where an illegal exchange leads.
+    rolled, by_map, used, best = scratch
+    chosen, gain = play.options, 0.0
     for block in range(len(blocks) - 1):
         top, end = blocks[block], blocks[block + 1]
-        gain = max(gain, _roll(moves, top, end, following, play.jokers, may_change, tie, rolled))
+        gained = _roll(moves, top, end, following, play.jokers, may_change, tie, rolled)
+        gain = gained if gained > gain else gain
         for row in range(top, end):
             lost_from, begin = moves.lost_from[row], first[row]
             stepped = out[(row - blocks[0]) * cells :]
@@ -93,7 +107,7 @@ def step(
                 held = rolled[uint64(options[at, ROW] - top), maps[uint64(options[at, MAP]), cell]]
                 stepped[cell] = best[cell] if may_change else held
                 if may_change and best[cell] > held + tie:
-                    gain = max(gain, best[cell] - held)
+                    gain = best[cell] - held if best[cell] - held > gain else gain
                     for option in range(begin, first[row + 1]):
                         value = rolled[options[option, ROW] - top, maps[options[option, MAP], cell]]
                         if value >= best[cell] - tie / 2:
@@ -102,7 +116,7 @@ def step(
     return gain
 
 
-@kernel
+@inner
 def _roll(
     moves: Moves,
     top: int,
@@ -119,13 +133,15 @@ def _roll(
     rolled   : (rows of the block, cells + 1) gets the means
     """
     first, branches, maps, _, ways, total = moves.rolls
-    cells, mine, sums, gain = uint64(moves.cells), moves.mine, np.empty(moves.cells), 0.0
+    cells, mine, gain = uint64(moves.cells), moves.mine, 0.0
     for row in range(top, end):
+        sums = rolled[row - top]
         for cell in range(cells):
             sums[cell] = 0.0
         if moves.holder[row] >= 0:
             uses = jokers[moves.holder[row]]
-            gain = max(gain, _roll_with_joker(moves, row, following, uses, may_change, tie, sums))
+            gained = _roll_with_joker(moves, row, following, uses, may_change, tie, sums)
+            gain = gained if gained > gain else gain
         else:
             for branch in range(first[row], first[row + 1]):
                 start, by = uint64(branches[branch, ROW]) * cells, uint64(branches[branch, MAP])
@@ -134,11 +150,11 @@ def _roll(
                     sums[cell] += weight * (1.0 - following[start + maps[by, cell]])
         wins_from = moves.wins_from[row]
         for cell in range(cells):
-            rolled[uint64(row - top), cell] = 1.0 if mine[cell] >= wins_from else sums[cell] / total
+            sums[cell] = 1.0 if mine[cell] >= wins_from else sums[cell] / total
     return gain
 
 
-@kernel
+@inner
 def _roll_with_joker(
     moves: Moves,
     row: int,
@@ -177,6 +193,7 @@ def _roll_with_joker(
                 if value > best:
                     best, best_use = value, use
             if may_change and best > held + tie:
-                gain, jokers[outcome, cell] = max(gain, (best - held) * weight / total), best_use
+                gained, jokers[outcome, cell] = (best - held) * weight / total, best_use
+                gain = gained if gained > gain else gain
             sums[cell] += weight * (best if may_change else held)
     return gain

@@ -19,8 +19,8 @@ from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.herds import Herds, wins
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support.arrays import Floats, Integers
+from superfarmer_math.table.arrays.question import Question
 from superfarmer_math.table.duel.pairs import Pairs
-from superfarmer_math.table.players.arrays import Question
 
 GAP = 1e-6
 """How far apart two bounds may be, unless a stall is proved."""
@@ -93,7 +93,7 @@ class DuelValues:
         return np.asarray(roll_table(self.rules).first_case[outcomes] + uses)
 
     def exchanges(self, question: Question) -> Integers:
-        return self.best_choices(question.herds, question.everyone()[:, 1 - question.seat])
+        return self.best_choices(question.herds, question.others[:, 0])
 
     def jokers(self, question: Question, outcomes: Integers) -> Integers:
-        return self.best_cases(question.herds, question.everyone()[:, 1 - question.seat], outcomes)
+        return self.best_cases(question.herds, question.others[:, 0], outcomes)

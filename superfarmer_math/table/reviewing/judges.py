@@ -168,7 +168,12 @@ def judge_for(rules: Rules, seats: int, given: object) -> Judge:
         raise BadInput(f"A judge is a Solution, a Duel or an Expert, not {quoted(given)}.")
     if given.rules != rules:
         raise BadInput(f"The judge is for {given.rules!r}, but the table plays {rules!r}.")
-    return SoloJudge(given)
+    if given.never_get or given.never_give:
+        raise BadInput(
+            "This solution was solved with never_get or never_give, so it is not the best play, "
+            "and cannot measure mistakes. Judge by solve(rules)."
+        )
+    return SoloJudge(given if given.verified else given.verify())  # The review says "bounded".
 
 
 def _best_at_hand(rules: Rules, seats: int) -> Solution | duel.Duel | expert.Expert:
@@ -176,6 +181,12 @@ def _best_at_hand(rules: Rules, seats: int) -> Solution | duel.Duel | expert.Exp
         return solve(rules)
     if expert.Expert.ships_for(rules, seats):
         return expert.Expert(rules, seats)
+    if rules.exchanges_per_turn != 1:
+        raise BadInput(
+            f"No judge is at hand for {seats} players with exchanges_per_turn="
+            f"{rules.exchanges_per_turn!r}, which neither a duel nor an expert plays. "
+            "Give solve(rules), to judge each seat as if it had the stock alone."
+        )
     with contextlib.suppress(TooLarge):
         if seats == 2 and Pairs(rules).positions <= _MOST_PAIRS_UNASKED:
             return duel.solve_duel(rules)

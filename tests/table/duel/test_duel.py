@@ -1,11 +1,11 @@
 """Duels against reference values, a plain solver and a stall worked out by hand."""
 
 import math
-import os
 import pickle
 import signal
 import sys
 import threading
+import tracemalloc
 from types import SimpleNamespace
 
 import numpy as np
@@ -22,7 +22,6 @@ from tests.places import reference
 from tests.random_rules import small_rules
 
 REFERENCE = reference("reference_duels")
-LONG = pytest.mark.skipif("SUPERFARMER_LONG_TESTS" not in os.environ, reason="half a minute")
 
 TINY = sf.Rules(stock="7 rabbits, 2 sheep, 1 small dog", goal="1 rabbit, 1 sheep")
 BADGER = sf.Rules(
@@ -36,6 +35,12 @@ UNEQUAL = sf.Rules(
     exchanges=[sf.Exchange("2 rabbits", "1 pig"), sf.Exchange("1 pig", "3 rabbits, 1 sheep")],
     multiples=True,
 )
+LIMITED = sf.Rules(
+    stock="6 rabbits, 2 sheep, 4 small dogs",
+    goal="1 rabbit, 1 sheep",
+    worth={"sheep": 3, "small_dog": 3},
+    hold_at_most={"rabbit": 4, "small_dog": 1},
+)
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +49,8 @@ def duel():
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[LONG] * (name == "small")) for name in REFERENCE]
+    "name",
+    [pytest.param(n, marks=[pytest.mark.slow] * (n in ("small", "one_horse"))) for n in REFERENCE],
 )
 def test_reference_values_lie_within_the_bounds(name):
     case = REFERENCE[name]
@@ -58,12 +64,13 @@ def test_reference_values_lie_within_the_bounds(name):
 
 
 @settings(max_examples=20)
-@given(small_rules(max_herds=40))
+@given(small_rules(max_herds=40, holding=True))
 @example(STALL)
 @example(STALL.replace(badger=True, blue_die={**DIE, "wolf": 1}, wolf_spares=["sheep"]))
 @example(BADGER)
 @example(BADGER.replace(joker="pairs"))
 @example(UNEQUAL)
+@example(LIMITED)
 def test_a_plain_solver_agrees_on_every_pair(rules):
     duel, naive = sf.solve_duel(rules), NaiveDuel(rules)
     to_move, waiting, settled = naive.guarantees()
@@ -76,10 +83,11 @@ def test_a_plain_solver_agrees_on_every_pair(rules):
 
 
 @settings(max_examples=10)
-@given(small_rules(max_herds=30))
+@given(small_rules(max_herds=30, holding=True))
 @example(STALL)
 @example(BADGER)
 @example(UNEQUAL)
+@example(LIMITED)
 def test_the_play_attains_its_chance_from_every_pair(rules):
     duel, naive = sf.solve_duel(rules), NaiveDuel(rules)
     moves = naive.moves(
@@ -91,7 +99,7 @@ def test_the_play_attains_its_chance_from_every_pair(rules):
         assert to_move == pytest.approx([duel.chance(*pair) for pair in naive.pairs], abs=1e-7)
 
 
-@pytest.mark.parametrize("rules", [TINY, BADGER, STALL, UNEQUAL])
+@pytest.mark.parametrize("rules", [TINY, BADGER, STALL, UNEQUAL, LIMITED])
 def test_advice_lists_the_legal_choices_and_agrees_with_the_chances(rules):
     duel = sf.solve_duel(rules)
     for mine, theirs in NaiveDuel(rules).pairs[::5]:
@@ -147,6 +155,38 @@ def test_herds_that_have_won(duel):
     assert not duel.advise(won, "nothing")
 
 
+def test_the_movers_joker_has_won_in_every_call_and_the_others_has_not():
+    rules = sf.Rules(stock=sf.Herd(6, 2, 1, 0, 0, 1), goal=sf.Herd(1, 1, 1), badger=True)
+    duel, won = sf.solve_duel(rules), "1 rabbit, 1 sheep, 1 badger"
+    assert duel.chance(won) == duel.chance_rolling(won) == 1
+    assert duel.bounds(won) == (1, 1)
+    assert not duel.advise(won)
+    table = sf.Table(2, rules, herds=[won, "nothing"])
+    assert duel.best_exchange(won) is duel.choose_exchange(table) is None
+    assert duel.best_joker(won, "0", "pig", "pig") is duel.choose_joker(table, "pig", "pig") is None
+    assert 0 < duel.advise("1 rabbit", won)[0].chance < 0.1  # A fox would bring the badger.
+
+
+def test_many_rabbits_take_no_more_memory_than_other_pairs():
+    rules = sf.Rules(stock="100 rabbits, 1 sheep", goal="1 rabbit, 1 sheep")
+    sf.solve_duel(TINY)  # Compiling takes memory of its own.
+    tracemalloc.start()
+    sf.solve_duel(rules, threads=1)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 1_000 * 3 * math.comb(102, 2)
+
+
+@pytest.mark.slow
+def test_an_estimate_that_crawls_in_a_stall_is_left_to_the_proof(monkeypatch):
+    reports = []
+    monkeypatch.setattr(iteration, "report", reports.append)
+    stock, spared = sf.Herd(6, 2, 3, 2, 1, 1), ["cow", "horse"]
+    duel = sf.solve_duel(sf.Rules(stock=stock, badger=True, joker="pairs", wolf_spares=spared))
+    assert duel.bounds() == pytest.approx((0.4395235, 0.5925454), abs=1e-6)
+    assert sum("round" in each for each in reports) < 45
+
+
 def test_neither_threads_nor_chunks_nor_pickling_change_a_chance(duel, monkeypatch):
     monkeypatch.setattr(step, "POSITIONS_AT_ONCE", 50)
     monkeypatch.setattr(chain, "POSITIONS_AT_ONCE", 50)
@@ -157,7 +197,7 @@ def test_neither_threads_nor_chunks_nor_pickling_change_a_chance(duel, monkeypat
     assert pickle.loads(pickle.dumps(duel)).bounds() == duel.bounds()
 
 
-@pytest.mark.parametrize("rules", [TINY, BADGER])
+@pytest.mark.parametrize("rules", [TINY, BADGER, LIMITED])
 def test_it_sits_at_a_table_and_wins_as_often_as_it_says(rules):
     duel = sf.solve_duel(rules)
     games = sf.simulate([duel, duel], games=20_000, seed=1)
@@ -190,6 +230,8 @@ def test_a_box_that_is_too_large_is_refused(stock, size):
     [
         (lambda duel: sf.solve_duel("classic"), "Expected Rules"),
         (lambda duel: sf.solve_duel(TINY, threads=0), "threads"),
+        (lambda duel: sf.solve_duel(TINY.replace(exchanges_per_turn=2)), "exchanges_per_turn=2"),
+        (lambda duel: sf.solve_duel(LIMITED).chance("0", "5 rabbits"), "hold_at_most"),
         (lambda duel: sf.Duel(TINY), "solve_duel"),
         (lambda duel: duel.chance("4 rabbits", "4 rabbits"), "together hold 8 rabbits"),
         (lambda duel: duel.advise("1 badger"), "no badger"),

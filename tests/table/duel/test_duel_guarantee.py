@@ -10,7 +10,7 @@ from superfarmer_math.game.roll import joker_choices
 from superfarmer_math.table import Offer, Player, Solved, Trader
 from tests.naive_duel import NaiveDuel
 from tests.random_rules import small_rules
-from tests.table.duel.test_duel import BADGER, STALL, TINY, UNEQUAL
+from tests.table.duel.test_duel import BADGER, LIMITED, STALL, TINY, UNEQUAL
 
 BUY = sf.Exchange("6 rabbits", "1 sheep")
 
@@ -50,10 +50,13 @@ def plain_guarantee(rules, player, seat):
 
 @pytest.mark.parametrize("seat", [0, 1])
 @settings(max_examples=8)
-@given(rules=small_rules(max_herds=30).map(lambda rules: rules.replace(start="nothing")))
+@given(
+    rules=small_rules(max_herds=30, holding=True).map(lambda rules: rules.replace(start="nothing"))
+)
 @example(rules=BADGER)
 @example(rules=STALL)
 @example(rules=UNEQUAL)
+@example(rules=LIMITED)
 def test_a_plain_solver_agrees(rules, seat):
     chance, settled = plain_guarantee(rules, Whimsical(), seat)
     assume(settled)
