@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 import superfarmer_math as sf
 from superfarmer_math.cli.arguments import parser
+from superfarmer_math.support.terminal import printable
 
 __all__ = ["main", "run"]
 
@@ -32,15 +33,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         text, facts = getattr(commands, options.command)(options)
     except sf.SuperfarmerError as error:
         if isinstance(error, sf.StrategyError) and error.__cause__:
-            sys.stderr.writelines(_users_frames(error.__cause__))
+            sys.stderr.write(printable("".join(_users_frames(error.__cause__)), lines=True))
         print("superfarmer: error:", *str(error).split(), file=sys.stderr)
         return _BAD_INPUT if isinstance(error, sf.BadInput) else _NO_RESULT
     except MemoryError:
         print("superfarmer: error: Out of memory. Use a smaller stock.", file=sys.stderr)
         return _NO_RESULT
-    print(
-        json.dumps(_plain(facts), indent=2, allow_nan=False) if options.json else text, flush=True
-    )
+    if options.json:
+        text = json.dumps(_plain(facts), indent=2, allow_nan=False)
+    print(printable(text, lines=True), flush=True)
     return 0
 
 
@@ -56,7 +57,7 @@ def run() -> NoReturn:
     except BrokenPipeError:
         os._exit(_PIPE_CLOSED)
     except OSError as error:
-        print(f"superfarmer: error: {error}", file=sys.stderr, flush=True)
+        print(f"superfarmer: error: {printable(str(error))}", file=sys.stderr, flush=True)
         os._exit(_NO_RESULT)  # A normal exit would try the failed output again.
 
 
@@ -72,7 +73,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, sf.Herd):
         return value.to_dict()
     if isinstance(value, sf.Exchange):
-        value = {"give": value.give, "get": value.get}
+        steps = {"steps": value.steps} if hasattr(value, "steps") else {}  # Those of a net.
+        value = {"give": value.give, "get": value.get, **steps}
     elif hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, dict):

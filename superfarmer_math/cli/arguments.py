@@ -37,8 +37,9 @@ def parser() -> argparse.ArgumentParser:
         "--seats",
         nargs="+",
         metavar="WHO",
-        help="1 to 6 in order of play: a person's name, expert, solo (the best solo play), card "
-        "or another ready strategy. Default: You expert",
+        help="1 to 6 in order of play: a person's name, expert (or computer), solo (the best solo "
+        "play), card or another ready strategy. Or just their number. "
+        "Default: You expert",
     )
     play.add_argument("--seed", type=int, metavar="N", help="default: drawn, and printed")
     play.add_argument("--real-dice", action="store_true", help="type what your own dice show")
@@ -50,7 +51,7 @@ def parser() -> argparse.ArgumentParser:
     review.add_argument("--all", action="store_true", help="also show every turn")
     review.add_argument("--plot", metavar="FILE", help="draw the game's course, as .png or .svg")
 
-    command("card", "print the strategy that fits on a card", _json)
+    command("card", "print the strategy that fits on a card", _rules, _json)
 
     solve = command("solve", "the expected turns to win under the best play", *usual)
     solve.add_argument("--save", metavar="FILE", help="write the solution, which is its own proof")
@@ -82,6 +83,9 @@ def parser() -> argparse.ArgumentParser:
     )
 
     compare = command("compare", "solve several sets of rules side by side", _json, _cache)
+    compare.add_argument(
+        "--spread", action="store_true", help="add the deviation and the quantiles of the length"
+    )
     compare.add_argument("--rules", action="append", default=[], help="one more to compare")
     compare.add_argument(
         "games",
@@ -111,6 +115,22 @@ def _rules(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--multiples", action="store_true", help="allow multiples, as 12 rabbits for 2 sheep"
     )
+    command.add_argument(
+        "--exchanges-per-turn",
+        type=_count_or_word,
+        metavar="N",
+        help="how many exchanges a turn may have, or any",
+    )
+    command.add_argument(
+        "--hold-at-most",
+        action="append",
+        metavar="HERD",
+        help='a limit for each player, such as "1 small dog, 1 big dog"',
+    )
+
+
+def _count_or_word(text: str) -> int | str:
+    return int(text) if text.strip().lstrip("+-").isdecimal() else text
 
 
 def _json(command: argparse.ArgumentParser) -> None:

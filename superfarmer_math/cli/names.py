@@ -6,7 +6,6 @@ import importlib.util
 import os
 import re
 import sys
-import unicodedata
 from argparse import Namespace
 from collections.abc import Collection
 from pathlib import Path
@@ -14,21 +13,34 @@ from types import ModuleType
 from typing import Any
 
 import superfarmer_math as sf
+from superfarmer_math.game.text.names import meant
+
+RULE_OPTIONS = {
+    "exchanges": "{} exchanges",
+    "multiples": "multiples",
+    "exchanges_per_turn": "exchanges per turn: {}",
+    "hold_at_most": "at most {}",
+}
+"""The options that change a keyword of the rules, and how a title tells each."""
 
 
 def chosen_rules(options: Namespace) -> sf.Rules:
-    """The rules that --rules names, with the way of trading that the other options ask for."""
-    rules = rules_named(options.rules)
-    if options.exchanges is not None:
-        rules = rules.replace(exchanges=options.exchanges)
-    return rules.replace(multiples=True) if options.multiples else rules
+    """The rules that --rules names, as the other options change them."""
+    return rules_named(options.rules).replace(**_changes(options))
 
 
 def rules_title(options: Namespace) -> str:
     """What to call `chosen_rules`."""
-    changes = [f"{options.exchanges} exchanges"] if options.exchanges is not None else []
-    changes += ["multiples"] if options.multiples else []
+    changes = [RULE_OPTIONS[name].format(value) for name, value in _changes(options).items()]
     return f"{options.rules} with {' and '.join(changes)}" if changes else str(options.rules)
+
+
+def _changes(options: Namespace) -> dict[str, Any]:
+    given = {name: getattr(options, name) for name in RULE_OPTIONS}
+    given["hold_at_most"] = ", ".join(options.hold_at_most) if options.hold_at_most else None
+    return {
+        name: value for name, value in given.items() if value is not None and value is not False
+    }
 
 
 def rules_named(text: str) -> sf.Rules:
@@ -53,13 +65,6 @@ def strategy_named(text: str, reserved: tuple[str, ...]) -> Any:
         f"Unknown strategy {text[:60]!r}.{guess} The choices are {', '.join(names)}. "
         "Write your own as module:function."
     )
-
-
-def meant(text: str, names: Collection[str]) -> str | None:
-    """The one of `names` that `text` is, whatever its letter case, spaces or plural."""
-    letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).lower())
-    spellings = letters, letters.removesuffix("s")
-    return next((name for name in names if name.replace("_", "") in spellings), None)
 
 
 def nearest(text: str, names: Collection[str], likeness: float = 0.55) -> str | None:

@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import superfarmer_math as sf
-from superfarmer_math.cli.judge import Judge, percent
-from superfarmer_math.cli.screen import columns, styled
+from superfarmer_math.cli.adviser import Adviser
+from superfarmer_math.cli.screen import columns
 from superfarmer_math.cli.seats import names_of, people_in, with_names
 
 _MISTAKES_SHOWN = 5
 
 
-def review_of(table: sf.Table, judge: Judge) -> sf.Review:
-    return sf.review(table, judge.expert or judge.solution)
+def review_of(table: sf.Table, adviser: Adviser) -> sf.Review:
+    return sf.review(table, adviser.expert or adviser.solution)
 
 
 def outcome(table: sf.Table, names: Sequence[str]) -> str:
@@ -52,19 +52,28 @@ class _Wording:
     def __init__(self, table: sf.Table, review: sf.Review, seats: Sequence[str]) -> None:
         names, self._people = names_of(seats), people_in(seats)
         self._review, self._names, self._in_turns = review, names, review.unit == "turns"
+        self._is_corrected = any(kind == "correction" for kind, _ in table.history())
         self._is_won_alone = len(names) == 1 and table.is_over
         # The review ends at the first win, and the record may go on.
         self._turns = list(zip(review.turns, table.record, strict=False))
 
     def totals(self) -> list[str]:
-        review, rows = self._review, [["", "turns", "lost by mistakes", "luck"]]
+        review, lost = (
+            self._review,
+            "lost by mistakes" if self._in_turns else "points lost by mistakes",
+        )
+        rows = [["", "turns", lost, "luck"]]
         for name, seat in zip(self._names, review.seats, strict=True):
             rows.append([name, str(seat.turns), self._amount(seat.mistake), self._luck(seat.luck)])
         if not self._in_turns:
             unit = f"points of the chance to win ({review.kind})"
         else:
             unit = "turns" + ", as if each had the stock alone" * (len(self._names) > 1)
-        lines = [styled(f"Review, in {unit}", "bold"), *columns(rows)]
+        lines = [f"Review, in {unit}", *columns(rows)]
+        if not self._in_turns:
+            lines.append(
+                "A point is the step from 50% to 51%. Summed over turns, they may pass 100."
+            )
         (expected, *_), (own, *_) = review.course[0], review.seats
         if self._is_won_alone and math.isfinite(expected + own.mistake + own.luck):
             luck = f"{'- good' if own.luck < 0 else '+ bad'} luck {abs(own.luck):.2f}"
@@ -72,18 +81,22 @@ class _Wording:
                 f"{own.turns} turns = the best play's mean {expected:.2f} "
                 f"+ mistakes {own.mistake:.2f} {luck}"
             )
+            if self._is_corrected:
+                rest = own.turns - expected - own.mistake - own.luck
+                lines[-1] += f" {'-' if rest < 0 else '+'} corrections {abs(rest):.2f}"
         return lines
 
     def costliest_mistakes(self) -> list[str]:
         """The people's, if any play: a weak program's would crowd them out."""
         seats = self._people or range(len(self._names))
-        wrong = [row for row, _ in self._turns if row.mistake > 0 and row.seat in seats]
+        wrong = [row for row, _ in self._turns if self._is_wrong(row) and row.seat in seats]
         if not wrong:
             return [f"{', '.join(self._names[seat] for seat in seats)} made no mistakes."]
         lines = ["The costliest mistakes"]
         for row in sorted(wrong, key=lambda row: -row.mistake)[:_MISTAKES_SHOWN]:
             what = f"{row.made or 'no exchange'}. Better: {self._better(row)}"
-            lines.append(f"  {self._when(row)}, lost {self._amount(row.mistake)}: {what}.")
+            lost = self._amount(row.mistake) + " points" * (not self._in_turns)
+            lines.append(f"  {self._when(row)}, lost {lost}: {what}.")
         return lines
 
     def extreme_rolls(self) -> list[str]:
@@ -101,9 +114,15 @@ class _Wording:
         rows = [["turn", "", "exchange", "dice", "luck", "lost", "better"]]
         for row, move in self._turns:
             played = str(row.turn), self._names[row.seat], str(row.made or "-")
-            lost = (self._amount(row.mistake), self._better(row)) if row.mistake > 0 else ("", "")
+            lost = (
+                (self._amount(row.mistake), self._better(row)) if self._is_wrong(row) else ("", "")
+            )
             rows.append([*played, " ".join(move.dice or "-"), self._luck(row.luck), *lost])
         return columns(rows, words=(1, 2, 3, 6))
+
+    def _is_wrong(self, row: sf.table.ReviewedTurn) -> bool:
+        """An estimate too small to show is no mistake."""
+        return row.mistake > 0 if self._in_turns else float(self._amount(row.mistake)) > 0
 
     def _when(self, row: sf.table.ReviewedTurn) -> str:
         return f"turn {row.turn}" + f", {self._names[row.seat]}" * (len(self._names) > 1)
@@ -114,7 +133,7 @@ class _Wording:
         )
 
     def _amount(self, cost: float) -> str:
-        return f"{cost:.2f}" if self._in_turns else percent(cost)
+        return f"{cost:.2f}" if self._in_turns else f"{100 * cost:.1f}"
 
     def _luck(self, luck: float) -> str:
         return f"{'good' if luck < 0 else 'bad'} {self._amount(abs(luck))}" if luck else "-"

@@ -6,8 +6,9 @@ import os
 import signal
 import sys
 import threading
-import unicodedata
 from collections.abc import Collection, Iterator, Sequence
+
+from superfarmer_math.support.terminal import printable
 
 _STYLES = {"bold": 1, "faint": 2, "red": 31, "green": 32, "yellow": 33}
 _WAKE_SECONDS = 0.5
@@ -50,8 +51,8 @@ class Screen:
             raise EOFError
         line = input(f"{prompt} > ").strip("\ufeff")
         if not self._typed:
-            self.say(line)  # No terminal has echoed it.
-        return unicodedata.normalize("NFC", line.strip())
+            self.say(printable(line))  # No terminal has echoed it.
+        return line.strip()
 
 
 def styled(text: str, style: str | None) -> str:

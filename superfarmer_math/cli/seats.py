@@ -3,30 +3,65 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 import superfarmer_math as sf
-from superfarmer_math.cli.names import meant, nearest
+from superfarmer_math.cli.names import nearest
+from superfarmer_math.game.text.vocabulary import NUMBERS, normalized, plain, translated
+from superfarmer_math.table.players.named import PROGRAMS, program_in
 
 _LONGEST_NAME = 20
+_BETWEEN_NAMES = {"and", "&", "vs", "vs.", "versus", "against", "i", "kontra", "og", "mod"}
+_PEOPLE = {"people", "humans", "osoby", "osob", "personer"}
+_SEATS = {"players", "player", "seats", "graczy", "gracze", "spillere"}
 
 
 def read_seats(words: Sequence[str]) -> list[str]:
     """A person's name or a program's for each seat, from words that commas may also part."""
-    text = unicodedata.normalize("NFC", ",".join(words))  # Or "ś" may be a letter and a mark.
+    text = normalized(",".join(words), "NFC")  # Or "ś" may be a letter and a mark.
     seats = [seat.strip() for seat in text.split(",") if seat.strip()]
     for seat in seats:
         if len(seat) > _LONGEST_NAME or not re.fullmatch(r"\w[\w '.-]*", seat):
             raise sf.BadInput(
                 f"{seat[:60]!r} cannot be a name. Use up to {_LONGEST_NAME} letters and digits."
             )
-        if seat.islower() and not program_in(seat) and (near := nearest(seat, _programs(), 0.8)):
+        slips = (*PROGRAMS, "computer")
+        if seat.islower() and not program_in(seat) and (near := nearest(seat, slips, 0.8)):
             raise sf.BadInput(
                 f"Unknown player {seat!r}. Did you mean {near!r}? "
                 "If it is a person, write the name with a capital letter."
             )
-    return seats
+    return ["expert" if program_in(seat) == "expert" else seat for seat in seats]
+
+
+def asked_seats(words: Sequence[str], real_dice: bool) -> list[str]:
+    """`read_seats` for the command line, which may say "3", "Ann and Bo" or "Ann 2 experts"."""
+    parts = [part.strip() for part in ",".join(words).split(",")]
+    parts = [part for part in parts if part and part not in _BETWEEN_NAMES]
+    counts = list(map(_count_in, parts))
+    kind = plain(parts[1]) if len(parts) == 2 else ""
+    if counts and counts[0] and (len(parts) == 1 or kind in _PEOPLE | _SEATS):
+        if real_dice or kind in _PEOPLE:
+            return [f"Player {number + 1}" for number in range(counts[0])]
+        return ["You", *["expert"] * (counts[0] - 1)]
+    if all(counts):
+        return read_seats(parts)  # Numbers for names.
+    seats = []
+    for part, count, following in zip(parts, counts, [*parts[1:], ""], strict=True):
+        if count and program_in(following):
+            seats += [following] * (count - 1)
+        elif part.isdecimal():
+            raise sf.BadInput(f'{part[:9]} of whom? Name each seat, or write "2 experts".')
+        else:
+            seats.append(part)
+    return read_seats(seats)
+
+
+def _count_in(word: str) -> int | None:
+    """A count in digits, or spelt out in lower case: "Tre" may be a name."""
+    if re.fullmatch("[0-9]{1,2}", word):
+        return int(word)
+    return NUMBERS.get(translated(word)) if word.islower() else None
 
 
 def notes_of(table: sf.Table) -> dict[str, str]:
@@ -40,11 +75,6 @@ def seats_of(table: sf.Table) -> list[str]:
     return (
         seats if len(seats) == len(table.herds) else [f"Seat {n}" for n in range(len(table.herds))]
     )
-
-
-def program_in(seat: str) -> str | None:
-    """The program that a seat's word stands for, or None for a person."""
-    return meant(seat, _programs())
 
 
 def people_in(seats: Sequence[str]) -> list[int]:
@@ -65,7 +95,3 @@ def with_names(text: str, names: Sequence[str]) -> str:
     """A text of the library's, with names in place of its seat numbers."""
     numbered = {f"seat {number}": name for number, name in enumerate(names)}
     return re.sub(r"[Ss]eat \d\b", lambda seat: numbered.get(seat[0].lower(), seat[0]), text)
-
-
-def _programs() -> tuple[str, ...]:
-    return "expert", "solo", "best", *sf.strategies.READY

@@ -128,7 +128,9 @@ def test_advice_at_a_table_adds_the_experts_estimates(ask, classic, monkeypatch)
     solo = classic.advise(herds[0], others=herds[1:])
     assert facts["expected_turns"] == solo[0].expected_turns
     text = ask(*words, rules="classic")
-    assert f"(estimated): {ranked[0].exchange or 'make no exchange'}\n" in text
+    move = ranked[0].exchange or "make no exchange"
+    assert text.startswith(f"Best at this table (estimated): {move}\n")
+    assert "Best:" not in text
     assert solo.to_text(10) in text
 
 
@@ -140,6 +142,54 @@ def test_where_no_expert_fits_the_advice_is_the_solo_one_with_a_note(ask, solved
     assert ask("advise", "6 rabbits", "--others", "1 sheep", "--json")["expert"] is None
     assert "expert" not in ask("advise", "6 rabbits")
     assert "over 6 players" in ask("advise", "6 rabbits", *["--others", "1 rabbit"] * 6)
+
+
+@pytest.mark.parametrize("how", [[], ["--within", "5"]])
+def test_advice_says_first_that_an_opponent_has_won(ask, how):
+    full = "1 rabbit, 1 sheep, 1 pig, 1 cow, 1 horse"
+    words = "advise", "6 rabbits", "--others", "1 pig", "--others", full, *how
+    assert ask(*words).startswith(f"Other 2 has already won, with {full}.\n")
+    facts = ask(*words, "--json")
+    assert facts["others_won"] == [2]
+    assert "already won" in " ".join(facts["notes"])
+
+
+def test_advice_says_that_a_move_wins(ask):
+    assert "\nThat wins the game.\n" in ask("advise", "1 rabbit, 3 sheep, 1 cow, 1 horse")
+    assert "wins" not in ask("advise", "1 rabbit, 3 sheep, 1 cow")
+
+
+def test_options_limit_what_a_player_holds(ask, solved):
+    limit = "--hold-at-most", "7 rabbits", "--hold-at-most", "1 pig"
+    rules = SMALL.replace(hold_at_most={"rabbit": 7, "pig": 1})
+    assert ask("solve", *limit, "--json")["expected_turns"] == solved(rules).expected_turns()
+    assert "Choices" in ask("advise", "1 pig", "--others", "1 pig", "--others", "1 pig", *limit)
+
+
+def test_no_text_of_a_users_reaches_the_terminal_raw(folder, capsys):
+    name = "a\x1b[2J\nb"
+    (folder / f"{name}.toml").write_text(SMALL.to_toml())
+    (folder / f"{name}.py").write_text("def play(herd): pass\ndef fail(herd): 1 / 0  # \x1b[2J\n")
+    rules = "--rules", f"{name}.toml"
+    for words in [
+        ["solve", *rules, "--save", name],
+        ["compare", "small.toml", *rules],
+        ["evaluate", f"{name}.py:play", *rules],
+        ["evaluate", f"{name}.py:fail", *rules],
+        ["review", name],
+        ["advise", "0", "--expert", name],
+        ["solve", name],
+    ]:
+        main(words)
+        shown = "".join(capsys.readouterr())
+        assert ("\\x1b[2J" in shown, "\x1b" in shown) == (True, False), words
+
+
+def test_the_card_has_only_what_the_rules_allow(ask):
+    assert "1 pig for" in " ".join(ask("card", rules="classic").split())
+    assert "1 pig for" not in " ".join(
+        ask("card", "--exchanges", "printed", rules="classic").split()
+    )
 
 
 def test_the_card(capsys):
@@ -161,6 +211,13 @@ def test_compare(ask):
     small, badger = ask("compare", "badger.toml", "--json")["games"]
     assert (small["name"], badger["name"]) == ("small.toml", "badger.toml")
     assert badger["change"] == pytest.approx(28.700761253895 - 48.17452573512)
+
+
+def test_compare_adds_the_spread(ask, solved):
+    small, hopeless = ask("compare", "none.toml", "--spread", "--json")["games"]
+    turns = solved(SMALL).turns()
+    assert (small["deviation"], small["90%"]) == (pytest.approx(turns.std()), turns.ppf(0.9))
+    assert (hopeless["expected_turns"], hopeless["50%"]) == (None, None)
 
 
 def test_simulate_repeats_with_a_seed_and_says_that_it_samples(ask):
@@ -185,6 +242,14 @@ def test_simulate_repeats_with_a_seed_and_says_that_it_samples(ask):
         (["solve", "--save", "nowhere/best.npz"], "no such folder"),
         (["advise", "40 rabbits", "--others", "21 rabbits"], "together hold 61 rabbits"),
         (["review", "missing.txt"], "missing.txt"),
+        (["review", "a\0"], "no file's name can"),
+        (["review", "a", "--plot", "a\0.png"], "no file's name can"),
+        (["solve", "--save", "a\0"], "no file's name can"),
+        (["solve", "--rules", "a\0.toml"], "no file's name can"),
+        (["advise", "0", "--expert", "a\0"], "no file's name can"),
+        (["play", "--resume", "a\0"], "no file's name can"),
+        (["evaluate", "a\0.py:play"], "Cannot import"),
+        (["advise", "0", "--others", "2 pigs", "--hold-at-most", "1 pig"], "hold_at_most"),
         (["evaluate", "rabit_farm"], "Did you mean 'rabbit_farm'"),
         (["evaluate", "nowhere:play"], "Cannot import 'nowhere'"),
         (["evaluate", "math:play"], "has no 'play'"),
@@ -276,7 +341,7 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_the_compiler(folder):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     )
     shown = b""
-    while b"compiles" not in shown and select.select([screen], [], [], 60)[0]:
+    while b"compiling" not in shown and select.select([screen], [], [], 60)[0]:
         shown += os.read(screen, 1000)
     process.send_signal(signal.SIGINT)
     assert process.wait(60) == 130
@@ -315,7 +380,14 @@ def test_the_cache_folder_may_be_given_from_home(monkeypatch):
     assert cache.folder() == cache.Path.home() / "farm"
 
 
-PLUMBING = [f"superfarmer_math.support.{name}" for name in ("caching", "files", "rounding")]
+PLUMBING = [
+    f"superfarmer_math.support.{name}" for name in ("caching", "files", "rounding", "terminal")
+]
+PLUMBING += [f"superfarmer_math.game.text.{name}" for name in ("herds", "names", "vocabulary")]
+PLUMBING += [
+    f"superfarmer_math.{name}"
+    for name in ("game.pieces", "game.text", "table.game", "table.players.named")
+]
 
 
 def private_names_in(source):

@@ -8,17 +8,17 @@ from argparse import Namespace
 from pathlib import Path
 
 import superfarmer_math as sf
-from superfarmer_math.cli.judge import judge_for
-from superfarmer_math.cli.names import chosen_rules, rules_title
+from superfarmer_math.cli.adviser import adviser_for
+from superfarmer_math.cli.names import RULE_OPTIONS, chosen_rules, rules_title
 from superfarmer_math.cli.play import views
 from superfarmer_math.cli.play.dialogue import Dialogue
 from superfarmer_math.cli.play.game import Game, new_seed
-from superfarmer_math.cli.play.programs import check_programs
-from superfarmer_math.cli.play.saving import GameFile
+from superfarmer_math.cli.play.saving import GameFile, Keeper
 from superfarmer_math.cli.screen import Screen
-from superfarmer_math.cli.seats import program_in, read_seats
+from superfarmer_math.cli.seats import asked_seats, notes_of
+from superfarmer_math.table.players.named import check_program, program_in
 
-_SETTLED_BY_THE_FILE = "rules", "exchanges", "multiples", "seed", "play_on"
+_SETTLED_BY_THE_FILE = "rules", *RULE_OPTIONS, "seed", "play_on"
 
 
 def play(options: Namespace) -> None:
@@ -30,21 +30,23 @@ def play(options: Namespace) -> None:
     else:
         game, title = _resumed_game(options), f"resumed from {options.resume}"
         file = GameFile.resumed(Path(options.resume), game.table)
-    check_programs(game.seats, game.table.rules)
-    screen, judge = Screen(), judge_for(game.table.rules, len(game.seats), options)
-    if judge.expert is None:
+    for seat in game.seats:
+        check_program(program_in(seat), game.table.rules)
+    screen, adviser = Screen(), adviser_for(game.table.rules, len(game.seats), options)
+    if adviser.expert is None:
         game.reseat(["solo" if program_in(seat) == "expert" else seat for seat in game.seats])
     elif not game.table.is_over:
-        judge.expert.advise(game.table.opening)  # Loads its kernels now, so that no move waits.
-    dialogue = Dialogue(game, judge, file, screen)
+        adviser.expert.advise(game.table.opening)  # Loads its kernels now, so that no move waits.
+    keeper = Keeper(game, file, screen, adviser.weights)
+    dialogue = Dialogue(game, adviser, keeper, screen)
     try:
         with screen.interruptible(), contextlib.suppress(EOFError):
             screen.say(views.welcome(game, title))
-            if judge.note:
-                screen.say(f"{judge.note}\nThe best solo play takes its place.", "yellow")
+            if adviser.note:
+                screen.say(f"{adviser.note}\nThe best solo play takes its place.", "yellow")
             dialogue.run()
     finally:
-        saved = views.saved(file.save(game.table, game.notes()), judge, game.table.is_over)
+        saved = keeper.farewell()
         try:
             screen.say(f"\n{saved}")
         except OSError:
@@ -53,7 +55,8 @@ def play(options: Namespace) -> None:
 
 
 def _new_game(options: Namespace) -> Game:
-    rules, seats = chosen_rules(options), read_seats(options.seats or ["You", "expert"])
+    rules = chosen_rules(options)
+    seats = asked_seats(options.seats or ["You", "expert"], options.real_dice)
     if [program_in(seat) for seat in seats] == ["solo"]:
         seats = ["You"]  # Who asks for "solo" alone wants the solo game.
     if options.seed is not None and not 0 <= options.seed < 2**128:
@@ -68,7 +71,11 @@ def _resumed_game(options: Namespace) -> Game:
         if (given := getattr(options, name)) is not None and given is not False:
             raise sf.BadInput(f"A saved game settles --{name.replace('_', '-')}. Leave it out.")
     table = sf.Table.from_file(options.resume)
-    seats = read_seats(options.seats) if options.seats else None
+    seats = (
+        asked_seats(options.seats, options.real_dice or "dice" in notes_of(table))
+        if options.seats
+        else None
+    )
     if seats is not None and len(seats) != len(table.herds):
         raise sf.BadInput(f"The saved game has {len(table.herds)} seats, not {len(seats)}.")
     try:

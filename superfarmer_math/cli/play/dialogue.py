@@ -2,210 +2,283 @@
 
 from __future__ import annotations
 
-import contextlib
-import os
 from collections.abc import Callable, Sequence
-from pathlib import Path
+from functools import partial
 
 import superfarmer_math as sf
-from superfarmer_math.cli.judge import Judge
-from superfarmer_math.cli.names import nearest
-from superfarmer_math.cli.play import reading, views
-from superfarmer_math.cli.play.game import Faces, Game
-from superfarmer_math.cli.play.hints import hint
+from superfarmer_math.cli.adviser import Adviser
+from superfarmer_math.cli.play import dice, reading, views
+from superfarmer_math.cli.play.dice import Faces
+from superfarmer_math.cli.play.game import Game
+from superfarmer_math.cli.play.hints import hint, winning_exchange
 from superfarmer_math.cli.play.programs import programs_at
-from superfarmer_math.cli.play.reading import NO, YES
 from superfarmer_math.cli.play.referee import Referee
-from superfarmer_math.cli.play.saving import GameFile
+from superfarmer_math.cli.play.saving import Keeper
+from superfarmer_math.cli.play.words import command_in, command_near, correction_in, first_word
 from superfarmer_math.cli.reviewing import outcome, review_of, review_text
 from superfarmer_math.cli.screen import Screen
 from superfarmer_math.cli.seats import with_names
+from superfarmer_math.game.text.vocabulary import normalized
 
 TURN_LIMIT = 1000
 """The turns that programs play without a person being asked, before they stop."""
 
 _EXCHANGES_SHOWN = 15
 
+Action = Callable[[], object]
+
+
+class _DoubtError(sf.BadInput):
+    """A line that is not acted on, with what `yes` would then do."""
+
+    def __init__(self, message: str, guess: Action | None) -> None:
+        super().__init__(message)
+        self.guess = guess
+
 
 class Dialogue:
     """Plays a `Game` on. `EOFError` means that the player has left."""
 
-    def __init__(self, game: Game, judge: Judge, file: GameFile, screen: Screen) -> None:
-        self._game, self._judge, self._file = game, judge, file
+    def __init__(self, game: Game, adviser: Adviser, keeper: Keeper, screen: Screen) -> None:
+        self._game, self._adviser, self._keeper = game, adviser, keeper
         self._say, self._ask = screen.say, screen.ask
-        self._referee = Referee(game, programs_at(game.seats, judge), screen)
-        self._menu: Sequence[sf.Exchange | None] = ()  # What a number picks now.
-        self._turn_shown: tuple[int, int] | None = None
-        self._commands: dict[str, Callable[[], object]] = {
+        self._referee = Referee(game, programs_at(game.seats, adviser), screen)
+        self._menu: Sequence[Action] = ()  # What a number picks now,
+        self._guess: Action | None = None  # and what "yes" confirms.
+        self._shown: sf.Table | None = None  # The table at the last question.
+        self._win: sf.Exchange | None = None  # What wins at that table.
+        self._is_warned_of_win = False
+        self._commands: dict[str, Action] = {
             "help": lambda: self._say(views.help_text(game)),
-            "hint": self._hint,
-            "list": lambda: self._list(game.legal_exchanges()),
-            "undo": self._undo,
+            "undo": partial(self._go, game.undo),
+            "redo": partial(self._go, game.redo),
             "board": lambda: self._say(views.board(game)),
             "story": lambda: self._say(views.story(game)),
             "rules": lambda: self._say(views.rules_text(game.table.rules)),
-            "card": lambda: self._say(repr(sf.strategies.card)),
+            "card": lambda: self._say(repr(sf.strategies.card.for_rules(game.table.rules))),
             "review": self._review,
-            "save": self._save,
-            "quit": self._quit,
+            "quit": keeper.quit,
         }
 
     def run(self) -> None:
         game = self._game
+        # A win may be a slip where the dice are typed. Who resumes a finished game may think so.
+        waits_at_the_end = game.seed is None or game.table.is_over
         last_asked = game.table.turn
-        while not game.table.is_over:
-            if game.table.turn >= last_asked + TURN_LIMIT:
-                self._say(f"\nThe game has not ended in {TURN_LIMIT:,} turns, so it stops here.")
-                return
-            if not self._referee.move_unasked():
+        while game.table.turn < last_asked + TURN_LIMIT:
+            if game.table.is_over or not self._referee.move_unasked():
+                self._show_the_table()
+                if game.table.is_over and not waits_at_the_end:
+                    return
+                self._keeper.keep_up()
+                self._keeper.tell_news()
                 self._hear()
                 last_asked = game.table.turn
-        self._say(f"\n{views.board(game)}\n")
-        self._say(f"{outcome(game.table, game.names)}\n", "bold")
-        self._review()
+        self._say(f"\nThe game has not ended in {TURN_LIMIT:,} turns, so it stops here.")
+
+    def _show_the_table(self) -> None:
+        """What is new since the last question: a turn's board, a win on offer, or the end."""
+        game, table, shown = self._game, self._game.table, self._shown
+        if table is shown:
+            return
+        self._shown, self._win, self._is_warned_of_win = table, None, False
+        if table.is_over:
+            self._say(f"\n{views.board(game)}\n")
+            self._say(f"{outcome(table, game.names)}\n", "bold")
+            self._review()
+        elif table.seat in game.people:
+            if shown is None or (shown.turn, shown.seat) != (table.turn, table.seat):
+                self._say(f"\n{views.board(game)}")
+            if not game.faces and (win := winning_exchange(table, self._adviser.solution)):
+                self._win = win
+                self._say(f"{game.name} can win now: {win} (type yes).", "green")
 
     def _hear(self) -> None:
         """Ask for one line and act on it. A mistake gets one line, and changes nothing."""
-        game, table = self._game, self._game.table
-        if table.seat in game.people and self._turn_shown != (table.turn, table.seat):
-            self._turn_shown = table.turn, table.seat
-            self._say(f"\n{views.board(game)}")
+        game, table, faces = self._game, self._game.table, self._game.faces
         line = self._ask(views.prompt(game))
         try:
-            self._obey(line)
+            self._obey(normalized(line, "NFC"))
         except sf.SuperfarmerError as error:
+            self._guess = error.guess if isinstance(error, _DoubtError) else None
+            if self._guess:  # No number may then pick from an earlier list.
+                self._menu = [self._guess]
             self._say(with_names(reading.plain(error), game.names), "yellow")
-        if game.table is not table or game.faces:
-            self._menu = ()
+        if game.table is not table or game.faces != faces:
+            self._menu, self._guess = (), None
+            self._keeper.keep_up()
 
     def _obey(self, line: str) -> None:
-        game, said = self._game, reading.command_in(line)
-        verb, rest = reading.first_word(line)
+        game, said, (verb, rest) = self._game, command_in(line), first_word(line)
         if said in self._commands:
             self._commands[said]()
+        elif verb == "undo" and command_in(rest) == "roll":
+            self._go(game.undo_roll)
         elif verb == "save":
-            self._save(rest)
+            self._keeper.save(rest)
+        elif said == "yes" and self._guess:
+            self._guess()
+        elif game.table.is_over:
+            self._after_the_end(said)
+        elif verb == "set":
+            self._referee.correct(*correction_in(rest, game.names, game.people))
+            self._shown = None
+        elif said == "hint":
+            self._show(*hint(game, self._adviser))
         elif game.faces:
-            self._choose_joker(game.faces, said)
-        elif said in NO:
-            self._menu = ()  # It declines what was suggested, and must not throw the dice.
-        elif said in ("", "roll") or verb == "roll":
-            self._roll(rest if verb == "roll" else "")
-        elif said.isdecimal() or said in YES:
+            self._choose_joker(game.faces, said, line)
+        elif said == "list":
+            self._list(game.legal_exchanges(), None)
+        elif said == "no":
+            self._menu, self._guess = (), None  # It declines, and must not throw the dice.
+        elif said == "yes" and self._win:
+            self._referee.exchange(self._win)
+        elif said == "yes" or said.isdecimal():
             self._pick(said)
-        elif game.is_roll(line):
+        elif said in ("", "roll"):
+            self._roll("")
+        elif dice.readings(dice.face_words(line)):  # Before the verb, as "r f" is a roll.
             self._roll(line)
-        elif near := nearest(said, [*self._commands, "roll"], 0.7):
-            raise sf.BadInput(f"Did you mean {near}?")
-        elif game.seed is None and reading.looks_like_faces(line):
-            self._roll(line)  # To be told what is wrong with them.
+        elif verb == "roll":
+            self._roll(rest)
+        else:
+            self._make_sense_of(line)
+
+    def _make_sense_of(self, line: str) -> None:
+        """What is left is an exchange, or a slip."""
+        game, words = self._game, dice.face_words(line)
+        may_be_dice = game.seed is None and len(words) <= 2 and not reading.is_about_trading(line)
+        if may_be_dice and dice.guess(words):
+            self._roll(line)
+        elif len(line.split()) == 1 and (near := command_near(line)):
+            raise _DoubtError(f"Did you mean {near}?", partial(self._obey, near))
+        elif may_be_dice:
+            self._roll(line)
         elif game.table.seat not in game.people:
             raise sf.BadInput(f"{game.name} is to roll. {views.how_to_roll(game)}.")
-        elif game.table.has_exchanged:
-            raise sf.BadInput(f"A turn has one exchange. {views.how_to_roll(game)}, or type undo.")
-        elif verb == "offer":
-            self._offer(*reading.partner_in(rest, game.names, game.table.seat))
+        elif not game.table.exchanges_left:
+            limit = views.exchanges_a_turn(game.table.rules)
+            raise sf.BadInput(f"A turn has {limit}. {views.how_to_roll(game)}, or type undo.")
         else:
             self._exchange(line)
+
+    def _after_the_end(self, said: str) -> None:
+        if said not in ("", "no"):
+            raise sf.BadInput("The game is over. Type undo to go back, or press Enter to leave.")
+        self._keeper.quit()
 
     def _roll(self, typed: str) -> None:
         game = self._game
         if game.seed is None:
-            self._referee.roll(game.read_faces(reading.words_of(typed)))
-        elif game.is_roll(typed):
+            self._roll_real_dice(dice.face_words(typed))
+        elif dice.readings(dice.face_words(typed)):
             raise sf.BadInput("Press Enter to roll. For your own dice, start with --real-dice.")
+        elif self._win and not self._is_warned_of_win:
+            self._is_warned_of_win = True
+            raise sf.BadInput(
+                f"{self._win} wins. Type yes to make it, or press Enter again to roll."
+            )
         else:
             self._referee.roll(game.thrown())
 
+    def _roll_real_dice(self, words: Sequence[str]) -> None:
+        rules, roll = self._game.table.rules, self._referee.roll
+        meant = dice.readings(words)
+        possible = [faces for faces in meant if dice.can_show(rules, faces)]
+        if len(possible) > 1:
+            self._menu, self._guess = [partial(roll, faces) for faces in possible], None
+            self._say(views.which_roll(possible))
+        elif meant:
+            roll((possible or meant)[0])  # What the dice cannot show is refused there.
+        else:
+            try:
+                roll(self._game.read_faces(words))
+            except sf.BadInput as error:
+                if not (guess := dice.guess(words)) or not dice.can_show(rules, guess):
+                    raise
+                remedy = f"Type yes for {' and '.join(guess)}."
+                raise _DoubtError(f"{error} {remedy}", partial(roll, guess)) from None
+
     def _pick(self, said: str) -> None:
-        numbers = {str(number): choice for number, choice in enumerate(self._menu, start=1)}
+        numbers = {str(number): action for number, action in enumerate(self._menu, start=1)}
         if not numbers:
             raise sf.BadInput("There is nothing to pick from yet. Type list, or hint.")
-        if (number := "1" if said in YES and len(numbers) == 1 else said) not in numbers:
+        if said not in numbers:
             raise sf.BadInput(f"Pick a number from 1 to {len(numbers)}.")
-        if exchange := numbers[number]:
-            self._referee.exchange(exchange)
-        else:
-            self._roll("")
+        numbers[said]()
 
     def _exchange(self, line: str) -> None:
-        """An exchange with the stock. One that fails is answered with the nearest legal one."""
+        """With the stock or a player. One that fails is answered with the nearest legal one."""
+        game, table = self._game, self._game.table
+        text, partner = reading.partner_in(line, game.names, table.seat)
+        if first_word(line)[0] == "offer":
+            text = f"give {first_word(text)[1]}" if first_word(text)[0] == "offer" else text
+            if partner is None and len(game.names) != 2:
+                raise reading.no_partner(game.names, table.seat)
+            partner = 1 - table.seat if partner is None else partner
+        legal = game.legal_exchanges(partner)
         try:
-            fitting = reading.exchanges_in(line, self._game.legal_exchanges())
-            if len(fitting) > 1:
-                self._list(fitting)
+            fitting, is_as_asked = reading.exchanges_in(text, legal, game.wins_by)
+            if is_as_asked and len(fitting) == 1:
+                self._trade(fitting[0], partner)
             else:
-                self._referee.exchange(fitting[0])
+                self._list(fitting, partner)
         except sf.BadInput as error:
-            guess = reading.nearest_exchange(line, self._game.legal_exchanges())
-            self._menu = [guess] if guess else ()
-            remedy = (
-                f"Nearest legal: {guess} (type yes)."
-                if guess
-                else f"You have no exchange to make. {views.how_to_roll(self._game)}."
-            )
-            raise sf.BadInput(f"{reading.cause(error)} {remedy}") from None
+            cause = reading.cause(error)
+            if reading.needs_multiples(text, table.rules):
+                cause += " A game that is started with --multiples allows it."
+            if guess := reading.nearest_exchange(text, legal):
+                told = guess if partner is None else f"offer {guess} to {game.names[partner]}"
+                message = f"{cause} Nearest legal: {told} (type yes)."
+                raise _DoubtError(message, partial(self._trade, guess, partner)) from None
+            none = "No offer is legal" if partner is not None else "You have no exchange to make"
+            raise sf.BadInput(f"{cause} {none}. {views.how_to_roll(game)}.") from None
 
-    def _offer(self, text: str, partner: int) -> None:
-        game = self._game
-        try:
-            self._referee.offer(sf.table.Offer(sf.Exchange.parse(text), partner))
-        except sf.BadInput as error:
-            legal = [offer.exchange for offer in game.table.legal_offers() if offer.to == partner]
-            guess, name = reading.nearest_exchange(text, legal), game.names[partner]
-            remedy = f"Nearest legal: offer {guess} to {name}." if guess else "No offer is legal."
-            raise sf.BadInput(f"{reading.cause(error)} {remedy}") from None
+    def _trade(self, exchange: sf.Exchange | None, partner: int | None) -> None:
+        if exchange is None and self._game.seed is None:
+            self._say(f"{views.how_to_roll(self._game)}.")
+        elif exchange is None:
+            self._referee.roll(self._game.thrown())
+        elif partner is None:
+            self._referee.exchange(exchange)
+        else:
+            self._referee.offer(sf.table.Offer(exchange, partner))
 
-    def _choose_joker(self, faces: Faces, said: str) -> None:
+    def _choose_joker(self, faces: Faces, said: str, line: str) -> None:
         game, uses = self._game, self._game.joker_choices(faces)
-        answers = dict.fromkeys(NO) | dict.fromkeys(("", *YES), game.greedy_joker(faces))
-        with contextlib.suppress(sf.BadInput):
-            named = reading.animals_in(said).to_dict()
-            if len(named) == 1 and named.keys() <= uses.keys():
-                (answers[said],) = named
-        if said not in answers:
+        named = {face for word in dice.face_words(f"a {line}") for face in dice.faces_begun(word)}
+        if said in ("", "yes", "no"):
+            self._referee.roll_with(faces, None if said == "no" else game.greedy_joker(faces))
+        elif len(fitting := named & uses.keys()) == 1:
+            self._referee.roll_with(faces, *fitting)
+        else:
             raise sf.BadInput(f"Type {', '.join(filter(None, uses))} or no.")
-        self._referee.roll_with(faces, answers[said])
 
-    def _list(self, exchanges: Sequence[sf.Exchange]) -> None:
+    def _list(self, exchanges: Sequence[sf.Exchange], partner: int | None) -> None:
         if not exchanges:
             raise sf.BadInput(f"No exchange can be made now. {views.how_to_roll(self._game)}.")
         shown = exchanges[:_EXCHANGES_SHOWN]
-        lines = views.numbered(shown)
+        _, *lines = views.numbered(shown, ["", *("wins" * self._game.wins_by(x) for x in shown)])
         if hidden := len(exchanges) - len(shown):
             lines.append(f'  ... and {hidden:,} more. Type one out, or ask as in "buy pig".')
-        self._show(lines, shown)
+        self._show(lines, shown, partner)
 
-    def _hint(self) -> None:
-        self._show(*hint(self._game, self._judge))
-
-    def _show(self, lines: Sequence[str], menu: Sequence[sf.Exchange | None]) -> None:
-        self._menu = menu
+    def _show(
+        self, lines: Sequence[str], menu: Sequence[sf.Exchange | None], partner: int | None = None
+    ) -> None:
+        self._menu = [partial(self._trade, exchange, partner) for exchange in menu]
+        self._guess = self._menu[0] if len(menu) == 1 else None
         self._say("\n".join(lines))
         if menu:
             self._say("Type a number to pick one.", "faint")
 
-    def _undo(self) -> None:
-        game = self._game
-        game.undo()
-        self._turn_shown = None
-        dice = "" if game.seed is None else " The dice will fall as they did."
-        self._say(f"Back to the start of turn {game.table.turn} ({game.name}).{dice}")
+    def _go(self, through_time: Callable[[], str]) -> None:
+        self._say(through_time())
+        self._shown = None
 
     def _review(self) -> None:
         table, seats = self._game.table, self._game.seats
         try:
-            self._say(review_text(table, review_of(table, self._judge), seats))
+            self._say(review_text(table, review_of(table, self._adviser), seats))
         except sf.SuperfarmerError as error:
             self._say(f"There is no review: {error}")
-
-    def _save(self, name: str = "") -> None:
-        table, notes = self._game.table, self._game.notes()
-        if name:
-            path = self._file.save_as(Path(os.path.expanduser(name.strip("\"'"))), table, notes)
-        else:
-            path = self._file.save(table, notes)
-        self._say(views.saved(path, self._judge, is_over=False))
-
-    def _quit(self) -> None:
-        raise EOFError

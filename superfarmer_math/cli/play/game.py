@@ -8,11 +8,10 @@ import secrets
 from collections.abc import Sequence
 
 import superfarmer_math as sf
-from superfarmer_math.cli.names import meant
-from superfarmer_math.cli.play.reading import words_of
+from superfarmer_math.cli.adviser import is_a_win
+from superfarmer_math.cli.play.dice import Faces, face_words
 from superfarmer_math.cli.seats import names_of, notes_of, people_in, read_seats, seats_of
-
-Faces = tuple[str, str]
+from superfarmer_math.game.text.names import meant
 
 
 class Game:
@@ -25,6 +24,7 @@ class Game:
     def __init__(self, table: sf.Table, seats: Sequence[str], seed: int | None) -> None:
         self.table, self.seed = table, seed
         self.faces: Faces | None = None
+        self._undone: list[tuple[sf.Table, Faces | None]] = []  # For redo, the latest last.
         self.reseat(seats)
 
     def reseat(self, seats: Sequence[str]) -> None:
@@ -47,7 +47,7 @@ class Game:
         real_dice = real_dice or dice is not None
         game = cls(table, seats or seats_of(table), None if real_dice else int(seed))
         if "rolled" in notes:
-            game.faces = game.read_faces(words_of(notes["rolled"]))
+            game.faces = game.read_faces(face_words(notes["rolled"]))
         return game
 
     def notes(self) -> dict[str, str]:
@@ -63,12 +63,27 @@ class Game:
         """Who is to play."""
         return self.names[self.table.seat]
 
-    def legal_exchanges(self) -> list[sf.Exchange]:
-        """Those that a person may type now, with any that a short stock would cut last."""
-        if self.faces or self.table.seat not in self.people:
+    def legal_exchanges(self, partner: int | None = None) -> list[sf.Exchange]:
+        """Those that a person may type now: any that win first, and any that would be cut last."""
+        table = self.table
+        if self.faces or table.seat not in self.people:
             return []
-        stock = self.table.stock
-        return sorted(self.table.legal_exchanges(), key=lambda each: not stock.holds(each.get))
+        if partner is not None:
+            return [offer.exchange for offer in table.legal_offers() if offer.to == partner]
+        stock = table.stock
+        return sorted(
+            table.legal_exchanges(),
+            key=lambda each: (not self.wins_by(each), not stock.holds(each.get)),
+        )
+
+    def wins_by(self, exchange: sf.Exchange) -> bool:
+        """Whether an exchange completes the herd, if the stock hands over what it has of it."""
+        table = self.table
+        got = sf.Herd(*map(min, exchange.get.counts, table.stock.counts))
+        after = table.herd - exchange.give + got
+        return is_a_win(
+            table.rules, sf.Herd(*map(min, after.counts, (*table.rules.box.counts[:-1], 1)))
+        )
 
     def thrown(self) -> Faces:
         """This turn's dice. Only the seed, the turn and the seat enter, so undo changes no roll."""
@@ -83,17 +98,11 @@ class Game:
     def read_faces(self, words: Sequence[str]) -> Faces:
         """Two faces that these dice can show, under their English names."""
         if len(words) != 2:
-            raise sf.BadInput('Type both faces, such as "rabbit fox", or type help.')
+            raise sf.BadInput('Type both faces, such as "rf" or "rabbit fox", or type help.')
         alone = sf.Table(1, self.table.rules.replace(start="nothing"))
         faces = alone.roll(*words).record[0].dice
         assert faces  # An empty herd cannot win before its roll.
         return faces
-
-    def is_roll(self, line: str) -> bool:
-        try:
-            return bool(self.read_faces(words_of(line)))
-        except sf.BadInput:
-            return False
 
     def joker_choices(self, faces: Faces) -> dict[str | None, sf.Table]:
         """The table after this roll, for each use of the joker that makes a difference."""
@@ -109,22 +118,56 @@ class Game:
         """The use of the joker that gains the most worth."""
         return sf.table.Player().choose_joker(self.table, *faces)
 
-    def undo(self) -> None:
-        """Go back to the start of the last turn in which something was typed."""
-        table, record = self.table, self.table.record
-        begun = table.has_exchanged or table.refused or self.faces
-        if not (begun and table.seat in self.people):
-            typed = [number for number, move in enumerate(record) if self._was_typed(move)]
-            if not typed:
-                raise sf.BadInput("There is nothing to undo.")
-            record = record[: typed[-1]]
-        self.table, self.faces = table.opening.replay(record), None
+    def move_to(self, table: sf.Table, faces: Faces | None = None) -> None:
+        """Make a move, after which what was undone cannot be restored."""
+        self.table, self.faces = table, faces
+        self._undone.clear()
 
-    def _was_typed(self, move: sf.table.Move) -> bool:
-        """A turn that was won unasked would only play itself again."""
-        if move.seat in self.people:
-            return bool(move.dice or move.exchange)
-        return self.seed is None and bool(move.dice)
+    def undo(self) -> str:
+        """Take back the last correction, or else all that was typed in the last turn."""
+        steps = self._typed_steps()
+        if not steps:
+            raise sf.BadInput("There is nothing to undo.")
+        kind, table = steps.pop()
+        if kind == "correction":
+            return self._back_to(table, "before the correction in")
+        while steps and steps[-1][0] != "correction" and _turn(steps[-1][1]) == _turn(table):
+            table = steps.pop()[1]
+        return self._back_to(table, "before the roll of" if table.has_exchanged else "the start of")
+
+    def undo_roll(self) -> str:
+        """Take back the last roll that was typed, and keep the exchange before it."""
+        if not (tables := [table for kind, table in self._typed_steps() if kind == "roll"]):
+            raise sf.BadInput("There is no roll to undo.")
+        return self._back_to(tables[-1], "before the roll of")
+
+    def redo(self) -> str:
+        """Restore what was undone last."""
+        if not self._undone:
+            raise sf.BadInput("There is nothing to redo.")
+        self.table, self.faces = self._undone.pop()
+        return f"Forward to turn {self.table.turn} ({self.name})."
+
+    def _back_to(self, table: sf.Table, moment: str) -> str:
+        self._undone.append((self.table, self.faces))
+        self.table, self.faces = table, None
+        dice = "" if self.seed is None else " The dice will fall as they did."
+        return f"Back to {moment} turn {table.turn} ({self.name}).{dice}"
+
+    def _typed_steps(self) -> list[tuple[str, sf.Table]]:
+        """As `Table.history`, less the steps that were made unasked and would only come again."""
+
+        def was_typed(kind: str, table: sf.Table) -> bool:
+            if kind == "correction" or (kind == "roll" and self.seed is None):
+                return True
+            return kind != "joker" and table.seat in self.people
+
+        steps = [*self.table.history(), *[("roll", self.table)] * bool(self.faces)]
+        return [step for step in steps if was_typed(*step)]
+
+
+def _turn(table: sf.Table) -> tuple[int, int]:
+    return table.turn, table.seat
 
 
 def new_seed() -> int:

@@ -1,16 +1,19 @@
-"""What the judge advises the seat to play."""
+"""What the adviser tells the seat to play, and why."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import superfarmer_math as sf
-from superfarmer_math.cli.judge import Judge, percent
+from superfarmer_math.cli.adviser import Adviser, is_a_win, percent
 from superfarmer_math.cli.play import views
 from superfarmer_math.cli.play.game import Game
+from superfarmer_math.cli.screen import styled
 
 _SHOWN = 5
+_DECIDED = 0.005  # This near to a sure win or loss, the chances no longer tell choices apart.
 
 
 class Hint(NamedTuple):
@@ -20,9 +23,15 @@ class Hint(NamedTuple):
     choices: Sequence[sf.Exchange | None] = ()
 
 
-def hint(game: Game, judge: Judge) -> Hint:
-    table, solution = game.table, judge.solution
-    expert = judge.expert if table.winner is None else None  # It plays to be first.
+class _Row(NamedTuple):
+    exchange: sf.Exchange | None
+    leaves: sf.Herd
+    chance: float = math.nan
+
+
+def hint(game: Game, adviser: Adviser) -> Hint:
+    table, solution = game.table, adviser.solution
+    expert = adviser.expert if table.winner is None else None  # It plays to be first.
     if game.faces:
         joker = (
             expert.choose_joker(table, *game.faces)
@@ -36,12 +45,82 @@ def hint(game: Game, judge: Judge) -> Hint:
         lines.append(f"Estimated chances to win: {', '.join(map(' '.join, seats))}.")
     if not game.legal_exchanges():
         return Hint([*lines, f"There is nothing to choose. {views.how_to_roll(game)}."])
-    if expert:
-        ranked = [(row.exchange, percent(row.chance)) for row in expert.advise(table)[:_SHOWN]]
-        heading = "chance to win"
-    else:
-        solo = solution.advise(table.herd, others=table.others)[:_SHOWN]
-        ranked = [(row.exchange, f"{row.expected_turns:.2f}") for row in solo]
-        heading = "turns to go" + " if alone" * (len(table.herds) > 1)
-    choices, figures = zip(*ranked, strict=True)
-    return Hint([*lines, *views.numbered(choices, [heading, *figures])], choices)
+
+    def turns(row: _Row) -> float:
+        return solution.expected_turns_rolling(row.leaves)
+
+    ranked: Sequence[sf.table.ExpertChoice | sf.Choice] = (
+        expert.advise(table)
+        if expert
+        else solution.advise(
+            table.herd, others=table.others, **({"made": _made(table)} if _made(table) else {})
+        )
+    )
+    rows = [_Row(row.exchange, row.leaves, getattr(row, "chance", math.nan)) for row in ranked]
+    wins = [row for row in rows if is_a_win(table.rules, row.leaves)]
+    rows = [row for row in rows if not is_a_win(table.rules, row.leaves)]
+    is_decided = expert and not _DECIDED < rows[0].chance < 1 - _DECIDED
+    if is_decided:
+        rows.sort(key=lambda row: (-round(row.chance, 3), turns(row)))
+    rows = [*wins[:1], *rows][:_SHOWN]  # One win is as good as another.
+    figures = [["chance to win", *(percent(row.chance) for row in rows)]] if expert else []
+    if is_decided or not expert:
+        heading = "turns to go" + " if alone" * (len(table.herds) > 1 and not expert)
+        figures.append([heading, *(f"{turns(row):.2f}" for row in rows)])
+    for column in figures if wins else ():
+        column[1] = "wins"
+    choices = [row.exchange for row in rows]
+    heading, *numbered = views.numbered(choices, *figures)
+    lines.append(heading)
+    for line, row in zip(numbered, rows, strict=True):
+        lines += [line, styled(f"      {_reason(table, solution, row.leaves)}", "faint")]
+    return Hint([*lines, "Gains and losses are in rabbits' worth."], choices)
+
+
+def winning_exchange(table: sf.Table, solution: sf.Solution) -> sf.Exchange | None:
+    """An exchange with the stock by which the seat to play wins now, if there is one."""
+    if not table.exchanges_left:
+        return None
+    return _win_for(solution, table.herd, table.others, _made(table))
+
+
+def _win_for(
+    solution: sf.Solution, herd: sf.Herd, others: sf.Herd, made: int = 0
+) -> sf.Exchange | None:
+    if solution.expected_turns(herd) > 1:
+        return None
+    best = solution.best_exchange(herd, others=others, **({"made": made} if made else {}))
+    leaves = solution.rules.after_exchange(herd, best, others=others)
+    return best if is_a_win(solution.rules, leaves) else None
+
+
+def _made(table: sf.Table) -> int:
+    """The exchanges of this turn that count against its limit."""
+    most = table.rules.exchanges_per_turn
+    return 0 if isinstance(most, str) else most - int(table.exchanges_left)
+
+
+def _reason(table: sf.Table, solution: sf.Solution, herd: sf.Herd) -> str:
+    """What the next roll would do for the herd that a choice leaves."""
+    rules, others = table.rules, table.others
+    if is_a_win(rules, herd):
+        return "completes the herd"
+    rolls = rules.rolls(herd, others=others)
+    gain = sum(roll.chance * rules.worth_of(views.more(roll.after, herd)) for roll in rolls)
+    parts = [f"a roll gains {float(gain):.1f}"]
+    for predator, dog, other in ("fox", "small_dog", "wolf"), ("wolf", "big_dog", "fox"):
+        raids = [roll for roll in rolls if predator in roll[:2]]
+        alone = [roll for roll in raids if other not in roll[:2]] or raids
+        loss = max((rules.worth_of(views.more(herd, roll.after)) for roll in alone), default=0)
+        if loss:
+            parts.append(f"dog stops {predator}" if herd[dog] else f"{predator} takes {loss}")
+    if chance := sum(roll.chance for roll in rolls if _wins_next(solution, roll.after, others)):
+        parts.append(f"{float(chance):.0%} to win by next turn")
+    return "; ".join(parts)
+
+
+def _wins_next(solution: sf.Solution, herd: sf.Herd, others: sf.Herd) -> bool:
+    """Whether a herd has won, or can by exchanging with the stock as it stands."""
+    return is_a_win(solution.rules, herd) or bool(
+        _win_for(solution, herd, others.replace(badger=0))
+    )

@@ -2,28 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import superfarmer_math as sf
-from superfarmer_math.cli.judge import Judge
-from superfarmer_math.cli.seats import program_in
+from superfarmer_math.cli.adviser import Adviser
+from superfarmer_math.table.players.named import program_in
 
 
-def check_programs(seats: Sequence[str], rules: sf.Rules) -> None:
-    """The ready strategies know only the rulebook's exchanges, at its prices."""
-    ready = [seat for seat in seats if program_in(seat) in sf.strategies.READY]
-    if ready and (rules.exchanges != "rulebook" or rules.worth != sf.Rules().worth):
-        raise sf.BadInput(
-            f"{ready[0]} trades as the rulebook says, and these rules do not. Seat solo instead."
-        )
-
-
-def programs_at(seats: Sequence[str], judge: Judge) -> Mapping[int, sf.table.Player]:
+def programs_at(seats: Sequence[str], adviser: Adviser) -> Mapping[int, sf.table.Player]:
     """The player of each seat that is no person's."""
-    solo = _Solo(judge.solution)
-    players = {name: _Ready(strategy) for name, strategy in sf.strategies.READY.items()}
-    known = {**players, "expert": judge.expert or solo, "solo": solo, "best": solo}
+    solo = _Solo(adviser.solution)
+    players = {name: _Ready(name, adviser.solution.rules) for name in sf.strategies.READY}
+    known = {**players, "expert": adviser.expert or solo, "solo": solo, "best": solo}
     return {n: known[program] for n, seat in enumerate(seats) if (program := program_in(seat))}
 
 
@@ -44,10 +34,10 @@ class _Solo(sf.table.Player):
 
 
 class _Ready(sf.table.Player):
-    """A ready strategy. It just rolls when the stock or a house rule forbids what it wants."""
+    """A ready strategy. It just rolls when the shared stock forbids what it wants."""
 
-    def __init__(self, strategy: Callable[[sf.Herd], Any]) -> None:
-        self._strategy = strategy
+    def __init__(self, name: str, rules: sf.Rules) -> None:
+        self._strategy = sf.strategies.READY[name].for_rules(rules)
 
     def choose_exchange(self, table: sf.Table) -> sf.Exchange | None:
         wish: sf.Exchange | None = self._strategy(table.herd)

@@ -1,93 +1,79 @@
-"""What a typed line means, and what it may have meant."""
+"""The exchange that a typed line means, or may have meant, and whom it is with."""
 
 from __future__ import annotations
 
 import contextlib
 import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import superfarmer_math as sf
+from superfarmer_math.cli.names import nearest
+from superfarmer_math.cli.play.words import seat_named
+from superfarmer_math.game.pieces import DOGS, spoken
+from superfarmer_math.game.text import vocabulary
+from superfarmer_math.game.text.herds import Wish, read_wish, sides_in
 
-YES = "yes", "y", "tak", "ja"
-NO = "no", "n", "none", "nie", "nej"
-
-_FILLERS = {"and", "i", "og", "a", "an"}
-_SYNONYMS = {"?": "help", "h": "hint", "l": "list", "r": "roll", "u": "undo", "q": "quit"}
-_SYNONYMS |= {"exit": "quit", "herds": "board", "stock": "board", "history": "story"}
-_SYNONYMS |= dict.fromkeys(["pass", "skip", "no exchange"], "roll")
-_SYNONYMS |= dict.fromkeys(["pomoc", "hjælp"], "help")
-
-
-def command_in(line: str) -> str:
-    """A line in the one spelling that commands and answers have."""
-    said = " ".join(line.lower().split()).rstrip(".!")
-    return _SYNONYMS.get(said, said)
+_BEFORE_A_PARTNER = {"with", "to", "from", "z", "ze", "od", "do", "dla", "med", "til", "fra", "hos"}
+_LONGEST_GUESSED = 200
 
 
-def first_word(line: str) -> tuple[str, str]:
-    """In lower case, and the rest of the line as it is."""
-    first, rest, *_ = *line.split(maxsplit=1), "", ""
-    return first.lower(), rest
+def exchanges_in(
+    line: str, legal: Sequence[sf.Exchange], wins: Callable[[sf.Exchange], bool]
+) -> tuple[list[sf.Exchange], bool]:
+    """The exchange that a line states, or the legal ones that fit one such as "buy a dog".
 
-
-def words_of(line: str) -> list[str]:
-    """The words of a line, without those that only join them."""
-    words = re.split(r"(?:[\s,;+&/]|-(?![>\d]))+", line)
-    return [word for word in words if word and word.lower() not in _FILLERS]
-
-
-def looks_like_faces(line: str) -> bool:
-    words = words_of(line)
-    return len(words) <= 2 and all(map(str.isalpha, words)) and not _trading_verb(line)
-
-
-def _trading_verb(line: str) -> str | None:
-    """Whether a line begins with a word for "buy" or for "sell", in any language."""
-    pig = sf.Herd(pig=1)
-    with contextlib.suppress(sf.BadInput):  # The library knows the words, and shows their sense.
-        sample = sf.Exchange.parse(f"{first_word(line)[0]}: 1 pig for 2 sheep")
-        return {sample.get: "buy", sample.give: "sell"}.get(pig)
-    return None
-
-
-def exchanges_in(line: str, legal: Sequence[sf.Exchange]) -> list[sf.Exchange]:
-    """The exchange that a line states, or the legal ones that fit one such as "buy a pig"."""
-    verb, rest = _trading_verb(line), first_word(line)[1]
+    Also whether they are just what was asked for. Those that bring or take more than that are
+    given where nothing else fits, or where they win.
+    """
     try:
-        return [sf.Exchange.parse(line)]
-    except sf.BadInput as error:
-        lacks_a_side = "Write an exchange as" in str(error)
-        if not (verb and lacks_a_side):
+        return [sf.Exchange.parse(line)], True
+    except sf.BadInput:
+        if not (sides := sides_in(line)):
             raise
-    wanted = animals_in(rest)
-    if fitting := [each for each in legal if (each.get if verb == "buy" else each.give) == wanted]:
-        return fitting
-    raise sf.BadInput(f"You cannot {verb} just {wanted} now.")
+    wishes = {side: read_wish(words) for side, words in sides.items()}
+
+    def fits(exchange: sf.Exchange, exactly: bool) -> bool:
+        return all(_fits(getattr(exchange, side), wishes[side], exactly) for side in wishes)
+
+    exact = [each for each in legal if fits(each, True)]
+    wider = [each for each in legal if len(wishes) == 1 and fits(each, False)]
+    if fitting := [each for each in wider if each in exact or not exact or wins(each)] or exact:
+        return fitting, fitting == exact
+    told = " for ".join(_told(wishes[side]) for side in ("give", "get") if side in wishes)
+    verb = "exchange" if len(wishes) == 2 else "buy" if "get" in wishes else "sell"
+    raise sf.BadInput(f"You cannot {verb} {told} now.")
 
 
-def animals_in(text: str) -> sf.Herd:
-    """A herd, where an animal's name alone means one."""
-    if not text:
-        raise sf.BadInput('Name an animal, as in "buy pig".')
-    try:
-        return sf.Herd.parse(f"1 {text}" if text[0].isalpha() else text)
-    except sf.BadInput as error:
-        with contextlib.suppress(sf.BadInput):
-            return sf.Herd.parse(text)  # It has a count in words.
-        raise error
+def _fits(herd: sf.Herd, wish: Wish, exactly: bool) -> bool:
+    held = herd.to_dict()
+    if "dog" in wish:
+        held["dog"] = sum(held.pop(dog, 0) for dog in DOGS if dog not in wish)
+    if exactly:
+        return held.keys() == wish.keys() and all(
+            held[a] == (n or held[a] or 1) for a, n in wish.items()
+        )
+    return all(held.get(animal, 0) >= (count or 1) for animal, count in wish.items())
+
+
+def _told(wish: Wish) -> str:
+    counted = (f"{n} {spoken(a, n)}" if n else spoken(a, 2) for a, n in wish.items())
+    return " and ".join(counted) or "nothing"
+
+
+def is_about_trading(line: str) -> bool:
+    """Whether a line has a word such as "buy" or "for", in any language."""
+    return bool(re.search(r"\b(give|buy|for|into)\b|>", vocabulary.translated(line).lower()))
 
 
 def nearest_exchange(line: str, legal: Sequence[sf.Exchange]) -> sf.Exchange | None:
-    """The legal exchange whose words are most like the line's. A tie goes to the simplest."""
+    """The legal exchange whose words are most like the line's. A tie goes to the first."""
+    line = line[:_LONGEST_GUESSED]
     with contextlib.suppress(sf.BadInput):
-        line = str(sf.Exchange.parse(line))  # In English, and in the order of the others.
-    if verb := _trading_verb(line):  # So that the animals named stand on the side that is meant.
-        line = {"buy": "for {}", "sell": "{} for"}[verb].format(first_word(line)[1])
+        if sides := sides_in(line):  # So that each animal stands on the side that is meant.
+            line = f"{sides.get('give', '')} for {sides.get('get', '')}"
     spelt = [_stems(str(exchange)) for exchange in legal]
-    known = sorted({stem for stems in spelt for stem in stems if not stem.isdigit()})
-    stems = _stems(_in_english(words_of(line[:200])[:30]))
-    typed = [(difflib.get_close_matches(stem, known, 1) or [stem])[0] for stem in stems]
+    typed = _stems(line)
     matcher = difflib.SequenceMatcher(b=typed)
 
     def likeness(place: int) -> tuple[float, float]:
@@ -100,36 +86,71 @@ def nearest_exchange(line: str, legal: Sequence[sf.Exchange]) -> sf.Exchange | N
     return legal[max(range(len(legal)), key=likeness)] if legal else None
 
 
-def _in_english(words: Sequence[str]) -> str:
-    """The words of a line that cannot be read as a whole, with each animal's name translated."""
-    for length in (2, 1) if words else ():  # A dog's name has two words.
-        with contextlib.suppress(sf.BadInput):
-            animal = sf.Herd.parse(f"1 {' '.join(words[:length])}")
-            if sum(animal.counts) == 1:
-                return f"{str(animal).removeprefix('1 ')} {_in_english(words[length:])}"
-    return f"{words[0]} {_in_english(words[1:])}" if words else ""
-
-
 def _stems(text: str) -> list[str]:
-    return [word.removesuffix("s") for word in words_of(text[:200].lower())]
+    """The words, with each animal in English and in the singular, even if it is misspelt."""
+    names, stems = vocabulary.names(), []
+    words = [word for word in re.findall(r"\w+", vocabulary.plain(text)) if word != "and"]
+    while words:
+        word = words.pop(0)
+        if words and word + words[0] in names:  # A dog's name has two words.
+            word += words.pop(0)
+        if word not in names and word != "for" and not word.isdigit():
+            word = nearest(word, names, 0.65) or word
+        stems += names.get(word, word).split("_")
+    return stems
 
 
 def _weight(stem: str) -> int:
     return 1 if stem.isdigit() else 3
 
 
-def partner_in(text: str, names: Sequence[str], seat: int) -> tuple[str, int]:
-    """An offer's exchange, still as text, and its seat. With two players it needs no name."""
-    others = {name.casefold(): number for number, name in enumerate(names) if number != seat}
-    if not others:
-        raise sf.BadInput("There is nobody to trade with but the stock.")
-    exchange, said, name = text.rpartition(" to ")
-    if said and name.strip().casefold() in others:
-        return exchange, others[name.strip().casefold()]
-    if not said and len(others) == 1:
-        return text, next(iter(others.values()))
-    choices = " or ".join(f'"to {names[number]}"' for number in others.values())
-    raise sf.BadInput(f"End the offer with {choices}.")
+def partner_in(line: str, names: Sequence[str], seat: int) -> tuple[str, int | None]:
+    """A line without the name of whom the exchange is with, and that seat. None is the stock."""
+    if _is_an_exchange(line):
+        return line, None
+    words = line.split()[:60]
+    for first in range(len(words)):
+        is_led_in = first > 0 and vocabulary.plain(words[first - 1]) in _BEFORE_A_PARTNER
+        for end in range(min(first + 4, len(words)), first, -1):
+            named = seat_named(" ".join(words[first:end]).rstrip(".,:!?"), names)
+            # A name that opens the line says who speaks, and any other says who listens.
+            if named is not None and (named == seat) == (first == 0):
+                rest = " ".join(words[: first - is_led_in] + words[end:])
+                return partner_in(rest, names, seat) if first == 0 else (rest, named)
+    *before, link, name = ["", "", *words]
+    if vocabulary.plain(link) in _BEFORE_A_PARTNER and _is_an_exchange(rest := " ".join(before)):
+        others = {vocabulary.plain(names[n]): n for n in range(len(names)) if n != seat}
+        if near := nearest(vocabulary.plain(name), others):  # Such as the Polish "z Tomkiem".
+            return rest, others[near]
+        raise no_partner(names, seat)
+    return line, None
+
+
+def _is_an_exchange(text: str) -> bool:
+    try:
+        return bool([read_wish(side) for side in sides_in(text).values()])
+    except sf.BadInput:
+        return False
+
+
+def no_partner(names: Sequence[str], seat: int) -> sf.BadInput:
+    """The error for an offer to nobody at this table."""
+    if choices := " or ".join(f'"to {name}"' for n, name in enumerate(names) if n != seat):
+        return sf.BadInput(f"End the offer with {choices}.")
+    return sf.BadInput("There is nobody to trade with but the stock.")
+
+
+def needs_multiples(line: str, rules: sf.Rules) -> bool:
+    """Whether the exchange in a line exists only with `multiples`."""
+
+    def exists(under: sf.Rules) -> bool:
+        try:
+            exchange = sf.Exchange.parse(line)
+            return bool(under.after_exchange(exchange.give, exchange))
+        except sf.BadInput:
+            return False
+
+    return not exists(rules) and exists(rules.replace(multiples=True))
 
 
 def plain(error: Exception) -> str:

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 
 import superfarmer_math as sf
 from superfarmer_math.cli.play import views
-from superfarmer_math.cli.play.game import Faces, Game
-from superfarmer_math.cli.play.reading import NO, YES, command_in
+from superfarmer_math.cli.play.dice import Faces
+from superfarmer_math.cli.play.game import Game
+from superfarmer_math.cli.play.words import command_in
 from superfarmer_math.cli.screen import Screen
 
 
@@ -37,11 +38,22 @@ class Referee:
         return game.table is not table
 
     def exchange(self, exchange: sf.Exchange) -> None:
-        table = self._game.table
-        after = table.exchange(exchange)
-        herd = table.rules.after_exchange(table.herd, exchange, others=table.others)
-        self._say(views.exchanged(self._game.name, exchange, table.herd, herd))
+        """A net is made, and told, one exchange at a time."""
+        game, rules = self._game, self._game.table.rules
+        game.table.exchange(exchange)  # Refuses an illegal one as a whole.
+        for step in rules.steps(game.table.herd, exchange, others=game.table.others):
+            table = game.table
+            herd = rules.after_exchange(table.herd, step, others=table.others)
+            self._say(views.exchanged(game.name, step, table.herd, herd))
+            self._move_to(table.exchange(step))
+
+    def correct(self, seat: int, herd: sf.Herd) -> None:
+        game, table, faces = self._game, self._game.table, self._game.faces
+        after = table.correct(seat, herd)
+        self._say(f"{game.names[seat]}: corrected from {table.herds[seat]} to {herd}.")
         self._move_to(after)
+        if faces and not after.is_over and after.seat == table.seat:
+            self.roll(faces)
 
     def offer(self, offer: sf.table.Offer) -> None:
         game, table, partner = self._game, self._game.table, self._game.names[offer.to]
@@ -62,7 +74,7 @@ class Referee:
         elif program := self._programs.get(game.table.seat):
             self.roll_with(faces, program.choose_joker(game.table, *faces))
         else:
-            game.faces = faces
+            game.move_to(game.table, faces)
 
     def roll_with(self, faces: Faces, joker: str | None) -> None:
         game, table = self._game, self._game.table
@@ -71,17 +83,20 @@ class Referee:
         self._move_to(after)
 
     def _agrees(self, name: str) -> bool:
-        while (answer := self._ask(f"{name}: yes or no?").lower()) not in YES + NO:
-            if command_in(answer) == "quit":
+        while (answer := command_in(self._ask(f"{name}: yes or no?")[:60])) not in ("yes", "no"):
+            if answer == "quit":
                 raise EOFError
-        return answer in YES
+        return answer == "yes"
 
     def _move_to(self, after: sf.Table) -> None:
         game, before = self._game, self._game.table
-        game.table, game.faces = after, None
+        game.move_to(after)
         if after.places != before.places:
             for move in after.record[len(before.record) :]:
                 if move.fills:
                     self._say(f"The badger stood in for the missing {move.fills}.")
-                for seat in move.finished:
+            for seat in after.places[len(before.places) :]:
+                # The last seat left takes the last place, whatever it holds.
+                is_left_over = seat == after.places[-1] and len(after.places) == len(game.seats) > 1
+                if not is_left_over or after.rules.has_won(after.herds[seat]):
                     self._say(f"{game.names[seat]} completed the herd!", "bold")

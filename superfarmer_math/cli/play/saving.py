@@ -1,4 +1,4 @@
-"""Where a game is saved. No file is written over but the one that holds this very game."""
+"""When and where a game is saved. No file is written over but this very game's."""
 
 from __future__ import annotations
 
@@ -6,12 +6,81 @@ import contextlib
 import itertools
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import superfarmer_math as sf
+from superfarmer_math.cli.play import views
+from superfarmer_math.cli.play.game import Game
+from superfarmer_math.cli.screen import Screen
+from superfarmer_math.support.files import checked_path
+from superfarmer_math.support.terminal import printable
 
 _USUAL_NAME = "superfarmer-game.txt"
+_NO_FOLDER = "The game cannot be saved: the disk is full, or no folder can be written."
+
+
+class Keeper:
+    """Keeps a game's file up to date. Failing to write never ends the game.
+
+    weights : the user's own expert, which the command that resumes the game must name again
+    """
+
+    def __init__(self, game: Game, file: GameFile, screen: Screen, weights: str | None) -> None:
+        self._game, self._file, self._say, self._weights = game, file, screen.say, weights
+        self._tried = game.table, game.faces  # The last moment that there was a try to save.
+        self._path: Path | None = None  # Where that went, if anywhere.
+        self._told: Path | None = None
+        self._has_failed = self._is_warned = self._was_held_back = False
+
+    def keep_up(self) -> None:
+        """Save the game if it has changed, without a word."""
+        game = self._game
+        if game.table is not self._tried[0] or game.faces != self._tried[1]:
+            self._try()
+
+    def tell_news(self) -> None:
+        """Say once where `keep_up` saves, or that it cannot."""
+        if self._has_failed and not self._is_warned:
+            self._is_warned = True
+            self._say(f"{_NO_FOLDER} Play goes on, and each turn tries again.", "yellow")
+        elif not self._has_failed and self._path != self._told:
+            self._told = self._path
+            self._say(f"Every turn goes into {printable(str(self._path))}", "faint")
+
+    def save(self, name: str) -> None:
+        """What `save` and `save FILE` do."""
+        game = self._game
+        if name:
+            path = Path(os.path.expanduser(checked_path(name.strip("\"'"), "a saved game")))
+            self._path = self._file.save_as(path, game.table, game.notes())
+            self._has_failed = False
+        elif not self._try():
+            self._is_warned = True
+            raise sf.BadInput(f"{_NO_FOLDER} Play goes on.")
+        self._told = self._path
+        self._say(views.saved(str(self._path), self._weights, is_over=False))
+
+    def quit(self) -> None:
+        """Leave, but not at the first asking if that would lose the game."""
+        if self._was_held_back or self._try():
+            raise EOFError
+        self._was_held_back = self._is_warned = True
+        raise sf.BadInput("Leaving would lose the game. Free some space, or type quit again.")
+
+    def farewell(self) -> str:
+        """Save a last time. Gives where the game is, or else its herds, for `set` to restore."""
+        if self._try():
+            return views.saved(str(self._path), self._weights, self._game.table.is_over)
+        older = f"\nAn earlier turn is in {printable(str(self._path))}" if self._path else ""
+        return f"{views.board(self._game)}\nThe game is not saved. It stood as above.{older}"
+
+    def _try(self) -> bool:
+        game = self._game
+        self._tried = game.table, game.faces
+        path = self._file.save(game.table, game.notes())
+        self._path, self._has_failed = path or self._path, path is None
+        return not self._has_failed
 
 
 class GameFile:
@@ -39,16 +108,20 @@ class GameFile:
             cause = getattr(error, "strerror", None) or error
             raise sf.BadInput(f"Cannot write {path}: {cause}.") from None
 
-    def save(self, table: sf.Table, notes: Mapping[str, str]) -> Path:
+    def save(self, table: sf.Table, notes: Mapping[str, str]) -> Path | None:
         """Save in this game's file, or else under a free name in the first folder that allows."""
-        folders = self._path.parent, Path(), Path(os.path.expanduser("~")), tempfile.gettempdir()
-        for folder in folders:
+        for folder in self._folders():
             with contextlib.suppress(OSError, sf.BadInput):
                 for number in itertools.count(1):
                     name = self._path.stem + f"-{number}" * (number > 1) + self._path.suffix
                     with contextlib.suppress(FileExistsError):
                         return self._write(Path(folder, name), table, notes)
-        raise sf.BadInput("No folder can be written, so the game is not saved. Try: save FILE")
+        return None
+
+    def _folders(self) -> Iterator[Path]:
+        yield from (self._path.parent, Path(), Path(os.path.expanduser("~")))
+        with contextlib.suppress(OSError):  # On a full disk there is no temporary folder.
+            yield Path(tempfile.gettempdir())
 
     def _write(self, path: Path, table: sf.Table, notes: Mapping[str, str]) -> Path:
         if is_new := not self._is_ours(path):

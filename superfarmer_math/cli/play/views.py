@@ -6,23 +6,26 @@ import os
 import shlex
 import subprocess
 from collections.abc import Sequence
-from pathlib import Path
 
 import superfarmer_math as sf
-from superfarmer_math.cli.judge import Judge
+from superfarmer_math.cli.play.dice import Faces
 from superfarmer_math.cli.play.game import Game
 from superfarmer_math.cli.screen import columns, styled
-from superfarmer_math.cli.seats import program_in, with_names
+from superfarmer_math.cli.seats import with_names
+from superfarmer_math.game.pieces import FACES, spoken
+from superfarmer_math.support.terminal import printable
+from superfarmer_math.table.players.named import program_in
 
 _RATES_SHOWN = 30
 
 _HELP = {
-    "6 rabbits for 1 sheep": "exchange with the stock, once a turn",
+    "6 rabbits for 1 sheep": "exchange with the stock",
     "buy pig, sell cow": "the exchanges that bring or spend that animal",
     "list": "the exchanges that you can make",
     "offer ... to NAME": "propose an exchange to another player",
-    "hint": "the best choices, and what each is worth",
-    "undo": "take back your last move",
+    "hint": "the best choices, and why",
+    "undo, undo roll, redo": "take back a turn, or only its roll; restore it",
+    "set NAME 7 rabbits, 1 pig": "correct a herd to what is on the table",
     "board, story": "the herds and the stock; the turns so far",
     "rules, card": "how the game goes; twelve rules of thumb",
     "review": "the mistakes and the luck so far",
@@ -31,22 +34,32 @@ _HELP = {
 
 
 def help_text(game: Game) -> str:
-    roll = ("rabbit fox", "what the real dice show") if game.seed is None else ("Enter", "roll")
+    roll = ("rf, rabbit fox", "what the real dice show") if game.seed is None else ("Enter", "roll")
     lines = columns([roll, *_HELP.items()], words=(0, 1))
-    return "\n".join([*lines, "Animals may also be named in Polish or Danish."])
+    return "\n".join(
+        [*lines, "Polish and Danish work too: cofnij, podpowiedź, zasady; fortryd, tip, regler."]
+    )
 
 
 def welcome(game: Game, title: str) -> str:
     pairs = zip(game.names, game.seats, strict=True)
     seats = ", ".join(f"{name} (computer)" if program_in(seat) else name for name, seat in pairs)
     dice = "Real dice." if game.seed is None else f"Seed {game.seed}."
+    initials = ", ".join(f"{face[0]} {face}" for face in FACES)
+    quickly = f'Type a roll as two letters, such as "rs":\n  {initials}.\n' * (game.seed is None)
     return (
-        f"{styled('Superfarmer', 'bold')} ({title}). {dice}\n"
+        f"{styled('Superfarmer', 'bold')} ({printable(title)}). {dice}\n"
         f"Playing: {seats}.\n"
         f"To win, hold {_listed(game.table.rules.goal)}.\n"
-        "In a turn you may make one exchange. Then you roll, and each pair breeds.\n"
-        "New here? Type rules, or help. Stuck? Type hint."
+        f"In a turn you may make {exchanges_a_turn(game.table.rules)}. "
+        "Then you roll, and each pair breeds.\n"
+        f"{quickly}New here? Type rules, or help. Stuck? Type hint."
     )
+
+
+def exchanges_a_turn(rules: sf.Rules) -> str:
+    most = rules.exchanges_per_turn
+    return {1: "one exchange", "any": "any number of exchanges"}.get(most, f"{most} exchanges")
 
 
 def board(game: Game) -> str:
@@ -69,6 +82,8 @@ def board(game: Game) -> str:
 
 def prompt(game: Game) -> str:
     """Who is asked, and for what."""
+    if game.table.is_over:
+        return "\nA slip? Type undo. Enter ends the game"
     if game.faces:
         uses = ", ".join(filter(None, game.joker_choices(game.faces)))
         usual = game.greedy_joker(game.faces) or "no"
@@ -80,25 +95,34 @@ def prompt(game: Game) -> str:
 
 
 def how_to_roll(game: Game) -> str:
-    return 'Type the dice, as in "rabbit fox"' if game.seed is None else "Press Enter to roll"
+    return (
+        'Type the dice, as in "rf" or "rabbit fox"' if game.seed is None else "Press Enter to roll"
+    )
+
+
+def which_roll(rolls: Sequence[Faces]) -> str:
+    rows = [
+        [f"{n}.", " and ".join(roll), roll[0][0] + roll[1][0]] for n, roll in enumerate(rolls, 1)
+    ]
+    return "\n".join(["Which roll? Type its number, or its letters.", *columns(rows, words=(1, 2))])
 
 
 def story(game: Game) -> str:
     return with_names(game.table.story(), game.names) or "No turn has been played yet."
 
 
-def saved(path: Path, judge: Judge, is_over: bool) -> str:
-    """Where the game is, and the command that takes it up again with the same judge."""
-    words = ["review", str(path), "--all"] if is_over else ["play", "--resume", str(path)]
-    words += ["--expert", judge.weights] if judge.weights else []
+def saved(path: str, weights: str | None, is_over: bool) -> str:
+    """Where the game is, and the command that takes it up again with the same adviser."""
+    words = ["review", path, "--all"] if is_over else ["play", "--resume", path]
+    words += ["--expert", weights] if weights else []
     command = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
     purpose = "For every turn" if is_over else "To go on"
-    return f"The game is saved in {path}\n{purpose}: superfarmer {command}"
+    return f"The game is saved in {printable(path)}\n{purpose}: superfarmer {printable(command)}"
 
 
 def exchanged(name: str, exchange: sf.Exchange, before: sf.Herd, after: sf.Herd) -> str:
-    got = _more(after, before)
-    short = "" if got == exchange.get else f", but the stock had only {_listed(got)}"
+    got = more(after, before)
+    short = "" if got == exchange.get else f", but could get only {_listed(got)}"
     return f"{name} exchanged {exchange}{short}."
 
 
@@ -106,7 +130,7 @@ def rolled(name: str, move: sf.table.Move, before: sf.Herd) -> str:
     """A roll and all that it did to a herd."""
     assert move.dice
     gained, lost = (
-        _more(one, other).replace(badger=0)
+        more(one, other).replace(badger=0)
         for one, other in ((move.after, before), (before, move.after))
     )
     events = []
@@ -150,6 +174,7 @@ def rules_text(rules: sf.Rules) -> str:
         f"Goal: {_listed(rules.goal)}.",
         f"Exchange: {trading}{'; also any multiple of that' * rules.multiples}.",
         *_rates(rules),
+        f"Turn: you may make {exchanges_a_turn(rules)}, and then you roll.",
         f"Blue die: {faces(dict(rules.blue_die))}.",
         f"Orange die: {faces(dict(rules.orange_die))}.",
         "Breeding: for each species rolled, you gain one animal for each pair in your herd",
@@ -159,6 +184,8 @@ def rules_text(rules: sf.Rules) -> str:
         f"Wolf: takes all{f' but these: {spared}' * bool(spared)}. A big dog stops it likewise.",
         "Stock: everyone shares it, and gets no more than it has.",
     ]
+    if limits := [f"{most} {spoken(animal, most)}" for animal, most in rules.hold_at_most.items()]:
+        lines.append(f"Limit: no player may hold more than {', '.join(limits)}.")
     if rules.badger:
         lines.append("Badger: who loses animals gets it. In their next turn it is a joker in pairs")
         lines[-1] += (
@@ -175,7 +202,7 @@ def _rates(rules: sf.Rules) -> list[str]:
     """The exchanges that exist, where the worths on the board do not tell them."""
     if rules.exchanges in ("rulebook", "one_kind"):
         return []
-    rates = sf.Model(rules.replace(multiples=False)).actions[1:]
+    rates = sf.Model(rules.replace(multiples=False, exchanges_per_turn=1)).actions[1:]
     more = [f"... and {len(rates) - _RATES_SHOWN:,} more"] * (len(rates) > _RATES_SHOWN)
     return [f"  {rate}" for rate in [*rates[:_RATES_SHOWN], *more] or ["(none)"]]
 
@@ -188,7 +215,7 @@ def _spoken(animal: str) -> str:
     return animal.replace("_", " ")
 
 
-def _more(herd: sf.Herd, than: sf.Herd) -> sf.Herd:
+def more(herd: sf.Herd, than: sf.Herd) -> sf.Herd:
     """What `herd` holds beyond `than`."""
     return sf.Herd(
         *(max(one - other, 0) for one, other in zip(herd.counts, than.counts, strict=True))

@@ -8,11 +8,9 @@ from typing import NamedTuple
 import superfarmer_math as sf
 from superfarmer_math.cli import cache
 
-_MOST_SEATS = 6
 
-
-class Judge(NamedTuple):
-    """The solo solution and any expert.
+class Adviser(NamedTuple):
+    """The best solo play and any expert.
 
     note    : why a shared table has no expert
     weights : the expert's file, if it is the user's own
@@ -24,25 +22,32 @@ class Judge(NamedTuple):
     weights: str | None = None
 
 
-def judge_for(rules: sf.Rules, players: int, options: Namespace) -> Judge:
+def adviser_for(rules: sf.Rules, players: int, options: Namespace) -> Adviser:
     """The expert is the one in the file that --expert names, or else the one that ships."""
     if options.expert is not None:
         _check_weights(options.expert, rules, players)
     solution = cache.solver(options)(rules)
     if options.expert is not None:
         expert = sf.table.Expert.load(options.expert, solution=solution)
-        return Judge(solution, expert, weights=options.expert)
+        return Adviser(solution, expert, weights=options.expert)
     if players == 1:
-        return Judge(solution)
-    if players > _MOST_SEATS:
-        return Judge(solution, note=f"No expert advises a table of over {_MOST_SEATS} players.")
+        return Adviser(solution)
     if sf.table.Expert.ships_for(rules, players):
-        return Judge(solution, sf.table.Expert(rules, players, solution=solution))
-    note = (
+        return Adviser(solution, sf.table.Expert(rules, players, solution=solution))
+    return Adviser(solution, note=_why_no_expert(rules, players))
+
+
+def _why_no_expert(rules: sf.Rules, players: int) -> str:
+    from superfarmer_math.table.game import MAX_SEATS  # Here, as solo advice loads no table.
+
+    if players > MAX_SEATS:
+        return f"No expert advises a table of over {MAX_SEATS} players."
+    if rules.exchanges_per_turn != 1:
+        return "No expert plays with several exchanges a turn."
+    return (
         f"No expert ships for these rules and {players} players. "
         "Fit one with table.Expert.train, and give its file as --expert."
     )
-    return Judge(solution, note=note)
 
 
 def _check_weights(path: str, rules: sf.Rules, players: int) -> None:
@@ -52,6 +57,11 @@ def _check_weights(path: str, rules: sf.Rules, players: int) -> None:
         raise sf.BadInput(f"{path} was trained for other rules: {expert.rules!r}.")
     if expert.players != players:
         raise sf.BadInput(f"{path} was trained for {expert.players} players, not {players}.")
+
+
+def is_a_win(rules: sf.Rules, herd: sf.Herd) -> bool:
+    """Whether a herd that an exchange leaves ends the turn with a win."""
+    return rules.has_won(herd) or rules.wins_with_joker(herd)
 
 
 def percent(chance: float) -> str:

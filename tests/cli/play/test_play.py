@@ -2,7 +2,6 @@
 
 import doctest
 import io
-import itertools
 import json
 import os
 import re
@@ -16,65 +15,14 @@ from pathlib import Path
 import pytest
 
 import superfarmer_math as sf
-from superfarmer_math.cli import cache, main
+from superfarmer_math.cli import main
 from superfarmer_math.cli.play import dialogue
 from superfarmer_math.cli.play.game import Game
-from tests.games import NO_HORSE, SMALL
+from superfarmer_math.support.terminal import printable
+from tests.cli.play.games import QUICK, RULES, SAVED, answer_to, saved_by
 from tests.places import FIXTURES, ROOT
 
-QUICK = sf.Rules(
-    stock=sf.Herd(20, 5, 3, 0, 0, 2), start="7 rabbits, 1 sheep", goal="1 rabbit, 1 sheep, 2 pigs"
-)
-RULES = {
-    "quick": QUICK,
-    "badger": QUICK.replace(badger=True),
-    "rich": SMALL.replace(start="6 rabbits, 1 sheep, 1 pig"),
-    "hopeless": NO_HORSE.replace(stock=sf.Herd(3, 1)),
-}
-SAVED = Path("superfarmer-game.txt")
-
 needs_terminal = pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a terminal")
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch, solved):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(cache, "solved", lambda rules, *_: solved(rules))
-    for name, rules in RULES.items():
-        (tmp_path / f"{name}.toml").write_text(rules.to_toml())
-    return tmp_path
-
-
-@pytest.fixture
-def play(capsys, monkeypatch):
-    """What is shown for these options and typed lines."""
-
-    def play(options, *lines):
-        monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
-        assert main(["play", *options.split()]) == 0
-        printed = capsys.readouterr()
-        assert printed.err == ""
-        return printed.out
-
-    return play
-
-
-@pytest.fixture
-def follows_hints(monkeypatch):
-    """A player who asks for a hint whenever there is a choice, and takes the first."""
-    advised = itertools.cycle(["hint", "1"])
-    monkeypatch.setattr(
-        "builtins.input", lambda asked: next(advised) if "exchange" in asked else ""
-    )
-
-
-def saved_by(text):
-    return sf.Table.from_file(re.findall(r"is saved in (.*)", text)[-1].strip())
-
-
-def answer_to(line, text):
-    """The lines between a typed one and the next prompt."""
-    return re.search(rf"> {re.escape(line)}\n((?:.*\n)*?).* > ", text)[1].splitlines()
 
 
 def test_hints_followed_make_no_mistake_and_the_review_adds_up(play, follows_hints, solved):
@@ -111,6 +59,11 @@ def test_the_board_shows_every_herd_and_the_stock(play):
         ["buy a sheep for 6 rabbits"],
         ["sell 6 rabbits", "1"],
         ["5 rabits for a shep", "yes"],
+        ["chcę owcę za 6 królików"],
+        ["płacę sześcioma królikami za owcę"],
+        ["Ann trades 6 rabbits for a sheep"],
+        ["6 rabbits for a sheep with the stock"],
+        ["rabbits for a sheep"],
     ],
     ids=lambda lines: lines[0],
 )
@@ -124,28 +77,35 @@ def test_ways_to_say_one_exchange(play, lines):
     [
         ("5 rabbits for 1 sheep", "not of equal worth.* Nearest legal: 6 rabbits for 1 sheep"),
         ("1 pgi for 2 shep", "Unknown animal.* Nearest legal: 1 pig for 2 sheep"),
-        ("12 rabbits for 2 sheep", "several for several.* Nearest legal: 6 rabbits for 1 sheep"),
+        ("12 rabbits for 2 sheep", "several for several.* --multiples .*: 6 rabbits for 1 sheep"),
         ("3 pigs for 1 cow", "more than the player holds.* Nearest legal: "),
-        ("buy horse", "cannot buy just 1 horse.* Nearest legal: "),
+        ("buy horse", "cannot buy 1 horse.* Nearest legal: "),
         ("6 krulikow za małego psa", "Unknown animal.* Nearest legal: 6 rabbits for 1 small dog"),
         ("køb en lille hund for 6 kanniner", "animal 'kanniner'.* Nearest legal: .*small dog"),
-        ("sell rabbits", "cannot sell just 1 rabbit.* Nearest legal: 6 rabbits for "),
-        ("buy rabbits", "cannot buy just 1 rabbit.* Nearest legal: 1 sheep for 6 rabbits"),
-        ("sell", "Name an animal"),
+        ("sell 7 rabbits", "cannot sell 7 rabbits.* Nearest legal: 6 rabbits for "),
+        ("buy 13 rabbits", "cannot buy 13 rabbits.* Nearest legal: 1 sheep for 6 rabbits"),
+        ("sell", "Write an exchange as"),
+        ("krowa za psa", "cannot exchange 1 cow for 1 dog"),
+        ("redo", "nothing to redo"),
+        ("undo roll", "no roll to undo"),
+        ("set Bo 1 pig", "The names are Ann"),
+        ("set Ann 13 rabbits", "more than the stock of 12"),
+        ("save ~\0", "no file's name can"),
+        ("a" + "\u0301\u0316" * 30_000, "combining marks"),
         ("hnit", "Did you mean hint"),
         ("7", "nothing to pick"),
         ("undo", "nothing to undo"),
         ("rabbit fox", "--real-dice"),
         ("offer 6 rabbits for 1 sheep", "nobody to trade with"),
         ("save nowhere/game.txt", "Cannot write"),
-        ("save \0", "Cannot write"),
+        ("save \0", "no file's name can"),
         ("\x1b[A\U0001f407" * 3000, "Nearest legal: "),
     ],
     ids=lambda text: ascii(text[:25]),
 )
 def test_a_typing_mistake_gets_one_line_and_changes_nothing(play, line, answer):
     text = play("--rules rich.toml --seats Ann", line)
-    (said,) = answer_to(line, text)
+    (said,) = answer_to(printable(line), text)
     assert re.search(answer, said)
     assert saved_by(text) == sf.Table(1, RULES["rich"], play_on=False)
 
@@ -310,7 +270,7 @@ def test_people_trade_with_each_other(play):
     lines = f"{offer} to Cy", "offer 5 rabbits for 1 sheep", f"{offer} to bo", "eh?", "yes"
     text = play("--rules quick.toml --seats Ann,Bo", *lines)
     assert answer_to(lines[0], text) == ['End the offer with "to Bo".']
-    assert f"Nearest legal: {offer} to Bo." in answer_to(lines[1], text)[0]
+    assert f"Nearest legal: {offer} to Bo (type yes)." in answer_to(lines[1], text)[0]
     assert saved_by(text).herds == (sf.Herd(1, 2), sf.Herd(13))
     assert "Solo refused." in play("--rules quick.toml --seats Ann,solo", offer)
 
@@ -357,6 +317,12 @@ def test_an_expert_of_ones_own_plays_hints_and_reviews(play, follows_hints, caps
         ("--seats You exprt", "Did you mean 'expert'"),
         ("--seats You os:abort", "cannot be a name"),
         ("--seats You card --exchanges printed", "Seat solo instead"),
+        ("--seats Ann 2", "2 of whom"),
+        ("--seats Ann komputr", "Did you mean 'computer'"),
+        ("--seats 7", "2 to 6 players"),
+        ("--exchanges-per-turn 0", "at least 1"),
+        ("--hold-at-most 1dgo", "Unknown animal"),
+        ("--resume game.txt --hold-at-most 1pig", "settles --hold-at-most"),
         ("--seed -1", "from 0 up"),
         ("--seed 1 --real-dice", "no seed"),
         ("--resume missing.txt", "missing.txt"),
