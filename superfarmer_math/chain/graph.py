@@ -15,8 +15,8 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from superfarmer_math.chain.state_space import NONE, StateSpace
-from superfarmer_math.game import turn
-from superfarmer_math.game.herd import Herd
+from superfarmer_math.game import nets, turn
+from superfarmer_math.game.herd import Herd, supply_in
 from superfarmer_math.game.turn import Turn
 from superfarmer_math.model.answers import told
 from superfarmer_math.model.herds import as_herds
@@ -124,9 +124,10 @@ def _turn(space: StateSpace, number: int, state: int, following: int) -> Turn:
     choice, outcome = _likeliest_way(space, space.choices_of(state), following)
     rules, exchange, roller = space.rules, space.choices.exchange[choice], space.roller_of[choice]
     herd, after = as_herds(space.herds[[state, following]])
+    exchange = nets.with_steps(rules, herd, exchange, supply_in(rules.box.counts, herd))
     if roller == NONE:
-        fills = turn.after_exchange(rules, herd, exchange, rules.stock.counts).fills
+        fills = turn.after_exchange(rules, herd, exchange, rules.box.counts).fills
         return Turn(number, herd, exchange, None, fills, after)
     dice, _, joker = space.table.cases[space.cases[roller, outcome]]
-    played = turn.play_turn(rules, herd, exchange, dice, joker, rules.stock.counts)
+    played = turn.play_turn(rules, herd, exchange, dice, joker, rules.box.counts)
     return Turn(number, herd, exchange, dice, played.fills or joker, played.filled)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -11,15 +11,16 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from superfarmer_math.chain import graph, through_time
+from superfarmer_math.chain.answer import Answer, Answers, certain, infinite
 from superfarmer_math.chain.exact_number import ExactNumber
-from superfarmer_math.chain.length.distribution import TurnDistribution
-from superfarmer_math.chain.state_space import NONE, StateSpace
+from superfarmer_math.chain.games import Games
+from superfarmer_math.chain.length.waiting import Waiting
+from superfarmer_math.chain.state_space import StateSpace
 from superfarmer_math.game.herd import Herd, HerdLike, as_herd, from_counts
 from superfarmer_math.game.pieces import ANIMALS, PREDATORS
-from superfarmer_math.game.rules import Rules, herd_or_start
-from superfarmer_math.model.herds import CHUNK, as_herds
-from superfarmer_math.model.roll_table import roll_table
-from superfarmer_math.support.arrays import distinct
+from superfarmer_math.game.rules import herd_or_start
+from superfarmer_math.model.herds import Herds, as_herds
+from superfarmer_math.support.arrays import Mask
 from superfarmer_math.support.listing import Listing
 
 if TYPE_CHECKING:
@@ -34,11 +35,11 @@ class Visits(NamedTuple):
     Attributes
     ----------
     herd : Herd
-    visits : float
+    visits : Answer
     """
 
     herd: Herd
-    visits: float
+    visits: Answer
 
 
 class Losses(NamedTuple):
@@ -47,24 +48,24 @@ class Losses(NamedTuple):
     Attributes
     ----------
     predator : str
-    attacks : float
-        The rolls that cost something.
-    rabbit, sheep, pig, cow, horse, small_dog, big_dog : float
+    attacks : Answer
+        The rolls that cost something, so also those that a dog stopped. `events.raid` has the rest.
+    rabbit, sheep, pig, cow, horse, small_dog, big_dog : Answer
         How many of each are lost.
-    worth : float
+    worth : Answer
         Their worth together.
     """
 
     predator: str
-    attacks: float
-    rabbit: float
-    sheep: float
-    pig: float
-    cow: float
-    horse: float
-    small_dog: float
-    big_dog: float
-    worth: float
+    attacks: Answer
+    rabbit: Answer
+    sheep: Answer
+    pig: Answer
+    cow: Answer
+    horse: Answer
+    small_dog: Answer
+    big_dog: Answer
+    worth: Answer
 
 
 class _States(tuple[Herd, ...]):
@@ -75,21 +76,27 @@ class _States(tuple[Herd, ...]):
         return f"({shown}, ... and {len(self) - _SHOWN_STATES:,} more)"
 
 
-class MarkovChain:
+class MarkovChain(Games):
     """The herds that a strategy can reach, with the chance of each step. A step is one turn.
 
     Get one from `Solution.chain` or `Evaluation.chain`. Herds that have won are absorbing. A win
     by joker leads to the herd with the missing animal filled in. If the strategy counts turns, a
     herd is a state of its own in each turn until the strategy is steady.
+
+    Its questions about events and amounts are those of `Games`.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits")
+    >>> chain = sf.evaluate(lambda herd: None, rules).chain()
+    >>> chain.exact(), chain.herds_after(1)
+    (ExactNumber(155, 24), {Herd(): 0.75, Herd(rabbit=1): 0.25})
+    >>> chain.fundamental_matrix().round(3).tolist()
+    [[4.958, 1.5], [0.958, 1.5]]
+    >>> print(chain.likeliest_win()[0])
+    Turn 1: roll rabbit and rabbit. Now 1 rabbit.
     """
-
-    def __init__(self, space: StateSpace) -> None:
-        self._space = space
-
-    @property
-    def rules(self) -> Rules:
-        """The rules of the game."""
-        return self._space.rules
 
     @functools.cached_property
     def states(self) -> tuple[Herd, ...]:
@@ -108,16 +115,8 @@ class MarkovChain:
         -------
         float
             `math.inf` if a win is not certain.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits")
-        >>> chain = sf.evaluate(lambda herd: None, rules).chain()
-        >>> round(chain.expected_turns(), 4)
-        6.4583
         """
-        return self._space.absorbing.mean(self._start)
+        return self._space.absorbing.mean(0)
 
     def bounds(self) -> tuple[float, float]:
         """Limits on the expected turns.
@@ -126,17 +125,8 @@ class MarkovChain:
         -------
         low, high : float
             They are proved to enclose the expected turns, rounding included.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits")
-        >>> chain = sf.evaluate(lambda herd: None, rules).chain()
-        >>> low, high = chain.bounds()
-        >>> low < chain.exact() < high
-        True
         """
-        return self._space.absorbing.bounds(self._start)
+        return self._space.absorbing.bounds(0)
 
     def exact(self) -> ExactNumber:
         """The expected turns as a fraction.
@@ -151,53 +141,20 @@ class MarkovChain:
             If they are infinite, or a chance of the strategy is a rounded float.
         TooLarge
             If the chain has too many herds for fractions.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits")
-        >>> chain = sf.evaluate(lambda herd: None, rules).chain()
-        >>> chain.exact()
-        ExactNumber(155, 24)
         """
-        return self._space.absorbing.exact_mean(self._start)
+        return self.turns().exact_mean()
 
-    def turns(self) -> TurnDistribution:
-        """The distribution of a game's length.
-
-        Returns
-        -------
-        TurnDistribution
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits")
-        >>> chain = sf.evaluate(lambda herd: None, rules).chain()
-        >>> round(chain.turns().pmf(2), 4)
-        0.1667
-        """
-        return self._turns
-
-    def chance_of_winning(self) -> float:
+    def chance_of_winning(self) -> Answer:
         """The chance of ever winning.
 
         Returns
         -------
-        float
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits")
-        >>> chain = sf.evaluate(lambda herd: None, rules).chain()
-        >>> chain.chance_of_winning()
-        1.0
+        Answer
         """
-        return self._space.absorbing.chance(self._start)
+        return self._winning.ever
 
-    def chance_of_reaching(self, target: HerdLike | Callable[[Herd], object]) -> float:
-        """The chance of ever holding a herd.
+    def chance_of_reaching(self, target: HerdLike | Callable[[Herd], object]) -> Answer:
+        """The chance of ever holding exactly a herd. For at least a herd, use `events.holds`.
 
         The start counts, and so does a herd held between an exchange and the roll.
 
@@ -208,26 +165,22 @@ class MarkovChain:
 
         Returns
         -------
-        float
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits")
-        >>> chain = sf.evaluate(lambda herd: None, rules).chain()
-        >>> chain.chance_of_reaching(lambda herd: herd.rabbit == 1)
-        1.0
+        Answer
         """
-        space = self._space
-        herds, places = distinct(np.concatenate([space.herds, space.traded()]))
         if callable(target):
-            meets = np.array([bool(target(herd)) for herd in as_herds(herds)])
+            test = functools.cache(target)
+
+            def meets(herds: Herds) -> Mask:
+                return np.array([bool(test(herd)) for herd in as_herds(herds)], bool)
         else:
-            meets = (herds == herd_or_start(self.rules, as_herd(target)).counts).all(axis=1)
-        states, choices = np.split(meets[places], [len(space.herds)])
-        choices |= states[space.finish_of] & (space.finish_of != NONE)
-        chain, node_of = space.aiming_at(states, choices)
-        return chain.chance(int(node_of[0]))
+            counts = herd_or_start(self.rules, as_herd(target)).counts
+
+            def meets(herds: Herds) -> Mask:
+                return np.asarray((herds == counts).all(axis=1))
+
+        if meets(self._space.herds[:1])[0]:
+            return certain(1)
+        return Waiting.for_event(self._condition, self._space.passing_through(meets)).ever
 
     def herds_after(self, turns: int) -> dict[Herd, float]:
         """Where a game is after so many turns. A won game keeps its winning herd.
@@ -246,14 +199,6 @@ class MarkovChain:
         ------
         BadInput
             If `turns` is no whole number in that range.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits")
-        >>> chain = sf.evaluate(lambda herd: None, rules).chain()
-        >>> chain.herds_after(1)
-        {Herd(): 0.75, Herd(rabbit=1): 0.25}
         """
         return through_time.herds_after(self._space, turns)
 
@@ -274,14 +219,6 @@ class MarkovChain:
         ------
         BadInput
             If `turns` is no whole number in that range.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits")
-        >>> chain = sf.evaluate(lambda herd: None, rules).chain()
-        >>> chain.mean_herds(1)[:, 0].tolist()
-        [0.0, 0.25]
         """
         return through_time.mean_herds(self._space, turns)
 
@@ -301,14 +238,6 @@ class MarkovChain:
             At once, past 5,000 such herds.
         NoAnswer
             If a win is not certain, so that there is no inverse.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits")
-        >>> chain = sf.evaluate(lambda herd: None, rules).chain()
-        >>> chain.fundamental_matrix().round(3).tolist()
-        [[4.958, 1.5], [0.958, 1.5]]
         """
         return through_time.fundamental_matrix(self._space)
 
@@ -320,40 +249,34 @@ class MarkovChain:
         Listing of Visits
             Each herd of `states` once, in that order. `dict(...)` makes it a mapping. A won herd
             has the chance that the game ends there, and one that recurs for ever has `inf`.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits")
-        >>> chain = sf.evaluate(lambda herd: None, rules).chain()
-        >>> round(dict(chain.expected_visits())[sf.Herd(rabbit=1)], 4)
-        1.5
         """
-        visits: Iterable[tuple[Herd, float]]
-        visits = zip(self.states, self._space.visits.tolist(), strict=True)
-        if self._space.steady_from > 1:
-            sums: dict[Herd, float] = {}
-            for herd, more in visits:
-                sums[herd] = sums.get(herd, 0.0) + more
-            visits = sums.items()
-        return Listing(map(Visits._make, visits), kind=Visits)
+        space, chain = self._space, self._space.absorbing
+        herds, found, endless = self.states, space.passing_visits, chain.nodes.recurrent
+        if space.steady_from > 1:
+            place_of = {herd: place for place, herd in enumerate(dict.fromkeys(herds))}
+            herds, places = tuple(place_of), np.array([*map(place_of.get, herds), len(place_of)])
+            endless = np.bincount(places, endless) > 0
+            found = Answers(
+                lambda each: chain.summed_at(places, space.visits_in(each), len(endless)),
+                chain.require_fractions,
+                chain.is_small,
+                negligible=True,
+            )
+        forever = infinite("A game returns to this herd for ever, so there is no fraction.")
+        return Listing(
+            Visits(herd, forever if endless[place] else found[place])
+            for place, herd in enumerate(herds)
+        )
 
-    def expected_exchanges(self) -> float:
-        """The mean number of exchanges in a game.
+    def expected_exchanges(self) -> Answer:
+        """The mean number of turns with an exchange in a game.
 
         Returns
         -------
-        float
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits")
-        >>> chain = sf.evaluate(lambda herd: None, rules).chain()
-        >>> chain.expected_exchanges()
-        0.0
+        Answer
         """
-        return float(self._space.choice_visits[self._space.choices.exchange.astype(bool)].sum())
+        made = self._space.choices.exchange.astype(bool)
+        return self._condition.mean(np.outer(made, np.ones(self._space.after.shape[1], bool)))
 
     def expected_losses(self) -> Listing[Losses]:
         """What the fox and the wolf take in a game on average, spent dogs included.
@@ -362,30 +285,14 @@ class MarkovChain:
         -------
         Listing of Losses
             A row for each predator.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits")
-        >>> chain = sf.evaluate(lambda herd: None, rules).chain()
-        >>> fox, wolf = chain.expected_losses()
-        >>> round(fox.rabbit, 4)
-        0.125
         """
-        space = self._space
-        chances = space.table.weights / space.table.denominator
-        sums = np.zeros((len(PREDATORS), 1 + len(ANIMALS)))
-        for first in range(0, len(space.rollers), CHUNK):
-            chunk = slice(first, first + CHUNK)
-            rollers = space.rollers[chunk]
-            lost = roll_table(self.rules, rollers).losses(rollers, space.cases[chunk].astype(int))
-            per_roll = chances @ np.concatenate([lost.any(axis=3, keepdims=True), lost], axis=3)
-            # Endless visits that lose nothing add 0, not nan.
-            visits = np.where(per_roll > 0, space.roller_visits[chunk, None], 0)
-            sums += (visits * per_roll).sum(axis=1)
-        worths = (sums[:, 1:] * [self.rules.worth[animal] for animal in ANIMALS]).sum(axis=1)
-        rows = zip(PREDATORS, *sums.T.tolist(), worths.tolist(), strict=True)
-        return Listing(map(Losses._make, rows))
+        values: list[Mapping[str, int]] = [dict.fromkeys(ANIMALS, True)]
+        values += [*({animal: 1} for animal in ANIMALS), self.rules.worth]
+        space, mean = self._space, self._condition.mean
+        return Listing(
+            Losses(predator, *(mean(space.taken([predator], each)) for each in values))
+            for predator in PREDATORS
+        )
 
     def to_scipy(self) -> sparse.csr_array:
         """The transition matrix in floats.
@@ -394,14 +301,6 @@ class MarkovChain:
         -------
         scipy.sparse.csr_array
             Its rows and columns follow `states`.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits")
-        >>> chain = sf.evaluate(lambda herd: None, rules).chain()
-        >>> chain.to_scipy().toarray()[0].tolist()
-        [0.75, 0.25, 0.0]
         """
         return self._space.steps()
 
@@ -424,14 +323,6 @@ class MarkovChain:
         ------
         TooLarge
             Past 200,000 herds.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits")
-        >>> chain = sf.evaluate(lambda herd: None, rules).chain()
-        >>> chain.to_networkx().edges[sf.Herd(), sf.Herd(rabbit=1)]["probability"]
-        0.25
         """
         return graph.as_digraph(self._space, self.states, "is_start" if for_gexf else "start")
 
@@ -446,14 +337,6 @@ class MarkovChain:
         ------
         NoAnswer
             If the strategy never wins.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits")
-        >>> chain = sf.evaluate(lambda herd: None, rules).chain()
-        >>> len(chain.quickest_win())
-        2
         """
         return graph.best_win(self._space, quickest=True)
 
@@ -468,14 +351,6 @@ class MarkovChain:
         ------
         NoAnswer
             If the strategy never wins.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits")
-        >>> chain = sf.evaluate(lambda herd: None, rules).chain()
-        >>> print(chain.likeliest_win()[0])
-        Turn 1: roll rabbit and rabbit. Now 1 rabbit.
         """
         return graph.best_win(self._space, quickest=False)
 
@@ -493,14 +368,6 @@ class MarkovChain:
             Past 50,000 herds.
         NoAnswer
             If a chance of the strategy is a rounded float.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits")
-        >>> chain = sf.evaluate(lambda herd: None, rules).chain()
-        >>> chain.to_sympy()[0, 1]
-        1/4
         """
         from superfarmer_math.chain import symbolic
 
@@ -524,14 +391,6 @@ class MarkovChain:
             At once, unless the chain is small when equivalent herds are merged.
         NoAnswer
             If the strategy draws at random.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits")
-        >>> chain = sf.evaluate(lambda herd: None, rules).chain()
-        >>> chain.generating_function(1)
-        1
         """
         from superfarmer_math.chain import symbolic
 
@@ -562,14 +421,6 @@ class MarkovChain:
             At once, unless the chain is small when equivalent herds are merged.
         NoAnswer
             If a win is not certain, or the strategy draws at random.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="2 rabbits", goal="2 rabbits")
-        >>> chain = sf.evaluate(lambda herd: None, rules).chain()
-        >>> chain.expected_turns_formula(orange_die={"fox": "p"}).free_symbols
-        {p}
         """
         from superfarmer_math.chain import symbolic
 
@@ -579,14 +430,6 @@ class MarkovChain:
         space = self._space
         start = from_counts(tuple(space.herds[0].tolist()))
         return f"<MarkovChain from {start}: {len(space.herds):,} herds, {space.won.sum():,} won>"
-
-    @property
-    def _start(self) -> int:
-        return int(self._space.node_of[0])
-
-    @functools.cached_property
-    def _turns(self) -> TurnDistribution:
-        return TurnDistribution(self._space.absorbing, self._start)
 
 
 def space_of(chain: MarkovChain) -> StateSpace:

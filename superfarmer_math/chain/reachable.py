@@ -115,7 +115,11 @@ class _Search:
                 self.rollers, turn = numbering(self.rollers.count, self.roller_sizes), turn + 1
         herds, turns = _joined(levels)
         *choices, roller_of, finish_of = _joined(made)
-        rollers, after, cases = _joined(rolls)
+        if (won := finish_of.max(initial=NONE)) != NONE:
+            rollers, rows, cases = rolls[0]
+            rolls.append((rollers[:0], np.full((1, rows.shape[1]), won, np.int32), cases[:0]))
+        rollers, rows, cases = _joined(rolls)
+        shape = len(rollers), rows.shape[1]
         return StateSpace(
             rules=self.rules,
             steady_from=self.play.steady_from,
@@ -125,8 +129,8 @@ class _Search:
             roller_of=roller_of,
             finish_of=finish_of,
             rollers=rollers,
-            after=after,
-            cases=cases if self.rules.badger else np.broadcast_to(cases[:1], after.shape),
+            rows=rows,
+            cases=cases if self.rules.badger else np.broadcast_to(cases[0], shape),
         )
 
     def _exchange(self, herds: Herds, first: int, turn: int) -> tuple[Any, ...]:

@@ -10,21 +10,25 @@ the matrix of a whole turn is
 from __future__ import annotations
 
 import functools
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from superfarmer_math.chain.absorbing import WON, Absorbing, weighted_sum
-from superfarmer_math.chain.random_choices import RandomAbsorbing, as_floats
+from superfarmer_math.chain.absorbing import Absorbing
+from superfarmer_math.chain.answer import Answers
+from superfarmer_math.chain.moves import remembered, weighted_sum
 from superfarmer_math.game.herd import Counts
+from superfarmer_math.game.pieces import ANIMALS, PREDATORS
 from superfarmer_math.game.rules import Rules
+from superfarmer_math.linalg.arithmetic import Array, Numbers, Precision
 from superfarmer_math.model.answers import Choices, after_answers
-from superfarmer_math.model.herds import CHUNK, Herds, wins
-from superfarmer_math.model.roll_table import RollTable, roll_table
+from superfarmer_math.model.herds import Herds, counts_covering, lines_of, wins
+from superfarmer_math.model.roll_table import RollTable, guard_of, roll_table
 from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
-from superfarmer_math.support.errors import NoAnswer
 
 NONE = -1
 
@@ -36,16 +40,14 @@ class StateSpace:
     If the strategy counts turns, one herd is a state of its own in each turn up to `steady_from`,
     and likewise a roller. State 0 is the start.
 
-    The equations are posed on *nodes*. States that exchange into the same roller have the same
-    future, so there is a node for each roller, and a last one for all turns that are won before the
-    roll. Only if the strategy draws at random is there a node for each state instead.
-
     herds, turns : (states, 8) and (states,)
     choices      : those of each state that has not won. To win by the joker alone is one too
     roller_of    : (choices,) the roller that each leaves, or `NONE` if it wins
     finish_of    : (choices,) the won state that it ends in, or `NONE` if it rolls
     rollers      : (rollers, 8)
-    after, cases : (rollers, outcomes) the next state, and the case of the roll table that is played
+    rows         : (rollers, outcomes) the next state. If some choice wins unrolled, one more row
+                   stands for all such turns, and is full of one won state
+    cases        : (rollers, outcomes) the case of the roll table that is played
     """
 
     rules: Rules
@@ -56,7 +58,7 @@ class StateSpace:
     roller_of: Indices
     finish_of: Indices
     rollers: Herds
-    after: Indices
+    rows: Indices
     cases: NDArray[np.int16]
 
     @property
@@ -69,15 +71,27 @@ class StateSpace:
         """(states,) which have won."""
         return wins(self.rules, self.herds, has_joker=False)
 
-    @functools.cached_property
-    def is_random(self) -> bool:
-        """Whether some state has several choices."""
-        return len(self.roller_of) > int(np.count_nonzero(~self.won))
+    @property
+    def after(self) -> Indices:
+        """(rollers, outcomes) the next state."""
+        return self.rows[: len(self.rollers)]
 
     @functools.cached_property
+    def absorbing(self) -> Absorbing:
+        """The chain of these states, in which a game ends when it is won."""
+        row_of = np.where(self.roller_of == NONE, np.int32(len(self.rollers)), self.roller_of)
+        owner, chances, size = self.choices.owner, self.choices.chance, len(self.herds) + 1
+        return Absorbing(size, owner, chances, row_of, self.rows, self.table.weights)
+
+    @property
+    def node_of(self) -> range:
+        """Each state's place in `absorbing`: its own number."""
+        return range(len(self.herds))
+
+    @property
     def chances(self) -> Floats:
         """(choices,) the chance of each, in floats."""
-        return as_floats(self.choices.chance)
+        return self.absorbing.float_chances
 
     @functools.cached_property
     def place_of(self) -> dict[tuple[Counts, int], int]:
@@ -89,102 +103,75 @@ class StateSpace:
         """Where a state's choices are among all."""
         return slice(*self.choices.owner.searchsorted([state, state + 1]).tolist())
 
-    def traded(self) -> Herds:
-        """(choices, 8): the herd after each, with a joker that wins not yet filled in."""
-        traded, finishing = self.herds[self.choices.owner], self.roller_of == NONE
-        exchanges = self.choices.exchange[finishing]
+    def traded(self, choices: Integers) -> Herds:
+        """(n, 8): the herd after each choice, with a joker that wins not yet filled in."""
+        traded, rollers = self.herds[self.choices.owner[choices]], self.roller_of[choices]
+        finishing = rollers == NONE
+        exchanges = self.choices.exchange[choices][finishing]
         traded[finishing] = after_answers(self.rules, traded[finishing], exchanges)
-        traded[~finishing] = self.rollers[self.roller_of[~finishing]]
+        traded[~finishing] = self.rollers[rollers[~finishing]]
         return traded
 
-    @property
-    def absorbing(self) -> Absorbing:
-        """The chain of the nodes."""
-        return self._to_win[0]
+    def by_choice(self, by_roller: Array) -> Array:
+        """(choices, outcomes) from (rollers, outcomes), with 0 for a choice that wins unrolled."""
+        unrolled = np.zeros((1, by_roller.shape[1]), by_roller.dtype)
+        return np.concatenate([by_roller, unrolled]).take(self.roller_of, axis=0)
 
-    @property
-    def node_of(self) -> Indices:
-        """(states,) each one's node, or `WON`."""
-        return self._to_win[1]
+    def passing_through(self, meets: Callable[[Herds], Mask]) -> Mask:
+        """(choices, outcomes): whether a turn's herd meets a test at its start, middle or end."""
+        states, finishing = meets(self.herds), np.flatnonzero(self.roller_of == NONE)
+        early = states[self.choices.owner] | np.append(meets(self.rollers), False)[self.roller_of]
+        if self.rules.badger:  # Only a joker makes such a turn end otherwise than it was traded.
+            early[finishing] |= meets(self.traded(finishing))
+        early[finishing] |= states[self.finish_of[finishing]]
+        return np.asarray(self.by_choice(states[self.after]) | early[:, None])
 
-    @functools.cached_property
-    def _to_win(self) -> tuple[Absorbing, Indices]:
-        return self.aiming_at(self.won, self.roller_of == NONE)
+    def taken(self, predators: Sequence[str], values: Mapping[str, int]) -> Array:
+        """(choices, outcomes): the sum of the values of the animals that these predators take.
 
-    def aiming_at(self, states: Mask, choices: Mask) -> tuple[Absorbing, Indices]:
-        """The chain that counts these states and choices as its wins, and each state's node.
-
-        A game that ends in any other way stays for ever in one more node.
+        If the values are truths, the result is whether any such animal is taken.
         """
-        at_once, nowhere = len(self.rollers), len(self.rollers) + 1
-        row_of = np.where(
-            choices, at_once, np.where(self.roller_of == NONE, nowhere, self.roller_of)
+        effects, tabled = roll_table(self.rules, self.rollers).alone, self.rollers
+        lines, guards = lines_of(counts_covering(self.rules, tabled), tabled), guard_of(tabled)
+        takings = dict(zip(PREDATORS, (effects.to_fox, effects.to_wolf), strict=True))
+        lost = np.sum([takings[each] for each in predators], axis=0, dtype=np.int64)
+        most = sum(value * self.rules.box[animal] for animal, value in values.items())
+        truths = all(value is True for value in values.values())
+        kind = bool if truths else np.int32 if most < 2**31 else np.int64
+        sums = np.zeros((len(tabled), lost.shape[1]), kind)
+        for animal, value in values.items():
+            place = ANIMALS.index(animal)
+            by_line = (lost[:, :, place] * value).astype(kind).transpose(0, 2, 1)
+            if by_line.any():
+                line = guards * by_line.shape[1] + lines[:, place]
+                sums += np.concatenate(by_line).take(line, axis=0)
+        return self.by_choice(
+            np.take_along_axis(sums, self.cases, 1) if self.rules.badger else sums
         )
-        owner, lost = self.choices.owner, self.won & ~states
-        ends = [WON, nowhere] if lost.any() or (row_of == nowhere).any() else [WON]
-        node_of = np.full(len(self.herds), nowhere, np.int32)
-        if not self.is_random:
-            node_of[owner] = row_of
-            node_of[states] = WON
-            return Absorbing.from_outcomes(self._next(node_of, ends), self.table.weights), node_of
-
-        playing = ~self.won & ~states
-        size = int(playing.sum())
-        node_of[playing], node_of[lost], node_of[states] = np.arange(size), size, WON
-        made = playing[owner]
-        nodes, rows, chances = node_of[owner[made]], row_of[made], self.choices.chance[made]
-        if nowhere in ends:
-            ends[-1], size = size, size + 1
-            nodes, rows = np.append(nodes, ends[-1]), np.append(rows, nowhere)
-            chances = np.append(chances, 1)
-        rolls = weighted_sum(self._next(node_of, ends), self.table.weights, size)
-        return RandomAbsorbing(nodes, rows, chances, rolls, self.table.denominator), node_of
-
-    def _next(self, node_of: Indices, ends: list[int]) -> Indices:
-        """(rollers + ends, outcomes): the node after each roll, then a row full of each end."""
-        nodes = np.empty((len(self.after) + len(ends), self.after.shape[1]), np.int32)
-        for first in range(0, len(self.after), CHUNK):
-            some = self.after[first : first + CHUNK]
-            node_of.take(some, out=nodes[first : first + len(some)], mode="clip")  # Unbuffered.
-        nodes[len(self.after) :] = np.array(ends)[:, None]
-        return nodes
-
-    @property
-    def next_nodes(self) -> Integers:
-        """(nodes, outcomes): the node after each outcome, or `WON`."""
-        if self.is_random:
-            raise NoAnswer(
-                "There are no formulas for a strategy that draws at random. "
-                "Use turns() and exact() for numbers, or to_sympy() for its matrix."
-            )
-        return self._next(self.node_of, [WON]).astype(np.int64)
 
     @functools.cached_property
-    def roller_visits(self) -> Floats:
-        """(rollers,) how often a game rolls each on average."""
-        return self.by_roller(self.absorbing.visits(int(self.node_of[0])))
-
-    def by_roller(self, node_visits: Floats) -> Floats:
-        """(rollers,) the rolls of each that so many visits to each node bring."""
-        if not self.is_random:
-            return node_visits[:-1]
-        made = node_visits[self.node_of[self.choices.owner]] * self.chances
-        return np.bincount(self.roller_of + 1, made, len(self.rollers) + 1)[1:].astype(float)
+    def passing_visits(self) -> Answers:
+        """How often a game is in each state on average, for those that do not recur for ever."""
+        chain = self.absorbing
+        return Answers(self.visits_in, chain.require_fractions, chain.is_small, negligible=True)
 
     @functools.cached_property
     def visits(self) -> Floats:
         """(states,) how often a game is in each on average. It is in a won state at most once."""
-        visits = self.roller_visits @ self._rolls()
-        visits[0] += 1
-        finishing = np.flatnonzero(self.finish_of != NONE)
-        ending = visits[self.choices.owner[finishing]] * self.chances[finishing]
-        np.add.at(visits, self.finish_of[finishing], ending)
-        return np.asarray(visits)
+        recurrent = self.absorbing.nodes.recurrent
+        return np.where(recurrent, math.inf, self.passing_visits.figures.values)[:-1]
 
-    @property
-    def choice_visits(self) -> Floats:
-        """(choices,) how often a game makes each on average."""
-        return self.visits[self.choices.owner] * self.chances
+    @remembered
+    def visits_in(self, precision: Precision) -> Numbers:
+        """(states,) the formula of `passing_visits`."""
+        chain, rolling = self.absorbing, self.roller_of != NONE
+        start = precision.of(np.arange(chain.size) == 0)
+        visits = chain.total(precision, start, backwards=True)
+        # All the turns that win unrolled share a row, which does not tell where each ends.
+        made = chain.made(precision, visits)
+        rolled = chain.spread(chain.summed_at(chain.row_of, made.only(rolling), len(chain.after)))
+        unrolled = chain.summed_at(self.finish_of[~rolling], made[~rolling], chain.size)
+        return visits + (start + rolled + unrolled).only(~chain.playing)
 
     def steps(self) -> sparse.csr_array:
         """(states, states): P, in floats."""
@@ -193,18 +180,10 @@ class StateSpace:
         into = self.chances[rolling], (owner[rolling], self.roller_of[rolling])
         places = np.append(owner[~rolling], won), np.append(self.finish_of[~rolling], won)
         ending = np.append(self.chances[~rolling], np.ones(len(won))), places
-        steps = sparse.csr_array(into, (size, len(self.rollers))) @ self._rolls()
+        rolls = weighted_sum(self.after, self.table.weights, size)
+        steps = sparse.csr_array(into, (size, len(self.rollers))) @ rolls
         steps = sparse.csr_array(steps + sparse.csr_array(ending, (size, size)))
         steps.sort_indices()
         # Most of scipy wants 32 bits, and its constructors keep the 64 that they are given.
         indices, starts = (each.astype(np.int32) for each in (steps.indices, steps.indptr))
         return sparse.csr_array((steps.data, indices, starts), steps.shape)
-
-    def roll_weights(self) -> sparse.csr_array:
-        """(rollers, states): R times the number of equally likely rolls."""
-        return weighted_sum(self.after, self.table.weights, len(self.herds))
-
-    def _rolls(self) -> sparse.csr_array:
-        rolls: sparse.csr_array = self.roll_weights().astype(float)
-        rolls.data /= self.table.denominator
-        return rolls

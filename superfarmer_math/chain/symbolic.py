@@ -7,9 +7,11 @@ With Q the moves among nodes, w each node's chance to win in a turn, and T the l
 Algebra in symbols is costly, so nodes with the same future are lumped first.
 """
 
+import dataclasses
 import functools
 import math
 import numbers
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
@@ -18,15 +20,14 @@ import numpy as np
 import sympy
 from sympy.polys.matrices import DomainMatrix
 
-from superfarmer_math.chain.absorbing import WON, Absorbing
-from superfarmer_math.chain.random_choices import require_fractions
+from superfarmer_math.chain.nodes import WON
 from superfarmer_math.chain.state_space import NONE, StateSpace
 from superfarmer_math.chain.symbolic_lumping import Row, lumped
 from superfarmer_math.game.herd import read_keys
 from superfarmer_math.game.pieces import FACES, SPECIES
 from superfarmer_math.game.roll import outcomes
-from superfarmer_math.linalg.total_reward import rows_of
 from superfarmer_math.support import progress
+from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge
 
@@ -61,8 +62,12 @@ def transition_matrix(space: StateSpace) -> Any:
             f"The chain has {size:,} herds, past the limit of {MAX_MATRIX_HERDS:,} for a sympy "
             "matrix. Use to_scipy(), or a smaller stock."
         )
-    require_fractions(space.choices.chance)
-    rolls, sides = rows_of(space.roll_weights()), space.table.denominator
+    space.absorbing.require_fractions()
+    weights, sides = space.table.weights.tolist(), space.table.denominator
+    rolls: list[Counter[int]] = [Counter() for _ in space.rollers]
+    for ways, targets in zip(rolls, space.after.tolist(), strict=True):
+        for target, weight in zip(targets, weights, strict=True):
+            ways[target] += weight
     steps = {(state, state): Fraction(1) for state in np.flatnonzero(space.won).tolist()}
     choices = space.choices.owner, space.choices.chance, space.roller_of, space.finish_of
     for state, chance, roller, finish in zip(*(each.tolist() for each in choices), strict=True):
@@ -76,10 +81,10 @@ def transition_matrix(space: StateSpace) -> Any:
 
 def generating_function(space: StateSpace, variable: object) -> Any:
     """The sum of pmf(n) z**n, which is a ratio of polynomials with det(I - z Q) below."""
-    argument, start = _expression(variable, "The variable"), int(space.node_of[0])
-    if start == WON or not space.absorbing.can_win[start]:
+    argument, start = _expression(variable, "The variable"), int(space.absorbing.nodes.of_state[0])
+    if start == WON or not space.absorbing.can_win[0]:
         return sympy.Integer(start == WON)
-    rows = lumped(space.next_nodes, space.table.weights.tolist(), start, MAX_SERIES_STATES)
+    rows = lumped(_next_nodes(space), space.table.weights.tolist(), start, MAX_SERIES_STATES)
     if rows is None:
         raise _too_large(space, MAX_SERIES_STATES, "a generating function")
     size, ring = len(rows), sympy.QQ["z"].ring
@@ -107,7 +112,7 @@ def generating_function(space: StateSpace, variable: object) -> Any:
 
 def expected_turns_formula(space: StateSpace, blue_die: object, orange_die: object) -> Any:
     """Solves (I - Q) u = 1 for the start, where Q holds polynomials in the faces' chances."""
-    rules, start = space.rules, int(space.node_of[0])
+    rules, start = space.rules, int(space.absorbing.nodes.of_state[0])
     if blue_die is None and orange_die is None:
         blue_die, orange_die = (
             _symbols("blue", rules.blue_die),
@@ -121,9 +126,9 @@ def expected_turns_formula(space: StateSpace, blue_die: object, orange_die: obje
     domain = sympy.QQ[tuple(stand_ins.values()) or (sympy.Dummy(),)]
     chances = [domain.from_sympy(blue[first] * orange[second]) for first, second in outcomes(rules)]
     possible = np.array([bool(chance) for chance in chances])
-    next_nodes = space.next_nodes[:, possible]
-    links = Absorbing.from_outcomes(next_nodes, space.table.weights[possible])
-    if not links.is_sure(start):
+    next_nodes, chain = _next_nodes(space)[:, possible], space.absorbing
+    after, weights = chain.after[:, possible], chain.weights[possible]
+    if not dataclasses.replace(chain, after=after, weights=weights).is_sure(0):
         raise NoAnswer("This play is not sure to win with these dice, so it has no finite formula.")
     rows = lumped(next_nodes, list(filter(None, chances)), start, MAX_FORMULA_STATES)
     if rows is None:
@@ -133,13 +138,21 @@ def expected_turns_formula(space: StateSpace, blue_die: object, orange_die: obje
     # In whole coefficients, which are many times quicker than fractions.
     scale = math.lcm(*(int(chance.clear_denoms()[0]) for chance in chances))
     whole, size = sympy.ZZ[domain.symbols], len(rows)
-    weights = [
-        {to: (each * scale).set_ring(whole.ring) for to, each in row.items()} for row in rows
-    ]
-    system = DomainMatrix.eye(size, whole) * whole(scale) - _matrix(weights, whole)
+    moves = [{to: (each * scale).set_ring(whole.ring) for to, each in row.items()} for row in rows]
+    system = DomainMatrix.eye(size, whole) * whole(scale) - _matrix(moves, whole)
     with progress.working("Finding the formula"):
         turns, denominator = system.solve_den(DomainMatrix.ones((size, 1), whole) * whole(scale))
         return _ratio(turns.to_list()[0][0], denominator, list(stand_ins) or [sympy.Integer(0)])
+
+
+def _next_nodes(space: StateSpace) -> Integers:
+    """(nodes, outcomes): the node after each outcome, or `WON`."""
+    if (chain := space.absorbing).is_random:
+        raise NoAnswer(
+            "There are no formulas for a strategy that draws at random. "
+            "Use turns() and exact() for numbers, or to_sympy() for its matrix."
+        )
+    return chain.nodes.of_state[chain.after].astype(np.int64)
 
 
 def _matrix(rows: Sequence[Row], domain: Any) -> Any:

@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csgraph
 
-from superfarmer_math.chain.absorbing import WON, weighted_sum
+from superfarmer_math.chain.moves import weighted_sum
+from superfarmer_math.chain.nodes import WON
 from superfarmer_math.support.arrays import Integers, distinct
 
 Row = dict[int, Any]

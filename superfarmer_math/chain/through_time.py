@@ -66,7 +66,7 @@ def fundamental_matrix(space: StateSpace) -> Floats:
             f"{MAX_FUNDAMENTAL:,} for a fundamental matrix. expected_visits() gives its first row, "
             "and to_scipy() the sparse matrix of a turn. Or use a smaller stock."
         )
-    if not space.absorbing.is_sure(int(space.node_of[0])):
+    if not space.absorbing.is_sure(0):
         raise NoAnswer(
             "This play is not sure to win, so I - Q has no inverse: some herds recur for ever. "
             "expected_visits() shows which."

@@ -88,14 +88,14 @@ def mistakes_of(space: StateSpace, solution: Solution) -> Listing[Mistake]:
     table, early = values_of(solution), _early_visits(space)
     with progress.working("Comparing with the best play"):
         found = [*_in_exchanges(space, table, early), *_in_jokers(space, table, early)]
-    if space.is_random or space.steady_from > 1:
+    if space.absorbing.is_random or space.steady_from > 1:
         found = _merged(found)
     found.sort(key=lambda pair: (-pair[0].cost, -pair[1]))
-    rows, start = [mistake for mistake, _ in found], int(space.node_of[0])
-    if space.absorbing.is_sure(start):
+    rows = [mistake for mistake, _ in found]
+    if space.absorbing.is_sure(0):
         total = math.fsum(mistake.cost for mistake in rows)
         return Listing(rows, f"The mistakes cost {total:.4f} turns in all.", Mistake)
-    chance = space.absorbing.chance(start)
+    chance = space.absorbing.chance(0)
     caption = f"The strategy can get stuck: its chance of ever winning is {chance:.6g}."
     if table.of_herd(as_herds(space.herds[:1])[0]) == math.inf:
         caption += " No play is sure to win from here."
@@ -103,12 +103,22 @@ def mistakes_of(space: StateSpace, solution: Solution) -> Listing[Mistake]:
 
 
 def _early_visits(space: StateSpace) -> Floats:
-    """Each node's visits in the first turns. They rank the mistakes whose cost is infinite."""
-    chain, start = space.absorbing, int(space.node_of[0])
-    mass, visits = (np.arange(chain.size) == start).astype(float), np.zeros(chain.size)
-    for _ in range(0 if chain.is_sure(start) else _EARLY_TURNS):
-        visits, mass = visits + mass, mass @ chain.moves
+    """Each state's visits in the first turns. They rank the mistakes whose cost is infinite."""
+    chain = space.absorbing
+    mass, visits = (np.arange(chain.size) == 0).astype(float), np.zeros(chain.size)
+    for _ in range(0 if chain.is_sure(0) else _EARLY_TURNS):
+        visits, mass = visits + mass, chain.rough_step_back(mass)
     return visits
+
+
+def _made(space: StateSpace, visits: Floats) -> Floats:
+    """(choices,): how often each is made in so many visits to each state."""
+    return visits[space.choices.owner] * space.chances
+
+
+def _rolled(space: StateSpace, visits: Floats) -> Floats:
+    """(rollers,): likewise, how often each is rolled."""
+    return np.bincount(space.absorbing.row_of, _made(space, visits)).astype(float)
 
 
 def _merged(found: list[_Ranked]) -> list[_Ranked]:
@@ -129,12 +139,12 @@ def _merged(found: list[_Ranked]) -> list[_Ranked]:
 
 def _in_exchanges(space: StateSpace, table: ValueTable, early: Floats) -> Iterator[_Ranked]:
     choices, chain = np.flatnonzero(space.roller_of != NONE), space.absorbing
-    states, made = space.choices.owner[choices], space.choice_visits
-    nodes, chosen = space.node_of[states], table.of_rolls(space.rollers)[space.roller_of[choices]]
+    states, made = space.choices.owner[choices], _made(space, space.visits)
+    chosen = table.of_rolls(space.rollers)[space.roller_of[choices]]
     least = table.of_herds(space.herds[states]) - 1
     hopeless = np.isinf(least)
     # Where no play is sure to win, no loss is defined. Such a herd is listed if it is a dead end.
-    suspect = np.where(hopeless, chain.closed[nodes], chosen > least)
+    suspect = np.where(hopeless, chain.nodes.by_state(chain.nodes.closed)[states], chosen > least)
     for first in range(0, len(states), CHUNK):
         progress.report(f"{first:,} of {len(states):,} herds")
         places = first + np.flatnonzero(suspect[first : first + CHUNK])
@@ -144,19 +154,19 @@ def _in_exchanges(space: StateSpace, table: ValueTable, early: Floats) -> Iterat
         least[places] = table.of_rolls(after_answers(space.rules, herds, best))
         for place, herd, better in zip(places.tolist(), asked, best, strict=True):
             if hopeless[place] or chosen[place] > table.tied_up_to(least[place]):
-                choice, node = choices[place], nodes[place]
+                choice, state = choices[place], states[place]
                 visits, lost = float(made[choice]), float(chosen[place]) - float(least[place])
-                exchange, stuck = space.choices.exchange[choice], not chain.can_win[node]
+                exchange, stuck = space.choices.exchange[choice], not chain.can_win[state]
                 cost = visits * lost if lost < math.inf else math.inf
                 mistake = Mistake(herd, exchange, better, visits, lost, cost, None, stuck)
-                yield mistake, early[node] * space.chances[choice]
+                yield mistake, early[state] * space.chances[choice]
 
 
 def _in_jokers(space: StateSpace, table: ValueTable, early: Floats) -> Iterator[_Ranked]:
     rolls, holders = space.table, np.flatnonzero(space.rollers[:, BADGER])
-    # The last entry is for a state that has won.
-    can_win = np.append(space.absorbing.can_win, True)[space.node_of[space.after[holders]]]
-    early, dead_ends = space.by_roller(early), set(holders[~can_win.any(axis=1)].tolist())
+    can_win = space.absorbing.can_win[space.after[holders]]
+    dead_ends = set(holders[~can_win.any(axis=1)].tolist())
+    early, rolled = _rolled(space, early), _rolled(space, space.visits)
     for some in np.array_split(holders, len(holders) // CHUNK + 1):
         herds, values = as_herds(space.rollers[some]), table.of_cases(space.rollers[some])
         least = rolls.least_by_outcome(values, space.rollers[some])
@@ -168,7 +178,7 @@ def _in_jokers(space: StateSpace, table: ValueTable, early: Floats) -> Iterator[
                 table.best_joker(herd, dice, space.rules.box),
                 weight / rolls.denominator,
             )
-            visits = float(space.roller_visits[roller]) * chance
+            visits = float(rolled[roller]) * chance
             lost = float(chosen[place, outcome] - least[place, outcome])
             cost = visits * lost if lost < math.inf else math.inf
             mistake = Mistake(herd, made, best, visits, lost, cost, dice, roller in dead_ends)

@@ -8,7 +8,7 @@ Then x is constant on each group. Starting from the groups of equal gain, groups
 hash of those sums, which is quick on a chain of any size. The result is then checked exactly.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,13 +25,13 @@ class Groups(NamedTuple):
     weights: Any
 
 
-def lumped_groups(weights: Any, gains: Sequence[int]) -> Groups:
+def lumped_groups(weights: Any, gains: Sequence[Hashable]) -> Groups:
     """Groups whose nodes have the same gain, and the same weight into each group.
 
     weights : (nodes, nodes) sparse integers, Q times its denominator
     gains   : (nodes,)
     """
-    kinds: dict[int, int] = {}
+    kinds: dict[Hashable, int] = {}
     group_of = np.array([kinds.setdefault(gain, len(kinds)) for gain in gains], np.int64)
     count, nodes, random = len(kinds), np.arange(len(gains)), np.random.default_rng(0)
     while True:

@@ -1,10 +1,7 @@
-"""Solves x = gains + Q x for a chain that is sure to be left, with whole weights behind Q.
+"""Solves x = gains + Q x for a chain that is sure to be left: in floats, or in fractions.
 
-Floats lose about as many digits as a stay in the chain has. So a very long stay is solved in
-fractions, and only the answer is rounded.
-
-Q (`moves`) is `weights` / `denominator`, with `weights` a sparse (nodes, nodes) matrix of integers.
-`gains` and x have shape (nodes,): what one visit earns, and the expected total from each node.
+Q (`moves`) is a sparse (nodes, nodes) matrix of chances, or its transpose. `gains` and x have shape
+(nodes,): what one visit earns, and the expected total from each node.
 """
 
 import itertools
@@ -14,18 +11,99 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse import csgraph
 
 from superfarmer_math.linalg.blocks import solve_in_blocks
+from superfarmer_math.linalg.elimination import Rows
+from superfarmer_math.linalg.lifting import as_matrix
 from superfarmer_math.linalg.lumping import lumped_groups
-from superfarmer_math.linalg.rational import refuse_many, solve_exactly
-from superfarmer_math.support.arrays import Floats, Mask
-from superfarmer_math.support.errors import NotConverged, TooLarge
+from superfarmer_math.linalg.rational import Solved, solve_exactly
+from superfarmer_math.support.arrays import Floats, Indices, Mask
 
-LONG_STAY = 1e6
-_TOO_LONG_FOR_FLOATS = 1e12
-_SWEEPS = 200
+Solver = Callable[[Floats], Floats]
+"""From gains to x in floats. It proves nothing: its caller does."""
 
-_Exactly = Callable[[Sequence[int]], tuple[list[int], int]]
+LEAST_SCALE = 1e-290
+"""Below this a float is about to lose digits."""
+
+_SPARE_SWEEPS, _RESCALINGS = 30, 4
+
+
+def leading_to(moves: Any, targets: Mask) -> Mask:
+    """(nodes,): those from which one of the `targets` can be reached, the targets included."""
+    if targets.all() or not targets.any():
+        return targets.copy()
+    steps = csgraph.dijkstra(
+        moves.T, indices=np.flatnonzero(targets), unweighted=True, min_only=True
+    )
+    return np.asarray(np.isfinite(steps))
+
+
+def solver(moves: Any, among: Mask, blocks: Indices | None = None) -> Solver:
+    """Solves among some nodes, with 0 elsewhere. x is accurate next to its largest entry."""
+    if not among.all():
+        moves, blocks = moves[among][:, among], None if blocks is None else blocks[among]
+
+    def solve(gains: Floats) -> Floats:
+        found = np.zeros(len(among))
+        if gains[among].any():
+            found[among] = solve_in_blocks(moves, gains[among], None, blocks)
+        return found
+
+    return solve
+
+
+def scaled_solver(moves: Any, among: Mask, sizes: Floats) -> Solver:
+    """The same for gains of about these sizes, but even the tiny entries of x are accurate.
+
+    With D a diagonal matrix near x, the chain D^-1 Q D has a solution near 1 at every node.
+    """
+    among = among & leading_to(moves, among & (sizes > 0))
+    moves, sizes = moves[among][:, among], sizes[among]
+    # Sweeps only add, so they approach x from below and never drown a tiny entry.
+    least, spare = sizes, _SPARE_SWEEPS
+    while spare:
+        before, least = least, sizes + moves @ least
+        spare -= int(np.count_nonzero(least) == np.count_nonzero(before))
+    scale = least = np.maximum(least, LEAST_SCALE)
+    for _ in range(_RESCALINGS):
+        before = scale
+        ratios = solve_in_blocks(scaled(moves, scale), sizes / scale, np.ones(len(scale)))
+        scale = np.maximum(scale * ratios, least)
+        if (scale < 1e6 * before).all() and (before < 1e6 * scale).all():
+            break
+    near_one = solver(scaled(moves, scale), np.ones(len(scale), bool))
+
+    def solve(gains: Floats) -> Floats:
+        found = np.zeros(len(among))
+        found[among] = scale * near_one(gains[among] / scale)
+        return found
+
+    return solve
+
+
+def scaled(moves: Any, scale: Floats) -> sparse.csr_array:
+    """D^-1 Q D, where D has the (nodes,) `scale` on its diagonal."""
+    entries = moves.data * (scale.take(moves.indices) / np.repeat(scale, np.diff(moves.indptr)))
+    return sparse.csr_array((entries, moves.indices, moves.indptr), moves.shape)
+
+
+def exact_total(weights: Rows, scales: Sequence[int], right: Sequence[int]) -> Solved:
+    """The x with scales[i] x[i] = right[i] + (weights @ x)[i], as numerators over one denominator.
+
+    Nodes that must have the same x are solved for once, if the weights fit machine integers.
+    """
+    group_of = examples = list(range(len(weights)))
+    if max((sum(row.values()) for row in weights), default=math.inf) < 2**62:
+        entries = np.array([weight for row in weights for weight in row.values()], np.int64)
+        groups = lumped_groups(as_matrix(weights, entries), list(zip(scales, right, strict=True)))
+        group_of, examples = groups.group_of.tolist(), groups.examples.tolist()
+        weights = rows_of(groups.weights)
+    system = [{target: -weight for target, weight in row.items()} for row in weights]
+    for group, (row, node) in enumerate(zip(system, examples, strict=True)):
+        row[group] = row.get(group, 0) + scales[node]
+    found, common = solve_exactly(system, [right[node] for node in examples])
+    return [found[group] for group in group_of], common
 
 
 def rows_of(weights: Any) -> list[dict[int, int]]:
@@ -35,76 +113,3 @@ def rows_of(weights: Any) -> list[dict[int, int]]:
         dict(zip(targets[start:end], entries[start:end], strict=True))
         for start, end in itertools.pairwise(weights.indptr.tolist())
     ]
-
-
-def chances_of(weights: Any, denominator: int) -> sparse.csr_array:
-    """Q itself, each entry correctly rounded."""
-    entries = weights.data / denominator, weights.indices, weights.indptr
-    return sparse.csr_array(entries, shape=weights.shape)
-
-
-def exact_total_reward(
-    weights: Any, denominator: int, gains: Sequence[int]
-) -> tuple[list[int], int]:
-    """The solution as numerators over one denominator."""
-    refuse_many(len(gains))
-    group_of, examples, merged = lumped_groups(weights, gains)
-    rows = [{target: -weight for target, weight in row.items()} for row in rows_of(merged)]
-    for group, row in enumerate(rows):
-        row[group] = row.get(group, 0) + denominator
-    found, common = solve_exactly(rows, [gains[node] * denominator for node in examples.tolist()])
-    return [found[group] for group in group_of.tolist()], common
-
-
-def total_reward(
-    moves: Any, gains: Floats, among: Mask, exactly: _Exactly, *, backwards: bool = False
-) -> Floats:
-    """The solution among some nodes and 0 elsewhere, for gains that are not negative.
-
-    `backwards` solves x = gains + x Q instead. `exactly` solves the same for whole gains.
-    """
-    gains = np.where(among, gains, 0)
-    if not among.all():
-        moves = moves[among][:, among]
-    if (stay := _longest_stay(moves)) > LONG_STAY:
-        try:
-            return np.array(_through_fractions(exactly, gains))
-        except (TooLarge, OverflowError) as error:
-            if stay > _TOO_LONG_FOR_FLOATS:
-                raise too_long(error) from error
-    found = np.zeros(len(among))
-    found[among] = _in_floats(sparse.csr_array(moves.T) if backwards else moves, gains[among])
-    return found
-
-
-def too_long(error: Exception) -> NotConverged:
-    """The error for a chain that neither floats nor fractions can solve."""
-    return NotConverged(f"The game is too long for floats, and fractions cannot stand in: {error}")
-
-
-def _longest_stay(moves: Any) -> float:
-    """The most steps expected before the chain is left, or `inf` if floats cannot tell."""
-    try:
-        stays = solve_in_blocks(moves, np.ones(moves.shape[0]))
-    except NotConverged:
-        return math.inf
-    return float(stays.max(initial=0)) if (stays > 0).all() else math.inf
-
-
-def _in_floats(moves: Any, gains: Floats) -> Floats:
-    found = np.maximum(solve_in_blocks(moves, gains, gains + gains.sum() / (len(gains) + 1)), 0)
-    # The solve is accurate next to its largest entry. Sweeps only add, so they mend the tiny ones.
-    for _ in range(_SWEEPS):
-        before, found = found, gains + moves @ found
-        if (np.abs(found - before) <= 1e-13 * found).all():
-            break
-    return found
-
-
-def _through_fractions(exactly: _Exactly, gains: Floats) -> list[float]:
-    """x correctly rounded. A float is a fraction over a power of 2, so the gains scale exactly."""
-    ratios = [gain.as_integer_ratio() for gain in gains.tolist()]
-    scale = max(below for _, below in ratios)
-    whole = [above * (scale // below) for above, below in ratios]
-    numerators, common = exactly(whole)
-    return [numerator / (common * scale) for numerator in numerators]

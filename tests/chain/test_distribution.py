@@ -179,7 +179,7 @@ def test_the_classic_length(classic):
     assert turns.std() == pytest.approx(known["std"], abs=1e-8)
     for chance, turn in known["quantiles"].items():
         assert turns.ppf(float(chance)) == turn
-    for turn, chance in reference["cdf"].items():
+    for turn, chance in known["cdf"].items():
         assert turns.cdf(int(turn)) == pytest.approx(chance, abs=1e-9)
     assert (np.diff(turns.cdf(range(2000))) >= 0).all()
     # Past the point where the tail is taken as geometric, against plain multiplication.

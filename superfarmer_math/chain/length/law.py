@@ -44,13 +44,6 @@ class LawOfTurns(abc.ABC):
         Returns
         -------
         float
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
-        >>> round(turns.mean(), 9)
-        4.0
         """
 
     @abc.abstractmethod
@@ -60,13 +53,6 @@ class LawOfTurns(abc.ABC):
         Returns
         -------
         float
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
-        >>> round(turns.var(), 9)
-        12.0
         """
 
     @abc.abstractmethod
@@ -101,13 +87,6 @@ class LawOfTurns(abc.ABC):
         Returns
         -------
         float or array
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
-        >>> round(turns.pmf(2), 6)
-        0.1875
         """
         return self._chances(turns)[0]
 
@@ -123,13 +102,6 @@ class LawOfTurns(abc.ABC):
         Returns
         -------
         float or array
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
-        >>> round(turns.cdf(2), 6)
-        0.4375
         """
         return self._chances(turns)[1]
 
@@ -145,13 +117,6 @@ class LawOfTurns(abc.ABC):
         Returns
         -------
         float or array
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
-        >>> round(turns.sf(2), 6)
-        0.5625
         """
         return self._chances(turns)[2]
 
@@ -167,13 +132,6 @@ class LawOfTurns(abc.ABC):
         Returns
         -------
         float or array
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
-        >>> round(turns.logpmf(1), 4)
-        -1.3863
         """
         pmf = self._chances(turns)[0]
         logs = _log(pmf, 1 - pmf)
@@ -193,13 +151,6 @@ class LawOfTurns(abc.ABC):
         Returns
         -------
         float or array
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
-        >>> round(turns.logcdf(1), 4)
-        -1.3863
         """
         return _log(*self._chances(turns)[1:])
 
@@ -215,13 +166,6 @@ class LawOfTurns(abc.ABC):
         Returns
         -------
         float or array
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
-        >>> round(turns.logsf(3000), 4)
-        -863.0462
         """
         _, cdf, sf = self._chances(turns)
         logs, tiny = _log(sf, cdf), (sf < _TINY) & (turns < math.inf)
@@ -240,13 +184,6 @@ class LawOfTurns(abc.ABC):
         Returns
         -------
         float or array
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
-        >>> turns.ppf(0.9)
-        9.0
         """
         return self._inverse(chance, of_sf=False)
 
@@ -262,13 +199,6 @@ class LawOfTurns(abc.ABC):
         Returns
         -------
         float or array
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
-        >>> turns.isf(1e-20)
-        161.0
         """
         return self._inverse(chance, of_sf=True)
 
@@ -288,13 +218,6 @@ class LawOfTurns(abc.ABC):
         ------
         BadInput
             If `confidence` is not a chance.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
-        >>> turns.interval(0.9)
-        (1.0, 11.0)
         """
         share = as_floats(confidence, "confidence")
         if ((share < 0) | (share > 1)).any():
@@ -307,13 +230,6 @@ class LawOfTurns(abc.ABC):
         Returns
         -------
         first, last : int or math.inf
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
-        >>> turns.support()
-        (1, inf)
         """
         first, last = (end if end == math.inf else int(end) for end in self._first_and_last())
         return first, math.inf if self._ever_and_never()[1] else last
@@ -324,13 +240,6 @@ class LawOfTurns(abc.ABC):
         Returns
         -------
         float
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
-        >>> round(turns.std(), 4)
-        3.4641
         """
         return math.sqrt(self.var())
 
@@ -340,13 +249,6 @@ class LawOfTurns(abc.ABC):
         Returns
         -------
         float
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
-        >>> turns.median()
-        3.0
         """
         return self.ppf(0.5)
 
@@ -366,13 +268,6 @@ class LawOfTurns(abc.ABC):
         ------
         TooLarge
             If the sum needs more than 20,000,000 turns.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
-        >>> round(turns.moment(2), 9)
-        28.0
         """
         order = whole_number(order, "The order of a moment", most=MAX_ORDER)
         if order == 0:
@@ -398,13 +293,6 @@ class LawOfTurns(abc.ABC):
         ------
         BadInput
             For any other letter.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
-        >>> [round(each, 9) for each in turns.stats("mv")]
-        [4.0, 12.0]
         """
         if not isinstance(moments, str) or not moments or set(moments) - set("mvsk"):
             raise BadInput(f'moments must be some of the letters "mvsk", not {quoted(moments)}.')
@@ -426,13 +314,6 @@ class LawOfTurns(abc.ABC):
         Returns
         -------
         float
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
-        >>> round(turns.entropy(), 4)
-        2.2493
         """
         return self._sum(lambda _, chances: -np.log(chances), 0, math.inf)[0]
 
@@ -465,13 +346,6 @@ class LawOfTurns(abc.ABC):
             If the sum needs more than 20,000,000 turns.
         NotConverged
             If `func` grows as fast as the chances fall.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
-        >>> round(turns.expect(lambda k: k**2), 9), round(turns.expect(lb=11, conditional=True), 9)
-        (28.0, 14.0)
         """
         if func is not None and not callable(func):
             raise BadInput(f"func must be a function of the turns, not {quoted(func)}.")
@@ -518,13 +392,6 @@ class LawOfTurns(abc.ABC):
         ------
         BadInput
             For more than 100,000,000 samples.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit")).turns()
-        >>> turns.rvs(3, seed=1).shape
-        (3,)
         """
         if seed is not None and random_state is not None:
             raise BadInput("seed and random_state are the same thing. Give only one.")

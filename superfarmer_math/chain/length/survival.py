@@ -16,11 +16,10 @@ carried beside the chances, for the turns at which those underflow.
 import functools
 import math
 import threading
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from superfarmer_math.chain.absorbing import WON, Absorbing
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.errors import TooLarge
@@ -40,20 +39,20 @@ _extending = threading.Lock()
 
 
 class Survival:
-    """The chances of one game from `start`, tabulated as far as they have been asked for.
+    """The chances of one game, tabulated as far as they have been asked for.
 
-    _onward : (live, live) Q transposed
-    _exits  : (2, live) each node's chance to win, and to get stuck, in one turn
-    _state  : the table, the shape (live,) after its last turn, and whether that shape has settled
+    onward     : `onward @ m` is m Q, for m of shape (live,)
+    exits      : (2, live) each node's chance to win, and to get stuck, in one turn
+    start      : (live,) m[0]
+    won, stuck : the rest of the chance, before the first turn
+
+    `_state` has the table, the shape (live,) after its last turn, and whether that has settled.
     """
 
-    def __init__(self, chain: Absorbing, start: int) -> None:
-        live = chain.can_win
-        self._onward = sparse.csr_array(chain.moves[live][:, live].T)
-        self._exits = np.array([chain.wins, chain.weights @ ~live])[:, live] / chain.denominator
-        shape = (np.flatnonzero(live) == start).astype(float)
-        won, playing = float(start == WON), shape.sum()
-        table = np.array([[won, won, playing, 1 - won - playing, _log(won), _log(playing)]])
+    def __init__(self, onward: Any, exits: Floats, start: Floats, won: float, stuck: float) -> None:
+        self._onward, self._exits, playing = onward, exits, start.sum()
+        shape = start / (playing or 1)
+        table = np.array([[won, won, playing, stuck, _log(won), _log(playing)]])
         # One tuple, replaced whole, so that Ctrl-C cannot leave its parts out of step.
         self._state: tuple[Floats, Floats, bool] = (table, shape, not playing)
 
@@ -70,7 +69,9 @@ class Survival:
             if settled or len(table) > (_STEPS_BEFORE_SQUARING if squared else MAX_STEPS):
                 return False
             progress.report(f"turn {len(table):,}")
-            rows = np.zeros((_BLOCK, 6))
+            rows = np.zeros(
+                (min(_BLOCK, len(table)), 6)
+            )  # A step can be costly, so it starts small.
             _, won, playing, stuck, _, log = table[-1]
             for row in rows:
                 winning, sticking = self._exits @ shape
@@ -118,17 +119,17 @@ class Survival:
             if not len(far) or not shape.any():
                 rows[far] = -math.inf
                 return rows
-            # (live, 2): the chance to win in the next turn, and to stay in play.
-            ends = np.column_stack([self._exits[0], self._onward.sum(axis=0)])
             for part in np.array_split(far, len(far) // (8 * _STRIDE) + 1):
                 between = turns[part] - last - 1
+                # `ends` has the chance to win in the next turn, and to stay in play.
                 if settled:
-                    leaving = (self._exits @ shape).sum()
-                    rate = np.log1p(-leaving) if leaving < 0.5 else np.log(shape @ ends[:, 1])
-                    shapes, logs = shape, rate * between
+                    exits, staying = self._exits @ shape, (self._onward @ shape).sum()
+                    rate = np.log1p(-exits.sum()) if exits.sum() < 0.5 else np.log(staying)
+                    ends, logs = np.array([exits[0], staying]), rate * between
                 else:
                     shapes, logs = _log_mass_after(shape, self._step, between)
-                rows[part] = table[-1, LOG_PLAYING] + logs[:, None] + np.log(shapes @ ends)
+                    ends = shapes @ np.array([self._exits[0], self._step[:-2, :-2].sum(axis=1)]).T
+                rows[part] = table[-1, LOG_PLAYING] + logs[:, None] + np.log(ends)
         return rows
 
     def _geometric_tail(self, shape: Floats, turns: Floats) -> Floats:
@@ -170,7 +171,9 @@ class Survival:
                 "Its mean, its variance and the earlier turns can still be asked for."
             )
         step = np.identity(size + 2)
-        step[:size] = np.hstack([self._onward.T.toarray(), self._exits.T])
+        step[:size] = np.hstack(
+            [[self._onward @ each for each in np.identity(size)], self._exits.T]
+        )
         return step
 
     @functools.cached_property

@@ -1,0 +1,285 @@
+"""Turns an event or an amount into a table: its value for each choice and outcome of a chain.
+
+A ready one fills the table from the chain's arrays. A plain function is asked about each turn.
+"""
+
+from __future__ import annotations
+
+import abc
+import functools
+import numbers
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NoReturn
+
+import numpy as np
+
+from superfarmer_math.chain.state_space import StateSpace
+from superfarmer_math.chain.transition import Transition, distinct_ways, transitions
+from superfarmer_math.linalg.arithmetic import Array
+from superfarmer_math.model.answers import as_objects
+from superfarmer_math.support import progress
+from superfarmer_math.support.arrays import Mask
+from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge
+from superfarmer_math.support.terminal import printable
+
+MAX_ASKED = 30_000_000
+MAX_AMOUNT = 1e100
+MAX_COUNT = 100_000
+
+Function = Callable[[Transition], Any]
+Amount = Function | float | Fraction
+_Reader = Callable[[Any], Any]
+
+_CHOICES_AT_ONCE, _ASKED_AGAIN = 2_048, 200
+
+
+class Event(abc.ABC):
+    """A ready event or amount, from `events`. Like any other, it is a function of a `Transition`.
+
+    It prints as words, and is quick on a chain of any size. Combine it with `&` (and), `|` (or) and
+    `~` (not), also with a plain function. Each speaks of one turn: `a & b` is both in the same one.
+    """
+
+    @abc.abstractmethod
+    def __call__(self, turn: Transition) -> Any:
+        """Its truth or its amount in one turn."""
+
+    @abc.abstractmethod
+    def _table(self, space: StateSpace) -> Array:
+        """The same for a whole chain, as truths or counts that broadcast to (choices, outcomes)."""
+
+    def __and__(self, other: Function) -> Event:
+        return _Joined(self, "and", _checked(other))
+
+    def __rand__(self, other: Function) -> Event:
+        return _Joined(_checked(other), "and", self)
+
+    def __or__(self, other: Function) -> Event:
+        return _Joined(self, "or", _checked(other))
+
+    def __ror__(self, other: Function) -> Event:
+        return _Joined(_checked(other), "or", self)
+
+    def __invert__(self) -> Event:
+        return _Not(self)
+
+    def __bool__(self) -> NoReturn:
+        raise BadInput(
+            f'"{self}" is true or false only in a given turn. Combine events with &, | and ~, '
+            "not with and, or and not. Inside a function, call it with the turn."
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class _Joined(Event):
+    first: Function
+    word: str
+    second: Function
+
+    def __call__(self, turn: Transition) -> bool:
+        both = (_truth(each(turn)) for each in (self.first, self.second))
+        return all(both) if self.word == "and" else any(both)
+
+    def _table(self, space: StateSpace) -> Mask:
+        first, second = truths(space, self.first), truths(space, self.second)
+        return first & second if self.word == "and" else first | second
+
+    def __repr__(self) -> str:
+        return f"{_part(self.first, self.word)} {self.word} {_part(self.second, self.word)}"
+
+
+@dataclass(frozen=True, repr=False)
+class _Not(Event):
+    event: Event
+
+    def __call__(self, turn: Transition) -> bool:
+        return not self.event(turn)
+
+    def _table(self, space: StateSpace) -> Mask:
+        return ~truths(space, self.event)
+
+    def __repr__(self) -> str:
+        return f"not {_part(self.event, 'not')}"
+
+
+def in_words(amount: object) -> str:
+    """What to call an event or an amount."""
+    if isinstance(amount, Event | numbers.Real):
+        return str(amount)
+    name = getattr(amount, "__name__", None)
+    return printable(name) if isinstance(name, str) and name.isidentifier() else "a function"
+
+
+def truths(space: StateSpace, event: object) -> Mask:
+    """(choices, outcomes): where an event happens."""
+    return _tabled(space, _checked(event), _truth).astype(bool, copy=False)
+
+
+def amounts(space: StateSpace, amount: object) -> Array:
+    """(choices, outcomes): truths, integers, or objects among which a float is a rounded one."""
+    return _tabled(space, amount, _number)
+
+
+def counts(space: StateSpace, amount: object) -> Array:
+    """(choices, outcomes): truths, or whole numbers from 0 to `MAX_COUNT`."""
+    table = _tabled(space, amount, _count)
+    if (most := table.max(initial=0)) > MAX_COUNT:
+        raise TooLarge(f"A turn can add {most:,}, past the limit of {MAX_COUNT:,} for total().")
+    return table
+
+
+def require_fractions(table: Array) -> None:
+    """Raises `NoAnswer` if some amount is a rounded float."""
+    for value in table.flat if table.dtype == object else ():
+        if isinstance(value, float):
+            raise NoAnswer(
+                f"The amount {value!r} is a rounded float, so there is no exact fraction. "
+                "Return a fractions.Fraction, or use bounds()."
+            )
+
+
+def _checked(event: Any) -> Function:
+    if not callable(event) or isinstance(event, type):
+        raise BadInput(
+            "Expected an event such as events.raid(), or a function of a Transition such as "
+            f"lambda turn: turn.won, not {quoted(event)}."
+        )
+    if getattr(event, "__module__", None) == "superfarmer_math.events" and (
+        name := getattr(event, "__name__", None)
+    ):
+        raise BadInput(f"events.{name} makes an event when it is called: write events.{name}(...).")
+    return event  # type: ignore[no-any-return]
+
+
+def _part(event: Function, word: str) -> str:
+    apart = isinstance(event, _Joined) and event.word != word
+    return f"({event})" if apart else in_words(event)
+
+
+def _tabled(space: StateSpace, amount: object, read: _Reader) -> Array:
+    shape = len(space.roller_of), space.after.shape[1]
+    if isinstance(amount, Event):
+        return np.broadcast_to(amount._table(space), shape)
+    if isinstance(amount, numbers.Real | Decimal):
+        try:
+            return np.broadcast_to(_narrowed([read(amount)]), shape)
+        except BadInput as error:
+            raise type(error)(f"The amount is {quoted(amount)}. {error}") from None
+    return _asked(space, _checked(amount), read)
+
+
+def _asked(space: StateSpace, function: Function, read: _Reader) -> Array:
+    """The table of a plain function."""
+    ways = distinct_ways(space)
+    if (count := int(np.count_nonzero(ways))) > MAX_ASKED:
+        raise TooLarge(
+            f"The chain has {count:,} transitions, past the limit of {MAX_ASKED:,} for a plain "
+            "function. Use the ready ones of events, or a smaller stock."
+        )
+    parts = [np.zeros((0, ways.shape[1]), bool)]
+    with progress.working("Asking about each turn"):
+        for first in range(0, len(ways), _CHOICES_AT_ONCE):
+            progress.report(f"{first / len(ways):.0%}")
+            some = ways[first : first + _CHOICES_AT_ONCE]
+            choices, outcomes = np.nonzero(some)
+            values = _values(function, read, transitions(space, first + choices, outcomes))
+            if not first:
+                turns = list(transitions(space, choices[:_ASKED_AGAIN], outcomes[:_ASKED_AGAIN]))
+                _ask_again(function, read, turns[::-1], values[: len(turns)][::-1])
+            # A choice that wins unrolled has its one value under every outcome.
+            parts.append(_narrowed(values)[some.cumsum().reshape(some.shape) - 1])
+    return np.concatenate(parts)
+
+
+def _values(function: Function, read: _Reader, turns: Iterator[Transition]) -> list[Any]:
+    values = []
+    for turn in turns:
+        try:
+            value = function(turn)
+        except Exception as error:
+            raise BadInput(
+                f"{_in(turn, function)} raised {type(error).__name__}: {error}"
+            ) from error
+        try:
+            values.append(value if value is False or value is True else read(value))
+        except BadInput as error:
+            raise type(error)(f"{_in(turn, function)} returned {quoted(value)}. {error}") from None
+    return values
+
+
+def _ask_again(function: Function, read: _Reader, turns: list[Transition], old: list[Any]) -> None:
+    """A proof is about a function, so a sample of its answers must come out the same."""
+    for turn, first, again in zip(turns, old, _values(function, read, iter(turns)), strict=True):
+        if first != again:
+            raise BadInput(
+                f"{_in(turn, function)} gave {first}, and {again} when asked again. It must "
+                "depend on the turn alone: it cannot draw at random, nor remember earlier turns."
+            )
+
+
+def _in(turn: Transition, function: Function) -> str:
+    return f'For the turn "{turn}" {in_words(function).replace("a function", "the function")}'
+
+
+def _narrowed(values: list[Any]) -> Array:
+    if (kinds := set(map(type, values))) == {bool}:
+        return np.array(values, bool)
+    if kinds <= {bool, int} and max(map(abs, values)) < 2**31:
+        return np.array(values, np.int32)
+    return as_objects(values)
+
+
+def _truth(value: Any) -> bool:
+    """As in an `if`, but for the things whose truth is nearly always a slip."""
+    if value is None or isinstance(value, np.bool_ | int | tuple):
+        return bool(value)
+    advice = "An event must be true or false, as in turn.after.cow > 0."
+    if isinstance(value, str | bytes | Iterator) or callable(value):
+        raise BadInput(advice)
+    try:
+        if value == value:
+            return bool(value)
+    except (TypeError, ValueError, ArithmeticError):  # As for an array.
+        pass
+    raise BadInput(advice)
+
+
+def _number(value: Any) -> int | Fraction | float:
+    if type(value) is int and abs(value) <= MAX_AMOUNT:
+        return value
+    if not isinstance(value, numbers.Real | Decimal | np.bool_):
+        raise BadInput("An amount must be a number. To count an event, return bool(...) of it.")
+    return _exactly(value)
+
+
+@functools.lru_cache(maxsize=4096, typed=True)
+def _exactly(value: Any) -> int | Fraction | float:
+    """Short decimals are taken as written, so 0.3 is 3/10. Only a rounded float stays a float."""
+    if isinstance(value, np.generic):
+        value = float(value) if isinstance(value, np.floating) else value.item()
+    if value != value or not -MAX_AMOUNT <= value <= MAX_AMOUNT:
+        raise BadInput(f"An amount must be a finite number, of size at most {MAX_AMOUNT:g}.")
+    if isinstance(value, numbers.Rational):
+        exact = Fraction(int(value.numerator), int(value.denominator))
+    elif not isinstance(value, Decimal):
+        value = float(value)
+        if (exact := Fraction(value)).denominator > 2**20:
+            if round(value, 6) != value:
+                return float(value)
+            exact = Fraction(repr(value))
+    else:
+        exact = Fraction(value)
+    return exact.numerator if exact.denominator == 1 else exact
+
+
+def _count(value: Any) -> int:
+    number = _number(value)
+    if not isinstance(number, int) or number < 0:
+        raise BadInput("total() needs whole numbers from 0 up. For any other amount, use mean().")
+    if number > MAX_COUNT:
+        raise TooLarge(f"That is past the limit of {MAX_COUNT:,} a turn for total().")
+    return number

@@ -1,0 +1,186 @@
+"""`Answer`: a float that knows its proved bounds, and can find its fraction."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from superfarmer_math.chain.exact_number import ExactNumber
+from superfarmer_math.linalg.arithmetic import Bounded, Exact, Numbers, Precision
+from superfarmer_math.support import progress
+from superfarmer_math.support.arrays import Floats
+from superfarmer_math.support.errors import NoAnswer, NotConverged, SuperfarmerError, TooLarge
+
+Formula = Callable[[Precision], Numbers]
+
+_TIGHT = 4e-10
+"""The largest radius that is good enough, as a share of the value."""
+
+_NEGLIGIBLE = 1e-270
+
+
+class Answer(float):
+    """A figure about a game: a float with proved bounds, and a fraction on demand.
+
+    The bounds are under 1e-9 of its size apart. They are wider only where floats cannot do that,
+    as for terms that cancel to 0, and the chain is also too large for fractions.
+
+    Arithmetic on it gives plain floats. A pickle leaves the chain behind: it keeps the bounds, and
+    the fraction if that was asked for or takes only a moment.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> chain = sf.evaluate(lambda herd: None, sf.Rules(goal="1 rabbit")).chain()
+    >>> fox = chain.chance(sf.events.roll("fox"))
+    >>> low, high = fox.bounds()
+    >>> round(fox, 4), fox.exact(), low < fox.exact() < high
+    (0.25, ExactNumber(1, 4), True)
+    """
+
+    __slots__ = ("_bounds", "_fraction", "_is_quick")
+    _bounds: tuple[float, float]
+    _fraction: ExactNumber | Callable[[], ExactNumber] | str  # Or why there is none.
+    _is_quick: bool
+
+    def __new__(cls, value: Any = 0.0) -> float:  # type: ignore[misc]
+        # `statistics.mean` and the like cast their result to this class, and nothing proves that.
+        return float(value)
+
+    def bounds(self) -> tuple[float, float]:
+        """Limits on the true figure.
+
+        Returns
+        -------
+        low, high : float
+            They are proved to enclose it, rounding included.
+        """
+        return self._bounds
+
+    def exact(self) -> ExactNumber:
+        """The true figure as a fraction, computed when it is first asked for.
+
+        Returns
+        -------
+        ExactNumber
+
+        Raises
+        ------
+        NoAnswer
+            If it is infinite, or rests on a chance or an amount that is a rounded float.
+        TooLarge
+            If the chain has too many herds for fractions.
+        """
+        if isinstance(self._fraction, str):
+            raise NoAnswer(self._fraction)
+        if callable(self._fraction):
+            with progress.working("Finding the fraction"):
+                self._fraction = self._fraction()
+        return self._fraction
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        fraction = self._fraction
+        if callable(fraction):
+            fraction = "This answer was pickled without its chain. Ask for exact() before that."
+            with contextlib.suppress(SuperfarmerError):
+                fraction = self.exact() if self._is_quick else fraction
+        return answer, (float(self), self._bounds, fraction)
+
+    def __copy__(self) -> Answer:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Answer:
+        return self
+
+
+def answer(
+    value: float,
+    bounds: tuple[float, float],
+    fraction: ExactNumber | Callable[[], ExactNumber] | str,
+    is_quick: bool = False,
+) -> Answer:
+    """Makes one. Pickles call this by name, so it stays here."""
+    made: Answer = float.__new__(Answer, value)
+    made._bounds, made._fraction, made._is_quick = bounds, fraction, is_quick
+    return made
+
+
+def certain(value: int) -> Answer:
+    """A whole number that the graph alone settles."""
+    return answer(float(value), (float(value), float(value)), ExactNumber(value))
+
+
+def infinite(why: str, sign: int = 1) -> Answer:
+    return answer(sign * math.inf, (sign * math.inf, sign * math.inf), why)
+
+
+class Figures(NamedTuple):
+    """The floats of a formula, each between its proved bounds."""
+
+    values: Floats
+    lows: Floats
+    highs: Floats
+
+
+def settled(formula: Formula, *, negligible: bool = False) -> Figures:
+    """A formula in the cheapest precision that gives tight bounds, or else in the best one.
+
+    With `negligible`, a number that floats can barely hold need not keep its digits.
+    """
+    loose = None
+    for precision in Precision.QUICK, Precision.CAREFUL:
+        with contextlib.suppress(NotConverged), np.errstate(all="ignore"):
+            found = formula(precision)
+            assert isinstance(found, Bounded)
+            if (found.radius <= _TIGHT * np.abs(found.value) + negligible * _NEGLIGIBLE).all():
+                return Figures(*found.floats())
+            loose = found if np.isfinite(found.radius).all() else loose
+    try:
+        return Figures(*formula(Precision.EXACT).floats())
+    except (TooLarge, OverflowError) as error:
+        if loose is None:
+            message = f"The game is too long for floats, and fractions cannot stand in: {error}"
+            raise NotConverged(message) from error
+    return Figures(*loose.floats())
+
+
+class Answers:
+    """The `Answer` at each place of a formula's array, all from one computation.
+
+    `check` raises if a fraction would be false or too costly. No true figure is outside `limits`.
+    """
+
+    def __init__(
+        self,
+        formula: Formula,
+        check: Callable[[], object],
+        is_quick: bool,
+        limits: tuple[float, float] = (-math.inf, math.inf),
+        negligible: bool = False,
+    ) -> None:
+        self._formula, self._check, self._is_quick = formula, check, is_quick
+        with progress.working("Solving the chain"):
+            figures = settled(self._computed, negligible=negligible)
+        self.figures = Figures(*(np.clip(each, *limits) + 0.0 for each in figures))
+
+    def __getitem__(self, place: int) -> Answer:
+        value, low, high = (each.item(place) for each in self.figures)
+        return answer(value, (low, high), functools.partial(self._fraction, place), self._is_quick)
+
+    def _computed(self, precision: Precision) -> Numbers:
+        return self._exact if precision is Precision.EXACT else self._formula(precision)
+
+    @functools.cached_property
+    def _exact(self) -> Exact:
+        found = self._formula(Precision.EXACT)
+        assert isinstance(found, Exact)
+        return found
+
+    def _fraction(self, place: int) -> ExactNumber:
+        self._check()
+        return ExactNumber(self._exact.numerators[place], self._exact.denominator)

@@ -1,0 +1,124 @@
+"""`Transition`: one way that one turn can go, made from the arrays of a chain."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from superfarmer_math.chain.state_space import NONE, StateSpace
+from superfarmer_math.game import turn
+from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.herd import Herd, from_counts
+from superfarmer_math.game.pieces import ANIMALS, BADGER, PREDATORS, SPECIES
+from superfarmer_math.game.roll import Dice
+from superfarmer_math.model.answers import Objects, as_objects
+from superfarmer_math.model.herds import Herds, as_herds
+from superfarmer_math.model.roll_table import roll_table
+from superfarmer_math.support.arrays import Integers, Mask, distinct
+
+
+class Transition(NamedTuple):
+    """One way that one turn can go. An event or an amount is a function of it.
+
+    It has no number: for questions about time, use `within` and `first`.
+
+    Attributes
+    ----------
+    herd : Herd
+        What the player held as it began.
+    exchange : Exchange or None
+        The exchange made, or the net of several.
+    rolling : Herd
+        What the player held after the exchange.
+    dice : tuple of str, or None
+        The blue and the orange face. None if the turn is won before the roll.
+    joker : str or None
+        The species that the badger stood for.
+    lost : Herd
+        All that the predators took, dogs included.
+    worth_lost : int
+        The worth of that.
+    raiders : tuple of str
+        The predators that took a rabbit, sheep, pig, cow or horse. That is a *raid*: a roll that a
+        dog stops, or that finds nothing, is none.
+    after : Herd
+        What the player held as it ended.
+    won : bool
+        Whether the turn wins.
+    """
+
+    herd: Herd
+    exchange: Exchange | None
+    rolling: Herd
+    dice: Dice | None
+    joker: str | None
+    lost: Herd
+    worth_lost: int
+    raiders: tuple[str, ...]
+    after: Herd
+    won: bool
+
+    def __str__(self) -> str:
+        told = str(turn.Turn(0, self.herd, self.exchange, self.dice, self.joker, self.after))
+        return f"With {self.herd}:{told.partition(':')[2]}"
+
+
+def distinct_ways(space: StateSpace) -> Mask:
+    """(choices, outcomes): every outcome, but only the first for a choice that wins unrolled."""
+    return np.asarray((space.roller_of != NONE)[:, None] | (np.arange(space.after.shape[1]) == 0))
+
+
+def transitions(space: StateSpace, choices: Integers, outcomes: Integers) -> Iterator[Transition]:
+    """The transition of each of (n,) choices with its outcome."""
+    rules, rollers = space.rules, space.roller_of[choices]
+    rolled = np.flatnonzero(rollers != NONE)
+    after, cases = space.finish_of[choices], np.full(len(choices), NONE)
+    after[rolled] = space.after[rollers[rolled], outcomes[rolled]]
+    cases[rolled] = space.cases[rollers[rolled], outcomes[rolled]]
+    made, which = np.unique(choices, return_inverse=True)
+    traded, won = space.traded(made), space.won[after]
+    rolling = _herds_at(traded, which)
+    dice = as_objects([*(case.dice for case in space.table.cases), None])[cases]
+    jokers = as_objects([*(case.joker for case in space.table.cases), None])[cases]
+    for place in np.flatnonzero(won & (traded[which, BADGER] > 0) & ~jokers.astype(bool)).tolist():
+        herd, faces = rolling[place], dice[place]
+        last = faces and turn.after_roll(rules, herd, faces, None, rules.box.counts)
+        jokers[place] = (last or turn.begin(rules, herd)).fills
+    columns: list[Any] = [
+        _herds_at(space.herds, space.choices.owner[choices]),
+        space.choices.exchange[choices],
+        rolling,
+        dice,
+        jokers,
+        *_losses(space, rollers, cases),
+        _herds_at(space.herds, after),
+        won,
+    ]
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    return map(tuple.__new__, itertools.repeat(Transition), rows)
+
+
+def _herds_at(herds: Herds, places: Integers) -> Objects:
+    """(n,): each herd is made once."""
+    kinds, which = np.unique(places, return_inverse=True)
+    return as_objects(as_herds(herds[kinds]))[which]
+
+
+def _losses(space: StateSpace, rollers: Integers, cases: Integers) -> list[Objects]:
+    """The columns `lost`, `worth_lost` and `raiders`."""
+    attacks = [bool(set(case.dice) & set(PREDATORS)) for case in space.table.cases]
+    attacked = np.flatnonzero(np.array([*attacks, False])[cases])
+    herds = space.rollers[rollers[attacked]]
+    taken = roll_table(space.rules, herds).losses(herds, cases[attacked, None])[:, :, 0]
+    kinds, places = distinct(np.hstack(taken))
+    which = np.full(len(cases), len(kinds))
+    which[attacked] = places
+    takings = np.vstack([kinds, np.zeros((1, kinds.shape[1]), int)]).reshape(-1, 2, len(ANIMALS))
+    lost = [from_counts((*counts, 0)) for counts in takings.sum(axis=1).tolist()]
+    raided = takings[:, :, : len(SPECIES)].any(axis=2).tolist()
+    raiders = [tuple(itertools.compress(PREDATORS, each)) for each in raided]
+    worths = list(map(space.rules.worth_of, lost))
+    return [as_objects(column)[which] for column in (lost, worths, raiders)]
