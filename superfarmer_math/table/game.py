@@ -113,9 +113,9 @@ class Game:
         if self.rules.exchanges_per_turn == 1:
             return self._exchange_once(exchange, or_pass)
         rules, herd, supply = self.rules, self.herds[self.seat], self.on_offer()
-        exchange = Exchange(exchange.give, exchange.get)  # Without any steps that it prints.
+        steps_of = nets.some_steps if isinstance(exchange, Net) else nets.steps  # It has them.
         try:
-            singles = nets.steps(rules, herd, exchange, supply, self.exchanges_made)
+            singles = steps_of(rules, herd, exchange, supply, self.exchanges_made)
         except IllegalExchange:
             if not or_pass or (
                 exchanges.objection(rules, herd, exchange, UNLIMITED)
@@ -124,7 +124,7 @@ class Game:
                 raise
             self._runs_short(exchange.get.counts, supply)
             return False
-        return any(map(self._exchange_once, singles))
+        return any(self._exchange_once(Exchange(each.give, each.get)) for each in singles)
 
     def _exchange_once(self, exchange: Exchange, or_pass: bool = False) -> bool:
         rules, herd, supply = self.rules, self.herds[self.seat], self.on_offer()

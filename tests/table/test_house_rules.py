@@ -102,6 +102,6 @@ def test_a_turns_exchanges_are_those_of_the_rules_and_their_net_does_the_same(ru
         assert table.herd == herd
         table = table.roll(*rules.outcomes()[0])
     for move in table.record:
-        at_once = start.exchange(move.exchange)
+        at_once = start.exchange(move.exchange and Exchange(move.exchange.give, move.exchange.get))
         assert (at_once.record[0].after if at_once.record else at_once.herd) == herd
         assert len(at_once.steps) <= len(move.steps)

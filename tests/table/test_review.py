@@ -1,5 +1,6 @@
 """Reviews: the solo identity, luck without bias, and each judge's mistakes."""
 
+import dataclasses
 import math
 import random
 
@@ -10,10 +11,12 @@ from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from superfarmer_math import Exchange, Herd, Rules, Table
+from superfarmer_math.solver.solution import values_of
 from superfarmer_math.table import Expert, Offer
 from tests.games import NO_HORSE, SMALL, SMALL_BADGER
 from tests.random_play import ArbitraryPlay
 from tests.random_rules import small_rules
+from tests.table.test_table import random_step, random_table
 
 TINY = Rules(stock=Herd(8, 2, 1, 0, 0, 1), goal="1 rabbit, 1 sheep", badger=True)
 
@@ -40,13 +43,54 @@ def test_turns_played_are_expected_turns_and_mistakes_and_luck(solved, rules):
         assert holds_the_identity(careless.game(number), best).seats[0].mistake > 0
 
 
-@given(small_rules(), st.integers(0, 99))
+@given(small_rules(holding=True), st.integers(0, 99))
 def test_the_identity_under_any_rules(rules, seed):
     best = sf.solve(rules, threads=1)
     table = sf.simulate([ArbitraryPlay(rules, seed)], games=1, seed=seed, turn_limit=12).game(0)
     result = sf.review(table, best)
     assume(result.course.max() < 1e3 and math.isfinite(result.seats[0].mistake))
     holds_the_identity(table, best)
+
+
+@given(small_rules(holding=True, several=True), st.integers(0, 99))
+def test_the_identity_with_several_exchanges(rules, seed):
+    chance, best = random.Random(seed), sf.solve(rules, threads=1)
+    table = random_table(rules, 1, chance)
+    while not table.is_over and (len(table.record) < 6 or table.steps):
+        table, _ = random_step(table, chance)
+    result = sf.review(table, best)
+    assume(result.course.max() < 1e3 and math.isfinite(result.seats[0].mistake))
+    holds_the_identity(table, best)
+
+
+def test_a_turns_exchanges_are_judged_together_and_the_best_is_told_in_steps(solved):
+    rules = Rules(stock=Herd(20, 3, 2), goal=Herd(1, 1, 1), exchanges_per_turn=2)
+    sheep, pig = Exchange("6 rabbits", "1 sheep"), Exchange("12 rabbits", "1 pig")
+    start, best = Table(1, rules, herds=["19 rabbits"]), solved(rules)
+    for first, second in (sheep, pig), (pig, sheep):
+        assert sf.review(start.exchange(first).exchange(second), best).seats[0].mistake == 0
+    (row,) = holds_the_identity(start.exchange(sheep).roll("cow", "horse"), best).turns
+    assert row.mistake > 0
+    assert set(row.best.steps) == {sheep, pig}
+    assert ", then " in str(row.best)
+    with pytest.raises(sf.BadInput, match=r"exchanges_per_turn=2.* Give solve\(rules\)"):
+        sf.review(Table(2, rules))
+
+
+def test_a_loaded_judge_is_verified_before_its_review_is_called_bounded(solved, tmp_path):
+    table, path = Table(1, SMALL).roll("pig", "pig"), tmp_path / "best.npz"
+    solved(SMALL).save(path)
+    assert sf.review(table, sf.load(path)).turns == sf.review(table, solved(SMALL)).turns
+    honest = values_of(solved(SMALL))
+    sf.Solution(dataclasses.replace(honest, values=honest.values / 2)).save(path)
+    with pytest.raises(sf.NotConverged):
+        sf.review(table, sf.load(path))
+
+
+@pytest.mark.parametrize("limit", ["never_get", "never_give"])
+def test_a_restricted_solution_is_no_judge(solved, limit):
+    with pytest.raises(sf.BadInput, match=f"{limit}.*not the best play"):
+        sf.review(Table(1, TINY), solved(TINY, **{limit: ["small_dog"]}))
 
 
 def test_a_mistake_is_what_the_advice_says_and_a_win_has_no_luck(solved):
