@@ -14,11 +14,9 @@ from typing import TYPE_CHECKING
 from superfarmer_math.game.herd import Counts, Herd, HerdLike, as_herd, from_counts
 from superfarmer_math.game.pieces import ANIMALS, DOGS, spoken
 from superfarmer_math.game.rates import prices
+from superfarmer_math.game.rulebook import Rulebook, worth_of
 from superfarmer_math.game.text.herds import read_sides
 from superfarmer_math.support.errors import TooLarge
-
-if TYPE_CHECKING:
-    from superfarmer_math.game.rules import Rules
 
 MAX_WITH_MULTIPLES = 200_000
 _STEPS = re.compile(r"\(by [^()]*\)")  # As a `Net` tells them.
@@ -128,7 +126,7 @@ def received(asked: int, in_stock: int) -> int:
     return min(asked, in_stock)
 
 
-def may_ask(rules: Rules, asked: int, in_stock: int) -> bool:
+def may_ask(rules: Rulebook, asked: int, in_stock: int) -> bool:
     """Whether the rules let a player ask for so many of a kind."""
     return rules.short_exchanges or asked <= in_stock
 
@@ -139,7 +137,7 @@ def exchanged(herd: Herd, exchange: Exchange, supply: Counts) -> Herd:
     return from_counts(tuple(map(operator.add, kept, map(received, exchange.get.counts, supply))))
 
 
-def is_affordable(rules: Rules, herd: Herd, exchange: Exchange, supply: Counts) -> bool:
+def is_affordable(rules: Rulebook, herd: Herd, exchange: Exchange, supply: Counts) -> bool:
     """Whether the player and the stock can carry out an exchange of legal form."""
     asked = exchange.get.counts
     return (
@@ -149,7 +147,7 @@ def is_affordable(rules: Rules, herd: Herd, exchange: Exchange, supply: Counts) 
     )
 
 
-def objection(rules: Rules, herd: Herd, exchange: Exchange, supply: Counts) -> str | None:
+def objection(rules: Rulebook, herd: Herd, exchange: Exchange, supply: Counts) -> str | None:
     """The rule that a single exchange breaks, or None if it is legal."""
     if fault := fault_of_form(rules, exchange):
         return f"{exchange} {fault}"
@@ -179,7 +177,7 @@ def fault_in_any_game(exchange: Exchange) -> str | None:
 
 
 @functools.lru_cache(maxsize=4096)
-def fault_of_form(rules: Rules, exchange: Exchange) -> str | None:
+def fault_of_form(rules: Rulebook, exchange: Exchange) -> str | None:
     """What is wrong with an exchange under these rules, whoever makes it. None if it exists."""
     if fault := fault_in_any_game(exchange):
         return fault
@@ -192,10 +190,10 @@ def fault_of_form(rules: Rules, exchange: Exchange) -> str | None:
     return fault
 
 
-def _fault_of_rate(rules: Rules, exchange: Exchange) -> str | None:
+def _fault_of_rate(rules: Rulebook, exchange: Exchange) -> str | None:
     """Why an exchange is not in the rules' named set."""
     basic = lowest_terms(exchange)[0] if rules.multiples else exchange
-    given, got = rules.worth_of(exchange.give), rules.worth_of(exchange.get)
+    given, got = worth_of(rules, exchange.give), worth_of(rules, exchange.get)
     if sum(basic.give.counts) > 1 and sum(basic.get.counts) > 1:
         if rules.multiples:
             return "is several for several, and no multiple of an exchange of a single animal."
@@ -215,7 +213,7 @@ def _fault_of_rate(rules: Rules, exchange: Exchange) -> str | None:
     return None
 
 
-def _fault_of_listing(rules: Rules, exchange: Exchange) -> str | None:
+def _fault_of_listing(rules: Rulebook, exchange: Exchange) -> str | None:
     """Why an exchange is not in the rules' own list."""
     basic, factor = lowest_terms(exchange)
     factors = _listed_factors(rules).get(basic, [])
@@ -232,7 +230,7 @@ def _fault_of_listing(rules: Rules, exchange: Exchange) -> str | None:
 
 
 @functools.lru_cache(maxsize=32)
-def _listed_factors(rules: Rules) -> dict[Exchange, list[int]]:
+def _listed_factors(rules: Rulebook) -> dict[Exchange, list[int]]:
     """Under each exchange in lowest terms, the multiples of it that are listed."""
     factors: dict[Exchange, list[int]] = {}
     for basic, factor in map(lowest_terms, _basic_exchanges(rules)):
@@ -240,7 +238,7 @@ def _listed_factors(rules: Rules) -> dict[Exchange, list[int]]:
     return factors
 
 
-def _spends_a_barred_dog(rules: Rules, exchange: Exchange) -> bool:
+def _spends_a_barred_dog(rules: Rulebook, exchange: Exchange) -> bool:
     return not rules.spend_dogs and any(exchange.give[dog] for dog in DOGS)
 
 
@@ -258,7 +256,7 @@ def lowest_terms(exchange: Exchange) -> tuple[Exchange, int]:
 
 
 @functools.lru_cache(maxsize=32)
-def all_exchanges(rules: Rules) -> tuple[Exchange, ...]:
+def all_exchanges(rules: Rulebook) -> tuple[Exchange, ...]:
     """Every exchange that exists and that the box has the animals to give, the simplest first.
 
     Assume nothing else of them: under a list they need not keep worth, have a single animal on
@@ -280,7 +278,7 @@ def all_exchanges(rules: Rules) -> tuple[Exchange, ...]:
     return simplest_first(found)
 
 
-def _basic_exchanges(rules: Rules) -> Iterable[Exchange]:
+def _basic_exchanges(rules: Rulebook) -> Iterable[Exchange]:
     """What the option `exchanges` names, without multiples and whatever the stock."""
     if not isinstance(rules.exchanges, str):
         return rules.exchanges

@@ -155,12 +155,6 @@ class Herd:
         Returns
         -------
         dict of str to int
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.Herd(rabbit=6, pig=1).to_dict()
-        {'rabbit': 6, 'pig': 1}
         """
         return {piece: count for piece, count in zip(PIECES, self._counts, strict=True) if count}
 
@@ -180,12 +174,6 @@ class Herd:
         ------
         BadInput
             As `Herd` does.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.Herd(rabbit=6, pig=1).replace(rabbit=0)
-        Herd(pig=1)
         """
         return Herd(**{**self.to_dict(), **counts})
 
@@ -200,12 +188,6 @@ class Herd:
         Returns
         -------
         bool
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.Herd(rabbit=6, pig=1).holds("2 pigs")
-        False
         """
         try:  # Costs a Herd nothing, where a test of the type would slow every simulated turn.
             return all(map(operator.ge, self._counts, other._counts))  # type: ignore[union-attr]

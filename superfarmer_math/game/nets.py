@@ -12,7 +12,6 @@ import heapq
 import math
 from collections.abc import Iterator
 from operator import add, le, mul, sub
-from typing import TYPE_CHECKING
 
 from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import (
@@ -25,10 +24,8 @@ from superfarmer_math.game.exchange import (
     objection,
 )
 from superfarmer_math.game.herd import Counts, Herd, from_counts, supply_in
+from superfarmer_math.game.rulebook import Rulebook, worth_of
 from superfarmer_math.support.errors import IllegalExchange, TooLarge
-
-if TYPE_CHECKING:
-    from superfarmer_math.game.rules import Rules
 
 MAX_TRIALS = 5_000_000
 
@@ -36,7 +33,7 @@ Steps = tuple[Exchange, ...]
 
 
 def steps(
-    rules: Rules, herd: Herd, exchange: Exchange | None, supply: Counts, made: int = 0
+    rules: Rulebook, herd: Herd, exchange: Exchange | None, supply: Counts, made: int = 0
 ) -> Steps:
     """The fewest single exchanges that make `exchange`, after `made` others in this turn."""
     if exchange is None:
@@ -48,7 +45,7 @@ def steps(
 
 
 def some_steps(
-    rules: Rules, herd: Herd, exchange: Exchange, supply: Counts, made: int = 0
+    rules: Rulebook, herd: Herd, exchange: Exchange, supply: Counts, made: int = 0
 ) -> Steps:
     """Single exchanges within the limit that make `exchange`. Raises `IllegalExchange` if none."""
     most = turn.most_exchanges(rules) - made
@@ -78,7 +75,7 @@ def some_steps(
     raise IllegalExchange(f"{as_single} Nor is it the net of {within}, which stop at a win.")
 
 
-def fault(rules: Rules, herd: Herd, exchange: Exchange, supply: Counts) -> str | None:
+def fault(rules: Rulebook, herd: Herd, exchange: Exchange, supply: Counts) -> str | None:
     """The rule that a whole turn's exchange breaks, or None if it is legal."""
     try:
         some_steps(rules, herd, exchange, supply)
@@ -88,7 +85,7 @@ def fault(rules: Rules, herd: Herd, exchange: Exchange, supply: Counts) -> str |
 
 
 def with_steps(
-    rules: Rules, herd: Herd, exchange: Exchange | None, supply: Counts
+    rules: Rulebook, herd: Herd, exchange: Exchange | None, supply: Counts
 ) -> Exchange | None:
     """A legal exchange in a form for people: if it is a net, it also prints its steps."""
     if exchange is None or rules.exchanges_per_turn == 1:
@@ -97,7 +94,7 @@ def with_steps(
     return Exchange(give, get) if singles == (exchange,) else Net(give, get, singles)
 
 
-def single_between(rules: Rules, herd: Herd, after: Herd, supply: Counts) -> Exchange | None:
+def single_between(rules: Rulebook, herd: Herd, after: Herd, supply: Counts) -> Exchange | None:
     """The simplest single exchange that leaves `after`, cut or not."""
     gone = tuple(map(sub, herd.counts, map(min, herd.counts, after.counts)))
     for exchange in _by_give(rules).get(gone, ()):
@@ -108,7 +105,7 @@ def single_between(rules: Rules, herd: Herd, after: Herd, supply: Counts) -> Exc
     return None
 
 
-def _holds_good(rules: Rules, herd: Herd, net: Net, supply: Counts) -> bool:
+def _holds_good(rules: Rulebook, herd: Herd, net: Net, supply: Counts) -> bool:
     """Whether the steps that come with a net make it, for this herd and stock too."""
     box, now = tuple(map(add, herd.counts, supply)), turn.Step(herd, False)
     for step in net.steps:
@@ -126,7 +123,7 @@ def _is_a_net(herd: Herd, exchange: Exchange) -> bool:
 
 
 @functools.lru_cache(maxsize=16)
-def _by_give(rules: Rules) -> dict[Counts, list[Exchange]]:
+def _by_give(rules: Rulebook) -> dict[Counts, list[Exchange]]:
     found: dict[Counts, list[Exchange]] = {}
     for exchange in all_exchanges(rules):
         found.setdefault(exchange.give.counts, []).append(exchange)
@@ -136,10 +133,10 @@ def _by_give(rules: Rules) -> dict[Counts, list[Exchange]]:
 class _Reach:
     """What one exchange can do at most, which tells the search where not to look."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rulebook) -> None:
         exchanges = all_exchanges(rules)
         self.worths = (*rules.worth.values(), 0)
-        self.gains = any(rules.worth_of(x.get) > rules.worth_of(x.give) for x in exchanges)
+        self.gains = any(worth_of(rules, x.get) > worth_of(rules, x.give) for x in exchanges)
         self.uncut = {tuple(map(sub, x.get.counts, x.give.counts)): x for x in exchanges}
         self.rise = [max((x.get.counts[i] for x in exchanges), default=0) for i in range(8)]
         self.fall = [max((x.give.counts[i] for x in exchanges), default=0) for i in range(8)]
@@ -160,7 +157,7 @@ _reach = functools.lru_cache(maxsize=16)(_Reach)
 
 
 @functools.lru_cache(maxsize=1 << 15)
-def _search(rules: Rules, herd: Herd, net: Exchange, supply: Counts, most: float) -> Steps:
+def _search(rules: Rulebook, herd: Herd, net: Exchange, supply: Counts, most: float) -> Steps:
     """At most `most` exchanges that make `net`, or none. The nearest herd is tried first."""
     reach, box = _reach(rules), tuple(map(add, herd.counts, supply))
     target = herd - net.give + net.get
@@ -199,7 +196,7 @@ def _within(reach: _Reach, changes: Counts, most: float) -> bool:
 
 
 def _one_further(
-    rules: Rules, counts: Counts, box: Counts, path: Steps
+    rules: Rulebook, counts: Counts, box: Counts, path: Steps
 ) -> Iterator[tuple[Counts, Steps]]:
     """Each herd that one more exchange leaves, with the longer path."""
     herd = from_counts(counts)

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from superfarmer_math.game.herd import NOTHING, Counts, Herd, from_counts
 from superfarmer_math.game.pieces import ANIMALS, BADGER, BIG_DOG, RABBIT, SMALL_DOG, SPECIES
-
-if TYPE_CHECKING:
-    from superfarmer_math.game.rules import Rules
+from superfarmer_math.game.rulebook import Rulebook
 
 Dice = tuple[str, str]
 """The faces of the blue and the orange die."""
@@ -22,7 +20,7 @@ class Rolled(NamedTuple):
     to_wolf: Herd
 
 
-def outcomes(rules: Rules) -> dict[Dice, int]:
+def outcomes(rules: Rulebook) -> dict[Dice, int]:
     """Each pair of faces, with the number of equally likely rolls that show it."""
     return {
         (blue, orange): blue_sides * orange_sides
@@ -36,21 +34,21 @@ def offspring(held: int, shown: int, in_stock: int) -> int:
     return min((held + shown) // 2, in_stock) if shown else 0
 
 
-def taken_by_fox(rules: Rules, farm: list[int]) -> Herd:
+def taken_by_fox(rules: Rulebook, farm: list[int]) -> Herd:
     """A small dog, or else the rabbits."""
     if farm[SMALL_DOG]:
         return _ONE_SMALL_DOG
     return Herd(rabbit=max(farm[RABBIT] - rules.fox_leaves, 0))
 
 
-def taken_by_wolf(rules: Rules, farm: list[int]) -> Herd:
+def taken_by_wolf(rules: Rulebook, farm: list[int]) -> Herd:
     """A big dog, or else all that the wolf does not spare."""
     if farm[BIG_DOG]:
         return _ONE_BIG_DOG
     return Herd(*(0 if a in rules.wolf_spares else farm[i] for i, a in enumerate(ANIMALS)))
 
 
-def earns_badger(rules: Rules, animal: int, lost: int) -> bool:
+def earns_badger(rules: Rulebook, animal: int, lost: int) -> bool:
     """The badger goes to a player who lost a farm animal. Losing only a dog does not count."""
     return rules.badger and animal < len(SPECIES) and lost > 0
 
@@ -60,7 +58,7 @@ def joker_choices(dice: Dice) -> tuple[str | None, ...]:
     return (None, *(species for species in SPECIES if species in dice))
 
 
-def rolled(rules: Rules, herd: Herd, dice: Dice, joker: str | None, box: Counts) -> Rolled:
+def rolled(rules: Rulebook, herd: Herd, dice: Dice, joker: str | None, box: Counts) -> Rolled:
     """The herd after a roll. `box` is all that the player could hold, beside other herds."""
     farm = list(herd.counts)
     farm[BADGER] = 0  # It serves for one turn only.
@@ -77,7 +75,7 @@ def rolled(rules: Rules, herd: Herd, dice: Dice, joker: str | None, box: Counts)
     return Rolled(from_counts(tuple(farm)), to_fox, to_wolf)
 
 
-def _breed(rules: Rules, farm: list[int], dice: Dice, joker: str | None, box: Counts) -> None:
+def _breed(rules: Rulebook, farm: list[int], dice: Dice, joker: str | None, box: Counts) -> None:
     for animal, species in enumerate(SPECIES):
         if species in dice:
             shown, in_stock = dice.count(species), box[animal] - farm[animal]
@@ -87,7 +85,7 @@ def _breed(rules: Rules, farm: list[int], dice: Dice, joker: str | None, box: Co
                 farm[animal] += offspring(farm[animal] + (joker == species), shown, in_stock)
 
 
-def _lose(rules: Rules, farm: list[int], taken: Herd) -> Herd:
+def _lose(rules: Rulebook, farm: list[int], taken: Herd) -> Herd:
     for animal, lost in enumerate(taken.counts):
         if lost:
             farm[animal] -= lost

@@ -32,7 +32,8 @@ from superfarmer_math.game.herd import (
     supply_in,
 )
 from superfarmer_math.game.pieces import ANIMALS, FACES, SPECIES, spoken
-from superfarmer_math.game.settings import KEYWORDS, Numbers, settled, to_store
+from superfarmer_math.game.rulebook import Rulebook, worth_of
+from superfarmer_math.game.settings import KEYWORDS, settled, to_store
 from superfarmer_math.game.text import rules_file
 from superfarmer_math.game.text.names import read_name
 from superfarmer_math.support.checks import quoted
@@ -108,10 +109,13 @@ class Roll(NamedTuple):
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
-class Rules:
+class Rules(Rulebook):
     """One game: the classic rules, changed by any of these keywords.
 
     Rules are immutable and can be hashed. Each keyword is also an attribute.
+
+    In the methods, `herd` is what the player holds, and `others` is all that the other players
+    hold, which the stock then lacks. Herds that the box cannot hold raise `BadInput`.
 
     Parameters
     ----------
@@ -154,6 +158,8 @@ class Rules:
 
     Attributes
     ----------
+    box : Herd
+        All that one player could hold: the stock, cut to `hold_at_most`.
     PRESETS : tuple of str
         The names that `preset` takes.
 
@@ -169,24 +175,7 @@ class Rules:
     Herd(rabbit=9, pig=2)
     """
 
-    stock: Herd
-    start: Herd
-    goal: Herd
-    worth: Numbers
-    blue_die: Numbers
-    orange_die: Numbers
-    fox_leaves: int
-    wolf_spares: tuple[str, ...]
-    predator_order: str
-    doubles: str
-    short_exchanges: bool
-    spend_dogs: bool
-    badger: bool
-    joker: str
     exchanges: str | tuple[Exchange, ...]
-    multiples: bool
-    exchanges_per_turn: int | Literal["any"]
-    hold_at_most: Numbers
 
     PRESETS: ClassVar[tuple[str, ...]] = tuple(PRESETS)
 
@@ -210,12 +199,6 @@ class Rules:
         ------
         BadInput
             If there is no such edition.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.Rules.preset("dynamic").start
-        Herd(rabbit=1)
         """
         return cls(**PRESETS[read_name(name, PRESETS, "preset")])
 
@@ -236,16 +219,6 @@ class Rules:
         ------
         BadInput
             If the file cannot be read, is of a newer version or holds a mistake.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> import pathlib, tempfile
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     path = pathlib.Path(folder, "house.toml")
-        ...     _ = path.write_text('exchanges = "printed"')
-        ...     sf.Rules.from_file(path)
-        Rules(exchanges='printed')
         """
         return cls(**rules_file.read(path))
 
@@ -256,12 +229,6 @@ class Rules:
         -------
         str
             Of the oldest format version that can state them.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.Rules().to_toml().splitlines()[:2]
-        ['version = 1', 'fox_leaves = 0']
         """
         return rules_file.written(settings_of(self))
 
@@ -272,12 +239,6 @@ class Rules:
         -------
         Listing of Setting
             A table of `keyword` and `value`, with a row for each keyword of `Rules`.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.Rules.preset("dynamic").describe()[1]
-        Setting(keyword='start', value=Herd(rabbit=1))
         """
         return Listing(
             map(Setting._make, settings_of(self).items()), repr(self), shown=len(KEYWORDS)
@@ -299,20 +260,8 @@ class Rules:
         ------
         BadInput
             As `Rules` does.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.Rules(multiples=True).replace(fox_leaves=1)
-        Rules(fox_leaves=1, multiples=True)
         """
         return Rules(**settled(settings_of(self), changes))
-
-    @functools.cached_property
-    def box(self) -> Herd:
-        """All that one player could hold: the stock, cut to `hold_at_most`."""
-        limits = self.hold_at_most.items()
-        return self.stock.replace(**{a: min(self.stock[a], most) for a, most in limits})
 
     def worth_of(self, herd: HerdLike) -> int:
         """A herd's total worth, dogs included.
@@ -320,20 +269,13 @@ class Rules:
         Parameters
         ----------
         herd : HerdLike
-            What the player holds.
 
         Returns
         -------
         int
             In rabbits, unless `worth` says otherwise.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.Rules().worth_of("1 cow, 1 small dog")
-        42
         """
-        return sum(map(operator.mul, as_herd(herd).counts, self._worths))
+        return worth_of(self, as_herd(herd))
 
     def has_won(self, herd: HerdLike) -> bool:
         """Whether a herd holds the goal.
@@ -341,18 +283,11 @@ class Rules:
         Parameters
         ----------
         herd : HerdLike
-            What the player holds.
 
         Returns
         -------
         bool
             The joker is not counted: see `wins_with_joker`.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.Rules().has_won(sf.Herd(1, 1, 1, 1, 1))
-        True
         """
         return as_herd(herd).holds(self.goal)
 
@@ -362,18 +297,11 @@ class Rules:
         Parameters
         ----------
         herd : HerdLike
-            What the player holds.
 
         Returns
         -------
         bool
             False for a herd that has won without it.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.Rules.preset("badger").wins_with_joker(sf.Herd(1, 1, 1, 1, badger=1))
-        True
         """
         herd = as_herd(herd)
         return bool(herd.badger and turn.begin(self, herd).fills)
@@ -384,9 +312,7 @@ class Rules:
         Parameters
         ----------
         herd : HerdLike
-            What the player holds.
         others : HerdLike, optional
-            All that the other players hold, which the stock then lacks.
 
         Returns
         -------
@@ -395,16 +321,8 @@ class Rules:
 
         Raises
         ------
-        BadInput
-            If the herds hold more than the stock.
         TooLarge
             If the worths or the multiples make too many exchanges to list.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> print(*sf.Rules().legal_exchanges("6 rabbits"), sep="; ")
-        6 rabbits for 1 sheep; 6 rabbits for 1 small dog
         """
         herd = as_herd(herd)
         supply = supply_for(self, herd, others)
@@ -419,11 +337,9 @@ class Rules:
         Parameters
         ----------
         herd : HerdLike
-            What the player holds.
         exchange : Exchange or None
             One exchange, the net of a turn's several, or None for no exchange.
         others : HerdLike, optional
-            All that the other players hold, which the stock then lacks.
 
         Returns
         -------
@@ -434,14 +350,6 @@ class Rules:
         ------
         IllegalExchange
             If the exchange breaks a rule, which the message names.
-        BadInput
-            If the herds hold more than the stock.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.Rules().after_exchange("7 rabbits", sf.Exchange.parse("6 rabbits for a sheep"))
-        Herd(rabbit=1, sheep=1)
         """
         herd = as_herd(herd)
         supply = supply_for(self, herd, others)
@@ -458,11 +366,9 @@ class Rules:
         Parameters
         ----------
         herd : HerdLike
-            What the player holds.
         exchange : Exchange or None
             One exchange, or the net of several: exactly what is gone and what has come.
         others : HerdLike, optional
-            All that the other players hold, which the stock then lacks.
 
         Returns
         -------
@@ -503,13 +409,11 @@ class Rules:
         Parameters
         ----------
         herd : HerdLike
-            What the player holds.
         blue, orange : str
             The two faces, in either order.
         joker : str, optional
             The species shown that the badger counts as in the pairs.
         others : HerdLike, optional
-            All that the other players hold, which the stock then lacks.
 
         Returns
         -------
@@ -520,12 +424,6 @@ class Rules:
         BadInput
             If the dice cannot show these faces, the joker cannot be used so, or the herds hold
             more than the stock.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.Rules().after_roll("6 rabbits, 1 pig", "pig", "fox")
-        Herd(pig=2)
         """
         herd, dice = as_herd(herd), read_dice(self, blue, orange)
         box = box_for(self, herd, others)
@@ -544,13 +442,6 @@ class Rules:
         ------
         TooLarge
             If house dice have more than a million outcomes. `rolls` has no such limit.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> outcomes = sf.Rules().outcomes()
-        >>> len(outcomes), outcomes[6], outcomes[-1]
-        (144, ('rabbit', 'sheep'), ('wolf', 'fox'))
         """
         blue, orange = Counter(self.blue_die), Counter(self.orange_die)
         if (count := blue.total() * orange.total()) > MAX_OUTCOMES:
@@ -568,18 +459,12 @@ class Rules:
         herd : HerdLike, optional
             The herd that rolls. By default the start.
         others : HerdLike, optional
-            All that the other players hold, which the stock then lacks.
 
         Returns
         -------
         Listing of Roll
             A table of `blue`, `orange`, `ways`, `chance` and `after`, with a row for each distinct
             pair of faces, in the order in which `outcomes` first shows them.
-
-        Raises
-        ------
-        BadInput
-            If the herds hold more than the stock.
 
         Examples
         --------
@@ -607,34 +492,17 @@ class Rules:
         Parameters
         ----------
         herd : HerdLike
-            What the player holds.
         others : HerdLike, optional
-            All that the other players hold, which the stock then lacks.
 
         Returns
         -------
         dict of Herd to Fraction
             The likeliest first.
-
-        Raises
-        ------
-        BadInput
-            If the herds hold more than the stock.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.Rules().roll_outcomes("nothing")[sf.Herd(rabbit=1)]
-        Fraction(1, 4)
         """
         ways: Counter[Herd] = Counter()
         for row in self.rolls(as_herd(herd), others=others):
             ways[row.after] += row.ways
         return {after: Fraction(count, ways.total()) for after, count in ways.most_common()}
-
-    @functools.cached_property
-    def _worths(self) -> Counts:
-        return tuple(self.worth.values())
 
     @functools.cached_property
     def _text(self) -> str:

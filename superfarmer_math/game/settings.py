@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from superfarmer_math.game.editions import CLASSIC
@@ -12,6 +12,7 @@ from superfarmer_math.game.exchange import Exchange, fault_in_any_game, simplest
 from superfarmer_math.game.herd import Herd, as_herd, read_keys
 from superfarmer_math.game.pieces import ANIMALS, FACES, PIECES, spoken
 from superfarmer_math.game.rates import NAMED_SETS
+from superfarmer_math.game.rulebook import Numbers as Numbers  # Old pickles look for it here.
 from superfarmer_math.game.text.names import meant, read_name, read_names
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, TooLarge
@@ -29,51 +30,6 @@ MAX_LISTED = 10_000
 
 ADDED_IN = {"exchanges": 2, "multiples": 2, "exchanges_per_turn": 3, "hold_at_most": 3}
 """The format version of rules files that brought each keyword, where that is not the first."""
-
-
-class Numbers(Mapping[str, int]):
-    """An immutable mapping from name to number: `worth`, `hold_at_most` or a die of `Rules`.
-
-    With `|` it gives a dict, as a dict would.
-
-    Parameters
-    ----------
-    numbers : mapping of str to int
-        Its content.
-
-    Examples
-    --------
-    >>> import superfarmer_math as sf
-    >>> sf.Rules().blue_die | {"wolf": 2}
-    {'rabbit': 6, 'sheep': 3, 'pig': 1, 'cow': 1, 'wolf': 2}
-    """
-
-    def __init__(self, numbers: Mapping[str, int]) -> None:
-        self._numbers = dict(numbers)
-
-    def __getitem__(self, name: str) -> int:
-        return self._numbers[name]
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._numbers
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._numbers)
-
-    def __len__(self) -> int:
-        return len(self._numbers)
-
-    def __or__(self, other: Mapping[str, int]) -> dict[str, int]:
-        return {**self, **other} if isinstance(other, Mapping) else NotImplemented
-
-    def __ror__(self, other: Mapping[str, int]) -> dict[str, int]:
-        return {**other, **self} if isinstance(other, Mapping) else NotImplemented
-
-    def __hash__(self) -> int:
-        return hash(frozenset(self._numbers.items()))
-
-    def __repr__(self) -> str:
-        return repr(self._numbers)
 
 
 def settled(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,15 +9,13 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from superfarmer_math.game.exchange import Exchange, exchanged
 from superfarmer_math.game.herd import Counts, Herd, supply_in
 from superfarmer_math.game.pieces import SPECIES
 from superfarmer_math.game.roll import Dice, joker_choices, rolled
-
-if TYPE_CHECKING:
-    from superfarmer_math.game.rules import Rules
+from superfarmer_math.game.rulebook import Rulebook, worth_of
 
 
 class Step(NamedTuple):
@@ -36,7 +34,12 @@ class Step(NamedTuple):
 
 
 def play_turn(
-    rules: Rules, herd: Herd, exchange: Exchange | None, dice: Dice, joker: str | None, box: Counts
+    rules: Rulebook,
+    herd: Herd,
+    exchange: Exchange | None,
+    dice: Dice,
+    joker: str | None,
+    box: Counts,
 ) -> Step:
     """The exchanges, then one roll. A full set wins before, between or after them.
 
@@ -51,29 +54,29 @@ def play_turn(
     return step
 
 
-def begin(rules: Rules, herd: Herd) -> Step:
+def begin(rules: Rulebook, herd: Herd) -> Step:
     """Until the roll, whoever holds the badger has its joker."""
     return _checked(rules, herd, has_joker=bool(herd.badger))
 
 
-def most_exchanges(rules: Rules) -> float:
+def most_exchanges(rules: Rulebook) -> float:
     """How many exchanges a turn may have, one after another."""
     return math.inf if isinstance(rules.exchanges_per_turn, str) else rules.exchanges_per_turn
 
 
-def may_exchange(rules: Rules, step: Step, made: int) -> bool:
+def may_exchange(rules: Rulebook, step: Step, made: int) -> bool:
     """Whether another exchange may follow the `made` that led to `step`. A win ends the turn."""
     return not step.won and made < most_exchanges(rules)
 
 
-def after_exchange(rules: Rules, herd: Herd, exchange: Exchange | None, box: Counts) -> Step:
+def after_exchange(rules: Rulebook, herd: Herd, exchange: Exchange | None, box: Counts) -> Step:
     """The first half of a turn, for a legal exchange, a legal net or none."""
     return begin(
         rules, herd if exchange is None else exchanged(herd, exchange, supply_in(box, herd))
     )
 
 
-def after_roll(rules: Rules, herd: Herd, dice: Dice, joker: str | None, box: Counts) -> Step:
+def after_roll(rules: Rulebook, herd: Herd, dice: Dice, joker: str | None, box: Counts) -> Step:
     """The second half. A badger that this roll earns is no joker until the next turn."""
     after = rolled(rules, herd, dice, joker, box).herd
     return _checked(rules, after, has_joker=bool(herd.badger) and keeps_joker(joker))
@@ -85,7 +88,7 @@ def keeps_joker(joker: str | None) -> bool:
 
 
 @functools.lru_cache(maxsize=32)
-def winning_sets(rules: Rules, has_joker: bool) -> dict[str | None, Herd]:
+def winning_sets(rules: Rulebook, has_joker: bool) -> dict[str | None, Herd]:
     """The least herds that win, each under the species that the joker has to fill in."""
     sets: dict[str | None, Herd] = {None: rules.goal}
     if has_joker and rules.badger and rules.joker == "anywhere":
@@ -93,7 +96,7 @@ def winning_sets(rules: Rules, has_joker: bool) -> dict[str | None, Herd]:
     return sets
 
 
-def _checked(rules: Rules, herd: Herd, has_joker: bool) -> Step:
+def _checked(rules: Rulebook, herd: Herd, has_joker: bool) -> Step:
     for fills, needed in winning_sets(rules, has_joker).items():
         if herd.holds(needed):
             return Step(herd, True, fills)
@@ -101,17 +104,17 @@ def _checked(rules: Rules, herd: Herd, has_joker: bool) -> Step:
 
 
 def joker_costs(
-    rules: Rules, herd: Herd, dice: Dice, box: Counts, cost: Callable[[Step], float]
+    rules: Rulebook, herd: Herd, dice: Dice, box: Counts, cost: Callable[[Step], float]
 ) -> dict[str | None, float]:
     """The `cost` of what each use of the joker leaves. Leaving it out comes first."""
     choices = joker_choices(dice) if herd.badger else (None,)
     return {joker: cost(after_roll(rules, herd, dice, joker, box)) for joker in choices}
 
 
-def default_joker(rules: Rules, herd: Herd, dice: Dice, box: Herd) -> str | None:
+def default_joker(rules: Rulebook, herd: Herd, dice: Dice, box: Herd) -> str | None:
     """Win if the joker can. Otherwise gain the most worth with it, and if none, leave it."""
     costs = joker_costs(
-        rules, herd, dice, box.counts, lambda to: -math.inf if to.won else -rules.worth_of(to.herd)
+        rules, herd, dice, box.counts, lambda to: -math.inf if to.won else -worth_of(rules, to.herd)
     )
     return min(costs, key=costs.__getitem__)
 
@@ -126,7 +129,7 @@ class Turn(NamedTuple):
     herd : Herd
         What the player held as it began.
     exchange : Exchange or None
-        The exchange made.
+        The exchange made, or the net of several.
     dice : tuple of str, or None
         The blue and the orange face. None if the turn is won before the roll.
     joker : str or None

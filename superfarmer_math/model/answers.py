@@ -164,8 +164,9 @@ def _exchange_between(rules: Rules, herd: Herd, after: Herd) -> Exchange | None:
     plain = net_of(herd, after)
     if plain is None or rules.exchanges_per_turn != 1:
         return plain
+    holder = "a player can hold" if rules.hold_at_most else "the whole stock is"
     if not rules.box.holds(after.replace(badger=0)):
-        fault: str | None = f"the whole stock is only {rules.box}."
+        fault: str | None = f"{holder} only {rules.box}."
     elif not (fault := objection(rules, plain.give, plain, UNLIMITED)):
         return plain
     # A short stock hands over less than was asked for, so the difference may hide the exchange.

@@ -32,12 +32,13 @@ class Model:
     """The solo game on arrays, for playing many games at once. It needs no solve.
 
     An *array of herds* is integers of shape ``(n, 8)`` in the order of `Herd.counts`; a list of
-    `Herd` will do. No method changes its arguments, and a `BadInput` names the row at fault.
+    herds will do. Named columns, as in a data frame, are read by name, and one left out is 0.
+    No method changes its arguments, and a `BadInput` names the row at fault.
 
     Parameters
     ----------
     rules : Rules, optional
-        The classic rules by default.
+        The classic rules by default. An action is one exchange, so a turn may have no more.
 
     Examples
     --------
@@ -81,13 +82,6 @@ class Model:
         -------
         ndarray of bool, shape (n, len(actions))
             Column 0, no exchange, is always true.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> model = sf.Model(sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1)))
-        >>> model.legal([sf.Herd(rabbit=5), sf.Herd(rabbit=6)]).sum(axis=1)
-        array([1, 3])
         """
         counts = read_herds(self._rules, herds)
         return self._legal(np.minimum(counts, self._box), np.maximum(self._box - counts, 0))
@@ -109,14 +103,6 @@ class Model:
         ------
         IllegalExchange
             If a herd may not take its action.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> model = sf.Model(sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1)))
-        >>> action = model.actions.index(sf.Exchange("6 rabbits", "1 sheep"))
-        >>> model.after_exchange([sf.Herd(rabbit=7)], [action])
-        array([[1, 1, 0, 0, 0, 0, 0, 0]])
         """
         return self._exchanged(read_herds(self._rules, herds), actions)
 
@@ -142,13 +128,6 @@ class Model:
         Returns
         -------
         ndarray of int64, shape (n, 8)
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> model = sf.Model(sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1)))
-        >>> model.after_roll([sf.Herd(rabbit=6)], [0])  # two rabbits
-        array([[10,  0,  0,  0,  0,  0,  0,  0]])
         """
         return self._rolled(read_herds(self._rules, herds), outcomes, jokers)
 
@@ -207,13 +186,6 @@ class Model:
         Returns
         -------
         ndarray of bool, shape (n,)
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> model = sf.Model(sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1)))
-        >>> model.has_won([sf.Herd(1, 1, 1, 1, 1), sf.Herd(horse=1)])
-        array([ True, False])
         """
         return wins(self._rules, read_herds(self._rules, herds), has_joker=False)
 

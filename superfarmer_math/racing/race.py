@@ -80,13 +80,6 @@ class Length(LawOfTurns):
         ------
         NotConverged
             If the race was still undecided at its `turn_limit`.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.evaluate(lambda herd: None, sf.Rules(goal="1 rabbit")).turns()
-        >>> round(sf.race([turns, turns]).length.mean(), 4)
-        2.2857
         """
         return math.inf if self._never else float(self._whole_tail().sum())
 
@@ -101,13 +94,6 @@ class Length(LawOfTurns):
         ------
         NotConverged
             If the race was still undecided at its `turn_limit`.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> turns = sf.evaluate(lambda herd: None, sf.Rules(goal="1 rabbit")).turns()
-        >>> round(sf.race([turns, turns]).length.var(), 4)
-        2.9388
         """
         if self._never:
             return math.inf

@@ -157,14 +157,6 @@ class BestReply(TimedPlay):
         Returns
         -------
         float
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="1 rabbit", goal="1 rabbit")
-        >>> reply = sf.best_reply([sf.solve(rules).turns()], rules)
-        >>> round(reply.chance(), 4)
-        0.5714
         """
         herd = herd_or_start(self.rules, herd)
         if self.rules.has_won(herd):  # As in `race`, an earlier seat may need no turn either.
@@ -183,13 +175,6 @@ class BestReply(TimedPlay):
         -------
         float
             The chance that an opponent is first, or that the plan ends without a win.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="1 rabbit", goal="1 rabbit")
-        >>> sf.best_reply([sf.solve(rules).turns()], rules, turns=1).chance_of_failing()
-        0.75
         """
         herd = herd_or_start(self.rules, herd)
         if self.rules.has_won(herd):
@@ -208,15 +193,6 @@ class BestReply(TimedPlay):
         -------
         low, high : float
             They are proved, if the opponents' distributions are taken as exact.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="1 rabbit", goal="1 rabbit")
-        >>> reply = sf.best_reply([sf.solve(rules).turns()], rules)
-        >>> low, high = reply.bounds()
-        >>> low < 4 / 7 < high
-        True
         """
         herd = herd_or_start(self.rules, herd)
         chance, error = self.chance(herd), self._induction.chance(herd, self.turns)[1]
@@ -235,14 +211,6 @@ class BestReply(TimedPlay):
         -------
         Exchange or None
             None if it is best to make none.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="6 rabbits, 1 sheep", goal="1 sheep")
-        >>> reply = sf.best_reply([sf.solve(rules).turns()], rules, turns=5)
-        >>> print(reply.best_exchange("6 rabbits", turn=4))
-        6 rabbits for 1 sheep
         """
         herd = herd_or_start(self.rules, herd)
         return self._induction.best_exchange(herd, self._left(turn))
@@ -262,14 +230,6 @@ class BestReply(TimedPlay):
         -------
         str or None
             The species that the badger should count as in the pairs, or None to leave it out.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="3 rabbits", goal="3 rabbits", badger=True)
-        >>> reply = sf.best_reply([sf.solve(rules).turns()], rules, turns=5)
-        >>> reply.best_joker("1 badger", "rabbit", "pig", turn=1)
-        'rabbit'
         """
         herd, dice = herd_or_start(self.rules, as_herd(herd)), read_dice(self.rules, blue, orange)
         return self._induction.best_joker(herd, dice, self._left(turn))

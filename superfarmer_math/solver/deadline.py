@@ -82,12 +82,9 @@ class Deadline:
 
     `evaluate` and `simulate` take it as a strategy, which makes no exchange past its last turn.
 
-    Attributes
-    ----------
-    rules : Rules
-        The game that was solved.
-    turns : int
-        The longest deadline that was solved.
+    In every method `herd` is the herd at the start of a turn, by default `rules.start`, and
+    `within` is the turns left, this one counted: by default `turns`, and never more. To ask for a
+    choice with no turn left raises `NoAnswer`.
     """
 
     def __init__(self, induction: BackwardInduction) -> None:
@@ -109,26 +106,12 @@ class Deadline:
         Parameters
         ----------
         herd : HerdLike, optional
-            The herd at the start of a turn; by default `rules.start`.
         within : int, optional
-            The turns left, this one counted; by default `turns`.
 
         Returns
         -------
         float
             It lies inside `bounds`. A tiny one keeps 9 digits too.
-
-        Raises
-        ------
-        BadInput
-            If the herd does not fit the stock, or `within` is past `turns`.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> deadline = sf.solve_deadline(sf.Rules(stock="1 rabbit", goal="1 rabbit"), 2)
-        >>> deadline.chance(within=1), deadline.chance()
-        (0.25, 0.4375)
         """
         return self._induction.chance(herd_or_start(self.rules, herd), self._left(within))[0]
 
@@ -138,26 +121,12 @@ class Deadline:
         Parameters
         ----------
         herd : HerdLike, optional
-            The herd at the start of a turn; by default `rules.start`.
         within : int, optional
-            The turns left, this one counted; by default `turns`.
 
         Returns
         -------
         float
             One less `chance`. It stays accurate where `chance` rounds to 1.
-
-        Raises
-        ------
-        BadInput
-            If the herd does not fit the stock, or `within` is past `turns`.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> deadline = sf.solve_deadline(sf.Rules(stock="1 rabbit", goal="1 rabbit"), 2)
-        >>> deadline.chance_of_failing()
-        0.5625
         """
         return self._induction.chance_of_failing(
             herd_or_start(self.rules, herd), self._left(within)
@@ -171,27 +140,12 @@ class Deadline:
         Parameters
         ----------
         herd : HerdLike, optional
-            The herd at the start of a turn; by default `rules.start`.
         within : int, optional
-            The turns left, this one counted; by default `turns`.
 
         Returns
         -------
         tuple of float
             The lower and the upper bound, rounding counted.
-
-        Raises
-        ------
-        BadInput
-            If the herd does not fit the stock, or `within` is past `turns`.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> deadline = sf.solve_deadline(sf.Rules(stock="1 rabbit", goal="1 rabbit"), 2)
-        >>> low, high = deadline.bounds()
-        >>> low < 7 / 16 < high < low + 1e-12
-        True
         """
         return bounds(*self._induction.chance(herd_or_start(self.rules, herd), self._left(within)))
 
@@ -203,9 +157,7 @@ class Deadline:
         Parameters
         ----------
         herd : HerdLike, optional
-            The herd at the start of a turn; by default `rules.start`.
         within : int, optional
-            The turns left, this one counted; by default `turns`.
         others : Herd or sequence of Herd, optional
             What the other players hold. It limits this exchange only.
 
@@ -213,20 +165,6 @@ class Deadline:
         -------
         Exchange or None
             Ties go to a win at once, then to no exchange, then to the simplest.
-
-        Raises
-        ------
-        BadInput
-            If the herd does not fit the stock, or `within` is past `turns`.
-        NoAnswer
-            If no turn is left.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> deadline = sf.solve_deadline(sf.Rules(stock="6 rabbits, 1 sheep", goal="1 sheep"), 2)
-        >>> print(deadline.best_exchange("6 rabbits"))
-        6 rabbits for 1 sheep
         """
         herd, others = herd_among(self.rules, herd, others)
         return self._induction.best_exchange(herd, self._left_to_choose(within), others)
@@ -243,26 +181,11 @@ class Deadline:
         blue, orange : str
             The faces shown.
         within : int, optional
-            The turns left, this one counted; by default `turns`.
 
         Returns
         -------
         str or None
             The species that it should count as, or None to leave it out.
-
-        Raises
-        ------
-        BadInput
-            If the herd does not fit the stock, or `within` is past `turns`.
-        NoAnswer
-            If no turn is left.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="1 rabbit", goal="1 rabbit", badger=True, joker="pairs")
-        >>> sf.solve_deadline(rules, 1).best_joker("1 badger", "rabbit", "sheep")
-        'rabbit'
         """
         herd, dice = herd_or_start(self.rules, as_herd(herd)), read_dice(self.rules, blue, orange)
         return self._induction.best_joker(herd, dice, self._left_to_choose(within))
@@ -275,23 +198,14 @@ class Deadline:
         Parameters
         ----------
         herd : HerdLike, optional
-            The herd at the start of a turn; by default `rules.start`.
         within : int, optional
-            The turns left, this one counted; by default `turns`.
         others : Herd or sequence of Herd, optional
             What the other players hold. It limits this exchange only.
 
         Returns
         -------
         Listing of TimedChoice
-            Empty for a herd that has won.
-
-        Raises
-        ------
-        BadInput
-            If the herd does not fit the stock, or `within` is past `turns`.
-        NoAnswer
-            If no turn is left.
+            Empty for a herd that has won, also by its joker.
 
         Examples
         --------

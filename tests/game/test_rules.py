@@ -93,7 +93,7 @@ def test_what_others_hold_is_as_good_as_out_of_the_box(position, data):
         assert after == alone.after_exchange(herd, exchange)
 
 
-@given(small_rules() | presets)
+@given(small_rules(holding=True, several=True) | presets)
 def test_rules_are_values(rules):
     shown = eval(repr(rules), {"Rules": Rules, "Herd": Herd})
     for copy in (shown, pickle.loads(pickle.dumps(rules)), rules.replace()):

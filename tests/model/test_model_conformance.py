@@ -31,7 +31,7 @@ from tests.random_rules import small_rules
 @st.composite
 def positions(draw):
     """Rules, what the other players hold, and every herd that fits beside that."""
-    rules = draw(small_rules(max_herds=120))
+    rules = draw(small_rules(max_herds=120, holding=True))
     others = Herd(*(draw(st.sampled_from([0, 0, min(n, 1), n // 2])) for n in rules.stock.counts))
     box = box_for(rules, NOTHING, others)
     herds = [herd for herd in all_herds(rules) if box.holds(herd.replace(badger=0))]
@@ -99,7 +99,7 @@ def test_the_roll_table_at_a_shared_stock(position):
 
 
 def check_solo_rolls(rules, herds):
-    array, box = as_array(*herds), rules.stock.counts
+    array, box = as_array(*herds), rules.box.counts
     table = roll_table(rules, array)
     after = table.after_every_case(array)
     won = wins(rules, after, table.jokers_left(array))
@@ -113,7 +113,7 @@ def check_solo_rolls(rules, herds):
     return after, won
 
 
-@given(small_rules(max_herds=120))
+@given(small_rules(max_herds=120, holding=True))
 def test_the_solo_roll_as_counts_and_as_rows(rules):
     herds, grid = all_herds(rules), grid_of(rules)
     after, won = check_solo_rolls(rules, herds)
@@ -142,23 +142,21 @@ def arbitrary_table(rules):
 def mean_after(table, herd, exchange, box=None):
     """A turn by `play_turn`: the exchange with `box`, and then the solo roll."""
     rules = table.rules
-    first = turn.after_exchange(rules, herd, exchange, box or rules.stock.counts)
+    first = turn.after_exchange(rules, herd, exchange, box or rules.box.counts)
     total = 0
     for dice, weight in outcomes(rules).items():
         jokers = [case.joker for _, case in open_cases(rules, herd) if case.dice == dice]
-        ends = [
-            turn.play_turn(rules, first.herd, None, dice, j, rules.stock.counts) for j in jokers
-        ]
+        ends = [turn.play_turn(rules, first.herd, None, dice, j, rules.box.counts) for j in jokers]
         total += weight * min(0 if end.won else table.of_herd(end.herd) for end in ends)
     return total / sum(outcomes(rules).values())
 
 
-@given(small_rules(max_herds=80))
+@given(small_rules(max_herds=80, holding=True))
 def test_the_kernels_of_a_bellman_update(rules):
     bellman, table = arbitrary_table(rules)
     stepped, grid = np.full(bellman.size, np.nan), table.grid
     bellman.step(bellman.whole, table.values, 1.0, 1.0, stepped)
-    chosen, box = bellman.chosen.copy(), rules.stock.counts
+    chosen, box = bellman.chosen.copy(), rules.box.counts
     assert bellman.stepped(table.values, 1.0, 1.0) == pytest.approx(stepped, rel=1e-13)
 
     cells, weights = np.unique(chosen).astype(np.int64), bellman.rolls.weights

@@ -25,13 +25,15 @@ TINY = sf.Rules(
 )
 
 
-@given(small_rules(max_herds=150))
+@given(small_rules(max_herds=100, holding=True, several=True))
 def test_chances_agree_with_the_naive_solver(rules):
     deadline = sf.solve_deadline(rules, 4)
     for within, chances in enumerate(naive_chances(rules, 4)):
         for herd, chance in chances.items():
             assert deadline.chance(herd, within=within) == pytest.approx(chance, abs=1e-12)
-            if within == 3 and not rules.has_won(herd):
+            if rules.wins_with_joker(herd):
+                assert not within or not deadline.advise(herd, within)
+            elif within == 3 and not rules.has_won(herd):
                 first = deadline.advise(herd, within)[0]
                 assert first.chance == pytest.approx(chance, abs=1e-12)
                 assert first.exchange == deadline.best_exchange(herd, within=within)
@@ -104,7 +106,7 @@ def with_rare_animals(rules):
     return rules.replace(blue_die=blue, orange_die=orange)
 
 
-@given(small_rules(max_herds=40), st.booleans())
+@given(small_rules(max_herds=40, several=True), st.booleans())
 def test_every_chance_has_nine_digits_however_small(rules, rare):
     rules = with_rare_animals(rules) if rare else rules
     deadline, chances = sf.solve_deadline(rules, 4), naive_chances(rules, 4)

@@ -29,7 +29,7 @@ def every_herd(rules):
     return [sf.Herd(*counts) for counts in itertools.product(*(range(n + 1) for n in most))]
 
 
-@given(small_rules(max_herds=150), BARRED, BARRED)
+@given(small_rules(max_herds=150, holding=True), BARRED, BARRED)
 @example(SURE_ROLLS, (), ())
 @example(SURE_WITH_JOKER, (), ())
 def test_values_and_actions_are_those_of_single_herds(rules, never_get, never_give):
@@ -41,6 +41,9 @@ def test_values_and_actions_are_those_of_single_herds(rules, never_get, never_gi
         if rules.has_won(herd):
             assert values[0] == 0
             assert set(values[~model.legal([herd])[0]]) <= {math.inf}
+            continue
+        if rules.wins_with_joker(herd):
+            assert values.min() == 1
             continue
         sure = best.expected_turns(herd) < math.inf
         advised = {c.exchange: c.expected_turns for c in best.advise(herd)} if sure else {}
@@ -75,7 +78,7 @@ def test_jokers_are_those_of_single_herds(rules):
     ]
 
 
-@given(small_rules(max_herds=150))
+@given(small_rules(max_herds=150, holding=True))
 @example(SMALL_BADGER.replace(stock={"rabbit": 4, "sheep": 1, "pig": 1, "horse": 0}))
 def test_the_model_played_by_the_solution_satisfies_the_bellman_equation(rules):
     best, model, ways = sf.solve(rules), sf.Model(rules), len(rules.outcomes())

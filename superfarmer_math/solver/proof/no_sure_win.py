@@ -13,7 +13,8 @@ def why_no_sure_win(table: ValueTable, herd: Herd) -> str:
     if not table.grid.winning_sets:
         short = next(animal for animal in ANIMALS if rules.goal[animal] > rules.box[animal])
         needed = f"{rules.goal[short]} {spoken(short, rules.goal[short])}"
-        return f"the goal needs {needed}, and the stock has {rules.box[short]}"
+        cause = "the stock has" if rules.box[short] == rules.stock[short] else "hold_at_most allows"
+        return f"the goal needs {needed}, and {cause} {rules.box[short]}"
     if list(rules.roll_outcomes(NOTHING)) == [NOTHING]:
         if not herd:
             return "these dice never start a herd, which takes a double"
