@@ -156,6 +156,12 @@ def objection(rules: Rulebook, herd: Herd, exchange: Exchange, supply: Counts) -
     if not herd.holds(exchange.give):
         return f"{exchange} gives more than the player holds, which is {herd}."
     on_offer = from_counts(tuple(map(received, exchange.get.counts, supply)))
+    for animal, most in rules.hold_at_most.items():
+        if exchange.get[animal] > on_offer[animal] == most - herd[animal]:
+            return (
+                f"{exchange} asks for more than the player may hold: hold_at_most allows "
+                f"{most} {spoken(animal, most)}."
+            )
     if not on_offer:
         return f"{exchange} would bring nothing: the stock has run out of what is asked for."
     return (

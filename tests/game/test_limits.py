@@ -49,6 +49,8 @@ def test_the_limits_are_kept_by_repr_and_pickle_only_where_they_are_used():
 def test_at_the_limit_it_is_as_if_the_stock_had_no_more():
     assert ONE_DOG.after_exchange("1 pig", Exchange("1 pig", "2 small dogs")) == Herd(small_dog=1)
     assert Exchange("1 sheep", "1 small dog") not in ONE_DOG.legal_exchanges("1 sheep, 1 small dog")
+    with pytest.raises(IllegalExchange, match="hold_at_most allows 1 small dog"):
+        ONE_DOG.after_exchange("1 sheep, 1 small dog", Exchange("1 sheep", "1 small dog"))
     ten = Rules(hold_at_most={"rabbit": 10})
     assert ten.after_roll("9 rabbits", "rabbit", "rabbit", others="40 rabbits") == Herd(10)
     assert ten.after_roll("7 rabbits", "rabbit", "rabbit", others="52 rabbits") == Herd(8)
