@@ -1,16 +1,23 @@
 # The public names. Type checkers read this file, and so does __init__.py when it is imported.
 
+from . import events as events
 from . import export as export
 from . import plots as plots
 from . import strategies as strategies
 from . import table as table
+from .chain.answer import Answer as Answer
 from .chain.exact_number import ExactNumber as ExactNumber
+from .chain.games import Games as Games
+from .chain.games import Slope as Slope
 from .chain.graph import WinningGame as WinningGame
+from .chain.length.distribution import SumDistribution as SumDistribution
 from .chain.length.distribution import TurnDistribution as TurnDistribution
 from .chain.length.law import LawOfTurns as LawOfTurns
 from .chain.markov import Losses as Losses
 from .chain.markov import MarkovChain as MarkovChain
 from .chain.markov import Visits as Visits
+from .chain.transition import Transition as Transition
+from .chain.ways import Way as Way
 from .game.exchange import Exchange as Exchange
 from .game.herd import Herd as Herd
 from .game.herd import HerdLike as HerdLike
