@@ -49,7 +49,8 @@ class Distances:
     def _cached(
         self, herds: Counts, slots: Integers, turns_of: Callable[[Integers], Floats]
     ) -> Singles:
-        distances = _look_up(np.ascontiguousarray(herds), self._radix, slots)
+        distances = np.empty(len(herds), np.float32)
+        _look_up(np.ascontiguousarray(herds), self._radix, slots, distances)
         if len(missed := np.flatnonzero(distances < 0)):
             asked = herds[missed].astype(np.int64)
             codes, first, which = np.unique(asked @ self._radix, True, True)
@@ -61,13 +62,11 @@ class Distances:
 
 
 @kernel
-def _look_up(herds: Counts, radix: Integers, slots: Integers) -> Singles:
+def _look_up(herds: Counts, radix: Integers, slots: Integers, distances: Singles) -> None:
     """(n,) from (n, 8): each herd's distance, or -1 where its slot holds another herd or none."""
-    distances = np.empty(len(herds), np.float32)
     for at in range(len(herds)):
         code = 0
         for piece in range(8):
             code += herds[at, piece] * radix[piece]
         kept = slots[np.uint64(code) % np.uint64(_SLOTS)]
         distances[at] = (kept & _ONE) / (_ONE + 1) if kept >> _BITS == code + 1 else -1
-    return distances

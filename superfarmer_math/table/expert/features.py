@@ -16,6 +16,7 @@ from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.compiling import kernel
 from superfarmer_math.table.expert.distances import Singles
 from superfarmer_math.table.expert.moves import Counts
+from superfarmer_math.table.expert.stored import shared_stock
 from superfarmer_math.table.game import MAX_SEATS
 
 Rows = NDArray[np.uint32]
@@ -47,7 +48,7 @@ class Layout:
     """Feature f has the rows `first[f]:first[f + 1]`, whatever the number of seats."""
 
     def __init__(self, rules: Rules) -> None:
-        counts = [count + 1 for count in rules.stock.replace(badger=1).counts]
+        counts = [count + 1 for count in shared_stock(rules).replace(badger=1).counts]
         others = [_WORTH_STEPS, 2 * MAX_SEATS, 1 << _SPECIES, _KNOTS + 1, _KNOTS + 1]
         self.first = np.cumsum([0, *counts, *others, *counts])
         self.rows = int(self.first[-1])
@@ -59,37 +60,45 @@ class Layout:
         self, positions: Counts, stocks: Counts, distances: Singles, rolling: bool
     ) -> Features:
         """`rolling` says that the mover's exchange is over."""
+        own, stock = (
+            np.empty((*distances.shape, STOCK), np.uint32),
+            np.empty(stocks.shape, np.uint32),
+        )
+        features = Features(own, np.empty((*distances.shape, 2), np.float32), stock, distances)
         tables = self.first, self._goal, self._worths, self._step
-        return Features(*_describe(positions, stocks, distances, rolling, *tables), distances)
+        _describe(positions, stocks, rolling, *tables, *features)
+        return features
 
 
 @kernel
 def _describe(
     positions: Counts,
     stocks: Counts,
-    distances: Singles,
     rolling: bool,
     first: Integers,
     goal: Integers,
     worths: Integers,
     step: float,
-) -> tuple[Rows, Singles, Rows]:
-    """The rows of the embeddings that describe each seat and the stock, as in `Features`.
+    own: Rows,
+    between: Singles,
+    stock: Rows,
+    distances: Singles,
+) -> None:
+    """Fills in the first three fields of `Features`, from the fourth.
 
-    positions, stocks, distances : (n, seats, 8), (n, 8) and (n, seats)
-    first                        : as in `Layout`
-    goal, worths                 : (8,) a herd's worth times `step` is its row of `WORTH`
+    positions, stocks : (n, seats, 8) and (n, 8)
+    first             : as in `Layout`
+    goal, worths      : (8,) a herd's worth times `step` is its row of `WORTH`
     """
     count, seats = distances.shape
-    own, stock = np.empty((count, seats, STOCK), np.uint32), np.empty((count, 8), np.uint32)
-    between = np.empty((count, seats, 2), np.float32)
     for at in range(count):
         for piece in range(8):
             stock[at, piece] = first[STOCK + piece] + stocks[at, piece]
         least = second = np.float32(1)  # The two least distances: one is each seat's rival's.
         for seat in range(seats):
-            second = min(second, max(least, distances[at, seat]))
-            least = min(least, distances[at, seat])
+            mine = distances[at, seat]
+            greater = mine if mine > least else least
+            least, second = mine if mine < least else least, greater if greater < second else second
         for seat in range(seats):
             worth = sold_out = 0
             for piece in range(8):
@@ -98,12 +107,15 @@ def _describe(
             for animal in range(_SPECIES):
                 within_reach = positions[at, seat, animal] + stocks[at, animal]
                 sold_out += (within_reach < goal[animal]) << animal
-            own[at, seat, WORTH] = first[WORTH] + min(int(worth * step), _WORTH_STEPS - 1)
+            steps = int(worth * step)
+            own[at, seat, WORTH] = first[WORTH] + (
+                steps if steps < _WORTH_STEPS else _WORTH_STEPS - 1
+            )
             own[at, seat, ORDER] = first[ORDER] + seat + MAX_SEATS * rolling
             own[at, seat, SOLD_OUT] = first[SOLD_OUT] + sold_out
             mine = distances[at, seat]
-            for which, distance in enumerate((mine, second if mine == least else least)):
+            for which in range(2):
+                distance = mine if which == 0 else second if mine == least else least
                 knot = int(distance * _KNOTS)
                 own[at, seat, DISTANCE + which] = first[DISTANCE + which] + knot
                 between[at, seat, which] = distance * _KNOTS - knot
-    return own, between, stock

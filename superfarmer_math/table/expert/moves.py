@@ -13,9 +13,11 @@ from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.exchange_table import Options, exchange_table
 from superfarmer_math.model.grid import grid_of
-from superfarmer_math.model.roll_table import roll_table
+from superfarmer_math.model.herds import supplies_from, wins
+from superfarmer_math.model.roll_table import guard_of, roll_table
 from superfarmer_math.support.arrays import Indices, Integers, Mask
 from superfarmer_math.support.compiling import kernel
+from superfarmer_math.table.expert.stored import shared_stock
 
 Counts = NDArray[np.int16]
 
@@ -30,36 +32,55 @@ class Results(NamedTuple):
 
 
 class Moves:
-    """The moves of one set of rules. `box` is the whole stock, the badger included."""
+    """The moves of one set of rules. `stock` is all that the seats share, the badger included."""
 
     def __init__(self, rules: Rules) -> None:
-        self.exchanges, self.rolls = exchange_table(rules), roll_table(rules)
-        self.box = np.array(rules.stock.replace(badger=int(rules.badger)).counts, np.int16)
+        self.rules, self.exchanges, self.rolls = rules, exchange_table(rules), roll_table(rules)
+        self.stock = np.array(
+            shared_stock(rules).replace(badger=int(rules.badger)).counts, np.int16
+        )
         self.grid, self._line = grid_of(rules), np.ascontiguousarray(self.exchanges.line.T)
+        due, full = self.rolls.unlimited, self.rolls.full
+        effects = due.after, full.after, due.earns_badger, full.earns_badger
+        self._effects = np.array(
+            [each.transpose(0, 2, 3, 1) for each in effects], np.int16, order="C"
+        )
 
-    def supplies(self, positions: Counts) -> Counts:
+    def in_stock(self, positions: Counts) -> Counts:
         """(positions, 8): what nobody holds."""
-        return _supplies(positions, self.box)
+        left = np.empty((len(positions), 8), np.int16)
+        _subtract(self.stock, positions, left)
+        return left
 
     def options(self, positions: Counts) -> Options:
         """Every legal choice of each position's mover. The first is to make no exchange."""
-        herds, give = np.ascontiguousarray(positions[:, 0]), self.exchanges.give
-        tables = give, self._line, self.exchanges.arrivals
-        supplies, affordable = self.supplies(positions), _affordable(herds, give)
-        return Options(*_options(herds, supplies, affordable, *tables))
+        (herds, supplies), give = self._movers(positions), self.exchanges.give
+        affordable = np.ones((len(herds), give.shape[1]), bool)
+        _strike_out(herds, give, affordable)
+        most = np.count_nonzero(affordable)
+        owner, choice = np.empty((2, most), np.int64)
+        leaves, tables = np.empty((most, 8), np.int16), (give, self._line, self.exchanges.arrivals)
+        count = _options(herds, supplies, affordable, *tables, owner, choice, leaves)
+        return Options(owner[:count], choice[:count], leaves[:count])
 
     def results(self, positions: Counts) -> Results:
         """What each case of the roll table makes of each position's mover."""
-        is_open = self.rolls.keeps_joker | (positions[:, 0, BADGER:] > 0)
-        owner, case = np.nonzero(is_open)
-        herds, supplies = positions[:, 0].T, self.supplies(positions).T  # `after` works by piece.
-        leaves, won, _ = self.rolls.after(herds.take(owner, 1).T, supplies.take(owner, 1).T, case)
-        # Many rolls change nothing, or the same thing, and each herd need be judged only once.
-        keys = (owner * self.grid.herds + self.grid.radix @ leaves.T) * 2 + won
-        _, first, which = np.unique(keys, return_index=True, return_inverse=True)
-        of_case = np.full(is_open.shape, -1)
-        of_case[is_open] = which
-        return Results(owner[first], leaves[first], won[first], of_case)
+        (herds, supplies), cases = self._movers(positions), len(self.rolls.cases)
+        of_case = np.empty((len(herds), cases), np.int64)
+        owner, has_joker = np.empty(of_case.size, np.int64), np.empty(of_case.size, bool)
+        leaves = np.empty((of_case.size, 8), np.int16)
+        after, codes = np.empty((8, cases), np.int16), np.empty((2, cases), np.int64)
+        given = herds, supplies, guard_of(herds), self._effects, self.rolls.keeps_joker
+        count = _results(*given, self.grid.radix, after, codes, owner, leaves, has_joker, of_case)
+        won = wins(self.rules, leaves[:count], has_joker[:count])
+        return Results(owner[:count], leaves[:count], won, of_case)
+
+    def _movers(self, positions: Counts) -> tuple[Counts, Counts]:
+        """Each mover's herd, and what it could still get."""
+        herds = np.ascontiguousarray(positions[:, 0])
+        return herds, np.asarray(
+            supplies_from(self.rules, herds, self.in_stock(positions)), np.int16
+        )
 
 
 def exchanged(positions: Counts, owner: Integers, leaves: Counts) -> Counts:
@@ -78,54 +99,115 @@ def passed_on(positions: Counts, owner: Integers, leaves: Counts) -> Counts:
 
 
 @kernel
-def _supplies(positions: Counts, box: Counts) -> Counts:
-    """(positions, 8): `box` less the sum over the seats, which numpy is slow to take."""
-    supplies = np.empty((len(positions), 8), np.int16)
+def _subtract(stock: Counts, positions: Counts, left: Counts) -> None:
+    """left (positions, 8) = `stock` less the sum over the seats, which numpy is slow to take."""
     for at in range(len(positions)):
         for piece in range(8):
-            left = box[piece]
-            for seat in range(positions.shape[1]):
-                left -= positions[at, seat, piece]
-            supplies[at, piece] = left
-    return supplies
+            left[at, piece] = stock[piece]
+        for seat in range(positions.shape[1]):
+            for piece in range(8):
+                left[at, piece] -= positions[at, seat, piece]
 
 
 @kernel
-def _affordable(herds: Counts, give: Counts) -> Mask:
-    """(n, choices): whether each of the (n, 8) herds holds each column of (8, choices) `give`."""
-    affordable = np.ones((len(herds), give.shape[1]), np.bool_)
+def _strike_out(herds: Counts, give: Counts, affordable: Mask) -> None:
+    """Clears (n, choices) `affordable` where a herd lacks a column of (8, choices) `give`."""
     for at in range(len(herds)):
         for animal in range(BADGER):
             held = herds[at, animal]
             for choice in range(give.shape[1]):
                 affordable[at, choice] &= give[animal, choice] <= held
-    return affordable
 
 
 @kernel
 def _options(
-    herds: Counts, supplies: Counts, affordable: Mask, give: Counts, line: Indices, arrivals: Counts
-) -> tuple[Integers, Integers, Counts]:
-    """The legal choices and the herds that they leave, as the fields of `Options`.
+    herds: Counts,
+    supplies: Counts,
+    affordable: Mask,
+    give: Counts,
+    line: Indices,
+    arrivals: Counts,
+    owner: Integers,
+    chosen: Integers,
+    leaves: Counts,
+) -> int:
+    """Lists the legal choices in the last three, the fields of `Options`, and counts them.
 
     It is `ExchangeTable.options`, compiled, and with a stock for each herd.
 
     herds, supplies : (n, 8)
     line, arrivals  : `arrivals[line[choice, animal] + supply]` arrive, or asking is illegal (-1)
     """
-    most, count = np.count_nonzero(affordable), 0
-    owner, chosen = np.empty(most, np.int64), np.empty(most, np.int64)
-    leaves = np.empty((most, 8), np.int16)
+    count = 0
     for at in range(len(herds)):
         for choice in range(affordable.shape[1]):
             if not affordable[at, choice]:
                 continue
-            fewest, largest = 0, 0
+            barred = arrives = False
             for animal in range(BADGER):
                 got = arrivals[np.uint32(line[choice, animal] + supplies[at, animal])]
-                fewest, largest = min(fewest, got), max(largest, got)
+                barred, arrives = barred | (got < 0), arrives | (got > 0)
                 leaves[count, animal] = herds[at, animal] - give[animal, choice] + got
             leaves[count, BADGER] = herds[at, BADGER]
             owner[count], chosen[count] = at, choice
-            count += choice == 0 or (fewest == 0 and largest > 0)  # Or it is written over.
-    return owner[:count], chosen[:count], leaves[:count]
+            count += choice == 0 or (arrives and not barred)  # Or it is written over.
+    return count
+
+
+@kernel
+def _results(
+    herds: Counts,
+    supplies: Counts,
+    guards: Integers,
+    effects: Counts,
+    keeps_joker: Mask,
+    radix: Integers,
+    after: Counts,
+    codes: Integers,
+    owner: Integers,
+    leaves: Counts,
+    has_joker: Mask,
+    of_case: Integers,
+) -> int:
+    """Lists the distinct results in the last four, as in `Results`, and counts them.
+
+    It is `RollTable.after` for every case. Many rolls do the same, and need be judged only once.
+
+    effects      : (4, guards, 7, counts, cases) `after` of `unlimited` and of `full`, and then
+                   their `earns_badger`
+    after, codes : (8, cases) and (2, cases) scratch, for every case and for the distinct ones
+    """
+    count, cases = 0, len(keeps_joker)
+    for at in range(len(herds)):
+        guard, is_holder, begin = guards[at], herds[at, BADGER] > 0, count
+        for case in range(cases):
+            after[BADGER, case], codes[0, case] = 0, 0
+        for animal in range(BADGER):
+            held = herds[at, animal]
+            box = held + supplies[at, animal]
+            for case in range(cases):
+                due, most = (
+                    effects[0, guard, animal, held, case],
+                    effects[1, guard, animal, box, case],
+                )
+                after[animal, case] = due if due < most else most
+                codes[0, case] += after[animal, case] * radix[animal]
+            for case in range(cases):
+                earns = effects[2, guard, animal, held, case] & effects[3, guard, animal, box, case]
+                after[BADGER, case] |= earns
+        for case in range(cases):
+            if not is_holder and not keeps_joker[case]:
+                of_case[at, case] = -1
+                continue
+            has_joker[count] = is_holder and keeps_joker[case]
+            code = 4 * codes[0, case] + 2 * after[BADGER, case] + has_joker[count]
+            codes[1, count - begin], found = code, 0
+            while codes[1, found] != code:
+                found += 1
+            of_case[at, case] = begin + found
+            if begin + found == count:
+                owner[count] = at
+                for piece in range(8):
+                    leaves[count, piece] = after[piece, case]
+                count += 1
+    return count

@@ -5,8 +5,8 @@ distance from winning alone,
 
     score = relu(relu(x) @ hidden + bias) @ output - PRIOR * d,
 
-and the chances are the softmax of the scores. While `output` is 0, the best exchange is the solo
-optimum's, so training starts from that player.
+and the chances are the softmax of the scores. While `output` is 0, it chooses as the best solo
+play does, so training starts from there.
 """
 
 from typing import NamedTuple
@@ -15,12 +15,13 @@ import numpy as np
 
 from superfarmer_math.support.compiling import kernel
 from superfarmer_math.table.expert.distances import Singles
-from superfarmer_math.table.expert.features import DISTANCE, Features, Layout, Rows
+from superfarmer_math.table.expert.features import DISTANCE, RIVAL, Features, Layout, Rows
+from superfarmer_math.table.expert.vectors import load, store, where_positive
 
 WIDTH, HIDDEN = 64, 32
 PRIOR = 6.0
-_BLOCK = 120
-"""Seats scored at once: few enough to stay in the cache."""
+_BLOCK = 48  # Seats scored at once: few enough to stay in the cache.
+_ONE = np.float32(1)
 
 
 class Weights(NamedTuple):
@@ -40,25 +41,38 @@ def shapes(layout: Layout) -> dict[str, tuple[int, ...]]:
 
 def chances(weights: Weights, features: Features) -> Singles:
     """By position and seat. A position's answer does not depend on what comes with it."""
-    return _softmax(_scores(*features[:3], *weights), features.distance)
+    scores, step = np.empty_like(features.distance), _BLOCK // features.own.shape[1]
+    _score(*features[:3], *weights, step, *_scratch(_BLOCK), scores)
+    return _softmax(scores, features.distance)
 
 
 def gradient(weights: Weights, features: Features, targets: Singles) -> Weights:
-    """The gradient of the mean cross-entropy between `targets` and the chances.
+    """The gradient of the mean cross-entropy between `targets` and the chances."""
+    first, second, scores = layers(weights, features)
+    by_score = (_softmax(scores, features.distance) - targets) / np.float32(len(targets))
+    slopes, back = Weights(*map(np.zeros_like, weights)), np.ascontiguousarray(weights.hidden.T)
+    _spread(*features[:3], back, weights.output, first, second, by_score, *slopes)
+    return slopes
 
-    `first` and `second` are the two layers' outputs, and `by_x` is the derivative by x.
-    """
-    first = np.empty((targets.size, WIDTH), np.float32)
-    _embed(*features[:3], weights.embeddings, first)
-    second = np.maximum(first @ weights.hidden + weights.bias, 0)
-    estimates = _softmax((second @ weights.output).reshape(targets.shape), features.distance)
-    by_score = (estimates - targets).ravel() / len(targets)
-    by_second = (second > 0) * weights.output * by_score[:, None]
-    by_first = by_second @ weights.hidden.T
-    by_first *= first > 0
-    by_row = np.zeros_like(weights.embeddings)
-    _spread(*features[:3], by_first, by_row)
-    return Weights(by_row, first.T @ by_second, by_second.sum(axis=0), by_score @ second)
+
+def layers(weights: Weights, features: Features) -> tuple[Singles, Singles, Singles]:
+    """The two layers' outputs, a row for each seat of each position, and the scores."""
+    scratch, scores = _scratch(features.distance.size), np.empty_like(features.distance)
+    _score(*features[:3], *weights, len(scores), *scratch, scores)
+    return scratch[0], scratch[1], scores
+
+
+def aligned(part: Singles) -> Singles:
+    """A copy whose rows do not straddle the processor's cache lines."""
+    room = np.empty(part.size + 16, np.float32)
+    copy = room[-room.ctypes.data % 64 // 4 :][: part.size].reshape(part.shape)
+    copy[...] = part
+    return copy
+
+
+def _scratch(seats: int) -> tuple[Singles, Singles, Singles]:
+    first, second, terms = (np.empty((seats, n), np.float32) for n in (WIDTH, HIDDEN, HIDDEN))
+    return first, second, terms
 
 
 def _softmax(scores: Singles, distances: Singles) -> Singles:
@@ -69,45 +83,7 @@ def _softmax(scores: Singles, distances: Singles) -> Singles:
 
 
 @kernel
-def _embed(own: Rows, between: Singles, stock: Rows, table: Singles, out: Singles) -> None:
-    """relu(x) for each seat of each position, as the first rows of `out`.
-
-    own, between, stock : as in `Features`
-    table               : (rows, WIDTH) the embeddings
-    out                 : (positions * seats or more, WIDTH)
-
-    The sums are written out so that each is one pass in vector instructions.
-    """
-    shared = np.empty(WIDTH, np.float32)
-    seats, zero, one = own.shape[1], np.float32(0), np.float32(1)
-    for at in range(len(own)):
-        a, b, c, d = stock[at, 0], stock[at, 1], stock[at, 2], stock[at, 3]
-        e, f, g, h = stock[at, 4], stock[at, 5], stock[at, 6], stock[at, 7]
-        for unit in range(WIDTH):
-            total = table[a, unit] + table[b, unit] + table[c, unit] + table[d, unit]
-            shared[unit] = total + table[e, unit] + table[f, unit] + table[g, unit] + table[h, unit]
-        for seat in range(seats):
-            line = np.uint32(at * seats + seat)
-            a, b, c = own[at, seat, 0], own[at, seat, 1], own[at, seat, 2]
-            d, e, f = own[at, seat, 3], own[at, seat, 4], own[at, seat, 5]
-            for unit in range(WIDTH):
-                total = shared[unit] + table[a, unit] + table[b, unit] + table[c, unit]
-                out[line, unit] = total + table[d, unit] + table[e, unit] + table[f, unit]
-            a, b, c = own[at, seat, 6], own[at, seat, 7], own[at, seat, 8]
-            d, e = own[at, seat, 9], own[at, seat, 10]
-            for unit in range(WIDTH):
-                total = table[a, unit] + table[b, unit] + table[c, unit]
-                out[line, unit] += total + table[d, unit] + table[e, unit]
-            a, b = own[at, seat, DISTANCE], own[at, seat, DISTANCE + 1]
-            near, far = between[at, seat, 0], between[at, seat, 1]
-            for unit in range(WIDTH):
-                total = out[line, unit] + (one - near) * table[a, unit] + near * table[a + 1, unit]
-                total += (one - far) * table[b, unit] + far * table[b + 1, unit]
-                out[line, unit] = total if total > zero else zero
-
-
-@kernel
-def _scores(
+def _score(
     own: Rows,
     between: Singles,
     stock: Rows,
@@ -115,74 +91,111 @@ def _scores(
     hidden: Singles,
     bias: Singles,
     output: Singles,
-) -> Singles:
-    """(positions, seats): each score but for its last term, from `Features` and `Weights`.
+    step: int,
+    first: Singles,
+    second: Singles,
+    terms: Singles,
+    scores: Singles,
+) -> None:
+    """Each score but for its last term, from the fields of `Features` and of `Weights`.
 
-    BLAS would round a row by its place in the batch, and so break near ties differently in a game
-    and in its replay. These sums have one order.
+    first, second, terms : the layers' outputs, and the terms of the score, for `step` positions
+    scores               : (positions, seats)
+
+    BLAS would round a row by its place in the batch and by the number of threads, and so break
+    near ties differently in a game and in its replay. These sums have one order.
     """
-    count, seats, zero = len(own), own.shape[1], np.float32(0)
-    scores, step = np.empty(count * seats, np.float32), _BLOCK // seats
-    first, second = np.empty((_BLOCK, WIDTH), np.float32), np.empty((_BLOCK, HIDDEN), np.float32)
-    for at in range(0, count, step):
-        end = min(at + step, count)
-        _embed(own[at:end], between[at:end], stock[at:end], embeddings, first)
-        _multiply(first[: (end - at) * seats], hidden, bias, second)
-        for line in range((end - at) * seats):
-            total = zero
-            for unit in range(HIDDEN):
-                total += output[unit] * max(second[line, unit], zero)
-            scores[at * seats + line] = total
-    return scores.reshape(count, seats)
+    count, seats = scores.shape
+    for begin in range(0, count, step):
+        end = begin + step if begin + step < count else count
+        for at in range(begin, end):
+            shared = load(embeddings, stock[at, 0], WIDTH)
+            for piece in range(1, 8):
+                shared = shared + load(embeddings, stock[at, piece], WIDTH)
+            for seat in range(seats):
+                x = shared
+                for feature in range(6):
+                    x = x + load(embeddings, own[at, seat, feature], WIDTH)
+                rest = load(embeddings, own[at, seat, 6], WIDTH)
+                for feature in range(7, DISTANCE):
+                    rest = rest + load(embeddings, own[at, seat, feature], WIDTH)
+                x = x + rest
+                row, part = np.intp(own[at, seat, DISTANCE]), between[at, seat, 0]
+                x = x + (_ONE - part) * load(embeddings, row, WIDTH)
+                x = x + part * load(embeddings, row + 1, WIDTH)
+                row, part = np.intp(own[at, seat, RIVAL]), between[at, seat, 1]
+                rest = (_ONE - part) * load(embeddings, row, WIDTH)
+                x = x + (rest + part * load(embeddings, row + 1, WIDTH))
+                store(first, (at - begin) * seats + seat, where_positive(x, x))
+        lines = (end - begin) * seats
+        for line in range(lines):
+            store(second, line, load(bias, 0, HIDDEN))
+        for k in range(0, WIDTH, 8):  # Eight rows of `hidden` stay in registers.
+            a, b = load(hidden, k, HIDDEN), load(hidden, k + 1, HIDDEN)
+            c, d = load(hidden, k + 2, HIDDEN), load(hidden, k + 3, HIDDEN)
+            e, f = load(hidden, k + 4, HIDDEN), load(hidden, k + 5, HIDDEN)
+            g, h = load(hidden, k + 6, HIDDEN), load(hidden, k + 7, HIDDEN)
+            for line in range(lines):
+                by = first[line]
+                low = (by[k] * a + by[k + 1] * b) + (by[k + 2] * c + by[k + 3] * d)
+                high = (by[k + 4] * e + by[k + 5] * f) + (by[k + 6] * g + by[k + 7] * h)
+                store(second, line, load(second, line, HIDDEN) + (low + high))
+        for line in range(lines):
+            y = load(second, line, HIDDEN)
+            y = where_positive(y, y)
+            store(second, line, y)
+            store(terms, line, y * load(output, 0, HIDDEN))
+        for at in range(begin, end):
+            for seat in range(seats):
+                line, total = (at - begin) * seats + seat, np.float32(0)
+                for unit in range(HIDDEN):
+                    total += terms[line, unit]
+                scores[at, seat] = total
 
 
 @kernel
-def _multiply(first: Singles, hidden: Singles, bias: Singles, out: Singles) -> None:
-    """out[:n] = first @ hidden + bias, for `first` of shape (n, WIDTH): eight terms a pass."""
-    for line in range(len(first)):
-        for unit in range(len(bias)):
-            out[line, unit] = bias[unit]
-    for k in range(0, WIDTH, 8):
-        for line in range(len(first)):
-            a, b, c, d = first[line, k], first[line, k + 1], first[line, k + 2], first[line, k + 3]
-            e, f = first[line, k + 4], first[line, k + 5]
-            g, h = first[line, k + 6], first[line, k + 7]
-            for unit in range(len(bias)):
-                out[line, unit] += (
-                    (a * hidden[k, unit] + b * hidden[k + 1, unit])
-                    + (c * hidden[k + 2, unit] + d * hidden[k + 3, unit])
-                ) + (
-                    (e * hidden[k + 4, unit] + f * hidden[k + 5, unit])
-                    + (g * hidden[k + 6, unit] + h * hidden[k + 7, unit])
-                )
+def _spread(
+    own: Rows,
+    between: Singles,
+    stock: Rows,
+    back: Singles,
+    output: Singles,
+    first: Singles,
+    second: Singles,
+    by_score: Singles,
+    by_embeddings: Singles,
+    by_hidden: Singles,
+    by_bias: Singles,
+    by_output: Singles,
+) -> None:
+    """`_score` backwards: adds the gradient to the last four. `by_x` is the derivative by x.
 
-
-@kernel
-def _spread(own: Rows, between: Singles, stock: Rows, by_first: Singles, out: Singles) -> None:
-    """`_embed` backwards: adds each seat's gradient to the rows of `out` that it was made from.
-
-    by_first : (positions * seats, WIDTH) the gradient by x
-    out      : (rows, WIDTH)
+    back          : (HIDDEN, WIDTH) `hidden` transposed
+    first, second : as `_score` left them. `second` is written over
+    by_score      : (positions, seats)
     """
-    seats, width = own.shape[1], out.shape[1]
-    shared = np.empty(width, np.float32)
-    for at in range(len(own)):
-        shared[:] = 0
+    count, seats = by_score.shape
+    for at in range(count):
         for seat in range(seats):
-            line = np.uint32(at * seats + seat)
-            for unit in range(width):
-                shared[unit] += by_first[line, unit]
+            line, slope = at * seats + seat, by_score[at, seat]
+            y = load(second, line, HIDDEN)
+            by_y = where_positive(y, slope * load(output, 0, HIDDEN))
+            store(by_output, 0, load(by_output, 0, HIDDEN) + slope * y)
+            store(by_bias, 0, load(by_bias, 0, HIDDEN) + by_y)
+            for k in range(WIDTH):
+                store(by_hidden, k, load(by_hidden, k, HIDDEN) + first[line, k] * by_y)
+            store(second, line, by_y)
+            by_x = second[line, 0] * load(back, 0, WIDTH)
+            for k in range(1, HIDDEN):
+                by_x = by_x + second[line, k] * load(back, k, WIDTH)
+            by_x = where_positive(load(first, line, WIDTH), by_x)
             for feature in range(DISTANCE):
-                row = own[at, seat, feature]
-                for unit in range(width):
-                    out[row, unit] += by_first[line, unit]
+                row = np.intp(own[at, seat, feature])
+                store(by_embeddings, row, load(by_embeddings, row, WIDTH) + by_x)
+            for piece in range(8):
+                row = np.intp(stock[at, piece])
+                store(by_embeddings, row, load(by_embeddings, row, WIDTH) + by_x)
             for which in range(2):
-                row, part = own[at, seat, DISTANCE + which], between[at, seat, which]
-                for unit in range(width):
-                    out[row, unit] += (np.float32(1) - part) * by_first[line, unit]
-                for unit in range(width):
-                    out[row + 1, unit] += part * by_first[line, unit]
-        for piece in range(8):
-            row = stock[at, piece]
-            for unit in range(width):
-                out[row, unit] += shared[unit]
+                row, part = np.intp(own[at, seat, DISTANCE + which]), between[at, seat, which]
+                store(by_embeddings, row, load(by_embeddings, row, WIDTH) + (_ONE - part) * by_x)
+                store(by_embeddings, row + 1, load(by_embeddings, row + 1, WIDTH) + part * by_x)

@@ -11,26 +11,29 @@ import numpy as np
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import PIECES
-from superfarmer_math.game.rules import Rules, as_rules, read_dice
+from superfarmer_math.game.rules import Rules, as_rules, read_dice, refuse_several_exchanges
 from superfarmer_math.model.grid import grid_of
+from superfarmer_math.model.herds import wins
 from superfarmer_math.solver.advice import Ranking
 from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.solver.solving import solve
+from superfarmer_math.support.arrays import Floats, Integers, Mask
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, NoAnswer
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.progress import working
 from superfarmer_math.support.threads import run_one
+from superfarmer_math.table.arrays.checks import TablesLike, read_tables
+from superfarmer_math.table.arrays.question import Chooser
 from superfarmer_math.table.expert import stored
 from superfarmer_math.table.game import MAX_SEATS, opening_herds
 from superfarmer_math.table.moves import Offer
-from superfarmer_math.table.players.arrays import Chooser
 from superfarmer_math.table.players.base import Player
 from superfarmer_math.table.players.solved import Solved
 from superfarmer_math.table.state import Table
 
 if TYPE_CHECKING:
-    from superfarmer_math.table.expert.judge import Judge
+    from superfarmer_math.table.expert.estimator import Estimator
     from superfarmer_math.table.expert.moves import Counts
 
 MAX_GAMES = 100_000_000
@@ -98,6 +101,7 @@ class Expert(Player):
         self, rules: Rules | None = None, players: int = 2, *, solution: Solution | None = None
     ) -> None:
         rules, players = as_rules(rules), _seats(players)
+        refuse_several_exchanges(rules, "The expert")
         if (path := stored.shipped(rules, players)) is None:
             raise BadInput(
                 f"Weights ship only for the four presets, not for {rules!r}. "
@@ -118,12 +122,6 @@ class Expert(Player):
         Returns
         -------
         bool
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.table.Expert.ships_for(sf.Rules(), 2), sf.table.Expert.ships_for(sf.Rules(), 1)
-        (True, False)
         """
         players = whole_number(players, "The number of players")
         return stored.shipped(as_rules(rules), players) is not None
@@ -137,9 +135,10 @@ class Expert(Player):
         games: int = 100_000,
         seed: int = 0,
         start: Expert | None = None,
+        against: Expert | None = None,
         solution: Solution | None = None,
     ) -> Expert:
-        """Fit an expert by self-play, for any rules that `solve` can take.
+        """Fit an expert by self-play, for any rules with one exchange a turn that `solve` takes.
 
         Parameters
         ----------
@@ -149,12 +148,15 @@ class Expert(Player):
             The number of seats, from 2 to 6.
         games : int
             How many games to learn from. On the real box a run of a few thousand may give a player
-            that is weaker than the solo optimum.
+            that is weaker than the best solo play.
         seed : int
             The same seed gives the same weights on one machine, and as strong ones on another.
         start : Expert, optional
             One to go on from, which needs fewer games. Its stock must be the same, but its other
             rules and its number of players may differ.
+        against : Expert, optional
+            One for this table, who takes all the other seats and never changes. The result is a
+            *challenger*: it learns to beat that expert, and its chances assume such opponents.
         solution : Solution, optional
             The solo solution of these rules. Left out, it is solved.
 
@@ -165,7 +167,7 @@ class Expert(Player):
         Raises
         ------
         BadInput
-            If a number is out of range, or `start` has another stock.
+            If a number is out of range, `start` has another stock, or `against` another table.
         NoAnswer
             If nobody can win, or everybody has won at the start.
 
@@ -177,25 +179,32 @@ class Expert(Player):
         <Expert for 3 players of Rules(stock=...): its figures are estimated>
         """
         rules, players = as_rules(rules), _seats(players)
+        refuse_several_exchanges(rules, "The expert")
         games = whole_number(games, "The number of games", 1, MAX_GAMES)
         seed = whole_number(seed, "The seed", 0, 2**128 - 1)
         opening_herds(rules, players, None)
         if not grid_of(rules).winning_sets or rules.has_won(rules.start):
             cause = "the start has won" if rules.has_won(rules.start) else "the stock lacks it"
             raise NoAnswer(f"There is nothing to learn: the goal is {rules.goal}, and {cause}.")
-        if start is not None and not isinstance(start, Expert):
-            raise BadInput(f"start must be an Expert, or left out, not {quoted(start)}.")
-        if start is not None and start.rules.stock != rules.stock:
+        for name, given in ("start", start), ("against", against):
+            if given is not None and not isinstance(given, Expert):
+                raise BadInput(f"{name} must be an Expert, or left out, not {quoted(given)}.")
+        if against is not None:
+            check_table(against, rules, players)
+        stock = stored.shared_stock(rules)
+        if start is not None and (known := stored.shared_stock(start.rules)) != stock:
             raise BadInput(
-                f"start was trained on the stock {start.rules.stock}, but these rules have "
-                f"{rules.stock}. Leave it out."
+                f"start was trained on the stock {known}, but in these rules the players can share "
+                f"{stock}. Leave it out."
             )
         solution = _checked(solution, rules) or _solved(rules)
         values = values_of(solution)
         with working("Training"):
             from superfarmer_math.table.expert.training import fitted  # It loads numba.
 
-            weights = fitted(values, players, games, seed, start._fit.weights if start else None)
+            first = start._fit.weights if start else None
+            rival = against._estimator if against else None
+            weights = fitted(values, players, games, seed, first, rival)
         return cls._of(stored.Fit(rules, players, games, seed, weights), solution)
 
     @classmethod
@@ -217,17 +226,6 @@ class Expert(Player):
         ------
         BadInput
             If the file cannot be read, is damaged, or is of a newer format.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock=sf.Herd(7, 2), goal=sf.Herd(rabbit=1, sheep=1))
-        >>> expert = sf.table.Expert.train(rules, 2, games=1)
-        >>> import tempfile
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     expert.save(f"{folder}/expert.npz")
-        ...     sf.table.Expert.load(f"{folder}/expert.npz").rules == rules
-        True
         """
         fit = stored.read(path)
         return cls._of(fit, _checked(solution, fit.rules))
@@ -244,12 +242,6 @@ class Expert(Player):
         ------
         BadInput
             If the file cannot be written.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf, tempfile
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     sf.table.Expert(sf.Rules(), 2).save(f"{folder}/expert.npz")
         """
         stored.write(self._fit, path)
 
@@ -280,19 +272,13 @@ class Expert(Player):
         ------
         BadInput
             If the table has other rules, or another number of seats.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock=sf.Herd(7, 2), goal=sf.Herd(rabbit=1, sheep=1))
-        >>> expert = sf.table.Expert.train(rules, 2, games=1)
-        >>> expert.chances(sf.Table(2, rules, herds=["7 rabbits", "1 sheep"]))
-        (1.000, 0.000), estimated
         """
         position = self._position(table)
         if table.winner is not None:
             return Chances(float(seat == table.winner) for seat in range(self.players))
-        estimate = self._judge.before_roll if table.has_exchanged else self._judge.before_turn
+        estimate = (
+            self._estimator.before_roll if table.has_exchanged else self._estimator.before_turn
+        )
         chances = np.roll(estimate(position)[0], table.seat).astype(float)
         return Chances((chances / chances.sum()).tolist())
 
@@ -302,7 +288,7 @@ class Expert(Player):
         Parameters
         ----------
         table : Table
-            Once its exchange is made, or someone has won, there is nothing to list.
+            Once its exchange is made, or someone has won, also by a joker, nothing is listed.
 
         Returns
         -------
@@ -313,32 +299,64 @@ class Expert(Player):
         ------
         BadInput
             If the table has other rules, or another number of seats.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock=sf.Herd(7, 2), goal=sf.Herd(rabbit=1, sheep=1))
-        >>> expert = sf.table.Expert.train(rules, 2, games=1)
-        >>> best = expert.advise(sf.Table(2, rules, herds=["7 rabbits", "1 sheep"]))[0]
-        >>> print(best.exchange, best.chance, sep=": ")
-        6 rabbits for 1 sheep: 1.0
         """
         position = self._position(table)
         if table.winner is not None:
             return Listing([], f"Seat {table.winner} has already won.", ExpertChoice)
+        if not table.has_exchanged and self.rules.wins_with_joker(table.herd):
+            return Listing([], f"Seat {table.seat} has already won, by its joker.", ExpertChoice)
         if table.has_exchanged:
             return Listing([], "This turn's exchange has been made. Now roll.", ExpertChoice)
-        numbers, leaves, chances = self._judge.ranked(position)
-        choices = self._judge.moves.exchanges.choices
+        numbers, leaves, chances = self._estimator.ranked(position)
+        choices = self._estimator.moves.exchanges.choices
         ranking = Ranking(choices, numbers, leaves, chances, chances[0] - chances)
         caption = f"Choices with {table.herd}, by the expert's estimated chance to be first"
         return Listing(ranking.rows(ExpertChoice, chances), caption, ExpertChoice)
+
+    def best_actions(self, tables: TablesLike) -> Integers:
+        """What the expert plays at each of many tables: the array form of `choose_exchange`.
+
+        Parameters
+        ----------
+        tables : array of tables
+            As for `TableModel`: integers of shape ``(n, players, 8)``, the mover's herd first.
+
+        Returns
+        -------
+        ndarray of int64, shape (n,)
+            Indices into `TableModel.actions`. A table that is over has 0, no exchange.
+        """
+        positions, won = self._open_positions(tables)
+        actions = np.zeros(len(won), np.int64)
+        if len(positions):
+            actions[~won.any(axis=1)] = self._estimator.best(positions)[0]
+        return actions
+
+    def values(self, tables: TablesLike) -> Floats:
+        """Each player's estimated chance to be first at many tables: the array form of `chances`.
+
+        Parameters
+        ----------
+        tables : array of tables
+            As for `best_actions`, each before the mover's exchange.
+
+        Returns
+        -------
+        ndarray of float64, shape (n, players)
+            In the order of each table, so the mover's first. At a table that is over the winner
+            has 1; if several hold the goal, the first of them.
+        """
+        positions, won = self._open_positions(tables)
+        chances = np.eye(self.players)[won.argmax(axis=1)]
+        if len(positions):
+            chances[~won.any(axis=1)] = self._estimator.before_turn(positions)
+        return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
     def choose_exchange(self, table: Table) -> Exchange | Offer | None:
         position = self._position(table)
         if table.winner is not None:
             return Solved(self._solo).choose_exchange(table)
-        return self._judge.moves.exchanges.choices[int(self._judge.best(position)[0][0])]
+        return self._estimator.moves.exchanges.choices[int(self._estimator.best(position)[0][0])]
 
     def accepts(self, table: Table, offer: Offer) -> bool:
         self._position(table)
@@ -351,9 +369,9 @@ class Expert(Player):
         position = self._position(table)
         if table.winner is not None:
             return Solved(self._solo).choose_joker(table, blue, orange)
-        rolls = self._judge.moves.rolls
+        rolls = self._estimator.moves.rolls
         outcome = rolls.outcome_of[rolls.case_of[read_dice(self.rules, blue, orange), None]]
-        return rolls.cases[int(self._judge.rolled(position).best_case[0, outcome])].joker
+        return rolls.cases[int(self._estimator.rolled(position).best_case[0, outcome])].joker
 
     def _check_seat(self, rules: Rules, seats: int) -> None:
         check_table(self, rules, seats)
@@ -361,7 +379,7 @@ class Expert(Player):
     def _chooser(self, rules: Rules, seats: int) -> Chooser:
         from superfarmer_math.table.expert.chooser import ExpertChooser
 
-        return ExpertChooser(self._judge, Solved(self._solo)._chooser(rules, seats))
+        return ExpertChooser(self._estimator, Solved(self._solo)._chooser(rules, seats))
 
     @classmethod
     def _of(cls, fit: stored.Fit, solution: Solution | None) -> Expert:
@@ -376,14 +394,14 @@ class Expert(Player):
         return self._solution
 
     @functools.cached_property
-    def _judge(self) -> Judge:
-        from superfarmer_math.table.expert.judge import Judge  # It loads numba.
+    def _estimator(self) -> Estimator:
+        from superfarmer_math.table.expert.estimator import Estimator  # It loads numba.
 
-        judge = Judge(values_of(self._solo), self._fit.weights)
+        estimator = Estimator(values_of(self._solo), self._fit.weights)
         empty = np.zeros((1, self.players, len(PIECES)), np.int16)
         with working("Preparing the expert"):
-            run_one(lambda: judge.before_turn(empty))  # Ctrl-C can leave a compile.
-        return judge
+            run_one(lambda: estimator.before_turn(empty))  # Ctrl-C can leave a compile.
+        return estimator
 
     def _position(self, table: Table) -> Counts:
         """The table as an array of one position."""
@@ -393,9 +411,15 @@ class Expert(Player):
         herds = table.herds[table.seat :] + table.herds[: table.seat]
         return np.array([[herd.counts for herd in herds]], np.int16)
 
+    def _open_positions(self, tables: TablesLike) -> tuple[Counts, Mask]:
+        """The tables that are not over, and for every table which players have won."""
+        counts = read_tables(self.rules, self.players, tables)
+        won = wins(self.rules, counts, has_joker=False)
+        return np.ascontiguousarray(counts[~won.any(axis=1)], np.int16), won
+
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds the file, whose format has a version, and what a subclass has added."""
-        state = {name: value for name, value in vars(self).items() if name != "_judge"}
+        state = {name: value for name, value in vars(self).items() if name != "_estimator"}
         return state | {"_fit": stored.to_bytes(self._fit)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -420,9 +444,12 @@ def check_table(expert: Expert, rules: Rules, seats: int) -> None:
         )
 
 
-def judge_of(expert: Expert) -> Judge:
+def estimator_of(expert: Expert) -> Estimator:
     """What an expert goes by until the first win, for the rest of the library."""
-    return expert._judge
+    return expert._estimator
+
+
+judge_of = estimator_of
 
 
 def _seats(players: object) -> int:

@@ -12,12 +12,14 @@ import json
 import os
 import zipfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.lib import format as npy
 
 from superfarmer_math.game.editions import PRESETS
-from superfarmer_math.game.rules import Rules
+from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.rules import Rules, refuse_several_exchanges
 from superfarmer_math.game.text import rules_file
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, TooLarge
@@ -28,7 +30,8 @@ if TYPE_CHECKING:
     from superfarmer_math.table.expert.network import Weights
 
 FORMAT, FORMAT_VERSION = "superfarmer expert", 1
-MAX_BYTES = 16_000_000  # The largest stock that can be solved needs less than a quarter of this.
+MAX_BYTES = 16_000_000  # The largest stock that can be solved needs less than half of this.
+_MOST_MEMBERS = 100
 
 
 class Fit(NamedTuple):
@@ -39,6 +42,11 @@ class Fit(NamedTuple):
     games: int
     seed: int
     weights: Weights
+
+
+def shared_stock(rules: Rules) -> Herd:
+    """The stock as the weights count it: what not even a full table could hold is left out."""
+    return Herd(*map(min, rules.stock.counts, (MAX_SEATS * most for most in rules.box.counts)))
 
 
 def shipped(rules: Rules, players: int) -> Path | None:
@@ -59,7 +67,7 @@ def to_bytes(fit: Fit) -> bytes:
 
 
 def from_bytes(data: bytes) -> Fit:
-    return _fit(*_members(io.BytesIO(data)))
+    return _fit(*_members(data))
 
 
 def write(fit: Fit, path: str | os.PathLike[str]) -> None:
@@ -70,7 +78,7 @@ def write(fit: Fit, path: str | os.PathLike[str]) -> None:
 def read(path: str | os.PathLike[str]) -> Fit:
     """Every error names the file."""
     with reading(path, "an expert's file") as file:
-        return _fit(*_members(file))
+        return from_bytes(file.read(MAX_BYTES + 1))
 
 
 def _damaged(cause: str) -> BadInput:
@@ -79,19 +87,41 @@ def _damaged(cause: str) -> BadInput:
     )
 
 
-def _members(file: BinaryIO) -> tuple[Any, dict[str, Any]]:
-    """The header and the arrays. The archive's checksums catch a changed byte."""
+def _members(data: bytes) -> tuple[Any, dict[str, Any]]:
+    """The header and the arrays. The archive's checksums catch a changed byte.
+
+    Each limit comes before the step that it keeps cheap: listing, unpacking, and parsing.
+    """
     try:
-        with zipfile.ZipFile(file) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-        if size <= MAX_BYTES:
-            file.seek(0)
-            with np.load(file, allow_pickle=False) as archive:
-                arrays = dict(archive)
-            return json.loads(arrays.pop("header").item()), arrays
+        _refuse_past(MAX_BYTES, len(data), "bytes")
+        _refuse_past(_MOST_MEMBERS, data.count(b"PK\1\2"), "members")
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            members = archive.infolist()
+            _refuse_past(MAX_BYTES, sum(each.file_size for each in members), "bytes, unpacked")
+            arrays = {each.filename.removesuffix(".npy"): _array(archive, each) for each in members}
+        header = arrays.pop("header").item()
+        _refuse_past(2 * rules_file.MAX_BYTES_WITH_LIST, len(header), "bytes of header")
+        return json.loads(header), arrays
+    except TooLarge:
+        raise
     except Exception as error:  # zipfile, numpy and json each fail in several ways.
         raise _damaged("it does not read as a whole archive with a header") from error
-    raise TooLarge(f"It unpacks to {size:,} bytes, past the limit of {MAX_BYTES:,} for an expert.")
+
+
+def _array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Any:
+    """It takes no more memory than the member's stated size, whatever its own header claims."""
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("zipfile unpacks other packings whole, whatever their stated size")
+    with archive.open(member) as file:
+        npy.read_magic(file)
+        shape, by_column, dtype = npy.read_array_header_1_0(file)
+        numbers = np.frombuffer(file.read(member.file_size), dtype)
+        return numbers.reshape(shape, order="F" if by_column else "C")
+
+
+def _refuse_past(limit: int, count: int, what: str) -> None:
+    if count > limit:
+        raise TooLarge(f"It is past the limit of {limit:,} {what}, which no expert's file nears.")
 
 
 def _fit(header: Any, arrays: dict[str, Any]) -> Fit:
@@ -102,6 +132,7 @@ def _fit(header: Any, arrays: dict[str, Any]) -> Fit:
     if (version := whole_number(header.get("version"), "Its version", 1)) > FORMAT_VERSION:
         raise too_new(quoted(version), FORMAT_VERSION)
     rules = Rules(**rules_file.from_bytes(str(header.get("rules", "")).encode(errors="replace")))
+    refuse_several_exchanges(rules, "The expert")
     players = whole_number(header.get("players"), "Its number of players", 2, MAX_SEATS)
     games, seed = (whole_number(header.get(key), f"Its {key}") for key in ("games", "seed"))
     parts = []

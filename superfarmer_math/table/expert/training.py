@@ -8,8 +8,8 @@ from superfarmer_math.support.compiling import kernel
 from superfarmer_math.support.progress import report
 from superfarmer_math.table.expert import network
 from superfarmer_math.table.expert.distances import Singles
+from superfarmer_math.table.expert.estimator import Estimator
 from superfarmer_math.table.expert.features import ORDER, SOLD_OUT, Features, Layout
-from superfarmer_math.table.expert.judge import Judge
 from superfarmer_math.table.expert.network import HIDDEN, WIDTH, Weights
 from superfarmer_math.table.expert.self_play import SelfPlay
 
@@ -17,24 +17,37 @@ _TABLES = 512
 _TURNS = 24  # At each table, between two passes.
 _BATCH = 512
 _RATE, _WARM_UP_STEPS = 2.5e-3, 200
+_SHORT_RUN = 20_000  # Games. A longer run that goes on from other weights takes smaller steps.
+_PASSES_TO_RENEWAL, _RENEWING = 100, 0.5  # Idle units are renewed in this first part of a run.
+_IDLE = 0.01  # A unit is idle if it is positive for a smaller share of the seats.
 _MEAN_GAIN, _SQUARE_GAIN = 0.1, 0.002  # Adam's 1 - beta1 and 1 - beta2.
 
 
 def fitted(
-    values: ValueTable, players: int, games: int, seed: int, start: Weights | None
+    values: ValueTable,
+    players: int,
+    games: int,
+    seed: int,
+    start: Weights | None,
+    rival: Estimator | None,
 ) -> Weights:
-    """The weights after so many games. The steps shrink steadily to almost nothing at the end."""
+    """The weights after so many games. The steps shrink steadily to almost nothing at the end.
+
+    Nothing here calls BLAS, whose rounding depends on its number of threads.
+    """
     random, basis = np.random.default_rng(seed), _smooth_basis(Layout(values.rules))
-    weights = _untrained(basis, random) if start is None else Weights(*map(np.copy, start))
-    judge, adam = Judge(values, weights), _Adam(weights, basis)
-    play = SelfPlay(values.rules, players, min(games, _TABLES), judge, random)
+    estimator = Estimator(values, _untrained(basis, random) if start is None else start)
+    weights, adam = estimator.weights, _Adam(estimator.weights, basis)
+    play = SelfPlay(estimator, rival, players, min(games, _TABLES), random)
+    first_rate = _RATE if start is None else _RATE * min(_SHORT_RUN / games, 1) ** 0.5
+    passes = 0
     while play.finished < games:
         report(f"{play.finished:,} of {games:,} games")
-        rate = _RATE * (1.01 - play.finished / games)
+        rate = first_rate * (1.01 - play.finished / games)
         to_move, to_roll = play.examples(_TURNS)
         described = (
-            judge.features(to_move.positions, rolling=False),
-            judge.features(to_roll.positions, rolling=True),
+            estimator.features(to_move.positions, rolling=False),
+            estimator.features(to_roll.positions, rolling=True),
         )
         fields = [np.concatenate(pair) for pair in zip(*described, strict=True)]
         targets = np.concatenate([to_move.targets, to_roll.targets])
@@ -42,6 +55,9 @@ def fitted(
         for batch in np.array_split(random.permutation(len(targets)), batches):
             features = Features(*(field.take(batch, axis=0) for field in fields))
             adam.step(network.gradient(weights, features, targets[batch]), rate)
+        passes += 1
+        if passes % _PASSES_TO_RENEWAL == 0 and play.finished < _RENEWING * games:
+            _renew_idle_units(weights, features, basis, random)
     # Half precision is what the file keeps, so that a saved expert plays exactly as this one.
     return Weights(*(part.astype(np.float16).astype(np.float32) for part in weights))
 
@@ -67,6 +83,21 @@ def _untrained(basis: scipy.sparse.csr_array, random: np.random.Generator) -> We
     hidden = random.normal(0, WIDTH**-0.5, (WIDTH, HIDDEN))
     parts = embeddings, hidden, np.zeros(HIDDEN), np.zeros(HIDDEN)
     return Weights(*(part.astype(np.float32) for part in parts))
+
+
+def _renew_idle_units(
+    weights: Weights, sample: Features, basis: scipy.sparse.csr_array, random: np.random.Generator
+) -> None:
+    """A unit that is always 0 has no gradient, and half of them end so. Each gets fresh inputs.
+
+    Its outputs start at 0, so the chances hardly change (Sokar and others, 2023).
+    """
+    fresh, (first, second, _) = _untrained(basis, random), network.layers(weights, sample)
+    idle_first, idle = ((layer > 0).mean(axis=0) < _IDLE for layer in (first, second))
+    weights.hidden[:, idle], weights.output[idle] = fresh.hidden[:, idle], 0
+    weights.embeddings[:, idle_first] = fresh.embeddings[:, idle_first]
+    weights.hidden[idle_first] = 0
+    weights.bias[idle] = -(first.mean(axis=0)[:, None] * weights.hidden[:, idle]).sum(axis=0)
 
 
 class _Adam:

@@ -10,6 +10,7 @@ import pytest
 
 import superfarmer_math as sf
 from superfarmer_math import Herd, Rules, Table
+from superfarmer_math.game.pieces import PIECES
 from superfarmer_math.table import Expert, Offer, Solved
 from tests.places import FIXTURES
 
@@ -21,6 +22,8 @@ HOUSE = Rules(
     fox_leaves=1,
     badger=True,
 )
+SEVERAL = HOUSE.replace(exchanges_per_turn=2)
+JOKER_HAS_WON = Table(3, HOUSE, herds=["1 rabbit, 1 sheep, 1 badger", "0", "0"])
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +76,50 @@ def test_advice_lists_every_choice_and_begins_with_the_one_played(expert, tables
                 assert row.leaves == after.herd
                 chance = min(expert.chances(after)[table.seat], rows[0].chance)
                 assert row.chance == pytest.approx(chance, abs=1e-6)
+
+
+def test_the_array_calls_answer_as_the_single_ones(expert, tables):
+    tables = [*(table for table in tables if table.winner is None), JOKER_HAS_WON]
+    actions = sf.table.TableModel(HOUSE, 3).actions
+    played = [actions[number] for number in expert.best_actions(tables)]
+    assert played == list(map(expert.choose_exchange, tables))
+    chances = [np.roll(expert.chances(table), -table.seat) for table in tables]
+    assert expert.values(tables) == pytest.approx(np.array(chances))
+
+
+def test_a_table_that_is_over_has_no_action_and_a_sure_winner(expert):
+    herds = [["6 rabbits", "0", "0"], ["5 rabbits", "2 pigs", "1 rabbit, 1 sheep, 1 pig"]]
+    tables = np.array([[Herd.parse(herd).counts for herd in table] for table in herds])
+    assert expert.best_actions(tables)[1] == 0  # The joker became a third pig.
+    assert expert.values(tables)[1].tolist() == [0, 0, 1]
+    assert expert.values(tables[1:]).tolist() == [[0, 0, 1]]
+    assert (expert.best_actions(tables[:0]).shape, expert.values(tables[:0]).shape) == (
+        (0,),
+        (0, 3),
+    )
+
+
+def test_named_columns_are_read_by_name(expert):
+    frame = pytest.importorskip("pandas").DataFrame(0, range(3), PIECES[::-1])
+    frame.loc[0, "sheep"] = 2
+    table = Table(3, HOUSE, herds=["2 sheep", "0", "0"])
+    assert expert.values([frame]).tolist() == expert.values([table]).tolist()
+
+
+def test_a_joker_that_has_won_gets_no_advice(expert):
+    assert expert.advise(JOKER_HAS_WON) == []
+    assert "already won, by its joker" in repr(expert.advise(JOKER_HAS_WON))
+    assert expert.chances(JOKER_HAS_WON) == (1, 0, 0)
+
+
+def test_it_keeps_to_a_limit_on_holding_however_large_the_stock(tmp_path):
+    rules = HOUSE.replace(stock=HOUSE.stock.replace(rabbit=10**5), hold_at_most={"rabbit": 4})
+    Expert.train(rules, 2, games=300).save(tmp_path / "limited")
+    expert = Expert.load(tmp_path / "limited")
+    rows = expert.advise(Table(2, rules, herds=["1 rabbit, 1 sheep", "4 rabbits"]))
+    assert max(row.leaves.rabbit for row in rows) == 4
+    run = sf.simulate([expert, expert], games=200, seed=1)
+    assert [run.game(number).winner for number in range(5)] == run.winners[:5].tolist()
 
 
 def test_after_the_first_win_it_plays_as_the_solution(expert, best, tables):
@@ -145,12 +192,26 @@ def flipped(data):
     return data[:5000] + bytes([data[5000] ^ 1]) + data[5001:]
 
 
-def swollen():
-    with zipfile.ZipFile(
-        file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1
-    ) as archive:
-        archive.writestr("embeddings.npy", bytes(20_000_000))
+def archive_of(members, packing=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", packing, compresslevel=1) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
     return file.getvalue()
+
+
+def repacked(packing, change=lambda data: data):
+    with zipfile.ZipFile(FIXTURE) as old:
+        return archive_of({name: change(old.read(name)) for name in old.namelist()}, packing)
+
+
+def claims_terabytes(data):
+    return data.replace(b"(32,), }" + b" " * 12, b"(32000000000000,), }")
+
+
+def test_a_compressed_file_reads_like_a_plain_one(tmp_path):
+    (tmp_path / "small.npz").write_bytes(repacked(zipfile.ZIP_DEFLATED))
+    twins = (weights_of(Expert.load(path), tmp_path) for path in (FIXTURE, tmp_path / "small.npz"))
+    assert len(set(twins)) == 1
 
 
 @pytest.mark.parametrize(
@@ -165,7 +226,14 @@ def swollen():
         (lambda: rewritten({"format": "other"}), "another kind of file"),
         (lambda: rewritten({"version": 2}), "version 2.*Upgrade"),
         (lambda: rewritten({"players": 7}), "number of players is 7"),
-        (swollen, "past the limit"),
+        (lambda: rewritten({"rules": SEVERAL.to_toml()}), "exchanges_per_turn=2"),
+        (lambda: rewritten({"rules": "a." * 10_000 + "b = 1"}), "dots"),
+        (lambda: rewritten({"notes": " " * 5_000_000}), "past the limit.*header"),
+        (lambda: archive_of({"embeddings.npy": bytes(20_000_000)}), "past the limit.*unpacked"),
+        (lambda: archive_of(dict.fromkeys(map(str, range(101)), b"")), "past the limit.*members"),
+        (lambda: FIXTURE.read_bytes() + bytes(16_000_000), "past the limit"),
+        (lambda: repacked(zipfile.ZIP_BZIP2), "damaged"),
+        (lambda: repacked(zipfile.ZIP_STORED, claims_terabytes), "damaged"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_name_and_the_cause(make, cause, tmp_path):
@@ -183,6 +251,14 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(make, cause, tmp_path
         (lambda e, best: Expert("classic", 2), "Expected Rules"),
         (lambda e, best: Expert(Rules(), 2, solution=best), r"must be solve\(Rules\(\)\)"),
         (lambda e, best: Expert.load("no such file"), "Cannot read it"),
+        (lambda e, best: Expert.load("a\0b"), "no file's name can"),
+        (lambda e, best: e.save("a\0b"), "no file's name can"),
+        (lambda e, best: Expert(Rules(exchanges_per_turn="any")), "exchanges_per_turn='any'"),
+        (lambda e, best: Expert.train(SEVERAL), "exchanges_per_turn=2"),
+        (lambda e, best: Expert.train(HOUSE, 2, against=e), "for 3 players, but the table seats 2"),
+        (lambda e, best: Expert.train(HOUSE, 2, against=best), "against must be an Expert"),
+        (lambda e, best: e.values(np.zeros((1, 2, 8), int)), r"shape \(n, 3, 8\)"),
+        (lambda e, best: e.best_actions(np.full((1, 3, 8), 4)), "Row 0"),
         (lambda e, best: Expert.train(HOUSE, 2, games=0), "at least 1"),
         (lambda e, best: Expert.train(Rules(), 2, start=e), "trained on the stock"),
         (lambda e, best: Expert.train(HOUSE.replace(start="2 sheep"), 2), "more than the stock"),

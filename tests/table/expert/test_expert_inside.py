@@ -11,9 +11,9 @@ from superfarmer_math.game.herd import NOTHING
 from superfarmer_math.game.rules import box_for
 from superfarmer_math.model.herds import as_herds
 from superfarmer_math.solver.solution import values_of
-from superfarmer_math.table.expert import network
+from superfarmer_math.table.expert import network, self_play, stored, training
+from superfarmer_math.table.expert.estimator import Estimator
 from superfarmer_math.table.expert.features import Layout
-from superfarmer_math.table.expert.judge import Judge
 from superfarmer_math.table.expert.moves import Moves, passed_on
 from tests.random_rules import small_rules
 
@@ -22,18 +22,19 @@ TINY = sf.Rules(stock=sf.Herd(8, 3, 2, 0, 0, 1), goal=sf.Herd(1, 1, 1), badger=T
 
 def dealt(rules, seats, count, random):
     """Positions in which each piece of the box lies with some seat, or in the stock."""
-    box = rules.stock.replace(badger=int(rules.badger)).counts
-    shares = random.multinomial(box, np.full(seats + 1, 1 / (seats + 1)), (count, len(box)))
-    return np.ascontiguousarray(shares.transpose(0, 2, 1)[:, :seats], np.int16)
+    stock, box = (each.replace(badger=int(rules.badger)) for each in (rules.stock, rules.box))
+    shares = random.multinomial(stock.counts, np.full(seats + 1, 1 / (seats + 1)), (count, 8))
+    herds = np.minimum(shares.transpose(0, 2, 1)[:, :seats], box.counts)
+    return np.ascontiguousarray(herds, np.int16)
 
 
-def random_judge(solution, random):
+def random_estimator(solution, random):
     shapes = network.shapes(Layout(solution.rules)).values()
     parts = (random.normal(0, 0.2, shape).astype(np.float32) for shape in shapes)
-    return Judge(values_of(solution), network.Weights(*parts))
+    return Estimator(values_of(solution), network.Weights(*parts))
 
 
-@given(small_rules(), st.integers(2, 4), st.integers(0, 1000))
+@given(small_rules(holding=True), st.integers(2, 4), st.integers(0, 1000))
 def test_the_moves_are_those_of_the_game(rules, seats, seed):
     moves, positions = Moves(rules), dealt(rules, seats, 4, np.random.default_rng(seed))
     options, results = moves.options(positions), moves.results(positions)
@@ -57,10 +58,10 @@ def test_the_moves_are_those_of_the_game(rules, seats, seed):
 
 
 @settings(max_examples=8)
-@given(small_rules(max_herds=100))
+@given(small_rules(max_herds=100, holding=True))
 def test_any_rules_train_and_play_alike_by_both_paths(rules):
     rules = rules.replace(start=NOTHING)
-    if not rules.stock.holds(rules.goal):
+    if not rules.box.holds(rules.goal):
         return
     expert = sf.table.Expert.train(rules, 2, games=1)
     run = sf.simulate([expert, expert], games=200, seed=1, turn_limit=12)
@@ -73,25 +74,70 @@ def test_any_rules_train_and_play_alike_by_both_paths(rules):
 @pytest.mark.parametrize("seats", range(2, 7))
 def test_an_answer_does_not_depend_on_its_batch(solved, seats):
     random = np.random.default_rng(seats)
-    judge, positions = random_judge(solved(TINY), random), dealt(TINY, seats, 70, random)
+    estimator, positions = random_estimator(solved(TINY), random), dealt(TINY, seats, 70, random)
     positions = positions[~(positions >= TINY.goal.counts).all(axis=2).any(axis=1)]
-    alone = [judge.before_turn(position[None]) for position in positions]
-    assert np.array_equal(np.concatenate(alone), judge.before_turn(positions))
+    alone = [estimator.before_turn(position[None]) for position in positions]
+    assert np.array_equal(np.concatenate(alone), estimator.before_turn(positions))
+
+
+def test_the_scores_are_those_of_the_equation(solved):
+    random = np.random.default_rng(0)
+    estimator = random_estimator(solved(TINY), random)
+    features = estimator.features(dealt(TINY, 5, 30, random), rolling=False)
+    (own, between, stock, distance), (table, hidden, bias, output) = features, estimator.weights
+    x = table[own].sum(axis=2) + table[stock].sum(axis=1)[:, None]
+    x += (between[..., None] * (table[own[..., -2:] + 1] - table[own[..., -2:]])).sum(axis=2)
+    odds = np.exp((x.clip(0) @ hidden + bias).clip(0) @ output - network.PRIOR * distance)
+    chances = network.chances(estimator.weights, features)
+    assert chances == pytest.approx(odds / odds.sum(axis=1, keepdims=True), abs=1e-5)
+
+
+def test_idle_units_are_renewed_and_the_chances_stay(solved):
+    random = np.random.default_rng(0)
+    estimator = random_estimator(solved(TINY), random)
+    weights, features = (
+        estimator.weights,
+        estimator.features(dealt(TINY, 3, 99, random), rolling=True),
+    )
+    weights.embeddings[:, :8], weights.bias[:8] = -1, -100
+    before = network.chances(weights, features)
+    training._renew_idle_units(weights, features, training._smooth_basis(estimator.layout), random)
+    assert network.chances(weights, features) == pytest.approx(before, abs=0.02)
+    for layer in network.layers(weights, features)[:2]:
+        assert (layer[:, :8] > 0).any(axis=0).sum() >= 6
+
+
+def test_a_challengers_targets_are_unbiased_however_wrong_the_rivals_estimates(solved, monkeypatch):
+    for name, value in {"TRACE": 1, "_NOISE": 0, "_WILD_TURNS": 0, "_DEALT_GAMES": 0}.items():
+        monkeypatch.setattr(self_play, name, value)
+    rules = TINY.replace(badger=False, fox_leaves=1, worth={"sheep": 3, "pig": 6, "small_dog": 3})
+    random, best, tables = np.random.default_rng(0), solved(rules), 3_000
+    learner, rival = (random_estimator(best, random) for _ in range(2))
+    learner.weights.output[:] = 0  # It plays the best solo play,
+    rival.weights.output[:] *= 10  # and its rivals play badly.
+    to_move, _ = self_play.SelfPlay(learner, rival, 3, tables, random).examples(30)
+    player = sf.table.Expert._of(stored.Fit(rules, 3, 0, 0, rival.weights), best)
+    run = sf.simulate([player, player, best], games=6_000, seed=1, play_on=False)
+    assert not to_move.positions[-tables:].any()  # These are the games' first turns.
+    assert to_move.targets[-tables:].mean(axis=0) == pytest.approx(
+        np.divide(run.wins, 6_000), abs=0.05
+    )  # 3 sigma
+    assert run.wins[2] > 0.45 * 6_000
 
 
 def test_the_gradient_is_the_slope_of_the_loss(solved):
     random = np.random.default_rng(0)
-    judge = random_judge(solved(TINY), random)
-    features = judge.features(dealt(TINY, 3, 200, random), rolling=True)
+    estimator = random_estimator(solved(TINY), random)
+    features = estimator.features(dealt(TINY, 3, 200, random), rolling=True)
     targets = random.dirichlet([1] * 3, 200).astype(np.float32)
 
     def loss(weights):
         return -(targets * np.log(network.chances(weights, features).astype(float))).sum() / 200
 
-    for name, slope in network.gradient(judge.weights, features, targets)._asdict().items():
-        part, size = getattr(judge.weights, name), np.linalg.norm(slope)
+    for name, slope in network.gradient(estimator.weights, features, targets)._asdict().items():
+        part, size = getattr(estimator.weights, name), np.linalg.norm(slope)
         up, down = (
-            loss(judge.weights._replace(**{name: part + step * slope / size}))
+            loss(estimator.weights._replace(**{name: part + step * slope / size}))
             for step in (0.003, -0.003)
         )
         assert (up - down) / 0.006 == pytest.approx(size, rel=0.02)

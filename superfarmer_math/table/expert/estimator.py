@@ -36,30 +36,30 @@ class Weighed(NamedTuple):
     chances: Singles
 
 
-class Rolled(NamedTuple):
+class Prospects(NamedTuple):
     """The results of some rolls. Chances are in the order of the seats before the roll."""
 
     results: Results
-    positions: Counts  # (results, seats, 8) as the next mover finds them
     chances: Singles  # (results, seats) W
     best_case: Integers  # (positions, outcomes) the case with the mover's best use of the joker
     means: Singles  # (positions, seats) the mean of W over the rolls
 
 
-class Judge:
+class Estimator:
     """Fitted weights, with the solo values and the moves of their rules.
 
     It answers about positions that nobody has won, but for the mover by its exchange or its joker.
     """
 
     def __init__(self, values: ValueTable, weights: Weights) -> None:
-        self.weights, self.layout = weights, Layout(values.rules)
+        self.weights, self.layout = Weights(*map(network.aligned, weights)), Layout(values.rules)
         self.moves, self._distances = Moves(values.rules), Distances(values)
         self.odds = self.moves.rolls.weights / self.moves.rolls.denominator
 
     def before_turn(self, positions: Counts) -> Singles:
         """The chances at the start of the mover's turn: `before_roll` after its best exchange."""
-        return self.before_roll(self.best(positions)[1])
+        parts = self.moves.exchanges.batches(positions)
+        return np.concatenate([self.before_roll(self._best(part)[1]) for part in parts])
 
     def before_roll(self, positions: Counts) -> Singles:
         """The chances once the mover's exchange is over."""
@@ -83,17 +83,15 @@ class Judge:
 
         A herd can have hundreds, so those far down are given by Q alone. Now and then one that was
         no candidate comes out a hair above the one that is played. It is listed as a tie, so that
-        the first row is always what is played.
+        the first row is always what is played. The mover's joker must not have won.
         """
         options = self.moves.options(position)
         distances = self._distances.before_roll(options.leaves)
-        if distances[0] == 0:  # The joker wins before any exchange.
-            return options.choice[:1], options.leaves[:1], np.ones(1)
         _, first, which = np.unique(options.leaves @ self.moves.grid.radix, True, True)
         kept = np.sort(first)
         weighed = self._weighed(position, options, distances, kept)
         chances, wins = weighed.chances[:, 0].astype(np.float64), weighed.distances == 0
-        played = wins.argmax() if wins.any() else self._best_of(weighed)[0]
+        played = wins.argmax() if wins.any() else self.best_of(weighed)[0]
         likeliest = np.argsort(np.where(wins, 1, -chances), kind="stable")[:_LISTED_CLOSELY]
         chances[likeliest] = self.before_roll(weighed.positions[likeliest])[:, 0]
         chances = np.minimum(chances, chances[played])[kept.searchsorted(first)[which]]
@@ -102,47 +100,59 @@ class Judge:
 
     def features(self, positions: Counts, *, rolling: bool) -> Features:
         """What the network is told. `rolling` says that the mover's exchange is over."""
-        herds = positions.reshape(-1, positions.shape[2])
-        distances = self._distances.before_turn(herds).reshape(positions.shape[:2])
+        distances = self._of_every_seat(positions)
         if rolling:
             distances[:, 0] = self._distances.before_roll(positions[:, 0])
-        return self.layout.describe(positions, self.moves.supplies(positions), distances, rolling)
+        return self.layout.describe(positions, self.moves.in_stock(positions), distances, rolling)
 
     def weighed(self, positions: Counts) -> Weighed:
         """Q of each position's choices: of one for each herd, or only of the first that wins."""
         options = self.moves.options(positions)
         distances = self._distances.before_roll(options.leaves)
-        kept = _distinct(options.owner, options.leaves, distances)
+        kept = np.empty(len(distances), np.int64)
+        kept = kept[: _distinct(options.owner, options.leaves, distances, kept)]
         return self._weighed(positions, options, distances, kept)
 
-    def rolled(self, positions: Counts) -> Rolled:
+    def rolled(self, positions: Counts) -> Prospects:
         """Every result of the mover's roll."""
         results = self.moves.results(positions)
         after = passed_on(positions, results.owner, results.leaves)
         from_next = network.chances(self.weights, self.features(after, rolling=False))
         chances = _with_wins(np.roll(from_next, 1, axis=1), results.won)
         merits = chances[:, 0] + results.won  # A win beats an estimate that rounds to 1.
-        tables = self.moves.rolls.first_case, self.odds
-        return Rolled(results, after, chances, *_means(results.of_case, merits, chances, *tables))
+        best = np.empty((len(positions), len(self.odds)), np.int64)
+        means = np.zeros(positions.shape[:2], np.float32)
+        _means(
+            results.of_case, merits, chances, self.moves.rolls.first_case, self.odds, best, means
+        )
+        return Prospects(results, chances, best, means)
+
+    def _of_every_seat(self, positions: Counts) -> Singles:
+        herds = positions.reshape(-1, positions.shape[2])
+        return self._distances.before_turn(herds).reshape(positions.shape[:2])
 
     def _weighed(
         self, positions: Counts, options: Options, distances: Singles, kept: Integers
     ) -> Weighed:
         options = Options(*(field.take(kept, axis=0) for field in options))
         after, distances = exchanged(positions, options.owner, options.leaves), distances[kept]
-        chances = network.chances(self.weights, self.features(after, rolling=True))
+        everyone = self._of_every_seat(positions).take(options.owner, axis=0)
+        everyone[:, 0] = distances
+        features = self.layout.describe(after, self.moves.in_stock(after), everyone, True)
+        chances = network.chances(self.weights, features)
         return Weighed(options, after, distances, _with_wins(chances, distances == 0))
 
     def _best(self, positions: Counts) -> tuple[Integers, Counts]:
-        best = self._best_of(weighed := self.weighed(positions))
+        best = self.best_of(weighed := self.weighed(positions))
         return weighed.options.choice[best], weighed.positions[best]
 
-    def _best_of(self, weighed: Weighed) -> Integers:
+    def best_of(self, weighed: Weighed) -> Integers:
         """For each position, the place in `weighed` of the choice that is played."""
         options, after, _, chances = weighed
         merits = chances[:, 0].copy()
         best = first_best(options.owner, merits)
-        if len(close := _close_calls(options.owner, merits, best)):
+        close = np.empty(len(best) * _CANDIDATES, np.int64)
+        if len(close := close[: _close_calls(options.owner, merits.copy(), best, close)]):
             # Twice `before_roll`, and 1 more to stand above every choice that is no candidate.
             merits[close] += 1 + self.rolled(after[close]).means[:, 0]
             best = first_best(options.owner, merits)
@@ -155,51 +165,57 @@ def _with_wins(chances: Singles, won: Mask) -> Singles:
     return chances
 
 
-@kernel
 def first_best(owner: Integers, merits: Singles) -> Integers:
     """(owners,) from two (options,): where each owner's greatest merit first stands.
 
     Owners rise from 0 without gaps, here and below.
     """
     best = np.full(owner[-1] + 1, -1)
-    for at in range(len(owner)):
-        if best[owner[at]] < 0 or merits[at] > merits[best[owner[at]]]:
-            best[owner[at]] = at
+    _first_best(owner, np.ascontiguousarray(merits), best)
     return best
 
 
 @kernel
-def _close_calls(owner: Integers, chances: Singles, best: Integers) -> Integers:
-    """The places of the candidates, for each owner that has more than one.
+def _first_best(owner: Integers, merits: Singles, best: Integers) -> None:
+    """Fills in `first_best`'s answer, which starts as -1."""
+    for at in range(len(owner)):
+        if best[owner[at]] < 0 or merits[at] > merits[best[owner[at]]]:
+            best[owner[at]] = at
 
-    owner, chances : (options,) with the mover's Q
-    best           : (owners,) as `first_best` gives it
+
+@kernel
+def _close_calls(owner: Integers, left: Singles, best: Integers, close: Integers) -> int:
+    """Lists in `close` the candidates of each owner that has more than one, and counts them.
+
+    owner, left : (options,) with the mover's Q, which is written over
+    best        : (owners,) as `first_best` gives it
     """
-    close, count, begin = np.empty(len(best) * _CANDIDATES, np.int64), 0, 0
-    left = chances.copy()
+    count = begin = 0
     for one in range(len(best)):
-        end, top = begin, chances[best[one]]
+        end, top = begin, left[best[one]]
         while end < len(owner) and owner[end] == one:
             end += 1
         found = 0
         while found < _CANDIDATES:
-            at = begin + left[begin:end].argmax()
+            at = begin
+            for other in range(begin, end):
+                at = other if left[other] > left[at] else at
             if top - left[at] > _NEAR * top * (1 - top):
                 break
             close[count + found], left[at] = at, -1
             found += 1
         count, begin = count + found * (found > 1), end
-    return close[:count]
+    return count
 
 
 @kernel
-def _distinct(owner: Integers, leaves: Counts, distances: Singles) -> Integers:
-    """The places of each owner's first choice that wins, or else of its first for each herd.
+def _distinct(owner: Integers, leaves: Counts, distances: Singles, kept: Integers) -> int:
+    """Lists in `kept` each owner's first choice that wins, or else its first for each herd.
 
     owner, distances : (options,)
     leaves           : (options, 8)
     """
-    kept, count, begin = np.empty(len(owner), np.int64), 0, 0
+    count = begin = 0
     for at in range(len(owner)):
         if at and owner[at] != owner[at - 1]:
             begin = count
@@ -216,21 +232,25 @@ def _distinct(owner: Integers, leaves: Counts, distances: Singles) -> Integers:
                 is_new &= differs
         kept[count] = at
         count += is_new
-    return kept[:count]
+    return count
 
 
 @kernel
 def _means(
-    of_case: Integers, merits: Singles, chances: Singles, first_case: Integers, odds: Floats
-) -> tuple[Integers, Singles]:
-    """Each outcome's case with the mover's best joker, and the mean chances: as in `Rolled`.
+    of_case: Integers,
+    merits: Singles,
+    chances: Singles,
+    first_case: Integers,
+    odds: Floats,
+    best: Integers,
+    means: Singles,
+) -> None:
+    """Fills in each outcome's best case, and adds up the mean chances: as in `Prospects`.
 
     of_case         : (positions, cases) as in `Results`
     merits, chances : (results,) what the mover goes by, and (results, seats)
     first_case      : as in `RollTable`, whose outcomes have the probabilities `odds`
     """
-    best = np.empty((len(of_case), len(odds)), np.int64)
-    means = np.zeros((len(of_case), chances.shape[1]), np.float32)
     for at in range(len(of_case)):
         for outcome in range(len(odds)):
             chosen = first_case[outcome]
@@ -241,4 +261,3 @@ def _means(
             best[at, outcome] = chosen
             for seat in range(chances.shape[1]):
                 means[at, seat] += odds[outcome] * chances[of_case[at, chosen], seat]
-    return best, means
