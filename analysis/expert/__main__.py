@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import superfarmer_math as sf
-from analysis.expert import schedule, strength
+from analysis.expert import challenge, schedule, strength
 
 PICTURE = Path(__file__).parents[2] / "docs" / "figures" / "calibration.png"
 TABLES = {f"{each.preset}:{each.players}": each for each in schedule.LESSONS}
@@ -28,10 +28,12 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("folder", type=Path, help="where they go; those already there are kept")
     train.add_argument("--seed", type=int, default=0)
     for name, purpose, games, tables in (
-        ("strength", "play the solo optimum", 100_000, list(TABLES)),
+        ("strength", "meet the best solo play", 100_000, list(TABLES)),
         ("others", "play Monopolist, the card and rabbit_farm", 1_000, ["classic:2", "classic:4"]),
         ("calibration", "play positions out", 500, ["classic:2", "classic:4"]),
-        ("guarantee", "train on a small box, and find the exact worst case", 100_000, []),
+        ("guarantee", "train on a small box, and find the exact worst case", 30_000, []),
+        ("challenge", "train a challenger, and meet it", 100_000, ["classic:2", "classic:4"]),
+        ("check", "challenge on a small box, where the best reply is known", 100_000, []),
     ):
         task = tasks.add_parser(name, help=purpose)
         task.add_argument("--games", type=int, default=games)
@@ -39,6 +41,9 @@ def _parser() -> argparse.ArgumentParser:
         if tables:
             task.add_argument("--tables", nargs="+", choices=TABLES, default=tables, metavar="NAME")
             task.add_argument("--weights", type=Path, help="a folder that train has filled")
+        if name in ("challenge", "check"):
+            task.add_argument("folder", type=Path, help="for its stages; those there are kept")
+            task.add_argument("--stages", type=int, nargs="+", required=True, metavar="GAMES")
         if name == "calibration":
             task.add_argument("--picture", type=Path, default=PICTURE)
     return parser
@@ -49,12 +54,18 @@ def _lines(options: argparse.Namespace) -> Iterator[str]:
         return schedule.train(schedule.LESSONS, options.folder, options.seed)
     if options.task == "guarantee":
         return strength.against_perfect_play(options.games, options.seed)
+    if options.task == "check":
+        sizes = options.stages, options.games, options.seed
+        return challenge.on_a_small_box((3_000, 30_000), *sizes, options.folder)
     experts = (
         (f"{preset}, {players} players", strength.expert_of(preset, players, options.weights))
         for preset, players, _, _ in map(TABLES.__getitem__, options.tables)
     )
     if options.task == "strength":
-        return strength.against_the_solo_optimum(experts, options.games, options.seed)
+        return strength.against_the_best_solo_play(experts, options.games, options.seed)
+    if options.task == "challenge":
+        sizes = options.stages, options.games, options.seed
+        return challenge.on_the_real_box(experts, *sizes, options.folder)
     if options.task == "others":
         return strength.against_others(experts, options.games, options.seed)
     from analysis.expert.calibration import calibration  # It needs matplotlib.

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import superfarmer_math as sf
 from analysis.expert.schedule import file_of
@@ -34,7 +35,7 @@ def header(*names: str) -> str:
     return f"{row(*names)}\n{row('---', *['---:'] * (len(names) - 1))}"
 
 
-def against_the_solo_optimum(
+def against_the_best_solo_play(
     experts: Iterable[tuple[str, sf.table.Expert]], games: int, seed: int
 ) -> Iterator[str]:
     yield header("table", "fair share", "the expert wins", "games", "unfinished")
@@ -42,7 +43,7 @@ def against_the_solo_optimum(
         opponents = [solved(expert.rules)] * (expert.players - 1)
         result = sf.match(expert, opponents, games=games, seed=seed)
         fair = f"{1 / expert.players:.1%}"
-        yield row(name, fair, _share(result), f"{result.games:,}", result.unfinished)
+        yield row(name, fair, share(result), f"{result.games:,}", result.unfinished)
 
 
 def against_others(
@@ -52,7 +53,7 @@ def against_others(
     for name, expert in experts:
         monopolist = sf.table.Monopolist(solved(expert.rules))
         shares = (
-            _share(sf.match(expert, [other] * (expert.players - 1), games=games, seed=seed))
+            share(sf.match(expert, [other] * (expert.players - 1), games=games, seed=seed))
             for other in (monopolist, sf.strategies.card, sf.strategies.rabbit_farm)
         )
         yield row(name, f"{1 / expert.players:.1%}", *shares)
@@ -63,10 +64,15 @@ def against_perfect_play(games: int, seed: int, rules: sf.Rules = SMALL_BOX) -> 
     duel, solution = sf.solve_duel(rules), solved(rules)
     expert = sf.table.Expert.train(rules, 2, games=games, seed=seed, solution=solution)
     yield header("player", "in the first seat", "in the second")
-    for name, player in ("perfect play", duel), ("the expert", expert), ("solo optimum", solution):
+    players: dict[str, Any] = {
+        "perfect play": duel,
+        "the expert": expert,
+        "the best solo play": solution,
+    }
+    for name, player in players.items():
         yield row(name, *(f"{duel.guarantee(player, seat):.4f}" for seat in range(2)))
 
 
-def _share(result: sf.table.Match) -> str:
+def share(result: sf.table.Match) -> str:
     value, low, high = result.share
     return f"{value:.1%} ± {100 * (high - low) / 2:.1f}"

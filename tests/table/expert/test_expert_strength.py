@@ -5,7 +5,7 @@ import re
 import pytest
 
 import superfarmer_math as sf
-from analysis.expert import calibration, schedule, strength
+from analysis.expert import calibration, challenge, schedule, strength
 from analysis.expert.__main__ import main
 from superfarmer_math.table import Expert
 from superfarmer_math.table.expert import stored
@@ -18,11 +18,30 @@ TINY = sf.Rules(
 )
 
 
+@pytest.mark.slow
 def test_a_trained_expert_is_sure_of_almost_as_much_as_perfect_play():
     rows = list(strength.against_perfect_play(10_000, 1, TINY))[1:]
     perfect, expert, solo = (list(map(float, re.findall(r"0\.\d+", row))) for row in rows)
     for seat in range(2):
         assert solo[seat] < perfect[seat] - 0.01 < expert[seat] <= perfect[seat]
+
+
+@pytest.mark.slow
+def test_a_challenger_finds_a_good_part_of_what_the_best_reply_takes(tmp_path):
+    _, row = challenge.on_a_small_box([1], [3_000, 8_000], 20_000, 1, tmp_path, TINY)
+    most, found = (float(share) - 50 for share in re.findall(r"([\d.]+)%", row))
+    assert 1 < 0.4 * most < found < most + 0.7
+
+
+def test_a_challenge_resumes_and_keeps_the_stages_of_two_experts_apart(tmp_path):
+    one, other = (Expert.train(TINY, 3, games=1, seed=seed) for seed in (1, 2))
+    seconds = [challenge.challenger_of(each, [1, 1], 0, tmp_path)[1] for each in (one, other, one)]
+    assert seconds[0] == seconds[2] > 0
+    assert len(list(tmp_path.glob("*seed*.npz"))) == 4
+    assert (
+        "| tiny | 1 | 0 min | 33.3% |"
+        in [*challenge.on_the_real_box([("tiny", one)], [1], 6, 0, tmp_path)][1]
+    )
 
 
 def test_every_table_ships_with_the_weights_of_its_lesson():
@@ -36,7 +55,7 @@ def test_every_table_ships_with_the_weights_of_its_lesson():
     assert not Expert.ships_for(sf.Rules(multiples=True), 2)
 
 
-def test_a_shipped_expert_takes_more_than_its_share_from_the_solo_optimum(classic):
+def test_a_shipped_expert_takes_more_than_its_share_from_the_best_solo_play(classic):
     expert = Expert(sf.Rules(), 4, solution=classic)
     assert sf.match(expert, [classic] * 3, games=1_600, seed=1).share.low > 0.31
 
