@@ -25,8 +25,11 @@ ROUNDS_BETWEEN_LOOKS = 20
 
 def is_hopeless(rules: Rules, tables: Herds) -> Mask:
     """(n,) from (n, players, 8) tables that nobody has won."""
-    lost_to_others = (tables.sum(axis=1, keepdims=True) - tables) * _kept_for_good(rules)
-    boxes = np.minimum(np.subtract(rules.stock.counts, lost_to_others), rules.box.counts)
+    kept, box = _kept_for_good(rules), rules.box.replace(badger=int(rules.badger)).counts
+    if not kept.any() and _could_win(rules, (False,) * len(PIECES), box):
+        return np.zeros(len(tables), bool)  # As in every edition: an empty farm can win.
+    lost_to_others = (tables.sum(axis=1, keepdims=True) - tables) * kept
+    boxes = np.minimum(np.subtract(rules.stock.counts, lost_to_others), box)
     boxes[..., BADGER] = rules.badger
     can_win = (
         any(_could_win(rules, tuple(held), tuple(box)) for held, box in zip(*table, strict=True))

@@ -25,8 +25,10 @@ class Player:
     def choose_exchange(self, table: Table) -> Exchange | Offer | None:
         """What this player does before its roll.
 
-        After a refusal it is asked again, with `table.refused` filled in. Each seat hears one
-        offer a turn: a second offer to the same seat counts as None.
+        After a refusal it is asked again, with `table.refused` filled in; another offer to a seat
+        that has refused counts as None. Where a turn has several exchanges, it is also asked again
+        after a trade, until they are used or the trades go round in a circle. It is never asked
+        again after an exchange with the stock, so that is the net of all that it wants there.
 
         Parameters
         ----------
@@ -37,12 +39,6 @@ class Player:
         -------
         Exchange, Offer or None
             An exchange with the stock, an offer to another seat, or neither.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> print(sf.table.Player().choose_exchange(sf.Table(2)))
-        None
         """
         return None
 
@@ -58,13 +54,6 @@ class Player:
         Returns
         -------
         bool
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> table = sf.Table(2, herds=["6 rabbits", "1 sheep"])
-        >>> sf.table.Player().accepts(table, table.legal_offers()[0])
-        False
         """
         return False
 
@@ -82,13 +71,6 @@ class Player:
         -------
         str or None
             The species shown that the badger counts as in the pairs, or None to keep it.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> table = sf.Table(1, sf.Rules.preset("badger"), herds=["badger"])
-        >>> sf.table.Player().choose_joker(table, "cow", "rabbit")
-        'cow'
         """
         dice = read_dice(table.rules, blue, orange)
         return default_joker(table.rules, table.herd, dice, box_of(table))

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from superfarmer_math.game.exchange import Exchange, objection
-from superfarmer_math.game.herd import UNLIMITED, Herd
+from superfarmer_math.game.exchange import Exchange, all_exchanges
+from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.pieces import ANIMALS
-from superfarmer_math.game.rules import Rules, read_dice
+from superfarmer_math.game.rules import Rules, read_dice, supply_from
 from superfarmer_math.game.text.names import read_name
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import as_array, as_herds
@@ -22,6 +22,7 @@ from superfarmer_math.support.errors import BadInput
 from superfarmer_math.table.arrays.question import Chooser, Question
 from superfarmer_math.table.moves import Offer
 from superfarmer_math.table.players.base import Player, box_of
+from superfarmer_math.table.players.several import Nets, nets_of
 from superfarmer_math.table.state import Table
 
 if TYPE_CHECKING:
@@ -49,7 +50,9 @@ class Solved(Player):
         return self.solution.rules
 
     def choose_exchange(self, table: Table) -> Exchange | Offer | None:
-        greedy, herd, stock = self._greedy_at(table), table.herd, table.stock
+        if table.rules.exchanges_per_turn != 1:
+            return self._nets_at(table).best(table)
+        greedy, herd, stock = self._greedy_at(table), table.herd, _supply(table)
         if (choice := greedy.usual_choice(herd, stock)) is None:
             choice = int(greedy.best_choices(as_array(herd), as_array(stock))[0])
         return greedy.choices[choice]
@@ -69,6 +72,10 @@ class Solved(Player):
         check_rules(self, table.rules)
         return _greedy(self.solution)
 
+    def _nets_at(self, table: Table) -> Nets:
+        check_rules(self, table.rules)
+        return nets_of(values_of(self.solution))
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.solution!r})"
 
@@ -78,7 +85,8 @@ class Trader(Solved):
 
     It offers the trade that is best for itself, if that beats the stock's best and also lowers
     the partner's expected turns. It accepts what lowers its own. It never lets the other side win
-    by the trade itself, unless that comes after its own win.
+    by the trade itself, unless that comes after its own win. The more exchanges a turn has, the
+    less a trade is worth to the partner, and so the fewer there are.
 
     Parameters
     ----------
@@ -86,21 +94,20 @@ class Trader(Solved):
     """
 
     def choose_exchange(self, table: Table) -> Exchange | Offer | None:
+        if table.rules.exchanges_per_turn != 1:
+            return self._choose_among_several(table)
         greedy, herd, tie = self._greedy_at(table), table.herd, values_of(self.solution).tie
-        if (usual := greedy.usual_choice(herd, table.stock)) is not None:
+        if (usual := greedy.usual_choice(herd, supply := _supply(table))) is not None:
             return greedy.choices[usual]
-        with_stock = greedy.values(herd, table.stock)
+        with_stock = greedy.values(herd, supply)
         best = with_stock.min()
-        unlimited = greedy.values(herd, self.rules.stock.replace(badger=herd.badger) - herd)
+        unlimited = greedy.values(herd, self.rules.box.replace(badger=herd.badger) - herd)
         better = np.flatnonzero(unlimited < best - tie)
-        unasked = {table.seat, *table.places, *(offer.to for offer in table.refused)}
-        partners = [(seat, held) for seat, held in enumerate(table.herds) if seat not in unasked]
         for choice in better[unlimited[better].argsort(kind="stable")].tolist():
             exchange = greedy.choices[choice]
             assert exchange is not None  # No exchange is worth the same with any stock.
-            for seat, held in partners:
-                if held.holds(exchange.get) and self._suits(held, exchange, unlimited[choice] == 0):
-                    return Offer(exchange, seat)
+            if offer := self._offer_of(table, exchange, wins=unlimited[choice] == 0):
+                return offer
         return greedy.choices[int(np.argmax(with_stock <= best + tie))]
 
     def accepts(self, table: Table, offer: Offer) -> bool:
@@ -112,14 +119,34 @@ class Trader(Solved):
         allowed = values_of(self.solution).restriction.allows(Exchange(get, give))
         return allowed and self._gains(mine, mine - get + give)
 
-    def _suits(self, partner: Herd, exchange: Exchange, wins: bool) -> bool:
-        after = partner - exchange.get + exchange.give
-        returned = Exchange(exchange.get, exchange.give)
-        return (
-            (wins or not self.rules.has_won(after))
-            and self._gains(partner, after)
-            and not objection(self.rules, partner, returned, UNLIMITED)
-        )
+    def _choose_among_several(self, table: Table) -> Exchange | Offer | None:
+        """A trade is worth the best that the turn's other exchanges can then make of it."""
+        nets, rules, herd = self._nets_at(table), self.rules, table.herd
+        if nets.is_as_alone(table):
+            return nets.best(table)
+        offers = []
+        for exchange in all_exchanges(rules):
+            if herd.holds(exchange.give):
+                after = herd - exchange.give + exchange.get
+                wins = rules.has_won(after) or rules.wins_with_joker(after)
+                offers += filter(None, [self._offer_of(table, exchange, wins)])
+        best = nets.best_trade(table, [offer.exchange for offer in offers])
+        return nets.best(table) if best is None else offers[best]
+
+    def _offer_of(self, table: Table, exchange: Exchange, wins: bool) -> Offer | None:
+        """The exchange as an offer to the first seat that has not refused, and gains by it."""
+        unasked = {table.seat, *table.places, *(offer.to for offer in table.refused)}
+        for seat, held in enumerate(table.herds):
+            if seat not in unasked and held.holds(exchange.get):
+                after, offer = held - exchange.get + exchange.give, Offer(exchange, seat)
+                if (
+                    not table._game.objection_to(offer)
+                    and values_of(self.solution).restriction.allows(exchange)
+                    and (wins or not self.rules.has_won(after))
+                    and self._gains(held, after)
+                ):
+                    return offer
+        return None
 
     def _gains(self, before: Herd, after: Herd) -> bool:
         values = values_of(self.solution)
@@ -148,7 +175,14 @@ class Monopolist(Solved):
         self.greed: float = float(greed)
 
     def choose_exchange(self, table: Table) -> Exchange | Offer | None:
-        return self._greedy_at(table).choices[self._choice(table.herd, table.stock)]
+        if table.rules.exchanges_per_turn != 1:
+            return self._nets_at(table).hoarding(table, ANIMALS.index(self.species), self._each)
+        return self._greedy_at(table).choices[self._choice(table.herd, _supply(table))]
+
+    @property
+    def _each(self) -> float:
+        """What it counts one animal of its species as, in turns."""
+        return self.greed / max(self.rules.stock[self.species], 1)
 
     def _chooser(self, rules: Rules, seats: int) -> Chooser:
         return MonopolistChooser(self)
@@ -158,8 +192,7 @@ class Monopolist(Solved):
         if values.min() > 0:
             exchanges, animal = exchange_table(self.rules), ANIMALS.index(self.species)
             got = exchanges.arrivals[exchanges.line[animal] + stock[self.species]]
-            each = self.greed / max(self.rules.stock[self.species], 1)
-            values -= each * (got - exchanges.give[animal])
+            values -= self._each * (got - exchanges.give[animal])
         best = values.min() + values_of(self.solution).tie
         return int(np.argmax(values <= best))
 
@@ -198,6 +231,11 @@ def check_rules(player: Solved, rules: Rules) -> None:
             f"This player was solved for {player.rules!r}, but the table plays {rules!r}. "
             "Solve the table's rules, and seat that solution."
         )
+
+
+def _supply(table: Table) -> Herd:
+    """What the seat to play could still get from the stock."""
+    return from_counts(supply_from(table.rules, table.herd, table.stock.counts))
 
 
 def _greedy(solution: Solution) -> Greedy:

@@ -99,14 +99,6 @@ class Match:
         ------
         BadInput
             If the two matches were not played on the same dice.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules, idle = sf.Rules(goal="1 rabbit"), lambda herd: None
-        >>> one, other = (sf.match(idle, [idle], rules, games=10, seed=1) for _ in range(2))
-        >>> one.minus(other).value
-        0.0
         """
         if not isinstance(other, Match):
             raise BadInput(f"Expected a Match, as match() gives, not {quoted(other)}.")

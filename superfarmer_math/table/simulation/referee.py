@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.pieces import ANIMALS
 from superfarmer_math.game.roll import Dice, joker_choices
@@ -16,6 +15,7 @@ from superfarmer_math.game.rules import Rules, ask_joker, read_joker
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, IllegalExchange, StrategyError
 from superfarmer_math.table.game import MAX_SEATS, Game
+from superfarmer_math.table.moves import Offer
 from superfarmer_math.table.players.base import Seat
 from superfarmer_math.table.simulation.dice import Cup, keys_of
 from superfarmer_math.table.simulation.fingerprint import fingerprint
@@ -93,14 +93,16 @@ def _play(setup: Setup, cup: Cup, number: int, key: int) -> Game:
 
 
 def _negotiate(game: Game, seats: Sequence[Seat]) -> bool:
-    """Ask the player to move until the turn's exchange is settled. True if that ends the turn."""
-    while True:
+    """Ask the player to move until the turn's exchanges are settled. True if that ends the turn.
+
+    Its answer to the stock is the net of all that it wants there, so that comes last.
+    """
+    traded_from: set[tuple[Herd, ...]] = set()
+    while game.exchanges_left and tuple(game.herds) not in traded_from:
         table = frozen(game.copy())
         wish = seats[game.seat].wish(table)
-        if wish is None:
-            return False
-        if isinstance(wish, Exchange):
-            return game.exchange(wish)
+        if not isinstance(wish, Offer):
+            return wish is not None and game.exchange(wish)
         if broken_rule := game.objection_to(wish):
             raise IllegalExchange(f"Illegal offer. {broken_rule}")
         if any(offer.to == wish.to for offer in game.refused):
@@ -111,9 +113,11 @@ def _negotiate(game: Game, seats: Sequence[Seat]) -> bool:
                 raise BadInput(f"accepts must return True or False, not {quoted(accepted)}.")
         except Exception as cause:
             raise _Fault(seats[wish.to], cause) from cause
-        ended = game.settle(wish, bool(accepted))
+        if game.settle(wish, bool(accepted)):
+            return True
         if accepted:
-            return ended
+            traded_from.add(table.herds)
+    return False
 
 
 def _joker(game: Game, seat: Seat, dice: Dice, draw: float) -> str | None:

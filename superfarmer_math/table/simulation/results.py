@@ -174,13 +174,6 @@ class Simulation:
         ------
         StrategyError
             If a player now chooses otherwise, as one with random numbers of its own may.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> run = sf.simulate([lambda herd: None], sf.Rules(goal="1 rabbit"), games=3, seed=1)
-        >>> run.game(2).winner
-        0
         """
         if whole_number(number, "The number of a game") >= self.games:
             raise BadInput(f"There is no game {quoted(number)}: they are 0 to {self.games - 1}.")

@@ -4,6 +4,7 @@ The processes are forked, so they inherit the players, and lambdas and notebook 
 pickling. Forking is dependable on Linux only; elsewhere the calling process plays every game.
 """
 
+import contextlib
 import multiprocessing
 import signal
 import sys
@@ -22,6 +23,10 @@ def shared_out(
     if workers == 1 or sys.platform != "linux" or multiprocessing.current_process().daemon:
         yield from map(play, batches)
         return
+    # A trial game compiles the players' kernels here, once, where Ctrl-C can reach it. Any error
+    # is left for the real games to raise.
+    with contextlib.suppress(Exception):
+        play(batches[0][:1])
     context = multiprocessing.get_context("fork")
     children, pipes = [], []
     try:

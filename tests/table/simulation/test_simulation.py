@@ -268,3 +268,16 @@ def test_a_replay_with_other_refused_offers_is_an_error():
     hopeful.offers = False
     with pytest.raises(StrategyError, match="cannot be replayed"):
         result.game(0)
+
+
+def test_what_a_player_prepares_when_first_asked_is_inherited_by_the_workers():
+    """So it is with a compiled kernel."""
+    prepared_in = []
+
+    def lazy(herd):
+        prepared_in.append(os.getpid())
+        assert prepared_in[0] == parent
+
+    parent = os.getpid()
+    simulate([lazy], games=100, turn_limit=2, workers=2)
+    assert 0 < len(prepared_in) < 100 or sys.platform != "linux"
