@@ -9,11 +9,12 @@ loss is a sum of table entries, just as the row that it lands in is.
 """
 
 import functools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from superfarmer_math.game.pieces import ANIMALS, BADGER, SPECIES
+from superfarmer_math.game.roll import Rolled
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.model.roll_table import roll_table
@@ -63,13 +64,24 @@ TURNS = Objective()
 """The expected turns."""
 
 
+def loss_of(rules: Rules, rolled: Rolled) -> int:
+    """The loss in one roll."""
+    taken = rolled.to_fox.counts, rolled.to_wolf.counts
+    return sum(_loss(rules, each, taken[0][each], taken[1][each]) for each in range(BADGER))
+
+
 @functools.lru_cache(maxsize=4)
 def loss_table(rules: Rules) -> Integers:
     """`Tolls.losses`, for a player who has the whole stock."""
-    _, to_fox, to_wolf, _ = roll_table(rules).alone
-    lines = []
-    for animal, size in enumerate(grid_of(rules).sizes[:BADGER]):
-        fox, wolf = (taken[:, :, animal, :size].astype(np.int64) for taken in (to_fox, to_wolf))
-        raids = _BY_FOX * (fox > 0) + WOLF * (wolf > 0)
-        lines.append(rules.worth[ANIMALS[animal]] * (fox + wolf) + raids * (animal < len(SPECIES)))
+    to_fox, to_wolf = (taken.astype(np.int64) for taken in roll_table(rules).alone[1:3])
+    lines = [
+        _loss(rules, animal, to_fox[:, :, animal, :size], to_wolf[:, :, animal, :size])
+        for animal, size in enumerate(grid_of(rules).sizes[:BADGER])
+    ]
     return np.ascontiguousarray(np.concatenate(lines, axis=2).swapaxes(1, 2), np.int64)
+
+
+def _loss(rules: Rules, animal: int, to_fox: Any, to_wolf: Any) -> Any:
+    """For counts of one animal, or arrays of them. To take a dog is no raid."""
+    raids = _BY_FOX * (to_fox > 0) + WOLF * (to_wolf > 0) if animal < len(SPECIES) else 0
+    return rules.worth[ANIMALS[animal]] * (to_fox + to_wolf) + raids

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import functools
 import math
@@ -11,16 +12,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
-from superfarmer_math.game.pieces import BADGER, spoken
+from superfarmer_math.game.herd import NOTHING, Herd, HerdLike
+from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.game.rules import (
     Others,
-    Rules,
-    box_for,
-    herd_among,
     herd_or_start,
-    read_dice,
 )
 from superfarmer_math.model.array_checks import HerdsLike, read_herds, read_outcomes
 from superfarmer_math.model.herds import as_array, wins
@@ -28,25 +24,33 @@ from superfarmer_math.model.model import NO_JOKER, chunks, jokers_of_cases
 from superfarmer_math.solver import advice, solution_file, stored
 from superfarmer_math.solver.advice import Choice
 from superfarmer_math.solver.best_actions import BestActions
+from superfarmer_math.solver.best_play import BestPlay
 from superfarmer_math.solver.proof import bounds as proof
 from superfarmer_math.solver.proof.no_sure_win import why_no_sure_win
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Integers
-from superfarmer_math.support.errors import NoAnswer, TooLarge
+from superfarmer_math.support.errors import NoAnswer, NotConverged, TooLarge
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.rounding import bound_text
 from superfarmer_math.support.threads import thread_count
 
 if TYPE_CHECKING:
     from superfarmer_math.chain.exact_number import ExactNumber
-    from superfarmer_math.chain.length.distribution import TurnDistribution
-    from superfarmer_math.chain.markov import MarkovChain
 
 MAX_ACTION_VALUES = 250_000_000
 
+_DOUBT = "(as its file claims: not verified)"
 
-class Solution:
+
+class _Claimed(tuple[float, float]):
+    """Bounds that were read from a file, and say so when they are shown."""
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()} {_DOUBT}"
+
+
+class Solution(BestPlay):
     """The best solo play, made by `solve` or `load`. It is a strategy: call it with a herd.
 
     Its numbers are *bounded*: floats whose error `bounds` gives. An *array of herds* is as for
@@ -61,23 +65,8 @@ class Solution:
     """
 
     def __init__(self, table: ValueTable, *, verified: bool = True) -> None:
-        self._table, self._verified = table, verified
-        self._last_chain: tuple[Herd, MarkovChain] | None = None
-
-    @property
-    def rules(self) -> Rules:
-        """The rules that were solved."""
-        return self._table.rules
-
-    @property
-    def never_get(self) -> tuple[str, ...]:
-        """The animals that this play may not ask for."""
-        return self._table.restriction.never_get
-
-    @property
-    def never_give(self) -> tuple[str, ...]:
-        """The animals that this play may not hand over."""
-        return self._table.restriction.never_give
+        super().__init__(table)
+        self._verified, self._was_verified = verified, False
 
     @property
     def core_size(self) -> int:
@@ -86,7 +75,14 @@ class Solution:
 
     @property
     def verified(self) -> bool:
-        """Whether the proof was run on these values. After `load` it is not, until `verify`."""
+        """Whether the proof was run on these values. After `load` it is not, until `verify`.
+
+        A pickle's word is not taken for it: if that was verified, asking runs the proof again.
+        """
+        if self._was_verified and not self._verified:
+            with contextlib.suppress(NotConverged):
+                self.verify()
+            self._was_verified = False
         return self._verified
 
     def expected_turns(self, herd: HerdLike | None = None) -> float:
@@ -101,13 +97,6 @@ class Solution:
         -------
         float
             Within `bounds`. It is `math.inf` if no play is sure to win.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> best = sf.solve(sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1)))
-        >>> round(best.expected_turns("6 rabbits"), 3)
-        40.2
         """
         return self._table.of_herd(herd_or_start(self.rules, herd))
 
@@ -123,20 +112,13 @@ class Solution:
         -------
         float
             This turn is counted, so it is 1 for a herd that the exchange made a winner.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> best = sf.solve(sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1)))
-        >>> round(best.expected_turns_rolling("1 sheep"), 3)
-        40.2
         """
         return 1 + float(self._table.of_rolls(as_array(herd_or_start(self.rules, herd)))[0])
 
     def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
         """A pair that is proved to hold the true optimum, rounding counted.
 
-        Unless the solution is `verified`, this is only what its file claims.
+        Unless the solution is `verified`, this is only what its file claims, and it prints so.
 
         Parameters
         ----------
@@ -146,116 +128,39 @@ class Solution:
         Returns
         -------
         low, high : float
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> best = sf.solve(sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1)))
-        >>> low, high = best.bounds()
-        >>> low <= best.expected_turns() <= high < low + 1e-9
-        True
         """
-        value = self.expected_turns(herd)
-        if value in (0, math.inf):
-            return value, value
-        low, high = proof.bounds(value, self._table.tie)
-        return max(low, 1.0), high
+        low = high = value = self.expected_turns(herd)
+        verified = self.verified
+        if value not in (0, math.inf):
+            low, high = proof.bounds(value, self._table.tie)
+            low = max(low, 1.0)
+        return (low, high) if verified else _Claimed((low, high))
 
-    def best_exchange(
-        self, herd: HerdLike | None = None, *, others: Others = NOTHING
-    ) -> Exchange | None:
-        """The best exchange. Ties, up to rounding, go to no exchange and then to the simplest.
-
-        Parameters
-        ----------
-        herd : Herd, str or mapping, optional
-            `rules.start` by default.
-        others : Herd or list of Herd, optional
-            What the other players hold, and the stock therefore lacks.
-
-        Returns
-        -------
-        Exchange or None
-            None if it is best to make none.
-
-        Raises
-        ------
-        NoAnswer
-            If no play is sure to win from the herd.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> best = sf.solve(sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1)))
-        >>> print(best.best_exchange("1 horse"))
-        1 horse for 6 rabbits, 2 sheep, 1 pig, 1 small dog and 1 big dog
-        """
-        herd, others = herd_among(self.rules, self._sure_to_win(herd), others)
-        return self._table.best_exchanges(as_array(herd), others)[0]
-
-    def advise(self, herd: HerdLike | None = None, *, others: Others = NOTHING) -> Listing[Choice]:
+    def advise(
+        self, herd: HerdLike | None = None, *, others: Others = NOTHING, made: int = 0
+    ) -> Listing[Choice]:
         """Every legal choice, best first, with the turns that it loses against the best.
 
         Parameters
         ----------
-        herd : Herd, str or mapping, optional
-            `rules.start` by default.
-        others : Herd or list of Herd, optional
-            What the other players hold, and the stock therefore lacks.
-            The exchanges that this stock allows are still ranked by their solo value.
+        herd, others, made
+            As for `best_exchange`.
 
         Returns
         -------
         Listing of Choice
-            Empty for a herd that has won.
+            Empty for a herd that has won, or whose joker has.
 
         Raises
         ------
         NoAnswer
             If no play is sure to win from the herd.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> best = sf.solve(sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1)))
-        >>> [round(choice.turns_lost, 2) for choice in best.advise("6 rabbits")]
-        [0.0, 0.45, 1.22]
         """
-        herd, others = herd_among(self.rules, self._sure_to_win(herd), others)
-        ranking = advice.ranked(self._table, herd, others)
+        herd, others, made = self._position(herd, others, made)
+        ranking = advice.ranked(self._table, herd, others, made)
         choices = ranking.rows(Choice, 1 + ranking.values)
         notes = advice.notes(self.rules, herd, others)
         return Listing(choices, "\n".join([f"Choices with {herd}", *notes]), Choice)
-
-    def best_joker(
-        self, herd: HerdLike, blue: str, orange: str, *, others: Herd = NOTHING
-    ) -> str | None:
-        """The species that the badger should count as in the pairs.
-
-        Parameters
-        ----------
-        herd : Herd, str or mapping
-            The herd that rolled, after its exchange.
-        blue, orange : str
-            The faces shown.
-        others : Herd, optional
-            All that the other players hold.
-
-        Returns
-        -------
-        str or None
-            None leaves it out: it gains nothing there, or it completes the winning set.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> best = sf.solve(sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1), badger=True))
-        >>> best.best_joker(sf.Herd(badger=1), "rabbit", "horse")
-        'horse'
-        """
-        herd = as_herd(herd)
-        box = box_for(self.rules, herd, others)
-        return self._table.best_joker(herd, read_dice(self.rules, blue, orange), box)
 
     def values(self, herds: HerdsLike) -> Floats:
         """The array form of `expected_turns`.
@@ -268,13 +173,6 @@ class Solution:
         -------
         ndarray of float64, shape (n,)
             0 for a herd that has won, and inf where no play is sure to.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> best = sf.solve(sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1)))
-        >>> best.values([sf.Herd(), sf.Herd(1, 1, 1, 1, 1)]).round(3).tolist()
-        [48.175, 0.0]
         """
         counts = read_herds(self.rules, herds)
         values = np.zeros(len(counts))
@@ -295,14 +193,6 @@ class Solution:
         ndarray of int64, shape (n,)
             Indices into `Model.actions`. A herd that has won gets 0, no exchange, and so does one
             from which no play is sure to win.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> best = sf.solve(sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1)))
-        >>> [action] = best.best_actions([sf.Herd(horse=1)])
-        >>> sf.Model(best.rules).actions[action] == best.best_exchange("1 horse")
-        True
         """
         return self._best_actions(read_herds(self.rules, herds))
 
@@ -317,19 +207,13 @@ class Solution:
         -------
         ndarray of float64, shape (n, len(Model.actions))
             It is inf for an action that is illegal, that `never_get` or `never_give` bars, or after
-            which no play is sure to win. For a herd that has won the others are 0.
+            which no play is sure to win. For a herd that has won the others are 0, and
+            for one whose joker wins as the turn begins they are 1.
 
         Raises
         ------
         TooLarge
             If the result would have over 250 million cells.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> best = sf.solve(sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1)))
-        >>> best.action_values([sf.Herd(rabbit=6)])[0, :3].round(3).tolist()
-        [40.648, inf, inf]
         """
         counts, table = read_herds(self.rules, herds), self._table
         if len(counts) > (most := MAX_ACTION_VALUES // len(table.exchanges.choices)):
@@ -340,7 +224,7 @@ class Solution:
         # A joker that won as an animal beyond the stock has left a herd outside the grid.
         values = table.of_choices(np.minimum(counts, table.grid.sizes - 1))
         won = wins(self.rules, counts, has_joker=False)[:, None]
-        np.copyto(values, 0, where=won & (values < np.inf))
+        np.copyto(values, 0, where=wins(self.rules, counts)[:, None] & (values < np.inf))
         return np.add(values, ~won, out=values)
 
     def best_jokers(self, herds: HerdsLike, outcomes: ArrayLike) -> Integers:
@@ -357,14 +241,6 @@ class Solution:
         -------
         ndarray of int64, shape (n,)
             The column of the species, or -1 to leave the joker out of the pairs.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> best = sf.solve(sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1), badger=True))
-        >>> outcome = best.rules.outcomes().index(("rabbit", "horse"))
-        >>> best.best_jokers([sf.Herd(badger=1), sf.Herd()], [outcome, outcome])
-        array([ 4, -1])
         """
         counts = read_herds(self.rules, herds)
         rolls = read_outcomes(self.rules, outcomes, len(counts))
@@ -397,79 +273,20 @@ class Solution:
             If no play is sure to win from the herd.
         TooLarge
             If the equations are past the limits of exact arithmetic.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> best = sf.solve(sf.Rules(stock=sf.Herd(2, 0, 0, 0, 0, 0, 0), goal="1 rabbit"))
-        >>> print(best.exact())
-        4
         """
         from superfarmer_math.solver.proof.exact import exact_optimum
 
         herd = herd_or_start(self.rules, herd)
         if not self._verified:
             self.verify()
-        self._sure_to_win(herd)
+        self._check_answer(herd)
         with progress.working("Finding the exact fraction"):
             return exact_optimum(self._table, herd)
 
-    def turns(self, herd: HerdLike | None = None) -> TurnDistribution:
-        """The distribution of the game's length under this play.
-
-        Parameters
-        ----------
-        herd : Herd, str or mapping, optional
-            `rules.start` by default.
-
-        Returns
-        -------
-        TurnDistribution
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> best = sf.solve(sf.Rules(stock=sf.Herd(2, 0, 0, 0, 0, 0, 0), goal="1 rabbit"))
-        >>> best.turns().median()
-        3.0
-        """
-        return self.chain(herd).turns()
-
-    def chain(self, herd: HerdLike | None = None) -> MarkovChain:
-        """The Markov chain of this play, on the herds that it can reach.
-
-        Parameters
-        ----------
-        herd : Herd, str or mapping, optional
-            `rules.start` by default.
-
-        Returns
-        -------
-        MarkovChain
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> best = sf.solve(sf.Rules(stock=sf.Herd(2, 0, 0, 0, 0, 0, 0), goal="1 rabbit"))
-        >>> round(best.chain().expected_turns(), 6)
-        4.0
-        """
-        from superfarmer_math.chain.reachable import explore
-
-        herd, table, last = herd_or_start(self.rules, herd), self._table, self._last_chain
-        if last is None or last[0] != herd:
-            with progress.working("Following the best play"):
-                chain = explore(
-                    self.rules,
-                    herd,
-                    lambda herds: table.best_exchanges(as_array(*herds)),
-                    lambda holder, dice: table.best_joker(holder, dice, self.rules.stock),
-                )
-            last = self._last_chain = herd, chain
-        return last[1]
-
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one `.npz` file, which `load` reads and which others can check without this code.
+
+        The file is a certificate, so a solution that is not `verified` is verified first.
 
         Parameters
         ----------
@@ -480,14 +297,9 @@ class Solution:
         ------
         BadInput
             If the file cannot be written.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> import tempfile
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     sf.solve(sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1))).save(f"{folder}/best.npz")
         """
+        if not self._verified:
+            self.verify()
         solution_file.write(self._table, path)
 
     def verify(self, *, threads: int | None = None) -> Solution:
@@ -507,30 +319,19 @@ class Solution:
         ------
         NotConverged
             If the values do not prove the bounds that they claim. It names a herd that fails.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.solve(sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1))).verify().verified
-        True
         """
         from superfarmer_math.solver.proof import certificate
 
         slack = certificate.verify(self._table, thread_count(threads))
-        if slack > self._table.tie:  # Another release may round otherwise. Claim only what holds.
+        if slack != self._table.tie:  # It decides the bounds, and which choices tie.
             self._table, self._last_chain = dataclasses.replace(self._table, tie=slack), None
             vars(self).pop("_best_actions", None)
         self._verified = True
         return self
 
-    def __call__(self, herd: HerdLike) -> Exchange | None:
-        return self._table.best_exchanges(as_array(herd_or_start(self.rules, herd)))[0]
-
     def __repr__(self) -> str:
-        limits = [f"never getting a {spoken(animal)}" for animal in self.never_get]
-        limits += [f"never giving a {spoken(animal)}" for animal in self.never_give]
-        doubt = "" if self._verified else " (as its file claims: not verified)"
-        return f"<Solution of {', '.join([repr(self.rules), *limits])}: {self._summary()}{doubt}>"
+        doubt = "" if self.verified else f" {_DOUBT}"
+        return f"<Solution of {self._game_in_words()}: {self._summary()}{doubt}>"
 
     def _summary(self) -> str:
         low, high = self.bounds()
@@ -544,24 +345,22 @@ class Solution:
         return f"{self.expected_turns():.6f} expected turns, {held} {error}"
 
     def __getstate__(self) -> dict[str, Any]:
-        return stored.state_of(self._table, self._verified)
+        return stored.state_of(self._table, self._verified or self._was_verified)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._table, self._last_chain = stored.table_from(state), None
-        self._verified = state.get("verified", True)
+        Solution.__init__(self, stored.table_from(state), verified=False)
+        self._was_verified = state.get("verified", True)
 
     @functools.cached_property
     def _best_actions(self) -> BestActions:
         return BestActions(self._table)
 
-    def _sure_to_win(self, herd: HerdLike | None) -> Herd:
-        herd = herd_or_start(self.rules, herd)
+    def _check_answer(self, herd: Herd) -> None:
         if self._table.of_herd(herd) == math.inf:
             raise NoAnswer(
                 f"No play is sure to win from {herd}, so every choice takes infinitely many "
                 f"turns on average: {why_no_sure_win(self._table, herd)}."
             )
-        return herd
 
 
 def load(path: str | os.PathLike[str]) -> Solution:

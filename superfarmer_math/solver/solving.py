@@ -1,16 +1,13 @@
 """`solve`: from the rules to a `Solution`."""
 
-import math
 from collections.abc import Iterable
 from typing import Literal
-
-import numpy as np
 
 from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver.solution import Solution
-from superfarmer_math.solver.values import ValueTable
+from superfarmer_math.solver.values import ValueTable, without_a_win
 from superfarmer_math.support import progress
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
@@ -68,8 +65,7 @@ def solve(
     restriction = Restriction.of(never_get, never_give)
     grid = grid_of(rules)
     if not grid.winning_sets:
-        core = np.zeros(grid.rows + 1, np.int32)
-        return Solution(ValueTable(rules, restriction, core, np.zeros(0), math.inf))
+        return Solution(without_a_win(rules, restriction))
     with progress.working(f"Solving {grid.herds:,} herds"):
         from superfarmer_math.solver.bellman import policy_iteration, value_iteration
         from superfarmer_math.solver.bellman.update import Bellman

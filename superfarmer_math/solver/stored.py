@@ -2,6 +2,7 @@
 
 Version 2 is version 1 with a checksum of every other key and value, the version among them. It
 has the key "verified" only for a table that was loaded and whose proof has not been run.
+Nothing here is taken as proved: without that key, the proof is run again when it is called on.
 """
 
 import hashlib
@@ -36,22 +37,12 @@ def state_of(table: ValueTable, verified: bool = True) -> dict[str, Any]:
     }
     if not verified:
         state["verified"] = False
-    return state | {"checksum": _checksum(state)}
+    return state | {"checksum": checksum(state)}
 
 
 def table_from(state: dict[str, Any]) -> ValueTable:
     """The table in a pickle of any version so far, unless it is damaged."""
-    version = state.get("version") if isinstance(state, dict) else None
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise BadInput(
-            f"This solution has format version {version}, newer than the version {FORMAT_VERSION} "
-            "that this release reads. Upgrade superfarmer_math, unless the file is damaged."
-        )
-    if version is None or not _is_whole(state):
-        raise BadInput(
-            "This stored solution is damaged: it does not match its checksum. "
-            "Use another copy, or solve the rules again."
-        )
+    check(state, "solution", FORMAT_VERSION)
     keywords = tomllib.loads(state["rules"])
     del keywords["version"]
     restriction = Restriction(tuple(state["never_get"]), tuple(state["never_give"]))
@@ -60,16 +51,31 @@ def table_from(state: dict[str, Any]) -> ValueTable:
     return ValueTable(Rules(**keywords), restriction, core, values, state["near"], state["slack"])
 
 
-def _is_whole(state: dict[str, Any]) -> bool:
-    if state["version"] == 1:  # It has no checksum, so a later one must not pass for it.
+def check(state: dict[str, Any], what: str, latest: int) -> None:
+    """Refuses the pickle of a solution or a plan, if it is damaged or from a later release."""
+    version = state.get("version") if isinstance(state, dict) else None
+    if isinstance(version, int) and version > latest:
+        raise BadInput(
+            f"This {what} has format version {version}, newer than the version {latest} "
+            "that this release reads. Upgrade superfarmer_math, unless the file is damaged."
+        )
+    if version is None or not _is_whole(state, what):
+        raise BadInput(
+            f"This stored {what} is damaged: it does not match its checksum. "
+            "Use another copy, or solve the rules again."
+        )
+
+
+def _is_whole(state: dict[str, Any], what: str) -> bool:
+    if (what, state["version"]) == ("solution", 1):  # It has no checksum: no other may pass for it.
         return set(state) == _VERSION_1
     try:
-        return state.get("checksum") == _checksum(state)
+        return state.get("checksum") == checksum(state)
     except (TypeError, ValueError):  # Damage can turn a value into anything.
         return False
 
 
-def _checksum(state: dict[str, Any]) -> str:
+def checksum(state: dict[str, Any]) -> str:
     """SHA-256 of the state as JSON with sorted keys, where bytes stand as their own SHA-256."""
     held = {key: value for key, value in state.items() if key != "checksum"}
     text = json.dumps(held, sort_keys=True, default=lambda data: hashlib.sha256(data).hexdigest())

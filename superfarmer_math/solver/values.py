@@ -18,7 +18,7 @@ from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd
 from superfarmer_math.game.pieces import BADGER, RABBIT
-from superfarmer_math.game.roll import Dice
+from superfarmer_math.game.roll import Dice, rolled
 from superfarmer_math.game.rules import Rules, refuse_several_exchanges
 from superfarmer_math.model.exchange_table import (
     ExchangeTable,
@@ -30,7 +30,7 @@ from superfarmer_math.model.herds import Herds, box_beside, wins
 from superfarmer_math.model.roll_table import RolledHerds, guard_of, roll_table
 from superfarmer_math.model.steps import landings
 from superfarmer_math.solver import several
-from superfarmer_math.solver.objective import TURNS, Objective
+from superfarmer_math.solver.objective import TURNS, Objective, loss_of
 from superfarmer_math.support.arrays import Floats, Integers
 
 _ROLLS_AT_ONCE = 512
@@ -161,14 +161,21 @@ class ValueTable:
         return np.concatenate(best)
 
     def of_jokers(self, herd: Herd, dice: Dice, box: Herd) -> dict[str | None, float]:
-        """The value that each use of the joker leaves."""
-        return turn.joker_costs(
+        """The value that each use of the joker leaves, with its toll."""
+        values = turn.joker_costs(
             self.rules,
             herd,
             dice,
             box.counts,
             lambda to: self.won if to.won else self.of_herd(to.herd),
         )
+        if (tolls := self.objective.tolls) is None:
+            return values
+        losses = [
+            loss_of(self.rules, rolled(self.rules, herd, dice, j, box.counts)) for j in values
+        ]
+        charged = tolls.added(np.array(losses), np.array(list(values.values())))
+        return dict(zip(values, charged.tolist(), strict=True))
 
     def best_joker(self, herd: Herd, dice: Dice, box: Herd) -> str | None:
         """The first use of the joker that ties with the best."""
@@ -196,3 +203,9 @@ class ValueTable:
         cells = self.core.take(rows) + rabbits
         inside = cells < self.core[1:].take(rows)
         return np.where(inside, self.values.take(cells * inside), self.near)
+
+
+def without_a_win(rules: Rules, restriction: Restriction) -> ValueTable:
+    """The table of a game whose stock cannot hold a winning set."""
+    core = np.zeros(grid_of(rules).rows + 1, np.int32)
+    return ValueTable(rules, restriction, core, np.zeros(0), np.inf)

@@ -1,6 +1,6 @@
 """Policy iteration, from a play that is sure to win to the best one, with its proof.
 
-    v = the expected turns of the play        policy evaluation
+    v = the value of the play                 policy evaluation
     the play = the choices that attain Tv     policy improvement
 
 T is the Bellman update. Each round lowers v, and the rounds end when the *gain*, the largest
@@ -31,22 +31,31 @@ _POOR_HERDS, _POOR_ROUNDS, _POOR_UP_TO_TURNS = 70_000, 2, 1e4
 def best_values(bellman: Bellman) -> tuple[Floats, float]:
     """The least expected turns of each core herd, and the slack of their proof."""
     values = proper_policy(bellman)
-    herds = _alive(bellman.cells_of(bellman.unsettled), values)
-    evaluation, leak = PolicyEvaluation(bellman, len(herds)), _LEAK
+    herds = bellman.cells_of(bellman.unsettled)
+    herds = herds[np.isfinite(values[herds])]
+    evaluation = PolicyEvaluation(bellman, len(herds))
     progress.report("improving the play")
-    evaluation.evaluate(herds, values, 1 - leak)
-    poor = None
+    evaluation.evaluate(herds, values, 1 - _LEAK)
+    values, stepped = improve(bellman, evaluation, herds, values, _LEAK)
+    return values, prove(bellman, values, stepped)
+
+
+def improve(
+    bellman: Bellman, evaluation: PolicyEvaluation, herds: Integers, values: Floats, leak: float = 0
+) -> tuple[Floats, Floats]:
+    """From the values of a proper play of `herds` to those of the best, and a last step of them."""
+    poor, cost = None, bellman.objective.cost
     # The leak is too small to matter only in a game of ordinary length.
     if len(herds) > 2 * _POOR_HERDS and values[herds].max() < _POOR_UP_TO_TURNS:
         poor, leak = _PoorestHerds(bellman, evaluation, herds, values), 0.0
         poor.improve(values)
     for number in range(1, MAX_ROUNDS + 1):
-        stepped, before = bellman.stepped(values, near=1.0, cost=1.0), values[herds]
+        stepped, before = bellman.stepped(values, near=cost, cost=cost), values[herds]
         largest, gain = before.max(initial=1), (before - stepped[herds]).max(initial=0)
-        progress.report(f"round {number} gained up to {gain:.2g} turns")
+        progress.report(f"round {number} gained up to {gain:.2g}")
         done = gain <= ROUNDING / 2 * largest
         if done and not leak and number > 1:  # The first round has the leaky values.
-            return values, prove(bellman, values, stepped)
+            return values, stepped
         if largest < MAX_TURNS:
             leak = 0.0
         elif done:
@@ -71,14 +80,12 @@ class _PoorestHerds:
         least = np.partition(values[herds], -_POOR_HERDS)[-_POOR_HERDS]
         self._bellman, self._evaluation = bellman, evaluation
         self._scope = bellman.scope_of(herds[values[herds] > least])
-        self._herds = _alive(bellman.cells_of(self._scope), values)
+        cells = bellman.cells_of(self._scope)
+        self._herds = cells[np.isin(cells, herds, kind="table")]
 
     def improve(self, values: Floats) -> None:
         """Cheap rounds on these herds alone, with all other values held still."""
+        cost = self._bellman.objective.cost
         for _ in range(_POOR_ROUNDS):
-            self._bellman.step(self._scope, values, 1.0, 1.0, values)
+            self._bellman.step(self._scope, values, cost, cost, values)
             self._evaluation.evaluate(self._herds, values)
-
-
-def _alive(cells: Integers, values: Floats) -> Integers:
-    return cells[np.isfinite(values[cells])]

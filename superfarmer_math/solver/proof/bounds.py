@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from superfarmer_math.support.arrays import Floats
 
 ROUNDING = 64 * 2.0**-53
-"""The relative error of one Bellman step in floats. A step sums at most 50 non-negative products,
-divides once and adds once, and a minimum is exact: under 53 roundings on any path."""
+"""The relative error of one Bellman step in floats. A step sums at most 49 products of one sign,
+divides once and adds once, and a minimum is exact: 51 roundings. Tolls or a growth add under 10."""
 
 
 def prove(
@@ -48,7 +48,7 @@ def whole_step(bellman: Bellman, values: Floats, stepped: Floats | None = None) 
         scope, stepped = bellman.whole, np.full(bellman.size, np.nan)
     else:
         scope = bellman.outside(bellman.unsettled)
-    bellman.step(scope, values, 1.0, 1.0, stepped)
+    bellman.step(scope, values, bellman.objective.near, bellman.objective.cost, stepped)
     return stepped
 
 
@@ -76,6 +76,12 @@ def _check_infinite(bellman: Bellman, values: Floats) -> None:
         doubted = doubted[marks[doubted] == 0]
 
 
+def slack_between(values: Floats, stepped: Floats) -> float:
+    """The d of finite values and their step: the largest |Tv - v|, plus the rounding."""
+    moved = float(np.abs(stepped - values).max(initial=0))
+    return (moved + ROUNDING * float(stepped.max(initial=0))) * (1 + ROUNDING)
+
+
 def _slack(bellman: Bellman, values: Floats, stepped: Floats, claimed: float) -> float:
     """The largest |Tv - v| over the finite values, plus the rounding. It uses up `stepped`."""
     if not len(values):
@@ -97,9 +103,13 @@ def _slack(bellman: Bellman, values: Floats, stepped: Floats, claimed: float) ->
 
 
 def _refusal(bellman: Bellman, cell: int, fault: str) -> NotConverged:
-    row = int(bellman.core.searchsorted(cell, "right")) - 1
-    herd = herd_in(bellman.grid, row, cell - int(bellman.core[row]))
+    herd = herd_of_cell(bellman, cell)
     return NotConverged(f"The values prove no bound: that of the herd with {herd} {fault}.")
+
+
+def herd_of_cell(bellman: Bellman, cell: int) -> Herd:
+    row = int(bellman.core.searchsorted(cell, "right")) - 1
+    return herd_in(bellman.grid, row, cell - int(bellman.core[row]))
 
 
 def herd_in(grid: Grid, row: int, rabbits: int) -> Herd:

@@ -1,0 +1,1 @@
+"""The best play for other aims than the fewest turns. Begin with `optimizing`."""

@@ -1,0 +1,189 @@
+"""The three aims: what each means, and how the solver's numbers become its figures."""
+
+import abc
+import dataclasses
+import decimal
+import math
+import numbers
+from typing import ClassVar
+
+import numpy as np
+
+from superfarmer_math.game.rules import Rules
+from superfarmer_math.game.text.names import read_names
+from superfarmer_math.solver.objective import RAIDS, Objective, Tolls, loss_table
+from superfarmer_math.support.arrays import Floats
+from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.errors import BadInput, TooLarge
+
+MAX_WEIGHT = 1e100
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Aim(abc.ABC):
+    """What to play for, made by `cost`, `risk` or `unraided`. `print` says it in words.
+
+    Attributes
+    ----------
+    unit : {"cost", "turns", "chance"}
+        What a plan's value is. A chance is made large, and the others small.
+    """
+
+    unit: ClassVar[str]
+
+    @abc.abstractmethod
+    def _figures(self, values: Floats, objective: Objective) -> Floats:
+        """Values of the solver, which had this objective, in the aim's own unit."""
+
+    def _tolls(self, rules: Rules) -> Tolls | None:
+        return None
+
+    def __repr__(self) -> str:
+        given = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
+        return f"aims.{type(self).__name__.lower()}({given})"
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Cost(Aim):
+    turn: float
+    fox: float
+    wolf: float
+    lost: float
+    unit: ClassVar[str] = "cost"
+
+    @property
+    def _scale(self) -> float:
+        """The solver's unit of cost: a power of 2, so that dividing by it rounds nothing."""
+        return math.ldexp(0.5, math.frexp(max(self.turn, self.fox, self.wolf, self.lost))[1])
+
+    def _figures(self, values: Floats, objective: Objective) -> Floats:
+        return values * self._scale
+
+    def _tolls(self, rules: Rules) -> Tolls | None:
+        lost, fox, wolf = (each / self._scale for each in (self.lost, self.fox, self.wolf))
+        return Tolls(loss_table(rules), lost, fox, wolf) if lost or fox or wolf else None
+
+    def _prices(self) -> str:
+        things = "a turn", "a raid by the fox", "a raid by the wolf", "a rabbit's worth lost"
+        prices = zip(vars(self).values(), things, strict=True)
+        return "mean cost, at " + ", ".join(f"{x:g} for {what}" for x, what in prices if x)
+
+    def __str__(self) -> str:
+        return f"the least {self._prices()}"
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Risk(Aim):
+    aversion: float
+    unit: ClassVar[str] = "turns"
+
+    def _figures(self, values: Floats, objective: Objective) -> Floats:
+        if objective.growth == 1:
+            return values
+        with np.errstate(divide="ignore"):
+            logs = np.log(-values) if objective.won else np.log1p(self.aversion * values)
+        return np.asarray(logs / self.aversion + 0.0)  # The sum turns -0.0 into 0.0.
+
+    def __str__(self) -> str:
+        return f"the fewest turns, at an aversion of {self.aversion:g} to long games"
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Unraided(Aim):
+    predator: str | None
+    unit: ClassVar[str] = "chance"
+
+    def _figures(self, values: Floats, objective: Objective) -> Floats:
+        return 1 - np.minimum(values, 1)
+
+    def _tolls(self, rules: Rules) -> Tolls:
+        ending = RAIDS[self.predator] if self.predator else sum(RAIDS.values())
+        return Tolls(loss_table(rules), ending=ending)
+
+    def __str__(self) -> str:
+        by = f" by the {self.predator}" if self.predator else ""
+        return f"the best chance to win before a raid{by}"
+
+
+def cost(turn: float = 1, fox: float = 0, wolf: float = 0, lost: float = 0) -> Aim:
+    """The least mean cost of a game. Only play that is sure to win counts.
+
+    A *raid* is a roll in which a predator takes a rabbit, sheep, pig, cow or horse. No cost may be
+    negative or past 1e100, and not all may be 0.
+
+    Parameters
+    ----------
+    turn : float
+        The cost of each turn.
+    fox, wolf : float
+        The cost of each raid by that predator.
+    lost : float
+        The cost of each rabbit's worth that the predators take, dogs included.
+
+    Returns
+    -------
+    Aim
+    """
+    given = {"turn": turn, "fox": fox, "wolf": wolf, "lost": lost}
+    weights = {name: real_number(value, f"The cost {name}=") for name, value in given.items()}
+    for name, weight in weights.items():
+        if weight < 0:
+            raise BadInput(
+                f"The cost {name}= cannot be negative, but is {weight:g}: "
+                "a play that earned by it might never want to win."
+            )
+    if not any(weights.values()):
+        raise BadInput("Every cost is 0, so no play is better than another. Set one above 0.")
+    return Cost(**weights)
+
+
+def risk(aversion: float) -> Aim:
+    """The least `log(mean of exp(aversion * turns)) / aversion`, which is in turns.
+
+    Parameters
+    ----------
+    aversion : float
+        Above 0 the play fears long games, below 0 it gambles on short ones, and 0 is the mean.
+        In the real game the value is infinite from about 0.07 on.
+
+    Returns
+    -------
+    Aim
+    """
+    return Risk(real_number(aversion, "The aversion"))
+
+
+def unraided(predator: str | None = None) -> Aim:
+    """The best chance to win before a raid. A turn with both is too late.
+
+    The play goes on after a raid. Among equally safe choices it takes the quickest, and where
+    it cannot win unraided, it is the best solo play.
+
+    Parameters
+    ----------
+    predator : {"fox", "wolf"}, optional
+        By default a raid by either counts.
+
+    Returns
+    -------
+    Aim
+    """
+    if predator is None:
+        return Unraided(None)
+    if not isinstance(predator, str):
+        raise BadInput(f'The predator must be "fox", "wolf" or None, not {quoted(predator)}.')
+    return Unraided(*read_names([predator], tuple(RAIDS), "predator"))
+
+
+def real_number(value: object, what: str) -> float:
+    """`value` as a plain float, refusing booleans, NaN and what is too large to compute with."""
+    is_number = isinstance(value, numbers.Real | decimal.Decimal) and not isinstance(value, bool)
+    try:
+        number = float(value) if is_number else math.nan  # type: ignore[arg-type]
+    except OverflowError:
+        number = math.inf
+    if math.isnan(number):
+        raise BadInput(f"{what} must be a number, not {quoted(value)}.")
+    if abs(number) > MAX_WEIGHT:
+        raise TooLarge(f"{what} must be finite and at most {MAX_WEIGHT:g}, not {quoted(value)}.")
+    return number + 0.0

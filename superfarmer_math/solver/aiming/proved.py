@@ -1,0 +1,65 @@
+"""What the search for an aim finds, and how that is pickled."""
+
+import dataclasses
+import math
+from typing import Any, NamedTuple
+
+from superfarmer_math.solver import stored
+from superfarmer_math.solver.aiming import aims
+from superfarmer_math.solver.objective import Objective
+from superfarmer_math.solver.proof import bounds as proof
+from superfarmer_math.solver.values import ValueTable
+
+FORMAT_VERSION = 1
+
+_AIMS = {"Cost": aims.cost, "Risk": aims.risk, "Unraided": aims.unraided}
+
+
+class Proved(NamedTuple):
+    """A plan's tables, and the error of its figures, in the aim's unit."""
+
+    play: ValueTable  # The plan is greedy for this one.
+    figures: ValueTable  # The same, or its values without the margin.
+    relative: float
+    absolute: float = 0.0
+    fastest: ValueTable | None = None  # It takes over where `play` has a value of 1: no chance.
+
+    def around(self, figure: float) -> tuple[float, float]:
+        """A pair that holds the optimum of a herd with this finite figure."""
+        low, high = proof.bounds(figure, self.relative)
+        low, high = low - self.absolute, high + self.absolute
+        return max(math.nextafter(low, -math.inf), 0.0), math.nextafter(high, math.inf)
+
+
+def state_of(aim: aims.Aim, proved: Proved) -> dict[str, Any]:
+    """Plain data. Each table is kept as for a `Solution`, with the terms of its objective."""
+    tables = {"play": proved.play, "figures": proved.figures, "fastest": proved.fastest}
+    if proved.figures is proved.play:
+        del tables["figures"]
+    state = {
+        "version": FORMAT_VERSION,
+        "aim": [type(aim).__name__, vars(aim)],
+        "error": [proved.relative, proved.absolute],
+        "tables": {
+            name: [stored.state_of(each), *each.objective[:2], each.won, each.relative_tie]
+            for name, each in tables.items()
+            if each
+        },
+    }
+    return state | {"checksum": stored.checksum(state)}
+
+
+def from_state(state: dict[str, Any]) -> tuple[aims.Aim, Proved]:
+    stored.check(state, "plan", FORMAT_VERSION)
+    kind, given = state["aim"]
+    aim: aims.Aim = _AIMS[kind](**given)  # type: ignore[operator]
+    tables = {}
+    for name, (kept, cost, growth, won, relative_tie) in state["tables"].items():
+        table = stored.table_from(kept)
+        tolls = None if name == "fastest" else aim._tolls(table.rules)
+        objective = Objective(cost, growth, tolls, won)
+        tables[name] = dataclasses.replace(
+            table, objective=objective, won=won, relative_tie=relative_tie
+        )
+    play, (relative, absolute) = tables["play"], state["error"]
+    return aim, Proved(play, tables.get("figures", play), relative, absolute, tables.get("fastest"))

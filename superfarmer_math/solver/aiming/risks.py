@@ -1,0 +1,149 @@
+"""The least log(M) / a, where M is the mean of exp(a * turns) and a is the aversion.
+
+With the growth g = exp(a), V = (M - 1) / a solves V = (g - 1) / a + g * min W. It tends to the
+expected turns as a tends to 0, and has their proof. Two things are new:
+
+- Above 0, a play can be sure to win and yet have an infinite V, if its long games are not rare
+  enough. So a *stable* play has to be found first, or shown not to exist.
+- Far below 0, M is so small that V keeps none of its digits. Then -M itself is the value.
+"""
+
+import contextlib
+import dataclasses
+import math
+
+import numpy as np
+from scipy import special
+
+from superfarmer_math.solver.aiming.game import Game
+from superfarmer_math.solver.aiming.proved import Proved
+from superfarmer_math.solver.bellman.policy_evaluation import PolicyEvaluation
+from superfarmer_math.solver.bellman.update import Bellman
+from superfarmer_math.solver.objective import Objective
+from superfarmer_math.solver.proof.bounds import ROUNDING, herd_of_cell
+from superfarmer_math.support import progress
+from superfarmer_math.support.arrays import Floats, Integers
+from superfarmer_math.support.errors import NoAnswer, NotConverged, TooLarge
+
+_SMALLEST_BY_TURNS, _SMALLEST_MEAN = 1e-4, 1e-290
+_MOST_COSTS = 1e11
+"""A value of so many times a turn's cost leaves too little of a float to prove anything."""
+
+_FEWEST_SWEEPS, _MOST_SWEEPS, _MOST_WORK = 128, 8192, 10**9
+
+
+def least_risk(game: Game, aversion: float) -> Proved:
+    turns = game.fastest.values
+    if not aversion:
+        return Proved(game.fastest, game.fastest, game.fastest.tie)
+    if aversion < 0 and aversion * turns.max(initial=1) < math.log(_SMALLEST_BY_TURNS):
+        return _gamble(game, aversion)
+    longest = float(turns.max(initial=1, where=turns < np.inf))
+    if aversion * longest > 200:
+        raise _too_averse(aversion, "so large that floats can prove nothing, if it is finite")
+    objective = Objective(math.expm1(aversion) / aversion, math.exp(aversion))
+    herds = game.alive(bellman := game.bellman.aimed(objective))
+    # No play does better than one that always took the mean: Jensen's inequality.
+    values = game.filled(bellman, herds, turns[herds] * special.exprel(aversion * turns[herds]))
+    values = _of_a_stable_play(bellman, herds, values, aversion)
+    table = game.improved(bellman, herds, values, objective.cost / 100)
+    # The logarithm shrinks a relative error above 0, and below 0 stretches it by at most 1 / M.
+    smallest = 1 + aversion * table.values.max(initial=objective.near) if aversion < 0 else 1
+    return Proved(table, table, 2 * table.tie / objective.cost / float(smallest))
+
+
+def _of_a_stable_play(bellman: Bellman, herds: Integers, values: Floats, aversion: float) -> Floats:
+    """Value iteration from below. Now and then it tries the greedy play, and the opposite proof."""
+    cost, evaluation = bellman.objective.cost, PolicyEvaluation(bellman, len(herds))
+    for number in range(_sweeps_allowed(bellman) + 1):
+        progress.report(f"sweep {number + 1} in search of a play with a finite value")
+        if values[herds].max(initial=0) > _MOST_COSTS * cost:
+            raise _too_averse(aversion, "so large that floats can prove nothing, if it is finite")
+        stepped = bellman.stepped(values, cost, cost)
+        if number == 0 or (number >= 8 and number.bit_count() == 1):
+            tried, rises = values.copy(), stepped[herds] - values[herds]
+            with contextlib.suppress(NotConverged):  # The equations of an unstable play may be so.
+                evaluation.evaluate(herds, tried)
+                if _is_stable(bellman, herds, tried):
+                    return tried
+            if (cell := _endless(bellman, herds, rises, values)) is not None:
+                herd = herd_of_cell(bellman, cell)
+                raise _too_averse(aversion, f"infinite for every play from {herd}", NoAnswer)
+        values = stepped
+    raise _too_averse(aversion, "infinite or nearly so: no play with a finite one was found")
+
+
+def _is_stable(bellman: Bellman, herds: Integers, values: Floats) -> bool:
+    """An unstable play's equations are solved by negative numbers, which a step gives away."""
+    cost = bellman.objective.cost
+    if not np.isfinite(values[herds]).all():
+        return False
+    return bool((bellman.stepped(values, cost, cost)[herds] <= values[herds] + cost / 2).all())
+
+
+def _endless(bellman: Bellman, herds: Integers, rises: Floats, values: Floats) -> int | None:
+    """A herd whose value is proved infinite, if the last sweep's `rises` show one.
+
+    If u >= 0 and u <= g * min W(u), then no play makes g**n * P(turns > n) tend to 0 where u > 0.
+    The rises are tried as u, less those that fail this test, unless the largest is among them.
+    """
+    trial, top = np.where(values < np.inf, 0.0, np.inf), int(herds[rises.argmax()])
+    trial[herds] = np.maximum(rises, 0)
+    while trial[top] > 0:
+        stepped = bellman.stepped(trial, near=0.0, cost=0.0)[herds]
+        if not len(failing := herds[trial[herds] > stepped * (1 - 2 * ROUNDING)]):
+            return top
+        trial[failing] = 0
+    return None
+
+
+def _gamble(game: Game, aversion: float) -> Proved:
+    """Value iteration on -M, a contraction in which no digit is lost, as all terms have one sign.
+
+    If a step moves each value by at most a share d, then v is exact for a growth within that share
+    of g. By Jensen's inequality log(-v) is then right to a share d / |a|.
+    """
+    objective = Objective(0.0, math.exp(aversion), won=-1.0)
+    bellman, values = game.bellman.aimed(objective), np.zeros(game.bellman.size)
+    if not objective.growth > _SMALLEST_MEAN:
+        raise _too_bold(aversion)
+    enough, whole = max(-aversion * 1e-11, 2 * ROUNDING), False
+    for number in range(_sweeps_allowed(bellman) * 4):
+        stepped = bellman.stepped(values, objective.near, 0.0, objective.won)
+        if whole:
+            rest = bellman.outside(bellman.unsettled)
+            bellman.step(rest, values, objective.near, 0.0, stepped, objective.won)
+        if -stepped.max(initial=-1, where=stepped < 0) * objective.growth < _SMALLEST_MEAN:
+            raise _too_bold(aversion)  # So a 0 is never an underflow: it is a herd with no chance.
+        moved = stepped != values
+        with np.errstate(divide="ignore"):
+            change = float(np.abs(stepped[moved] / values[moved] - 1).max(initial=0))
+        progress.report(f"sweep {number + 1} changed up to {change:.2g} of a value")
+        if whole and change <= enough:
+            share = change + 2 * ROUNDING
+            if (relative := 2 * share / -aversion + ROUNDING) > 1e-3:
+                break
+            table = dataclasses.replace(game.table(objective, values), relative_tie=share)
+            return Proved(table, table, relative)
+        values, whole = stepped, change <= enough
+    raise NotConverged(
+        f"The values at an aversion of {aversion:g} did not settle. Use one further below 0."
+    )
+
+
+def _sweeps_allowed(bellman: Bellman) -> int:
+    return min(max(_MOST_WORK // max(len(bellman.rolling), 1), _FEWEST_SWEEPS), _MOST_SWEEPS)
+
+
+def _too_averse(aversion: float, fault: str, kind: type[Exception] = NotConverged) -> Exception:
+    return kind(
+        f"At an aversion of {aversion:g} the value is {fault}. Long games would have to be rarer "
+        "than exp(-aversion * turns). Use a smaller aversion."
+    )
+
+
+def _too_bold(aversion: float) -> TooLarge:
+    return TooLarge(
+        f"At an aversion of {aversion:g} the mean of exp(aversion * turns) is too small for "
+        "floats. Use one nearer to 0, or solve_deadline for the best chance of a quick win."
+    )
