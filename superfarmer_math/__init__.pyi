@@ -1,5 +1,6 @@
 # The public names. Type checkers read this file, and so does __init__.py when it is imported.
 
+from . import aims as aims
 from . import events as events
 from . import export as export
 from . import plots as plots
@@ -41,6 +42,11 @@ from .racing.race import race as race
 from .racing.reply import BestReply as BestReply
 from .racing.reply import best_reply as best_reply
 from .solver.advice import Choice as Choice
+from .solver.aiming.optimizing import optimize as optimize
+from .solver.aiming.plan import Plan as Plan
+from .solver.aiming.plan import PlanChoice as PlanChoice
+from .solver.aiming.trade_offs import TradeOff as TradeOff
+from .solver.aiming.trade_offs import frontier as frontier
 from .solver.comparison import Compared as Compared
 from .solver.comparison import compare as compare
 from .solver.deadline import Deadline as Deadline

@@ -15,20 +15,10 @@ from superfarmer_math.cli import cache, main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-LAYERS = [
-    "support",
-    "game",
-    "linalg",
-    "model",
-    "chain",
-    "events",
-    "solver",
-    "strategies",
-    "judging",
-]
-LAYERS += ["racing", "table", "export", "plots", "gym", "pettingzoo", "cli"]
+LAYERS = ["support", "game", "linalg", "model", "chain", "events", "solver", "aims", "strategies"]
+LAYERS += ["judging", "racing", "table", "export", "plots", "gym", "pettingzoo", "cli"]
 LAYERS += ["errors", "__main__", "__init__"]
-SUBMODULES = ["events", "export", "plots", "strategies", "table"]
+SUBMODULES = ["aims", "events", "export", "plots", "strategies", "table"]
 
 
 def heavy_modules_after(program):

@@ -10,12 +10,14 @@ from superfarmer_math.plots.distributions import lengths
 from superfarmer_math.plots.exchanges import exchange_map
 from superfarmer_math.plots.reviews import course
 from superfarmer_math.plots.sweeps import convergence
+from superfarmer_math.plots.trade_offs import frontier
 
 __all__ = [
     "chain_graph",
     "convergence",
     "course",
     "exchange_map",
+    "frontier",
     "lengths",
     "mean_herds",
     "mistakes",
