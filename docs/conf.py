@@ -7,11 +7,16 @@ import superfarmer_math
 
 project = "superfarmer_math"
 release = superfarmer_math.__version__
-extensions = ["myst_parser", "sphinx.ext.autosummary", "sphinx.ext.napoleon"]
+extensions = ["myst_nb", "sphinx.ext.autosummary", "sphinx.ext.napoleon"]
 templates_path = ["_templates"]
 html_theme, html_title = "furo", project
 html_show_copyright = False
 myst_heading_anchors = 3
+myst_enable_extensions = ["dollarmath"]
+myst_dmath_double_inline = True
+
+# The lesson is stored without its results, so the site runs it.
+nb_execution_timeout, nb_execution_raise_on_error, nb_output_stderr = 600, True, "remove"
 
 # The reference has a page for each name in an `__all__`.
 autosummary_ignore_module_all, autosummary_imported_members = False, True

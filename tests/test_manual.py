@@ -14,14 +14,18 @@ import superfarmer_math as sf
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.mark.slow
 def test_the_lesson_runs_and_checks_its_exercises(monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)
     lesson = nbformat.read(ROOT / "docs" / "lesson.ipynb", as_version=4)
-    wrong = "{check(n, 1) for n in range(1, 5)} | {check(5, lambda herd: None)}"
-    lesson.cells.append(nbformat.v4.new_code_cell(wrong))
-    NotebookClient(lesson).execute()
+    assert not any(cell.get("outputs") for cell in lesson.cells)
+    wrong = "{check(n, 1) for n in (1, 3, 4, 6, 7)} | {check(2, 12), check(5, lambda herd: None)}"
+    typed = "{check(2, each) for each in (1726 / 144, 11.99, '1726/144')} | {check(1, 0.3056)}"
+    lesson.cells += map(nbformat.v4.new_code_cell, ["%run -i lesson_answers.py", typed, wrong])
+    NotebookClient(lesson, resources={"metadata": {"path": ROOT / "docs"}}).execute()
     outputs = [cell.outputs for cell in lesson.cells if cell.cell_type == "code"]
-    assert outputs[-2][-1].data["text/plain"] == repr(["right"] * 5)
+    assert "".join(each.text for each in outputs[-3]).count(": right") == 7
+    assert outputs[-2][-1].data["text/plain"] == repr({"right"})
     assert outputs[-1][-1].data["text/plain"] == repr({"not right yet"})
     pictures = [each for cell in outputs for each in cell if "image/png" in each.get("data", {})]
     assert len(pictures) == sum("sf.plots." in cell.source for cell in lesson.cells)
