@@ -13,17 +13,17 @@ from typing import TYPE_CHECKING, Any, Literal
 from superfarmer_math import BadInput, Exchange, Herd, HerdLike, Rules, TooLarge
 from superfarmer_math.support import progress
 from superfarmer_math.support.checks import quoted
-from superfarmer_math.support.files import replacing
+from superfarmer_math.support.files import checked_path, replacing
 
 if TYPE_CHECKING:
-    from superfarmer_math import Evaluation, Solution
+    from superfarmer_math import Evaluation, Solution, Strategy
 
 _MAX_ROWS = 1_000_000
 _PIECES = tuple(Herd(*[1] * len(Herd().counts)).to_dict())
 
 
 def strategy_csv(
-    play: Solution | Evaluation,
+    play: Strategy,
     path: str | os.PathLike[str],
     *,
     herds: Iterable[HerdLike] | Literal["reached", "all"] = "reached",
@@ -35,8 +35,8 @@ def strategy_csv(
 
     Parameters
     ----------
-    play : Solution or Evaluation
-        What `solve` or `evaluate` returned.
+    play : Solution, Plan or Evaluation
+        Or any other strategy that knows its `rules`, which is evaluated first.
     path : str or path
         The file, which appears only once it is complete.
     herds : "reached", "all" or iterable of herds, optional
@@ -61,10 +61,19 @@ def strategy_csv(
     ...     print(pathlib.Path(folder, "best.csv").read_text().splitlines()[1])
     6,0,0,0,0,0,0,0,6 rabbits,1 sheep,,1.0
     """
-    if not all(hasattr(play, name) for name in ("rules", "chain", "expected_turns", "best_joker")):
+    if not isinstance(getattr(play, "rules", None), Rules):
         raise BadInput(
             f"Expected what solve(rules) or evaluate(strategy, rules) returns, not {quoted(play)}."
         )
+    path = checked_path(path, "a file to write")
+    if not hasattr(play, "expected_turns"):
+        from superfarmer_math import evaluate
+
+        play = evaluate(play)
+    _write(play, path, herds)
+
+
+def _write(play: Any, path: str, herds: object) -> None:
     last_turn = getattr(play, "steady_from", 1)
     with replacing(path) as file, progress.working("Writing the strategy"):
         # A play is told the turn only if it counts turns.
@@ -106,7 +115,7 @@ def _chosen_herds(
         raise BadInput(f'herds must be "reached", "all" or a list of herds, not {quoted(herds)}.')
     listed = list(itertools.islice(herds, _MAX_ROWS + 1))
     _refuse_many(len(listed) * last_turn)
-    # To make no exchange reads the herd, and checks it against the stock.
+    # To make no exchange reads the herd, and checks it against the box.
     listed = [rules.start if herd is None else rules.after_exchange(herd, None) for herd in listed]
     return [(herd, turn) for turn in range(1, last_turn + 1) for herd in listed]
 

@@ -33,6 +33,7 @@ from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.model.herds import Herds, as_array, box_beside
 from superfarmer_math.solver import advice, several
+from superfarmer_math.solver.best_actions import BestActions
 from superfarmer_math.solver.proof.bounds import ROUNDING
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
@@ -79,18 +80,11 @@ class BackwardInduction:
         """The best choice of each of (n, 8) herds, by whichever table is precise for it."""
         if self.rules.exchanges_per_turn != 1:
             return self._best_nets(herds, left, box_beside(self.rules, others))
-        failing, best = self._failing.table(left - 1), np.empty(len(herds), object)
-        # Alone, a herd is no worse off than it would be a turn later, which is quicker to ask.
-        tiny = self._is_tiny(failing.of_herds(herds), left - 1) | bool(others)
-        if tiny.any():
-            weighed = (
-                failing.weighed(part, others) for part in failing.exchanges.batches(herds[tiny])
-            )
-            least = [np.minimum.reduceat(w, np.flatnonzero(o.choice == 0)) for o, w in weighed]
-            tiny[tiny] = self._is_tiny(np.concatenate(least), left - 1)
+        tiny = self._is_tiny(self._failing.least_rolling(herds, left, others), left - 1)
+        best = np.empty(len(herds), object)
         for induction, which in (self._failing, ~tiny), (self._winning, tiny):
             if which.any():
-                best[which] = induction.table(left - 1).best_exchanges(herds[which], others)
+                best[which] = induction.best_exchanges(herds[which], left, others)
         return list(best)
 
     def _best_nets(self, herds: Herds, left: int, box: Herds) -> list[Exchange | None]:
@@ -146,20 +140,42 @@ class Induction:
         self._bellman: Bellman | None = None
         self._kept: dict[int, ValueTable] = {}
         self._stretch: dict[int, ValueTable] = {}
+        self._actions: dict[int, BestActions] = {}
         self._from_start: dict[int, float] = {}
         self._stride = 1
         self._lock = threading.Lock()  # A question may take steps, which share scratch arrays.
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_lock": None}
+        return vars(self) | {"_lock": None, "_actions": {}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _lock=threading.Lock())
+        vars(self).update(state, _lock=threading.Lock(), _actions={})
 
     def value(self, herd: Herd, left: int) -> float:
         if herd == self._rules.start and left in self._from_start:
             return self._from_start[left]
         return self.table(left).of_herd(herd)
+
+    def least_rolling(self, herds: Herds, left: int, others: Herd) -> Floats:
+        """(n,): the least W of each herd's choices, in a turn that has `left` turns left."""
+        if not others:  # The step has found it already.
+            return self.table(left).of_herds(herds) - self._costs[left]
+        later = self.table(left - 1)
+        weighed = (later.weighed(part, others) for part in later.exchanges.batches(herds))
+        least = [np.minimum.reduceat(w, np.flatnonzero(o.choice == 0)) for o, w in weighed]
+        return np.concatenate(least)
+
+    def best_exchanges(self, herds: Herds, left: int, others: Herd) -> list[Exchange | None]:
+        """The best single exchanges. For many solo herds, one compiled step finds them all."""
+        later = self.table(left - 1)
+        if others:
+            return later.best_exchanges(herds, others)
+        if (actions := self._actions.get(left - 1)) is None:
+            # Each holds its table, and so must go when that does.
+            at_hand = self._kept.keys() | self._stretch.keys()
+            self._actions = {n: each for n, each in self._actions.copy().items() if n in at_hand}
+            actions = self._actions[left - 1] = BestActions(later)
+        return [later.exchanges.choices[number] for number in actions(herds).tolist()]
 
     def best_nets(self, herds: Herds, left: int, box: Herds) -> several.Best:
         """The best of several exchanges, in a turn that has `left` turns left."""
