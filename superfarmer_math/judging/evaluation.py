@@ -133,8 +133,8 @@ class Evaluation(Shaped):
         float
             The turns still to play, or `math.inf` if a win is not certain.
         """
-        chain, node = self._locate(herd, read_turn(turn, self.steady_from))
-        return chain.mean(node)
+        chain, state = self._locate(herd, read_turn(turn, self.steady_from))
+        return chain.mean(state)
 
     def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
         """Limits on the expected turns.
@@ -148,8 +148,8 @@ class Evaluation(Shaped):
         low, high : float
             They are proved to enclose the expected turns, rounding included.
         """
-        chain, node = self._locate(herd)
-        return chain.bounds(node)
+        chain, state = self._locate(herd)
+        return chain.bounds(state)
 
     def chance_of_winning(self, herd: HerdLike | None = None) -> float:
         """The chance of ever winning.
@@ -162,8 +162,8 @@ class Evaluation(Shaped):
         -------
         float
         """
-        chain, node = self._locate(herd)
-        return chain.chance(node)
+        chain, state = self._locate(herd)
+        return chain.chance(state)
 
     def exact(self, herd: HerdLike | None = None) -> ExactNumber:
         """The expected turns as a fraction.
@@ -303,7 +303,7 @@ class Evaluation(Shaped):
 
     def __repr__(self) -> str:
         space = space_of(self._from_start)
-        if space.absorbing.is_sure(int(space.node_of[0])):
+        if space.absorbing.is_sure(0):
             verdict = f"{self.expected_turns():.6g} expected turns"
         else:
             verdict = f"not sure to win (chance {self.chance_of_winning():.6g})"
@@ -327,11 +327,11 @@ class Evaluation(Shaped):
         return chain
 
     def _locate(self, herd: HerdLike | None, turn: int = 1) -> tuple[Absorbing, int]:
-        """A chain that has the herd, and its node there. The start's chain has most herds."""
+        """A chain that has the herd, and its state there. The start's chain has most herds."""
         herd, space = herd_or_start(self._rules, herd), space_of(self._from_start)
         state = (
             0 if (herd, turn) == (self._rules.start, 1) else space.place_of.get((herd.counts, turn))
         )
         if state is None:
             space, state = space_of(self._chain(herd, turn)), 0
-        return space.absorbing, int(space.node_of[state])
+        return space.absorbing, state

@@ -5,17 +5,18 @@ often the strategy makes them, these losses add up to its whole distance from th
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from superfarmer_math.chain.state_space import NONE, StateSpace
 from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.herd import NOTHING, Herd
+from superfarmer_math.game.nets import with_steps
 from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.game.roll import Dice
-from superfarmer_math.game.rules import Rules, settings_of
+from superfarmer_math.game.rules import Rules, settings_of, supply_for
 from superfarmer_math.model.answers import after_answers
 from superfarmer_math.model.herds import CHUNK, as_herds
 from superfarmer_math.solver.solution import Solution, values_of
@@ -24,7 +25,7 @@ from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
-from superfarmer_math.support.listing import Listing
+from superfarmer_math.support.listing import Listing, OnDemand
 
 _EARLY_TURNS = 200
 
@@ -37,7 +38,7 @@ class Mistake(NamedTuple):
     herd : Herd
         The herd that chooses. For a use of the joker, it is the herd that has rolled.
     made, best : Exchange, str or None
-        Two exchanges, or for the joker two species.
+        Two exchanges, or for the joker two species. A net of several prints its steps.
     visits : float
         How often a game makes this choice on average, in whichever turn.
     turns_lost : float
@@ -91,15 +92,25 @@ def mistakes_of(space: StateSpace, solution: Solution) -> Listing[Mistake]:
     if space.absorbing.is_random or space.steady_from > 1:
         found = _merged(found)
     found.sort(key=lambda pair: (-pair[0].cost, -pair[1]))
-    rows = [mistake for mistake, _ in found]
+    plain = [mistake for mistake, _ in found]
+    rows: Sequence[Mistake] = plain
+    if space.rules.exchanges_per_turn != 1:  # Finding a net's steps takes a search.
+        rows = OnDemand(len(plain), lambda part: (_in_steps(space.rules, x) for x in plain[part]))
     if space.absorbing.is_sure(0):
-        total = math.fsum(mistake.cost for mistake in rows)
+        total = math.fsum(mistake.cost for mistake in plain)
         return Listing(rows, f"The mistakes cost {total:.4f} turns in all.", Mistake)
     chance = space.absorbing.chance(0)
     caption = f"The strategy can get stuck: its chance of ever winning is {chance:.6g}."
     if table.of_herd(as_herds(space.herds[:1])[0]) == math.inf:
         caption += " No play is sure to win from here."
     return Listing(rows, caption, Mistake)
+
+
+def _in_steps(rules: Rules, mistake: Mistake) -> Mistake:
+    if not isinstance(mistake.made, Exchange):
+        return mistake
+    supply = supply_for(rules, mistake.herd, NOTHING)
+    return mistake._replace(made=with_steps(rules, mistake.herd, mistake.made, supply))
 
 
 def _early_visits(space: StateSpace) -> Floats:

@@ -197,7 +197,7 @@ class Policy:
         answers: list[Exchange | None] = []
         lotteries: dict[int, Lottery] = {}
         # Equal exchanges are kept as one object, and an object that was met needs no reading.
-        kept: dict[Exchange | None, Exchange | None] = {None: None}
+        kept: dict[object, Exchange | None] = {(None, None): None}
         met = {id(None)}
         for herd in map(from_counts, zip(*herds.T.tolist(), strict=True)):
             try:
@@ -211,6 +211,7 @@ class Policy:
                     raise Unplayable(len(answers), cause, raised=False) from None
                 if isinstance(answer, dict):
                     lotteries[len(answers)], answer = answer, None
-                met.add(id(answer := kept.setdefault(answer, answer)))
+                steps = getattr(answer, "steps", None)  # Equal nets may be made in other ways.
+                met.add(id(answer := kept.setdefault((answer, steps), answer)))
             answers.append(answer)
         return as_objects(answers), lotteries

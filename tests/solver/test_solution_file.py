@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 
 import superfarmer_math as sf
 from superfarmer_math.solver import solution_file
@@ -35,14 +35,16 @@ def rewrite(path, **changes):
     return path
 
 
-@given(small_rules())
+@settings(max_examples=15)
+@given(small_rules(holding=True, several=True))
 @example(NO_DOUBLES)
 @example(SMALL.replace(exchanges=["5 rabbits for 1 sheep", "1 sheep for 1 horse"], multiples=True))
 def test_a_saved_solution_keeps_everything_and_verifies(tmp_path, rules):
     best = sf.solve(rules, never_get="big_dog", never_give=["pig", "cow"])
     best.save(tmp_path / "no suffix")
     loaded, herds = sf.load(tmp_path / "no suffix"), list(all_herds(rules))
-    assert loaded.rules == rules
+    assert loaded.rules == pickle.loads(pickle.dumps(best)).rules == rules
+    assert loaded(rules.start) == best(rules.start)
     assert (loaded.never_get, loaded.never_give) == (("big_dog",), ("pig", "cow"))
     assert loaded.values(herds).tolist() == best.values(herds).tolist()
     assert loaded.bounds() == best.bounds()
@@ -55,6 +57,12 @@ def test_a_file_of_any_version_still_opens(version):
     new, herds = sf.solve(old.rules, never_get="big_dog"), list(all_herds(old.rules))
     assert (old.rules.badger, old.never_get) == (True, ("big_dog",))
     assert old.values(herds) == pytest.approx(new.values(herds), rel=1e-11)
+
+
+def test_a_path_with_a_nul(solved):
+    for call in sf.load, solved(TINY).save:
+        with pytest.raises(sf.BadInput, match="no file's name"):
+            call("best\0.npz")
 
 
 def test_a_loaded_solution_claims_no_proof_until_it_has_run_one(saved, solved):

@@ -381,7 +381,7 @@ def test_a_huge_box_and_blocks_change_no_answer(monkeypatch, badger):
     monkeypatch.setattr("superfarmer_math.linalg.blocks._IN_BLOCKS_FROM", 0)
     monkeypatch.setattr("superfarmer_math.linalg.blocks._RUN", 5)
     monkeypatch.setattr("superfarmer_math.linalg.blocks._ENTRIES_A_THREAD", 50)
-    monkeypatch.setattr("superfarmer_math.chain.absorbing._GOOD_ENOUGH", math.inf)
+    monkeypatch.setattr("superfarmer_math.chain.answer._TIGHT", 1.0)
     other = evaluate(strategy, rules)
     assert other.bounds() == pytest.approx((turns, turns), rel=1e-11)
     assert dict(other.chain().expected_visits()) == pytest.approx(visits, rel=1e-11)
