@@ -3,8 +3,10 @@
 import contextlib
 import io
 import os
+import shutil
 import signal
 import sys
+import textwrap
 import threading
 from collections.abc import Collection, Iterator, Sequence
 
@@ -43,6 +45,9 @@ class Screen:
             yield
 
     def say(self, text: str = "", style: str | None = None) -> None:
+        if self._typed and style:  # A message, which the terminal would break inside a word.
+            width = max(shutil.get_terminal_size().columns - 1, 20)
+            text = "\n".join(textwrap.fill(line, width) for line in text.split("\n"))
         print(styled(text, style), flush=True)
 
     def ask(self, prompt: str) -> str:

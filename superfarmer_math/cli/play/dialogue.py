@@ -150,7 +150,7 @@ class Dialogue:
         may_be_dice = game.seed is None and len(words) <= 2 and not reading.is_about_trading(line)
         if may_be_dice and dice.guess(words):
             self._roll(line)
-        elif len(line.split()) == 1 and (near := command_near(line)):
+        elif near := command_near(line):
             raise _DoubtError(f"Did you mean {near}?", partial(self._obey, near))
         elif may_be_dice:
             self._roll(line)

@@ -68,7 +68,7 @@ def hint(game: Game, adviser: Adviser) -> Hint:
         heading = "turns to go" + " if alone" * (len(table.herds) > 1 and not expert)
         figures.append([heading, *(f"{turns(row):.2f}" for row in rows)])
     for column in figures if wins else ():
-        column[1] = "wins"
+        column[1] = "wins" if column is figures[0] else ""
     choices = [row.exchange for row in rows]
     heading, *numbered = views.numbered(choices, *figures)
     lines.append(heading)

@@ -12,7 +12,7 @@ from pathlib import Path
 import superfarmer_math as sf
 from superfarmer_math.cli.play import views
 from superfarmer_math.cli.play.game import Game
-from superfarmer_math.cli.screen import Screen
+from superfarmer_math.cli.screen import Screen, styled
 from superfarmer_math.support.files import checked_path
 from superfarmer_math.support.terminal import printable
 
@@ -46,7 +46,7 @@ class Keeper:
             self._say(f"{_NO_FOLDER} Play goes on, and each turn tries again.", "yellow")
         elif not self._has_failed and self._path != self._told:
             self._told = self._path
-            self._say(f"Every turn goes into {printable(str(self._path))}", "faint")
+            self._say(styled(f"Every turn goes into {printable(str(self._path))}", "faint"))
 
     def save(self, name: str) -> None:
         """What `save` and `save FILE` do."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 import subprocess
+import textwrap
 from collections.abc import Sequence
 
 import superfarmer_math as sf
@@ -17,6 +18,7 @@ from superfarmer_math.support.terminal import printable
 from superfarmer_math.table.players.named import program_in
 
 _RATES_SHOWN = 30
+_WIDTH = 79
 
 _HELP = {
     "6 rabbits for 1 sheep": "exchange with the stock",
@@ -152,10 +154,14 @@ def rolled(name: str, move: sf.table.Move, before: sf.Herd) -> str:
 
 
 def numbered(exchanges: Sequence[sf.Exchange | None], *figures: Sequence[str]) -> list[str]:
-    """Choices that a number picks. Each column of figures begins with its heading."""
-    rows = [[f"{n}.", str(each or "no exchange")] for n, each in enumerate(exchanges, start=1)]
-    rows = [["", ""], *rows] if figures else rows
-    return columns([[*row, *more] for row, *more in zip(rows, *figures, strict=True)], words=(1,))
+    """A heading, and the choices that a number picks. Each column of figures has its title first."""
+    room = _WIDTH - len("  15.  ") - sum(2 + max(map(len, column)) for column in figures)
+    texts = [textwrap.wrap(str(each or "no exchange"), room) for each in exchanges]
+    rows = [["", ""], *([f"{n}.", text[0]] for n, text in enumerate(texts, start=1))]
+    cells = [[*row, *more] for row, *more in zip(rows, *figures, strict=True)]
+    heading, *firsts = columns(cells, words=(1,))
+    further = "\n" + " " * len(f"  {len(texts)}.    ")
+    return [heading, *(further.join([a, *text[1:]]) for a, text in zip(firsts, texts, strict=True))]
 
 
 def rules_text(rules: sf.Rules) -> str:

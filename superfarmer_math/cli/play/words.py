@@ -43,9 +43,12 @@ def command_in(text: str) -> str:
 
 
 def command_near(text: str) -> str | None:
-    """The command that a text may be a slip for."""
-    near = nearest(command_in(text), [form for form in _MEANINGS if len(form) > 3] + ["set"], 0.7)
-    return near and _MEANINGS[near]
+    """The command that a text may be a slip for, or that it pads, as in "hint please"."""
+    verb, rest = first_word(text)
+    if rest and verb in ("help", "hint", "list", "undo", "redo", "rules", "review", "quit"):
+        return "undo roll" if verb == "undo" and command_near(rest) == "roll" else verb
+    near = not rest and nearest(verb, [form for form in _MEANINGS if len(form) > 3], 0.7)
+    return _MEANINGS[near] if near else None
 
 
 def first_word(line: str) -> tuple[str, str]:

@@ -43,6 +43,7 @@ def test_a_decided_game_is_ranked_by_the_turns_to_go(play, herds):
     ranks = [(-float(chance[:-1]), float(turns)) for chance, turns in rows]
     assert ranks == sorted(ranks)
     assert len(set(ranks)) > 1
+    assert max(map(len, lines)) < 80
 
 
 def test_each_hint_has_a_reason_from_the_rules(play):

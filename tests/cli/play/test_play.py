@@ -93,6 +93,8 @@ def test_ways_to_say_one_exchange(play, lines):
         ("save ~\0", "no file's name can"),
         ("a" + "\u0301\u0316" * 30_000, "combining marks"),
         ("hnit", "Did you mean hint"),
+        ("undo rol", "Did you mean undo roll"),
+        ("podpowiedź proszę", "Did you mean hint"),
         ("7", "nothing to pick"),
         ("undo", "nothing to undo"),
         ("rabbit fox", "--real-dice"),
@@ -423,7 +425,7 @@ class Terminal:
 @needs_terminal
 def test_a_whole_game_on_a_terminal():
     terminal = Terminal("--rules", "quick.toml", "--seats", "Ann", "solo", "--seed", "4")
-    assert "Nearest legal" in terminal.type("6 rabbits for 2 sheep")
+    assert "(type" in terminal.type("6 rabbits for 2 sheep")
     while terminal.shown.endswith(" > "):
         terminal.type("1" if "Type a number" in terminal.type("hint") else "")
     assert terminal.end() == 0
