@@ -7,6 +7,7 @@ from typing import Any
 
 import superfarmer_math as sf
 from superfarmer_math.cli.adviser import adviser_for, is_a_win, percent
+from superfarmer_math.cli.aiming import chosen_aim
 from superfarmer_math.cli.answers import Answer, at_least, why_infinite
 from superfarmer_math.cli.names import chosen_rules, rules_title
 
@@ -22,7 +23,13 @@ def advise(options: Namespace) -> Answer:
     facts: dict[str, Any] = {"rules": rules_title(options), "herd": herd, "others": others}
     choices: sf.Listing[Any]
     adviser = None
-    if options.within is not None:
+    if options.aim is not None:
+        plan = sf.optimize(rules, chosen_aim(options, "within", "expert"))
+        facts["reason"] = reason = why_infinite(plan, herd)
+        choices = sf.Listing([], reason) if reason else plan.advise(herd, others=others)
+        value = choices[0].value if choices else plan.value(herd)
+        facts |= {"aim": str(plan.aim), "unit": plan.aim.unit, "value": value}
+    elif options.within is not None:
         deadline = sf.solve_deadline(rules, at_least(1, options.within, "--within"))
         choices = deadline.advise(herd, others=others)
         facts |= {"within": options.within, "chance": choices[0].chance if choices else 1.0}

@@ -18,7 +18,7 @@ def at_least(least: int, number: int, option: str) -> int:
     return number
 
 
-def why_infinite(best: sf.Solution, herd: sf.Herd) -> str | None:
+def why_infinite(best: sf.Solution | sf.Plan, herd: sf.Herd) -> str | None:
     try:
         best.best_exchange(herd)
     except sf.NoAnswer as error:

@@ -53,7 +53,7 @@ def parser() -> argparse.ArgumentParser:
 
     command("card", "print the strategy that fits on a card", _rules, _json)
 
-    solve = command("solve", "the expected turns to win under the best play", *usual)
+    solve = command("solve", "the expected turns to win under the best play", *usual, _aim)
     solve.add_argument("--save", metavar="FILE", help="write the solution, which is its own proof")
     solve.add_argument(
         "--method", metavar="NAME", help="policy_iteration (the default) or value_iteration"
@@ -64,7 +64,7 @@ def parser() -> argparse.ArgumentParser:
             name, action="append", default=[], metavar="ANIMAL", help=f"never {verb} this animal"
         )
 
-    advise = command("advise", "rank the exchanges of one herd", *usual, _expert)
+    advise = command("advise", "rank the exchanges of one herd", *usual, _expert, _aim)
     advise.add_argument("herd", nargs="+", help='such as "6 rabbits, 1 pig"')
     advise.add_argument("--within", type=int, metavar="N", help="play to win within N turns")
     advise.add_argument(
@@ -131,6 +131,14 @@ def _rules(command: argparse.ArgumentParser) -> None:
 
 def _count_or_word(text: str) -> int | str:
     return int(text) if text.strip().lstrip("+-").isdecimal() else text
+
+
+def _aim(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--aim",
+        help='in place of the fewest turns: "cost lost=0.1" (also turn=, fox=, wolf=), '
+        '"risk 0.03" or "unraided wolf"',
+    )
 
 
 def _json(command: argparse.ArgumentParser) -> None:

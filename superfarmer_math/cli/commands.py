@@ -15,6 +15,7 @@ import superfarmer_math as sf
 from superfarmer_math.cli import cache
 from superfarmer_math.cli.adviser import adviser_for
 from superfarmer_math.cli.advising import advise as advise
+from superfarmer_math.cli.aiming import chosen_aim
 from superfarmer_math.cli.answers import Answer, at_least, proved, why_infinite
 from superfarmer_math.cli.names import chosen_rules, rules_named, rules_title, strategy_named
 from superfarmer_math.support.files import checked_path
@@ -25,13 +26,19 @@ _QUANTILES = 0.1, 0.5, 0.9, 0.99
 
 def solve(options: Namespace) -> Answer:
     rules = chosen_rules(options)
-    restriction = {name: _animals(getattr(options, name)) for name in ("never_get", "never_give")}
+    restriction: dict[str, Any] = {
+        name: _animals(getattr(options, name)) for name in ("never_get", "never_give")
+    }
+    facts: dict[str, Any] = {"rules": rules_title(options), "start": rules.start, **restriction}
+    lines = [f"Rules: {printable(rules_title(options))}, starting with {rules.start}"]
+    if options.aim is not None:
+        aim = chosen_aim(options, "exact", "save", "method")
+        text, more = _planned(sf.optimize(rules, aim, **restriction))
+        return "\n".join([*lines, text]), facts | more
     method = {} if options.method is None else {"method": options.method}
     _check_folder(options.save)
     best = cache.solver(options, **restriction, **method)(rules)
-    facts: dict[str, Any] = {"rules": rules_title(options), "start": rules.start, **restriction}
     facts |= {"expected_turns": best.expected_turns(), "bounds": best.bounds()}
-    lines = [f"Rules: {printable(rules_title(options))}, starting with {rules.start}"]
     lines += proved("Expected turns under the best play", best.expected_turns(), best.bounds())
     facts["reason"] = reason = why_infinite(best, rules.start)
     if reason:
@@ -44,6 +51,13 @@ def solve(options: Namespace) -> Answer:
         facts["exact"] = None if reason else str(best.exact())
         lines.append(f"Exactly: {facts['exact'] or 'no fraction, as it is infinite'}")
     return "\n".join(lines), facts
+
+
+def _planned(plan: sf.Plan) -> Answer:
+    aim, value, reason = plan.aim, plan.value(), why_infinite(plan, plan.rules.start)
+    lines = [f"Aim: {aim}", *proved("Value", value, plan.bounds()), *filter(None, [reason])]
+    facts = {"aim": str(aim), "unit": aim.unit, "value": value, "bounds": plan.bounds()}
+    return "\n".join(lines), facts | {"reason": reason}
 
 
 def evaluate(options: Namespace) -> Answer:

@@ -5,6 +5,7 @@ import select
 import signal
 import subprocess
 import sys
+from argparse import Namespace
 from fractions import Fraction
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import pytest
 
 import superfarmer_math as sf
 from superfarmer_math.cli import cache, main
+from superfarmer_math.cli.aiming import chosen_aim
 from tests.games import NO_HORSE, SMALL, SMALL_BADGER
 
 COMMAND = [sys.executable, "-m", "superfarmer_math"]
@@ -89,6 +91,38 @@ def test_options_change_the_way_of_trading(ask, solved):
     rules = SMALL.replace(exchanges="printed", multiples=True)
     assert facts["rules"] == "small.toml with printed exchanges and multiples"
     assert facts["expected_turns"] == solved(rules).expected_turns()
+
+
+@pytest.mark.parametrize(
+    ("spellings", "name", "values"),
+    [
+        (
+            ["cost lost=0.1 wolf=2", "cost(lost = 0.1, wolf=2)", "Cost:wilk=2,lost=0,1"],
+            "cost",
+            {"lost": 0.1, "wolf": 2},
+        ),
+        (["risk -0.03", "risk=-0.03", "risk(aversion=-3e-2)"], "risk", {"aversion": -0.03}),
+        (["unraided wolf", "unraided('wolf')"], "unraided", {"predator": "wolf"}),
+        (["unraided"], "unraided", {}),
+    ],
+)
+def test_solve_and_advise_take_an_aim(ask, spellings, name, values):
+    aim = getattr(sf.aims, name)(**values)
+    assert {chosen_aim(Namespace(aim=text)) for text in spellings} == {aim}
+    plan, words = sf.optimize(SMALL, aim), ("--aim", spellings[0])
+    _, told, value, bounds = ask("solve", *words).splitlines()
+    low, high = map(float, bounds.split()[-3::2])
+    assert (told, value) == (f"Aim: {aim}", f"Value: {plan.value():.12g}")
+    assert low <= plan.value() <= high < low + 1e-7
+    facts = ask("advise", "7 rabbits, 1 pig", *words, "--json")
+    assert [row["value"] for row in facts["choices"]] == [
+        row.value for row in plan.advise("7 rabbits, 1 pig")
+    ]
+
+
+def test_an_aim_that_cannot_be_met_has_its_reason(ask):
+    assert "the stock has 0" in ask("solve", "--aim", "cost lost=1", rules="none.toml")
+    assert "the stock has 0" in ask("advise", "0", "--aim", "cost lost=1", rules="none.toml")
 
 
 def test_an_infinite_answer_is_null_with_its_reason(ask):
@@ -242,6 +276,16 @@ def test_simulate_repeats_with_a_seed_and_says_that_it_samples(ask):
         (["solve", "--save", "nowhere/best.npz"], "no such folder"),
         (["advise", "40 rabbits", "--others", "21 rabbits"], "together hold 61 rabbits"),
         (["review", "missing.txt"], "missing.txt"),
+        (["solve", "--aim", "rsik 1"], "Did you mean 'risk'"),
+        (["solve", "--aim", ""], "Unknown aim"),
+        (["solve", "--aim", "risk"], "needs an aversion"),
+        (["solve", "--aim", "risk much"], "must be a number"),
+        (["solve", "--aim", "risk 1 2"], "twice"),
+        (["solve", "--aim", "cost 0.1"], "is the cost of"),
+        (["solve", "--aim", "cost lost=-1"], "cannot be negative"),
+        (["solve", "--aim", "unraided cow"], "Unknown predator"),
+        (["solve", "--aim", "unraided", "--exact"], "--exact does not go with --aim"),
+        (["advise", "0", "--aim", "unraided", "--within", "0"], "--within does not go"),
         (["review", "a\0"], "no file's name can"),
         (["review", "a", "--plot", "a\0.png"], "no file's name can"),
         (["solve", "--save", "a\0"], "no file's name can"),

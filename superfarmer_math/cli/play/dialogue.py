@@ -72,6 +72,8 @@ class Dialogue:
                     return
                 self._keeper.keep_up()
                 self._keeper.tell_news()
+                if game.table.is_over:
+                    self._say()
                 self._hear()
                 last_asked = game.table.turn
         self._say(f"\nThe game has not ended in {TURN_LIMIT:,} turns, so it stops here.")

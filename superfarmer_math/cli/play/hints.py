@@ -52,9 +52,7 @@ def hint(game: Game, adviser: Adviser) -> Hint:
     ranked: Sequence[sf.table.ExpertChoice | sf.Choice] = (
         expert.advise(table)
         if expert
-        else solution.advise(
-            table.herd, others=table.others, **({"made": _made(table)} if _made(table) else {})
-        )
+        else solution.advise(table.herd, others=table.others, made=_made(table))
     )
     rows = [_Row(row.exchange, row.leaves, getattr(row, "chance", math.nan)) for row in ranked]
     wins = [row for row in rows if is_a_win(table.rules, row.leaves)]
@@ -89,7 +87,7 @@ def _win_for(
 ) -> sf.Exchange | None:
     if solution.expected_turns(herd) > 1:
         return None
-    best = solution.best_exchange(herd, others=others, **({"made": made} if made else {}))
+    best = solution.best_exchange(herd, others=others, made=made)
     leaves = solution.rules.after_exchange(herd, best, others=others)
     return best if is_a_win(solution.rules, leaves) else None
 

@@ -85,7 +85,7 @@ def board(game: Game) -> str:
 def prompt(game: Game) -> str:
     """Who is asked, and for what."""
     if game.table.is_over:
-        return "\nA slip? Type undo. Enter ends the game"
+        return "A slip? Type undo. Enter ends the game"
     if game.faces:
         uses = ", ".join(filter(None, game.joker_choices(game.faces)))
         usual = game.greedy_joker(game.faces) or "no"

@@ -138,7 +138,7 @@ def test_multiples_are_mentioned_only_where_they_would_help(play):
     assert "--multiples" not in play("--rules rich.toml --seats Ann", "11 rabbits for 2 sheep")
 
 
-@pytest.mark.parametrize("most", ["any"])
+@pytest.mark.parametrize("most", ["2", "any"])
 def test_a_whole_game_with_several_exchanges_and_a_limit(play, capsys, request, most):
     Path("house.toml").write_text(QUICK.replace(start="13 rabbits", goal="3 pigs").to_toml())
     options = f"--rules house.toml --exchanges-per-turn {most} --hold-at-most 1small_dog --seed 3"
