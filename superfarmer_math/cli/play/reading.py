@@ -88,7 +88,8 @@ def nearest_exchange(line: str, legal: Sequence[sf.Exchange]) -> sf.Exchange | N
 
 def _stems(text: str) -> list[str]:
     """The words, with each animal in English and in the singular, even if it is misspelt."""
-    names, stems = vocabulary.names(), []
+    names = vocabulary.names()
+    stems: list[str] = []
     words = [word for word in re.findall(r"\w+", vocabulary.plain(text)) if word != "and"]
     while words:
         word = words.pop(0)

@@ -154,7 +154,7 @@ def rolled(name: str, move: sf.table.Move, before: sf.Herd) -> str:
 
 
 def numbered(exchanges: Sequence[sf.Exchange | None], *figures: Sequence[str]) -> list[str]:
-    """A heading, and the choices that a number picks. Each column of figures has its title first."""
+    """A heading, and the choices that a number picks. A column of figures has its title first."""
     room = _WIDTH - len("  15.  ") - sum(2 + max(map(len, column)) for column in figures)
     texts = [textwrap.wrap(str(each or "no exchange"), room) for each in exchanges]
     rows = [["", ""], *([f"{n}.", text[0]] for n, text in enumerate(texts, start=1))]

@@ -32,11 +32,8 @@ _LONGEST_TEXT = 1000
 
 # A sentence's shape has an H for each herd, and the first letter of each of these words.
 _GRAMMAR = re.compile(r"\b(give|buy|for|into|have|me|you)\b:?")
-_SAME_SHAPES = {
-    "y?gm|bm": "b",  # "Give me" is to buy,
-    "gy|yb+": "g",  # and "you get" is to give.
-    "[gbf]+(?=[gb])": "",  # In "want to trade", the last verb counts.
-}
+_LAST_VERB = "[gbf]+(?=[gb])", ""  # In "want to trade", the last verb counts.
+_SAME_SHAPES = _LAST_VERB, ("y?[gb]m", "b"), ("gy|yb", "g"), _LAST_VERB  # "Give me" is to buy.
 _SHAPES = {
     "give get": ("HfH", "gHfH", "HgfH", "HfHg", "bHgfH", "gHbH", "hHbH", "HbH", "fHbH"),
     "get give": ("bHfH", "HbfH", "HfHb", "bHgH", "bHgHf", "fHgH", "gfHfH"),
@@ -76,21 +73,22 @@ def read_wish(side: str) -> Wish:
 
 def _sides(words: str) -> dict[str, str]:
     """Which herd is which follows from the verbs round them. Any other shape has no sides."""
-    words = re.sub(r"[-=]+>|[\u2192\u21d2]", " for ", words)
+    words, arrows = re.subn(r"[-=]+>|[\u2192\u21d2]", " for ", words)
     if not re.search(r"\b(?:for|into|buy)\b", words):  # The Danish for "sheep" is also "get".
         words = re.sub(r"\band f(?:å|aa?)r (?=[0-9]+ \w)", "buy ", words)
     parts = _GRAMMAR.split(words)
     stretches = [re.sub(r"^(?:[ ,;.!?]|and\b)+|(?:[ ,;.!?]|\band)+$", "", p) for p in parts[::2]]
     initials = [word[0] for word in parts[1::2]]
     shape = "".join("H" * bool(s) + w for s, w in zip(stretches, [*initials, ""], strict=True))
-    for pattern, same in _SAME_SHAPES.items():
+    for pattern, same in _SAME_SHAPES:
         shape = re.sub(pattern, same, shape)
     herds = list(filter(None, stretches))
     order = next((order.split() for order in _SHAPES if shape in _SHAPES[order]), [])
     if re.fullmatch("[gb]?H[gb]?iH[gb]?", shape):  # Whatever the verb, "into" leads to what is got.
         order = ["give", "get"]
-    if len(order) == 2 and (re.search(r"\byour\b", herds[0]) or re.search(r"\bmy\b", herds[1])):
-        order = ["get", "give"] if shape == "HfH" else order
+    if shape == "HfH" and not arrows:  # With no verb, only "my" and "your" turn it round.
+        mine = [bool(re.search(r"\bmy\b", h)) - bool(re.search(r"\byour\b", h)) for h in herds]
+        order = order[::-1] if mine[0] < mine[1] else order
     return dict(zip(order, map(_unowned, herds), strict=False))
 
 

@@ -83,7 +83,7 @@ WORDS: dict[str, tuple[str, str, str]] = {
         "gives giving gave trad- -e -es -ed -ing swap -s -ped -ping exchang- -e -es -ed -ing "
         "chang- -e -es -ed -ing convert -s -ed sell -s -ing sold pay -s -ing paid offer -s -ed "
         "spend -s spent use -s turn -s trade_in hand_over give_up",
-        "da- -j -ję -je -m -ć -łem -łam -sz odda- -j -ję -je -m -ć -łem -łam "
+        "da- -j -ję -je -m -ć -łem -łam odda- -j -ję -je -m -ć -łem -łam "
         "sprzeda- -j -ję -je -m -ć -łem -łam wymień wymiana wymieni- -am -a -ę -ć -łem -łam -my "
         "zamień zamiana zamieni- -am -a -ę -ć -łem -łam -my płac- -ę -i zapłać "
         "zapłac- -ę -ić -iłem -iłam oferuję",
@@ -92,24 +92,25 @@ WORDS: dict[str, tuple[str, str, str]] = {
     ),
     "buy": (
         "buys buying bought get -s -ting got take -s took want -s -ed need -s like receive -s -d "
-        "purchase -s -d ask_for can_i_have may_i_have could_i_have will_have to_have me_have",
+        "purchase -s -d ask_for can_i_have may_i_have could_i_have will_have to_have "
+        "let_me_have",
         "kup -uję -uje -ię -ić -iłem -iłam -imy weź wezmę wziąć wziąłem wzięłam biorę bierze "
-        "chc- -ę -e -emy -iałbym -iałabym proszę poproszę potrzebuję "
+        "chc- -ę -e -emy -iałbym -iałabym proszę poproszę dasz potrzebuję "
         "dosta- -ję -nę -ć -łem -łam otrzym- -uję -ać",
         "køb -e -er -te tag -e -er tog få fik jeg_får får_jeg ønsker modtager bede_om "
-        "vil_have gerne_have jeg_have",
+        "vil_have gerne_have jeg_have du_give_mig giver_du_mig",
     ),
     "have": ("", "mam", "har"),
     "me": ("us", "mi nam", "mig os"),
-    "you": ("", "ci tobie", "dig du"),
+    "you": ("", "ci tobie", "dig"),
     "my": ("our", "mój moj- -a -e -ą -ego -ej -ich -imi swój swoj- -e -ą -ego -ich", "min -e mit"),
     "your": ("", "twój twoj- -a -e -ą -ego -ej -ich -imi", "din -e dit"),
     # What changes nothing.
     "the": (
-        "please can could may would will shall let just now then we "
+        "please can could may would will shall let let_me just now then we "
         "from_the_stock with_the_stock to_the_stock",
         "czy mogę można teraz sobie się o",
-        "den det de jeg vi vil -le gerne kan må at ud nu tak venligst",
+        "den det de jeg vi vil -le gerne kan må at ud nu tak venligst lad_mig lad_os",
     ),
     "nothing": ("empty none", "nic", "intet ingenting"),
     # Counts.
