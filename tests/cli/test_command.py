@@ -365,6 +365,7 @@ def test_the_cache_drops_its_oldest_game_and_nothing_of_the_users(ask, solves, f
     assert (old.exists(), draft.exists(), mine.exists(), len(solves)) == (False, False, True, 2)
 
 
+@pytest.mark.slow
 def test_two_commands_at_once_are_silent_in_a_pipe_and_leave_one_file(folder):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     both = [subprocess.Popen([*COMMAND, "solve", "--rules", "small.toml"], **pipes) for _ in "ab"]
@@ -374,6 +375,7 @@ def test_two_commands_at_once_are_silent_in_a_pipe_and_leave_one_file(folder):
     assert len(list((folder / "cache").iterdir())) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a terminal")
 def test_a_terminal_shows_progress_and_ctrl_c_stops_the_compiler(folder):
     screen, terminal = os.openpty()

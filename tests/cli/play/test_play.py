@@ -435,6 +435,7 @@ def test_a_whole_game_on_a_terminal():
     assert "\x1b[32mgained" in terminal.shown
 
 
+@pytest.mark.slow
 @needs_terminal
 @pytest.mark.parametrize("name", ["SIGINT", "SIGHUP"])
 def test_ctrl_c_or_a_closed_terminal_loses_nothing(name):
@@ -444,3 +445,13 @@ def test_ctrl_c_or_a_closed_terminal_loses_nothing(name):
     assert terminal.end() == 130
     assert saved_by(terminal.shown).herd == sf.Herd(1, 2)
     assert "Traceback" not in terminal.shown
+
+
+@needs_terminal
+def test_a_killed_process_loses_nothing():
+    terminal = Terminal("--rules", "quick.toml", "--seats", "Ann", "--real-dice")
+    terminal.type("rs")
+    terminal.type("6 rabbits for 1 sheep")
+    terminal.process.kill()
+    assert terminal.end() == -signal.SIGKILL
+    assert sf.Table.from_file(SAVED).herd == sf.Herd(5, 3)
