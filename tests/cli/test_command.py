@@ -427,7 +427,8 @@ def test_the_cache_folder_may_be_given_from_home(monkeypatch):
 
 
 PLUMBING = [
-    f"superfarmer_math.support.{name}" for name in ("caching", "files", "rounding", "terminal")
+    f"superfarmer_math.support.{name}"
+    for name in ("caching", "checks", "files", "rounding", "terminal")
 ]
 PLUMBING += [f"superfarmer_math.game.text.{name}" for name in ("herds", "names", "vocabulary")]
 PLUMBING += [
