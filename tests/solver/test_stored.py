@@ -1,5 +1,6 @@
 """Pickled solutions: every version opens, and a damaged one does not."""
 
+import dataclasses
 import itertools
 import pickle
 import pickletools
@@ -8,6 +9,7 @@ import pytest
 
 import superfarmer_math as sf
 from superfarmer_math.solver import stored
+from superfarmer_math.solver.solution import values_of
 from tests.games import SMALL, SMALL_BADGER
 from tests.naive import all_herds
 from tests.places import FIXTURES
@@ -68,3 +70,40 @@ def test_a_lost_key_a_strange_value_or_an_earlier_version_is_refused(solved):
     for damaged in *lost, *strange, state | {"version": 1}, state | {1: 2}, [state]:
         with pytest.raises(sf.BadInput, match="damaged"):
             stored.table_from(damaged)
+
+
+def test_a_pickles_word_is_no_proof(solved):
+    best, copy = solved(SMALL), sf.Solution.__new__(sf.Solution)
+    table = values_of(best)
+    copy.__setstate__(stored.state_of(dataclasses.replace(table, values=table.values / 2)))
+    assert "not verified" in repr(copy) and "not verified" in repr(copy.bounds())
+    assert not copy.verified
+    copy.__setstate__(stored.state_of(dataclasses.replace(table, tie=0.9)))
+    assert (repr(copy), repr(copy.bounds())) == (repr(best), repr(best.bounds()))
+
+
+def test_verify_replaces_a_stored_slack_by_the_one_that_it_measures(solved):
+    best = solved(SMALL)
+    loose = sf.Solution(dataclasses.replace(values_of(best), tie=0.9), verified=False)
+    assert loose.turns().mean() > 70
+    assert loose.verify().bounds() == best.bounds()
+    assert loose.turns().mean() == pytest.approx(48.174526)
+
+
+def test_values_that_prove_nothing_are_not_saved(solved, tmp_path):
+    table = values_of(solved(SMALL))
+    halved = sf.Solution(dataclasses.replace(table, values=table.values / 2), verified=False)
+    with pytest.raises(sf.NotConverged):
+        halved.save(tmp_path / "best.npz")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_joker_that_has_won_leaves_nothing_to_choose():
+    rules = sf.Rules(stock=sf.Herd(12, 4, 3, 0, 0, 0, 0), goal=sf.Herd(1, 1, 1), badger=True)
+    best, herd = sf.solve(rules), sf.Herd(1, 1, badger=1)
+    assert (len(best.advise(herd)), best.best_exchange(herd), best.expected_turns(herd)) == (
+        0,
+        None,
+        1,
+    )
+    assert set(best.action_values([herd])[0]) == {1, float("inf")}

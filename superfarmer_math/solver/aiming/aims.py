@@ -9,8 +9,9 @@ from typing import ClassVar
 
 import numpy as np
 
+from superfarmer_math.game.pieces import PREDATORS
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.text.names import read_names
+from superfarmer_math.game.text.names import read_name
 from superfarmer_math.solver.objective import RAIDS, Objective, Tolls, loss_table
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.checks import quoted
@@ -170,9 +171,7 @@ def unraided(predator: str | None = None) -> Aim:
     """
     if predator is None:
         return Unraided(None)
-    if not isinstance(predator, str):
-        raise BadInput(f'The predator must be "fox", "wolf" or None, not {quoted(predator)}.')
-    return Unraided(*read_names([predator], tuple(RAIDS), "predator"))
+    return Unraided(read_name(predator, PREDATORS, "predator"))
 
 
 def real_number(value: object, what: str) -> float:

@@ -95,6 +95,8 @@ def _solve(
     """Turns `means` from a guess into the solution."""
     order, ways_in = _peel(following)
     kept = np.flatnonzero(ways_in)
+    if not gains[kept].any():  # No residual is small beside a solution of 0.
+        means[kept], kept = 0, kept[:0]
     kept = kept[np.argsort(means[kept], kind="stable")]  # A roll mostly leads to a lower mean.
     system = _among(following, kept), gains[kept], weights, denominator
     found = _by_sweeps(*system, means[kept]) if len(kept) > _SWEEP_FROM else None
@@ -131,7 +133,8 @@ def _by_sweeps(
         for rounds_left in range(_REFINEMENTS, -1, -1):
             residual = change(means, gains)
             size, noise = np.abs(residual).max(), _NOISE * np.abs(means).max()
-            if size <= noise < np.inf:
+            # At the last, nearly is enough: the other solver is far slower, and rounds no less.
+            if size <= noise * (1 if rounds_left else 2) < np.inf:
                 return means + residual
             if not rounds_left or not size < np.inf:
                 break
