@@ -7,11 +7,12 @@ cut by a short stock. Anything else must be made exactly. Either way `exchanged`
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import heapq
 import math
 from collections.abc import Iterator
-from operator import add, le, mul, sub
+from operator import add, eq, le, mul, sub
 
 from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import (
@@ -24,10 +25,12 @@ from superfarmer_math.game.exchange import (
     objection,
 )
 from superfarmer_math.game.herd import Counts, Herd, from_counts, supply_in
-from superfarmer_math.game.rulebook import Rulebook, worth_of
+from superfarmer_math.game.pieces import BADGER, PIECES
+from superfarmer_math.game.rulebook import Rulebook
 from superfarmer_math.support.errors import IllegalExchange, TooLarge
 
 MAX_TRIALS = 5_000_000
+_LEAST_TRIALS_A_HERD = 200  # Weighing a herd costs about as much.
 
 Steps = tuple[Exchange, ...]
 
@@ -90,7 +93,10 @@ def with_steps(
     """A legal exchange in a form for people: if it is a net, it also prints its steps."""
     if exchange is None or rules.exchanges_per_turn == 1:
         return exchange
-    give, get, singles = exchange.give, exchange.get, steps(rules, herd, exchange, supply)
+    give, get, singles = exchange.give, exchange.get, some_steps(rules, herd, exchange, supply)
+    if not (isinstance(exchange, Net) and singles == exchange.steps):
+        with contextlib.suppress(TooLarge):  # To be read, they need not be proved the fewest.
+            singles = steps(rules, herd, exchange, supply)
     return Exchange(give, get) if singles == (exchange,) else Net(give, get, singles)
 
 
@@ -131,26 +137,37 @@ def _by_give(rules: Rulebook) -> dict[Counts, list[Exchange]]:
 
 
 class _Reach:
-    """What one exchange can do at most, which tells the search where not to look."""
+    """What exchanges can do at most, which tells the search where not to look."""
 
     def __init__(self, rules: Rulebook) -> None:
-        exchanges = all_exchanges(rules)
-        self.worths = (*rules.worth.values(), 0)
-        self.gains = any(worth_of(rules, x.get) > worth_of(rules, x.give) for x in exchanges)
+        exchanges, pieces = all_exchanges(rules), range(len(PIECES))
         self.uncut = {tuple(map(sub, x.get.counts, x.give.counts)): x for x in exchanges}
-        self.rise = [max((x.get.counts[i] for x in exchanges), default=0) for i in range(8)]
-        self.fall = [max((x.give.counts[i] for x in exchanges), default=0) for i in range(8)]
+        self._worths, self._may_cut = (*rules.worth.values(), 0), rules.short_exchanges
+        self._gains = any(self.worth(changes) > 0 for changes in self.uncut)
+        self._columns = [[0, *(changes[piece] for changes in self.uncut)] for piece in pieces]
+        self._extremes = [(min(column), max(column)) for column in self._columns]
 
-    def fewest(self, changes: Counts) -> float:
-        """A lower bound on the exchanges that make these changes."""
-        if not self.gains and sum(map(mul, changes, self.worths)) > 0:
-            return math.inf
-        fewest = 0.0
-        for change, rise, fall in zip(changes, self.rise, self.fall, strict=True):
-            if change:
-                most = rise if change > 0 else fall
-                fewest = max(fewest, abs(change) / most if most else math.inf)
-        return fewest
+    def worth(self, changes: Counts) -> int:
+        return int(sum(map(mul, changes, self._worths)))
+
+    def distance(self, changes: Counts) -> tuple[int, int]:
+        """The worth that is still to be lost or gained, and then the worth that must move."""
+        return abs(self.worth(changes)), self.worth(tuple(map(abs, changes)))
+
+    def may_make(self, changes: Counts, most: float) -> bool:
+        """False if so many exchanges are too few for these changes."""
+        return (self._gains or self.worth(changes) <= 0) and all(
+            not change or (fall * most if fall else 0) <= change <= (rise * most if rise else 0)
+            for change, (fall, rise) in zip(changes, self._extremes, strict=True)
+        )
+
+    def comes_out_whole(self, start: Counts, target: Counts, box: Counts) -> bool:
+        """Rabbits move in sixes: from the start, or from the full box that a cut leaves."""
+        for column, first, last, full in zip(self._columns, start, target, box, strict=True):
+            lot = math.gcd(*column)
+            if lot and (last - first) % lot and not (self._may_cut and (last - full) % lot == 0):
+                return False
+        return True
 
 
 _reach = functools.lru_cache(maxsize=16)(_Reach)
@@ -161,26 +178,26 @@ def _search(rules: Rulebook, herd: Herd, net: Exchange, supply: Counts, most: fl
     """At most `most` exchanges that make `net`, or none. The nearest herd is tried first."""
     reach, box = _reach(rules), tuple(map(add, herd.counts, supply))
     target = herd - net.give + net.get
-    may_be_cut = any(held == room for held, room in zip(target.counts[:-1], box, strict=False))
+    if not reach.comes_out_whole(herd.counts, target.counts, box):
+        return ()
+    may_be_cut = any(map(eq, target.counts[:BADGER], box))
     paths: dict[Counts, Steps] = {}
-    waiting: list[tuple[int, Counts]] = []
+    waiting: list[tuple[tuple[int, int], Counts]] = []
     found: Iterator[tuple[Counts, Steps]] = iter([(herd.counts, ())])
-    for _ in range(MAX_TRIALS // max(len(all_exchanges(rules)), 50)):
+    for _ in range(MAX_TRIALS // max(len(all_exchanges(rules)), _LEAST_TRIALS_A_HERD)):
         for counts, path in found:
             if counts in paths and (most == math.inf or len(paths[counts]) <= len(path)):
                 continue
-            paths[counts] = path
+            paths[counts], left = path, most - len(path)
             here, changes = from_counts(counts), tuple(map(sub, target.counts, counts))
             last = reach.uncut.get(changes)
             if not last and may_be_cut:
                 last = single_between(rules, here, target, supply_in(box, here))
-            if not last and (len(path) + 2 > most or not _within(reach, changes, most - len(path))):
-                continue
-            if path and turn.begin(rules, here).won:
-                continue
-            if last:
-                return (*path, last)
-            heapq.heappush(waiting, (sum(map(abs, map(mul, changes, reach.worths))), counts))
+            goes_on = last or (left > 1 and reach.may_make(changes, left))
+            if goes_on and not (path and turn.begin(rules, here).won):
+                if last:
+                    return (*path, last)
+                heapq.heappush(waiting, (reach.distance(changes), counts))
         if not waiting:
             return ()
         counts = heapq.heappop(waiting)[1]
@@ -189,10 +206,6 @@ def _search(rules: Rulebook, herd: Herd, net: Exchange, supply: Counts, most: fl
         f"The search for the steps of {net} is past the limit of {MAX_TRIALS:,} exchanges tried. "
         "Make them one at a time, or use a smaller exchanges_per_turn."
     )
-
-
-def _within(reach: _Reach, changes: Counts, most: float) -> bool:
-    return (fewest := reach.fewest(changes)) <= most and fewest < math.inf
 
 
 def _one_further(

@@ -120,7 +120,7 @@ class Trees(Sequence[Any]):
         is_open[nodes] = True
         order = np.argsort(self.owner, kind="stable")
         starts = self.owner[order].searchsorted(np.arange(len(self._boxes) + 1))
-        known = self.code[order], is_open[order]
+        codes, is_open = self.code[order], is_open[order]
         game = stop_at_win, axes_of(grid), grid.radix, (table.give, table.line, table.arrivals)
 
         def search() -> Integers:
@@ -130,7 +130,8 @@ class Trees(Sequence[Any]):
                 herd, supply = np.empty((2, 8), np.int64)
                 scratch = seen, herd, supply, np.empty(len(table.choices), bool)
                 out = np.empty((room, 3), np.int64)
-                done, count = grow(starts[first:], *known, self._boxes[first:], *game, scratch, out)
+                trees = starts[first:], codes, is_open, self._boxes[first:]
+                done, count = grow(*trees, *game, scratch, out)
                 parts.append(out[:count])
                 first, room = first + done, room if done else 4 * room
                 if room > MAX_NODES:
@@ -152,7 +153,7 @@ def every_choice(table: Values, herd: Herds, box: Herds, made: int = 0) -> Trees
     trees, has_win = Trees(table.grid, table.exchanges, herd, box), False
     while made < turn.most_exchanges(table.rules):
         wins = trees.wins(trees.newest)
-        has_win, going_on = has_win or wins.any(), trees.newest[~wins]
+        has_win, going_on = has_win or bool(wins.any()), trees.newest[~wins]
         if not len(going_on) or (has_win and len(going_on) > MOST_BESIDE_A_WIN):
             break
         trees.grow(going_on)

@@ -86,6 +86,12 @@ def test_a_net_may_have_an_empty_side():
     assert TWO.after_exchange("59 rabbits, 1 sheep", loss) == Herd(54, 1)
 
 
+def test_a_slip_in_counting_rabbits_is_refused_without_a_search(monkeypatch):
+    monkeypatch.setattr(nets, "MAX_TRIALS", 0)
+    with pytest.raises(IllegalExchange, match="not of equal worth"):
+        ANY.steps("50 rabbits, 14 sheep, 9 pigs", Exchange("7 rabbits", "1 sheep"))
+
+
 def test_no_exchange_follows_a_win():
     rules = Rules(goal="1 sheep", exchanges="printed", exchanges_per_turn="any")
     with pytest.raises(IllegalExchange, match="stop at a win"):

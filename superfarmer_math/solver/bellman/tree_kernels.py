@@ -56,12 +56,12 @@ def grow(
             for choice in range(at(1), at(len(can_pay))):
                 if not can_pay[choice]:
                     continue
-                code, fewest, most = codes[node], 0, 0
+                code, short, brings = codes[node], False, False
                 for animal in range(BADGER):
-                    got = np.int64(arrivals[at(line[animal, choice] + supply[animal])])
-                    fewest, most = min(fewest, got), max(most, got)
+                    got = arrivals[at(line[animal, choice] + supply[animal])]
+                    short, brings = short | (got < 0), brings | (got > 0)
                     code += (got - give[animal, choice]) * radix[animal]
-                if fewest < 0 or most == 0 or seen[at(code >> 3)] >> (code & 7) & 1:
+                if short or not brings or seen[at(code >> 3)] >> (code & 7) & 1:
                     continue
                 seen[at(code >> 3)] |= 1 << (code & 7)
                 out[count, 0], out[count, 1], out[count, 2] = code, node, choice
