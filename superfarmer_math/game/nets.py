@@ -12,7 +12,7 @@ import functools
 import heapq
 import math
 from collections.abc import Iterator
-from operator import add, eq, le, mul, sub
+from operator import add, le, mul, sub
 
 from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import (
@@ -24,8 +24,8 @@ from superfarmer_math.game.exchange import (
     net_of,
     objection,
 )
-from superfarmer_math.game.herd import Counts, Herd, from_counts, supply_in
-from superfarmer_math.game.pieces import BADGER, PIECES
+from superfarmer_math.game.herd import NOTHING, Counts, Herd, from_counts, supply_in
+from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.game.rulebook import Rulebook
 from superfarmer_math.support.errors import IllegalExchange, TooLarge
 
@@ -140,12 +140,12 @@ class _Reach:
     """What exchanges can do at most, which tells the search where not to look."""
 
     def __init__(self, rules: Rulebook) -> None:
-        exchanges, pieces = all_exchanges(rules), range(len(PIECES))
+        exchanges = all_exchanges(rules)
         self.uncut = {tuple(map(sub, x.get.counts, x.give.counts)): x for x in exchanges}
         self._worths, self._may_cut = (*rules.worth.values(), 0), rules.short_exchanges
         self._gains = any(self.worth(changes) > 0 for changes in self.uncut)
-        self._columns = [[0, *(changes[piece] for changes in self.uncut)] for piece in pieces]
-        self._extremes = [(min(column), max(column)) for column in self._columns]
+        columns = zip(NOTHING.counts, *self.uncut, strict=True)
+        self._moves = [(min(column), max(column), math.gcd(*column) or 1) for column in columns]
 
     def worth(self, changes: Counts) -> int:
         return int(sum(map(mul, changes, self._worths)))
@@ -154,20 +154,17 @@ class _Reach:
         """The worth that is still to be lost or gained, and then the worth that must move."""
         return abs(self.worth(changes)), self.worth(tuple(map(abs, changes)))
 
-    def may_make(self, changes: Counts, most: float) -> bool:
-        """False if so many exchanges are too few for these changes."""
-        return (self._gains or self.worth(changes) <= 0) and all(
-            not change or (fall * most if fall else 0) <= change <= (rise * most if rise else 0)
-            for change, (fall, rise) in zip(changes, self._extremes, strict=True)
-        )
+    def may_make(self, changes: Counts, most: float, room: Counts) -> bool:
+        """False if so many exchanges cannot make these changes, and leave this room in the box.
 
-    def comes_out_whole(self, start: Counts, target: Counts, box: Counts) -> bool:
-        """Rabbits move in sixes: from the start, or from the full box that a cut leaves."""
-        for column, first, last, full in zip(self._columns, start, target, box, strict=True):
-            lot = math.gcd(*column)
-            if lot and (last - first) % lot and not (self._may_cut and (last - full) % lot == 0):
+        Rabbits, for one, move in lots of six: from here, or from the full box that a cut leaves.
+        """
+        for change, spare, (fall, rise, lot) in zip(changes, room, self._moves, strict=True):
+            if change and not (fall and fall * most) <= change <= (rise and rise * most):
                 return False
-        return True
+            if change % lot and not (self._may_cut and spare % lot == 0):
+                return False
+        return self._gains or self.worth(changes) <= 0
 
 
 _reach = functools.lru_cache(maxsize=16)(_Reach)
@@ -178,9 +175,8 @@ def _search(rules: Rulebook, herd: Herd, net: Exchange, supply: Counts, most: fl
     """At most `most` exchanges that make `net`, or none. The nearest herd is tried first."""
     reach, box = _reach(rules), tuple(map(add, herd.counts, supply))
     target = herd - net.give + net.get
-    if not reach.comes_out_whole(herd.counts, target.counts, box):
-        return ()
-    may_be_cut = any(map(eq, target.counts[:BADGER], box))
+    room = supply_in(box, target)
+    may_be_cut = not all(room[:BADGER])
     paths: dict[Counts, Steps] = {}
     waiting: list[tuple[tuple[int, int], Counts]] = []
     found: Iterator[tuple[Counts, Steps]] = iter([(herd.counts, ())])
@@ -193,7 +189,7 @@ def _search(rules: Rulebook, herd: Herd, net: Exchange, supply: Counts, most: fl
             last = reach.uncut.get(changes)
             if not last and may_be_cut:
                 last = single_between(rules, here, target, supply_in(box, here))
-            goes_on = last or (left > 1 and reach.may_make(changes, left))
+            goes_on = last or (left > 1 and reach.may_make(changes, left, room))
             if goes_on and not (path and turn.begin(rules, here).won):
                 if last:
                     return (*path, last)

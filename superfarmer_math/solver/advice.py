@@ -110,10 +110,10 @@ def notes(rules: Rules, herd: Herd, others: Herd) -> list[str]:
     if herd.badger:
         said.append("You hold the badger: the figures assume the best use of the joker this turn.")
     if rules.exchanges_per_turn != 1:
-        said.append(
-            "A choice is the net of the turn's exchanges. "
-            "If one wins and there are thousands, those with the most steps are left out."
-        )
+        said.append("A choice is the net of the turn's exchanges.")
+        is_poor = not herd.badger and rules.worth_of(herd) < rules.worth_of(rules.goal)
+        if not (is_poor and isinstance(rules.exchanges, str)):  # Only a list can gain worth.
+            said.append("If one wins and there are thousands, the longest are left out.")
     if others:
         said.append(
             "These are the exchanges that the shared stock allows, ranked by their solo value: "

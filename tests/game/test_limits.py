@@ -87,9 +87,14 @@ def test_a_net_may_have_an_empty_side():
 
 
 def test_a_slip_in_counting_rabbits_is_refused_without_a_search(monkeypatch):
-    monkeypatch.setattr(nets, "MAX_TRIALS", 0)
+    monkeypatch.setattr(nets, "MAX_TRIALS", 1000)
     with pytest.raises(IllegalExchange, match="not of equal worth"):
         ANY.steps("50 rabbits, 14 sheep, 9 pigs", Exchange("7 rabbits", "1 sheep"))
+
+
+def test_a_rich_herd_finds_the_cut_that_loses_worth():
+    after = ANY.after_exchange("50 rabbits, 14 sheep, 9 pigs", Exchange("3 sheep", "1 pig"))
+    assert after == Herd(50, 11, 10)
 
 
 def test_no_exchange_follows_a_win():

@@ -43,7 +43,7 @@ def test_values_and_actions_are_those_of_single_herds(rules, never_get, never_gi
             assert set(values[~model.legal([herd])[0]]) <= {math.inf}
             continue
         if rules.wins_with_joker(herd):
-            assert values.min() == 1
+            assert (values[0], set(values) - {math.inf}) == (1, {1})
             continue
         sure = best.expected_turns(herd) < math.inf
         advised = {c.exchange: c.expected_turns for c in best.advise(herd)} if sure else {}
