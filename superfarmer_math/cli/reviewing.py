@@ -113,7 +113,8 @@ class _Wording:
     def every_turn(self) -> list[str]:
         rows = [["turn", "", "exchange", "dice", "luck", "lost", "better"]]
         for row, move in self._turns:
-            played = str(row.turn), self._names[row.seat], str(row.made or "-")
+            net = row.made and sf.Exchange(row.made.give, row.made.get)  # Its steps are too wide.
+            played = str(row.turn), self._names[row.seat], str(net or "-")
             lost = (
                 (self._amount(row.mistake), self._better(row)) if self._is_wrong(row) else ("", "")
             )

@@ -54,7 +54,7 @@ def welcome(game: Game, title: str) -> str:
         f"Playing: {seats}.\n"
         f"To win, hold {_listed(game.table.rules.goal)}.\n"
         f"In a turn you may make {exchanges_a_turn(game.table.rules)}. "
-        "Then you roll, and each pair breeds.\n"
+        "Then roll: each pair breeds.\n"
         f"{quickly}New here? Type rules, or help. Stuck? Type hint."
     )
 

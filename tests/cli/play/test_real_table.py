@@ -2,6 +2,7 @@
 
 import errno
 import itertools
+import random
 import tempfile
 from pathlib import Path
 
@@ -106,6 +107,12 @@ def test_a_slip_that_wins_can_be_undone_at_the_end_and_after_resuming(play):
     assert saved_by(play(f"--resume {SAVED}", "undo", "rs")) == mended
 
 
+def test_a_correction_that_wins_can_be_undone(play):
+    text = play(TWO, "rr", "set Ann 1 rabbit, 1 sheep, 2 pigs", "undo")
+    assert "Ann won in turn 1." in text
+    assert (saved_by(text).winner, rolls_in(text)) == (None, ["rabbit rabbit"])
+
+
 def test_undo_roll_keeps_the_exchange_and_redo_restores(play):
     lines = "buy sheep", "rf"
     whole = saved_by(play(TWO, *lines, "rr"))
@@ -184,3 +191,23 @@ def test_no_typed_text_reaches_the_terminal_raw(play):
     lines = "save b\x1b[2J", "rr", "\x1b[2J", "set \x1b[2J", "save no/\x1b[2J"
     assert "\x1b" not in play("--rules a\x1b[2J.toml --real-dice", *lines)
     assert "\x1b" not in play("--resume b\x1b[2J")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--real-dice --seats Ann Bo --play-on",
+        "--seed 1 --seats Ann solo --play-on --hold-at-most 1small_dog",
+        "--real-dice --seats Ann best --exchanges-per-turn 2",
+    ],
+)
+def test_whatever_is_typed_the_game_goes_on_and_its_file_opens(play, options):
+    lines = (
+        "rr|rs|pp|sp|wr|rf|fs|kk||||1|2|yes|no|p|hint|list|undo|undo roll|redo|review|story|buy pig"
+    )
+    lines += (
+        "|buy a dog|sell sheep to Bo|owca za psa|offer 6 rabbits for a sheep to Bo|set Ann 0|to"
+    )
+    lines += "|set Ann 6 rabbits, 1 pig, a badger|set Bo 1 rabbit, 1 sheep, 2 pigs|set|offer|2 2"
+    typed_lines = random.Random(1).choices(lines.split("|"), k=300)
+    assert saved_by(play(f"--rules badger.toml {options}", *typed_lines)).record
