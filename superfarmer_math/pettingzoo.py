@@ -6,8 +6,8 @@ import numpy as np
 
 try:
     import gymnasium
-    import pettingzoo
-    from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+    import pettingzoo  # type: ignore[import-untyped]
+    from pettingzoo.utils.wrappers import OrderEnforcingWrapper  # type: ignore[import-untyped]
 except ImportError as error:
     raise ImportError(
         'The environment needs PettingZoo. Run pip install ".[pettingzoo]" in the checkout of '
@@ -64,7 +64,7 @@ def env(
     )
 
 
-class _TableEnv(pettingzoo.AECEnv[str, Info, int]):
+class _TableEnv(pettingzoo.AECEnv[str, Info, int]):  # type: ignore[misc]
     metadata = {"name": "superfarmer_v0", "render_modes": ["ansi"], "is_parallelizable": False}  # noqa: RUF012
 
     def __init__(self, game: Seats, limit: float, render_mode: str | None) -> None:
@@ -75,7 +75,7 @@ class _TableEnv(pettingzoo.AECEnv[str, Info, int]):
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
         self.observation_spaces, self.action_spaces = {}, {}
         for agent in self.possible_agents:
-            self.action_spaces[agent] = gymnasium.spaces.Discrete(actions)
+            self.action_spaces[agent] = views.action_space(self.model)
             self.observation_spaces[agent] = gymnasium.spaces.Dict(
                 observation=views.table_space(rules, players),
                 action_mask=gymnasium.spaces.Box(0, 1, (actions,), np.int8),

@@ -38,7 +38,7 @@ class FarmEnv(gymnasium.Env[Array, int]):
         self._game = SoloGame(arguments.read_rules(rules))
         self.model = self._game.model
         self.observation_space = views.herd_space(self.model.rules)
-        self.action_space = gymnasium.spaces.Discrete(len(self.model.actions))
+        self.action_space = views.action_space(self.model)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         """Begins a game, and returns its observation and info.
@@ -69,7 +69,7 @@ class FarmEnv(gymnasium.Env[Array, int]):
 
     def action_masks(self) -> Array:
         """A truth for each action: whether it is legal now. sb3-contrib asks for it."""
-        return self._game.legal.copy()
+        return np.array(self._game.legal)
 
     def render(self) -> Any:
         """The herd in words, in the mode "ansi"."""
@@ -115,7 +115,7 @@ class TableEnv(gymnasium.Env[Array, int]):
         self._game = Rounds(*arguments.read_opponents(opponents, rules), count=1)
         self.model = self._game.model
         self.observation_space = views.table_space(self.model.rules, self.model.players)
-        self.action_space = gymnasium.spaces.Discrete(len(self.model.actions))
+        self.action_space = views.action_space(self.model)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         """Begins a game, and returns the agent's first observation and the info.

@@ -28,7 +28,7 @@ class _VectorEnv(gymnasium.vector.VectorEnv):
         self._games, self._is_solo, self.num_envs = games, games.players == 1, games.count
         self._ended = np.zeros(self.num_envs, bool)
         self._own_dice: dict[int, np.random.Generator] = {}
-        spaces = space, gymnasium.spaces.Discrete(len(games.model.actions))
+        spaces = space, views.action_space(games.model)
         self.single_observation_space, self.single_action_space = spaces
         self.observation_space, self.action_space = (
             gymnasium.vector.utils.batch_space(space, self.num_envs) for space in spaces

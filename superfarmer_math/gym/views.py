@@ -25,6 +25,10 @@ def read_render_mode(mode: Any) -> str | None:
     return mode
 
 
+def action_space(model: sf.Model | sf.table.TableModel) -> gymnasium.spaces.Space[Any]:
+    return gymnasium.spaces.Discrete(len(model.actions))
+
+
 def herd_space(rules: sf.Rules) -> gymnasium.spaces.MultiDiscrete:
     return gymnasium.spaces.MultiDiscrete(most_seen(rules) + 1)
 

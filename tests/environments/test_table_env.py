@@ -53,13 +53,23 @@ def test_gymnasium_accepts_it_without_a_warning(keywords):
         check_env(gymnasium.make(NAME, **keywords).unwrapped)
 
 
+@pytest.mark.slow
 def test_the_expert_as_the_agent_wins_its_share_in_a_match(classic):
-    expert, games = sf.table.Expert(players=2, solution=classic), 2_500
+    expert, games = sf.table.Expert(players=2, solution=classic), 8_000
     envs = gymnasium.make_vec(NAME, games, opponents=["solo"], max_episode_steps=150)
     returns, seats = first_games(envs, expert.best_actions, seed=1)
     share = sf.match(expert, [classic], games=games, seed=1, turn_limit=150).share
     assert returns.mean() == pytest.approx(share.value, abs=3 * (0.5 / games) ** 0.5)
     assert returns.mean() > 0.5 and seats.mean() == pytest.approx(0.5, abs=0.03)
+
+
+@pytest.mark.slow
+def test_the_expert_can_be_seated_by_name():
+    envs = gymnasium.make_vec(NAME, 100, opponents=["computer"], max_episode_steps=100)
+    best = sf.table.Expert(players=2)
+    named, _ = first_games(envs, best.best_actions, seed=1)
+    envs = gymnasium.make_vec(NAME, 100, opponents=[best], max_episode_steps=100)
+    assert np.array_equal(named, first_games(envs, best.best_actions, seed=1)[0])
 
 
 def test_each_seat_wins_as_in_a_simulation_even_before_its_first_turn():
@@ -160,6 +170,7 @@ def test_a_game_that_nobody_can_win_is_cut_off_without_a_limit(rules, herds):
     assert not any(step[1].any() or step[2].any() for step in steps)
 
 
+@pytest.mark.slow
 @given(small_rules(max_herds=60, holding=True), st.integers(0, 2**32))
 def test_no_play_wins_a_hopeless_game(rules, seed):
     random, model = np.random.default_rng(seed), sf.table.TableModel(rules, 2)

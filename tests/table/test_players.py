@@ -4,10 +4,12 @@ import pickle
 
 import pytest
 
+import superfarmer_math as sf
 from superfarmer_math import BadInput, Exchange, Herd, Rules, Table, simulate
-from superfarmer_math.table import Monopolist, Offer, Solved, Trader
+from superfarmer_math.table import Monopolist, Offer, Player, Solved, Trader
 
 SMALL = Herd(20, 8, 6, 4, 4, 2, 1)
+SHORT = Rules(stock="12 rabbits, 3 sheep, 2 pigs, 2 small dogs", goal=Herd(1, 1, 1))
 RABBITS = Exchange("1 sheep", "6 rabbits")
 
 
@@ -104,6 +106,30 @@ def test_a_monopolist_hoards_but_takes_a_win(classic):
     assert monopolist.choose_exchange(table) == Exchange("1 pig", "12 rabbits")
     table = Table(2, herds=["50 rabbits, 1 sheep, 1 pig, 1 horse", "nothing"])
     assert table.exchange(monopolist.choose_exchange(table)).winner == 0
+
+
+@pytest.mark.parametrize("limit", [1, 2])
+def test_a_plan_for_the_fewest_turns_plays_as_the_solution_does(solved, limit):
+    rules = SHORT.replace(exchanges_per_turn=limit, hold_at_most="1 small dog")
+    plan, options = (
+        sf.optimize(rules, sf.aims.cost()),
+        {"games": 200 if limit == 1 else 10, "seed": 1},
+    )
+    result = simulate([plan] * 3, **options)
+    assert result == simulate([solved(rules)] * 3, **options) and result.ran_short.value > 0
+    assert result.players[0] == "Plan"
+    with pytest.raises(BadInput, match="Solve the table's rules"):
+        simulate([plan], Rules())
+
+
+@pytest.mark.slow
+def test_a_wary_plan_plays_alike_on_both_paths_and_alone_takes_its_own_turns():
+    plan = sf.optimize(SHORT.replace(badger=True), sf.aims.unraided())
+    result = simulate([plan, plan, lambda herd: None], games=200, seed=1, turn_limit=20)
+    again = simulate([plan, plan, Player()], games=10, seed=1, turn_limit=20)
+    assert all(result.game(number).record == again.game(number).record for number in range(10))
+    mean = simulate([plan], games=400, seed=1).mean_length
+    assert mean.low < plan.turns().mean() < mean.high
 
 
 def test_players_can_be_pickled_after_play(solved):

@@ -31,7 +31,7 @@ def read_tables(rules: Rules, players: int, tables: TablesLike) -> Integers:
         each.replace(badger=int(rules.badger)).counts for each in (rules.stock, rules.box)
     )
     excess = np.maximum(counts.sum(axis=1) - stock, 0).sum(axis=1)
-    past_limit = (counts > box).any(axis=2)
+    past_limit = np.asarray((counts > box).any(axis=2))
     if rules.badger and rules.joker == "anywhere":  # A winner's joker is shown as an animal.
         won = wins(rules, counts, has_joker=False)
         excess, past_limit = excess - won.any(axis=1), past_limit & ~won

@@ -48,14 +48,6 @@ class Question(NamedTuple):
         game, turn, seat = (int(each[row]) for each in (self.games, self.turns, self.seats))
         return Failure(game, turn, seat, as_herds(self.herds[row : row + 1])[0], cause)
 
-    seat = 0
-
-    def everyone(self) -> Herds:
-        return self.tables()
-
-    def playing(self) -> Mask:
-        return self.is_open[:, None]
-
 
 class Failure(Exception):
     """A player failed in one game. Whoever runs the games turns it into a `StrategyError`."""

@@ -31,7 +31,7 @@ class Seats:
 
     def seen_from(self, seat: int) -> Integers:
         """(players, 8): a new array of the herds from this seat on."""
-        return np.roll(self._tables[0], self.seat - seat, axis=0).astype(np.int64, order="C")
+        return np.array(np.roll(self._tables[0], self.seat - seat, axis=0), np.int64, order="C")
 
     def legal(self) -> Mask:
         """(actions,): what the seat to move may do."""

@@ -83,7 +83,7 @@ class Batched(Player):
         self._check_seat(table.rules, len(table.herds))
         tables = read_tables(self.rules, len(table.herds), [table])
         try:
-            return self._actions[self.exchanges(table_steps(self.rules).question(tables))[0]]
+            return self._actions[int(self.exchanges(table_steps(self.rules).question(tables))[0])]
         except Failure as fault:
             raise fault.cause from None
 

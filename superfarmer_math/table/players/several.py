@@ -10,6 +10,7 @@ import numpy as np
 
 from superfarmer_math.game.exchange import Exchange, Net
 from superfarmer_math.game.herd import Herd, from_counts
+from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.turn import after_exchange
 from superfarmer_math.model.herds import as_array
 from superfarmer_math.solver import several
@@ -68,13 +69,17 @@ class Nets:
         return several.best(self._values, as_array(herd), as_array(box), self._values.bound, made)
 
     def _needs_anew(self, herd: Herd) -> Herd:
-        """The most of each animal that a lone player holds on the way to its best herd."""
-        rules, most = self._rules, herd.replace(badger=0).counts
-        net = self._search(herd, rules.box, 0).exchanges[0]
-        for step in net.steps if isinstance(net, Net) else [net]:
-            herd = after_exchange(rules, herd, step, rules.box.counts).herd
-            most = (*map(max, most[:-1], herd.counts), 0)
-        return from_counts(most)
+        alone = self._search(herd, self._rules.box, 0)
+        return most_on_the_way(self._rules, herd, alone.exchanges[0])
+
+
+def most_on_the_way(rules: Rules, herd: Herd, net: Exchange | None) -> Herd:
+    """The most of each animal that a lone player holds in making it. Any box of so many will do."""
+    most = herd.replace(badger=0).counts
+    for step in net.steps if isinstance(net, Net) else [net]:
+        herd = after_exchange(rules, herd, step, rules.box.counts).herd
+        most = (*map(max, most[:-1], herd.counts), 0)
+    return from_counts(most)
 
 
 def _made(table: Table) -> int:

@@ -58,22 +58,22 @@ class Solved(Player):
         return greedy.choices[choice]
 
     def choose_joker(self, table: Table, blue: str, orange: str) -> str | None:
-        check_rules(self, table.rules)
+        check_rules(self.rules, table.rules)
         dice = read_dice(table.rules, blue, orange)
         return values_of(self.solution).best_joker(table.herd, dice, box_of(table))
 
     def _check_seat(self, rules: Rules, seats: int) -> None:
-        check_rules(self, rules)
+        check_rules(self.rules, rules)
 
     def _chooser(self, rules: Rules, seats: int) -> Chooser:
         return SolvedChooser(self.solution)
 
     def _greedy_at(self, table: Table) -> Greedy:
-        check_rules(self, table.rules)
+        check_rules(self.rules, table.rules)
         return _greedy(self.solution)
 
     def _nets_at(self, table: Table) -> Nets:
-        check_rules(self, table.rules)
+        check_rules(self.rules, table.rules)
         return nets_of(values_of(self.solution))
 
     def __repr__(self) -> str:
@@ -111,7 +111,7 @@ class Trader(Solved):
         return greedy.choices[int(np.argmax(with_stock <= best + tie))]
 
     def accepts(self, table: Table, offer: Offer) -> bool:
-        check_rules(self, table.rules)
+        check_rules(self.rules, table.rules)
         give, get = offer.exchange.give, offer.exchange.get
         theirs, mine = table.herd - give + get, table.herds[offer.to]
         if self.rules.has_won(theirs) or self.rules.wins_with_joker(theirs):
@@ -124,7 +124,7 @@ class Trader(Solved):
         nets, rules, herd = self._nets_at(table), self.rules, table.herd
         if nets.is_as_alone(table):
             return nets.best(table)
-        offers = []
+        offers: list[Offer] = []
         for exchange in all_exchanges(rules):
             if herd.holds(exchange.give):
                 after = herd - exchange.give + exchange.get
@@ -225,10 +225,10 @@ class MonopolistChooser(SolvedChooser):
         return np.fromiter(map(self._player._choice, *asked), np.int64)
 
 
-def check_rules(player: Solved, rules: Rules) -> None:
-    if player.rules is not rules and player.rules != rules:
+def check_rules(solved: Rules, rules: Rules) -> None:
+    if solved is not rules and solved != rules:
         raise BadInput(
-            f"This player was solved for {player.rules!r}, but the table plays {rules!r}. "
+            f"This player was solved for {solved!r}, but the table plays {rules!r}. "
             "Solve the table's rules, and seat that solution."
         )
 

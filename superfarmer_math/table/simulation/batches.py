@@ -14,7 +14,7 @@ from superfarmer_math.support.progress import report
 from superfarmer_math.support.threads import run_chunks, thread_count
 from superfarmer_math.table.arrays.question import Chooser, has_chooser
 from superfarmer_math.table.players.batched import Batched
-from superfarmer_math.table.players.choosers import StrategyChooser, chooser_of
+from superfarmer_math.table.players.choosers import TableChooser, chooser_of
 from superfarmer_math.table.players.solved import MonopolistChooser
 from superfarmer_math.table.simulation.lockstep import Lockstep
 from superfarmer_math.table.simulation.referee import SCORE_COLUMNS, Scores, Setup, played
@@ -22,7 +22,7 @@ from superfarmer_math.table.simulation.workers import shared_out
 
 FEWEST_IN_LOCKSTEP = 200
 _PLAIN_BATCH, _ASKING_BATCH, _SOLVED_BATCH = 50, 2_500, 12_500
-_IN_PYTHON = StrategyChooser, MonopolistChooser, Batched
+_IN_PYTHON = TableChooser, MonopolistChooser, Batched
 _MOST_THREADS = 4
 """By default. Part of each step holds Python's lock, so more threads would only take memory."""
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from superfarmer_math.game.herd import HerdLike
 from superfarmer_math.game.rules import Rules, rules_for
+from superfarmer_math.solver.best_play import BestPlay
 from superfarmer_math.solver.solution import Solution
 from superfarmer_math.strategies.policy import Strategy
 from superfarmer_math.support.checks import quoted, switch, whole_number
@@ -18,6 +19,7 @@ from superfarmer_math.support.progress import working
 from superfarmer_math.support.threads import MAX_THREADS
 from superfarmer_math.table.game import opening_herds
 from superfarmer_math.table.players.base import Player, Seat
+from superfarmer_math.table.players.planned import Planned
 from superfarmer_math.table.players.solved import Solved
 from superfarmer_math.table.simulation.batches import scores_of
 from superfarmer_math.table.simulation.referee import Setup
@@ -68,7 +70,8 @@ def simulate(
     Parameters
     ----------
     players : list
-        For each seat a solo strategy of any shape, a `Solution` or a `Player`.
+        For each seat a solo strategy of any shape, a `Solution`, a `Plan` or a `Player`. A
+        strategy passes if the stock cannot serve it; a solution or a plan takes the next best.
     rules : Rules, optional
         Left out, those that the players were made for, or else the classic ones.
     games : int
@@ -125,11 +128,13 @@ def simulate(
 
 
 def seated(number: int, player: object, rules: Rules, seats: int) -> Seat:
-    seat = (
-        Seat(number, Solved(player), rules, "Solution")
-        if isinstance(player, Solution)
-        else Seat(number, player, rules)
-    )
+    """The seat of any kind of player, checked for this table."""
+    if isinstance(player, Solution):
+        seat = Seat(number, Solved(player), rules, "Solution")
+    elif isinstance(player, BestPlay):
+        seat = Seat(number, Planned(player), rules, "Plan")
+    else:
+        seat = Seat(number, player, rules)
     if isinstance(seat.player, Player):
         try:
             seat.player._check_seat(rules, seats)

@@ -26,6 +26,7 @@ def buy_a_sheep(herd):
     return SHEEP if herd.rabbit >= 8 else None
 
 
+@pytest.mark.slow
 def test_one_player_agrees_with_the_exact_distribution(classic):
     result, exact = simulate([classic], games=30_000, seed=1), classic.turns()
     assert result.wins == (30_000,)
@@ -35,6 +36,7 @@ def test_one_player_agrees_with_the_exact_distribution(classic):
     assert stats.chisquare(seen, np.diff(exact.cdf(edges), prepend=0) * 30_000).pvalue > 0.001
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", ["badger", "badger_fast"])
 def test_one_player_with_the_badger_agrees_too(solved, preset):
     best = solved(Rules.preset(preset).replace(stock=Herd(20, 8, 6, 4, 4, 2, 1)))
@@ -42,6 +44,7 @@ def test_one_player_with_the_badger_agrees_too(solved, preset):
     assert abs(lengths.mean() - best.expected_turns()) < 3.5 * stats.sem(lengths)
 
 
+@pytest.mark.slow
 def test_with_a_stock_that_never_runs_short_the_seats_agree_with_the_race():
     def eager(herd):
         if herd.sheep >= 2:
@@ -77,6 +80,7 @@ def test_a_drawn_seed_is_shown_and_repeats_the_run():
     assert simulate([buy_a_sheep] * 2, QUICK, games=20, seed=result.seed) == result
 
 
+@pytest.mark.slow
 def test_the_results_are_those_of_the_games():
     result = simulate([FARM] * 3, games=200, seed=1, turn_limit=30)
     tables = [result.game(number) for number in range(200)]

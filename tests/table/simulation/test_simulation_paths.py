@@ -74,6 +74,7 @@ def hold_together(players, rules, games, turn_limit, play_on=True, herds=None):
     assert referee.one_game(fast, 3).record == ends[0].record
 
 
+@pytest.mark.slow
 def test_four_solved_players_in_the_classic_game(classic):
     hold_together([classic] * 4, Rules(), games=25, turn_limit=300)
 
