@@ -4,6 +4,7 @@ It raises A, what the mover can guarantee, and B, what the other can, from 0. Af
 sweeps the mover's chance lies between A and 1 - B.
 """
 
+import functools
 import itertools
 
 import numpy as np
@@ -28,6 +29,7 @@ def all_pairs(rules):
     ]
 
 
+@functools.cache
 class NaiveDuel:
     """The pairs of herds in which nobody has won, and where each choice and roll leads."""
 

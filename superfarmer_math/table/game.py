@@ -20,6 +20,7 @@ from superfarmer_math.game.herd import (
     Counts,
     Herd,
     as_herd,
+    from_counts,
     supply_in,
 )
 from superfarmer_math.game.pieces import ANIMALS, spoken
@@ -34,6 +35,9 @@ from superfarmer_math.table.unlimited import unlimited
 MAX_SEATS = 6
 MAX_STEPS = 10_000
 _LOGS = "log", "prelude", "turns_played"
+
+_Changes = tuple[tuple[Exchange, Counts, Counts], ...]
+"""A turn's single exchanges and trades, each with the herd before it and after it."""
 
 
 class Game:
@@ -54,6 +58,7 @@ class Game:
     refused: tuple[Offer, ...]
     made: Exchange | None  # Its one exchange, or the net of several.
     exchanges_made: int
+    _changes: _Changes
     partner: int | None
     finished: tuple[int, ...]
     short_of: tuple[str, ...]
@@ -227,13 +232,9 @@ class Game:
         self.exchanges_made += 1
         self.made = exchange
         if self.rules.exchanges_per_turn != 1:
-            # Sums over the exchanges, since a correction may change the herd between two.
-            self._befores += self.herds[self.seat].replace(badger=0)
-            self._afters += after.replace(badger=0)
-            self._singles += (exchange,)
+            self._changes += ((exchange, self.herds[self.seat].counts, after.counts),)
             if self.exchanges_made > 1:
-                net = net_of(self._befores, self._afters)
-                self.made = net and Net(net.give, net.get, self._singles)
+                self.made = _net_of(self._changes)
 
     def _runs_short(self, due: Counts, there: Counts) -> bool:
         """Whether more is due than is there, which is counted as a shortage."""
@@ -274,11 +275,9 @@ class Game:
 
     def _begin_turn(self) -> None:
         self.began_with = self.herds[self.seat]
-        self.steps = self.refused = self.finished = self.short_of = ()
+        self.steps = self._changes = self.refused = self.finished = self.short_of = ()
         self.made = self.partner = None
         self.exchanges_made = 0
-        self._befores = self._afters = NOTHING
-        self._singles: tuple[Exchange, ...] = ()
 
     def _end_turn(self, dice: Dice | None, joker: str | None, fills: str | None, won: bool) -> None:
         seat, finished, steps = self.seat, self.finished, self.steps
@@ -286,8 +285,8 @@ class Game:
             finished = tuple(sorted((seat, *finished), key=lambda each: each not in self.places))
         before = self.turn, seat, self.began_with, self.refused, self.made, self.partner
         fields: Any = (*before, dice, joker, fills, self.herds[seat], finished, self.short_of)
-        if steps and steps != usual_steps(self.refused, self.made, self.partner):
-            fields = Move._make(fields)
+        if len(steps) > self.exchanges_made or self.exchanges_made > 1:
+            fields = Move._make(fields)  # Its fields alone may not tell the steps.
             fields.steps = steps
         self.log = fields, self.log
         self.turns_played += 1
@@ -334,6 +333,14 @@ class Game:
         if "steps" not in state:  # From a release whose turns had one exchange.
             self.steps = usual_steps(self.refused, self.made, self.partner)
             self.exchanges_made = int(self.made is not None)
+
+
+def _net_of(changes: _Changes) -> Net | None:
+    """What the exchanges did together, whatever a correction between two of them did."""
+    singles, *sides = zip(*changes, strict=True)
+    before, after = (from_counts(tuple(map(sum, zip(*side, strict=True)))) for side in sides)
+    net = net_of(before, after)
+    return net and Net(net.give, net.get, singles)
 
 
 def opening_herds(rules: Rules, seats: int, herds: object) -> tuple[Herd, ...]:

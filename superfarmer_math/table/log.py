@@ -2,7 +2,7 @@
 
 A log is a linked list, `(the newest entry, the log before it)`, or None while it is empty. Copies
 of a game share it. An entry is a `Correction` between turns, or a turn: a bare tuple of the fields
-of a `Move`, or a `Move` where its fields do not tell all of its steps.
+of a `Move`, or a `Move` where its fields may not tell all of its steps.
 """
 
 from __future__ import annotations

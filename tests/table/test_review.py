@@ -219,7 +219,8 @@ def test_bad_reviews(solved, duel):
             sf.review(Table(seats, Rules(fox_leaves=2)))
     with pytest.raises(sf.BadInput, match="Expected a Table"):
         sf.review("game.txt")
-    with pytest.raises(sf.BadInput, match="A judge is a"):
-        sf.review(Table(1), sf.strategies.rabbit_farm)
+    for player in sf.strategies.rabbit_farm, sf.solve_deadline(TINY, 3):
+        with pytest.raises(sf.BadInput, match="A judge is a"):
+            sf.review(Table(1, TINY), player)
     with pytest.raises(sf.BadInput, match=r"but the table plays Rules\(\)"):
         sf.review(Table(1), solved(SMALL))

@@ -75,9 +75,18 @@ def solve_duel(rules: Rules, *, threads: int | None = None) -> Duel:
     Raises
     ------
     TooLarge
-        At once, if the stock can be shared out in more than 120 million ways.
+        Past 120 million pairs of herds, 3 million with the rabbits left out, or 200 animals of one
+        kind. Also past 10 billion such pairs without rabbits times the exchanges; 50 million ways
+        to share the rabbits times the amounts exchanged; 100 million moves, or 32,767 from a pair.
     NotConverged
-        If games can last so long that floating point proves nothing.
+        If games can last so long that floating point proves nothing: some 100,000 turns on
+        average, without being a stall.
+
+    Notes
+    -----
+    A stock of `s` can be shared out in `(s + 1)(s + 2) / 2` ways, and the badger in 3. The pairs
+    are their product. A large solve takes about 50 bytes for each, and more with the badger. A game
+    that can stall takes about four times as long as another of its size.
 
     Examples
     --------
@@ -182,7 +191,8 @@ class Duel(Player):
     ) -> Exchange | None:
         """The exchange that guarantees the most.
 
-        Ties, up to rounding, go to the quicker win, then to no exchange, then to the simplest.
+        Ties, up to rounding, go to the quicker win, then to no exchange, then to the simplest. In a
+        stall they go first to the choice that best keeps the other from winning.
 
         Parameters
         ----------
@@ -255,7 +265,8 @@ class Duel(Player):
     ) -> float:
         """The chance of winning that a player is sure of from the start, against the best reply.
 
-        The player is asked about each pair of herds that it can meet. Its offers are refused.
+        The player is asked about each pair of herds that it can meet. Its offers are refused. A
+        `Player` of your own is shown one `Table` at a time, which is slow beyond 100,000 pairs.
 
         Parameters
         ----------

@@ -14,6 +14,9 @@ this come from a game that charges the guarantor a little for each turn, and let
 **From above.** If `step(step(high)) <= high`, then `A <= high`, because A is the least solution.
 
 The rules treat both players alike, so one table serves for either as the guarantor.
+
+Plain sweeps take thousands of rounds where a player can sit on a species. So `estimate` and then
+strategy iteration find the tables, and only the two checks above are trusted.
 """
 
 import dataclasses

@@ -148,7 +148,7 @@ class ExpertJudge(_ChanceJudge):
 
     def __init__(self, fitted: expert.Expert) -> None:
         super().__init__(fitted)
-        self._values = expert.judge_of(fitted)
+        self._values = expert.estimator_of(fitted)
 
     def _rolling(self, position: Herds) -> float:
         return float(self._values.before_roll(position.astype(np.int16))[0, 0])

@@ -22,6 +22,7 @@ from tests.places import reference
 from tests.random_rules import small_rules
 
 REFERENCE = reference("reference_duels")
+QUICK = "first_sheep", "one_horse"
 
 TINY = sf.Rules(stock="7 rabbits, 2 sheep, 1 small dog", goal="1 rabbit, 1 sheep")
 BADGER = sf.Rules(
@@ -50,7 +51,7 @@ def duel():
 
 @pytest.mark.parametrize(
     "name",
-    [pytest.param(n, marks=[pytest.mark.slow] * (n in ("small", "one_horse"))) for n in REFERENCE],
+    [pytest.param(n, marks=[pytest.mark.slow] * (n not in QUICK)) for n in REFERENCE],
 )
 def test_reference_values_lie_within_the_bounds(name):
     case = REFERENCE[name]
@@ -167,6 +168,7 @@ def test_the_movers_joker_has_won_in_every_call_and_the_others_has_not():
     assert 0 < duel.advise("1 rabbit", won)[0].chance < 0.1  # A fox would bring the badger.
 
 
+@pytest.mark.slow
 def test_many_rabbits_take_no_more_memory_than_other_pairs():
     rules = sf.Rules(stock="100 rabbits, 1 sheep", goal="1 rabbit, 1 sheep")
     sf.solve_duel(TINY)  # Compiling takes memory of its own.

@@ -48,7 +48,6 @@ def plain_guarantee(rules, player, seat):
     return chances[seat][naive.number[rules.start, rules.start]], settled
 
 
-@pytest.mark.parametrize("seat", [0, 1])
 @settings(max_examples=8)
 @given(
     rules=small_rules(max_herds=30, holding=True).map(lambda rules: rules.replace(start="nothing"))
@@ -57,10 +56,12 @@ def plain_guarantee(rules, player, seat):
 @example(rules=STALL)
 @example(rules=UNEQUAL)
 @example(rules=LIMITED)
-def test_a_plain_solver_agrees(rules, seat):
-    chance, settled = plain_guarantee(rules, Whimsical(), seat)
-    assume(settled)
-    assert sf.solve_duel(rules).guarantee(Whimsical(), seat) == pytest.approx(chance, abs=1e-7)
+def test_a_plain_solver_agrees(rules):
+    duel = sf.solve_duel(rules)
+    for seat in 0, 1:
+        chance, settled = plain_guarantee(rules, Whimsical(), seat)
+        assume(settled)
+        assert duel.guarantee(Whimsical(), seat) == pytest.approx(chance, abs=1e-7)
 
 
 @pytest.mark.parametrize("rules", [TINY, BADGER, BADGER.replace(short_exchanges=False)])
