@@ -340,7 +340,7 @@ def _net_of(changes: _Changes) -> Net | None:
     singles, *sides = zip(*changes, strict=True)
     before, after = (from_counts(tuple(map(sum, zip(*side, strict=True)))) for side in sides)
     net = net_of(before, after)
-    return net and Net(net.give, net.get, singles)
+    return Net(net.give, net.get, singles) if net else None
 
 
 def opening_herds(rules: Rules, seats: int, herds: object) -> tuple[Herd, ...]:

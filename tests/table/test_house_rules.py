@@ -76,7 +76,7 @@ def test_at_the_limit_it_is_as_if_the_stock_had_no_more():
     assert table.exchange(Exchange("1 sheep", "6 rabbits")).herd == Herd(8, small_dog=1)
     (move,) = table.roll("rabbit", "rabbit").record
     assert (move.after.rabbit, move.short_of) == (8, ())
-    with pytest.raises(IllegalExchange, match="would bring nothing"):
+    with pytest.raises(IllegalExchange, match="hold_at_most allows 1 small dog"):
         table.exchange(DOG)
     with pytest.raises(IllegalExchange, match="seat 0 past hold_at_most"):
         table.offer(Offer(Exchange("1 sheep", "1 small dog"), 1), accepted=True)

@@ -63,6 +63,26 @@ def test_the_identity_with_several_exchanges(rules, seed):
     holds_the_identity(table, best)
 
 
+@given(small_rules(holding=True, several=True), st.integers(0, 99))
+def test_a_review_follows_any_game_with_trades_and_corrections(rules, seed):
+    chance, best = random.Random(seed), sf.solve(rules, threads=1)
+    table = random_table(rules, 3, chance)
+    while not table.places and (len(table.record) < 6 or table.steps):
+        table, _ = random_step(table, chance, corrections=0.1)
+    result = sf.review(table, best)
+    assert [row.made for row in result.turns] == [move.exchange for move in table.record]
+    assert all(row.mistake >= 0 for row in result.turns)
+    if not table.places:
+        assert result.course[-1].tolist() == list(map(best.expected_turns, table.herds))
+
+
+def test_a_duel_judges_under_a_limit_on_holding():
+    duel = sf.solve_duel(TINY.replace(hold_at_most={"rabbit": 6, "sheep": 1}))
+    result = sf.review(sf.simulate([duel, duel], games=1, seed=1).game(0))
+    assert (result.kind, [row.mistake for row in result.seats]) == ("bounded", [0, 0])
+    assert result.course[0, 0] == pytest.approx(1 - duel.chance())
+
+
 def test_a_turns_exchanges_are_judged_together_and_the_best_is_told_in_steps(solved):
     rules = Rules(stock=Herd(20, 3, 2), goal=Herd(1, 1, 1), exchanges_per_turn=2)
     sheep, pig = Exchange("6 rabbits", "1 sheep"), Exchange("12 rabbits", "1 pig")
@@ -219,7 +239,7 @@ def test_bad_reviews(solved, duel):
             sf.review(Table(seats, Rules(fox_leaves=2)))
     with pytest.raises(sf.BadInput, match="Expected a Table"):
         sf.review("game.txt")
-    for player in sf.strategies.rabbit_farm, sf.solve_deadline(TINY, 3):
+    for player in sf.strategies.rabbit_farm, sf.optimize(TINY, sf.aims.cost(fox=5)):
         with pytest.raises(sf.BadInput, match="A judge is a"):
             sf.review(Table(1, TINY), player)
     with pytest.raises(sf.BadInput, match=r"but the table plays Rules\(\)"):

@@ -38,7 +38,7 @@ class Asker:
         # Asking about a few again, as in a later turn, shows up most players that count or draw.
         few = slice(None, None, len(mine) // _ASKED_TWICE + 1)
         with self._asking(mine[few], theirs[few], _LATE_TURN) as question:
-            for row in np.flatnonzero(self._choices(question) != choices[few]):
+            for row in np.flatnonzero(self._choices(question) != choices[few]).tolist():
                 cause = BadInput(f"It was asked twice, and answered differently. {_HERDS_ONLY}")
                 raise question.failure(row, cause)
         return choices
@@ -59,7 +59,7 @@ class Asker:
             owners = policy.choices(asked.herds.astype(np.int64), 1).owner
         except Unplayable as fault:
             raise asked.failure(fault.place, fault.cause) from fault.cause
-        for row in np.flatnonzero(np.bincount(owners) > 1):
+        for row in np.flatnonzero(np.bincount(owners) > 1).tolist():
             raise asked.failure(row, BadInput(f"It draws its choice at random. {_HERDS_ONLY}"))
         return self._chooser.exchanges(asked)[places]
 

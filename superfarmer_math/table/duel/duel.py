@@ -86,7 +86,7 @@ def solve_duel(rules: Rules, *, threads: int | None = None) -> Duel:
     -----
     A stock of `s` can be shared out in `(s + 1)(s + 2) / 2` ways, and the badger in 3. The pairs
     are their product. A large solve takes about 50 bytes for each, and more with the badger. A game
-    that can stall takes about four times as long as another of its size.
+    in which play can stall may take several times as long as another of its size.
 
     Examples
     --------

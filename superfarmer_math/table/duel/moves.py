@@ -153,10 +153,9 @@ def _rolled(table: RollTable, pairs: Pairs, animal: int) -> tuple[Herds, Mask]:
     for guard, first in itertools.product(range(GUARDS), range(0, len(table.cases), at_once)):
         herds[:, SMALL_DOG], herds[:, BIG_DOG], herds[:, animal] = guard % 2, guard // 2, mine
         cases = np.arange(len(table.cases))[first : first + at_once]
-        tiled = (np.tile(each, (len(cases), 1)) for each in (herds, supply))
-        after = table.after(*tiled, cases.repeat(len(mine))).herds.T.reshape(
-            -1, len(cases), len(mine)
-        )
+        held, left = (np.tile(each, (len(cases), 1)) for each in (herds, supply))
+        rolled = table.after(held, left, cases.repeat(len(mine))).herds
+        after = rolled.T.reshape(len(PIECES), len(cases), len(mine))
         counts[guard, cases], earns[guard, cases] = after[animal], after[BADGER]
     return counts, earns
 
