@@ -22,7 +22,6 @@ from tests.places import reference
 from tests.random_rules import small_rules
 
 REFERENCE = reference("reference_duels")
-QUICK = "first_sheep", "one_horse"
 
 TINY = sf.Rules(stock="7 rabbits, 2 sheep, 1 small dog", goal="1 rabbit, 1 sheep")
 BADGER = sf.Rules(
@@ -51,7 +50,7 @@ def duel():
 
 @pytest.mark.parametrize(
     "name",
-    [pytest.param(n, marks=[pytest.mark.slow] * (n not in QUICK)) for n in REFERENCE],
+    [pytest.param(n, marks=[pytest.mark.slow] * (n != "first_sheep")) for n in REFERENCE],
 )
 def test_reference_values_lie_within_the_bounds(name):
     case = REFERENCE[name]

@@ -12,6 +12,7 @@ from tests.naive_duel import NaiveDuel
 from tests.random_rules import small_rules
 from tests.table.duel.test_duel import BADGER, LIMITED, STALL, TINY, UNEQUAL
 
+NO_CUTS = BADGER.replace(short_exchanges=False)
 BUY = sf.Exchange("6 rabbits", "1 sheep")
 
 
@@ -64,7 +65,9 @@ def test_a_plain_solver_agrees(rules):
         assert duel.guarantee(Whimsical(), seat) == pytest.approx(chance, abs=1e-7)
 
 
-@pytest.mark.parametrize("rules", [TINY, BADGER, BADGER.replace(short_exchanges=False)])
+@pytest.mark.parametrize(
+    "rules", [BADGER, *(pytest.param(each, marks=pytest.mark.slow) for each in (TINY, NO_CUTS))]
+)
 def test_arrays_strategies_and_tables_are_asked_alike(rules, solved):
     def strategy(herd):
         return (rules.legal_exchanges(herd) or [None])[-1]
