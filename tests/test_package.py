@@ -115,7 +115,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_commands_examples_print_what_the_manual_shows(capsys, solved, monkeypatch):
     monkeypatch.setattr(cache, "solved", lambda rules, *_: solved(rules))
-    page = (ROOT / "docs" / "command.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
     examples = re.findall(r"^\$ superfarmer (.*)\n([^$`]*)", page, re.M)
     assert examples
     for line, shown in examples:
