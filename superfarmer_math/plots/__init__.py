@@ -9,6 +9,7 @@ from superfarmer_math.plots.dice import outcomes
 from superfarmer_math.plots.distributions import lengths
 from superfarmer_math.plots.exchanges import exchange_map
 from superfarmer_math.plots.reviews import course
+from superfarmer_math.plots.sensitivities import slopes
 from superfarmer_math.plots.sweeps import convergence
 from superfarmer_math.plots.trade_offs import frontier
 
@@ -22,4 +23,5 @@ __all__ = [
     "mean_herds",
     "mistakes",
     "outcomes",
+    "slopes",
 ]
