@@ -9,8 +9,10 @@ import resource
 import sys
 
 from analysis.benchmark import solo_jobs, storm_jobs, table_jobs
+from analysis.benchmark.sections import TOPICS
 
-JOBS = vars(solo_jobs) | vars(storm_jobs) | vars(table_jobs)
+_MODULES = solo_jobs, storm_jobs, table_jobs, *TOPICS.values()
+JOBS = {name: job for module in _MODULES for name, job in vars(module).items()}
 
 
 def _peak_bytes() -> int:

@@ -3,6 +3,7 @@
 import math
 import subprocess
 
+from analysis.benchmark import aim_jobs, environment_jobs, judging_jobs, limit_jobs, question_jobs
 from analysis.benchmark.run import FULL_STOCK, YARDSTICK_STOCK, Run, Work, rounded, show
 from analysis.benchmark.timing import Figures
 
@@ -196,6 +197,15 @@ def _herds(stock: str) -> int:
     return math.prod(int(count) + 1 for count in stock.split("/"))
 
 
+TOPICS = {
+    "questions": question_jobs,
+    "aims": aim_jobs,
+    "limits": limit_jobs,
+    "judging": judging_jobs,
+    "environments": environment_jobs,
+}
+"""Modules that hold a section together with its jobs."""
+
 # Start-up comes first, while the cache of compiled kernels is still empty.
 SECTIONS = {
     section.__name__: section
@@ -212,4 +222,4 @@ SECTIONS = {
         table,
         checker,
     )
-}
+} | {name: topic.section for name, topic in TOPICS.items()}

@@ -16,6 +16,7 @@ ALONE = (
     "dogs",
     "strategies",
     "luck",
+    "raids",
 )
 SAMPLED = (
     "expert_play",
