@@ -58,7 +58,7 @@ class Estimator:
 
     def before_turn(self, positions: Counts) -> Singles:
         """The chances at the start of the mover's turn: `before_roll` after its best exchange."""
-        parts = self.moves.exchanges.batches(positions)
+        parts = self.moves.batches(positions)
         return np.concatenate([self.before_roll(self._best(part)[1]) for part in parts])
 
     def before_roll(self, positions: Counts) -> Singles:
@@ -69,13 +69,13 @@ class Estimator:
 
     def best(self, positions: Counts) -> tuple[Integers, Counts]:
         """Each mover's choice in the exchange table, and the position after it."""
-        parts = map(self._best, self.moves.exchanges.batches(positions))
+        parts = map(self._best, self.moves.batches(positions))
         choices, after = map(np.concatenate, zip(*parts, strict=True))
         return choices, after
 
     def best_cases(self, positions: Counts, outcomes: Integers) -> Integers:
         """For each mover's outcome, the case of the roll table with its best use of the joker."""
-        parts = [self.rolled(part).best_case for part in self.moves.exchanges.batches(positions)]
+        parts = [self.rolled(part).best_case for part in self.moves.batches(positions)]
         return np.asarray(np.concatenate(parts)[np.arange(len(positions)), outcomes])
 
     def ranked(self, position: Counts) -> tuple[Integers, Counts, Floats]:

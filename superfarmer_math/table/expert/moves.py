@@ -21,6 +21,8 @@ from superfarmer_math.table.expert.stored import shared_stock
 
 Counts = NDArray[np.int16]
 
+_CHOICES_AT_ONCE = 1_200_000
+
 
 class Results(NamedTuple):
     """The distinct herds that the rolls of many positions can leave, in one list."""
@@ -46,6 +48,11 @@ class Moves:
             [each.transpose(0, 2, 3, 1) for each in effects], np.int16, order="C"
         )
 
+    def batches(self, positions: Counts) -> list[Counts]:
+        """`positions` in parts whose options take little memory."""
+        step = max(_CHOICES_AT_ONCE // len(self.exchanges.choices), 1)
+        return [positions[first : first + step] for first in range(0, len(positions), step)]
+
     def in_stock(self, positions: Counts) -> Counts:
         """(positions, 8): what nobody holds."""
         left = np.empty((len(positions), 8), np.int16)
@@ -57,10 +64,10 @@ class Moves:
         (herds, supplies), give = self._movers(positions), self.exchanges.give
         affordable = np.ones((len(herds), give.shape[1]), bool)
         _strike_out(herds, give, affordable)
-        most = np.count_nonzero(affordable)
-        owner, choice = np.empty((2, most), np.int64)
-        leaves, tables = np.empty((most, 8), np.int16), (give, self._line, self.exchanges.arrivals)
-        count = _options(herds, supplies, affordable, *tables, owner, choice, leaves)
+        owner, choice = np.divmod(np.flatnonzero(affordable), give.shape[1])
+        leaves = np.empty((len(owner), 8), np.int16)
+        tables = give, self._line, self.exchanges.arrivals
+        count = _options(herds, supplies, *tables, owner, choice, leaves)
         return Options(owner[:count], choice[:count], leaves[:count])
 
     def results(self, positions: Counts) -> Results:
@@ -123,7 +130,6 @@ def _strike_out(herds: Counts, give: Counts, affordable: Mask) -> None:
 def _options(
     herds: Counts,
     supplies: Counts,
-    affordable: Mask,
     give: Counts,
     line: Indices,
     arrivals: Counts,
@@ -131,7 +137,7 @@ def _options(
     chosen: Integers,
     leaves: Counts,
 ) -> int:
-    """Lists the legal choices in the last three, the fields of `Options`, and counts them.
+    """Cuts the affordable choices in `owner` and `chosen` to the legal ones, as in `Options`.
 
     It is `ExchangeTable.options`, compiled, and with a stock for each herd.
 
@@ -139,18 +145,16 @@ def _options(
     line, arrivals  : `arrivals[line[choice, animal] + supply]` arrive, or asking is illegal (-1)
     """
     count = 0
-    for at in range(len(herds)):
-        for choice in range(affordable.shape[1]):
-            if not affordable[at, choice]:
-                continue
-            barred = arrives = False
-            for animal in range(BADGER):
-                got = arrivals[np.uint32(line[choice, animal] + supplies[at, animal])]
-                barred, arrives = barred | (got < 0), arrives | (got > 0)
-                leaves[count, animal] = herds[at, animal] - give[animal, choice] + got
-            leaves[count, BADGER] = herds[at, BADGER]
-            owner[count], chosen[count] = at, choice
-            count += choice == 0 or (arrives and not barred)  # Or it is written over.
+    for option in range(len(owner)):
+        at, choice = owner[option], chosen[option]
+        barred = arrives = False
+        for animal in range(BADGER):
+            got = arrivals[np.uint32(line[choice, animal] + supplies[at, animal])]
+            barred, arrives = barred | (got < 0), arrives | (got > 0)
+            leaves[count, animal] = herds[at, animal] - give[animal, choice] + got
+        leaves[count, BADGER] = herds[at, BADGER]
+        owner[count], chosen[count] = at, choice
+        count += choice == 0 or (arrives and not barred)  # Or it is written over.
     return count
 
 
