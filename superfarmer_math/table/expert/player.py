@@ -449,9 +449,6 @@ def estimator_of(expert: Expert) -> Estimator:
     return expert._estimator
 
 
-judge_of = estimator_of
-
-
 def _seats(players: object) -> int:
     return whole_number(players, "An expert's number of players", 2, MAX_SEATS)
 
