@@ -84,11 +84,6 @@ class StateSpace:
         return Absorbing(size, owner, chances, row_of, self.rows, self.table.weights)
 
     @property
-    def node_of(self) -> range:
-        """Each state's place in `absorbing`: its own number."""
-        return range(len(self.herds))
-
-    @property
     def chances(self) -> Floats:
         """(choices,) the chance of each, in floats."""
         return self.absorbing.float_chances

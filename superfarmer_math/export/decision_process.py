@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import math
 import os
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
+from superfarmer_math.chain.games import Games
+from superfarmer_math.chain.transition import Transition
+from superfarmer_math.export.markov_chain import chain_text, read_labels
 from superfarmer_math.game.exchange import all_exchanges, may_ask, received
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import ANIMALS, BADGER, PIECES
-from superfarmer_math.game.rules import Rules, as_rules
+from superfarmer_math.game.rules import Rules, as_rules, refuse_several_exchanges
 from superfarmer_math.model.herds import Herds, wins
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support import progress
-from superfarmer_math.support.errors import TooLarge
+from superfarmer_math.support.errors import BadInput, TooLarge
 from superfarmer_math.support.files import replacing
 
 _MAX_DRN_HERDS = 2_000_000
@@ -29,37 +33,52 @@ _WON = 0
 _Numbers = NDArray[np.int64]
 
 
-def drn(rules: Rules, path: str | os.PathLike[str]) -> None:
-    """Write the solo game as a Markov decision process in Storm's DRN format.
+def drn(
+    rules: Rules | Games,
+    path: str | os.PathLike[str],
+    *,
+    labels: Mapping[str, Callable[[Transition], object]] | None = None,
+) -> None:
+    """Write a game, or one strategy's chain, in the DRN format of the Storm model checker.
 
-    `R{"turns"}min=? [F "won"]` is then the best expected turns. Probabilities are exact
-    fractions. A herd keeps all its choices, unless one of them wins at once.
+    `Rules` give a decision process, in which `R{"turns"}min=? [F "won"]` is the best expected
+    turns. It does not use the solver. An unwon herd has a state labelled `exchange`, which costs a
+    turn, and one labelled `roll`; a state labelled `joker` chooses among the badger's uses. Each
+    choice is named by its simplest exchange. A herd that can win at once has only that choice.
+
+    A chain gives a Markov chain, in which `R{"turns"}=? [F "won"]` is its expected turns.
+
+    Probabilities are exact fractions, unless the strategy's are floats or something is `given`.
 
     Parameters
     ----------
-    rules : Rules
-        The game.
+    rules : Rules, MarkovChain or Games
+        The game, or the chain.
     path : str or path
         The file to write. An old one is replaced only once the new one is whole.
+    labels : mapping from name to event, optional
+        For a chain. With `{"raid": event}`, `P=? [F "raid"]` is `chance(event)`, and
+        `R{"raid"}=? [F "won"]` is `mean(event)` if a win is sure.
 
     Raises
     ------
     TooLarge
-        Past 2 million herds, 5 billion pairs of a herd and an exchange, or 500 of one animal.
+        For rules, past 2 million herds, 5 billion pairs of a herd and an exchange, or 500 of one
+        animal. For a chain, past 5 million transitions or 50 labels.
     BadInput
-        If the file cannot be written.
-
-    Examples
-    --------
-    >>> import superfarmer_math as sf
-    >>> import pathlib, tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     path = pathlib.Path(folder, "game.drn")
-    ...     sf.export.drn(sf.Rules(stock="2 rabbits", goal="2 rabbits"), path)
-    ...     print(path.read_text().splitlines()[1])
-    @type: MDP
+        If the file cannot be written, or the rules allow several exchanges a turn.
     """
+    if isinstance(rules, Games):
+        events = read_labels({} if labels is None else labels)
+        with replacing(path) as file, progress.working("Writing the chain"):
+            file.writelines(chain_text(rules, events))
+        return
+    if labels is not None or hasattr(rules, "chain"):
+        raise BadInput(
+            "To export a play, or to label events, give its chain, as in solve(rules).chain()."
+        )
     rules = as_rules(rules)
+    refuse_several_exchanges(rules, "The DRN export of rules")
     _refuse_large(rules)
     with replacing(path) as file, progress.working("Writing the decision process"):
         process = _Process(rules)
@@ -73,7 +92,7 @@ def drn(rules: Rules, path: str | os.PathLike[str]) -> None:
 def _refuse_large(rules: Rules) -> None:
     herds = math.prod(_shape(rules))
     _refuse_past(_MAX_DRN_HERDS, herds, "herds")
-    _refuse_past(_MAX_DRN_COUNT, max(rules.stock.counts), "of one animal")
+    _refuse_past(_MAX_DRN_COUNT, max(rules.box.counts), "of one animal")
     trials = herds * len(all_exchanges(rules))
     _refuse_past(_MAX_DRN_TRIALS, trials, "pairs of a herd and an exchange")
 
@@ -87,7 +106,7 @@ def _refuse_past(limit: int, size: int, what: str) -> None:
 
 
 def _shape(rules: Rules) -> tuple[int, ...]:
-    return (*(rules.stock[animal] + 1 for animal in ANIMALS), 1 + rules.badger)
+    return (*(rules.box[animal] + 1 for animal in ANIMALS), 1 + rules.badger)
 
 
 def _header(rules: Rules, states: int, choices: int) -> str:
@@ -142,7 +161,9 @@ class _Process:
         gives = np.array([each.give.counts for each in exchanges], int).reshape(-1, len(PIECES))
         gets = np.array([each.get.counts for each in exchanges], int).reshape(-1, len(PIECES))
         tables = [self._exchange_table(kind, gives, gets) for kind in range(len(ANIMALS))]
-        texts = np.array([_sure("go", state) for state in range(self.state_count)], object)
+        names = ("no_exchange", *(re.sub(r"\W+", "_", str(each)) for each in exchanges))
+        heads = np.array([f"\taction {name}\n" for name in names], object)
+        tails = np.array([f"\t\t{state} : 1\n" for state in range(self.state_count)], object)
         for done, herds in enumerate(chunks):
             progress.report(f"exchanges, {done / len(chunks):.0%}")
             indices = (herds @ self.strides)[:, None]
@@ -153,13 +174,16 @@ class _Process:
                 steps += step[:, tried][herds[:, kind]]
                 flags |= flag[:, tried][herds[:, kind]]
             left = np.hstack([indices, indices + steps * (flags == 1)])
-            targets = np.sort(self.rolling[left], axis=1)
+            # Sorted by the state that they lead to, and then the simplest first.
+            keys = np.sort(self.rolling[left] * len(names) + np.append(0, tried + 1), axis=1)
+            targets = keys // len(names)
             distinct = np.diff(targets, axis=1, prepend=-1) != 0
             distinct[targets[:, 0] == _WON, 1:] = False  # Nothing beats winning at once.
-            for herd, row, keep in zip(herds, targets, distinct, strict=True):
+            for herd, row, keep in zip(herds, keys, distinct, strict=True):
                 state = int(self.exchanging[herd @ self.strides])
                 note = f"// {Herd(*herd.tolist())}\n"
-                yield self._state(state, "exchange", note, texts[row[keep]].tolist())
+                to, named = np.divmod(row[keep], len(names))
+                yield self._state(state, "exchange", note, (heads[named] + tails[to]).tolist())
 
     def _exchange_table(
         self, kind: int, gives: _Numbers, gets: _Numbers

@@ -36,6 +36,17 @@ def test_known_values():
     assert race([turns, turns]).length.ppf(0.9) == 5
 
 
+def test_sums_far_out_in_the_tail():
+    turns = geometric()
+    assert turns.expect(lb=3001, conditional=True) == close(3004)
+    assert turns.expect(lb=2501, conditional=True) == close(2504)  # Its chances are subnormal.
+    assert turns.expect(lb=3001, ub=3002, conditional=True) == close(3001 + 3 / 7)
+    assert turns.expect(lambda k: 1e300, lb=3001) == close(float(10**300 * Fraction(3, 4) ** 3000))
+    assert race([turns, turns]).length.expect(lb=3001, conditional=True) == close(3000 + 16 / 7)
+    assert risky().expect(lb=3001, ub=10**6, conditional=True) == close(3002)
+    assert risky().expect(lb=3001, conditional=True) == math.inf
+
+
 @pytest.mark.parametrize("method", ["pmf", "cdf", "sf", "logpmf", "logcdf", "logsf"])
 def test_chances_are_scipys(pair, method):
     ours, theirs = (getattr(each, method) for each in pair)

@@ -103,7 +103,7 @@ def read_drn(path):
 
 
 @settings(max_examples=12)
-@given(rules=small_rules(max_herds=150))
+@given(rules=small_rules(max_herds=150, holding=True))
 @example(rules=TINY_BADGER)
 @example(rules=TINY.replace(start=TINY.goal))
 @example(rules=Rules(stock=Herd()))

@@ -37,6 +37,8 @@ MAX_QUEUED = 20_000_000
 MAX_EXACT_WORK = 20_000
 """For a fraction: the nodes times the levels."""
 
+_FACTOR_SHARE = 0.02
+
 
 class _Edges(NamedTuple):
     """The moves among `size` nodes whose sum can be finite. The node `size` stands for the end."""
@@ -208,7 +210,7 @@ class _Level:
     def _solver(self) -> Callable[[Floats, str], Floats]:
         """Solves with I - Q0 ("N") or its transpose ("T"): by factors if they can be afforded."""
         try:
-            factors = factorise(sparse.eye_array(self._size) - self._moves, share=0.02)
+            factors = factorise(sparse.eye_array(self._size) - self._moves, _FACTOR_SHARE)
         except (TooLarge, RuntimeError):
             ways = {"N": self._moves, "T": sparse.csr_array(self._moves.T)}
             return lambda side, way: _only_adding(ways[way], side)

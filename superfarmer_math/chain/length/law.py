@@ -31,6 +31,9 @@ _AT_ONCE = 1_000_000
 _TINY = 1e-290
 """Below this a float is about to lose digits, so logarithms are found without it."""
 
+_FAR_OUT = 1e-150
+"""A sum of chances that begins below this is scaled, so that its later terms do not underflow."""
+
 Seed = int | np.random.Generator | np.random.RandomState | None
 
 
@@ -354,12 +357,14 @@ class LawOfTurns(abc.ABC):
         ends = as_floats([0 if lb is None else lb, math.inf if ub is None else ub], "lb or ub")
         if ends.shape != (2,) or np.isnan(ends).any():
             raise BadInput(f"lb and ub must each be one number, not {quoted((lb, ub))}.")
-        total, mass = self._sum(
+        total, mass, unit = self._sum(
             lambda turns, _: _applied(func, turns) if func else turns,
             max(np.ceil(ends[0]), 0),
             np.floor(ends[1]),
         )
-        return total if not conditional else total / mass if mass else math.nan
+        if conditional:
+            return total / mass if mass else math.nan
+        return _times_exp(total, unit)
 
     @overload
     def rvs(self, size: None = None, random_state: Seed = None, *, seed: Seed = None) -> float: ...
@@ -454,16 +459,19 @@ class LawOfTurns(abc.ABC):
 
     def _sum(
         self, value: Callable[[Floats, Floats], Floats], low: float, high: float
-    ) -> tuple[float, float]:
-        """The sums of value(k, pmf(k)) pmf(k) and of pmf(k), for k from `low` to `high`."""
+    ) -> tuple[float, float, float]:
+        """The sums of value(k, pmf(k)) pmf(k) and of pmf(k), for k from `low` to `high`.
+
+        They are in units of exp of the third result, which is 0 unless the chances are far out.
+        """
         (first, last), never = self._first_and_last(), self._ever_and_never()[1]
         start, end = max(low, first), min(high, last)
         total = size = mass = 0.0
-        limit, width = start + MAX_SUMMED, 256
+        limit, width, unit = start + MAX_SUMMED, 256, self._unit(start, end)
         with progress.working("Summing over the turns"):
             while start <= end and start < math.inf:
                 turns = start + np.arange(min(width, end - start + 1))
-                chances, _, later = self._chances(turns)
+                chances, later = self._in_unit(turns, unit)
                 turns, chances = turns[chances > 0], chances[chances > 0]
                 terms = value(turns, chances) * chances if len(turns) else chances
                 added = float(np.abs(terms).sum())
@@ -473,7 +481,7 @@ class LawOfTurns(abc.ABC):
                     break
                 if len(turns) and chances[-1] < _TINY < mass and abs(terms[-1]) > 1e-12 * size:
                     raise NotConverged("func grows as fast as the chances fall. Give an ub.")
-                if later[-1] - never > 1e-9 * max(mass, never):
+                if later > 1e-9 * max(mass, 0 if unit else never):
                     if end >= limit and (start >= limit or self._too_slow(limit, width)):
                         raise TooLarge(
                             f"This sum runs past the limit of {MAX_SUMMED:,} turns. Ask for the "
@@ -482,9 +490,33 @@ class LawOfTurns(abc.ABC):
                 elif not len(turns) or (added < 1e-16 * size and chances.sum() < 1e-16 * mass):
                     break
         if never and high == math.inf:
+            total, mass, unit = _times_exp(total, unit), _times_exp(mass, unit) + never, 0
             total += never * float(value(np.array([math.inf]), np.array([never]))[0])
-            mass += never
-        return total, float(mass)
+        return total, float(mass), unit
+
+    def _unit(self, start: float, end: float) -> float:
+        """The logarithm of the first chances of these turns, if all are far out. Else 0."""
+        if not start <= end or start == math.inf or self.cdf(start) < self._ever_and_never()[0] / 2:
+            return 0.0
+        turns = start + np.arange(min(256, end - start + 1))
+        if self.pmf(turns).max() > _FAR_OUT:
+            return 0.0
+        unit = float(self.logpmf(turns).max())
+        if -math.inf < unit < -1e10:
+            raise TooLarge(
+                f"The chances from turn {start:,.0f} on are past the limit of exp(-1e10), where "
+                "floats cannot tell one turn from the next. Use a lower lb."
+            )
+        return unit if unit > -math.inf else 0.0
+
+    def _in_unit(self, turns: Floats, unit: float) -> tuple[Floats, float]:
+        """pmf at these turns, and the chance of a later win as far as floats can tell."""
+        never = self._ever_and_never()[1]
+        if not unit:
+            chances, _, later = self._chances(turns)
+            return chances, later[-1] - never
+        later_win = 0.0 if never else math.exp(self.logsf(turns[-1]) - unit)
+        return np.exp(self.logpmf(turns) - unit), later_win
 
     def _too_slow(self, limit: float, width: int) -> bool:
         """Looks ahead once a sum has grown long, so that a hopeless one is refused early."""
@@ -500,6 +532,13 @@ def _applied(func: Callable[[Any], Any], turns: Floats) -> Floats:
     if found.shape not in ((), turns.shape):
         raise BadInput("func must return one number for each turn.")
     return np.broadcast_to(found, turns.shape)
+
+
+def _times_exp(number: float, power: float) -> float:
+    """Right even where exp(power) alone would underflow."""
+    if not power or not number:
+        return number
+    return math.copysign(math.exp(math.log(abs(number)) + power), number)
 
 
 def _log(chances: Floats, complements: Floats) -> Floats:

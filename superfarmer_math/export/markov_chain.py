@@ -1,0 +1,103 @@
+"""A strategy's games as a Markov chain with labelled events, in the DRN format of Storm.
+
+Storm labels states, and an event is true of a turn. So a state here is a state of the chain,
+with the events of the turn that led to it.
+"""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+
+import numpy as np
+
+from superfarmer_math.chain import amounts, ways
+from superfarmer_math.chain.games import Games, parts_of
+from superfarmer_math.game.herd import from_counts
+from superfarmer_math.support import progress
+from superfarmer_math.support.arrays import distinct
+from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.errors import BadInput, TooLarge
+
+MAX_TRANSITIONS = 5_000_000
+MAX_LABELS = 50
+
+_TAKEN = ("init", "won", "deadlock", "turns")
+
+
+def read_labels(labels: object) -> dict[str, object]:
+    """Only names that Storm reads as names, so that no text can add to the file."""
+    if not isinstance(labels, Mapping):
+        example = '{"raid": events.raid()}'
+        raise BadInput(f"labels must map names to events, as in {example}, not {quoted(labels)}.")
+    if len(labels) > MAX_LABELS:
+        raise TooLarge(f"There are {len(labels):,} labels, past the limit of {MAX_LABELS}.")
+    for name in labels:
+        if not isinstance(name, str) or not re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name):
+            raise BadInput(
+                f"Storm cannot read the label {quoted(name)}. Use the letters a to z, digits and "
+                '_, beginning with a letter, as in "wolf_raid".'
+            )
+        if name in _TAKEN:
+            raise BadInput(f"The file uses {', '.join(_TAKEN)} itself. Rename the label {name!r}.")
+    return dict(labels)
+
+
+def chain_text(games: Games, labels: Mapping[str, object]) -> Iterator[str]:
+    """The whole file, in pieces."""
+    space, condition = parts_of(games)
+    chain, played = condition.chain, ways.possible_ways(space, condition)
+    if len(played) > MAX_TRANSITIONS:
+        raise TooLarge(
+            f"The chain has {len(played):,} transitions, past the limit of {MAX_TRANSITIONS:,} "
+            "for a DRN file. Use a smaller stock."
+        )
+    choices, outcomes = np.divmod(played, len(chain.weights))
+    rollers, after = len(space.roller_of), chain.after[chain.row_of[choices], outcomes]
+    # The turns that win unrolled share a row, so each one's own last herd is put back.
+    finish = space.finish_of[choices % max(rollers, 1)]
+    after = np.where(finish < 0, after, after - after % (len(space.herds) + 1) + finish)
+    events = [condition.repeated(amounts.truths(space, each)) for each in labels.values()]
+    arrivals = np.column_stack([after, *(table[choices, outcomes] for table in events)])
+    # The start is the least of these rows, and so stays state 0.
+    states, targets = distinct(np.vstack([np.zeros((1, 1 + len(labels)), int), arrivals]))
+    shown = ["init", "won", *labels]
+    won = ~chain.playing[states[:, 0]]
+    marks = np.column_stack([np.arange(len(states)) == 0, won, states[:, 1:] > 0])
+    # Storm knows only the labels that some state has. A state that is never reached has the rest.
+    unused = list(itertools.compress(shown, ~marks.any(axis=0)))
+
+    size = len(states) + bool(unused)
+    yield (
+        f"// Superfarmer, one strategy: {space.rules!r}\n@type: DTMC\n@parameters\n\n"
+        f"@reward_models\n{' '.join(['turns', *labels])}\n"
+        f"@nr_states\n{size}\n@nr_choices\n{size}\n@model\n"
+    )
+    nothing = ", ".join("0" * (1 + len(labels)))
+    firsts = chain.owner[choices].searchsorted(np.arange(chain.size + 1)).tolist()
+    chances = ways.chances_of(space, condition, played)
+    numbered = enumerate(zip(states[:, 0].tolist(), marks.tolist(), strict=True))
+    for state, copies in itertools.groupby(numbered, lambda each: each[1][0]):
+        progress.report(f"{state / chain.size:.0%}")
+        own, herd = slice(*firsts[state : state + 2]), space.herds[state % (len(space.herds) + 1)]
+        steps: dict[int, Fraction | float] = {}
+        for target, chance in zip(targets[1:][own].tolist(), chances[own], strict=True):
+            steps[target] = steps[target] + chance if target in steps else chance
+        counts = [
+            sum(itertools.compress(steps.values(), column))
+            for column in states[list(steps), 1:].T.tolist()
+        ]
+        rewards = ", ".join(map(str, [1, *counts])) if steps else nothing
+        lines = "".join(f"\t\t{target} : {steps[target]}\n" for target in sorted(steps))
+        for number, (_, marked) in copies:
+            names = "".join(f" {name}" for name in itertools.compress(shown, marked))
+            yield f"state {number} [{rewards}]{names}\n// {from_counts(tuple(herd.tolist()))}\n"
+            yield f"\taction turn\n{lines}" if steps else _staying(number)
+    if unused:
+        yield f"state {len(states)} [{nothing}] {' '.join(unused)}\n{_staying(len(states))}"
+
+
+def _staying(state: int) -> str:
+    return f"\taction stay\n\t\t{state} : 1\n"
