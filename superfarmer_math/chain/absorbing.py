@@ -162,7 +162,9 @@ class Absorbing(Moves):
         """With s near x, and x refined until its residual is down to the rounding."""
         nodes, step = self.nodes, self.step_back if backwards else self.step
         live = self.passing & (nodes.reached if backwards else nodes.leading_to(gains.nonzero()))
-        sizes = np.maximum(gains.largest().astype(float), LEAST_SCALE) * gains.nonzero()
+        # A gain whose terms have cancelled still has the radius of their size.
+        sizes = np.maximum(np.abs(gains.value), gains.radius / (32 * np.finfo(precision.value).eps))
+        sizes = np.maximum(sizes.astype(float), LEAST_SCALE) * gains.nonzero()
         matrix = sparse.csr_array(nodes.matrix.T) if backwards else nodes.matrix
         on_nodes = scaled_solver(matrix, ~nodes.closed, self._into_nodes(sizes, backwards))
 
@@ -172,7 +174,7 @@ class Absorbing(Moves):
 
         scale = np.maximum(solve(sizes), LEAST_SCALE) * live
         ceiling = self._ceiling(precision, solve(scale), scale, step)
-        found = scale if (gains.value >= 0).all() else solve(gains.value)
+        found = solve(gains.value)
         for _ in range(_REFINEMENTS):
             residual = _bounded(gains + step(precision, precision.of(found)) - precision.of(found))
             if (np.abs(residual.value) <= residual.radius)[live].all():

@@ -27,6 +27,8 @@ class ExactNumber(Fraction):
     """A `Fraction` that is not subject to Python's limit of 4,300 digits on showing integers.
 
     `repr` is short, `str` has every digit, and arithmetic with fractions keeps the class.
+    The styles e, f, g and % round from the exact value. Any other format lays the fraction out as
+    Python 3.13 does. `numerator` and `denominator` are plain integers, and subject to the limit.
 
     >>> ExactNumber(2, 3).decimal(5), f"{ExactNumber(2, 3):.5f}"
     ('0.66666', '0.66667')
@@ -55,12 +57,6 @@ class ExactNumber(Fraction):
         Returns
         -------
         str
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sf.ExactNumber(2, 3).decimal(5)
-        '0.66666'
         """
         places = whole_number(places, "The number of places", most=_MOST_PLACES)
         digits = _digits(abs(self.numerator) * 10**places // self.denominator).zfill(places + 1)

@@ -31,7 +31,7 @@ MAX_GRAPH_HERDS = 200_000
 
 
 class WinningGame(Listing[Turn]):
-    """The turns of one game that is won.
+    """The turns of one game that is won. Of several rolls to one herd, the likeliest is told.
 
     Attributes
     ----------

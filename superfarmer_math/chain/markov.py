@@ -15,7 +15,7 @@ from superfarmer_math.chain.answer import Answer, Answers, certain, infinite
 from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.chain.games import Games
 from superfarmer_math.chain.length.waiting import Waiting
-from superfarmer_math.chain.state_space import StateSpace
+from superfarmer_math.chain.state_space import FEW_HERDS, StateSpace
 from superfarmer_math.game.herd import Herd, HerdLike, as_herd, from_counts
 from superfarmer_math.game.pieces import ANIMALS, PREDATORS
 from superfarmer_math.game.rules import herd_or_start
@@ -259,7 +259,7 @@ class MarkovChain(Games):
             found = Answers(
                 lambda each: chain.summed_at(places, space.visits_in(each), len(endless)),
                 chain.require_fractions,
-                chain.is_small,
+                len(space.herds) <= FEW_HERDS,
                 negligible=True,
             )
         forever = infinite("A game returns to this herd for ever, so there is no fraction.")
@@ -318,6 +318,7 @@ class MarkovChain(Games):
             Its nodes are `states`, or pairs of a herd and a turn if the strategy counts turns. A
             node has `won`, `start` and `exchange`. An edge has `probability`, the same again as
             `weight`, its negative logarithm as `surprise`, and the likeliest `exchange` to take it.
+            Exchanges are text. GraphML names a node by a text that `Herd.parse` reads back.
 
         Raises
         ------
@@ -409,7 +410,7 @@ class MarkovChain(Games):
         blue_die, orange_die : mapping, optional
             With `orange_die={"fox": p}` the fox has the chance p, and the die's other faces share
             the rest in their old proportions. With no die given, the faces get symbols such as
-            `blue_wolf`.
+            `blue_wolf`, except each die's rarest animal, which takes the rest.
 
         Returns
         -------

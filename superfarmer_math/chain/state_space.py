@@ -32,6 +32,9 @@ from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
 
 NONE = -1
 
+FEW_HERDS = 200
+"""So few that a pickle of their visits can hold each one's fraction."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class StateSpace:
@@ -147,8 +150,8 @@ class StateSpace:
     @functools.cached_property
     def passing_visits(self) -> Answers:
         """How often a game is in each state on average, for those that do not recur for ever."""
-        chain = self.absorbing
-        return Answers(self.visits_in, chain.require_fractions, chain.is_small, negligible=True)
+        chain, is_quick = self.absorbing, len(self.herds) <= FEW_HERDS
+        return Answers(self.visits_in, chain.require_fractions, is_quick, negligible=True)
 
     @functools.cached_property
     def visits(self) -> Floats:

@@ -38,13 +38,6 @@ def mean_herds(
     ------
     BadInput
         For a strategy that has not been evaluated.
-
-    Examples
-    --------
-    >>> import superfarmer_math as sf
-    >>> best = sf.solve(sf.Rules(stock="12 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"))
-    >>> len(sf.plots.mean_herds(best, 20).lines)
-    2
     """
     canvas.check_canvas(ax)
     means = chain_of(play).mean_herds(whole_number(turns, "turns", 1))
@@ -89,13 +82,6 @@ def chain_graph(
     ------
     TooLarge
         For more than 30 herds.
-
-    Examples
-    --------
-    >>> import superfarmer_math as sf
-    >>> best = sf.solve(sf.Rules(stock="1 rabbit", goal="1 rabbit"))
-    >>> [text.get_text() for text in sf.plots.chain_graph(best).texts]
-    ['nothing\\n(stays: 0.75)', '1 rabbit', '0.25']
     """
     canvas.check_canvas(ax)
     import numpy as np

@@ -1,4 +1,4 @@
-"""`lengths`: how long the games of several strategies take."""
+"""`lengths`: how long the games of several strategies take, or any other distribution."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ import superfarmer_math as sf
 from superfarmer_math.plots import canvas
 from superfarmer_math.plots.arguments import rules_of
 from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.terminal import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,6 +21,13 @@ if TYPE_CHECKING:
 
 MAX_TURNS = 100_000
 _SHOWN_SHARE = 0.95
+_AXES = {
+    "win": ("turn", "chance to win in that turn", "chance to have won by that turn"),
+    "event": ("turn", "chance of the first time in that turn", "chance by that turn"),
+    "sum": ("sum over a game", "chance of that sum", "chance of at most that sum"),
+    "mixed": ("turn, or sum", "chance of that value", "chance of at most that value"),
+}
+"""For each kind of curve: the x-axis, the y-axis, and the y-axis if it is cumulative."""
 
 
 def lengths(
@@ -32,13 +40,14 @@ def lengths(
 ) -> Axes:
     """The chance to win in each turn: one curve a strategy.
 
+    It also draws the distributions of `first` and `total`, and names the axes to suit them.
     A second call on the same `Axes` adds to the first. A `Simulation` is drawn in steps and marked
     as sampled; if some of its games are unfinished, its curve stops at the turn limit.
 
     Parameters
     ----------
     strategies : one, a list, or a mapping from label to one
-        Each is a `Solution`, an `Evaluation`, a distribution of turns, a `Simulation` or a plain
+        Each is a `Solution`, an `Evaluation`, a chain, a distribution, a `Simulation` or a plain
         strategy. Labels are never read as formulas.
     rules : Rules, optional
         Those under which plain strategies are evaluated. By default the classic ones.
@@ -79,16 +88,21 @@ def lengths(
     ax = canvas.axes(ax, 8, 4.5)
     styles = zip(itertools.cycle(canvas.CURVE_COLOURS), itertools.cycle(canvas.DASHES))
     unused = itertools.islice(styles, len(ax.lines), None)
-    shapes = ["steps-mid" if isinstance(each, _Sampled) else "default" for _, each in curves]
+    stepped = _Sampled | sf.SumDistribution
+    shapes = ["steps-mid" if isinstance(each, stepped) else "default" for _, each in curves]
     for label, chance, shape, (colour, dashes) in zip(
         labels, chances, shapes, unused, strict=False
     ):
         # Escaped, so that it also stays text in a legend of the user's own.
         escaped = label.replace("$", r"\$")
         ax.plot(turns, chance, color=colour, ls=dashes, lw=2.2, drawstyle=shape, label=escaped)
-    ax.set_ylabel(f"chance {'to have won by' if cumulative else 'to win in'} that turn")
+    kinds = {_kind(each) for _, each in curves}
+    kind = min(kinds) if len(kinds) == 1 or "sum" not in kinds else "mixed"
+    ax.set_ylabel(_AXES[kind][1 + bool(cumulative)])
     ax.autoscale()
-    canvas.count_along(ax, "turn")
+    canvas.count_along(ax, _AXES[kind][0])
+    if "sum" in kinds:  # Or the axis would hide the chance of 0.
+        ax.set_xlim(left=-0.5 - turns[-1] / 100)
     ax.set_ylim(0, 1 if cumulative else None)
     ax.yaxis.set_major_locator(MaxNLocator(nbins=6, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter(lambda chance, _: f"{100 * chance:g}%")
@@ -131,7 +145,7 @@ def _label(line: Line2D) -> str:
 
 def _named(strategies: object) -> list[tuple[str, object]]:
     if isinstance(strategies, Mapping):
-        named = [(str(name), each) for name, each in strategies.items()]
+        named = [(printable(str(name), lines=True), each) for name, each in strategies.items()]
     elif isinstance(strategies, Iterable) and not isinstance(strategies, str):
         named = [(_name(each, number), each) for number, each in enumerate(strategies, 1)]
     else:
@@ -142,7 +156,8 @@ def _named(strategies: object) -> list[tuple[str, object]]:
 
 
 def _name(strategy: object, number: int) -> str:
-
+    if isinstance(strategy, sf.TurnDistribution) and strategy.subject:
+        return strategy.subject
     if isinstance(strategy, sf.Simulation):
         return f"table of {len(strategy.players)}"
     if isinstance(strategy, sf.Solution):
@@ -152,7 +167,6 @@ def _name(strategy: object, number: int) -> str:
 
 
 def _distribution(strategy: Any, rules: sf.Rules | None) -> Any:
-
     if isinstance(strategy, sf.Simulation):
         if rules is not None and strategy.rules != rules_of(rules):
             raise sf.BadInput(
@@ -187,6 +201,14 @@ def _last_turn(distribution: Any) -> int:
 def _summary(distribution: Any) -> str:
     if isinstance(distribution, _Sampled):
         return str(distribution)
+    kind = _kind(distribution)
     if (mean := distribution.mean()) < math.inf:
-        return f"mean {mean:,.1f} turns"
-    return f"chance of never winning: {1 - distribution.cdf(math.inf):.3g}"
+        return f"mean {mean:,.2f}" if kind == "sum" else f"mean {mean:,.1f} turns"
+    never = {"win": "never winning", "event": "never", "sum": "an endless sum"}[kind]
+    return f"chance of {never}: {1 - distribution.cdf(math.inf):.3g}"
+
+
+def _kind(distribution: object) -> str:
+    if isinstance(distribution, sf.SumDistribution):
+        return "sum"
+    return "event" if getattr(distribution, "subject", None) else "win"

@@ -35,11 +35,11 @@ def test_an_answer_is_a_float(chain):
     )
     assert json.loads(json.dumps([answer])) == [plain]
     assert np.array([answer]).dtype == float
-    assert {type(answer + 1), type(statistics.mean([answer, answer]))} == {float}
+    assert set(map(type, [answer + 1, statistics.mean([answer, answer])])) == {float}
     for twin in copy.copy(answer), copy.deepcopy(answer), pickle.loads(pickle.dumps(answer)):
         assert (twin, twin.bounds(), twin.exact()) == (plain, answer.bounds(), answer.exact())
     pytest.importorskip("pandas")
-    assert chain.sensitivity().to_pandas().dtypes["slope"] == float
+    assert chain.sensitivity().to_pandas().dtypes["slope"] == "float64"
 
 
 def test_a_pickle_leaves_a_large_chain_behind(chain, monkeypatch):

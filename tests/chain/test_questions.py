@@ -164,7 +164,7 @@ def assert_total_expectation(chain, event, amount):
 
 @FEW
 @given(shaped_plays(40), st.sampled_from(EVENTS))
-@example(Play(TINY, 1, 0), raid())
+@example(Play(TINY, 0, 0), raid())
 def test_the_law_of_total_expectation(play, event):
     chain = play.chain()
     if chain.chance(lambda turn: turn.won):  # Among the games that are won, every mean is finite.
@@ -173,7 +173,7 @@ def test_the_law_of_total_expectation(play, event):
 
 @FEW
 @given(plays(max_herds=12))
-@example(ArbitraryPlay(TINY, 1))
+@example(ArbitraryPlay(TINY, 0))
 def test_a_slope_is_the_derivative_of_the_formula(play):
     chain, p = chain_of(play), sympy.Symbol("p")
     if chain.expected_turns() == math.inf:
@@ -190,7 +190,7 @@ def test_a_slope_is_the_derivative_of_the_formula(play):
 def test_a_slope_among_given_games_is_that_of_their_mean():
     def games(foxes, others):
         rules = TINY.replace(orange_die={"rabbit": others, "fox": foxes})
-        return chain_of(ArbitraryPlay(rules, 1)).given(raid("wolf"), never=raid("fox"))
+        return chain_of(ArbitraryPlay(rules, 0)).given(raid("wolf"), never=raid("fox"))
 
     more, fewer = (games(10**5 + d, 2 * 10**5 - d).mean(signed).exact() for d in (1, -1))
     slope = games(1, 2).sensitivity(signed)[-1]
@@ -285,3 +285,11 @@ def test_the_net_of_several_exchanges_is_the_turns_exchange():
     chain = sf.evaluate(lambda herd: net if herd == Herd(4) else None, rules).chain()
     assert chain.chance(exchange(net)).exact() == chain.expected_exchanges().exact() == 1
     assert "then 2 rabbits for 1 sheep" in str(chain.quickest_win()[-1])
+
+
+def test_a_small_slope_needs_no_fractions(classic, monkeypatch):
+    if np.finfo(np.longdouble).eps > 1e-18:
+        pytest.skip("needs a long double that is longer than a float")
+    monkeypatch.setattr("superfarmer_math.linalg.rational.MAX_UNKNOWNS", 0)
+    low, high = min((row.slope for row in classic.chain().sensitivity()), key=abs).bounds()
+    assert -0.22 < low < high < low + 1e-10

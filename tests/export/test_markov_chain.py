@@ -49,7 +49,7 @@ def test_the_file_has_the_chains_chances(tmp_path, play):
 @pytest.mark.parametrize("given", [False, True])
 def test_storm_agrees_on_the_best_play(tmp_path, classic, given):
     stormpy = pytest.importorskip("stormpy")
-    games = Play(TINY, 1, 0).chain().given(raid("fox")) if given else classic.chain()
+    games = Play(TINY, 0, 0).chain().given(raid("fox")) if given else classic.chain()
     sf.export.drn(
         games, tmp_path / "chain.drn", labels={"raid": raid("wolf"), "no": holds("7 horses")}
     )

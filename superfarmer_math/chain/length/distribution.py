@@ -105,7 +105,8 @@ class TurnDistribution(LawOfTurns):
         Raises
         ------
         TooLarge
-            If that turn is too late for a chain of this size. The message gives the limit.
+            If that turn is too late for a chain of this size: about 1,850 for the classic best
+            play. The message gives the limit.
         """
         if isinstance(turns, float) and turns.is_integer():  # As `ppf` and `median` give them.
             turns = int(turns)

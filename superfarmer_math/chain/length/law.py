@@ -179,6 +179,10 @@ class LawOfTurns(abc.ABC):
     def ppf(self, chance: Any) -> Floats:
         """The first turn at which `cdf` is at least `chance`.
 
+        A float that a turn misses only by rounding (at most 1e-11 of it) belongs to that turn. A
+        `Fraction` is compared exactly, within the limit of `exact_cdf`, unless it is within 1e-9 of
+        a chance of ever winning that is under 1.
+
         Parameters
         ----------
         chance, q : float, Fraction or array
