@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -78,12 +79,18 @@ def test_a_joker_may_win_as_an_animal_that_another_player_holds():
     after = model.after_turn([table], [0], [0])
     assert after[0, :, 4].tolist() == [1, 1]
     assert model.has_won(after).tolist() == [[False, True]]
+    assert model.has_won([table.exchange(None)]).tolist() == [[True, False]]
     assert np.array_equal(model.after_turn(after, [5], [0]), after[:, ::-1])
 
 
 def test_a_stock_too_large_for_short_numbers_is_played_within_its_limit():
     rules = SMALL.replace(stock={"rabbit": 1_000_000}, hold_at_most={"rabbit": 12})
     assert TableModel(rules, 2).after_turn([[Herd(11), Herd(12)]], [0], [0])[0, 1, 0] == 12
+
+
+def test_a_data_frame_of_a_table_is_read_by_its_names():
+    model, frame = TableModel(SMALL, 2), pandas.DataFrame({"sheep": [2, 0], "rabbit": [0, 6]})
+    assert np.array_equal(model.legal([frame]), model.legal([[Herd(sheep=2), Herd(rabbit=6)]]))
 
 
 def test_no_tables_and_a_pickle():
@@ -108,6 +115,11 @@ def test_no_tables_and_a_pickle():
                 [[Herd(6), Herd(sheep=4)]], [model.actions.index(SHEEP)], [0]
             ),
             "Row 0: action .* illegal.*stock",
+        ),
+        (lambda model: model.legal([Table(2)]), "Row 0.*It plays Rules"),
+        (
+            lambda model: model.legal([Table(2, SMALL, herds=[Herd(6), {}]).exchange(SHEEP)]),
+            "half played",
         ),
         (lambda model: TableModel(SMALL, 7), "2 to 6"),
         (lambda model: TableModel(Rules(exchanges_per_turn=2)), "TableModel.*exchanges_per_turn"),

@@ -9,9 +9,11 @@ from numpy.typing import ArrayLike
 from superfarmer_math.game.herd import NOTHING, Herd
 from superfarmer_math.game.pieces import PIECES
 from superfarmer_math.game.rules import Rules, box_for
+from superfarmer_math.game.turn import Step
 from superfarmer_math.model.array_checks import HerdsLike, _integers, in_order, most_held
 from superfarmer_math.model.herds import as_array, wins
 from superfarmer_math.support.arrays import Integers
+from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.files import naming
 from superfarmer_math.table.state import Table
 
@@ -23,7 +25,7 @@ def read_tables(rules: Rules, players: int, tables: TablesLike) -> Integers:
     """(n, players, 8) int64 counts that the rules allow. It may be the caller's own array."""
     rows: Any = tables
     is_list = isinstance(rows, list | tuple)
-    rows = [_counts_of(*each) for each in enumerate(rows)] if is_list else in_order(rows)
+    rows = [_counts_of(rules, *each) for each in enumerate(rows)] if is_list else in_order(rows)
     expected = f"integers of shape (n, {players}, 8), with the columns {', '.join(PIECES)}"
     counts = _integers(rows, "tables", expected, (players, len(PIECES)))
 
@@ -45,8 +47,15 @@ def read_tables(rules: Rules, players: int, tables: TablesLike) -> Integers:
     return counts
 
 
-def _counts_of(row: int, table: Any) -> Any:
-    if isinstance(table, Table):
-        return np.roll(as_array(*table.herds), -table.seat, axis=0)
+def _counts_of(rules: Rules, row: int, table: Any) -> Any:
     with naming(f"Row {row} of the tables"):
-        return in_order(table)
+        if not isinstance(table, Table):
+            return in_order(table)
+        if table.rules is not rules and table.rules != rules:
+            raise BadInput(f"It plays {table.rules!r}, not {rules!r}.")
+        if table.has_exchanged and not table.is_over:
+            raise BadInput("Its turn is half played. Give a table from before the exchange.")
+    herds = list(table.herds)
+    if table.is_over and (last := table.record[-1:]) and last[0].fills:
+        herds[table.seat] = Step(table.herd, True, last[0].fills).filled
+    return np.roll(as_array(*herds), -table.seat, axis=0)

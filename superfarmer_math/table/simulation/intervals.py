@@ -13,6 +13,8 @@ _NO_ARITHMETIC = "An Estimate has an interval. Calculate with its .value, .low o
 class Estimate(NamedTuple):
     """A sampled figure, and the ends of its 95% confidence interval.
 
+    A format, as in ``f"{share:.1%}"``, applies to all three numbers.
+
     Attributes
     ----------
     value, low, high : float

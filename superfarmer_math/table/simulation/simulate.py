@@ -75,16 +75,19 @@ def simulate(
     rules : Rules, optional
         Left out, those that the players were made for, or else the classic ones.
     games : int
-        At most 10,000,000.
+        At most 10,000,000. Each keeps 64 bytes. From 200 on they are played on arrays, which is
+        far quicker, unless there is a `Trader`, a hand-written `Player`, more than one exchange a
+        turn, or over 2,000 of one animal to hold.
     seed : int or numpy generator, optional
         It fixes the dice, and the draws of random strategies. Left out, one is drawn and shown.
     workers : int, optional
         Never changes the result. Left out, a table of the library's solved or fitted players uses
-        several cores, and any other table the calling process alone.
+        a thread a core, up to 4, and any other table the calling process alone.
     turn_limit : int
         A game stops after so many turns each, at most 100,000.
     play_on : bool
-        Whether the others play on for the places once someone has won.
+        Whether the others play on for the places once someone has won. False is quicker, and
+        gives the same wins and lengths.
     herds : list of herds, optional
         One for each seat. Left out, everyone has `rules.start`.
 
