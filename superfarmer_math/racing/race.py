@@ -208,7 +208,8 @@ def race(distributions: Iterable[Distribution], *, turn_limit: int = 100_000) ->
     distributions : iterable of Distribution
         The turns that each seat needs, in playing order, such as `solution.turns()`.
     turn_limit : int, optional
-        The sums stop here, or when under 1e-14 is undecided. The result says what was left.
+        At most 1,000,000. The sums stop here, or when under 1e-14 is undecided. The result says
+        what was left.
 
     Returns
     -------

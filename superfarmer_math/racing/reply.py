@@ -50,7 +50,8 @@ def best_reply(
     turns : int, optional
         How many turns to plan. A later win counts as a loss. By default the plan goes on until the
         chance that no opponent has won is under 1e-6, and up to 16 times as long while what it
-        cuts off is over a thousandth of the chance to win.
+        cuts off is over a thousandth of the chance to win. Each turn costs as much as one of a
+        deadline, and one opponent on the real stock takes some 240.
     threads : int, optional
         By default one for each core.
 

@@ -58,6 +58,15 @@ HOUSE_RULES = {
 }
 
 
+def slow_unless(names, quick):
+    return [pytest.param(name, marks=[] if quick(name) else pytest.mark.slow) for name in names]
+
+
+def is_quick(name):
+    """The naive solver tries every joker, which takes long on all but the smallest boxes."""
+    return not HOUSE_RULES[name].badger or name == "joker in the pairs"
+
+
 def close_to(expected):
     return pytest.approx(expected, rel=1e-10, abs=0)
 
@@ -145,7 +154,7 @@ def check_small_game(rules):
             assert deadline.chance(herd, within=turns) == pytest.approx(chances[herd], abs=1e-14)
 
 
-@pytest.mark.parametrize("name", PRESETS)
+@pytest.mark.parametrize("name", slow_unless(PRESETS, lambda name: name == "classic"))
 def test_editions_on_the_full_stock(solved, name):
     best = solved(Rules.preset(name))
     for herd in [
@@ -155,7 +164,7 @@ def test_editions_on_the_full_stock(solved, name):
         check_herd(best, herd)
 
 
-@pytest.mark.parametrize("name", HOUSE_RULES)
+@pytest.mark.parametrize("name", slow_unless(HOUSE_RULES, is_quick))
 def test_named_house_rules(name):
     check_small_game(HOUSE_RULES[name])
 

@@ -25,6 +25,7 @@ TINY = sf.Rules(
 )
 
 
+@pytest.mark.slow
 @given(small_rules(max_herds=100, holding=True, several=True))
 def test_chances_agree_with_the_naive_solver(rules):
     deadline = sf.solve_deadline(rules, 4)
@@ -106,6 +107,7 @@ def with_rare_animals(rules):
     return rules.replace(blue_die=blue, orange_die=orange)
 
 
+@pytest.mark.slow
 @given(small_rules(max_herds=40, several=True), st.booleans())
 def test_every_chance_has_nine_digits_however_small(rules, rare):
     rules = with_rare_animals(rules) if rare else rules
@@ -219,6 +221,7 @@ def test_the_reply_beats_the_best_mean_and_a_short_plan_owns_up(solved):
     assert short.chance() < low < short.bounds()[1]
 
 
+@pytest.mark.slow
 def test_opponents_who_may_never_finish_need_a_stated_number_of_turns():
     never = sf.solve(NO_HORSE).turns()
     with pytest.raises(sf.TooLarge, match="turns=200"):

@@ -50,6 +50,7 @@ def test_values_and_actions_are_those_of_single_herds(rules, never_get, never_gi
         assert values.tolist() == [advised.get(action, math.inf) for action in model.actions]
 
 
+@pytest.mark.slow
 @given(small_rules(), BARRED, BARRED)
 @example(SURE_ROLLS, (), ())
 @example(NO_DOUBLES, (), ())
@@ -94,6 +95,7 @@ def test_the_model_played_by_the_solution_satisfies_the_bellman_equation(rules):
     assert not best.action_values(won)[:, 0].any()
 
 
+@pytest.mark.slow
 def test_the_classic_game_in_bulk(classic):
     random = np.random.default_rng(0)
     rich, poor = (
