@@ -43,10 +43,10 @@ def evaluate(
     Parameters
     ----------
     strategy : Strategy
-        A function from a herd to an `Exchange`, to None or False for no exchange, to the `Herd`
-        after its exchange, or to a mapping from those to chances. It must give the same answer
-        each time: a sample is asked again. Or a `Solution`, a `Deadline`, a `BestReply`, or what
-        `strategies.mix`, `by_turn`, `batched` or `from_csv` makes.
+        A function from a herd to an `Exchange` (the net, if a turn has several), to None or False
+        for none, to the herd after it, or to a mapping from those to chances. It must give the
+        same answer each time: a sample is asked again. Or a `Solution`, a `Plan`, a `Deadline`, a
+        `BestReply`, or what `strategies.mix`, `by_turn`, `batched` or `from_csv` makes.
     rules : Rules, optional
         By default those that the strategy was made for, or else the classic ones.
     joker : callable, optional
@@ -55,6 +55,7 @@ def evaluate(
         the joker wins if it can, and else gains the most worth.
     max_herds : int, optional
         The most herds to follow. For a strategy that counts turns, a herd counts in each turn.
+        It can be raised to 30,000,000. A strategy that draws may have three choices for each.
 
     Returns
     -------
@@ -218,7 +219,7 @@ class Evaluation(Shaped):
         Parameters
         ----------
         solution : Solution
-            `solve(rules)`, of the same rules.
+            `solve(rules)`, of the same rules. One from a file is verified first.
         herd : Herd or str, optional
             Where the game starts.
 

@@ -1,4 +1,4 @@
-"""A solved table as one `.npz` file, which is also its certificate. See docs/certificate.md.
+"""A solved table as one `.npz` file, which is also its certificate. See docs/method.md.
 
 Reading unpickles nothing, and takes memory for an array only once its header has the type and the
 shape that the rules call for. The archive's own checksums catch damage; `verify` catches lies.

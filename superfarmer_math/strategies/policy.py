@@ -27,8 +27,8 @@ from superfarmer_math.model.answers import (
     read_answer,
 )
 from superfarmer_math.model.herds import Herds
+from superfarmer_math.solver.best_play import BestPlay
 from superfarmer_math.solver.deadline import Deadline
-from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.strategies.plans import TimedPlay
 from superfarmer_math.strategies.shaped import Joker as Joker
 from superfarmer_math.strategies.shaped import Part, Shaped
@@ -192,8 +192,8 @@ class Policy:
         strategy = self.in_turn(part, turn)
         if isinstance(strategy, Shaped) and (found := strategy._exchanges(herds)) is not None:
             return found, {}
-        if isinstance(strategy, Solution) and strategy.rules == self.rules:
-            return as_objects(values_of(strategy).best_exchanges(herds)), {}
+        if isinstance(strategy, BestPlay) and strategy.rules == self.rules:
+            return as_objects(strategy._exchanges(herds)), {}
         answers: list[Exchange | None] = []
         lotteries: dict[int, Lottery] = {}
         # Equal exchanges are kept as one object, and an object that was met needs no reading.

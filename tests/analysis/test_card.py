@@ -64,10 +64,12 @@ def test_the_card_is_short():
         assert sum(bool(least) + (most is not None) for _, least, most in limits_in(rule)) <= 3
 
 
+@pytest.mark.slow
 def test_the_card_comes_close_to_the_best_play(evaluation):
     assert 33.0644 < evaluation.expected_turns() <= 34.5
 
 
+@pytest.mark.slow
 def test_following_the_printed_words_plays_the_card(evaluation):
     herds = list(evaluation.chain().states)[::5]
     assert len(herds) > 1000
@@ -83,6 +85,7 @@ def arena():
     return Arena(menu(), most_worth=140)
 
 
+@pytest.mark.slow
 def test_the_arena_moves_and_rolls_by_the_rules(arena):
     for place in np.random.default_rng(0).integers(arena.size, size=40):
         herd = sf.Herd(*arena.herds[place])
@@ -105,6 +108,7 @@ def test_the_arena_knows_which_herds_one_exchange_wins():
     assert _can_win(herds).tolist() == expected
 
 
+@pytest.mark.slow
 def test_the_search_repeats_itself_and_writes_a_playable_card(arena):
     moves = menu()
     first, second = (list(search.Search(moves, arena, 0).records(1))[-1][1] for _ in range(2))

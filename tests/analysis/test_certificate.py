@@ -163,6 +163,8 @@ def test_both_checks_reject_a_finite_value_where_no_play_is_sure_to_win(solved, 
         ({"rules": TINY.replace(exchanges_per_turn=2).to_toml()}, "option exchanges_per_turn"),
         ({"rules": TINY.replace(exchanges_per_turn="any").to_toml()}, "option exchanges_per_turn"),
         ({"\x1b[2J": 0}, r"option \\x1b"),
+        ({"rules": TINY.to_toml().replace('["horse", "small_dog"]', "{horse = false}")}, "spelt"),
+        ({"rules": TINY.replace(worth={"horse": 720}).to_toml()}, "past this checker's limit"),
         ({"never_roll": ["fox"]}, "know the option never_roll"),
         ({"version": 2}, "only solutions of format version 1"),
         ({"rules": TINY.to_toml().replace("wolf = 1", "wolf = -1")}, "no count"),
@@ -201,6 +203,7 @@ def spoilt_rules(text):
     yield text + "#" * 70_000
 
 
+@pytest.mark.slow
 def test_the_checker_refuses_whatever_rules_the_library_refuses():
     rules, refused = GAME.replace(badger=False, hold_at_most={"pig": 1}), 0
     for text in spoilt_rules(rules.to_toml()):
@@ -225,6 +228,7 @@ def test_the_checker_refuses_whatever_rules_the_library_refuses():
         sf.Rules(stock=sf.Herd(2000, 200, 40, 1, 1, 0, 1), worth={"horse": 252}),
     ],
 )
+@pytest.mark.slow
 def test_the_checker_refuses_at_once_what_is_too_large_for_the_library(saved, rules):
     with pytest.raises(sf.TooLarge):
         sf.solve(rules)

@@ -1,5 +1,6 @@
 """Judging under several exchanges a turn and limits on holding, and herds given as mappings."""
 
+import functools
 import math
 import random
 
@@ -21,9 +22,12 @@ NET = Exchange("12 rabbits", "2 sheep")
 class Wandering(ArbitraryPlay):
     """Makes up to three arbitrary exchanges, as the rules allow, and answers with their net."""
 
-    def after(self, herd):
-        rules, source = self.rules, random.Random(f"{self.seed} {herd}")
-        single = rules.replace(exchanges_per_turn=1)
+    def __init__(self, rules, seed):
+        super().__init__(rules, seed)
+        self.single, self.after = rules.replace(exchanges_per_turn=1), functools.cache(self._after)
+
+    def _after(self, herd):
+        rules, single, source = self.rules, self.single, random.Random(f"{self.seed} {herd}")
         for _ in range(3 if rules.exchanges_per_turn == "any" else rules.exchanges_per_turn):
             if not (single.has_won(herd) or single.wins_with_joker(herd)):
                 choice = source.choice([None, *single.legal_exchanges(herd)])
@@ -45,6 +49,7 @@ several = small_rules(max_herds=60, holding=True, several=True).filter(
 
 @settings(max_examples=15)
 @given(several, st.integers(0, 99))
+@pytest.mark.slow
 def test_nets_are_followed_judged_and_written(solved, tmp_path, rules, seed):
     play = Wandering(rules, seed)
     judged = evaluate(play, rules)

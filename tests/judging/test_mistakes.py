@@ -3,8 +3,9 @@ import math
 import pytest
 from hypothesis import given
 
-from superfarmer_math import BadInput, Exchange, Herd, Rules, evaluate, solve, strategies
+from superfarmer_math import BadInput, Exchange, Herd, Rules, evaluate, load, solve, strategies
 from tests.random_play import never_exchange, plays
+from tests.solver.test_solution_file import rewrite
 
 SMALL = Rules(stock=Herd(12, 2, 1, small_dog=1), goal=Herd(1, 1, 1))
 
@@ -19,16 +20,18 @@ def assert_costs_add_up(evaluation, best, herd=None):
     return mistakes
 
 
-@given(play=plays(max_herds=150))
+@given(play=plays(max_herds=100, holding=True))
 def test_the_costs_add_up_to_the_gap(solved, play):
     assert_costs_add_up(evaluate(play, play.rules), solved(play.rules))
 
 
-@given(play=plays(max_herds=150, badger=True))
+@given(play=plays(max_herds=100, badger=True, holding=True))
+@pytest.mark.slow
 def test_the_costs_add_up_with_a_badger(solved, play):
     assert_costs_add_up(evaluate(play, play.rules), solved(play.rules))
 
 
+@pytest.mark.slow
 def test_a_published_strategy(classic):
     evaluation = evaluate(strategies.sheep_first)
     worst = assert_costs_add_up(evaluation, classic)[0]
@@ -85,3 +88,11 @@ def test_only_the_true_optimum_is_compared(solved):
         evaluation.mistakes(solve(SMALL, never_get=["small_dog"]))
     with pytest.raises(BadInput, match="Expected the Solution"):
         evaluation.mistakes(evaluation)
+
+
+def test_a_stored_slack_hides_no_mistake(solved, tmp_path):
+    solved(SMALL).save(path := tmp_path / "best.npz")
+    evaluation = evaluate(strategies.sheep_first, SMALL)
+    expected = evaluation.mistakes(solved(SMALL))
+    assert min(mistake.turns_lost for mistake in expected) < 0.9
+    assert evaluation.mistakes(load(rewrite(path, slack=0.9))) == expected

@@ -115,6 +115,7 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(saved, solved, monke
     assert (saved.read_bytes(), list(saved.parent.iterdir())) == (before, [saved])
 
 
+@pytest.mark.slow
 def test_a_file_cut_short_or_with_a_flipped_bit_is_refused_or_unharmed(saved):
     data, state = saved.read_bytes(), sf.load(saved).__getstate__()
     for length in range(0, len(data), 97):

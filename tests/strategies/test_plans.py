@@ -1,4 +1,4 @@
-"""A deadline's play is asked about arrays of herds, and answers as it does one by one."""
+"""The library's own plays are asked about arrays of herds, and answer as they do one by one."""
 
 import pickle
 
@@ -15,6 +15,7 @@ from tests.random_rules import small_rules
 @settings(max_examples=10)
 @given(small_rules(max_herds=100, holding=True))
 @example(SLOW.replace(stock=sf.Herd(7, 2, 1, 1, 1), start="7 rabbits, 1 cow, 1 horse"))
+@pytest.mark.slow
 def test_the_compiled_step_chooses_as_weighing_each_herd_does(rules):
     weighed = sf.solve_deadline(rules, 6)
     with pytest.MonkeyPatch.context() as patch:
@@ -39,3 +40,15 @@ def test_a_deadline_is_written_as_csv(tmp_path):
     sf.export.strategy_csv(deadline := sf.solve_deadline(rules, 6), tmp_path / "plan.csv")
     again = sf.evaluate(sf.strategies.from_csv(tmp_path / "plan.csv", rules))
     assert again.turns().cdf(6) == pytest.approx(deadline.chance(), rel=1e-12)
+
+
+@pytest.mark.parametrize("changes", [{"badger": True}, {"exchanges_per_turn": 2}])
+def test_a_plan_is_judged_on_arrays_and_written_as_csv(changes, tmp_path, monkeypatch):
+    rules = sf.Rules(stock="12 rabbits, 2 sheep, 1 small dog", goal="2 sheep", **changes)
+    plan = sf.optimize(rules, sf.aims.cost(fox=20))
+    monkeypatch.setattr(type(plan), "__call__", lambda *_: pytest.fail("It was asked singly."))
+    sf.export.strategy_csv(plan, tmp_path / "plan.csv")
+    for strategy in plan, sf.strategies.from_csv(tmp_path / "plan.csv", rules):
+        chain = sf.evaluate(strategy).chain()
+        cost = chain.mean(1) + 20 * chain.mean(sf.events.raid("fox"))
+        assert cost == pytest.approx(plan.value(), rel=1e-9)

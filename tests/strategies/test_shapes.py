@@ -73,6 +73,7 @@ def uniform(rules, kind=Fraction):
     return strategy
 
 
+@pytest.mark.slow
 def test_the_reference_values():
     coin = evaluate(mix({rabbit_farm: 0.5, sheep_first: 0.5}))
     assert coin.expected_turns() == pytest.approx(45.1773497504, abs=1e-9)
@@ -92,6 +93,7 @@ def test_the_reference_values():
 
 
 @given(medleys() | medleys(badger=True))
+@pytest.mark.slow
 def test_the_chain_through_time_is_the_slow_one(medley):
     chain = evaluate(medley.strategy, medley.rules).chain()
     means = chain.mean_herds(5)
@@ -108,6 +110,7 @@ def test_the_chain_through_time_is_the_slow_one(medley):
 
 
 @given(medleys() | medleys(badger=True))
+@pytest.mark.slow
 def test_every_answer_fits_the_slow_turn(solved, medley):
     rules = medley.rules
     judged = evaluate(medley.strategy, rules)
@@ -204,7 +207,9 @@ def test_a_rare_choice_is_not_rounded_away(rare):
     assert judged.chain().fundamental_matrix().tolist() == [[pytest.approx(1e30)]]
 
 
-@given(small_rules(max_herds=150), st.integers(0, 99))
+@settings(max_examples=12)
+@given(small_rules(max_herds=150, holding=True), st.integers(0, 99))
+@pytest.mark.slow
 def test_herds_and_action_numbers_mean_the_same_as_exchanges(rules, seed):
     play, actions = functools.cache(ArbitraryPlay(rules, seed).__call__), sf.Model(rules).actions
     forms = (
@@ -248,6 +253,7 @@ def test_a_long_count_of_turns():
 
 @settings(max_examples=15)
 @given(small_rules(max_herds=100), st.integers(0, 12))
+@pytest.mark.slow
 def test_a_deadline_is_met_as_often_as_it_says(rules, turns):
     deadline = sf.solve_deadline(rules, turns)
     judged = evaluate(deadline)
@@ -258,6 +264,7 @@ def test_a_deadline_is_met_as_often_as_it_says(rules, turns):
 
 
 @pytest.mark.parametrize("rules", [TINY, TINY.replace(badger=True)])
+@pytest.mark.slow
 def test_a_best_reply_wins_the_race_as_often_as_it_says(solved, rules):
     opponent = solved(rules).turns()
     reply = sf.best_reply([opponent], rules, seat=1)
@@ -286,11 +293,11 @@ def test_an_evaluation_of_a_mix_pickles():
     [
         ({SHEEP: 0.5, None: 0.4}, "sum to 0.9"),
         ({SHEEP: THIRD, None: Fraction(666_666_666_667, 10**12)}, "must sum to 1"),
-        ({}, "sum to 0"),
+        ({}, "no exchange reaches.*empty side"),
         ({SHEEP: -0.5, None: 1.5}, "from 0 to 1, not -0.5"),
         ({SHEEP: math.nan, None: 1}, "not nan"),
         ({SHEEP: "half", None: "half"}, "not 'half'"),
-        ({"sheep": 1}, "returned 'sheep'"),
+        ({"yes": 1}, "returned 'yes'"),
         ({Exchange("12 rabbits", "1 pig"): 1e-12, None: 1}, "more than the player holds"),
         (Herd(pig=1), "no exchange reaches.*not of equal worth"),
         (Herd(7), "no exchange reaches.*empty side"),

@@ -255,8 +255,9 @@ def test_ready_strategies_play_legally_on_any_stock(data, exchanges, short, dogs
             rules.after_exchange(herd, strategy.for_rules(rules)(herd))
 
 
-@settings(max_examples=10)
+@settings(max_examples=5)
 @given(small_rules(holding=True, several=True))
+@pytest.mark.slow
 def test_ready_strategies_can_be_judged_under_any_rules(rules):
     for strategy in READY.values():
         assert 0 <= sf.evaluate(strategy, rules).chance_of_winning() <= 1

@@ -39,6 +39,7 @@ def path(tmp_path_factory):
     small_rules(max_herds=60, holding=True),
     st.sampled_from(["plain", "turns", 0.5, Fraction(1, 7), 1 / 3]),
 )
+@pytest.mark.slow
 def test_a_strategy_read_back_is_the_same(path, rules, shape):
     first, second = ArbitraryPlay(rules, 1), ArbitraryPlay(rules, 2)
     if shape == "turns":
