@@ -9,8 +9,11 @@ from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.model import Model
 from superfarmer_math.solver.solution import values_of
+from superfarmer_math.support.arrays import Mask
 from superfarmer_math.table.arrays.steps import table_steps
 from superfarmer_math.table.episodes.arguments import read_action, solved
+
+_MOST_REMEMBERED = 4096
 
 
 class SoloGame:
@@ -19,10 +22,15 @@ class SoloGame:
     def __init__(self, rules: Rules) -> None:
         self.model, self._rules, self._dice = Model(rules), rules, rules.outcomes()
         self._steps = table_steps(rules)
+        self._masks: dict[Herd, Mask] = {}  # Herds recur, and a mask costs more than a turn.
         self.hold(rules.start)
 
     def hold(self, herd: Herd) -> None:
-        self.herd, self.legal = herd, self._steps.legal(np.array([[herd.counts]]))[0]
+        if (legal := self._masks.get(herd)) is None:
+            if len(self._masks) >= _MOST_REMEMBERED:
+                self._masks.clear()
+            legal = self._masks[herd] = self._steps.legal(np.array([[herd.counts]]))[0]
+        self.herd, self.legal = herd, legal
 
     def play(self, action: object, random: np.random.Generator) -> tuple[bool, bool]:
         """One turn. Returns whether the herd has won, and whether the action was illegal."""
