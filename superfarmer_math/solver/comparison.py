@@ -204,7 +204,8 @@ def _row_class(figures: tuple[str, ...]) -> Any:
     if not figures:
         return Compared
     columns = (*Compared._fields, *figures)
-    kind: Any = collections.namedtuple("Compared", columns, rename=True)  # type: ignore[misc]
+    make: Any = collections.namedtuple  # A type checker can follow only fields that are spelt out.
+    kind = make("Compared", columns, rename=True)
     kind._fields = columns
     kind.__reduce__ = lambda row: (_row, (figures, tuple(row)))
     return kind
