@@ -145,7 +145,7 @@ def risk(aversion: float) -> Aim:
     ----------
     aversion : float
         Above 0 the play fears long games, below 0 it gambles on short ones, and 0 is the mean.
-        In the real game the value is infinite from about 0.07 on.
+        In the real game 0.1 is already so large that the value is infinite.
 
     Returns
     -------

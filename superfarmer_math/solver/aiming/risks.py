@@ -29,7 +29,8 @@ _SMALLEST_BY_TURNS, _SMALLEST_MEAN = 1e-4, 1e-290
 _MOST_COSTS = 1e11
 """A value of so many times a turn's cost leaves too little of a float to prove anything."""
 
-_FEWEST_SWEEPS, _MOST_SWEEPS, _MOST_WORK = 128, 8192, 10**9
+_BEYOND_FLOATS = "infinite, or too large for floats to prove anything"
+_FEWEST_SWEEPS, _MOST_SWEEPS, _MOST_WORK, _TRIALS = 64, 1024, 10**8, 8
 
 
 def least_risk(game: Game, aversion: float) -> Proved:
@@ -40,7 +41,7 @@ def least_risk(game: Game, aversion: float) -> Proved:
         return _gamble(game, aversion)
     longest = float(turns.max(initial=1, where=turns < np.inf))
     if aversion * longest > 200:
-        raise _too_averse(aversion, "so large that floats can prove nothing, if it is finite")
+        raise _too_averse(aversion, _BEYOND_FLOATS)
     objective = Objective(math.expm1(aversion) / aversion, math.exp(aversion))
     herds = game.alive(bellman := game.bellman.aimed(objective))
     # No play does better than one that always took the mean: Jensen's inequality.
@@ -53,23 +54,32 @@ def least_risk(game: Game, aversion: float) -> Proved:
 
 
 def _of_a_stable_play(bellman: Bellman, herds: Integers, values: Floats, aversion: float) -> Floats:
-    """Value iteration from below. Now and then it tries the greedy play, and the opposite proof."""
+    """The values of the play that is greedy for these lower bounds, or of one with a thinner tail.
+
+    Beside huge values the cost of a turn is nothing, so sweeps from them are a power iteration:
+    they tend to the play whose long games are rarest. It is stable, or none is.
+    """
     cost, evaluation = bellman.objective.cost, PolicyEvaluation(bellman, len(herds))
+    if values[herds].max(initial=0) > _MOST_COSTS * cost:
+        raise _too_averse(aversion, _BEYOND_FLOATS)
     for number in range(_sweeps_allowed(bellman) + 1):
         progress.report(f"sweep {number + 1} in search of a play with a finite value")
-        if values[herds].max(initial=0) > _MOST_COSTS * cost:
-            raise _too_averse(aversion, "so large that floats can prove nothing, if it is finite")
+        if values[herds].max(initial=0) > 1e200:
+            raise _too_averse(aversion, _BEYOND_FLOATS)
         stepped = bellman.stepped(values, cost, cost)
-        if number == 0 or (number >= 8 and number.bit_count() == 1):
-            tried, rises = values.copy(), stepped[herds] - values[herds]
-            with contextlib.suppress(NotConverged):  # The equations of an unstable play may be so.
-                evaluation.evaluate(herds, tried)
-                if _is_stable(bellman, herds, tried):
-                    return tried
-            if (cell := _endless(bellman, herds, rises, values)) is not None:
+        if number == 0 or (number >= 4 and number.bit_count() == 1):
+            # To value an unstable play takes long, and fails. So wait until the huge values fall.
+            if number == 0 or stepped[herds].max() <= values[herds].max() + cost:
+                with contextlib.suppress(NotConverged):
+                    evaluation.evaluate(herds, tried := values.copy())
+                    if _is_stable(bellman, herds, tried):
+                        return tried
+            elif (cell := _endless(bellman, herds, values)) is not None:
                 herd = herd_of_cell(bellman, cell)
                 raise _too_averse(aversion, f"infinite for every play from {herd}", NoAnswer)
         values = stepped
+        if number == 0:
+            values[herds] *= _MOST_COSTS
     raise _too_averse(aversion, "infinite or nearly so: no play with a finite one was found")
 
 
@@ -81,19 +91,21 @@ def _is_stable(bellman: Bellman, herds: Integers, values: Floats) -> bool:
     return bool((bellman.stepped(values, cost, cost)[herds] <= values[herds] + cost / 2).all())
 
 
-def _endless(bellman: Bellman, herds: Integers, rises: Floats, values: Floats) -> int | None:
-    """A herd whose value is proved infinite, if the last sweep's `rises` show one.
+def _endless(bellman: Bellman, herds: Integers, values: Floats) -> int | None:
+    """A herd whose value is proved infinite, if these values show one.
 
     If u >= 0 and u <= g * min W(u), then no play makes g**n * P(turns > n) tend to 0 where u > 0.
-    The rises are tried as u, less those that fail this test, unless the largest is among them.
+    The values are tried as u, less those that fail this test, unless the largest is among them.
     """
-    trial, top = np.where(values < np.inf, 0.0, np.inf), int(herds[rises.argmax()])
-    trial[herds] = np.maximum(rises, 0)
-    while trial[top] > 0:
+    trial, top = np.where(values < np.inf, 0.0, np.inf), int(herds[values[herds].argmax()])
+    trial[herds] = values[herds]
+    for _ in range(_TRIALS):
         stepped = bellman.stepped(trial, near=0.0, cost=0.0)[herds]
         if not len(failing := herds[trial[herds] > stepped * (1 - 2 * ROUNDING)]):
             return top
         trial[failing] = 0
+        if not trial[top]:
+            break
     return None
 
 
@@ -108,7 +120,7 @@ def _gamble(game: Game, aversion: float) -> Proved:
     if not objective.growth > _SMALLEST_MEAN:
         raise _too_bold(aversion)
     enough, whole = max(-aversion * 1e-11, 2 * ROUNDING), False
-    for number in range(_sweeps_allowed(bellman) * 4):
+    for number in range(_sweeps_allowed(bellman) * 8):
         stepped = bellman.stepped(values, objective.near, 0.0, objective.won)
         if whole:
             rest = bellman.outside(bellman.unsettled)

@@ -66,7 +66,8 @@ class PolicyEvaluation:
                 _sweep(following, gains, *terms, rest[part], means)
 
             share(substitute, len(rest), 16 * CHUNK, bellman.threads, _sweep)
-        values[herds] = (cost + np.maximum(means, 0)).take(unknowns)
+        np.maximum(means, 0, out=means)
+        values[herds] = np.add(means, cost, out=means).take(unknowns)
 
     def recurring(self, herds: Integers, values: Floats) -> Integers:
         """Those of `herds` that the play can meet on or after a cycle. It solves nothing."""
@@ -75,12 +76,12 @@ class PolicyEvaluation:
 
     def _equations(
         self, herds: Integers, values: Floats
-    ) -> tuple[Integers, Indices, Indices, Floats]:
+    ) -> tuple[Integers, Integers, Indices, Floats]:
         """The cells rolled from, each herd's number among them, `following` and `gains`."""
         bellman, labels = self._bellman, self._labels
         words = len(bellman.rolling) // 64 + 1
         scratch = np.zeros(words, np.uint64), np.empty(words, np.int32)
-        cells, unknowns = np.empty(len(herds), np.int64), np.empty(len(herds), np.int32)
+        cells, unknowns = np.empty((2, len(herds)), np.int64)
         count = run_one(lambda: _number(herds, bellman.chosen, *scratch, cells, unknowns, labels))
         cells = cells[:count]
         following = self._following[: len(cells)]
@@ -162,7 +163,7 @@ def _number(
     marks: NDArray[np.uint64],
     before: Indices,
     cells: Integers,
-    unknowns: Indices,
+    unknowns: Integers,
     labels: Indices,
 ) -> int:
     """Numbers the cells that these n herds roll from, in rising order. Returns how many there are.
