@@ -44,7 +44,7 @@ def frontier(
     ax = canvas.axes(ax, 7, 4.5)
     firsts, seconds = [each.first for each in points], [each.second for each in points]
     ax.plot(firsts, seconds, "o-", color=canvas.BLUE, lw=2, ms=5)
-    for name, label in zip((ax.set_xlabel, ax.set_ylabel), labels, strict=True):
-        name(str(label), parse_math=False, usetex=False)
+    ax.set_xlabel(str(labels[0]), parse_math=False, usetex=False)
+    ax.set_ylabel(str(labels[1]), parse_math=False, usetex=False)
     ax.grid(alpha=0.25)
     return ax

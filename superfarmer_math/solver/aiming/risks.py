@@ -15,6 +15,7 @@ import math
 import numpy as np
 from scipy import special
 
+from superfarmer_math.game.herd import Herd
 from superfarmer_math.solver.aiming.game import Game
 from superfarmer_math.solver.aiming.proved import Proved
 from superfarmer_math.solver.bellman.policy_evaluation import PolicyEvaluation
@@ -46,14 +47,16 @@ def least_risk(game: Game, aversion: float) -> Proved:
     herds = game.alive(bellman := game.bellman.aimed(objective))
     # No play does better than one that always took the mean: Jensen's inequality.
     values = game.filled(bellman, herds, turns[herds] * special.exprel(aversion * turns[herds]))
-    values = _of_a_stable_play(bellman, herds, values, aversion)
+    values = _of_a_stable_play(bellman, herds, values, aversion, game.fastest.rules.start)
     table = game.improved(bellman, herds, values, objective.cost / 100)
     # The logarithm shrinks a relative error above 0, and below 0 stretches it by at most 1 / M.
     smallest = 1 + aversion * table.values.max(initial=objective.near) if aversion < 0 else 1
     return Proved(table, table, 2 * table.tie / objective.cost / float(smallest))
 
 
-def _of_a_stable_play(bellman: Bellman, herds: Integers, values: Floats, aversion: float) -> Floats:
+def _of_a_stable_play(
+    bellman: Bellman, herds: Integers, values: Floats, aversion: float, start: Herd
+) -> Floats:
     """The values of the play that is greedy for these lower bounds, or of one with a thinner tail.
 
     Beside huge values the cost of a turn is nothing, so sweeps from them are a power iteration:
@@ -79,6 +82,8 @@ def _of_a_stable_play(bellman: Bellman, herds: Integers, values: Floats, aversio
                 raise _too_averse(aversion, f"infinite for every play from {herd}", NoAnswer)
         values = stepped
         if number == 0:
+            if _comes_back_too_often(bellman, herds, values, start):
+                raise _too_averse(aversion, f"infinite for every play from {start}", NoAnswer)
             values[herds] *= _MOST_COSTS
     raise _too_averse(aversion, "infinite or nearly so: no play with a finite one was found")
 
@@ -107,6 +112,27 @@ def _endless(bellman: Bellman, herds: Integers, values: Floats) -> int | None:
         if not trial[top]:
             break
     return None
+
+
+def _comes_back_too_often(bellman: Bellman, herds: Integers, values: Floats, start: Herd) -> bool:
+    """The test of `_endless`, on a u that is 1 at the start and rises from 0 elsewhere.
+
+    Then only the start can fail it. Where raids lead back there, this is much the quicker.
+    """
+    row = int(bellman.grid.strides @ start.counts)
+    cell = int(bellman.core[row]) + start.rabbit
+    if cell >= bellman.core[row + 1] or cell not in herds:
+        return False
+    trial = np.where(values < np.inf, 0.0, np.inf)
+    trial[cell] = 1
+    for _ in range(_FEWEST_SWEEPS):
+        stepped = bellman.stepped(trial, near=0.0, cost=0.0) * (1 - 2 * ROUNDING)
+        if stepped[cell] >= 1:
+            return True
+        if stepped[herds].max() > 1e200:  # An overflow would pass for a dead herd.
+            break
+        trial[herds], trial[cell] = stepped[herds], 1
+    return False
 
 
 def _gamble(game: Game, aversion: float) -> Proved:

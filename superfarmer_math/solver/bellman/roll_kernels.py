@@ -27,6 +27,8 @@ from superfarmer_math.support.compiling import inner, lean
 KNOWN = -1
 """Stands for a herd whose value is no unknown: it has won, is about to, or is held still."""
 
+Whole = int | np.int64  # The same to numba, which takes a literal for a type of its own.
+
 
 class Scratch(NamedTuple):
     """Room for one row. Its arrays by rabbits have a place more than the row."""
@@ -48,7 +50,7 @@ def scratch_for(axes: Axes, steps: RollSteps) -> Scratch:
 
 
 @inner
-def land(row: int, axes: Axes, table: Integers, sums: Integers) -> tuple[np.uint64, np.uint64]:
+def land(row: Whole, axes: Axes, table: Integers, sums: Integers) -> tuple[np.uint64, np.uint64]:
     """Adds up a row's lines of `table`. Returns its guard, and 1 if it has the badger.
 
     table : (guards, lines, cases) `RollSteps.row_step`, or `Tolls.losses`
@@ -83,7 +85,7 @@ def _toll(tolls: Tolls, loss: int) -> float:
 @inner
 def best_landing(
     outcome: int,
-    herd: tuple[int, np.uint64, np.uint64, Integers, Integers],
+    herd: tuple[Whole, np.uint64, np.uint64, Integers, Integers],
     axes: Axes,
     steps: RollSteps,
     tolls: Tolls | None,

@@ -10,6 +10,7 @@ that has won, and `near` for one that wins with its next choice. For expected tu
 """
 
 import copy
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +62,7 @@ class Bellman:
         self._axes = steps.axes_of(self.grid)
         progress.report("finding the core")
         # Python tables the rolls while the kernels lay out the core.
-        jobs = self._lay_out, lambda: steps.roll_steps(rules)
+        jobs: list[Callable[[], object]] = [self._lay_out, lambda: steps.roll_steps(rules)]
         run_chunks(lambda job: job(), jobs, threads)
         self.rolls = _folded(rules)
         self.rolling = np.empty(self.rolled_from[-1])
