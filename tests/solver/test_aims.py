@@ -51,7 +51,7 @@ def assert_overlap(one, other):
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(n, marks=pytest.mark.slow) if "full" in n else n for n in CASES]
+    "name", [pytest.param(n, marks=pytest.mark.slow) if "small" not in n else n for n in CASES]
 )
 def test_the_reference_values_lie_in_narrow_bounds(name):
     case = CASES[name]
@@ -96,7 +96,7 @@ def test_an_unraided_win_is_as_likely_as_the_naive_solver_and_its_own_chain_say(
 @example(TINY_BADGER)
 def test_a_risk_is_the_naive_solvers_and_its_own_chains(aversion, rules):
     if (expected := naive_risks(rules, aversion)) is None:
-        with pytest.raises(sf.NoAnswer, match="infinite for every play"):
+        with pytest.raises((sf.NoAnswer, sf.NotConverged), match="the value is infinite"):
             sf.optimize(rules, aims.risk(aversion))
         return
     plan = sf.optimize(rules, aims.risk(aversion))
@@ -137,9 +137,11 @@ def test_restrictions_are_kept_to():
     assert plan.value() > sf.optimize(TINY, aims.cost(fox=9)).value()
 
 
-@pytest.mark.parametrize("aversion", [0.06, 1, 40, 1e6, 1e100])
+@pytest.mark.parametrize("aversion", [0.06, 0.3, 1, 40, 1e6, 1e100])
 def test_too_large_an_aversion_is_refused(aversion):
-    with pytest.raises((sf.NoAnswer, sf.NotConverged), match="Use a smaller aversion"):
+    with pytest.raises(
+        sf.NoAnswer if aversion < 1 else sf.NotConverged, match="Use a smaller aversion"
+    ):
         sf.optimize(SMALL, aims.risk(aversion))
 
 

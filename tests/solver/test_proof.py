@@ -141,6 +141,7 @@ def test_the_classic_fraction(classic):
     assert digits == (expected["numerator_digits"], expected["denominator_digits"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["classic", "dynamic", "badger", "badger_fast"])
 def test_each_editions_fraction_lies_within_its_bounds(solved, name):
     best = solved(sf.Rules.preset(name))

@@ -9,7 +9,12 @@ CASES = reference()["cases"]
 REFERENCE_ERROR = 2e-11
 
 
-@pytest.mark.parametrize("name", CASES)
+def cases(names):
+    """The real box is slow to solve, but for the classic game, which many tests share."""
+    return [pytest.param(n, marks=[pytest.mark.slow] * n.startswith("full")) for n in names]
+
+
+@pytest.mark.parametrize("name", cases(CASES))
 def test_expected_turns_and_their_proved_bounds(solved, name):
     case = CASES[name]
     best = solved(sf.Rules(**case["rules"]))
@@ -20,7 +25,7 @@ def test_expected_turns_and_their_proved_bounds(solved, name):
         assert high - low <= 1e-9, herd
 
 
-@pytest.mark.parametrize("name", [name for name in CASES if "best_chance_within" in CASES[name]])
+@pytest.mark.parametrize("name", cases(n for n in CASES if "best_chance_within" in CASES[n]))
 def test_best_chances_within_a_deadline(name):
     chances = {int(turns): chance for turns, chance in CASES[name]["best_chance_within"].items()}
     deadline = sf.solve_deadline(sf.Rules(**CASES[name]["rules"]), max(chances))

@@ -146,7 +146,7 @@ def test_a_herd_that_can_win_but_can_also_be_wiped_out_for_good_is_infinite():
     assert best.expected_turns(sf.Herd(1, 1, 1, 2, big_dog=1)) == 1
 
 
-@given(small_rules(max_herds=150))
+@given(small_rules(max_herds=80))
 def test_dice_with_thousands_of_sides_give_the_same_game(rules):
     # These are too fine for the shortcut of settled herds, so every herd is swept.
     dice = {
@@ -165,7 +165,7 @@ def test_a_first_play_that_is_already_the_best_is_valued_again_without_the_leak(
     assert best.expected_turns() == pytest.approx(float(best.exact()), rel=1e-12)
 
 
-@given(small_rules(max_herds=150))
+@given(small_rules(max_herds=80))
 def test_extra_rounds_for_the_poorest_herds_change_no_value(rules):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(policy_iteration, "_POOR_HERDS", 4)

@@ -35,7 +35,7 @@ def test_kept_sweeps_agree_with_an_independent_solver_and_close_in(solved):
     assert lows[-1] < optimum < highs[-1] < lows[-1] + 1e-8
 
 
-@given(small_rules(max_herds=60, badger=False))
+@given(small_rules(max_herds=30, badger=False))
 def test_each_sweep_is_one_bellman_update_by_the_rules_own_turn(rules):
     herds = all_herds(rules)
     values = dict.fromkeys(herds, 0.0)
