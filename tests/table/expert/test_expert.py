@@ -2,7 +2,10 @@
 
 import io
 import json
+import os
 import pickle
+import subprocess
+import sys
 import zipfile
 
 import numpy as np
@@ -276,3 +279,15 @@ def test_bad_input_is_refused_with_its_cause(expert, best, call, cause):
 def test_a_game_that_nobody_can_win_has_nothing_to_learn():
     with pytest.raises(sf.NoAnswer, match="the stock lacks it"):
         Expert.train(HOUSE.replace(goal="1 horse", badger=False), 2)
+
+
+@pytest.mark.slow
+def test_the_weights_do_not_depend_on_the_threads_of_blas(tmp_path):
+    train = (
+        f"import sys; from superfarmer_math import *; table.Expert.train({HOUSE!r}, 6, games=600)"
+    )
+    for threads in "12":
+        limits = {f"{name}_NUM_THREADS": threads for name in ("OPENBLAS", "MKL", "OMP")}
+        command = sys.executable, "-c", f"{train}.save(sys.argv[1])", tmp_path / threads
+        subprocess.run(command, env=os.environ | limits, check=True)
+    assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
