@@ -7,17 +7,41 @@ from collections.abc import Sequence
 
 import superfarmer_math as sf
 from superfarmer_math.cli.names import nearest
-from superfarmer_math.game.text.vocabulary import NUMBERS, normalized, plain, translated
+from superfarmer_math.game.text.names import meant
+from superfarmer_math.game.text.vocabulary import (
+    NUMBERS,
+    count_word,
+    forms,
+    normalized,
+    plain,
+    typed,
+)
 from superfarmer_math.table.players.named import PROGRAMS, program_in
 
 _LONGEST_NAME = 20
-_BETWEEN_NAMES = {"and", "&", "vs", "vs.", "versus", "against", "i", "kontra", "og", "mod"}
+# In English, Polish and Danish, written as in the vocabulary.
+_BETWEEN_NAMES = forms("and & + vs vs. versus against with i oraz kontra przeciw -ko og mod med")
+_BEFORE_THE_COMPUTER = "the", "z"
+_COMPUTER = typed(
+    "ai pc robot -s machine -s program -s "
+    "komputer -a -em -owi -y -ów -ami ekspert -a -em -owi -ów -ami eksperci bot -a -em -y -ów "
+    "robot -y -ów maszyn- -a -ą -y "
+    "computere -n -ne eksperter -ne maskine -n -r robot -ten -ter"
+)
 _PEOPLE = {"people", "humans", "osoby", "osob", "personer"}
 _SEATS = {"players", "player", "seats", "graczy", "gracze", "spillere"}
 
 
-def read_seats(words: Sequence[str]) -> list[str]:
-    """A person's name or a program's for each seat, from words that commas may also part."""
+def program_at(seat: str) -> str | None:
+    """The program in a seat. Only its own name counts: a saved game may have a person "Bot"."""
+    return meant(seat, PROGRAMS)
+
+
+def read_seats(words: Sequence[str], slips: Sequence[str] = PROGRAMS) -> list[str]:
+    """A person's name or a program's for each seat, from words that commas may also part.
+
+    A word in lower case that is near one of `slips` is refused.
+    """
     text = normalized(",".join(words), "NFC")  # Or "ś" may be a letter and a mark.
     seats = [seat.strip() for seat in text.split(",") if seat.strip()]
     for seat in seats:
@@ -25,19 +49,18 @@ def read_seats(words: Sequence[str]) -> list[str]:
             raise sf.BadInput(
                 f"{seat[:60]!r} cannot be a name. Use up to {_LONGEST_NAME} letters and digits."
             )
-        slips = (*PROGRAMS, "computer")
-        if seat.islower() and not program_in(seat) and (near := nearest(seat, slips, 0.8)):
+        if seat.islower() and not program_at(seat) and (near := nearest(seat, slips, 0.8)):
             raise sf.BadInput(
                 f"Unknown player {seat!r}. Did you mean {near!r}? "
                 "If it is a person, write the name with a capital letter."
             )
-    return ["expert" if program_in(seat) == "expert" else seat for seat in seats]
+    return seats
 
 
 def asked_seats(words: Sequence[str], real_dice: bool) -> list[str]:
     """`read_seats` for the command line, which may say "3", "Ann and Bo" or "Ann 2 experts"."""
-    parts = [part.strip() for part in ",".join(words).split(",")]
-    parts = [part for part in parts if part and part not in _BETWEEN_NAMES]
+    parts = [part.strip() for part in normalized(",".join(words), "NFC").split(",")]
+    parts = _seat_words(["expert" if _is_the_computer(part) else part for part in parts if part])
     counts = list(map(_count_in, parts))
     kind = plain(parts[1]) if len(parts) == 2 else ""
     if counts and counts[0] and (len(parts) == 1 or kind in _PEOPLE | _SEATS):
@@ -48,20 +71,35 @@ def asked_seats(words: Sequence[str], real_dice: bool) -> list[str]:
         return read_seats(parts)  # Numbers for names.
     seats = []
     for part, count, following in zip(parts, counts, [*parts[1:], ""], strict=True):
-        if count and program_in(following):
+        if count and program_at(following):
             seats += [following] * (count - 1)
         elif part.isdecimal():
             raise sf.BadInput(f'{part[:9]} of whom? Name each seat, or write "2 experts".')
         else:
             seats.append(part)
-    return read_seats(seats)
+    return read_seats(seats, slips=(*PROGRAMS, "computer"))
+
+
+def _seat_words(words: list[str]) -> list[str]:
+    """Without the small words that join seats. At either end, "i" or "z" is a name."""
+    return [
+        word
+        for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False)
+        if not (before and after and word in _BETWEEN_NAMES)
+        and not (before and after == "expert" and word in _BEFORE_THE_COMPUTER)
+    ]
+
+
+def _is_the_computer(word: str) -> bool:
+    """With one capital letter, "Ai" or "Robot" is somebody's name."""
+    return program_in(word) == "expert" or (plain(word) in _COMPUTER and not word.istitle())
 
 
 def _count_in(word: str) -> int | None:
     """A count in digits, or spelt out in lower case: "Tre" may be a name."""
     if re.fullmatch("[0-9]{1,2}", word):
         return int(word)
-    return NUMBERS.get(translated(word)) if word.islower() else None
+    return NUMBERS.get(count_word(word)) if word.islower() else None
 
 
 def notes_of(table: sf.Table) -> dict[str, str]:
@@ -79,7 +117,7 @@ def seats_of(table: sf.Table) -> list[str]:
 
 def people_in(seats: Sequence[str]) -> list[int]:
     """The numbers of the seats in which people sit."""
-    return [number for number, seat in enumerate(seats) if not program_in(seat)]
+    return [number for number, seat in enumerate(seats) if not program_at(seat)]
 
 
 def names_of(seats: Sequence[str]) -> list[str]:

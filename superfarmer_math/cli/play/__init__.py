@@ -15,8 +15,8 @@ from superfarmer_math.cli.play.dialogue import Dialogue
 from superfarmer_math.cli.play.game import Game, new_seed
 from superfarmer_math.cli.play.saving import GameFile, Keeper
 from superfarmer_math.cli.screen import Screen
-from superfarmer_math.cli.seats import asked_seats, notes_of
-from superfarmer_math.table.players.named import check_program, program_in
+from superfarmer_math.cli.seats import asked_seats, notes_of, program_at
+from superfarmer_math.table.players.named import check_program
 
 _SETTLED_BY_THE_FILE = "rules", *RULE_OPTIONS, "seed", "play_on"
 
@@ -31,10 +31,10 @@ def play(options: Namespace) -> None:
         game, title = _resumed_game(options), f"resumed from {options.resume}"
         file = GameFile.resumed(Path(options.resume), game.table)
     for seat in game.seats:
-        check_program(program_in(seat), game.table.rules)
+        check_program(program_at(seat), game.table.rules)
     screen, adviser = Screen(), adviser_for(game.table.rules, len(game.seats), options)
     if adviser.expert is None:
-        game.reseat(["solo" if program_in(seat) == "expert" else seat for seat in game.seats])
+        game.reseat(["solo" if program_at(seat) == "expert" else seat for seat in game.seats])
     elif not game.table.is_over:
         adviser.expert.advise(game.table.opening)  # Loads its kernels now, so that no move waits.
     keeper = Keeper(game, file, screen, adviser.weights)
@@ -57,7 +57,7 @@ def play(options: Namespace) -> None:
 def _new_game(options: Namespace) -> Game:
     rules = chosen_rules(options)
     seats = asked_seats(options.seats or ["You", "expert"], options.real_dice)
-    if [program_in(seat) for seat in seats] == ["solo"]:
+    if [program_at(seat) for seat in seats] == ["solo"]:
         seats = ["You"]  # Who asks for "solo" alone wants the solo game.
     if options.seed is not None and not 0 <= options.seed < 2**128:
         raise sf.BadInput("The seed must be a whole number from 0 up, of at most 128 bits.")

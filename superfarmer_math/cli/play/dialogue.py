@@ -14,7 +14,13 @@ from superfarmer_math.cli.play.hints import hint, winning_exchange
 from superfarmer_math.cli.play.programs import programs_at
 from superfarmer_math.cli.play.referee import Referee
 from superfarmer_math.cli.play.saving import Keeper
-from superfarmer_math.cli.play.words import command_in, command_near, correction_in, first_word
+from superfarmer_math.cli.play.words import (
+    command_in,
+    command_near,
+    correction_in,
+    first_word,
+    undo_in,
+)
 from superfarmer_math.cli.reviewing import outcome, review_of, review_text
 from superfarmer_math.cli.screen import Screen
 from superfarmer_math.cli.seats import with_names
@@ -51,6 +57,7 @@ class Dialogue:
         self._commands: dict[str, Action] = {
             "help": lambda: self._say(views.help_text(game)),
             "undo": partial(self._go, game.undo),
+            "undo roll": partial(self._go, game.undo_roll),
             "redo": partial(self._go, game.redo),
             "board": lambda: self._say(views.board(game)),
             "story": lambda: self._say(views.story(game)),
@@ -111,11 +118,9 @@ class Dialogue:
             self._keeper.keep_up()
 
     def _obey(self, line: str) -> None:
-        game, said, (verb, rest) = self._game, command_in(line), first_word(line)
+        game, said, (verb, rest) = self._game, undo_in(line) or command_in(line), first_word(line)
         if said in self._commands:
             self._commands[said]()
-        elif verb == "undo" and command_in(rest) == "roll":
-            self._go(game.undo_roll)
         elif verb == "save":
             self._keeper.save(rest)
         elif said == "yes" and self._guess:

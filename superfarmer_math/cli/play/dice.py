@@ -14,8 +14,17 @@ from superfarmer_math.game.text.vocabulary import DANISH, ENGLISH, LANGUAGES, PO
 
 Faces = tuple[str, str]
 
-_TWICE = {"2", "two", "double", "both", "pair", "para", "dublet", "oba", "obie", "par", "dobbelt"}
-_FILLERS = {"and", "a", "an", "one", "1", "of", "x"}
+# In English, Polish and Danish, written as in the vocabulary.
+_TWICE = vocabulary.typed(
+    "2 two twice double -s both pair "
+    "par- -a -ę dublet oba obie obydwa obydwie podwójn- -y -a -e -ą -ego "
+    "par dobbelt -e begge"
+)
+_FILLERS = vocabulary.typed(
+    "and a an one 1 of x times roll -ed threw "
+    "razy wyrzuci- -łem -łam -ł -ła wypad- -ł -ła -ło -ły "
+    "gange jeg slog slår kastede"
+)
 _LONGEST_TEXT = 60
 
 
@@ -32,7 +41,7 @@ def face_words(line: str) -> list[str]:
 
 
 def _small_word(word: str) -> str:
-    return "two" if word == "to" else vocabulary.translated(word)
+    return plain(word) if plain(word) in _TWICE | _FILLERS else vocabulary.count_word(word)
 
 
 def readings(words: Sequence[str]) -> list[Faces]:

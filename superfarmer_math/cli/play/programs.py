@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import superfarmer_math as sf
 from superfarmer_math.cli.adviser import Adviser
-from superfarmer_math.table.players.named import program_in
+from superfarmer_math.cli.seats import program_at
 
 
 def programs_at(seats: Sequence[str], adviser: Adviser) -> Mapping[int, sf.table.Player]:
@@ -14,7 +14,7 @@ def programs_at(seats: Sequence[str], adviser: Adviser) -> Mapping[int, sf.table
     solo = _Solo(adviser.solution)
     players = {name: _Ready(name, adviser.solution.rules) for name in sf.strategies.READY}
     known = {**players, "expert": adviser.expert or solo, "solo": solo, "best": solo}
-    return {n: known[program] for n, seat in enumerate(seats) if (program := program_in(seat))}
+    return {n: known[program] for n, seat in enumerate(seats) if (program := program_at(seat))}
 
 
 class _Solo(sf.table.Player):

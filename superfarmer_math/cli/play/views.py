@@ -12,10 +12,9 @@ import superfarmer_math as sf
 from superfarmer_math.cli.play.dice import Faces
 from superfarmer_math.cli.play.game import Game
 from superfarmer_math.cli.screen import columns, styled
-from superfarmer_math.cli.seats import with_names
+from superfarmer_math.cli.seats import program_at, with_names
 from superfarmer_math.game.pieces import FACES, spoken
 from superfarmer_math.support.terminal import printable
-from superfarmer_math.table.players.named import program_in
 
 _RATES_SHOWN = 30
 _WIDTH = 79
@@ -45,7 +44,7 @@ def help_text(game: Game) -> str:
 
 def welcome(game: Game, title: str) -> str:
     pairs = zip(game.names, game.seats, strict=True)
-    seats = ", ".join(f"{name} (computer)" if program_in(seat) else name for name, seat in pairs)
+    seats = ", ".join(f"{name} (computer)" if program_at(seat) else name for name, seat in pairs)
     dice = "Real dice." if game.seed is None else f"Seed {game.seed}."
     initials = ", ".join(f"{face[0]} {face}" for face in FACES)
     quickly = f'Type a roll as two letters, such as "rs":\n  {initials}.\n' * (game.seed is None)

@@ -34,6 +34,10 @@ _MEANINGS = {
     for command, cells in COMMANDS.items()
     for form in typed(" ".join([command, *cells]))
 }
+_THE_ROLL = typed("roll dice throw rzut kości kostki kast -et slag -et terninger -ne")
+_THE_TURN = typed("turn move that it ruch turę kolejkę to tur -en træk -ket det")
+_THE_LAST = typed("the my last ostatni -ą mój sidste mit min")
+_ENDINGS = "a", "e", "i", "y", "u", "ie", "em", "iem", "owi", "s", "'s", "\u2019s"
 
 
 def command_in(text: str) -> str:
@@ -42,11 +46,25 @@ def command_in(text: str) -> str:
     return _MEANINGS.get(said, said)
 
 
+def undo_in(text: str) -> str | None:
+    """Which undo a text asks for, as in "undo the last roll" or "cofnij ruch"."""
+    verb, rest = first_word(text)
+    what = set(re.findall(r"\w+", plain(rest))) - _THE_LAST
+    if verb == "undo" and what <= _THE_TURN:
+        return "undo"
+    return (
+        "undo roll"
+        if verb == "undo" and (what <= _THE_ROLL or command_in(rest) == "roll")
+        else None
+    )
+
+
 def command_near(text: str) -> str | None:
     """The command that a text may be a slip for, or that it pads, as in "hint please"."""
     verb, rest = first_word(text)
     if rest and verb in ("help", "hint", "list", "undo", "redo", "rules", "review", "quit"):
-        return "undo roll" if verb == "undo" and command_near(rest) == "roll" else verb
+        is_about_the_roll = verb == "undo" and nearest(plain(rest), _THE_ROLL, 0.7)
+        return "undo roll" if is_about_the_roll else verb
     near = not rest and nearest(verb, [form for form in _MEANINGS if len(form) > 3], 0.7)
     return _MEANINGS[near] if near else None
 
@@ -62,7 +80,14 @@ def seat_named(text: str, names: Sequence[str]) -> int | None:
     for spelt in str, str.casefold, plain:
         if seats := [seat for seat, name in enumerate(names) if spelt(name) == spelt(text)]:
             return seats[0] if len(seats) == 1 else None
-    return None
+    seats = [seat for seat, name in enumerate(names) if plain(text) in _inflected(plain(name))]
+    return seats[0] if len(seats) == 1 else None
+
+
+def _inflected(name: str) -> set[str]:
+    """A plain name with the endings of the three languages: "ani", "tomkowi", "ann's"."""
+    stems = {name, re.sub("(?<=..)i?a$", "", name), re.sub("e(?=[kl]$)", "", name)}
+    return {stem + ending for stem in stems for ending in _ENDINGS}
 
 
 def correction_in(text: str, names: Sequence[str], people: Sequence[int]) -> tuple[int, sf.Herd]:
@@ -71,13 +96,20 @@ def correction_in(text: str, names: Sequence[str], people: Sequence[int]) -> tup
     for length in range(min(len(words), 5), 0, -1):  # "Ann 2 2 pigs" is about Ann 2.
         seat = seat_named(" ".join(words[:length]).rstrip(":,="), names)
         if seat is not None and words[length:]:
-            return seat, sf.Herd.parse(
-                re.sub(r"^(to|na|til|=) (?=\d)", "", " ".join(words[length:]))
-            )
+            return seat, _herd_after_a_name(" ".join(words[length:]))
     how = f'Write "set {names[0]} 7 rabbits, 1 pig". The names are {", ".join(names)}.'
     if len(people) != 1:
         raise sf.BadInput(how)
     try:
-        return people[0], sf.Herd.parse(text)
+        return people[0], _herd_after_a_name(re.sub(r"(?i)^(me|my|mi|mnie|mig|min) ", "", text))
     except sf.BadInput:
         raise sf.BadInput(how) from None
+
+
+def _herd_after_a_name(text: str) -> sf.Herd:
+    """The word "to" may lead to the herd, or be the Danish two of "to grise"."""
+    text = re.sub(r"(?i)^(herd |stado |flok )?(na |til |= |has |ma )?", "", text)
+    try:
+        return sf.Herd.parse(text)
+    except sf.BadInput:
+        return sf.Herd.parse(re.sub("(?i)^to ", "", text))

@@ -21,7 +21,7 @@ _NUMBER = r"[-+]?[0-9]+(?:\.[0-9]+)?"
 _NAME = r"[^\W\d]+(?:[ -][^\W\d]+)??"
 _COUNT_FIRST = re.compile(rf"(?P<count>{_NUMBER}) ?(?:x )?(?P<name>{_NAME})(?: (?=[-+0-9])|$)")
 _NAME_FIRST = re.compile(
-    rf"(?P<name>{_NAME})(?P<link> ?[=: ] ?)(?P<count>[-+]?[0-9][^ ]*|true|false)(?: |$)"
+    rf"(?P<name>{_NAME})(?P<link> ?[=: ] ?| x ?)(?P<count>[-+]?[0-9][^ ]*|true|false)(?: |$)"
 )
 _DIGITS = {"a": "1", "an": "1"} | {word: str(number) for word, number in NUMBERS.items()}
 _PAST_TWENTY = re.compile(rf"\b({'|'.join(TENS)})[ -]({'|'.join(UNITS)})\b")
@@ -47,7 +47,8 @@ Wish = dict[str, int | None]
 
 def read_counts(text: str) -> dict[str, int]:
     """The counts that the text of a herd gives, under the names of their pieces."""
-    return _read_herd(_tidied(text, "6 rabbits, 1 pig"), text)
+    words = _tidied(text, "6 rabbits, 1 pig")
+    return _read_herd(re.sub(r"^(?:and )?have ", "", words), text)  # "I" is the Polish "and".
 
 
 def read_sides(text: str) -> tuple[dict[str, int], dict[str, int]]:

@@ -263,6 +263,11 @@ def translated(text: str) -> str:
     return "".join(parts)
 
 
+def count_word(word: str) -> str:
+    """`translated`, for one word where a count may stand. There "to" is the Danish two."""
+    return "two" if word == "to" else translated(word)
+
+
 def decoded(data: bytes) -> str:
     """A file's text, in UTF-8, UTF-16 or the old Windows code page of Poland or of Denmark."""
     try:

@@ -114,7 +114,15 @@ def test_an_unknown_partner_is_never_the_stock(play):
         ("Ann computer", "Ann, Expert (computer)"),
         ("Ann ekspert", "Ann, Expert (computer)"),
         ("Ann vs Komputer", "Ann, Expert (computer)"),
+        ("Ann and the computer", "Ann, Expert (computer)"),
+        ("Ann z komputerem", "Ann, Expert (computer)"),
+        ("Ai AI", "Ai, Expert (computer)"),
+        ("Ann dwa komputery", "Ann, Expert 1 (computer), Expert 2 (computer)"),
+        ("Ann mod to computere", "Ann, Expert 1 (computer), Expert 2 (computer)"),
         ("Ann and Bo", "Ann, Bo"),
+        ("z expert", "Z, Expert (computer)"),
+        ("i x z", "I, X, Z"),
+        ("Ann with Bo", "Ann, Bo"),
         ("3", "You, Expert 1 (computer), Expert 2 (computer)"),
         ("three players", "You, Expert 1 (computer), Expert 2 (computer)"),
         ("Ann 2 computers", "Ann, Expert 1 (computer), Expert 2 (computer)"),
@@ -125,6 +133,16 @@ def test_an_unknown_partner_is_never_the_stock(play):
 )
 def test_seats_as_people_ask_for_them(play, seats, playing):
     assert f"Playing: {playing}.\n" in play(f"--seats {seats}")
+
+
+def test_a_saved_person_stays_one_under_a_name_that_asks_for_the_computer(play, folder):
+    seats = "Ann, computer, Bot"
+    sf.Table(3, RULES["quick"].replace(start="nothing")).to_file(
+        folder / "old.txt", notes={"seats": seats, "seed": "4"}
+    )
+    text = play("--resume old.txt", "")
+    assert "Playing: Ann, Computer, Bot.\n" in text
+    assert (len(saved_by(text).record), saved_by(text).notes["seats"]) == (1, seats)
 
 
 def test_the_card_follows_the_rules_in_force(play):

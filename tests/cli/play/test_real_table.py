@@ -42,6 +42,14 @@ def rolls_in(text):
         ("to grise", "pig pig"),
         ("double pig", "pig pig"),
         ("2r", "rabbit rabbit"),
+        ("rabbit twice", "rabbit rabbit"),
+        ("dwa razy królik", "rabbit rabbit"),
+        ("podwójna owca", "sheep sheep"),
+        ("to gange gris", "pig pig"),
+        ("I rolled a pig and a fox", "pig fox"),
+        ("wyrzuciłam owcę i królika", "sheep rabbit"),
+        ("wypadły dwie świnie", "pig pig"),
+        ("jeg slog får og gris", "sheep pig"),
         ("sheep x2", "sheep sheep"),
         ("k l|2", "cow fox"),
         ("k l|rf", "rabbit fox"),
@@ -121,6 +129,47 @@ def test_undo_roll_keeps_the_exchange_and_redo_restores(play):
     again = play(TWO, *lines, "rr", "undo", "undo roll", "undo", "redo", "redo", "redo")
     assert saved_by(again).record == whole.record
     assert "nothing to redo" in play(TWO, *lines, "undo", "rs", "redo")
+
+
+@pytest.mark.parametrize(
+    ("lines", "keeps_the_exchange"),
+    [
+        ("cofnij ruch", False),
+        ("undo my last move", False),
+        ("fortryd turen", False),
+        ("undo the last roll", True),
+        ("cofnij ostatni rzut", True),
+        ("fortryd kastet", True),
+        ("undo rol|yes", True),
+    ],
+)
+def test_ways_to_say_what_to_undo(play, lines, keeps_the_exchange):
+    table = saved_by(play(TWO, "buy sheep", "rf", *lines.split("|")))
+    assert (table.seat, table.has_exchanged) == (0, keeps_the_exchange)
+
+
+@pytest.mark.parametrize(
+    ("text", "seat", "herd"),
+    [
+        ("Łucji 2 owce", 0, "2 sheep"),
+        ("Ani na dwie owce", 1, "2 sheep"),
+        ("Tomkowi świnię", 2, "1 pig"),
+        ("Tomek's herd to a pig", 2, "1 pig"),
+        ("Sørens flok til en gris", 3, "1 pig"),
+        ("Søren to grise", 3, "2 pigs"),
+        ("Søren to 3 grise", 3, "3 pigs"),
+        ("Søren to nothing", 3, "nothing"),
+        ("me to 2 pigs", 1, "2 pigs"),
+    ],
+)
+def test_ways_to_correct_a_herd(text, seat, herd):
+    names = ["Łucja", "Ania", "Tomek", "Søren"]
+    assert words.correction_in(text, names, people=[1]) == (seat, sf.Herd.parse(herd))
+
+
+def test_an_ending_that_fits_two_names_names_neither():
+    assert words.seat_named("Jana", ["Jan", "Jana"]) == 1
+    assert words.seat_named("Janie", ["Jan", "Jana"]) is None
 
 
 def test_a_programs_roll_can_be_undone_and_redone(play):

@@ -235,3 +235,16 @@ def test_a_heap_of_combining_marks_is_refused_before_it_is_sorted(marks, monkeyp
     for read in *readers, lambda text: vocabulary.decoded(text.encode()):
         with pytest.raises(BadInput, match="combining marks"):
             read(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I have 3 rabbits and 2 sheep",
+        "mam 3 króliki i 2 owce",
+        "jeg har tre kaniner og to får",
+        "- rabbits x3\n- sheep x 2",
+    ],
+)
+def test_a_herd_as_people_tell_or_tally_it(text):
+    assert Herd.parse(text) == Herd(3, 2)
