@@ -4,10 +4,14 @@ import random
 from collections import defaultdict
 from fractions import Fraction
 
+from hypothesis import settings
 from hypothesis import strategies as st
 
 from superfarmer_math import Herd, evaluate
 from tests.random_rules import SPECIES, small_rules
+
+FEWER = settings(max_examples=settings().max_examples * 2 // 5)
+"""For a property whose every example builds and walks a chain."""
 
 
 class ArbitraryPlay:

@@ -14,6 +14,7 @@ most d t. With s = 1, t is the expected turns. With s near x, tiny values keep t
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import math
 from collections.abc import Callable
@@ -32,6 +33,7 @@ from superfarmer_math.support.arrays import Floats, Mask
 from superfarmer_math.support.errors import NotConverged
 
 _SMALL = 2_000
+_LONG_STAY = 1e5
 _REFINEMENTS = 3
 _LEAST_MARGIN = 0.999
 """If t - Q t falls further below s, floats have lost nearly all their digits."""
@@ -82,9 +84,20 @@ class Absorbing(Moves):
         if isinstance(gains, Exact):
             return self._exact_total(gains, backwards)
         assert isinstance(gains, Bounded)
-        if precision is Precision.QUICK and not backwards:
-            return self._quick_total(gains)
-        return self._careful_total(precision, gains, backwards)
+        if precision is Precision.CAREFUL:
+            return self._careful_total(precision, gains, backwards)
+        if backwards:
+            raise NotConverged("Visits differ too much in size for the quick proof.")
+        return self._quick_total(gains)
+
+    def rough_visits(self) -> Floats | None:
+        """(states,) a game's visits to the passing states, unproved. None if it is too long."""
+        start = (np.arange(self.size) == 0) * self.passing * 1.0
+        with contextlib.suppress(NotConverged):
+            visits = self._scaled_solver(start, backwards=True)[1] * self.passing
+            if self.passing[0] <= visits.sum() < _LONG_STAY:
+                return visits
+        return None
 
     def stopped(self, table: Mask) -> Absorbing:
         """The chain in which a game ends with the first turn for which the table is true."""
@@ -165,18 +178,17 @@ class Absorbing(Moves):
         # A gain whose terms have cancelled still has the radius of their size.
         sizes = np.maximum(np.abs(gains.value), gains.radius / (32 * np.finfo(precision.value).eps))
         sizes = np.maximum(sizes.astype(float), LEAST_SCALE) * gains.nonzero()
-        matrix = sparse.csr_array(nodes.matrix.T) if backwards else nodes.matrix
-        on_nodes = scaled_solver(matrix, ~nodes.closed, self._into_nodes(sizes, backwards))
+        in_floats, own = self._scaled_solver(sizes, backwards)
 
         def solve(side: Array) -> Array:
-            side = side.astype(float) * live
-            return (self._solved(on_nodes, side, backwards) * live).astype(gains.value.dtype)
+            return (in_floats(side.astype(float) * live) * live).astype(gains.value.dtype)
 
-        scale = np.maximum(solve(sizes), LEAST_SCALE) * live
+        scale = (np.maximum(own, LEAST_SCALE) * live).astype(gains.value.dtype)
         ceiling = self._ceiling(precision, solve(scale), scale, step)
-        found = solve(gains.value)
+        found = scale if (gains.value == sizes).all() else solve(gains.value)
         for _ in range(_REFINEMENTS):
-            residual = _bounded(gains + step(precision, precision.of(found)) - precision.of(found))
+            candidate = _bounded(precision.of(found))
+            residual = gains + _bounded(step(precision, candidate)) - candidate
             if (np.abs(residual.value) <= residual.radius)[live].all():
                 break
             found = found + solve(residual.value)
@@ -212,11 +224,21 @@ class Absorbing(Moves):
     def _quick_solver(self, gains: Floats) -> Floats:
         nodes = self.nodes
         on_nodes = solver(nodes.matrix, ~nodes.closed, nodes.classes)
-        return self._solved(on_nodes, gains, False)
+        return self._from_nodes(gains, on_nodes(self._into_nodes(gains, False)), False)
 
-    def _solved(self, on_nodes: Solver, gains: Floats, backwards: bool) -> Floats:
+    def _scaled_solver(self, sizes: Floats, backwards: bool) -> tuple[Solver, Floats]:
+        """`scaled_solver` on the states."""
+        nodes = self.nodes
+        matrix = sparse.csr_array(nodes.matrix.T) if backwards else nodes.matrix
+        on_nodes, own = scaled_solver(matrix, ~nodes.closed, self._into_nodes(sizes, backwards))
+
+        def solve(gains: Floats) -> Floats:
+            return self._from_nodes(gains, on_nodes(self._into_nodes(gains, backwards)), backwards)
+
+        return solve, self._from_nodes(sizes, own, backwards)
+
+    def _from_nodes(self, gains: Floats, later: Floats, backwards: bool) -> Floats:
         """x = gains + z, where z = Q gains + Q z is the same for all the states of a node."""
-        later = on_nodes(self._into_nodes(gains, backwards))
         if backwards:
             return gains + self.rough_step_back(added_at(self.nodes.examples, later, self.size))
         return np.asarray(gains + self.nodes.by_state(later))
@@ -227,7 +249,7 @@ class Absorbing(Moves):
         return self.rough_step(gains)[self.nodes.examples]
 
     def _exact_total(self, gains: Exact, backwards: bool) -> Exact:
-        """As `_solved`."""
+        """As in `_from_nodes`."""
         nodes, exact = self.nodes, Precision.EXACT
         if backwards:
             arrivals = self.summed_at(nodes.of_state % (nodes.size + 1), gains, nodes.size + 1)

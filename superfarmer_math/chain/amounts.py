@@ -253,7 +253,8 @@ def _number(value: Any) -> int | Fraction | float:
         return value
     if not isinstance(value, numbers.Real | Decimal | np.bool_):
         raise BadInput("An amount must be a number. To count an event, return bool(...) of it.")
-    return _exactly(value)
+    number: Any = value
+    return _exactly(number)
 
 
 @functools.lru_cache(maxsize=4096, typed=True)

@@ -78,7 +78,7 @@ class Games:
         return self._space.rules
 
     def chance(
-        self, event: Function, before: Function | None = None, within: int | None = None
+        self, event: Function, before: Function | None = None, within: float | None = None
     ) -> Answer:
         """The chance that an event happens in some turn of a game.
 

@@ -83,7 +83,7 @@ class Nodes:
         nodes = np.zeros(self.size, bool)
         if (start := self.of_state[0]) != WON:
             nodes[csgraph.breadth_first_order(self.matrix, start, return_predecessors=False)] = True
-        return self._entered_from(nodes) | (np.arange(self._moves.size) == 0)
+        return np.asarray(self._entered_from(nodes) | (np.arange(self._moves.size) == 0))
 
     def leading_to(self, states: Mask) -> Mask:
         """(states,): those from which one of these can be reached, these included."""

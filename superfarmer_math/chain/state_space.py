@@ -132,10 +132,12 @@ class StateSpace:
         effects, tabled = roll_table(self.rules, self.rollers).alone, self.rollers
         lines, guards = lines_of(counts_covering(self.rules, tabled), tabled), guard_of(tabled)
         takings = dict(zip(PREDATORS, (effects.to_fox, effects.to_wolf), strict=True))
-        lost = np.sum([takings[each] for each in predators], axis=0, dtype=np.int64)
+        lost = np.stack([takings[each] for each in predators]).astype(np.int64).sum(axis=0)
+        if not lost[:, :, [ANIMALS.index(animal) for animal in values]].any():
+            return np.broadcast_to(False, (len(self.roller_of), self.after.shape[1]))
         most = sum(value * self.rules.box[animal] for animal, value in values.items())
         truths = all(value is True for value in values.values())
-        kind = bool if truths else np.int32 if most < 2**31 else np.int64
+        kind = bool if truths else np.min_scalar_type(most) if most < 2**31 else np.int64
         sums = np.zeros((len(tabled), lost.shape[1]), kind)
         for animal, value in values.items():
             place = ANIMALS.index(animal)
@@ -155,9 +157,11 @@ class StateSpace:
 
     @functools.cached_property
     def visits(self) -> Floats:
-        """(states,) how often a game is in each on average. It is in a won state at most once."""
-        recurrent = self.absorbing.nodes.recurrent
-        return np.where(recurrent, math.inf, self.passing_visits.figures.values)[:-1]
+        """(states,) how often a game begins a turn in each on average, in plain floats."""
+        chain = self.absorbing
+        if (visits := chain.rough_visits()) is None:
+            visits = self.passing_visits.figures.values * chain.playing
+        return np.where(chain.nodes.recurrent, math.inf, visits)[:-1]
 
     @remembered
     def visits_in(self, precision: Precision) -> Numbers:

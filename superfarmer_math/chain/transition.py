@@ -14,10 +14,11 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.pieces import ANIMALS, BADGER, PREDATORS, SPECIES
 from superfarmer_math.game.roll import Dice
+from superfarmer_math.linalg.arithmetic import Array
 from superfarmer_math.model.answers import Objects, as_objects
 from superfarmer_math.model.herds import Herds, as_herds
 from superfarmer_math.model.roll_table import roll_table
-from superfarmer_math.support.arrays import Integers, Mask, distinct
+from superfarmer_math.support.arrays import Indices, Integers, Mask, distinct
 
 
 class Transition(NamedTuple):
@@ -101,24 +102,24 @@ def transitions(space: StateSpace, choices: Integers, outcomes: Integers) -> Ite
     return map(tuple.__new__, itertools.repeat(Transition), rows)
 
 
-def _herds_at(herds: Herds, places: Integers) -> Objects:
+def _herds_at(herds: Herds, places: Array) -> Objects:
     """(n,): each herd is made once."""
     kinds, which = np.unique(places, return_inverse=True)
     return as_objects(as_herds(herds[kinds]))[which]
 
 
-def _losses(space: StateSpace, rollers: Integers, cases: Integers) -> list[Objects]:
+def _losses(space: StateSpace, rollers: Indices, cases: Integers) -> list[Objects]:
     """The columns `lost`, `worth_lost` and `raiders`."""
     attacks = [bool(set(case.dice) & set(PREDATORS)) for case in space.table.cases]
     attacked = np.flatnonzero(np.array([*attacks, False])[cases])
     herds = space.rollers[rollers[attacked]]
     taken = roll_table(space.rules, herds).losses(herds, cases[attacked, None])[:, :, 0]
-    kinds, places = distinct(np.hstack(taken))
+    kinds, places = distinct(np.hstack(list(taken)))
     which = np.full(len(cases), len(kinds))
     which[attacked] = places
     takings = np.vstack([kinds, np.zeros((1, kinds.shape[1]), int)]).reshape(-1, 2, len(ANIMALS))
     lost = [from_counts((*counts, 0)) for counts in takings.sum(axis=1).tolist()]
-    raided = takings[:, :, : len(SPECIES)].any(axis=2).tolist()
+    raided = np.asarray(takings[:, :, : len(SPECIES)].any(axis=2)).tolist()
     raiders = [tuple(itertools.compress(PREDATORS, each)) for each in raided]
     worths = list(map(space.rules.worth_of, lost))
     return [as_objects(column)[which] for column in (lost, worths, raiders)]

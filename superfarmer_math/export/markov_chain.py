@@ -67,7 +67,7 @@ def chain_text(games: Games, labels: Mapping[str, object]) -> Iterator[str]:
     won = ~chain.playing[states[:, 0]]
     marks = np.column_stack([np.arange(len(states)) == 0, won, states[:, 1:] > 0])
     # Storm knows only the labels that some state has. A state that is never reached has the rest.
-    unused = list(itertools.compress(shown, ~marks.any(axis=0)))
+    unused = list(itertools.compress(shown, np.asarray(~marks.any(axis=0))))
 
     size = len(states) + bool(unused)
     yield (

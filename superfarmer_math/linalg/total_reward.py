@@ -53,10 +53,11 @@ def solver(moves: Any, among: Mask, blocks: Indices | None = None) -> Solver:
     return solve
 
 
-def scaled_solver(moves: Any, among: Mask, sizes: Floats) -> Solver:
+def scaled_solver(moves: Any, among: Mask, sizes: Floats) -> tuple[Solver, Floats]:
     """The same for gains of about these sizes, but even the tiny entries of x are accurate.
 
-    With D a diagonal matrix near x, the chain D^-1 Q D has a solution near 1 at every node.
+    It comes with x for the sizes themselves. With D a diagonal matrix near that x, the chain
+    D^-1 Q D has a solution near 1 at every node.
     """
     among = among & leading_to(moves, among & (sizes > 0))
     moves, sizes = moves[among][:, among], sizes[among]
@@ -70,7 +71,7 @@ def scaled_solver(moves: Any, among: Mask, sizes: Floats) -> Solver:
         before = scale
         ratios = solve_in_blocks(scaled(moves, scale), sizes / scale, np.ones(len(scale)))
         scale = np.maximum(scale * ratios, least)
-        if (scale < 1e6 * before).all() and (before < 1e6 * scale).all():
+        if scale.size == 0 or (scale / before).max() < 1e4 * (scale / before).min():
             break
     near_one = solver(scaled(moves, scale), np.ones(len(scale), bool))
 
@@ -79,7 +80,9 @@ def scaled_solver(moves: Any, among: Mask, sizes: Floats) -> Solver:
         found[among] = scale * near_one(gains[among] / scale)
         return found
 
-    return solve
+    own = np.zeros(len(among))
+    own[among] = before * ratios.clip(0)
+    return solve, own
 
 
 def scaled(moves: Any, scale: Floats) -> sparse.csr_array:

@@ -12,8 +12,6 @@ from superfarmer_math.support.checks import quoted
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_COLOURS = {"blue": canvas.BLUE, "orange": canvas.ORANGE}
-
 
 def slopes(rows: Iterable[sf.Slope] | sf.Games, *, ax: Axes | None = None) -> Axes:
     """A bar for each face's slope, in the colour of its die, from the highest to the lowest.
@@ -36,8 +34,9 @@ def slopes(rows: Iterable[sf.Slope] | sf.Games, *, ax: Axes | None = None) -> Ax
         raise sf.BadInput(f"Expected the rows of chain.sensitivity(), not {quoted(rows)}.")
     bars.sort(key=lambda row: row.slope)
 
+    dice = {"blue": canvas.BLUE, "orange": canvas.ORANGE}
     ax, places = canvas.axes(ax, 7, 1.2 + 0.32 * len(bars)), range(len(bars))
-    values, colours = [row.slope for row in bars], [_COLOURS[row.die] for row in bars]
+    values, colours = [row.slope for row in bars], [dice[row.die] for row in bars]
     ax.bar_label(ax.barh(places, values, color=colours), fmt="{:+,.3g}", padding=3)
     ax.set_yticks(places, [f"{row.face} ({row.die} die)" for row in bars])
     ax.axvline(0, color="black", lw=0.8)

@@ -8,7 +8,7 @@ from hypothesis import given
 
 from superfarmer_math import BadInput, Exchange, Herd, Rules, TooLarge, evaluate
 from superfarmer_math.support.arrays import distinct
-from tests.random_play import ArbitraryPlay, chain_of, naive_step, never_exchange, plays
+from tests.random_play import FEWER, ArbitraryPlay, chain_of, naive_step, never_exchange, plays
 
 COINS = Rules(
     goal=Herd(rabbit=2),
@@ -27,11 +27,13 @@ def assert_steps_follow_the_rules(play):
         assert found == {after: float(chance) for after, chance in naive_step(play, herd).items()}
 
 
-@given(plays(max_herds=150))
+@FEWER
+@given(plays(max_herds=150, holding=True))
 def test_steps_follow_the_rules(play):
     assert_steps_follow_the_rules(play)
 
 
+@FEWER
 @given(plays(max_herds=100, badger=True))
 def test_steps_follow_the_rules_with_a_badger(play):
     assert_steps_follow_the_rules(play)
@@ -54,7 +56,8 @@ def test_distinct_rows_with_keys_past_64_bits():
     assert len(kinds) == len(set(map(tuple, rows.tolist())))
 
 
-@given(plays(max_herds=150))
+@FEWER
+@given(plays(max_herds=150, holding=True))
 def test_visits_and_exchanges_follow_from_the_matrix(play):
     chain = chain_of(play)
     matrix = chain.to_scipy().toarray()

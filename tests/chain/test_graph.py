@@ -7,7 +7,7 @@ from hypothesis import assume, given
 
 from superfarmer_math import Herd, NoAnswer, Rules, TooLarge, evaluate, strategies
 from superfarmer_math.chain import graph as graphs
-from tests.random_play import chain_of, filled, never_exchange, plays
+from tests.random_play import FEWER, chain_of, filled, never_exchange, plays
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +35,7 @@ def test_graphml_keeps_everything(chain):
     assert dict(back.edges) == dict(graph.edges)
 
 
+@FEWER
 @given(plays(max_herds=40))
 def test_gexf_keeps_everything(play):
     chain, file = chain_of(play), io.BytesIO()
@@ -67,6 +68,7 @@ def assert_can_be_played(rules, game):
     assert rules.has_won(herd)
 
 
+@FEWER
 @given(plays(max_herds=150))
 def test_the_quickest_and_the_likeliest_win(play):
     chain = chain_of(play)

@@ -5,14 +5,14 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from scipy import stats
 
 from superfarmer_math import BadInput, Herd, NotConverged, race
 from tests.chain.test_distribution import TURNS, close, risky, turns_of
 from tests.games import SMALL
 from tests.racing.test_race import Turns
-from tests.random_play import chain_of, plays
+from tests.random_play import FEWER, chain_of, plays
 
 
 def geometric():
@@ -132,7 +132,7 @@ def test_a_fraction_inverts_where_a_float_would_round_to_one():
     assert race([turns, turns]).length.isf(Fraction(9, 16) ** 200) == 200
 
 
-@settings(max_examples=25)
+@FEWER
 @given(plays(max_herds=60))
 def test_any_game_and_race_agrees_with_itself(play):
     game, turns = chain_of(play).turns(), np.arange(25)

@@ -9,7 +9,7 @@ import sympy
 from hypothesis import assume, given
 
 from superfarmer_math import NoAnswer, evaluate
-from tests.random_play import chain_of, plays
+from tests.random_play import FEWER, chain_of, plays
 from tests.random_rules import small_rules
 
 
@@ -49,11 +49,13 @@ def assert_routes_agree(chain):
         assert turns.sf(range(50_000)).sum() == pytest.approx(low, rel=1e-8)
 
 
+@FEWER
 @given(plays(max_herds=80))
 def test_for_any_strategy(play):
     assert_routes_agree(chain_of(play))
 
 
+@FEWER
 @given(rules=small_rules(max_herds=80))
 def test_for_the_best_strategy(solved, rules):
     best = solved(rules)

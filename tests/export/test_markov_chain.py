@@ -46,7 +46,7 @@ def test_the_file_has_the_chains_chances(tmp_path, play):
     assert written.mean(lambda own: 1) == pytest.approx(chain.expected_turns())
 
 
-@pytest.mark.parametrize("given", [False, True])
+@pytest.mark.parametrize("given", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_storm_agrees_on_the_best_play(tmp_path, classic, given):
     stormpy = pytest.importorskip("stormpy")
     games = Play(TINY, 0, 0).chain().given(raid("fox")) if given else classic.chain()

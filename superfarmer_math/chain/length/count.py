@@ -125,7 +125,7 @@ class Count:
         size, start, sources, targets, amounts = edges[:5]
         links = sparse.csr_array((np.ones(len(sources)), (sources, targets)), (size + 1, size + 1))
         classes = blocks_of(links)
-        reached = np.isfinite(csgraph.dijkstra(links, indices=start, unweighted=True))[sources]
+        reached = np.isfinite(csgraph.dijkstra(links, indices=[start], unweighted=True))[0, sources]
         # A class in which no move adds anything counts as one node.
         inner = classes[sources] == classes[targets]
         least = _shortest(start, sources, targets, amounts, size + 1)[size]
@@ -222,7 +222,7 @@ class _Level:
 
 def _only_adding(moves: Any, gains: Floats) -> Floats:
     """x = gains + Q x, with its tiny entries accurate and those that no gain reaches exactly 0."""
-    return scaled_solver(moves, np.ones(len(gains), bool), gains)(gains)
+    return scaled_solver(moves, np.ones(len(gains), bool), gains)[1]
 
 
 def _shortest(start: int, sources: Array, targets: Array, lengths: Array, size: int) -> list[float]:
