@@ -1,5 +1,6 @@
 """The `superfarmer` command: its exit codes, and how an answer or an error is printed."""
 
+import gc
 import io
 import json
 import math
@@ -49,8 +50,11 @@ def run() -> NoReturn:
     """`main` as a whole process."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A file's name may be in any script.
+    gc.set_threshold(200_000)  # Loading numba and scipy makes many objects, and little garbage.
     try:
-        sys.exit(main())
+        status = main()
+        gc.freeze()  # Or the exit takes a third of a second to search numba's objects.
+        sys.exit(status)
     except KeyboardInterrupt:
         print("superfarmer: interrupted", file=sys.stderr, flush=True)
         os._exit(_INTERRUPTED)  # A normal exit would wait for a thread that is still compiling.

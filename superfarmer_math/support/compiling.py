@@ -4,6 +4,7 @@ Only `numba.njit` is needed. The rest stands on `numba.core`, and is left out if
 """
 
 import contextlib
+import gc
 import os
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -72,6 +73,9 @@ def _announce_compiling() -> None:
             with contextlib.suppress(AttributeError, LookupError):
                 if _is_ours(started.data["dispatcher"].py_func):
                     announcement.enter_context(progress.compiling())
+                    if gc.isenabled():  # Searching numba's many objects adds a tenth to the wait.
+                        gc.disable()
+                        announcement.callback(gc.enable)
 
         def on_end(self, ended: Any) -> None:
             if self._nested:

@@ -65,7 +65,7 @@ def measure_core(
             sheep, rest, in_plane = row % sizes[1], row // sizes[1], 0
             for word in range(len(plane)):
                 plane[word] = ~at(0)
-            for piece in range(2, 8):
+            for piece in range(2, len(sizes)):
                 line = at(lines[piece] + rest % sizes[piece])
                 rest //= sizes[piece]
                 for word in range(len(plane)):
@@ -107,7 +107,7 @@ def _open_block(
     listed, parts, paid, count = scratch.listed, scratch.parts, at(steps.open_to[length]), 0
     for choice in range(paid):
         parts[choice] = 0
-    for piece in range(2, 8):
+    for piece in range(2, len(sizes)):  # An 8 would be unrolled, which is slow to compile.
         line = at(first[piece] + plane % sizes[piece])
         plane //= sizes[piece]
         for choice in range(paid):
