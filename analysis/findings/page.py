@@ -17,6 +17,7 @@ ALONE = (
     "strategies",
     "luck",
     "raids",
+    "safety",
 )
 SAMPLED = (
     "expert_play",

@@ -27,7 +27,7 @@ SECTIONS = page.sections_of(PAGE)
 SMALL = sf.Rules(stock=sf.Herd(rabbit=14, sheep=3, pig=2, small_dog=1), goal="1 rabbit, 1 pig")
 INTERVAL = re.compile(r"([-+\d.]+)%? \(([-+\d.]+)%? to ([-+\d.]+)%?\)")
 PRINTED = 53.053670086542  # The reference value for the printed rates on the full stock.
-QUICK = [name for name in page.ALONE if name != "ways_of_trading"]
+QUICK = [name for name in page.ALONE if name not in ("ways_of_trading", "safety")]
 
 
 @pytest.fixture(scope="module")

@@ -38,7 +38,7 @@ def answer(study: Study) -> list[str]:
     claim(perfect.low > solo.high, "perfect players take longer")
     return [
         f"""**It plays to be first, even where that is slower.** Perfect play is known only for
-        [two players and a small box](table.md). Take one with {BOX.stock}, and say you hold {MINE}
+        [two players and a small box](table.md#duels). Take one with {BOX.stock}, and say you hold {MINE}
         against {THEIRS}.""",
         table(
             ["player", "exchange", "turns still needed alone", "chance to win the duel"],
