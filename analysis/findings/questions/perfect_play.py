@@ -38,8 +38,8 @@ def answer(study: Study) -> list[str]:
     claim(perfect.low > solo.high, "perfect players take longer")
     return [
         f"""**It plays to be first, even where that is slower.** Perfect play is known only for
-        [two players and a small box](table.md#duels). Take one with {BOX.stock}, and say you hold {MINE}
-        against {THEIRS}.""",
+        [two players and a small box](table.md#duels). Take one with {BOX.stock}, and say you
+        hold {MINE} against {THEIRS}.""",
         table(
             ["player", "exchange", "turns still needed alone", "chance to win the duel"],
             choices(duel, alone),
