@@ -85,6 +85,9 @@ def public_names():
 @pytest.mark.parametrize("place", ["plots", "gym"])
 def test_what_people_see_stands_on_public_names(place):
     allowed = ("superfarmer_math.support.", f"superfarmer_math.{place}.")
+    if place == "plots":  # A piece's name, and the check of an argument that should be rules.
+        helpers = "pieces.spoken", "rules.as_rules", "rules.rules_for"
+        allowed += tuple(f"superfarmer_math.game.{name}" for name in helpers)
     if place == "gym":  # Opponents answer on arrays, which no public name does for any player.
         allowed += ("superfarmer_math.table.episodes.",)
     package = ROOT / "superfarmer_math"

@@ -153,14 +153,14 @@ def table(run: Run) -> None:
     many, few = (1000, 100) if run.quick else (100_000, 10_000)
     box = "6/2/3/2/1/1/1" if run.quick else DUEL_STOCK
     work: list[Work] = [
-        (f"{many:,} games of four solved players", ["solved_table", FULL_STOCK, many], 3, None),
+        (f"{many:,} games of four best solo plays", ["solved_table", FULL_STOCK, many], 3, None),
         (
             f"{few:,} games of `rabbit_farm` and `sheep_first`",
             ["plain_table", FULL_STOCK, few],
             3,
             None,
         ),
-        (f"{many:,} games of an expert and three solved players", ["expert_table", many], 7, None),
+        (f"{many:,} games of an expert and three best solo plays", ["expert_table", many], 7, None),
         (f"the duel on {box}", ["duel", box], 30, 1),
     ]
     advice = run.measure("expert_advice")["seconds"] * 1e3

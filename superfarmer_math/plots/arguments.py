@@ -1,4 +1,4 @@
-"""What the plots are given: rules, chains and animals' names."""
+"""What the plots are given: chains and animals' names."""
 
 from __future__ import annotations
 
@@ -6,16 +6,6 @@ from typing import Any
 
 import superfarmer_math as sf
 from superfarmer_math.support.checks import quoted
-
-
-def rules_of(given: object, player: object = None) -> sf.Rules:
-    """The rules given, or else the player's own, or else the classic ones."""
-    if given is None:
-        own = getattr(player, "rules", None)
-        return own if isinstance(own, sf.Rules) else sf.Rules()
-    if not isinstance(given, sf.Rules):
-        raise sf.BadInput(f"Expected Rules, such as Rules(), not {quoted(given)}.")
-    return given
 
 
 def chain_of(play: Any) -> sf.MarkovChain:
@@ -34,8 +24,3 @@ def animal_named(name: object) -> str:
     if len(kinds) != 1 or "badger" in kinds:
         raise sf.BadInput(f'Expected the name of one animal, such as "pig", not {quoted(name)}.')
     return next(iter(kinds))
-
-
-def spoken(animal: str, count: int = 1) -> str:
-    """Its name as it is said after a count: "small dogs", "sheep"."""
-    return str(sf.Herd(**{animal: count})).partition(" ")[2]

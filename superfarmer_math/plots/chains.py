@@ -6,8 +6,9 @@ import itertools
 from typing import TYPE_CHECKING, Any
 
 import superfarmer_math as sf
+from superfarmer_math.game.pieces import spoken
 from superfarmer_math.plots import canvas
-from superfarmer_math.plots.arguments import chain_of, spoken
+from superfarmer_math.plots.arguments import chain_of
 from superfarmer_math.support.checks import whole_number
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ import textwrap
 from typing import TYPE_CHECKING
 
 import superfarmer_math as sf
+from superfarmer_math.game.pieces import spoken
 from superfarmer_math.plots import canvas
-from superfarmer_math.plots.arguments import spoken
 from superfarmer_math.support.checks import quoted, whole_number
 
 if TYPE_CHECKING:

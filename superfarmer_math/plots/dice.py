@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import superfarmer_math as sf
+from superfarmer_math.game.pieces import spoken
+from superfarmer_math.game.rules import as_rules
 from superfarmer_math.plots import canvas
-from superfarmer_math.plots.arguments import rules_of, spoken
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -52,7 +53,7 @@ def outcomes(
     from matplotlib.colors import LinearSegmentedColormap
     from matplotlib.patches import Rectangle
 
-    rules = rules_of(rules)
+    rules = as_rules(rules)
     held = rules.start if herd is None else sf.Herd() + herd
     blue, orange = _spans(rules.blue_die), _spans(rules.orange_die)
     after = {dice: rules.after_roll(held, *dice) for dice in itertools.product(blue, orange)}

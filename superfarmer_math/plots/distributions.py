@@ -9,8 +9,8 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import superfarmer_math as sf
+from superfarmer_math.game.rules import as_rules
 from superfarmer_math.plots import canvas
-from superfarmer_math.plots.arguments import rules_of
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.terminal import printable
 
@@ -168,7 +168,7 @@ def _name(strategy: object, number: int) -> str:
 
 def _distribution(strategy: Any, rules: sf.Rules | None) -> Any:
     if isinstance(strategy, sf.Simulation):
-        if rules is not None and strategy.rules != rules_of(rules):
+        if rules is not None and strategy.rules != as_rules(rules):
             raise sf.BadInput(
                 "This simulation played other rules than those given. Leave rules out."
             )
@@ -176,7 +176,7 @@ def _distribution(strategy: Any, rules: sf.Rules | None) -> Any:
     if all(hasattr(strategy, method) for method in ("pmf", "cdf", "mean")):
         return strategy
     if callable(getattr(strategy, "turns", None)):
-        if rules is not None and getattr(strategy, "rules", rules) != rules_of(rules):
+        if rules is not None and getattr(strategy, "rules", rules) != as_rules(rules):
             raise sf.BadInput(
                 f"{quoted(strategy)} was made for other rules than those given. Leave rules out, "
                 "or pass evaluate(strategy, rules) in its place."

@@ -7,8 +7,10 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import superfarmer_math as sf
+from superfarmer_math.game.pieces import spoken
+from superfarmer_math.game.rules import rules_for
 from superfarmer_math.plots import canvas
-from superfarmer_math.plots.arguments import animal_named, rules_of, spoken
+from superfarmer_math.plots.arguments import animal_named
 from superfarmer_math.support import progress
 from superfarmer_math.support.checks import quoted, whole_number
 
@@ -98,7 +100,7 @@ def exchange_map(
         )
     if not callable(strategy):
         raise sf.BadInput(f"Expected a Solution or another strategy, not {quoted(strategy)}.")
-    rules = rules_of(rules, strategy)
+    rules = rules_for([strategy], rules)
     across, up = animal_named(across), animal_named(up)
     if across == up:
         raise sf.BadInput(f"A map needs two different animals, but both are {across!r}.")
@@ -138,11 +140,11 @@ def exchange_map(
 
 def _highest(rules: sf.Rules, animals: tuple[str, str], up_to: object) -> list[int]:
     if up_to is None:
-        return [rules.stock[animal] for animal in animals]
+        return [rules.box[animal] for animal in animals]
     if not isinstance(up_to, tuple | list) or len(up_to) != 2:
         raise sf.BadInput(f"up_to must be two counts, such as (40, 6), not {quoted(up_to)}.")
     return [
-        whole_number(most, f"The highest count of {spoken(animal, 2)}", most=rules.stock[animal])
+        whole_number(most, f"The highest count of {spoken(animal, 2)}", most=rules.box[animal])
         for animal, most in zip(animals, up_to, strict=True)
     ]
 

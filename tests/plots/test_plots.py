@@ -298,3 +298,9 @@ def test_plots_of_a_strategy_that_counts_turns(ax):
         with pytest.raises(sf.BadInput, match="a map shows one turn"):
             sf.plots.exchange_map(strategy, ax=ax)
     pyplot.close("all")
+
+
+def test_a_map_of_exchanges_ends_at_the_holding_limit():
+    rules = sf.Rules(hold_at_most={"small_dog": 1})
+    ax = sf.plots.exchange_map(lambda herd: None, "rabbit", "small_dog", rules=rules)
+    assert ax.get_ylim() == (-0.5, 1.5)
