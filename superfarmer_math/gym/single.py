@@ -11,12 +11,15 @@ from superfarmer_math.gym import views
 from superfarmer_math.gym.views import Array, Info
 from superfarmer_math.table.episodes import arguments
 from superfarmer_math.table.episodes.luck import Luck
-from superfarmer_math.table.episodes.rounds import Rounds
+from superfarmer_math.table.episodes.rounds import TURN_LIMIT, Rounds
 from superfarmer_math.table.episodes.solo import SoloGame
 
 
 class FarmEnv(gymnasium.Env[Array, int]):
     """One solo game. Make it with ``gymnasium.make("superfarmer_math.gym:Superfarmer-v0")``.
+
+    The turn limit is that of ``make``. Built without it, a game is truncated after 1,000 turns
+    only if no play is sure to win it, which costs a solve.
 
     Parameters
     ----------
@@ -53,19 +56,21 @@ class FarmEnv(gymnasium.Env[Array, int]):
         rules, given = self.model.rules, arguments.read_options(options, ["herd"])
         (start,) = arguments.read_start(rules, 1, [given.get("herd", rules.start)])
         super().reset(seed=arguments.read_seed(seed))
-        self._game.hold(start)
+        self._game.begin(start)
         return np.array(start.counts, np.int64), self._info(illegal=False)
 
     def step(self, action: int) -> tuple[Array, float, bool, bool, Info]:
-        """Plays a turn. Returns the herd, -1, whether it has won, False, and the info.
+        """Plays a turn. Returns the herd, -1, terminated, truncated and the info.
 
         Parameters
         ----------
         action : int
             An index into ``model.actions``.
         """
-        won, illegal = self._game.play(action, self.np_random)
-        return np.array(self._game.herd.counts, np.int64), -1.0, won, False, self._info(illegal)
+        game = self._game
+        won, illegal = game.play(action, self.np_random)
+        cut_off = self.spec is None and game.turns % TURN_LIMIT == 0 and game.may_never_end()
+        return np.array(game.herd.counts, np.int64), -1.0, won, cut_off, self._info(illegal)
 
     def action_masks(self) -> Array:
         """A truth for each action: whether it is legal now. sb3-contrib asks for it."""
@@ -85,6 +90,7 @@ class TableEnv(gymnasium.Env[Array, int]):
     The agent's seat is drawn for each game, and is ``info["seat"]``. Whoever sits before it has
     played by the first observation; if that wins, the first step ends the game. Nobody trades.
     A game in which no seat can get the goal's animals any more is truncated within 20 steps.
+    Built without ``make``, which has its own limit, any game is truncated after 1,000.
 
     Parameters
     ----------
@@ -145,7 +151,8 @@ class TableEnv(gymnasium.Env[Array, int]):
         game = self._game
         (won,), (illegal,) = game.play([action], np.zeros(1, bool), self._luck())
         table, ended = game.tables[0].astype(np.int64, order="C"), bool(game.is_over[0])
-        return table, float(won), ended, bool(game.hopeless()[0]), self._info(bool(illegal))
+        cut_off = game.hopeless()[0] or (self.spec is None and game.turns[0] >= TURN_LIMIT)
+        return table, float(won), ended, bool(cut_off), self._info(bool(illegal))
 
     def action_masks(self) -> Array:
         """A truth for each action: whether it is legal now. sb3-contrib asks for it."""

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from superfarmer_math import Exchange, Herd, Rules, Table
+from superfarmer_math.gym import FarmEnv, TableEnv
 from superfarmer_math.table import Offer, Player
 from superfarmer_math.table.episodes.hopeless import is_hopeless
 from tests.games import NO_DOUBLES, NO_HORSE, SMALL, SMALL_BADGER
@@ -170,6 +171,37 @@ def test_a_game_that_nobody_can_win_is_cut_off_without_a_limit(rules, herds):
     assert not any(step[1].any() or step[2].any() for step in steps)
 
 
+ONE_SHEEP = Rules(
+    stock="12 rabbits, 3 sheep",
+    start="1 sheep",
+    goal="2 sheep",
+    blue_die={"pig": 1},
+    orange_die={"cow": 1},
+)
+"""Nobody can win, but only the counts show it: nothing breeds."""
+
+
+def truncations(env, steps):
+    env.reset(seed=0)
+    return [number for number in range(1, steps + 1) if env.step(0)[3]]
+
+
+def test_a_table_built_directly_has_the_turn_limit_and_a_made_one_its_own(monkeypatch):
+    monkeypatch.setattr("superfarmer_math.gym.single.TURN_LIMIT", 30)
+    env = TableEnv(ONE_SHEEP, [idle])
+    assert truncations(env, 30) == truncations(env, 30) == [30]
+    env = gymnasium.make(NAME, rules=ONE_SHEEP, opponents=[idle], max_episode_steps=45)
+    assert truncations(env, 45) == [45]
+
+
+def test_a_solo_game_built_directly_is_cut_off_only_if_it_cannot_be_won():
+    env = FarmEnv(ONE_SHEEP)
+    assert truncations(env, 1001) == truncations(env, 1000) == [1000]
+    assert truncations(FarmEnv(ONE_SHEEP.replace(start="1 sheep, 6 rabbits")), 1001) == []
+    env = gymnasium.make("Superfarmer-v0", rules=ONE_SHEEP, max_episode_steps=-1)
+    assert truncations(env, 1001) == []
+
+
 @pytest.mark.slow
 @given(small_rules(max_herds=60, holding=True), st.integers(0, 2**32))
 def test_no_play_wins_a_hopeless_game(rules, seed):
@@ -192,6 +224,9 @@ def test_no_play_wins_a_hopeless_game(rules, seed):
         ({"opponents": []}, "1 to 5 opponents"),
         ({"opponents": ["solo"] * 6}, "1 to 5 opponents"),
         ({"opponents": idle}, "list of opponents"),
+        ({"opponents": {"solo": 2}}, "list of opponents"),
+        ({"opponents": {"solo", "card"}}, "list of opponents"),
+        ({"opponents": np.array("solo")}, "list of opponents"),
         ({"opponents": ["expret"]}, "Did you mean 'expert'"),
         ({"opponents": [3]}, "needs a strategy"),
         ({"opponents": "computer", "rules": SMALL}, "Expert.train"),

@@ -171,3 +171,9 @@ def test_a_batched_player_is_asked_in_bulk_and_plays_as_it_does_one_by_one(solve
 def test_a_faulty_function_is_named(function, words, other):
     with pytest.raises(sf.StrategyError, match=f"Seat 1 .*turn 1 of game 0.*{words}"):
         sf.simulate([other, batched(function, SMALL)], games=3)
+
+
+def test_a_ragged_answer_is_not_told_as_an_error_that_the_function_raised():
+    ragged = sf.table.batched(lambda tables: [[0], 0], SMALL)
+    with pytest.raises(sf.StrategyError, match=r"It returned \[\[0\], 0\].*one whole action"):
+        sf.simulate([ragged], games=2, seed=1)

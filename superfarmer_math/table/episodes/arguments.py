@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -36,7 +36,7 @@ def read_rules(rules: object, opponents: Iterable[object] = ()) -> Rules:
 def read_opponents(opponents: object, rules: object) -> tuple[Rules, list[object]]:
     """The rules, and the opponents with a player in place of each name."""
     given = opponents.split(",") if isinstance(opponents, str) else opponents
-    if not isinstance(given, Iterable):
+    if not np.iterable(given) or isinstance(given, Mapping | Set | bytes):
         raise BadInput(f'Expected a list of opponents, such as ["solo"], not {quoted(given)}.')
     if not 1 <= len(given := list(given)) < MAX_SEATS:
         raise BadInput(f"A table needs 1 to {MAX_SEATS - 1} opponents, not {len(given)}.")

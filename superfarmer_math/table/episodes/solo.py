@@ -10,6 +10,7 @@ from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.model import Model
 from superfarmer_math.solver.solution import values_of
 from superfarmer_math.support.arrays import Mask
+from superfarmer_math.support.errors import TooLarge
 from superfarmer_math.table.arrays.steps import table_steps
 from superfarmer_math.table.episodes.arguments import read_action, solved
 
@@ -23,9 +24,20 @@ class SoloGame:
         self.model, self._rules, self._dice = Model(rules), rules, rules.outcomes()
         self._steps = table_steps(rules)
         self._masks: dict[Herd, Mask] = {}  # Herds recur, and a mask costs more than a turn.
-        self.hold(rules.start)
+        self.begin(rules.start)
 
-    def hold(self, herd: Herd) -> None:
+    def begin(self, herd: Herd) -> None:
+        self.turns = 0
+        self._hold(herd)
+
+    def may_never_end(self) -> bool:
+        """Whether no play is sure to win from here. A game too large to solve counts as one."""
+        try:
+            return bool(values_of(solved(self._rules)).of_herd(self.herd) == np.inf)
+        except TooLarge:
+            return True
+
+    def _hold(self, herd: Herd) -> None:
         if (legal := self._masks.get(herd)) is None:
             if len(self._masks) >= _MOST_REMEMBERED:
                 self._masks.clear()
@@ -47,7 +59,8 @@ class SoloGame:
             step = turn.after_roll(
                 rules, step.herd, dice, self._joker(step.herd, dice), rules.box.counts
             )
-        self.hold(step.filled)
+        self.turns += 1
+        self._hold(step.filled)
         return step.won, illegal
 
     def _joker(self, herd: Herd, dice: roll.Dice) -> str | None:

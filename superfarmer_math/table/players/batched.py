@@ -93,9 +93,17 @@ class Batched(Player):
 
     def exchanges(self, question: Question) -> Integers:
         try:
-            actions = np.asarray(self._function(question.tables().astype(np.int64)))
+            answer = self._function(question.tables().astype(np.int64))
         except Exception as cause:
             raise question.failure(0, cause) from cause
+        try:
+            actions = np.asarray(answer)
+        except Exception as cause:  # Ragged, or a tensor that numpy cannot take.
+            fault = BadInput(
+                f"It returned {quoted(answer)}, which numpy cannot make an array of. It must "
+                "return one whole action number for each table."
+            )
+            raise question.failure(0, fault) from cause
         if actions.shape != question.games.shape or actions.dtype.kind not in "iu":
             fault = BadInput(
                 f"Given an array of shape {question.tables().shape}, it returned {actions.dtype} "

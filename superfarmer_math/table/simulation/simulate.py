@@ -77,7 +77,8 @@ def simulate(
     games : int
         At most 10,000,000. Each keeps 64 bytes. From 200 on they are played on arrays, which is
         far quicker, unless there is a `Trader`, a hand-written `Player`, more than one exchange a
-        turn, or over 2,000 of one animal to hold.
+        turn, or over 2,000 of one animal to hold. A `Solution` with the badger and any number of
+        exchanges is the slowest: it searches all its choices whenever its herd or the stock is new.
     seed : int or numpy generator, optional
         It fixes the dice, and the draws of random strategies. Left out, one is drawn and shown.
     workers : int, optional
