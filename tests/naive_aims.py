@@ -20,10 +20,10 @@ def naive_costs(rules, turn=1, fox=0, wolf=0, lost=0, **never):
     return _largest(rules, _sure(rules, never), turn, 1, toll, None, never)
 
 
-def naive_risks(rules, aversion, **never):
-    """None if a herd that is sure to win has an infinite value."""
+def naive_risks(rules, aversion, among=None, **never):
+    """None if a herd `among` these, by default those sure to win, has an infinite value."""
     growth, herds = math.exp(aversion), _sure(rules, never) if aversion > 0 else all_herds(rules)
-    values = _largest(rules, herds, (growth - 1) / aversion, growth, None, None, never)
+    values = _largest(rules, among or herds, (growth - 1) / aversion, growth, None, None, never)
     if values is None:
         return None
     means = {herd: 1 + aversion * value for herd, value in values.items()}

@@ -1,5 +1,6 @@
 """`optimize`, against an independent solver's values, a naive solver and each plan's own chain."""
 
+import decimal
 import functools
 import itertools
 import math
@@ -96,9 +97,13 @@ def test_an_unraided_win_is_as_likely_as_the_naive_solver_and_its_own_chain_say(
 @example(TINY_BADGER)
 def test_a_risk_is_the_naive_solvers_and_its_own_chains(aversion, rules):
     if (expected := naive_risks(rules, aversion)) is None:
-        with pytest.raises((sf.NoAnswer, sf.NotConverged), match="the value is infinite"):
-            sf.optimize(rules, aims.risk(aversion))
-        return
+        try:
+            plan = sf.optimize(rules, aims.risk(aversion))
+        except (sf.NoAnswer, sf.NotConverged) as error:
+            assert "the value is infinite" in str(error)
+            return
+        finite = [herd for herd in all_herds(rules) if plan.value(herd) < math.inf]
+        expected = naive_risks(rules, aversion, among=finite)
     plan = sf.optimize(rules, aims.risk(aversion))
     precise = {h: turns for h, turns in expected.items() if not -math.inf < aversion * turns < -9}
     assert_agrees(plan, precise)
@@ -143,6 +148,23 @@ def test_too_large_an_aversion_is_refused(aversion):
         sf.NoAnswer if aversion < 1 else sf.NotConverged, match="Use a smaller aversion"
     ):
         sf.optimize(SMALL, aims.risk(aversion))
+
+
+def test_an_infinite_risk_elsewhere_does_not_hide_a_finite_one_at_the_start():
+    dice = {"rabbit": 1, "sheep": 1}
+    rules = sf.Rules(
+        stock="7 rabbits", start="1 rabbit", goal="2 rabbits", blue_die=dice, orange_die=dice
+    )
+    # One rabbit waits for a roll of chance 3/4, and an empty herd for one of chance 1/4.
+    plan = sf.optimize(rules, aims.risk(0.5))
+    low, high = plan.bounds()
+    assert low <= math.log(3 / (4 * math.exp(-0.5) - 1)) / 0.5 <= high < low + 1e-9
+    for each in plan, pickle.loads(pickle.dumps(plan)):
+        assert (each.value(sf.Herd()), each(sf.Herd())) == (math.inf, None)
+        with pytest.raises(sf.NoAnswer, match="Use a smaller aversion"):
+            each.advise(sf.Herd())
+    with pytest.raises(sf.NoAnswer, match="from 1 rabbit"):
+        sf.optimize(rules, aims.risk(1.4))
 
 
 def test_a_gamble_past_the_range_of_floats_is_refused():
@@ -260,6 +282,7 @@ def test_a_plan_pickled_in_any_format_still_opens(version):
         (lambda: aims.cost(wolf=-1), "wolf= cannot be negative"),
         (lambda: aims.cost(turn=0), "Every cost is 0"),
         (lambda: aims.cost(lost=math.nan), "must be a number"),
+        (lambda: aims.risk(decimal.Decimal("sNaN")), "must be a number"),
         (lambda: aims.cost(fox="2"), "must be a number"),
         (lambda: aims.cost(fox=True), "must be a number"),
         (lambda: aims.cost(turn=math.inf), "must be finite"),

@@ -158,7 +158,8 @@ def unraided(predator: str | None = None) -> Aim:
     """The best chance to win before a raid. A turn with both is too late.
 
     The play goes on after a raid. Among equally safe choices it takes the quickest, and where
-    it cannot win unraided, it is the best solo play.
+    it cannot win unraided, it is the best solo play. So it wins in the end, unless the rules have
+    herds from which no play is sure to: the best chance comes first, and may risk those.
 
     Parameters
     ----------
@@ -181,6 +182,8 @@ def real_number(value: object, what: str) -> float:
         number = float(value) if is_number else math.nan  # type: ignore[arg-type]
     except OverflowError:
         number = math.inf
+    except ValueError:  # A Decimal's signalling NaN.
+        number = math.nan
     if math.isnan(number):
         raise BadInput(f"{what} must be a number, not {quoted(value)}.")
     if abs(number) > MAX_WEIGHT:

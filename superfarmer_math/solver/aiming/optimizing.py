@@ -40,7 +40,7 @@ def optimize(
     Raises
     ------
     NoAnswer
-        If the aversion is so large that the value is infinite, though a play is sure to win.
+        If the aversion is so large that the start's value is infinite, though it is sure to win.
     NotConverged
         If no bound can be proved: near such an aversion, or where play can stall at no cost.
     TooLarge

@@ -79,7 +79,7 @@ class Plan(BestPlay):
         -------
         float
             Within `bounds`. A cost or a risk is `math.inf` if no play is sure to win; with an
-            aversion below 0, only if none can.
+            aversion below 0, only if none can. Above 0 it is also so if long games are too likely.
         """
         value = self._proved.figures.of_herd(herd_or_start(self.rules, herd))
         return float(self._in_unit(np.array(value)))
@@ -167,11 +167,16 @@ class Plan(BestPlay):
     def _in_unit(self, values: Floats) -> Floats:
         return self._aim._figures(values, self._proved.figures.objective)
 
+    @property
+    def _worst(self) -> float:
+        """The solver's value where all is lost: a sure raid, or an infinite risk."""
+        return 1.0 if self._aim.unit == "chance" else math.inf
+
     def _gives_up(self, herds: Herds) -> Any:
-        """(n,): which of (n, 8) herds have no chance to win unraided, and so just play to win."""
+        """(n,): which of (n, 8) herds have nothing to gain in the aim, and so just play to win."""
         if self._proved.fastest is None:
             return np.zeros(len(herds), bool)
-        return self._table.of_herds(herds) >= 1 - 4 * self._table.tie
+        return self._table.of_herds(herds) >= self._worst - 4 * self._table.tie
 
     def _exchanges(
         self, herds: Herds, others: Herd = NOTHING, made: int = 0
@@ -185,13 +190,16 @@ class Plan(BestPlay):
 
     def _joker(self, herd: Herd, dice: Dice, box: Herd) -> str | None:
         table, fastest = self._table, self._proved.fastest
-        if fastest and min(table.of_jokers(herd, dice, box).values()) >= 1:
+        if fastest and min(table.of_jokers(herd, dice, box).values()) >= self._worst:
             table = fastest
         return table.best_joker(herd, dice, box)
 
     def _check_answer(self, herd: Herd) -> None:
-        if self.value(herd) == math.inf:
-            raise NoAnswer(
-                f"No play is sure to win from {herd}, so every choice has an infinite value: "
-                f"{why_no_sure_win(self._table, herd)}."
-            )
+        if self.value(herd) < math.inf:
+            return
+        if (fastest := self._proved.fastest) and fastest.of_herd(herd) < math.inf:
+            raise NoAnswer(f"From {herd} every play's risk is infinite. Use a smaller aversion.")
+        raise NoAnswer(
+            f"No play is sure to win from {herd}, so every choice has an infinite value: "
+            f"{why_no_sure_win(fastest or self._table, herd)}."
+        )

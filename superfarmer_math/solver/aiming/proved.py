@@ -22,7 +22,9 @@ class Proved(NamedTuple):
     figures: ValueTable  # The same, or its values without the margin.
     relative: float
     absolute: float = 0.0
-    fastest: ValueTable | None = None  # It takes over where `play` has a value of 1: no chance.
+    fastest: ValueTable | None = (
+        None  # It takes over where `play` has no chance, or no finite risk.
+    )
 
     def around(self, figure: float) -> tuple[float, float]:
         """A pair that holds the optimum of a herd with this finite figure."""

@@ -4,7 +4,7 @@ With the growth g = exp(a), V = (M - 1) / a solves V = (g - 1) / a + g * min W. 
 expected turns as a tends to 0, and has their proof. Two things are new:
 
 - Above 0, a play can be sure to win and yet have an infinite V, if its long games are not rare
-  enough. So a *stable* play has to be found first, or shown not to exist.
+  enough. So a *stable* play has to be found first. Herds that are shown to have none are dead.
 - Far below 0, M is so small that V keeps none of its digits. Then -M itself is the value.
 """
 
@@ -21,7 +21,7 @@ from superfarmer_math.solver.aiming.proved import Proved
 from superfarmer_math.solver.bellman.policy_evaluation import PolicyEvaluation
 from superfarmer_math.solver.bellman.update import Bellman
 from superfarmer_math.solver.objective import Objective
-from superfarmer_math.solver.proof.bounds import ROUNDING, herd_of_cell
+from superfarmer_math.solver.proof.bounds import ROUNDING
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Integers
 from superfarmer_math.support.errors import NoAnswer, NotConverged, TooLarge
@@ -31,7 +31,7 @@ _MOST_COSTS = 1e11
 """A value of so many times a turn's cost leaves too little of a float to prove anything."""
 
 _BEYOND_FLOATS = "infinite, or too large for floats to prove anything"
-_FEWEST_SWEEPS, _MOST_SWEEPS, _MOST_WORK, _TRIALS = 64, 1024, 10**8, 8
+_FEWEST_SWEEPS, _MOST_SWEEPS, _MOST_WORK, _TRIALS, _ROUNDS = 64, 1024, 10**8, 8, 16
 
 
 def least_risk(game: Game, aversion: float) -> Proved:
@@ -44,23 +44,48 @@ def least_risk(game: Game, aversion: float) -> Proved:
     if aversion * longest > 200:
         raise _too_averse(aversion, _BEYOND_FLOATS)
     objective = Objective(math.expm1(aversion) / aversion, math.exp(aversion))
-    herds = game.alive(bellman := game.bellman.aimed(objective))
+    herds = alive = game.alive(bellman := game.bellman.aimed(objective))
     # No play does better than one that always took the mean: Jensen's inequality.
     values = game.filled(bellman, herds, turns[herds] * special.exprel(aversion * turns[herds]))
-    values = _of_a_stable_play(bellman, herds, values, aversion, game.fastest.rules.start)
+    herds, values = _finite_part(bellman, herds, values, aversion, game.fastest.rules.start)
     table = game.improved(bellman, herds, values, objective.cost / 100)
     # The logarithm shrinks a relative error above 0, and below 0 stretches it by at most 1 / M.
     smallest = 1 + aversion * table.values.max(initial=objective.near) if aversion < 0 else 1
-    return Proved(table, table, 2 * table.tie / objective.cost / float(smallest))
+    fastest = game.fastest if len(herds) < len(alive) else None
+    return Proved(table, table, 2 * table.tie / objective.cost / float(smallest), fastest=fastest)
+
+
+def _finite_part(
+    bellman: Bellman, herds: Integers, lows: Floats, aversion: float, start: Herd
+) -> tuple[Integers, Floats]:
+    """Those of `herds` whose value is finite, and the values of a stable play among them.
+
+    It refuses if the start is sure to win, and yet not one of them.
+    """
+    row = int(bellman.grid.strides @ start.counts)
+    cell = int(bellman.core[row]) + start.rabbit
+    origin = cell if cell < bellman.core[row + 1] and cell in herds else None
+    for _ in range(_ROUNDS):
+        values, endless = _of_a_stable_play(bellman, herds, lows.copy(), aversion, origin)
+        if not len(endless):
+            return herds, values
+        while len(endless):  # A herd is lost too if each of its choices risks a lost one.
+            if origin is not None and origin in endless:
+                raise _too_averse(aversion, f"infinite for every play from {start}", NoAnswer)
+            lows[endless] = np.inf
+            herds, cost = herds[lows[herds] < np.inf], bellman.objective.cost
+            endless = herds[bellman.stepped(lows, cost, cost)[herds] == np.inf]
+    raise _too_averse(aversion, "infinite for many herds, and could not be found for the others")
 
 
 def _of_a_stable_play(
-    bellman: Bellman, herds: Integers, values: Floats, aversion: float, start: Herd
-) -> Floats:
+    bellman: Bellman, herds: Integers, values: Floats, aversion: float, origin: int | None
+) -> tuple[Floats, Integers]:
     """The values of the play that is greedy for these lower bounds, or of one with a thinner tail.
 
     Beside huge values the cost of a turn is nothing, so sweeps from them are a power iteration:
-    they tend to the play whose long games are rarest. It is stable, or none is.
+    they tend to the play whose long games are rarest. It is stable, or none is: then the values
+    mean nothing, and come with some herds whose value is proved infinite.
     """
     cost, evaluation = bellman.objective.cost, PolicyEvaluation(bellman, len(herds))
     if values[herds].max(initial=0) > _MOST_COSTS * cost:
@@ -76,14 +101,13 @@ def _of_a_stable_play(
                 with contextlib.suppress(NotConverged):
                     evaluation.evaluate(herds, tried := values.copy())
                     if _is_stable(bellman, herds, tried):
-                        return tried
-            elif (cell := _endless(bellman, herds, values)) is not None:
-                herd = herd_of_cell(bellman, cell)
-                raise _too_averse(aversion, f"infinite for every play from {herd}", NoAnswer)
+                        return tried, herds[:0]
+            elif len(endless := _endless(bellman, herds, values)):
+                return values, endless
         values = stepped
         if number == 0:
-            if _comes_back_too_often(bellman, herds, values, start):
-                raise _too_averse(aversion, f"infinite for every play from {start}", NoAnswer)
+            if origin is not None and _comes_back_too_often(bellman, herds, values, origin):
+                return values, np.array([origin])
             values[herds] *= _MOST_COSTS
     raise _too_averse(aversion, "infinite or nearly so: no play with a finite one was found")
 
@@ -96,8 +120,8 @@ def _is_stable(bellman: Bellman, herds: Integers, values: Floats) -> bool:
     return bool((bellman.stepped(values, cost, cost)[herds] <= values[herds] + cost / 2).all())
 
 
-def _endless(bellman: Bellman, herds: Integers, values: Floats) -> int | None:
-    """A herd whose value is proved infinite, if these values show one.
+def _endless(bellman: Bellman, herds: Integers, values: Floats) -> Integers:
+    """The herds whose value is proved infinite by these values, if any.
 
     If u >= 0 and u <= g * min W(u), then no play makes g**n * P(turns > n) tend to 0 where u > 0.
     The values are tried as u, less those that fail this test, unless the largest is among them.
@@ -107,22 +131,18 @@ def _endless(bellman: Bellman, herds: Integers, values: Floats) -> int | None:
     for _ in range(_TRIALS):
         stepped = bellman.stepped(trial, near=0.0, cost=0.0)[herds]
         if not len(failing := herds[trial[herds] > stepped * (1 - 2 * ROUNDING)]):
-            return top
+            return herds[trial[herds] > 0]
         trial[failing] = 0
         if not trial[top]:
             break
-    return None
+    return herds[:0]
 
 
-def _comes_back_too_often(bellman: Bellman, herds: Integers, values: Floats, start: Herd) -> bool:
-    """The test of `_endless`, on a u that is 1 at the start and rises from 0 elsewhere.
+def _comes_back_too_often(bellman: Bellman, herds: Integers, values: Floats, cell: int) -> bool:
+    """The test of `_endless`, on a u that is 1 at the start's cell and rises from 0 elsewhere.
 
     Then only the start can fail it. Where raids lead back there, this is much the quicker.
     """
-    row = int(bellman.grid.strides @ start.counts)
-    cell = int(bellman.core[row]) + start.rabbit
-    if cell >= bellman.core[row + 1] or cell not in herds:
-        return False
     trial = np.where(values < np.inf, 0.0, np.inf)
     trial[cell] = 1
     for _ in range(_FEWEST_SWEEPS):
