@@ -90,7 +90,8 @@ def compare(
     Raises
     ------
     BadInput
-        If any game is unknown or too large, before the first is solved.
+        If any game is unknown or too large, before the first is solved. On an executor, one that
+        is too large fails like any other.
     NoAnswer
         If every game fails.
 
@@ -114,7 +115,7 @@ def compare(
     if executor is not None:
         measure.refuse_unless_fit_for(executor)
     with progress.working("Comparing"):
-        names, checked = _named_games(games if isinstance(games, Mapping) else given)
+        names, checked = _named_games(games if isinstance(games, Mapping) else given, executor)
         found = _measured(measure, names, checked, executor)
     rows, first, settings = [], found[0].turns, _settings(checked[0])
     for name, game, (turns, error, values, _) in zip(names, checked, found, strict=True):
@@ -148,7 +149,9 @@ def _checked_figures(figures: Any) -> dict[str, Callable[[Solution], Any]]:
     return dict(figures)
 
 
-def _named_games(games: Mapping[Any, Any] | list[Any]) -> tuple[list[Any], list[Rules | Solution]]:
+def _named_games(
+    games: Mapping[Any, Any] | list[Any], executor: Executor | None
+) -> tuple[list[Any], list[Rules | Solution]]:
     """Refuses a bad game before any time goes into the others."""
     presets = [(name, _settings(Rules.preset(name))) for name in PRESETS]
     numbered = ((f"rules {number}", game) for number, game in enumerate(games, 1))
@@ -158,7 +161,8 @@ def _named_games(games: Mapping[Any, Any] | list[Any]) -> tuple[list[Any], list[
         with naming(printable(str(name))):
             if not isinstance(game, Solution):
                 game = Rules.preset(game) if isinstance(game, str) else as_rules(game)
-                grid_of(game).exchanges(UNRESTRICTED)
+                if executor is None:  # In a sweep, one game's size must not stop the others.
+                    grid_of(game).exchanges(UNRESTRICTED)
         if not isinstance(games, Mapping):
             name = next((preset for preset, own in presets if own == _settings(game)), name)
         names.append(name)

@@ -35,6 +35,8 @@ class Measure:
     def __call__(self, game: Rules | Solution) -> Measured:
         with progress.quietly(), by_default(self.threads):
             solution = game if isinstance(game, Solution) else self.solver(game)
+            if not isinstance(solution, Solution):
+                raise BadInput(f"solver must return a Solution, not {quoted(solution)}.")
             if not solution.verified:  # The error is given as proved.
                 solution.verify()
             values, faults = [], []

@@ -211,3 +211,16 @@ def test_ctrl_c_cancels_the_games_that_wait():
 def test_bad_keywords(keywords, message):
     with pytest.raises(sf.BadInput, match=message):
         sf.compare(GAMES, **keywords)
+
+
+def test_on_an_executor_a_game_that_is_too_large_does_not_stop_the_others():
+    tiny = sf.Rules(stock="1 rabbit", goal="1 rabbit")
+    games = {"tiny": tiny, "huge": sf.Rules(stock=sf.Herd(200, 200, 200, 200, 200)), "again": tiny}
+    with ThreadPoolExecutor(1) as pool, pytest.warns(UserWarning, match="huge failed: .*too large"):
+        rows = sf.compare(games, executor=pool)
+    assert [row.expected_turns for row in rows] == pytest.approx([4, math.nan, 4], nan_ok=True)
+
+
+def test_a_solver_that_returns_no_solution_is_refused():
+    with pytest.raises(sf.BadInput, match="solver must return a Solution, not None"):
+        sf.compare(["classic"], solver=lambda rules: None)
