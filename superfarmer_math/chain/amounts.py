@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import abc
 import functools
+import math
 import numbers
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -164,7 +165,7 @@ def _tabled(space: StateSpace, amount: object, read: _Reader) -> Array:
     shape = len(space.roller_of), space.after.shape[1]
     if isinstance(amount, Event):
         return np.broadcast_to(amount._table(space), shape)
-    if isinstance(amount, numbers.Real | Decimal):
+    if isinstance(amount, numbers.Real | Decimal | np.bool_):
         try:
             return np.broadcast_to(_narrowed([read(amount)]), shape)
         except BadInput as error:
@@ -251,6 +252,10 @@ def _truth(value: Any) -> bool:
 def _number(value: Any) -> int | Fraction | float:
     if type(value) is int and abs(value) <= MAX_AMOUNT:
         return value
+    if isinstance(value, np.ndarray) and not value.ndim:  # As `np.where` gives one number.
+        value = value.item()
+    if isinstance(value, Decimal) and value.is_nan():  # Some cannot even be compared.
+        value = math.nan
     if not isinstance(value, numbers.Real | Decimal | np.bool_):
         raise BadInput("An amount must be a number. To count an event, return bool(...) of it.")
     number: Any = value

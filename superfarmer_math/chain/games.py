@@ -223,7 +223,9 @@ class Games:
             condition = condition.without(condition.repeated(amounts.truths(self._space, never)))
             words += (f"never {in_words(never)}",)
         if not condition.possible[0]:
-            raise NoAnswer(f"No game has {'; '.join(words)}, so nothing follows from that.")
+            raise NoAnswer(
+                f"No game meets what is given ({'; '.join(words)}), so nothing follows from that."
+            )
         return Games(self._space, condition, words)
 
     def sensitivity(self, amount: Amount | None = None) -> Listing[Slope]:

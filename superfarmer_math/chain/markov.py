@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from superfarmer_math.chain import graph, through_time
+from superfarmer_math.chain.amounts import Event
 from superfarmer_math.chain.answer import Answer, Answers, certain, infinite
 from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.chain.games import Games
@@ -21,6 +22,7 @@ from superfarmer_math.game.pieces import ANIMALS, PREDATORS
 from superfarmer_math.game.rules import herd_or_start
 from superfarmer_math.model.herds import Herds, as_herds
 from superfarmer_math.support.arrays import Mask
+from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.listing import Listing
 
 if TYPE_CHECKING:
@@ -167,6 +169,8 @@ class MarkovChain(Games):
         -------
         Answer
         """
+        if isinstance(target, Event):
+            raise BadInput(f'"{target}" is an event, not a herd. Ask chance() about it.')
         if callable(target):
             test = functools.cache(target)
 

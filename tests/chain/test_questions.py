@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -132,7 +133,7 @@ def test_given_against_a_naive_walk(play, events, happens):
     games, naive = play.chain(), play.naive().given(events[0], happens)
     condition = {"event" if happens else "never": events[0]}
     if naive is None:
-        with pytest.raises(NoAnswer, match="No game has"):
+        with pytest.raises(NoAnswer, match="No game meets"):
             games.given(**condition)
     else:
         assert_agrees(games.given(**condition), naive, *events[1:3])
@@ -253,6 +254,42 @@ def test_a_count_whose_values_have_gaps():
     assert thrice.logpmf(3 * 10**6) == pytest.approx(turns.logpmf(10**6))
     assert (thrice.support(), thrice.median(), thrice.exact_var()) == ((3, math.inf), 9, 108)
     assert (chain.total(0).support(), chain.total(0).rvs(seed=1)) == ((0, 0), 0)
+
+
+def test_a_common_factor_of_the_amounts_costs_nothing():
+    chain = idle(Rules(stock="1 rabbit", goal="1 rabbit"))
+    large = chain.total(100_000)
+    assert (large.median(), large.support()) == (300_000, (100_000, math.inf))
+    assert large.pmf([100_000, 100_001]) == pytest.approx([0.25, 0])
+    assert large.logpmf(100_001) == -math.inf
+    assert large.cdf([99_999, 199_999]) == pytest.approx([0, 0.25])
+    assert chain.total(5_000).exact_cdf(9_999) == Fraction(1, 4)
+    assert chain.total(1000).expect(lb=3_000_001, conditional=True) == pytest.approx(3_004_000)
+
+
+def test_large_amounts_without_a_common_factor_are_refused_at_once():
+    law = idle(TINY.replace(goal="3 rabbits")).total(lambda turn: 100_000 - turn.won)
+    with pytest.raises(sf.TooLarge, match="coarser unit"):
+        law.median()
+
+
+def test_no_chance_of_a_sum_is_rounded_past_one():
+    for rabbits in range(2, 7):
+        chain = idle(Rules(stock=Herd(rabbits), goal=Herd(rabbits)))
+        assert 1 - 1e-12 < chain.total(lambda turn: turn.won).pmf(1) <= 1
+
+
+def test_amounts_of_other_libraries():
+    chain = idle(RISKY)
+    assert_is(chain.mean(lambda turn: np.where(turn.won, 3, 0)), Fraction(3, 2))
+    assert chain.mean(np.True_) == math.inf
+    with pytest.raises(sf.BadInput, match="finite number"):
+        chain.mean(lambda turn: Decimal("sNaN"))
+
+
+def test_an_event_is_not_a_herd_to_reach():
+    with pytest.raises(sf.BadInput, match="Ask chance"):
+        idle(RISKY).chance_of_reaching(holds("1 rabbit"))
 
 
 def test_a_count_without_factors(monkeypatch):

@@ -34,6 +34,9 @@ MAX_TRANSITIONS = 40_000_000
 MAX_QUEUED = 20_000_000
 """Over the nodes, the sum of the largest amount with which a turn leads to each."""
 
+MAX_QUEUE_WORK = 10**10
+"""That, times the largest amount: the work of passing through the queues once."""
+
 MAX_EXACT_WORK = 20_000
 """For a fraction: the nodes times the levels."""
 
@@ -53,10 +56,15 @@ class _Edges(NamedTuple):
 
 
 class Count:
-    """The sum of a table of counts over the games of a condition."""
+    """The sum of a table of counts over the games of a condition.
+
+    Every sum is a multiple of `spacing`, which is therefore what one level stands for.
+    """
 
     def __init__(self, condition: Condition, table: Array) -> None:
         self._condition, self._table, chain = condition, table, condition.chain
+        self.spacing = 1 if table.dtype == bool else int(np.gcd.reduce(table, axis=None)) or 1
+        self._levels = table if self.spacing == 1 else table // self.spacing
         self._complete = condition.ends
         if (recurrent := chain.nodes.recurrent).any():
             endless = recurrent & chain.nodes.leading_to(recurrent & chain.having(table > 0))
@@ -85,19 +93,21 @@ class Count:
 
     def exact_cdf(self, most: int) -> ExactNumber:
         """F[k], each state's chance of a sum up to k, is the total of F[k - a] after amounts a."""
-        condition, table, exact = self._condition, self._table, Precision.EXACT
+        condition, table, exact = self._condition, self._levels, Precision.EXACT
         condition.chain.require_fractions()
         level = condition.chain.stopped(table > 0)
+        most //= self.spacing
         if most > (limit := MAX_EXACT_WORK // max(level.nodes.size, 2) - 1):
             raise TooLarge(
                 f"For a chain of this size the limit of an exact chance is a sum of "
-                f"{max(limit, 0):,}, if the chain is small enough for fractions at all. Use cdf()."
+                f"{max(limit, 0) * self.spacing:,}, if the chain is small enough for fractions at "
+                "all. Use cdf()."
             )
         ends, found = exact.of(self._complete), list[Numbers]()
         ending, amounts = level.step(exact, ends), np.unique(table[table > 0]).astype(int).tolist()
         with progress.working("Counting games"):
             for sum_left in range(most + 1):
-                progress.report(f"a sum of {sum_left:,}")
+                progress.report(f"a sum of {sum_left * self.spacing:,}")
                 gains = ending
                 for each in filter(sum_left.__ge__, amounts):
                     gains += condition.chain.expect(exact, [table == each], found[sum_left - each])
@@ -122,7 +132,8 @@ class Count:
         """The least and the largest finite sum: a shortest and a longest path."""
         if (edges := self._edges) is None:
             return (0.0 if self._complete[0] else math.inf), 0.0
-        size, start, sources, targets, amounts = edges[:5]
+        size, start, sources, targets = edges[:4]
+        amounts = edges.amounts * self.spacing
         links = sparse.csr_array((np.ones(len(sources)), (sources, targets)), (size + 1, size + 1))
         classes = blocks_of(links)
         reached = np.isfinite(csgraph.dijkstra(links, indices=[start], unweighted=True))[0, sources]
@@ -156,7 +167,7 @@ class Count:
         sources, targets = np.broadcast_to(place_of[owners, None], after.shape), place_of[after]
         kept: Mask = targets >= 0
         stuck = np.bincount(sources[~kept], chances[~kept], len(states)).astype(float)
-        moves = sources[kept], targets[kept], self._table[choices][kept].astype(np.int32)
+        moves = sources[kept], targets[kept], self._levels[choices][kept].astype(np.int32)
         return _Edges(len(states), int(place_of[0]), *moves, chances[kept], stuck)
 
 
@@ -171,10 +182,11 @@ class _Level:
         size, _, sources, targets, amounts, chances, stuck = edges
         lengths = np.zeros(size + 1, np.int64)
         np.maximum.at(lengths, targets, amounts.astype(np.int64))
-        if (queued := int(lengths.sum())) > MAX_QUEUED:
+        most = min(MAX_QUEUED, MAX_QUEUE_WORK // int(lengths.max(initial=1)))
+        if (queued := int(lengths.sum())) > most:
             raise TooLarge(
                 f"These amounts take {queued:,} places to follow, past the limit of "
-                f"{MAX_QUEUED:,}. Divide them by a common factor, or ask for their mean."
+                f"{most:,}. Count them in a coarser unit, or ask for their mean."
             )
         firsts, adding = lengths.cumsum() - lengths, amounts > 0
         self._size, self._nodes = size, np.flatnonzero(lengths)

@@ -131,16 +131,19 @@ class TurnDistribution(LawOfTurns):
 
     def _at(self, turns: Floats) -> tuple[Floats, Floats, Floats]:
         ever = float(self._law.ever)
-        winning, won, playing, stuck = self._law.survival.at(turns).T
+        steps, between = np.divmod(turns, self._law.spacing)
+        winning, won, playing, stuck = self._law.survival.at(steps).T.clip(0, 1)
         # Whichever of the two is smaller is the accurate one.
         unwon = playing + stuck
         cdf = np.where(playing > 0, np.minimum(np.where(won < 0.5, won, 1 - unwon), ever), ever)
-        return winning, cdf, np.where(won < 0.5, 1 - won, unwon)
+        return winning * (between == 0), cdf, np.where(won < 0.5, 1 - won, unwon)
 
     def _logs_at(self, turns: Floats) -> tuple[Floats, Floats]:
-        winning, playing = self._law.survival.logs_at(turns).T
+        steps, between = np.divmod(turns, self._law.spacing)
+        winning, playing = self._law.survival.logs_at(steps).T
+        winning = np.where(between == 0, winning, -math.inf)
         with np.errstate(divide="ignore"):
-            return winning, np.logaddexp(playing, np.log(self._law.survival.at(turns)[:, STUCK]))
+            return winning, np.logaddexp(playing, np.log(self._law.survival.at(steps)[:, STUCK]))
 
 
 class SumDistribution(TurnDistribution):

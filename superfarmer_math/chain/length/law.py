@@ -506,6 +506,8 @@ class LawOfTurns(abc.ABC):
         if self.pmf(turns).max() > _FAR_OUT:
             return 0.0
         unit = float(self.logpmf(turns).max())
+        if unit == -math.inf and not self._ever_and_never()[1]:  # They all lie in a gap.
+            unit = self.logsf(start)
         if -math.inf < unit < -1e10:
             raise TooLarge(
                 f"The chances from turn {start:,.0f} on are past the limit of exp(-1e10), where "

@@ -46,6 +46,7 @@ class Waiting:
     goal: Mask
     hits: Mask | None = None
     misses: Mask | None = None
+    spacing = 1  # Of the values that the wait can take, as in `Count`.
 
     @classmethod
     def for_event(cls, condition: Condition, event: Mask, before: Mask | None = None) -> Waiting:
