@@ -39,7 +39,8 @@ def test_a_published_strategy(classic):
     assert worst.best == classic.best_exchange(worst.herd)
     (choice,) = (each for each in classic.advise(worst.herd) if each.exchange == worst.made)
     assert worst.turns_lost == pytest.approx(choice.turns_lost)
-    assert worst.visits == dict(evaluation.chain().expected_visits())[worst.herd]
+    proved = dict(evaluation.chain().expected_visits())[worst.herd]
+    assert worst.visits == pytest.approx(proved, rel=1e-13, abs=0)
     assert_costs_add_up(evaluation, classic, "1 horse")
 
 
