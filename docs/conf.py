@@ -26,6 +26,7 @@ autosummary_context = {"top_names": superfarmer_math.__all__}
 autosummary_filename_map = {
     f"{project}.{name}": f"{project}.{name}-class" for name in ("Match", "Race", "Review", "Table")
 }
+autodoc_mock_imports = ["pettingzoo"]  # It does not install on every Python.
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"  # The docstrings give the types in words.
 autodoc_preserve_defaults = True

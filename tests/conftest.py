@@ -1,5 +1,6 @@
 """What every test shares: solved games, a private cache folder and repeatable property tests."""
 
+import importlib.util
 import signal
 
 import pytest
@@ -32,6 +33,12 @@ def solve_once(rules=None, **options):
 
 class Everywhere:
     """As a plugin, this also reaches the examples of the manual and of the docstrings."""
+
+    def pytest_ignore_collect(self, collection_path):
+        """PettingZoo does not install on every Python."""
+        if collection_path.stem in ("pettingzoo", "test_pettingzoo"):
+            return importlib.util.find_spec("pettingzoo") is None or None
+        return None
 
     @pytest.fixture(autouse=True)
     def examples_share_solved_games(self, request, monkeypatch):
