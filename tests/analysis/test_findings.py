@@ -78,7 +78,7 @@ def test_sampled_figures_have_their_intervals_games_and_seeds(name):
 
 def test_the_ways_of_trading_agree_with_the_solver_and_the_reference(study):
     rows = rows_of("ways_of_trading")
-    assert rows[0] == ways_of_trading.row(study, ways_of_trading.solved(study, "rulebook", False))
+    assert rows[0] == ways_of_trading.row(study, ways_of_trading.solved(study, rows[0][0]))
     (printed,) = (row for row in rows if "'printed'" in row[0] and row[1] == "no")
     assert printed[3] == f"{PRINTED:.2f}"
     assert printed[4] == f"{PRINTED - study.best.expected_turns():+.2f}"

@@ -2,6 +2,7 @@
 
 import argparse
 import inspect
+import typing
 
 import superfarmer_math as sf
 from superfarmer_math import gym
@@ -82,6 +83,8 @@ def _is_foreign(kind):
 
 
 def _parameters(thing):
+    if typing.get_origin(thing) is typing.Union:  # Older Pythons give a type's alias this one.
+        return _parameters(lambda *args, **kwargs: None)
     try:
         parameters = inspect.signature(thing).parameters.values()
     except (TypeError, ValueError):
