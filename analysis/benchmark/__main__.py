@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from analysis.benchmark.run import YARDSTICK_STOCK, Run, rounded, show
+from analysis.benchmark.run import REPEATS, YARDSTICK_STOCK, Run, rounded, show
 from analysis.benchmark.sections import SECTIONS
 
 
@@ -40,11 +40,12 @@ def main() -> None:
         parser.error('the yardstick needs Storm: pip install ".[benchmark]"')
 
     print(f"# {'A quick trial of the benchmark' if arguments.quick else 'Benchmark'}\n")
-    print(f"{_machine()} Each figure is one measurement, in a process of its own.\n")
+    print(f"{_machine()} Each measurement has a process of its own.")
+    print(f"The yardstick and the classic solve are medians of {REPEATS}; the rest are single.\n")
     with tempfile.TemporaryDirectory() as scratch:
         run = Run(Path(scratch), arguments.quick)
         stock = run.stock(YARDSTICK_STOCK)
-        seconds = rounded(run.measure("storm_sound", stock)["seconds"])
+        seconds = rounded(run.median("storm_sound", stock)["seconds"])
         print(f"A yardstick is what Storm's sound mode needs for the stock {stock}: {seconds} s.\n")
         for name, section in SECTIONS.items():
             if name in (arguments.sections or SECTIONS):

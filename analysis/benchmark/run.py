@@ -14,6 +14,8 @@ from analysis.benchmark.timing import Figures
 FULL_STOCK = "60/24/20/12/6/4/2"
 YARDSTICK_STOCK = "20/8/6/4/2/2/1"
 QUICK_STOCK = "12/4/3/2/1/1/1"
+REPEATS = 7
+"""For the yardstick and the classic solve, where single times differ by half."""
 
 Work = tuple[str, list[Any], float, float | None]
 """A name, a job with its arguments, and the yardsticks and gigabytes that it may take."""
@@ -38,6 +40,13 @@ class Run:
         request = json.dumps([job, *arguments])
         if request not in self._measured:
             self._measured[request] = self._measure_anew(request, limit)
+        return self._measured[request]
+
+    def median(self, job: str, *arguments: object) -> Figures:
+        """The middle of several measurements, which `measure` then gives too."""
+        request = json.dumps([job, *arguments])
+        runs = [self._measure_anew(request) for _ in range(1 if self.quick else REPEATS)]
+        self._measured[request] = sorted(runs, key=lambda each: each["seconds"])[len(runs) // 2]
         return self._measured[request]
 
     def _measure_anew(self, request: str, limit: float | None = None) -> Figures:

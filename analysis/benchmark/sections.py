@@ -56,7 +56,7 @@ def storm(run: Run) -> None:
 def editions(run: Run) -> None:
     rows, stock = [], run.stock(FULL_STOCK)
     for preset in PRESETS:
-        figures = run.measure("solve", stock, preset)
+        figures = (run.median if preset == "classic" else run.measure)("solve", stock, preset)
         rows.append((preset, _herds(stock) * (1 + ("badger" in preset)), *_solve_row(run, figures)))
         yardsticks, gigabytes = (0.23, 0.4) if preset == "classic" else (3, 2)
         run.judge(preset, figures, yardsticks, gigabytes)
