@@ -64,11 +64,6 @@ def most_exchanges(rules: Rulebook) -> float:
     return math.inf if isinstance(rules.exchanges_per_turn, str) else rules.exchanges_per_turn
 
 
-def may_exchange(rules: Rulebook, step: Step, made: int) -> bool:
-    """Whether another exchange may follow the `made` that led to `step`. A win ends the turn."""
-    return not step.won and made < most_exchanges(rules)
-
-
 def after_exchange(rules: Rulebook, herd: Herd, exchange: Exchange | None, box: Counts) -> Step:
     """The first half of a turn, for a legal exchange, a legal net or none."""
     return begin(
