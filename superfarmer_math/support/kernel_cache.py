@@ -18,7 +18,7 @@ from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
 from superfarmer_math.support.caching import PACKAGE, folder, short_digest, source_digest
-from superfarmer_math.support.files import replacing
+from superfarmer_math.support.files import DRAFTS, replacing
 
 
 class KernelCache(NullCache):  # type: ignore[misc]
@@ -49,8 +49,9 @@ class KernelCache(NullCache):  # type: ignore[misc]
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as file:
             file.buffer.write(hashlib.sha256(code).digest() + code)
-        for other in path.parent.glob("kernel-*"):
-            if self._source not in other.name:
+        outdated = [each for each in path.parent.glob("kernel-*") if self._source not in each.name]
+        if outdated:  # What killed processes left half written goes with them.
+            for other in *outdated, *path.parent.glob(DRAFTS):
                 other.unlink(missing_ok=True)
 
     def _file_name(self, signature: Any, codegen: Any) -> str:

@@ -39,6 +39,16 @@ def test_a_new_release_replaces_the_old_kernels(start, tmp_path):
     assert len(list(tmp_path.rglob("kernel-*"))) == 1
 
 
+def test_a_new_release_removes_what_a_killed_process_left(start, tmp_path):
+    start(1)
+    (kernel,) = tmp_path.rglob("kernel-*")
+    (draft := kernel.with_name(f".{'0' * 16}.part")).touch()
+    start(1, argument=0.5)
+    assert draft.exists()  # Another process may still be writing it.
+    start(2)
+    assert not draft.exists()
+
+
 def test_a_spoilt_kernel_is_compiled_again(start, tmp_path):
     start()
     (path,) = tmp_path.rglob("kernel-*")
