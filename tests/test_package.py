@@ -1,9 +1,7 @@
 """The package as a whole: what it loads, which way it imports, and whether the manual covers it."""
 
 import ast
-import doctest
 import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +10,7 @@ import pytest
 
 import superfarmer_math as sf
 from superfarmer_math.cli import cache, main
+from tests.release import manual
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -118,14 +117,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_commands_examples_print_what_the_manual_shows(capsys, solved, monkeypatch):
     monkeypatch.setattr(cache, "solved", lambda rules, *_: solved(rules))
-    page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
-    examples = re.findall(r"^\$ superfarmer (.*)\n([^$`]*)", page, re.M)
-    assert examples
-    for line, shown in examples:
-        assert main(shlex.split(line)) == 0
-        assert doctest.OutputChecker().check_output(
-            shown, capsys.readouterr().out, doctest.ELLIPSIS
-        )
+    manual.check_commands((ROOT / "docs" / "reference.md").read_text("utf-8"), capsys)
 
 
 def test_the_readmes_results_are_those_of_the_findings():

@@ -1,4 +1,4 @@
-"""Records the installed package into a new folder."""
+"""Records the checkout into a new folder."""
 
 import json
 import pickle
@@ -6,14 +6,11 @@ import sys
 from pathlib import Path
 
 import superfarmer_math as sf
-from tests.release import files, games, stored, surface
+from tests.release import files, games, manual, stored
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     folder.mkdir()
-    for name, facts in ("names", surface.names()), ("options", surface.options()):
-        lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in sorted(facts.items()))
-        (folder / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
     for preset in games.PRESETS:
         best = sf.solve(sf.Rules.preset(preset))
         for path, transcript in games.PATHS.items():
@@ -23,3 +20,4 @@ if __name__ == "__main__":
     files.write(folder)
     readings = {name: read(folder / name) for name, read in files.READERS.items()}
     (folder / "readings.json").write_text(json.dumps(readings, indent=1) + "\n")
+    manual.write(folder / "manual")

@@ -1,11 +1,13 @@
 """A file of each stored format, and all that a user can read from it, as text."""
 
+import pickle
 from fractions import Fraction
 
 import superfarmer_math as sf
 from tests.release.stored import HOUSE
 
 LISTED = HOUSE.replace(exchanges=["3 rabbits for 1 sheep", "1 sheep for 1 pig"], multiples=True)
+SEVERAL = HOUSE.replace(exchanges_per_turn=2, hold_at_most={"sheep": 1})
 HERDS = ["0", "6 rabbits", "1 rabbit, 2 sheep", "7 rabbits, 1 small dog, 1 badger", "1 pig"]
 
 
@@ -17,6 +19,13 @@ def write(folder):
     game = sf.simulate([best, sf.table.Trader(best)], games=1, seed=1943).game(0)
     (folder / "rules_v1.toml").write_text(HOUSE.to_toml())
     (folder / "rules_v2.toml").write_text(LISTED.to_toml())
+    (folder / "rules_v3.toml").write_text(SEVERAL.to_toml())
+    corrected = sf.Table(2, SEVERAL, herds=["1 sheep", "0"]).correct(1, "1 rabbit")
+    corrected = corrected.exchange(sf.Exchange("1 sheep", "1 small dog"))
+    corrected = corrected.exchange(sf.Exchange("1 small dog", "6 rabbits")).roll("rabbit", "fox")
+    corrected.to_file(folder / "game_v2.txt")
+    plan = sf.optimize(HOUSE, sf.aims.cost(lost=0.1))
+    (folder / "plan.pickle").write_bytes(pickle.dumps(plan, protocol=4))
     sf.solve(HOUSE, never_give=["pig"]).save(folder / "solution.npz")
     game.to_file(folder / "game.txt", notes={"place": "Łódź"})
     sf.table.Expert.train(HOUSE, 2, games=300, seed=1, solution=best).save(folder / "expert.npz")
@@ -32,6 +41,12 @@ def _solution(path):
     best = sf.load(path).verify()
     rows = [f"{herd}: {best.expected_turns(herd):.8f} by {best(herd)}" for herd in HERDS]
     return "\n".join([best.rules.to_toml(), str(best.never_give), *rows])
+
+
+def _plan(path):
+    plan = pickle.loads(path.read_bytes())
+    rows = [f"{herd}: {plan.value(herd):.8f} by {plan.best_exchange(herd)}" for herd in HERDS]
+    return "\n".join([plan.rules.to_toml(), str(plan.aim), *rows])
 
 
 def _game(path):
@@ -52,6 +67,9 @@ def _strategy(rules):
 READERS = {
     "rules_v1.toml": _rules,
     "rules_v2.toml": _rules,
+    "rules_v3.toml": _rules,
+    "plan.pickle": _plan,
+    "game_v2.txt": _game,
     "solution.npz": _solution,
     "game.txt": _game,
     "expert.npz": _expert,
