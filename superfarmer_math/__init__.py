@@ -5,7 +5,7 @@ Start with `solve(Rules())` for the best play, or `evaluate(strategy, Rules())` 
 
 import lazy_loader as _lazy_loader
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The public names are those of __init__.pyi. Each loads on first use, so that importing the
 # package costs no numpy, scipy or numba.
