@@ -5,6 +5,7 @@ import math
 from hypothesis import strategies as st
 
 from superfarmer_math import Exchange, Herd, Rules
+from superfarmer_math.game.rates import PRINTED
 
 SPECIES = ("rabbit", "sheep", "pig", "cow", "horse")
 DOGS = ("small_dog", "big_dog")
@@ -57,7 +58,8 @@ def small_rules(
     if house_exchanges and draw(st.booleans()):
         named = st.sampled_from(["printed", "one_kind", "rulebook"])
         exchanges = draw(_lists(stock) if draw(st.booleans()) else named)
-        rules = rules.replace(exchanges=exchanges, multiples=draw(st.booleans()))
+        worth = _with_whole_rates(rules.worth) if exchanges == "printed" else rules.worth
+        rules = rules.replace(exchanges=exchanges, worth=worth, multiples=draw(st.booleans()))
     if holding and draw(st.booleans()):
         # The stock grows past the limits, so a herd's choices stay as many as they were.
         limited = sorted(draw(st.sets(st.sampled_from(ANIMALS), min_size=1, max_size=2)))
@@ -116,6 +118,14 @@ def _worths(draw):
         worth[animal] = worth[cheaper] + draw(st.sampled_from([1, 2, 0, worth["sheep"]]))
     worth["small_dog"] = draw(st.sampled_from([worth["sheep"], 1, 2, 3]))
     worth["big_dog"] = draw(st.sampled_from([worth["pig"], worth["cow"], 2, 5]))
+    return worth
+
+
+def _with_whole_rates(worth):
+    """Rounded up until every printed rate is whole."""
+    worth = dict(worth)
+    for single, kind in PRINTED:
+        worth[single] += -worth[single] % worth[kind]
     return worth
 
 
