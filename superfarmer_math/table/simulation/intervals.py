@@ -69,10 +69,10 @@ def share(count: int, games: int) -> Estimate:
 
 
 def mean(samples: NDArray[Any], least: float = 0.0, most: float = math.inf) -> Estimate:
-    """Student's interval for a mean, cut to what a sample can be. Without samples it is NaN."""
+    """Student's interval for a mean, cut to what a sample can be."""
     from scipy.special import stdtrit
 
-    value = float(samples.mean()) if len(samples) else math.nan
+    value = float(samples.mean())
     if len(samples) < 2:
         return Estimate(value, least, most)
     if most < math.inf and samples.min() == samples.max():
@@ -83,3 +83,9 @@ def mean(samples: NDArray[Any], least: float = 0.0, most: float = math.inf) -> E
     margin = float(stdtrit(len(samples) - 1, 1 - _TAIL) * error)
     kind = Estimate if len(samples) >= _ENOUGH_SAMPLES else _Approximate
     return kind(value, max(value - margin, least), min(value + margin, most))
+
+
+def mean_cut_short(samples: NDArray[Any], limit: float) -> Estimate:
+    """The mean of samples of which some were stopped at `limit`, and so could be any larger."""
+    seen = mean(samples, most=limit)
+    return type(seen)(seen.value, seen.low, math.inf)

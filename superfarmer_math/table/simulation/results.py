@@ -61,7 +61,9 @@ class ShortageRow(NamedTuple):
 
 
 class Simulation:
-    """Sampled results. Every share is of all the games, and every interval is a 95% one.
+    """Sampled results. Every interval is a 95% one.
+
+    Every share and mean is of all the games. An unfinished one counts as it stood at `turn_limit`.
 
     Attributes
     ----------
@@ -134,8 +136,10 @@ class Simulation:
 
     @property
     def mean_length(self) -> Estimate:
-        """The mean of `lengths`. It says nothing about unfinished games, which are all longer."""
-        return intervals.mean(self.lengths)
+        """The mean of `turns_played`. If a game is unfinished, the interval is open above."""
+        if self.unfinished:
+            return intervals.mean_cut_short(self.turns_played, self.turn_limit)
+        return intervals.mean(self.turns_played)
 
     @property
     def ran_short(self) -> Estimate:
@@ -197,11 +201,11 @@ class Simulation:
         return f"{title} in {games} (seed {self.seed}), with 95% intervals"
 
     def _summary(self) -> list[str]:
-        lines = [f"Unfinished after {self.turn_limit:,} turns: {self.unfinished:,}"]
-        if self.unfinished < self.games:
-            whose = " in the finished games" if self.unfinished else ""
-            lines.append(f"Turns to the first win{whose}: {self.mean_length}")
-        return [*lines, f"Share of games with a shortage: {self.ran_short}"]
+        return [
+            f"Unfinished after {self.turn_limit:,} turns: {self.unfinished:,}",
+            f"Turns to the first win: {'at least ' * bool(self.unfinished)}{self.mean_length}",
+            f"Share of games with a shortage: {self.ran_short}",
+        ]
 
     def __repr__(self) -> str:
         return "\n".join([repr(self.seats), *self._summary()])

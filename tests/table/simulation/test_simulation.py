@@ -285,3 +285,21 @@ def test_what_a_player_prepares_when_first_asked_is_inherited_by_the_workers():
     parent = os.getpid()
     simulate([lazy], games=100, turn_limit=2, workers=2)
     assert 0 < len(prepared_in) < 100 or sys.platform != "linux"
+
+
+@pytest.mark.parametrize("games", [40, 2000])
+def test_unfinished_games_count_at_the_limit_and_leave_the_mean_open_above(games):
+    """A turn brings the first rabbit with the chance 1/4, so the true mean is 4."""
+    result = simulate(
+        [lambda herd: None], Rules(goal="1 rabbit"), games=games, seed=1, turn_limit=3
+    )
+    mean = result.mean_length
+    assert mean.value == (result.lengths.sum() + 3 * result.unfinished) / games
+    assert mean.low < 1 + 3 / 4 + 9 / 16 < 4 < mean.high == math.inf
+    assert mean.approximate == (games < 100)
+    assert f"first win: at least {mean}" in repr(result)
+
+
+def test_games_that_are_all_unfinished_last_at_least_the_limit():
+    mean = simulate([lambda herd: None], games=200, seed=1, turn_limit=5).mean_length
+    assert 4.9 < mean.low < mean.value == 5 < mean.high == math.inf
