@@ -38,7 +38,8 @@ def env(
     `table.TableModel`. Its "action_mask" has a 1 for each legal one of ``unwrapped.model.actions``,
     and none while another is to move. The first to finish is rewarded 1, and that ends the game.
     Illegal actions, the joker and hopeless games are treated as in `gym.TableEnv`.
-    ``reset(options={"herds": herds})`` begins with a herd for each seat.
+    ``reset(options={"herds": herds})`` begins with a herd for each seat. ``state()`` is the table
+    as the agent to move observes it, and lies in ``state_space``.
 
     Parameters
     ----------
@@ -73,6 +74,7 @@ class _TableEnv(pettingzoo.AECEnv[str, Info, int]):  # type: ignore[misc]
         self._random = np.random.default_rng()
         rules, players, actions = self.model.rules, self.model.players, len(self.model.actions)
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
+        self.state_space = views.table_space(rules, players)
         self.observation_spaces, self.action_spaces = {}, {}
         for agent in self.possible_agents:
             self.action_spaces[agent] = views.action_space(self.model)
@@ -106,6 +108,9 @@ class _TableEnv(pettingzoo.AECEnv[str, Info, int]):  # type: ignore[misc]
         game, seat = self._game, self.possible_agents.index(agent)
         mask = game.legal() & (seat == game.seat)
         return {"observation": game.seen_from(seat), "action_mask": mask.astype(np.int8)}
+
+    def state(self) -> views.Array:
+        return self._game.seen_from(self._game.seat)
 
     def step(self, action: int | None) -> None:
         game, agent = self._game, self.agent_selection

@@ -24,6 +24,8 @@ class _VectorEnv(gymnasium.vector.VectorEnv):
     def __init__(self, games: Rounds, space: Any, limit: int | None, render_mode: None) -> None:
         if render_mode is not None:
             raise sf.BadInput('To render many games, give make_vec vectorization_mode="sync".')
+        # As for `gymnasium.make`, None is the registered limit.
+        limit = TURN_LIMIT if limit is None else limit
         self._limit = arguments.read_limit(limit, "max_episode_steps")
         self._games, self._is_solo, self.num_envs = games, games.players == 1, games.count
         self._ended = np.zeros(self.num_envs, bool)
@@ -135,7 +137,7 @@ class FarmVectorEnv(_VectorEnv):
     rules : Rules or str, optional
         `Rules` or a preset's name. The classic rules by default.
     max_episode_steps : int or None
-        The turn after which a game is truncated. None or -1 is never.
+        The turn after which a game is truncated. None is 1,000, and -1 is never.
     render_mode : None
         Many games are not rendered.
 
@@ -167,7 +169,7 @@ class TableVectorEnv(_VectorEnv):
     rules, opponents
         As for `TableEnv`. The library's players and those of `table.batched` answer on arrays.
     max_episode_steps : int or None
-        The round after which a game is truncated. With None or -1, only a hopeless one is.
+        The round after which a game is truncated. None is 1,000. With -1, only a hopeless one is.
     render_mode : None
         Many games are not rendered.
 

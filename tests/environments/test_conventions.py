@@ -108,3 +108,10 @@ def test_released_seeds_give_the_same_games():
             total += int((herds @ np.arange(1, 9)).sum() + info["action_mask"].sum())
         totals.append(total)
     assert totals == [1295, 1503, 7932]
+
+
+@pytest.mark.parametrize(("limit", "ends"), [(None, [1_000]), (-1, [])])
+def test_a_vector_reads_its_limit_as_make_does(limit, ends):
+    envs = gymnasium.make_vec(SOLO, 1, max_episode_steps=limit)
+    envs.reset(seed=0)
+    assert [step for step in range(1, 1_002) if envs.step([0])[3][0]] == ends

@@ -76,3 +76,12 @@ def test_bad_input_is_refused(call, words):
     env.reset()
     with pytest.raises(sf.BadInput, match=words):
         call(env)
+
+
+def test_the_state_is_the_table_from_the_seat_to_move():
+    env = make(QUICK, 3)
+    env.reset(seed=0, options={"herds": ["1 rabbit", "2 sheep", "1 pig"]})
+    assert env.state()[:, :3].tolist() == [[1, 0, 0], [0, 2, 0], [0, 0, 1]]
+    env.step(0)
+    assert env.state()[:2, :3].tolist() == [[0, 2, 0], [0, 0, 1]]
+    assert env.state_space.contains(env.state())
