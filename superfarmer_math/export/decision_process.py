@@ -124,14 +124,15 @@ class _Process:
 
     def __init__(self, rules: Rules) -> None:
         self.rules, self.shape = rules, _shape(rules)
-        self.strides = np.cumprod((1, *self.shape[:-1]))
+        self.strides = np.cumprod((1, *self.shape[:-1]), dtype=np.int64)
         everyone = np.arange(math.prod(self.shape))[:, None] // self.strides % self.shape
         won = wins(rules, everyone, has_joker=False)
         self.herds: Herds = everyone[~won]
         self.joker_wins = wins(rules, everyone, has_joker=True)
 
-        # The state that a herd's index leads to, before its exchange and before its roll.
-        self.exchanging = np.where(won, _WON, np.cumsum(~won))
+        # The state that a herd's index leads to, before its exchange and before its roll. A state
+        # times the number of exchanges can pass 32 bits.
+        self.exchanging = np.where(won, _WON, np.cumsum(~won, dtype=np.int64))
         self.rolling = np.where(wins(rules, everyone), _WON, self.exchanging + len(self.herds))
         self.start = int(self.exchanging[self.strides @ rules.start.counts])
         self.jokers: dict[frozenset[int], int] = {}

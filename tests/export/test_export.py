@@ -1,17 +1,20 @@
 """The CSV and DRN files, and Storm's verdict on the latter where it is installed."""
 
 import csv
+import functools
 import itertools
 import math
 import os
 import re
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from hypothesis import example, given, settings
 
 import superfarmer_math as sf
 from superfarmer_math import Exchange, Herd, Rules
+from superfarmer_math.export import decision_process
 from superfarmer_math.support import progress
 from tests.naive import all_herds, naive_values
 from tests.random_rules import small_rules
@@ -204,3 +207,11 @@ def test_every_choice_of_herds_keeps_to_the_limit_on_rows(herds, tmp_path, monke
     with pytest.raises(sf.TooLarge, match="limit of 2 rows"):
         sf.export.strategy_csv(play, path, herds=herds)
     assert len(path.read_text().splitlines()) == 1 + 3
+
+
+def test_states_are_numbered_in_64_bits_where_the_default_integer_has_32(monkeypatch):
+    """So it is on Windows before numpy 2, and the keys that sort the choices pass 2**31."""
+    for name in "cumsum", "cumprod":
+        monkeypatch.setattr(np, name, functools.partial(getattr(np, name), dtype=np.int32))
+    process = decision_process._Process(sf.Rules(stock="6 rabbits, 1 sheep", goal="1 sheep"))
+    assert (process.rolling * 2**30).max() == (process.state_count - 1) * 2**30

@@ -38,7 +38,7 @@ def moves_of(rules: Rules, pairs: Pairs) -> Moves:
     refuse_past(MAX_ROW_EXCHANGES, tried, "ways to pick an exchange and two herds without rabbits")
     rabbits, has_joker = pairs.splits[RABBIT], pairs.mine[:, BADGER] > 0
     wins_from = _fewest_rabbits(rules, pairs.mine)
-    worths = np.array([*rules.worth.values(), 0])
+    worths = np.array([*rules.worth.values(), 0], np.int64)
     return Moves(
         cells=pairs.cells,
         blocks=pairs.blocks,

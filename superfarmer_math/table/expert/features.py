@@ -53,7 +53,7 @@ class Layout:
         self.first = np.cumsum([0, *counts, *others, *counts])
         self.rows = int(self.first[-1])
         self._goal = np.array(rules.goal.counts)
-        self._worths = np.array([*rules.worth.values(), 0])
+        self._worths = np.array([*rules.worth.values(), 0], np.int64)
         self._step = _GOAL_STEP / max(rules.worth_of(rules.goal), 1)
 
     def describe(

@@ -135,7 +135,8 @@ class Batched(Player):
     def _greed(self, after: RolledHerds) -> Floats:
         """The cost of `game.turn.default_joker`."""
         herds: Herds = after.herds[:, :BADGER]
-        return np.where(after.won, -np.inf, -(herds @ np.array(list(self.rules.worth.values()))))
+        worths = np.array(list(self.rules.worth.values()), np.int64)
+        return np.where(after.won, -np.inf, -(herds @ worths))
 
     def _check_seat(self, rules: Rules, seats: int) -> None:
         if self.rules is not rules and self.rules != rules:
