@@ -300,7 +300,9 @@ class Duel(Player):
         with working("Finding the best reply"):
             from superfarmer_math.table.duel.guarantee import worst_case  # It loads numba.
 
-            return worst_case(self._values, asker, threads)
+            chance = worst_case(self._values, asker, threads)
+            asker.ask_again(Asker(self, self.rules, 1 - seat))
+            return chance
 
     def choose_exchange(self, table: Table) -> Exchange | None:
         """`best_exchange` for the seat to play.

@@ -1,6 +1,7 @@
 """The worst case of players of every kind, against a plain solver."""
 
 import itertools
+import random
 
 import pytest
 from hypothesis import assume, example, given, settings
@@ -152,3 +153,28 @@ def test_bad_input_is_named(duel, solved):
         duel.guarantee("best")
     with pytest.raises(sf.BadInput, match="solved for"):
         duel.guarantee(solved(BADGER))
+
+
+@pytest.mark.parametrize("heads", [0.5, 0.1])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_coin_at_one_herd_gets_no_guarantee(duel, heads, seed):
+    coin = random.Random(seed)
+
+    def tossing(herd):
+        buys = coin.random() < heads if herd == sf.Herd(6) else herd.rabbit > 6
+        return buys and sf.strategies.first_legal(TINY, herd, BUY)
+
+    with pytest.raises(sf.StrategyError, match="asked twice"):
+        duel.guarantee(tossing, seed % 2)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_coin_for_the_joker_gets_no_guarantee(seed):
+    coin = random.Random(seed)
+
+    class Tossing(Whimsical):
+        def choose_joker(self, table, blue, orange):
+            return "rabbit" if "rabbit" in (blue, orange) and coin.random() < 0.1 else None
+
+    with pytest.raises(sf.StrategyError, match="asked twice"):
+        sf.solve_duel(BADGER).guarantee(Tossing())
