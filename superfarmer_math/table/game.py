@@ -36,7 +36,7 @@ MAX_SEATS = 6
 MAX_STEPS = 10_000
 _LOGS = "log", "prelude", "turns_played"
 
-_Changes = tuple[tuple[Exchange, Counts, Counts], ...]
+_Changes = list[tuple[Exchange, Counts, Counts]]
 """A turn's single exchanges and trades, each with the herd before it and after it."""
 
 
@@ -52,11 +52,11 @@ class Game:
     prelude: Log = None  # The log as the first turn began: corrections only.
     turns_played = 0
 
-    # The turn so far.
+    # The turn so far. A step must cost the same however many went before it.
     began_with: Herd
-    steps: tuple[Step, ...]
-    refused: tuple[Offer, ...]
-    made: Exchange | None  # Its one exchange, or the net of several.
+    steps: list[Step]
+    refused: list[Offer]
+    _latest: Exchange | None
     exchanges_made: int
     _changes: _Changes
     partner: int | None
@@ -83,12 +83,18 @@ class Game:
         twin = object.__new__(Game)
         twin.__dict__ = self.__dict__.copy()
         twin.herds, twin.shortages = self.herds[:], self.shortages[:]
+        twin.steps, twin.refused, twin._changes = self.steps[:], self.refused[:], self._changes[:]
         return twin
 
     @property
     def record(self) -> list[tuple[Any, ...]]:
         """The fields of each completed `Move`."""
         return [entry for entry in entries(self.log) if not isinstance(entry, Correction)]
+
+    @property
+    def made(self) -> Exchange | None:
+        """The turn's one exchange so far, or the net of several."""
+        return _net_of(self._changes) if self.exchanges_made > 1 else self._latest
 
     @property
     def exchanges_left(self) -> float:
@@ -175,7 +181,7 @@ class Game:
         """Carry out a legal offer, or note that it was refused. True if that ends the turn."""
         if not accepted:
             self._add_step(Refusal(offer))
-            self.refused += (offer,)
+            self.refused.append(offer)
             return False
         give, get = offer.exchange.give, offer.exchange.get
         mine = self.herds[self.seat] - give + get
@@ -224,17 +230,15 @@ class Game:
     def _add_step(self, step: Step) -> None:
         if len(self.steps) == MAX_STEPS:
             raise TooLarge(f"The turn is past the limit of {MAX_STEPS:,} steps before its roll.")
-        self.steps += (step,)
+        self.steps.append(step)
 
     def _count_exchange(self, step: Step, exchange: Exchange, after: Herd) -> None:
         """Note a single exchange or trade, before it leaves the seat to play with `after`."""
         self._add_step(step)
         self.exchanges_made += 1
-        self.made = exchange
+        self._latest = exchange
         if self.rules.exchanges_per_turn != 1:
-            self._changes += ((exchange, self.herds[self.seat].counts, after.counts),)
-            if self.exchanges_made > 1:
-                self.made = _net_of(self._changes)
+            self._changes.append((exchange, self.herds[self.seat].counts, after.counts))
 
     def _runs_short(self, due: Counts, there: Counts) -> bool:
         """Whether more is due than is there, which is counted as a shortage."""
@@ -275,19 +279,20 @@ class Game:
 
     def _begin_turn(self) -> None:
         self.began_with = self.herds[self.seat]
-        self.steps = self._changes = self.refused = self.finished = self.short_of = ()
-        self.made = self.partner = None
+        self.steps, self.refused, self._changes = [], [], []
+        self.finished = self.short_of = ()
+        self._latest = self.partner = None
         self.exchanges_made = 0
 
     def _end_turn(self, dice: Dice | None, joker: str | None, fills: str | None, won: bool) -> None:
         seat, finished, steps = self.seat, self.finished, self.steps
         if won:  # It is behind those who finished earlier in the turn, and ahead of its partner.
             finished = tuple(sorted((seat, *finished), key=lambda each: each not in self.places))
-        before = self.turn, seat, self.began_with, self.refused, self.made, self.partner
+        before = self.turn, seat, self.began_with, tuple(self.refused), self.made, self.partner
         fields: Any = (*before, dice, joker, fills, self.herds[seat], finished, self.short_of)
         if len(steps) > self.exchanges_made or self.exchanges_made > 1:
             fields = Move._make(fields)  # Its fields alone may not tell the steps.
-            fields.steps = steps
+            fields.steps = tuple(steps)
         self.log = fields, self.log
         self.turns_played += 1
         if won:
@@ -330,9 +335,11 @@ class Game:
             if isinstance(entry, Correction) and not self.turns_played:
                 self.prelude = self.log
             self.turns_played += not isinstance(entry, Correction)
-        if "steps" not in state:  # From a release whose turns had one exchange.
-            self.steps = usual_steps(self.refused, self.made, self.partner)
-            self.exchanges_made = int(self.made is not None)
+        if "made" in state:  # From a release that kept the turn in tuples, or only in its fields.
+            self._latest = made = vars(self).pop("made")
+            self.steps = list(state.get("steps", usual_steps(state["refused"], made, self.partner)))
+            self.refused, self._changes = list(self.refused), list(state.get("_changes", ()))
+            self.exchanges_made = state.get("exchanges_made", int(made is not None))
 
 
 def _net_of(changes: _Changes) -> Net | None:

@@ -113,12 +113,12 @@ class Table:
     @property
     def steps(self) -> tuple[Step, ...]:
         """The turn so far, as `Move.steps` will tell it."""
-        return self._game.steps
+        return tuple(self._game.steps)
 
     @property
     def refused(self) -> tuple[Offer, ...]:
         """The offers that have been refused in this turn."""
-        return self._game.refused
+        return tuple(self._game.refused)
 
     @property
     def places(self) -> tuple[int, ...]:
@@ -201,7 +201,8 @@ class Table:
             for exchange in affordable
             if theirs.holds(exchange.get)
         )
-        fresh = (offer for offer in offers if offer not in self.refused)
+        refused = set(self.refused)
+        fresh = (offer for offer in offers if offer not in refused)
         return ShortList(offer for offer in fresh if not self._game.objection_to(offer))
 
     def exchange(self, exchange: Exchange | None) -> Table:

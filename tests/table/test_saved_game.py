@@ -243,3 +243,26 @@ def test_what_is_no_saved_game(typed, tmp_path):
         Table.from_file(tmp_path / "missing.txt")
     with pytest.raises(sf.BadInput, match="Expected the path"):
         Table.from_file(3)
+
+
+def test_a_long_turn_is_read_in_linear_time(tmp_path, monkeypatch):
+    from superfarmer_math.table.game import Game, _net_of
+
+    handled = []
+    monkeypatch.setattr(
+        "superfarmer_math.table.game._net_of",
+        lambda changes: handled.append(len(changes)) or _net_of(changes),
+    )
+    copy = Game.copy
+    monkeypatch.setattr(Game, "copy", lambda game: handled.append(len(game.steps)) or copy(game))
+    steps = (
+        "6 rabbits for 1 sheep; offers 1 sheep for 6 rabbits to seat 1, refused; "
+        "1 sheep for 6 rabbits; set seat 1 to 7 rabbits; set seat 1 to 6 rabbits; "
+    )
+    (path := tmp_path / "game.txt").write_text(
+        'players: 2\nrules:\nexchanges_per_turn = "any"\nstart = "6 rabbits"\nend rules\n'
+        f"{steps * 100}rolls cow and horse"
+    )
+    (move,) = Table.from_file(path).record
+    assert (len(move.steps), len(move.refused), move.exchange) == (500, 100, None)
+    assert 0 < sum(handled) <= len(move.steps)
