@@ -296,7 +296,7 @@ def _basic_exchanges(rules: Rulebook) -> Iterable[Exchange]:
 
 
 def _most_times(part: Herd, whole: Herd) -> int:
-    return min(whole[piece] // count for piece, count in part.to_dict().items())
+    return min(whole[piece] // count for piece, count in part.held().items())
 
 
 def simplest_first(exchanges: Iterable[Exchange]) -> tuple[Exchange, ...]:

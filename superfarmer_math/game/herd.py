@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import functools
 import operator
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 from superfarmer_math.game.pieces import BADGER, PIECES, spoken
 from superfarmer_math.game.text.herds import read_counts
@@ -19,12 +18,11 @@ Counts = tuple[int, ...]
 _POSITION = {piece: position for position, piece in enumerate(PIECES)}
 
 
-@functools.total_ordering
 class Herd:
     """An immutable count of each animal, and of the badger.
 
-    Herds add and subtract. They sort as their `counts` do, by rabbits first: to ask whether one
-    has all that another has, use `holds`.
+    Herds add and subtract, and `holds` asks whether one has all that another has. They sort as
+    their `counts` do, by rabbits first. `>=` and `<=` raise `TypeError`.
 
     Parameters
     ----------
@@ -94,7 +92,7 @@ class Herd:
         Raises
         ------
         BadInput
-            If the text has no meaning, or more than one.
+            If the text has no meaning or more than one, or is a change such as "+1 sheep".
 
         Examples
         --------
@@ -156,6 +154,15 @@ class Herd:
         -------
         dict of str to int
         """
+        return self.held()
+
+    def held(self) -> dict[str, int]:
+        """The pieces of which there is at least one, with their counts.
+
+        Returns
+        -------
+        dict of str to int
+        """
         return {piece: count for piece, count in zip(PIECES, self._counts, strict=True) if count}
 
     def replace(self, **counts: int) -> Herd:
@@ -175,7 +182,7 @@ class Herd:
         BadInput
             As `Herd` does.
         """
-        return Herd(**{**self.to_dict(), **counts})
+        return Herd(**{**self.held(), **counts})
 
     def holds(self, other: HerdLike) -> bool:
         """Whether this herd has at least as many of everything as another.
@@ -223,6 +230,14 @@ class Herd:
     def __lt__(self, other: Herd) -> bool:
         return self._counts < other._counts if isinstance(other, Herd) else NotImplemented
 
+    def __ge__(self, other: object) -> NoReturn:
+        raise TypeError(
+            "Herds have no >= or <=. To ask whether one has all that another has, use "
+            "herd.holds(other). To compare their worth, use rules.worth_of."
+        )
+
+    __le__ = __ge__
+
     def __hash__(self) -> int:
         return hash(self._counts)
 
@@ -230,11 +245,11 @@ class Herd:
         return Herd, self._counts
 
     def __str__(self) -> str:
-        held = self.to_dict().items()
+        held = self.held().items()
         return ", ".join(f"{quoted(n)} {spoken(piece, n)}" for piece, n in held) or "nothing"
 
     def __repr__(self) -> str:
-        return f"Herd({', '.join(f'{piece}={quoted(n)}' for piece, n in self.to_dict().items())})"
+        return f"Herd({', '.join(f'{piece}={quoted(n)}' for piece, n in self.held().items())})"
 
 
 HerdLike = Herd | str | Mapping[str, int]

@@ -4,7 +4,7 @@ Each price is an exchange in both directions. `worths` holds the worth of each o
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from superfarmer_math.game.herd import Counts, Herd
 from superfarmer_math.game.pieces import ANIMALS, spoken
@@ -34,6 +34,13 @@ def prices(name: str, worths: Counts) -> Iterator[tuple[Herd, Herd]]:
         count, left_over = divmod(worth[single], worth[kind])
         if not left_over:
             yield Herd(**{single: 1}), Herd(**{kind: count})
+
+
+def uneven_rates(worth: Mapping[str, int], box: Herd) -> list[tuple[str, str]]:
+    """The printed rates between animals of the box that do not come out whole."""
+    return [
+        (one, kind) for one, kind in PRINTED if box[one] and box[kind] and worth[one] % worth[kind]
+    ]
 
 
 def _mixed_prices(worths: Counts) -> Iterator[tuple[Herd, Herd]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import inspect
 import itertools
 import operator
 import os
@@ -68,7 +69,7 @@ class RulesKeywords(TypedDict, total=False):
     exchanges: str | Iterable[Exchange | str]
     multiples: bool
     exchanges_per_turn: int | Literal["any"]
-    hold_at_most: HerdLike
+    hold_at_most: Mapping[str, int] | str
 
 
 class Setting(NamedTuple):
@@ -147,14 +148,16 @@ class Rules(Rulebook):
         Whether the joker may also fill the winning set, or counts in the pairs only.
     exchanges : {"rulebook", "one_kind", "printed"} or iterable of Exchange or str
         One animal against any mix of its worth, against one other kind, or at the six rates on
-        the board. A list allows just its exchanges, as written and whatever their worth.
+        the board, which must come out whole between the animals of the box. A list allows just
+        its exchanges, as written and whatever their worth.
     multiples : bool, default False
         Whether an exchange may be a whole multiple of one, as 12 rabbits for 2 sheep.
     exchanges_per_turn : int or "any", default 1
         How many exchanges a player may make before the roll. A call that takes or returns the
         turn's exchange then has their net: see `steps`.
-    hold_at_most : mapping of str to int, default no limit
-        The most that one player may hold of these animals, such as ``{"small_dog": 1}``.
+    hold_at_most : mapping of str to int, or str, default no limit
+        The most that one player may hold of the animals named, such as ``{"small_dog": 1}`` or
+        "1 small dog, no big dog".
 
     Attributes
     ----------
@@ -524,7 +527,7 @@ class Rules(Rulebook):
                 f"These pickled rules have the option {quoted(unknown[0])}, which this release "
                 "does not know. Upgrade superfarmer_math."
             )
-        vars(self).update(settled(CLASSIC, state))
+        vars(self).update(settled(CLASSIC, state, stored=True))
 
     def _repr_html_(self) -> str:
         return self.describe()._repr_html_()
@@ -572,10 +575,27 @@ def _read_exchange(value: object) -> Exchange | None:
 
 def rules_for(players: Iterable[object], given: object) -> Rules:
     """The rules given, or else those that a player was made for, or else the classic ones."""
-    if given is None:
-        own = (getattr(player, "rules", None) for player in players)
-        given = next((rules for rules in own if isinstance(rules, Rules)), None)
-    return as_rules(given)
+    return as_rules(own_rules(*players) if given is None else given)
+
+
+def own_rules(*players: Any) -> Rules | None:
+    """Those of the first player that was made for some.
+
+    A method has its owner's, and a partial or a decorated function has those of what it wraps.
+    """
+    for player in players:
+        rules = player if isinstance(player, Rules) else getattr(player, "rules", None)
+        if isinstance(rules, Rules) or (rules := own_rules(*_wrapped_by(player))):
+            return rules
+    return None
+
+
+def _wrapped_by(player: Any) -> list[object]:
+    if isinstance(player, functools.partial):
+        return [player.keywords.get("rules"), player.func, *player.args, *player.keywords.values()]
+    if inspect.ismethod(player):
+        return [player.__self__]
+    return [player.__wrapped__] if hasattr(player, "__wrapped__") else []
 
 
 def herd_or_start(rules: Rules, herd: HerdLike | None) -> Herd:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -11,9 +10,11 @@ from superfarmer_math.game.editions import CLASSIC
 from superfarmer_math.game.exchange import Exchange, fault_in_any_game, simplest_first
 from superfarmer_math.game.herd import Herd, as_herd, read_keys
 from superfarmer_math.game.pieces import ANIMALS, FACES, PIECES, spoken
-from superfarmer_math.game.rates import NAMED_SETS
+from superfarmer_math.game.rates import NAMED_SETS, prices, uneven_rates
 from superfarmer_math.game.rulebook import Numbers as Numbers  # Old pickles look for it here.
+from superfarmer_math.game.text.herds import read_counts
 from superfarmer_math.game.text.names import meant, read_name, read_names
+from superfarmer_math.game.text.vocabulary import translated
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, TooLarge
 
@@ -32,8 +33,13 @@ ADDED_IN = {"exchanges": 2, "multiples": 2, "exchanges_per_turn": 3, "hold_at_mo
 """The format version of rules files that brought each keyword, where that is not the first."""
 
 
-def settled(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """All the keywords of `base` with `changes` applied, checked alone and against each other."""
+def settled(
+    base: Mapping[str, Any], changes: Mapping[str, Any], stored: bool = False
+) -> dict[str, Any]:
+    """All the keywords of `base` with `changes` applied, checked alone and against each other.
+
+    `stored` says that the library wrote them, in this release or an earlier one.
+    """
     for keyword in changes:
         if keyword not in KEYWORDS:
             raise BadInput(f"Write {read_name(keyword, KEYWORDS, 'rule')}= in place of {keyword}=.")
@@ -58,7 +64,27 @@ def settled(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
                 f"The rules contradict each other: start ({start}) is more than hold_at_most "
                 f"allows, which is {most} {spoken(animal, most)}."
             )
+    if settings["exchanges"] == "printed":
+        settings["exchanges"] = _printed(settings, stored)
     return settings
+
+
+def _printed(settings: Mapping[str, Any], stored: bool) -> str | tuple[Exchange, ...]:
+    """Refuses a rate that is not whole. Stored rules were played without it, and list the rest."""
+    worth, limits = settings["worth"], settings["hold_at_most"]
+    box = settings["stock"].replace(**{animal: 0 for animal in limits if not limits[animal]})
+    if not (uneven := uneven_rates(worth, box)):
+        return "printed"
+    if stored:
+        whole = list(prices("printed", tuple(worth.values())))
+        return _exchanges([*whole, *(price[::-1] for price in whole)])
+    single, kind = uneven[0]
+    raise BadInput(
+        f'The rules contradict each other: exchanges="printed" has a rate of one {spoken(single)} '
+        f"for a whole number of {spoken(kind, 2)}, but their worths are {worth[single]} and "
+        f"{worth[kind]}. Make the first a multiple of the second, or list the exchanges, as in "
+        'exchanges=["5 rabbits for 1 sheep", "1 sheep for 5 rabbits"].'
+    )
 
 
 def to_store(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -158,10 +184,15 @@ def _limit(value: Any, what: str, least: int) -> int | str:
 
 
 def _holding_limits(value: Any) -> Numbers:
-    if isinstance(value, str) and re.search(r"\b(0|zero|nul|no)\b", value, re.IGNORECASE):
-        raise BadInput("A herd leaves out its zeros. Write a limit of 0 as a table: big_dog = 0.")
-    if isinstance(value, Herd | str):
-        value = as_herd(value).to_dict()
+    example = 'Name the animals that have a limit, as in "1 small dog, 0 big dogs".'
+    if isinstance(value, str):
+        text, value = value, read_counts(value)
+        if not value and "nothing" not in translated(text).lower():
+            raise BadInput(f"{quoted(text)} names no animal. {example}")
+    elif isinstance(value, Herd):
+        if not all(value[animal] for animal in ANIMALS):
+            raise BadInput(f"A Herd cannot tell a limit of 0 from no limit. {example}")
+        value = value.held()
     named = _named_numbers(value, ANIMALS, "animal")
     limits = {a: _limit(named.get(a, "any"), f"The limit on {spoken(a, 2)}", 0) for a in ANIMALS}
     return Numbers({animal: most for animal, most in limits.items() if isinstance(most, int)})

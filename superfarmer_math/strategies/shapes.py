@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from superfarmer_math.game.exchange import Exchange, all_exchanges
 from superfarmer_math.game.herd import Herd, HerdLike, as_herd
-from superfarmer_math.game.rules import Rules, as_rules, refuse_several_exchanges, rules_for
+from superfarmer_math.game.rules import Rules, as_rules, own_rules, refuse_several_exchanges
 from superfarmer_math.model.answers import Objects, as_objects, read_chances, unresolved
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import Herds, as_array
@@ -109,8 +109,8 @@ def batched(
         From an array of herds, of shape (n, 8), to n numbers that index `Model(rules).actions`.
         The columns are in the order of `Herd.counts`.
     rules : Rules, optional
-        The rules whose actions are meant. By default the classic ones, and it is then refused
-        under rules that number their actions otherwise.
+        The rules whose actions are meant. By default those that the function was made for, or else
+        the classic ones, and it is then refused under rules that number their actions otherwise.
 
     Returns
     -------
@@ -150,8 +150,7 @@ class Mix(Shaped):
             for part in parts_of(strategy)
             if share
         ]
-        own = any(isinstance(getattr(each, "rules", None), Rules) for each in chances)
-        self.rules: Rules | None = rules_for(chances, None) if own else None
+        self.rules = own_rules(*chances)
         self.__name__ = " or ".join(map(_name_of, chances))
 
     def __call__(self, herd: HerdLike, turn: int | None = None) -> dict[Any, Fraction | float]:
@@ -184,6 +183,11 @@ class ByTurn(Shaped):
     def __init__(self, function: Callable[[Herd, int], Answer], steady_from: int) -> None:
         self._function, self.steady_from, self.__name__ = function, steady_from, _name_of(function)
 
+    @property
+    def rules(self) -> Rules | None:
+        """Those that its function was made for, if any."""
+        return own_rules(self._function)
+
     def __call__(self, herd: HerdLike, turn: int | None = None) -> Answer:
         return self._function(as_herd(herd), read_turn(turn, self.steady_from))
 
@@ -215,6 +219,7 @@ class Batched(Shaped):
     def __init__(
         self, function: Callable[[NDArray[np.int64]], ArrayLike], rules: Rules | None
     ) -> None:
+        rules = own_rules(function) if rules is None else rules
         self._function, self.rules, self.__name__ = function, as_rules(rules), _name_of(function)
         refuse_several_exchanges(self.rules, "batched, which numbers actions,")
         self._actions, self._assumed = as_objects(exchange_table(self.rules).choices), rules is None

@@ -87,8 +87,8 @@ def test_the_badger_can_be_named():
     [
         ("", 'write "nothing"'),
         (" , and ;", 'write "nothing"'),
-        ("-1 pig", "pigs cannot be negative"),
-        ("2 pigs -1 pig", "pigs cannot be negative"),
+        ("-1 pig", "cannot be negative"),
+        ("2 pigs -1 pig", "cannot be negative"),
         ("1.5 pigs", "whole number"),
         ("pig=1.5", "whole number"),
         ("pig=True", "whole number"),
@@ -117,8 +117,8 @@ def test_parse_says_what_it_cannot_read(text, cause):
 @pytest.mark.parametrize(
     ("counts", "cause"),
     [
-        ({"pig": -1}, "pigs cannot be negative"),
-        ({"pig": -(10**5000)}, "pigs cannot be negative"),
+        ({"pig": -1}, "cannot be negative"),
+        ({"pig": -(10**5000)}, "cannot be negative"),
         ({"pig": 1.5}, "pigs must be a whole number"),
         ({"pig": True}, "pigs must be a whole number"),
         ({"pig": np.True_}, "pigs must be a whole number"),
@@ -198,9 +198,26 @@ def test_what_is_no_herd_is_not_held_or_added():
 
 
 @given(any_herd, any_herd, any_herd)
-def test_herds_and_exchanges_compare_as_their_counts(one, other, third):
+def test_herds_and_exchanges_sort_as_their_counts(one, other, third):
+    herds = [one, other, third]
+    assert sorted(herds) == sorted(herds, key=lambda herd: herd.counts)
+    assert max(herds) == sorted(herds)[-1]
     for compare in operator.lt, operator.le, operator.gt, operator.ge:
         expected = compare(one.counts, other.counts)
-        assert compare(one, other) == expected
         assert compare(Exchange(third, one), Exchange(third, other)) == expected
         assert compare(Exchange(one, other), Exchange(other, one)) == expected
+
+
+@pytest.mark.parametrize("compare", [operator.ge, operator.le])
+def test_at_least_and_at_most_point_to_holds(compare):
+    with pytest.raises(TypeError, match="holds"):
+        compare(Herd(rabbit=1), Herd(horse=1))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["+1 sheep", "+ 1 sheep", "- 1 sheep", "\u20131 sheep", "\uff0b1 sheep", "+a pig\n+1 cow"],
+)
+def test_a_sign_is_never_dropped(text):
+    with pytest.raises(BadInput, match="begins with a sign"):
+        Herd.parse(text)

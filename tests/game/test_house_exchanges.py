@@ -30,13 +30,24 @@ def test_the_printed_rates_are_the_six_on_the_board():
     assert set(all_exchanges(Rules(exchanges="printed"))) == both_ways(BOARD)
 
 
-def test_a_printed_rate_that_is_not_whole_is_left_out():
-    rules = Rules(exchanges="printed", worth={"horse": 60, "small_dog": 3})
-    assert set(all_exchanges(rules)) == both_ways([*BOARD[:3], BOARD[5]])
+@pytest.mark.parametrize(
+    ("worth", "rate"), [({"sheep": 5}, "pig .* sheep"), ({"small_dog": 3}, "small dog .* sheep")]
+)
+def test_a_printed_rate_that_is_not_whole_is_refused(worth, rate):
+    with pytest.raises(sf.BadInput, match=f"one {rate}.* list the exchanges"):
+        Rules(exchanges="printed", worth=worth)
+    with pytest.raises(sf.BadInput, match=rate):
+        Rules(worth=worth).replace(exchanges="printed")
+
+
+@pytest.mark.parametrize("keyword", ["stock", "hold_at_most"])
+def test_a_rate_for_an_animal_outside_the_box_need_not_be_whole(keyword):
+    rules = Rules(exchanges="printed", worth={"horse": 60}, **{keyword: {"horse": 0}})
+    assert set(all_exchanges(rules)) == both_ways([*BOARD[:3], *BOARD[4:]])
 
 
 def test_one_kind_is_the_rulebook_without_mixes():
-    unmixed = [x for x in all_exchanges(Rules()) if len((x.give + x.get).to_dict()) == 2]
+    unmixed = [x for x in all_exchanges(Rules()) if len((x.give + x.get).held()) == 2]
     assert list(all_exchanges(Rules(exchanges="one_kind"))) == unmixed
 
 

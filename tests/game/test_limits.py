@@ -29,7 +29,8 @@ FOR_A_SHEEP = Exchange("6 rabbits", "1 sheep")
         ({"hold_at_most": {"badger": 1}}, "Unknown animal 'badger'"),
         ({"hold_at_most": {"dog": 1}}, "Which dog"),
         ({"hold_at_most": {"pig": -1}}, "limit on pigs"),
-        ({"hold_at_most": "0 big dogs"}, "limit of 0 as a table"),
+        ({"hold_at_most": "0"}, "names no animal"),
+        ({"hold_at_most": Herd(small_dog=1, big_dog=0)}, "cannot tell a limit of 0"),
         ({"hold_at_most": 1}, "must map each animal"),
         ({"hold_at_most": {"pig": 1}, "start": "2 pigs"}, "start .* more than hold_at_most"),
     ],
@@ -144,3 +145,21 @@ def test_steps_are_the_fewest_that_reach_a_herd(rules, data):
         elif net not in rules.legal_exchanges(herd, others=others):
             with pytest.raises(IllegalExchange):
                 rules.steps(herd, net, others=others)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1 small dog, 0 big dogs",
+        "one small dog and no big dog",
+        "small dogs: 1, big dogs: none",
+        "small_dog=1; big_dog=00",
+        "1 lille hund, ingen stor hund",
+        "en lille hund og nul store hunde",
+        "1 mały pies, zero dużych psów",
+        "jeden mały pies, żadnego dużego psa",
+        "1 mały pies, bez dużego psa",
+    ],
+)
+def test_a_zero_however_it_is_written_is_a_limit(text):
+    assert Rules(hold_at_most=text).hold_at_most == {"small_dog": 1, "big_dog": 0}

@@ -11,6 +11,7 @@ from superfarmer_math.game.text.vocabulary import (
     UNITS,
     may_be,
     names,
+    normalized,
     plain,
     translated,
 )
@@ -28,6 +29,7 @@ _PAST_TWENTY = re.compile(rf"\b({'|'.join(TENS)})[ -]({'|'.join(UNITS)})\b")
 _EXCHANGE_AS_CODE = re.compile(r"exchange\(give=(herd\(.*\)), ?get=(herd\(.*\))\)", re.IGNORECASE)
 _AROUND = "\ufeff\"'\u201c\u201d\u201e\u00ab\u00bb \t\r\n"
 _BULLETS = "\u2022\u25e6\u2023\u2043\u25aa\u25cf\u00b7"
+_SIGNED_LINE = re.compile(r"[-+\u2013\u2014\u2212].+")  # Before several lines it is a bullet.
 _LONGEST_TEXT = 1000
 
 # A sentence's shape has an H for each herd, and the first letter of each of these words.
@@ -46,9 +48,15 @@ Wish = dict[str, int | None]
 
 
 def read_counts(text: str) -> dict[str, int]:
-    """The counts that the text of a herd gives, under the names of their pieces."""
+    """The counts that the text of a herd gives, zeros too, under the pieces that it names."""
     words = _tidied(text, "6 rabbits, 1 pig")
-    return _read_herd(re.sub(r"^(?:and )?have ", "", words), text)  # "I" is the Polish "and".
+    words = re.sub(r"^(?:and )?have ", "", words)  # "I" is the Polish "and".
+    if words.startswith("+") or _SIGNED_LINE.fullmatch(normalized(text).strip(_AROUND)):
+        raise BadInput(
+            f"{quoted(text)} begins with a sign, but a herd is no change, and cannot be negative. "
+            'Write all that it holds, as in "6 rabbits, 1 pig".'
+        )
+    return _read_herd(words, text)
 
 
 def read_sides(text: str) -> tuple[dict[str, int], dict[str, int]]:
@@ -76,7 +84,7 @@ def _sides(words: str) -> dict[str, str]:
     """Which herd is which follows from the verbs round them. Any other shape has no sides."""
     words, arrows = re.subn(r"[-=]+>|[\u2192\u21d2]", " for ", words)
     if not re.search(r"\b(?:for|into|buy)\b", words):  # The Danish for "sheep" is also "get".
-        words = re.sub(r"\band f(?:å|aa?)r (?=[0-9]+ \w)", "buy ", words)
+        words = re.sub(r"\band f(?:[åĺ]|aa?)r (?=[0-9]+ \w)", "buy ", words)
     parts = _GRAMMAR.split(words)
     stretches = [re.sub(r"^(?:[ ,;.!?]|and\b)+|(?:[ ,;.!?]|\band)+$", "", p) for p in parts[::2]]
     initials = [word[0] for word in parts[1::2]]
@@ -137,16 +145,16 @@ def names_an_animal(text: str) -> bool:
 
 def _read_herd(words: str, text: str) -> dict[str, int]:
     """The counts in the tidied `words`. An error quotes the `text` as it was typed."""
-    counts = dict.fromkeys(PIECES, 0)
+    counts: dict[str, int] = {}
     for piece, count in _pieces_in(_unowned(words), text, loosely=False):
-        counts[piece] += count or 0
+        counts[piece] = counts.get(piece, 0) + (count or 0)
     return counts
 
 
 def _pieces_in(words: str, text: str, loosely: bool) -> list[tuple[str, int | None]]:
     if written_as_code := re.fullmatch(r"herd\((.*)\)", words):
         words = written_as_code[1] or "nothing"
-    if words in ("nothing", "0"):
+    if (words := re.sub(r"\bnothing\b", "0", words)) == "0":  # Also in "pigs: none".
         return []
     if re.search(r"[0-9],[0-9]", words) and not re.search("[=:]", words):
         raise BadInput(f"Cannot read {quoted(text)}: write whole counts, without commas.")

@@ -14,7 +14,7 @@ from superfarmer_math.game.herd import Herd, read_keys
 from superfarmer_math.game.pieces import ANIMALS
 from superfarmer_math.game.settings import ADDED_IN, KEYWORDS, SWITCHES, settled, to_store
 from superfarmer_math.game.text.names import meant, read_name
-from superfarmer_math.game.text.vocabulary import decoded, plain
+from superfarmer_math.game.text.vocabulary import check_marks, decoded, plain
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, TooLarge
 from superfarmer_math.support.files import reading, too_new
@@ -44,7 +44,15 @@ def read(path: str | os.PathLike[str]) -> dict[str, Any]:
 
 def from_bytes(data: bytes) -> dict[str, Any]:
     """The keywords of the rules in a file's content."""
-    return _settings(_parsed(data))
+    _check_size(data)
+    return _settings(_parsed(decoded(data)))
+
+
+def from_text(text: str) -> dict[str, Any]:
+    """The keywords of the rules that stand inside another file."""
+    _check_size(text.encode(errors="replace"))
+    check_marks(text)
+    return _settings(_parsed(text))
 
 
 def written(settings: Mapping[str, Any]) -> str:
@@ -57,7 +65,7 @@ def written(settings: Mapping[str, Any]) -> str:
     for keyword, value in settings.items():
         if isinstance(value, Herd):
             # A table for the stock changes only what it names, so it must name the zeros too.
-            value = {a: value[a] for a in ANIMALS} if keyword == "stock" else value.to_dict()
+            value = {a: value[a] for a in ANIMALS} if keyword == "stock" else value.held()
         if isinstance(value, Mapping):
             tables += ["", f"[{keyword}]", *(f"{name} = {n}" for name, n in value.items())]
         elif keyword == "exchanges" and not isinstance(value, str):
@@ -67,14 +75,17 @@ def written(settings: Mapping[str, Any]) -> str:
     return "\n".join(lines + tables) + "\n"
 
 
-def _parsed(data: bytes) -> dict[str, Any]:
+def _check_size(data: bytes) -> None:
     lists_exchanges = b"exchanges=[" in data.lower().translate(None, b" \t\0")
     if len(data) > (MAX_BYTES_WITH_LIST if lists_exchanges else MAX_BYTES):
         raise TooLarge(
             f"It is past the limit of {MAX_BYTES:,} bytes for a rules file, "
             f"or {MAX_BYTES_WITH_LIST:,} for one that lists exchanges."
         )
-    text = re.sub(r"\r\n?", "\n", decoded(data)).translate(_TYPOGRAPHY).rstrip("\x1a")
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    text = re.sub(r"\r\n?", "\n", text).translate(_TYPOGRAPHY).rstrip("\x1a")
     stretches = _STRING_OR_COMMENT.split(text)
     if any(_LONG_RUN.search(each) for each in stretches if not each.startswith("#")):
         raise TooLarge("A word has over 100 accents or foreign letters in a row. No name has.")
@@ -121,7 +132,8 @@ def _settings(table: dict[str, Any]) -> dict[str, Any]:
             changes[keyword] = _TRUTHS[truth]
         elif type(CLASSIC[keyword]) is int:
             changes[keyword] = _unquoted(value)
-    return settled({**CLASSIC, **PRESETS[preset]}, changes)
+    states_every_rule = changes.keys() >= to_store(CLASSIC).keys()  # As `written` does.
+    return settled({**CLASSIC, **PRESETS[preset]}, changes, stored=states_every_rule)
 
 
 def _refuse_misplaced(keyword: str, table: dict[str, Any], keys: tuple[str, ...]) -> None:

@@ -5,7 +5,6 @@ a dictionary, "-a" is an ending for the word or the "stem-" before it. An unders
 of a phrase. In a noun's cell the singular forms stand before the bar, and the plural ones after it.
 """
 
-import codecs
 import collections
 import functools
 import itertools
@@ -114,7 +113,7 @@ WORDS: dict[str, tuple[str, str, str]] = {
     ),
     "nothing": ("empty none", "nic", "intet ingenting"),
     # Counts.
-    "zero": ("no", "", "nul ingen"),
+    "zero": ("no nil nought without", "żaden żadn- -a -e -ego -ej -ych bez brak", "nul ingen uden"),
     "one": ("", "jeden jedn- -a -o -ą -ego -ej -emu -ym", "en et ét én"),
     "two": ("", "dw- -a -ie -óch -u -óm -om -oma -iema -oje -ojga", "to"),
     "three": ("", "trz- -y -ech -em -ema troje trojga", "tre"),
@@ -157,6 +156,13 @@ _LONGEST_PHRASE = 3
 _WITHOUT_ACCENT = str.maketrans({"ł": "l", "ø": "o", "æ": "a"})  # Unicode cannot take these apart.
 _AS_TWO_LETTERS = str.maketrans({"å": "aa", "ø": "oe", "æ": "ae"})
 
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1250", "cp1252")
+# A short file may be read in the Danish code page for the Polish one, or the reverse. Most accents
+# then come out as other letters, which `typed` knows. Three come out as signs, and are put back.
+_IN_THE_OTHER_PAGE = str.maketrans("øåæśćź", "řĺćœæÿ")
+_LETTER_FOR = dict(zip("³£¹¥¿¯", "łŁąĄżŻ", strict=True))
+_SIGN_IN_A_WORD = re.compile(r"(?<=[^\W\d])[³£¹¥]|[¿¯](?=[^\W\d])")
+
 
 def check_marks(text: str) -> None:
     """Refuses, in linear time, a text that would be slow to normalise."""
@@ -171,8 +177,9 @@ def check_marks(text: str) -> None:
 
 
 def normalized(text: str, form: Literal["NFC", "NFD", "NFKC"] = "NFKC") -> str:
-    """`unicodedata.normalize`, for a user's text."""
+    """`unicodedata.normalize`, for a user's text, which may have been read in the wrong page."""
     check_marks(text)
+    text = _SIGN_IN_A_WORD.sub(lambda sign: _LETTER_FOR[sign[0]], text)
     return unicodedata.normalize(form, text)
 
 
@@ -203,7 +210,8 @@ def forms(cell: str) -> tuple[str, ...]:
 def typed(cell: str) -> frozenset[str]:
     """Each plain spelling of a cell's words. Danes without their keys write "får" as "faar"."""
     words = " ".join(forms(cell))
-    return frozenset(plain(f"{words} {words.translate(_AS_TWO_LETTERS)}").split())
+    spellings = words, words.translate(_AS_TWO_LETTERS), words.translate(_IN_THE_OTHER_PAGE)
+    return frozenset(plain(" ".join(spellings)).split())
 
 
 @functools.cache
@@ -222,6 +230,7 @@ def names() -> dict[str, str]:
 def may_be(name: str, *, plural: bool) -> bool:
     """Whether a name in lower case can be plural, or can be singular. "sheep" can be both."""
     cells = [cell for noun in _NOUNS for cell in WORDS[noun]]
+    name = name.replace("ê", "ę")  # As the Danish code page shows it.
     such = " ".join(cell.split("|")[plural] for cell in cells)
     if not name.isascii() and name in forms(" ".join(cells)):
         return name in forms(such)  # Diacritics tell the singular "owcę" from the plural "owce".
@@ -270,13 +279,9 @@ def count_word(word: str) -> str:
 
 def decoded(data: bytes) -> str:
     """A file's text, in UTF-8, UTF-16 or the old Windows code page of Poland or of Denmark."""
-    try:
-        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = data.decode("utf-16", errors="replace") if is_wide else data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        known = {form for cells in WORDS.values() for cell in cells for form in forms(cell)}
-        pages = ("utf-8-sig", "cp1250", "cp1252")
-        readings = (data.decode(page, errors="replace") for page in pages)
-        text = max(readings, key=lambda text: len(known & set(re.findall(r"\w+", text.lower()))))
+    import chardet  # Most calls read no file.
+
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    text = data.decode(found["encoding"] or "utf-8", errors="replace")
     check_marks(text)
     return text

@@ -131,7 +131,7 @@ def _fit(header: Any, arrays: dict[str, Any]) -> Fit:
         raise _damaged("its header is of another kind of file")
     if (version := whole_number(header.get("version"), "Its version", 1)) > FORMAT_VERSION:
         raise too_new(quoted(version), FORMAT_VERSION)
-    rules = Rules(**rules_file.from_bytes(str(header.get("rules", "")).encode(errors="replace")))
+    rules = Rules(**rules_file.from_text(str(header.get("rules", ""))))
     refuse_several_exchanges(rules, "The expert")
     players = whole_number(header.get("players"), "Its number of players", 2, MAX_SEATS)
     games, seed = (whole_number(header.get(key), f"Its {key}") for key in ("games", "seed"))

@@ -174,7 +174,7 @@ def _read_rules(first: int, lines: Lines) -> Rules:
     inside = [""] * first  # So that an error in it has the number of the saved game's line.
     for _, line in lines:
         if meant(_tidied(line), ["end_rules"]):
-            return Rules(**rules_file.from_bytes("\n".join(inside).encode()))
+            return Rules(**rules_file.from_text("\n".join(inside)))
         inside.append(line)
     raise BadInput('Name a preset after "rules:", or close the rules below it with "end rules".')
 
