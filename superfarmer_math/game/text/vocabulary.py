@@ -160,8 +160,8 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1250"
 # A short file may be read in the Danish code page for the Polish one, or the reverse. Most accents
 # then come out as other letters, which `typed` knows. Three come out as signs, and are put back.
 _IN_THE_OTHER_PAGE = str.maketrans("øåæśćź", "řĺćœæÿ")
-_LETTER_FOR = dict(zip("³£¹¥¿¯", "łŁąĄżŻ", strict=True))
-_SIGN_IN_A_WORD = re.compile(r"(?<=[^\W\d])[³£¹¥]|[¿¯](?=[^\W\d])")
+_LETTER_FOR = str.maketrans("³£¹¥¿¯", "łŁąĄżŻ")
+_SIGN_IN_A_WORD = re.compile(r"(?<=[^\W\d])[³¹£¥¿¯]+|[¿¯](?=[^\W\d])")
 
 
 def check_marks(text: str) -> None:
@@ -179,7 +179,7 @@ def check_marks(text: str) -> None:
 def normalized(text: str, form: Literal["NFC", "NFD", "NFKC"] = "NFKC") -> str:
     """`unicodedata.normalize`, for a user's text, which may have been read in the wrong page."""
     check_marks(text)
-    text = _SIGN_IN_A_WORD.sub(lambda sign: _LETTER_FOR[sign[0]], text)
+    text = _SIGN_IN_A_WORD.sub(lambda signs: signs[0].translate(_LETTER_FOR), text)
     return unicodedata.normalize(form, text)
 
 
