@@ -8,6 +8,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+from superfarmer_math.support.files import save_picture
+
 DOCS = Path(__file__).parents[1] / "docs"
 _AFTER_AN_EXAMPLE = re.compile(r"```\n\n!\[[^]]*\]\((figures/\w+\.png)\)")
 
@@ -18,7 +20,7 @@ def draw(page: Path) -> None:
     for text, picture in zip(parts[::2], parts[1::2], strict=True):
         for example in doctest.DocTestParser().get_examples(text):
             exec(example.source, names)
-        names["ax"].figure.savefig(DOCS / picture, dpi=90, metadata={"Software": None})
+        save_picture(names["ax"].figure, DOCS / picture, dpi=90, metadata={"Software": None})
         print("Drew", picture)
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 import superfarmer_math as sf
 from analysis.expert.strength import header, row
+from superfarmer_math.support.files import check_picture, save_picture
 
 POSITIONS = 60
 _BANDS = np.array([0.1, 0.3, 0.5, 0.7, 0.9])  # Each takes the estimates within 0.1 of it.
@@ -24,6 +25,7 @@ def calibration(
     positions: int = POSITIONS,
 ) -> Iterator[str]:
     """Each position is played out `games` times. The picture is saved anew after each table."""
+    check_picture(picture)
     figure = Figure(figsize=(5.5, 5.5), layout="constrained")
     ax = figure.add_subplot(xlim=(0, 100), ylim=(0, 100), aspect="equal")
     ax.plot([0, 100], [0, 100], color="0.6", linewidth=1, zorder=0)
@@ -35,7 +37,7 @@ def calibration(
         estimated, sampled = _played_out(expert, positions, games, seed)
         ax.scatter(100 * estimated, 100 * sampled, s=14, marker=marker, alpha=0.7, label=name)
         ax.legend(frameon=False)
-        figure.savefig(picture, dpi=110)
+        save_picture(figure, picture, dpi=110)
         bands = (abs(estimated - band) <= 0.1 for band in _BANDS)
         cells = (
             f"{estimated[band].mean():.1%} → {sampled[band].mean():.1%}" if band.any() else "-"

@@ -1,5 +1,6 @@
 """How much a player who studies an expert can take from it: a lower bound, found by training."""
 
+import tempfile
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import superfarmer_math as sf
 from analysis.expert.strength import SMALL_BOX, header, row, share, solved
+from superfarmer_math.support.files import replacing
 
 
 def challenger_of(
@@ -19,8 +21,9 @@ def challenger_of(
     """
     folder.mkdir(parents=True, exist_ok=True)
     solution, challenger, seconds = solved(expert.rules), expert, 0.0
-    expert.save(folder / "expert.npz")  # Its checksum keeps another expert's stages apart.
-    studied = zlib.crc32((folder / "expert.npz").read_bytes())
+    with tempfile.TemporaryDirectory() as scratch:
+        expert.save(weights := Path(scratch, "expert.npz"))
+        studied = zlib.crc32(weights.read_bytes())  # It keeps another expert's stages apart.
     for stage, games in enumerate(stages):
         path = folder / f"{studied:08x}_seed_{seed}_{'+'.join(map(str, stages[: stage + 1]))}.npz"
         if not path.exists():
@@ -34,7 +37,8 @@ def challenger_of(
                 against=expert,
                 solution=solution,
             )
-            path.with_suffix(".seconds").write_text(f"{time.process_time() - began}")
+            with replacing(path.with_suffix(".seconds")) as file:
+                file.write(f"{time.process_time() - began}")
             trained.save(path)
         challenger = sf.table.Expert.load(path, solution=solution)
         seconds += float(path.with_suffix(".seconds").read_text())

@@ -28,6 +28,7 @@ def main(arguments: list[str] | None = None) -> None:
         print(f"{name}: ", end="", file=sys.stderr, flush=True)
         began = time.monotonic()
         try:
+            page.prepare(path)
             changed = page.update(path, name, page.section(name, study))
         except (FalseClaim, sf.SuperfarmerError, ImportError, OSError) as error:
             sys.exit(f"stopped. {error}")

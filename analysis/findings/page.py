@@ -6,6 +6,7 @@ from pathlib import Path
 
 from analysis.findings.study import Study
 from analysis.findings.writing import markdown
+from superfarmer_math.support.files import check_replaceable, replacing
 
 ALONE = (
     "editions",
@@ -67,15 +68,21 @@ def page_of(sections: dict[str, str]) -> str:
     return "\n\n".join([_OPENING.strip(), *(sections[name] for name in names)]) + "\n"
 
 
+def prepare(path: Path) -> None:
+    """Makes the page's folder, and refuses a file that this program did not write."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    mark = _OPENING.partition(". ")[0].encode()
+    check_replaceable(path, "the page of findings", lambda file: mark in file.readline())
+
+
 def update(path: Path, name: str, text: str) -> bool:
     """Put one section into the page, keeping the others. True if the page has changed."""
+    prepare(path)
     old = path.read_text(encoding="utf-8") if path.exists() else ""
     new = page_of(sections_of(old) | {name: text})
     if new != old:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(".tmp")
-        draft.write_text(new, encoding="utf-8", newline="\n")
-        draft.replace(path)
+        with replacing(path) as file:
+            file.write(new)
     return new != old
 
 

@@ -11,6 +11,7 @@ import superfarmer_math as sf
 from analysis.findings.bounded import Bounded, bounded
 from analysis.findings.course import Course, race
 from analysis.findings.sampling import play
+from superfarmer_math.support.files import save_picture
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -64,7 +65,8 @@ class Study:
                 figure = Figure(inches, layout="constrained")
                 draw(figure)
                 self._pictures.mkdir(parents=True, exist_ok=True)
-                figure.savefig(self._pictures / f"{name}.png", dpi=110, metadata={"Software": None})
+                path = self._pictures / f"{name}.png"
+                save_picture(figure, path, dpi=110, metadata={"Software": None})
         return f"![{words}](figures/{name}.png)"
 
 

@@ -6,15 +6,17 @@ import contextlib
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
 
 DRAFTS = f".{'[0-9a-f]' * 16}.part"
 """The pattern of what `replacing` leaves behind if its process is killed."""
+
+_PICTURE_MARKS = {".png": b"\x89PNG", ".svg": b"<svg"}
 
 
 def checked_path(path: object, what: str) -> str:
@@ -34,8 +36,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
     target = Path(os.path.realpath(path))  # Through a link, which then stays a link.
     draft = target.parent / f".{secrets.token_hex(8)}.part"
     try:
-        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-            raise BadInput(f"Cannot write {path}: it is read-only, or not a file.")
+        _check_writable(path)
         with open(draft, "x", encoding="utf-8", newline="") as file:
             if target.exists():
                 shutil.copymode(target, draft)
@@ -46,6 +47,41 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
+
+
+def _check_writable(path: str) -> None:
+    if os.path.exists(path) and not (os.path.isfile(path) and os.access(path, os.W_OK)):
+        raise BadInput(f"Cannot write {path}: it is read-only, or not a file.")
+
+
+def check_replaceable(
+    path: str | os.PathLike[str], what: str, holds_it: Callable[[BinaryIO], bool]
+) -> None:
+    """Refuses a path where `what` cannot be written, or would replace a file of another kind.
+
+    A command calls it before it spends any time.
+    """
+    _check_writable(path := checked_path(path, what))
+    folder = os.path.dirname(os.path.realpath(path))
+    if not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
+        raise BadInput(f"Cannot write {path}: there is no such folder, or it is read-only.")
+    if os.path.exists(path) and os.path.getsize(path):
+        with reading(path, what) as file:
+            if not holds_it(file):
+                raise BadInput(f"It is not {what}, so it is left as it is. Choose another name.")
+
+
+def check_picture(path: str | os.PathLike[str]) -> None:
+    """`check_replaceable` for `save_picture`."""
+    mark = _PICTURE_MARKS.get(Path(path).suffix.lower())
+    what = "a picture in .png or .svg"
+    check_replaceable(path, what, lambda file: mark is not None and mark in file.read(1000))
+
+
+def save_picture(figure: Any, path: str | os.PathLike[str], **options: Any) -> None:
+    """Writes a matplotlib figure whole, in the format that the name ends in."""
+    with replacing(path) as file:
+        figure.savefig(file.buffer, format=Path(path).suffix[1:] or None, **options)
 
 
 @contextlib.contextmanager

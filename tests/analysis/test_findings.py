@@ -170,3 +170,10 @@ def test_a_script_stops_when_its_words_are_no_longer_true(solved):
     other_game = Study(solve=lambda rules: solved(SMALL))
     with pytest.raises(FalseClaim, match="later editions are quicker"):
         page.section("editions", other_game)
+
+
+def test_a_page_that_a_person_wrote_is_left_as_it_is(tmp_path):
+    (mine := tmp_path / "findings.md").write_text("# My findings\n")
+    with pytest.raises(sf.BadInput, match="left as it is"):
+        page.update(mine, "luck", "## Luck")
+    assert mine.read_text() == "# My findings\n"
