@@ -63,6 +63,11 @@ class Game:
         """Who is to play."""
         return self.names[self.table.seat]
 
+    @property
+    def steps_made(self) -> int:
+        """The exchanges, offers, corrections and rolls so far. Every undo makes them fewer."""
+        return len(self.table.history()) + bool(self.faces)
+
     def legal_exchanges(self, partner: int | None = None) -> list[sf.Exchange]:
         """Those that a person may type now: any that win first, and any that would be cut last."""
         table = self.table

@@ -23,6 +23,9 @@ _NO_FOLDER = "The game cannot be saved: the disk is full, or no folder can be wr
 class Keeper:
     """Keeps a game's file up to date. Failing to write never ends the game.
 
+    A game as it was resumed, won or saved by `save` stays in its file. If it is undone past that
+    moment, play goes on in a new file.
+
     weights : the user's own expert, which the command that resumes the game must name again
     """
 
@@ -32,6 +35,8 @@ class Keeper:
         self._path: Path | None = None  # Where that went, if anywhere.
         self._told: Path | None = None
         self._has_failed = self._is_warned = self._was_held_back = False
+        self._kept = game.steps_made  # The file is never cut back to fewer steps.
+        self._places = len(game.table.places)
 
     def keep_up(self) -> None:
         """Save the game if it has changed, without a word."""
@@ -52,13 +57,14 @@ class Keeper:
         """What `save` and `save FILE` do."""
         game = self._game
         if name:
+            self._spare_what_is_kept()
             path = Path(os.path.expanduser(checked_path(name.strip("\"'"), "a saved game")))
             self._path = self._file.save_as(path, game.table, game.notes())
             self._has_failed = False
         elif not self._try():
             self._is_warned = True
             raise sf.BadInput(f"{_NO_FOLDER} Play goes on.")
-        self._told = self._path
+        self._told, self._kept = self._path, game.steps_made
         self._say(views.saved(str(self._path), self._weights, is_over=False))
 
     def quit(self) -> None:
@@ -78,9 +84,20 @@ class Keeper:
     def _try(self) -> bool:
         game = self._game
         self._tried = game.table, game.faces
+        self._spare_what_is_kept()
         path = self._file.save(game.table, game.notes())
         self._path, self._has_failed = path or self._path, path is None
         return not self._has_failed
+
+    def _spare_what_is_kept(self) -> None:
+        steps, places = self._game.steps_made, len(self._game.table.places)
+        if steps < self._kept:
+            self._kept = 0
+            if left := self._file.let_go():
+                self._say(f"The game before the undo stays in {printable(str(left))}")
+        if places > self._places:
+            self._kept = steps
+        self._places = places
 
 
 class GameFile:
@@ -97,6 +114,12 @@ class GameFile:
             table.to_file(copy := Path(folder, _USUAL_NAME))
             return cls(path, copy.read_bytes())
         return cls(path)
+
+    def let_go(self) -> Path | None:
+        """Never write over the present file again. Gives its path, if it is this game's."""
+        left = self._path if self._is_ours(self._path) else None
+        self._written = None
+        return left
 
     def save_as(self, path: Path, table: sf.Table, notes: Mapping[str, str]) -> Path:
         """Save under a name that the player chose, unless it is taken."""
