@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import math
 from argparse import Namespace
 from typing import NamedTuple
 
@@ -57,6 +59,24 @@ def _check_weights(path: str, rules: sf.Rules, players: int) -> None:
         raise sf.BadInput(f"{path} was trained for other rules: {expert.rules!r}.")
     if expert.players != players:
         raise sf.BadInput(f"{path} was trained for {expert.players} players, not {players}.")
+
+
+@functools.cache
+def card_for(rules: sf.Rules) -> str:
+    """The card's text, if whoever follows it under these rules is sure to win."""
+    card = sf.strategies.card.for_rules(rules)
+    if rules in map(sf.Rules.preset, sf.Rules.PRESETS):  # A test proves these, so nobody waits.
+        return repr(card)
+    remedy = "For the best exchange, use advise, or hint in a game."
+    try:
+        judged = sf.evaluate(card, rules)
+    except sf.TooLarge:
+        cause = "the game is too large to prove that it wins"
+    else:
+        if judged.expected_turns() < math.inf:
+            return repr(card)
+        cause = f"its chance of ever winning is {judged.chance_of_winning():.6g}"
+    raise sf.NoAnswer(f"The card does not fit these rules: {cause}. {remedy}")
 
 
 def is_a_win(rules: sf.Rules, herd: sf.Herd) -> bool:

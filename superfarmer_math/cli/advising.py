@@ -8,7 +8,7 @@ from typing import Any
 import superfarmer_math as sf
 from superfarmer_math.cli.adviser import adviser_for, is_a_win, percent
 from superfarmer_math.cli.aiming import chosen_aim
-from superfarmer_math.cli.answers import Answer, at_least, why_infinite
+from superfarmer_math.cli.answers import Answer, at_least, under_rules, why_infinite
 from superfarmer_math.cli.names import chosen_rules, rules_title
 
 _CHOICES_SHOWN = 10
@@ -20,7 +20,7 @@ def advise(options: Namespace) -> Answer:
     others = sum(herds[1:], sf.Herd())
     for each in herds:  # Refuses impossible herds before any solve.
         rules.after_exchange(each, None, others=others + herd - each)
-    facts: dict[str, Any] = {"rules": rules_title(options), "herd": herd, "others": others}
+    facts: dict[str, Any] = {"herd": herd, "others": others}
     choices: sf.Listing[Any]
     adviser = None
     if options.aim is not None:
@@ -56,8 +56,9 @@ def advise(options: Namespace) -> Answer:
         parts.append(adviser.note)
     elif adviser and adviser.expert and not any(map(rules.has_won, herds)):
         text, facts["expert"] = _by_the_expert(adviser.expert, herds, shown)
+        facts["best_exchange"] = facts["expert"]["best_exchange"]
         parts = [text, f"For comparison, as if you played alone:\n{ranking}"]
-    return "\n\n".join(parts), facts
+    return under_rules(rules_title(options), ("\n\n".join(parts), facts))
 
 
 def _by_the_expert(expert: sf.table.Expert, herds: list[sf.Herd], shown: int | None) -> Answer:

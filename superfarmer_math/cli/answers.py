@@ -7,9 +7,22 @@ from typing import Any
 
 import superfarmer_math as sf
 from superfarmer_math.support.rounding import bound_text
+from superfarmer_math.support.terminal import printable
 
 Answer = tuple[str, dict[str, Any]]
 """An answer twice: as text, and as facts for JSON."""
+
+
+def animals_in(herd: sf.Herd) -> dict[str, int]:
+    """The pieces that a herd has, with their counts."""
+    return {piece: count for piece, count in herd.to_dict().items() if count}
+
+
+def under_rules(title: str, answer: Answer) -> Answer:
+    """An answer that names its rules. A text needs no heading for the plain classic game."""
+    text, facts = answer
+    heading = "" if title == "classic" else f"Rules: {printable(title)}\n"
+    return heading + text, {"rules": title} | facts
 
 
 def at_least(least: int, number: int, option: str) -> int:

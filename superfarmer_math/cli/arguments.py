@@ -51,7 +51,7 @@ def parser() -> argparse.ArgumentParser:
     review.add_argument("--all", action="store_true", help="also show every turn")
     review.add_argument("--plot", metavar="FILE", help="draw the game's course, as .png or .svg")
 
-    command("card", "print the strategy that fits on a card", _rules, _json)
+    command("card", "print the strategy that fits on a card, if it is sure to win", _rules, _json)
 
     solve = command("solve", "the expected turns to win under the best play", *usual, _aim)
     solve.add_argument("--save", metavar="FILE", help="write the solution, which is its own proof")
@@ -125,7 +125,7 @@ def _rules(command: argparse.ArgumentParser) -> None:
         "--hold-at-most",
         action="append",
         metavar="HERD",
-        help='a limit for each player, such as "1 small dog, 1 big dog"',
+        help='the limits for each player, in place of the rules\' own: "1 small dog, 1 big dog"',
     )
 
 

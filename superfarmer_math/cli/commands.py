@@ -4,42 +4,62 @@ from __future__ import annotations
 
 import functools
 import math
-import os
 import re
 import warnings
+import zipfile
 from argparse import Namespace
 from collections.abc import Callable
-from typing import Any
+from typing import Any, BinaryIO
 
 import superfarmer_math as sf
 from superfarmer_math.cli import cache
-from superfarmer_math.cli.adviser import adviser_for
+from superfarmer_math.cli.adviser import adviser_for, card_for
 from superfarmer_math.cli.advising import advise as advise
 from superfarmer_math.cli.aiming import chosen_aim
-from superfarmer_math.cli.answers import Answer, at_least, proved, why_infinite
-from superfarmer_math.cli.names import chosen_rules, rules_named, rules_title, strategy_named
-from superfarmer_math.support.files import checked_path
+from superfarmer_math.cli.answers import (
+    Answer,
+    animals_in,
+    at_least,
+    proved,
+    under_rules,
+    why_infinite,
+)
+from superfarmer_math.cli.names import (
+    chosen_rules,
+    rules_named,
+    rules_title,
+    strategy_named,
+    title_of,
+)
+from superfarmer_math.game.pieces import spoken
+from superfarmer_math.support.files import check_replaceable
 from superfarmer_math.support.terminal import printable
 
 _QUANTILES = 0.1, 0.5, 0.9, 0.99
+_RESTRICTIONS = {"never_get": "never getting", "never_give": "never giving"}
 
 
 def solve(options: Namespace) -> Answer:
     rules = chosen_rules(options)
-    restriction: dict[str, Any] = {
-        name: _animals(getattr(options, name)) for name in ("never_get", "never_give")
-    }
+    restriction: dict[str, Any] = {name: _animals(getattr(options, name)) for name in _RESTRICTIONS}
     facts: dict[str, Any] = {"rules": rules_title(options), "start": rules.start, **restriction}
-    lines = [f"Rules: {printable(rules_title(options))}, starting with {rules.start}"]
+    limits = "".join(
+        f", {_RESTRICTIONS[name]} {' or '.join(spoken(animal, 2) for animal in animals)}"
+        for name, animals in restriction.items()
+        if animals
+    )
+    lines = [f"Rules: {printable(rules_title(options))}, starting with {rules.start}{limits}"]
     if options.aim is not None:
         aim = chosen_aim(options, "exact", "save", "method")
         text, more = _planned(sf.optimize(rules, aim, **restriction))
         return "\n".join([*lines, text]), facts | more
     method = {} if options.method is None else {"method": options.method}
-    _check_folder(options.save)
+    if options.save is not None:
+        check_replaceable(options.save, "a saved solution", _is_a_solution)
     best = cache.solver(options, **restriction, **method)(rules)
     facts |= {"expected_turns": best.expected_turns(), "bounds": best.bounds()}
-    lines += proved("Expected turns under the best play", best.expected_turns(), best.bounds())
+    play = "the best play so restricted" if limits else "the best play"
+    lines += proved(f"Expected turns under {play}", best.expected_turns(), best.bounds())
     facts["reason"] = reason = why_infinite(best, rules.start)
     if reason:
         lines.append(reason)
@@ -66,7 +86,7 @@ def evaluate(options: Namespace) -> Answer:
     solve = cache.solver(options)
     judged = sf.evaluate(solve(rules) if strategy == "best" else strategy, rules)
     turns, chance = judged.expected_turns(), judged.chance_of_winning()
-    facts: dict[str, Any] = {"rules": rules_title(options), "strategy": options.strategy}
+    facts: dict[str, Any] = {"strategy": options.strategy}
     facts |= {"expected_turns": turns, "bounds": judged.bounds(), "chance_of_winning": chance}
     lines = proved(f"Expected turns of {printable(options.strategy)}", turns, judged.bounds())
     if turns == math.inf:
@@ -75,7 +95,7 @@ def evaluate(options: Namespace) -> Answer:
         mistakes = judged.mistakes(solve(rules))
         facts["mistakes"] = mistakes[:shown]
         lines += ["", mistakes.to_text(shown)]
-    return "\n".join(lines), facts
+    return under_rules(rules_title(options), ("\n".join(lines), facts))
 
 
 def compare(options: Namespace) -> Answer:
@@ -104,46 +124,57 @@ def simulate(options: Namespace) -> Answer:
     players = (seatings[each](solve(rules)) if isinstance(each, str) else each for each in named)
     numbers = {name: getattr(options, name) for name in ("games", "seed", "workers", "turn_limit")}
     result = sf.simulate(players, rules, **numbers)
-    facts = {"rules": rules_title(options), "kind": "sampled", "confidence": 0.95}
+    facts = {"kind": "sampled", "confidence": 0.95}
     for name in "games", "seed", "turn_limit", "unfinished", "seats", "places", "ran_short":
         facts[name] = getattr(result, name)
     length = result.mean_length
-    return repr(result), facts | {"mean_length": length, "mean_is_approximate": length.approximate}
+    facts |= {"mean_length": length, "mean_is_approximate": length.approximate}
+    return under_rules(rules_title(options), (repr(result), facts))
 
 
 def review(options: Namespace) -> Answer:
-    from superfarmer_math.cli.reviewing import draw_course, outcome, review_of, review_text
+    from superfarmer_math.cli.reviewing import (
+        draw_course,
+        outcome,
+        picture_path,
+        review_of,
+        review_text,
+    )
     from superfarmer_math.cli.seats import names_of, seats_of  # Here, as they load all the table.
 
-    _check_folder(options.plot)
+    picture = None if options.plot is None else picture_path(options.plot)
     table = sf.Table.from_file(options.file)
     seats, adviser = seats_of(table), adviser_for(table.rules, len(table.herds), options)
     names, reviewed = names_of(seats), review_of(table, adviser)
     text = review_text(table, reviewed, seats, every_turn=options.all)
-    if options.plot is not None:
-        draw_course(reviewed, names, options.plot)
+    if picture is not None:
+        draw_course(reviewed, names, picture)
     notes = [adviser.note] if adviser.note else []
     facts = {"file": options.file, "names": names, "winner": table.winner, "notes": notes}
     facts |= {name: getattr(reviewed, name) for name in ("unit", "kind", "seats", "turns")}
-    return "\n\n".join([outcome(table, names), text, *notes]), facts
+    text = "\n\n".join([outcome(table, names), text, *notes])
+    return under_rules(title_of(table.rules), (text, facts))
 
 
 def card(options: Namespace) -> Answer:
-    text = repr(sf.strategies.card.for_rules(chosen_rules(options)))
-    return text, {"card": text}
+    text = card_for(chosen_rules(options))
+    return under_rules(rules_title(options), (text, {"card": text}))
 
 
-def _check_folder(path: str | None) -> None:
-    """Refuses a file that cannot be written, before any time goes into a solve."""
-    if path is not None and not os.path.isdir(os.path.dirname(checked_path(path, "a file")) or "."):
-        raise sf.BadInput(f"Cannot write {path}: there is no such folder.")
+def _is_a_solution(file: BinaryIO) -> bool:
+    """Told by the names of its arrays, as `load` would take the time to prove it."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return {"format.npy", "rules.npy", "core.npy", "slack.npy"} <= set(archive.namelist())
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        return False
 
 
 def _animals(texts: list[str]) -> tuple[str, ...]:
     """The animals named, in one spelling and one order, so that the cache knows them again."""
     words = [word for word in re.split("[,;]", ",".join(texts)) if word.strip()]
     named = sum((sf.Herd.parse(f"1 {word}") for word in words), sf.Herd())
-    return tuple(named.to_dict())
+    return tuple(animals_in(named))
 
 
 def _quantile(share: float, best: sf.Solution) -> float:

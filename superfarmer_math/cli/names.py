@@ -35,6 +35,11 @@ def rules_title(options: Namespace) -> str:
     return f"{options.rules} with {' and '.join(changes)}" if changes else str(options.rules)
 
 
+def title_of(rules: sf.Rules) -> str:
+    """What to call the rules of a saved game."""
+    return next((name for name in sf.Rules.PRESETS if sf.Rules.preset(name) == rules), repr(rules))
+
+
 def _changes(options: Namespace) -> dict[str, Any]:
     given = {name: getattr(options, name) for name in RULE_OPTIONS}
     given["hold_at_most"] = ", ".join(options.hold_at_most) if options.hold_at_most else None

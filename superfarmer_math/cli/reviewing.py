@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from pathlib import Path
 
 import superfarmer_math as sf
 from superfarmer_math.cli.adviser import Adviser
 from superfarmer_math.cli.screen import columns
 from superfarmer_math.cli.seats import names_of, people_in, with_names
+from superfarmer_math.support.files import check_picture, checked_path, save_picture
 
 _MISTAKES_SHOWN = 5
+_PICTURES = ".png", ".svg", ".pdf", ".eps", ".jpg", ".jpeg"
 
 
 def review_of(table: sf.Table, adviser: Adviser) -> sf.Review:
@@ -25,16 +27,21 @@ def outcome(table: sf.Table, names: Sequence[str]) -> str:
     return f"{names[table.winner]} won in turn {turn}."
 
 
+def picture_path(name: str) -> str:
+    """The file that --plot names, if a picture may go there. With no ending it is a .png."""
+    path = name if Path(checked_path(name, "a picture")).suffix else f"{name}.png"
+    if Path(path).suffix.lower() not in _PICTURES:
+        raise sf.BadInput(f"Cannot write {path}: end its name in one of {', '.join(_PICTURES)}.")
+    check_picture(path)
+    return path
+
+
 def draw_course(review: sf.Review, names: Sequence[str], path: str) -> None:
     ax = sf.plots.course(review)
     if legend := ax.get_legend():
         for label in legend.get_texts():
             label.set_text(with_names(label.get_text(), names))
-    figure: Any = ax.figure
-    try:
-        figure.savefig(path)
-    except (OSError, ValueError) as error:
-        raise sf.BadInput(f"Cannot write {path}: {error}") from None
+    save_picture(ax.figure, path)
 
 
 def review_text(

@@ -1,4 +1,5 @@
 import ast
+import errno
 import json
 import os
 import select
@@ -9,6 +10,7 @@ from argparse import Namespace
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import superfarmer_math as sf
@@ -17,6 +19,7 @@ from superfarmer_math.cli.aiming import chosen_aim
 from tests.games import NO_HORSE, SMALL, SMALL_BADGER
 
 COMMAND = [sys.executable, "-m", "superfarmer_math"]
+HEADING = "Rules: small.toml\n"
 
 
 @pytest.fixture(autouse=True)
@@ -134,7 +137,7 @@ def test_an_infinite_answer_is_null_with_its_reason(ask):
 
 def test_advise(ask, solved):
     best = solved(SMALL).best_exchange("6 rabbits, 1 pig")
-    assert ask("advise", "6", "Rabbits", "and", "a", "pig").startswith(f"Best: {best}\n")
+    assert ask("advise", "6", "Rabbits", "and", "a", "pig").startswith(f"{HEADING}Best: {best}\n")
     facts = ask("advise", "6 rabbits, 1 pig", "--json")
     assert sf.Exchange(**facts["best_exchange"]) == best
     assert facts["choices"][0]["turns_lost"] == 0
@@ -171,7 +174,7 @@ def test_advice_at_a_table_adds_the_experts_estimates(ask, classic, monkeypatch)
 def test_where_no_expert_fits_the_advice_is_the_solo_one_with_a_note(ask, solved):
     solo = solved(SMALL).advise("6 rabbits", others="1 sheep")
     text = ask("advise", "6 rabbits", "--others", "1 sheep")
-    assert text.startswith(f"Best: {solo[0].exchange or 'make no exchange'}\n\n{solo.to_text(10)}")
+    assert text.startswith(f"{HEADING}Best: {solo[0].exchange}\n\n{solo.to_text(10)}")
     assert "No expert ships for these rules and 2 players" in text
     assert ask("advise", "6 rabbits", "--others", "1 sheep", "--json")["expert"] is None
     assert "expert" not in ask("advise", "6 rabbits")
@@ -182,7 +185,7 @@ def test_where_no_expert_fits_the_advice_is_the_solo_one_with_a_note(ask, solved
 def test_advice_says_first_that_an_opponent_has_won(ask, how):
     full = "1 rabbit, 1 sheep, 1 pig, 1 cow, 1 horse"
     words = "advise", "6 rabbits", "--others", "1 pig", "--others", full, *how
-    assert ask(*words).startswith(f"Other 2 has already won, with {full}.\n")
+    assert ask(*words).startswith(f"{HEADING}Other 2 has already won, with {full}.\n")
     facts = ask(*words, "--json")
     assert facts["others_won"] == [2]
     assert "already won" in " ".join(facts["notes"])
@@ -220,10 +223,113 @@ def test_no_text_of_a_users_reaches_the_terminal_raw(folder, capsys):
 
 
 def test_the_card_has_only_what_the_rules_allow(ask):
-    assert "1 pig for" in " ".join(ask("card", rules="classic").split())
-    assert "1 pig for" not in " ".join(
-        ask("card", "--exchanges", "printed", rules="classic").split()
-    )
+    Path("quick.toml").write_text('goal = "1 sheep"')
+    assert "give 1 pig" in ask("card", rules="quick.toml")
+    facts = ask("card", "--exchanges", "printed", "--json", rules="quick.toml")
+    assert facts["rules"] == "quick.toml with printed exchanges"
+    assert "give 1 pig" not in facts["card"]
+
+
+@pytest.mark.parametrize("rules", [["--exchanges", "printed"], ["--rules", "small.toml"]])
+def test_a_card_that_may_never_win_is_not_offered(capsys, rules):
+    assert main(["card", *rules]) == 1
+    printed = capsys.readouterr()
+    assert (printed.out, "chance of ever winning is 0." in printed.err) == ("", True)
+
+
+@pytest.mark.parametrize("preset", sf.Rules.PRESETS)
+def test_the_card_is_sure_to_win_under_every_preset(preset):
+    """The command relies on this, and does not prove it again."""
+    assert sf.evaluate(sf.strategies.card, sf.Rules.preset(preset)).expected_turns() < 34
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["solve", "advise 0", "advise 0 --within 2", "evaluate best", "simulate best --games 2"],
+)
+def test_every_change_to_the_rules_is_in_the_heading_and_the_json(ask, words):
+    words = [*words.split(), "--multiples", "--exchanges", "one_kind", "--hold-at-most", "2 pigs"]
+    title = "small.toml with one_kind exchanges and multiples and at most 2 pigs"
+    assert ask(*words).startswith(f"Rules: {title}")
+    assert ask(*words, "--json")["rules"] == title
+
+
+@pytest.mark.parametrize("aim", [[], ["--aim", "cost lost=0.1"]])
+def test_every_restriction_is_in_the_heading_and_the_json(ask, aim):
+    words = "solve", "--never-get", "big dog, small dog", "--never-give", "horse", *aim
+    heading, *rest = ask(*words).splitlines()
+    assert heading.endswith(", never getting small dogs or big dogs, never giving horses")
+    assert "under the best play:" not in rest[0]
+    facts = ask(*words, "--json")
+    assert (facts["never_get"], facts["never_give"]) == (["small_dog", "big_dog"], ["horse"])
+
+
+def test_a_review_names_the_rules_of_its_game(capsys):
+    sf.Table(1, SMALL).to_file("game.txt")
+    assert main(["review", "game.txt"]) == 0
+    assert capsys.readouterr().out.startswith(f"Rules: {SMALL!r}\n")
+
+
+def test_the_jsons_move_is_the_texts(ask, classic, monkeypatch):
+    monkeypatch.setattr(cache, "solved", lambda *_: classic)
+    herd, other = "35 rabbits, 1 sheep, 3 small dogs", "25 rabbits, 1 sheep, 1 small dog"
+    words = "advise", herd, "--others", other
+    assert ask(*words, rules="classic").splitlines()[0].endswith(": 12 rabbits for 1 pig")
+    facts = ask(*words, "--json", rules="classic")
+    assert facts["best_exchange"] == {"give": {"rabbit": 12}, "get": {"pig": 1}}
+    assert facts["choices"][0]["exchange"] is None
+
+
+def test_unfinished_games_leave_the_mean_open_above(ask):
+    facts = ask("simulate", "best", "--games", "50", "--turn-limit", "30", "--seed", "1", "--json")
+    mean = facts["mean_length"]
+    assert (facts["unfinished"] > 0, mean["high"]) == (True, None)
+    assert mean["low"] < mean["value"] <= 30
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "solve --rules small.toml --save small.toml",
+        "solve --rules small.toml --save weights.npz",
+        "solve --rules small.toml --save game.png",
+        "review game.png --plot game.png",
+        "review game.png --plot game",
+        "review game.png --plot thesis.pdf",
+        "review game.png --plot small.toml",
+    ],
+)
+def test_a_file_of_another_kind_is_refused_before_any_solve(folder, capsys, solves, words):
+    sf.Table(1, SMALL).to_file("game.png")
+    np.savez("weights.npz", format="weights", rules="")
+    Path("thesis.pdf").write_text("%PDF-1.4")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    assert (main(words.split()), solves) == (2, [])
+    assert words.split()[-1] in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_a_solution_replaces_a_solution_or_an_empty_file(ask):
+    Path("best.npz").touch()
+    ask("solve", "--save", "best.npz")
+    ask("solve", "--never-give", "horse", "--save", "best.npz")
+    assert sf.load("best.npz").never_give == ("horse",)
+
+
+@pytest.mark.parametrize("name", ["old.png", "old.svg"])
+def test_a_picture_is_replaced_whole_or_not_at_all(capsys, monkeypatch, name):
+    def fills_the_disk(figure, file, **_):
+        file.write(b"half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    sf.Table(1, SMALL).roll("rabbit", "rabbit").to_file("game.txt")
+    words = ["review", "game.txt", "--plot", name]
+    assert main(words) == main(words) == 0
+    old = Path(name).read_bytes()
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", fills_the_disk)
+    assert main(words) == 2
+    assert "No space left" in capsys.readouterr().err
+    assert Path(name).read_bytes() == old
 
 
 def test_the_card(capsys):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import superfarmer_math as sf
 from superfarmer_math.cli.adviser import adviser_for
-from superfarmer_math.cli.names import RULE_OPTIONS, chosen_rules, rules_title
+from superfarmer_math.cli.names import RULE_OPTIONS, chosen_rules, rules_title, title_of
 from superfarmer_math.cli.play import views
 from superfarmer_math.cli.play.dialogue import Dialogue
 from superfarmer_math.cli.play.game import Game, new_seed
@@ -28,8 +28,11 @@ def play(options: Namespace) -> None:
         options.rules = options.rules or "classic"
         game, file, title = _new_game(options), GameFile(), rules_title(options)
     else:
-        game, title = _resumed_game(options), f"resumed from {options.resume}"
+        game = _resumed_game(options)
+        title = f"{title_of(game.table.rules)}, resumed from {options.resume}"
         file = GameFile.resumed(Path(options.resume), game.table)
+    if options.play_on:
+        title += ", playing on for the places"
     for seat in game.seats:
         check_program(program_at(seat), game.table.rules)
     screen, adviser = Screen(), adviser_for(game.table.rules, len(game.seats), options)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import superfarmer_math as sf
-from superfarmer_math.cli.adviser import Adviser
+from superfarmer_math.cli.adviser import Adviser, card_for
 from superfarmer_math.cli.play import dice, reading, views
 from superfarmer_math.cli.play.dice import Faces
 from superfarmer_math.cli.play.game import Game
@@ -62,7 +62,7 @@ class Dialogue:
             "board": lambda: self._say(views.board(game)),
             "story": lambda: self._say(views.story(game)),
             "rules": lambda: self._say(views.rules_text(game.table.rules)),
-            "card": lambda: self._say(repr(sf.strategies.card.for_rules(game.table.rules))),
+            "card": lambda: self._say(card_for(game.table.rules)),
             "review": self._review,
             "quit": keeper.quit,
         }
@@ -128,7 +128,7 @@ class Dialogue:
         elif game.table.is_over:
             self._after_the_end(said)
         elif verb == "set":
-            self._referee.correct(*correction_in(rest, game.names, game.people))
+            self._referee.correct(*correction_in(rest, game.names, game.people, game.table.herds))
             self._shown = None
         elif said == "hint":
             self._show(*hint(game, self._adviser))

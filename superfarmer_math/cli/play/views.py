@@ -27,8 +27,9 @@ _HELP = {
     "hint": "the best choices, and why",
     "undo, undo roll, redo": "take back a turn, or only its roll; restore it",
     "set NAME 7 rabbits, 1 pig": "correct a herd to what is on the table",
+    "set NAME +1 sheep, -1 pig": "add to a herd, or take away from it",
     "board, story": "the herds and the stock; the turns so far",
-    "rules, card": "how the game goes; twelve rules of thumb",
+    "rules, card": "how the game goes; rules of thumb",
     "review": "the mistakes and the luck so far",
     "save [FILE], quit": "keep the game; keep it and leave",
 }

@@ -38,6 +38,9 @@ _THE_ROLL = typed("roll dice throw rzut kości kostki kast -et slag -et terninge
 _THE_TURN = typed("turn move that it ruch turę kolejkę to tur -en træk -ket det")
 _THE_LAST = typed("the my last ostatni -ą mój sidste mit min")
 _ENDINGS = "a", "e", "i", "y", "u", "ie", "em", "iem", "owi", "s", "'s", "\u2019s"
+_PLAIN_SIGNS = str.maketrans("\u2010\u2011\u2012\u2013\u2014\u2212\uff0d\uff0b", "-------+")
+_SIGN = re.compile(r"(\+|(?<!\w)-|-(?![^\W\d]))")  # Not the hyphen of "small-dog".
+_NAME_THEN_SIGN = re.compile(r"\b([^\W\d]+(?:[ -][^\W\d]+)?)[ :=]*([-+]) *(\d+)")
 
 
 def command_in(text: str) -> str:
@@ -90,26 +93,56 @@ def _inflected(name: str) -> set[str]:
     return {stem + ending for stem in stems for ending in _ENDINGS}
 
 
-def correction_in(text: str, names: Sequence[str], people: Sequence[int]) -> tuple[int, sf.Herd]:
-    """The seat and the herd in "Ann 7 rabbits". The only person at a table needs no name."""
-    words = text.split()
+def correction_in(
+    text: str, names: Sequence[str], people: Sequence[int], herds: Sequence[sf.Herd]
+) -> tuple[int, sf.Herd]:
+    """The seat and its new herd, from "Ann 7 rabbits" or "Ann +1 sheep".
+
+    The only person at a table needs no name.
+    """
+    words = text.translate(_PLAIN_SIGNS).split()
+    if words and seat_named(words[0], names) is None:
+        words[:1] = re.split(r"(?<=\w)(?=[-+]\d)", words[0], maxsplit=1)  # As in "Ann+1 sheep".
     for length in range(min(len(words), 5), 0, -1):  # "Ann 2 2 pigs" is about Ann 2.
         seat = seat_named(" ".join(words[:length]).rstrip(":,="), names)
         if seat is not None and words[length:]:
-            return seat, _herd_after_a_name(" ".join(words[length:]))
-    how = f'Write "set {names[0]} 7 rabbits, 1 pig". The names are {", ".join(names)}.'
+            return seat, _corrected(herds[seat], " ".join(words[length:]))
+    how = (
+        f'Write "set {names[0]} 7 rabbits, 1 pig" or "set {names[0]} +1 sheep". '
+        f"The names are {', '.join(names)}."
+    )
     if len(people) != 1:
         raise sf.BadInput(how)
+    text = re.sub(r"(?i)^(me|my|mi|mnie|mig|min) ", "", " ".join(words))
     try:
-        return people[0], _herd_after_a_name(re.sub(r"(?i)^(me|my|mi|mnie|mig|min) ", "", text))
-    except sf.BadInput:
-        raise sf.BadInput(how) from None
+        return people[0], _corrected(herds[people[0]], text)
+    except sf.BadInput as error:
+        raise sf.BadInput(f"{error} {how}" if _SIGN.match(text) else how) from None
 
 
-def _herd_after_a_name(text: str) -> sf.Herd:
-    """The word "to" may lead to the herd, or be the Danish two of "to grise"."""
+def _corrected(herd: sf.Herd, text: str) -> sf.Herd:
+    """A sign adds or takes away all that stands before the next sign. With none, all is new."""
     text = re.sub(r"(?i)^(herd |stado |flok )?(na |til |= |has |ma )?", "", text)
+    signed = _signs_first(text)
+    head, *rest = (part.strip(" ,") for part in _SIGN.split(signed))
+    if not head and rest:
+        sides = {"+": sf.Herd(), "-": sf.Herd()}
+        for sign, animals in zip(rest[::2], rest[1::2], strict=True):
+            sides[sign] += sf.Herd.parse(animals)
+        return herd + sides["+"] - sides["-"]
+    if "-" in rest or re.search(r", *\+| \+\S|\+ *$", signed):  # "2 pigs + 1 cow" is one herd.
+        raise sf.BadInput('Give each count a sign, as in "+1 sheep, -2 pigs", or give none.')
     try:
         return sf.Herd.parse(text)
-    except sf.BadInput:
+    except sf.BadInput:  # "To" may lead to the herd, or be the Danish two of "to grise".
         return sf.Herd.parse(re.sub("(?i)^to ", "", text))
+
+
+def _signs_first(text: str) -> str:
+    """With "plus" and "minus" as signs, and "sheep +1" turned round to "+1 sheep"."""
+    text = re.sub(r"(?i)\bminus\b", " - ", re.sub(r"(?i)\bplus\b", " + ", text))
+    clauses = re.split(r"(?i),(?!\d)|[;&]|\b(?:and|i|oraz|og)\b", re.sub("(?<=[-+])=", "", text))
+    return ",".join(
+        _NAME_THEN_SIGN.sub(r" \2\3 \1", clause) if re.search(r"\d\W*$", clause) else clause
+        for clause in clauses
+    )

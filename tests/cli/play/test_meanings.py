@@ -146,10 +146,16 @@ def test_a_saved_person_stays_one_under_a_name_that_asks_for_the_computer(play, 
 
 
 def test_the_card_follows_the_rules_in_force(play):
-    text = play("--rules rich.toml --exchanges printed --seats Ann", "card")
-    rules = RULES["rich"].replace(exchanges="printed")
+    rules = QUICK.replace(goal="1 sheep", start="nothing", exchanges="printed")
+    Path("house.toml").write_text(rules.to_toml())
+    text = play("--rules house.toml --seats Ann", "card")
     assert answer_to("card", text) == repr(sf.strategies.card.for_rules(rules)).splitlines()
     assert "1 pig for" not in " ".join(text.split())
+
+
+def test_a_card_that_may_never_win_is_not_offered(play):
+    (answer,) = answer_to("card", play("--rules rich.toml --seats Ann", "card"))
+    assert "does not fit these rules" in answer
 
 
 def test_multiples_are_mentioned_only_where_they_would_help(play):

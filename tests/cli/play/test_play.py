@@ -163,8 +163,8 @@ def test_a_resumed_game_goes_on_as_if_never_stopped(play):
     whole = saved_by(play(options, "save whole.txt", *lines))
     play(options, *lines[:3])
     play(f"--resume {SAVED}", *lines[3:5])
-    assert saved_by(play(f"--resume {SAVED}", *lines[5:])).record == whole.record
     assert sorted(path.name for path in Path().glob("*.txt")) == [SAVED.name, "whole.txt"]
+    assert saved_by(play(f"--resume {SAVED}", *lines[5:])).record == whole.record
 
 
 def test_a_game_saved_by_the_first_version_resumes(play):

@@ -164,7 +164,62 @@ def test_ways_to_say_what_to_undo(play, lines, keeps_the_exchange):
 )
 def test_ways_to_correct_a_herd(text, seat, herd):
     names = ["Łucja", "Ania", "Tomek", "Søren"]
-    assert words.correction_in(text, names, people=[1]) == (seat, sf.Herd.parse(herd))
+    assert words.correction_in(text, names, [1], [sf.Herd(5)] * 4) == (seat, sf.Herd.parse(herd))
+
+
+@pytest.mark.parametrize(
+    ("texts", "herd"),
+    [
+        ("Ann +1 sheep|Ann + 1 sheep|Ann+1 sheep|Ann: +1 sheep|Ann += 1 sheep|+1 sheep", (7, 3)),
+        ("Ann +a sheep|Ann plus a sheep|Ann sheep +1|Ann sheep+1|Ann owca + 1|me +1 får", (7, 3)),
+        ("Ann -1 sheep|Ann - 1 sheep|Ann \u22121 sheep|Ann \u20131 sheep|Ann -a sheep", (7, 1)),
+        ("Ann minus one sheep|Ann sheep -1|Ann sheep: -1|Ann-1 sheep|-1 sheep|sheep-1", (7, 1)),
+        ("Ann +1 sheep -6 rabbits|Ann -6 rabbits, +1 sheep|Ann sheep +1 rabbits -6", (1, 3)),
+        ("Ann -6 królików i +1 owca|Ann sheep +1 and rabbits -6", (1, 3)),
+        ("Ann +1 sheep, 2 rabbits|Ann +1 sheep + 2 rabbits|Ann +1 sheep and 2 rabbits", (9, 3)),
+        ("Ann +1 small-dog|Ann small dog +1", (7, 2, 0, 0, 0, 1)),
+        ("Ann 2 rabbits + 1 sheep|Ann 2 rabbits+1 sheep|Ann 2 rabbits plus a sheep", (2, 1)),
+    ],
+)
+def test_a_sign_adds_or_takes_away(texts, herd):
+    for text in texts.split("|"):
+        assert words.correction_in(text, ["Ann"], [0], [sf.Herd(7, 2)]) == (0, sf.Herd(*herd)), text
+
+
+@pytest.mark.parametrize(
+    "text", ["-3 sheep", "2 rabbits, +1 sheep", "2 rabbits -1 sheep", "1 sheep+", "+", "to +1 pig"]
+)
+def test_a_sign_that_is_unclear_or_takes_too_much_is_refused(text):
+    with pytest.raises(sf.BadInput):
+        words.correction_in(f"Ann {text}", ["Ann"], [0], [sf.Herd(7, 2)])
+
+
+def test_set_with_a_sign_keeps_the_rest_of_the_herd(play):
+    table = saved_by(play(TWO, "set Łucja +1 sheep", "set Ann -1 sheep"))
+    assert table.herds == (sf.Herd(7), sf.Herd(7, 2))
+
+
+@pytest.mark.parametrize(
+    "then", [["quit"], [], ["rs", "rs", "rs", "rs"], ["save"], [f"save {SAVED}"]]
+)
+@pytest.mark.parametrize("last", ["rr", "set Ann 1 rabbit, 1 sheep, 2 pigs"])
+def test_a_resumed_game_outlasts_undo(play, last, then):
+    play(TWO, "rr", "rr", last)
+    before = SAVED.read_bytes()
+    text = play(f"--resume {SAVED}", "undo", "undo", *then)
+    assert SAVED.read_bytes() == before
+    assert f"stays in {SAVED}" in text
+    assert len(saved_by(text).record) == 1 + then.count("rs")
+    assert len(list(Path().glob("*.txt"))) == 2
+
+
+@pytest.mark.parametrize("last", ["save", "set Ann 1 rabbit, 1 sheep, 2 pigs"])
+def test_a_game_that_was_just_won_or_saved_outlasts_undo(play, last):
+    text = play(TWO, "rr", "rr", last, "undo", "undo", "rf")
+    kept = sf.Table.from_file(SAVED)
+    assert [move.dice for move in kept.record[:2]] == [("rabbit", "rabbit")] * 2
+    assert kept.is_over == (last != "save")
+    assert saved_by(text).record[-1].dice == ("rabbit", "fox")
 
 
 def test_an_ending_that_fits_two_names_names_neither():
