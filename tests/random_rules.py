@@ -18,12 +18,19 @@ def _one_in(times):
 
 @st.composite
 def small_rules(
-    draw, max_herds=300, badger=None, house_exchanges=True, holding=False, several=False
+    draw,
+    max_herds=300,
+    badger=None,
+    house_exchanges=True,
+    holding=False,
+    several=False,
+    lopsided=False,
 ):
     """Rules with at most `max_herds` herds, the badger counted. Most can be won, but not all.
 
     `badger` is True or False to fix that option. Without `house_exchanges`, the exchanges are
     the rulebook's. `holding` may add `hold_at_most`, and `several` may add `exchanges_per_turn`.
+    With `lopsided`, some faces of the dice are up to 90 times as likely as others.
     """
     if badger is None:
         badger = draw(_one_in(3))
@@ -33,6 +40,8 @@ def small_rules(
     if Herd(**start).holds(goal) and not draw(_one_in(8)):
         start.update(dict.fromkeys(goal.to_dict(), 0))
     blue, orange = draw(_dice(stock, "wolf")), draw(_dice(stock, "fox"))
+    if lopsided:
+        blue, orange = draw(_lopsided(blue)), draw(_lopsided(orange))
     spared = draw(st.sets(st.sampled_from(ANIMALS), max_size=4))
     if draw(_one_in(8)):
         # Without doubles an empty farm stays empty, so only some herds are sure to win.
@@ -142,6 +151,11 @@ def _lists(draw, stock):
         get = {animal: draw(counts) for animal in kinds[cut:]}
         listed += [Exchange(give, get), *([Exchange(get, give)] if draw(_one_in(3)) else [])]
     return listed
+
+
+def _lopsided(die):
+    sides = st.sampled_from([1, 90, 1, 90, 30])
+    return st.fixed_dictionaries({face: sides for face in die if die[face]})
 
 
 @st.composite

@@ -43,18 +43,23 @@ class PolicyEvaluation:
         self._labels = np.full(bellman.size, KNOWN, np.int32)
         self._following = np.empty((most_herds, len(bellman.rolls.weights)), np.int32)
 
-    def evaluate(self, herds: Integers, values: Floats, survival: float = 1.0) -> None:
+    def evaluate(
+        self, herds: Integers, values: Floats, survival: float = 1.0, *, correcting: bool = False
+    ) -> None:
         """Set the `values` of `herds`, with all the others taken as known.
 
         The joker goes for the least of the values as they were. The game goes on after a roll
-        with the chance `survival`.
+        with the chance `survival`. If `correcting`, only the change from the last step is solved
+        for, and an equation that holds but for rounding asks for none.
         """
         bellman, (cost, growth, _, _) = self._bellman, self._bellman.objective
         cells, unknowns, following, gains = self._equations(herds, values)
         terms = bellman.rolls.weights, bellman.rolls.denominator / (growth * survival)
         means = growth * bellman.rolling.take(cells)  # The last step's are a good guess.
         met = bellman.met[: len(cells)]
-        if 2 * np.count_nonzero(met) > len(cells):
+        if correcting:
+            means += run_one(lambda: _correction(following, gains, *terms, means))
+        elif 2 * np.count_nonzero(met) > len(cells):
             run_one(lambda: _solve(following, gains, *terms, means))
         else:  # In the classic game no roll leads to 24 unknowns in 25.
             kept, rest = np.flatnonzero(met), np.flatnonzero(~met).astype(np.int32)
@@ -103,6 +108,18 @@ def _solve(
     found = _by_sweeps(*system, means[kept]) if len(kept) > _SWEEP_FROM else None
     means[kept] = _by_matrix(*system, means[kept]) if found is None else found
     _sweep(following, gains, weights, denominator, order[::-1].copy(), means)
+
+
+def _correction(
+    following: Indices, gains: Floats, weights: Floats, denominator: float, means: Floats
+) -> Floats:
+    """(n,): what to add to `means`, so that no equation is off by more than rounding."""
+    residual, padded = gains - denominator * means, np.append(means, 0)  # KNOWN finds the 0.
+    for outcome, weight in enumerate(weights):
+        residual += weight * padded[following[:, outcome]]
+    residual[np.abs(residual) <= _NOISE * denominator * means.max(initial=0)] = 0
+    _solve(following, residual, weights, denominator, correction := np.zeros(len(means)))
+    return correction
 
 
 def _among(following: Indices, kept: Integers) -> Indices:

@@ -5,6 +5,10 @@
 
 T is the Bellman update. Each round lowers v, and the rounds end when the *gain*, the largest
 v - Tv, is only rounding.
+
+A play that lingers multiplies the rounding of its evaluation. Of two choices that tie, each can
+then look better by turns, for ever. So once a round has failed to lower v, the play is not valued
+afresh: v is only corrected for gains that are more than rounding, and so falls until none is left.
 """
 
 import numpy as np
@@ -49,6 +53,7 @@ def improve(
     if len(herds) > 2 * _POOR_HERDS and values[herds].max() < _POOR_UP_TO_TURNS:
         poor, leak = _PoorestHerds(bellman, evaluation, herds, values), 0.0
         poor.improve(values)
+    total, correcting = np.inf, False
     for number in range(1, MAX_ROUNDS + 1):
         stepped, before = bellman.stepped(values, near=cost, cost=cost), values[herds]
         largest, gain = before.max(initial=1), (before - stepped[herds]).max(initial=0)
@@ -56,13 +61,16 @@ def improve(
         done = gain <= ROUNDING / 2 * largest
         if done and not leak and number > 1:  # The first round has the leaky values.
             return values, stepped
+        correcting = correcting or before.sum() >= total
+        total = before.sum() if number > 1 else np.inf
         if largest < MAX_TURNS:
-            leak = 0.0
+            if leak:  # Without it the values rise once.
+                leak, total, correcting = 0.0, np.inf, False
         elif done:
             break
         if poor and number < _POOR_ROUNDS:
             poor.improve(values := stepped)
-        evaluation.evaluate(herds, values, 1 - leak)
+        evaluation.evaluate(herds, values, 1 - leak, correcting=correcting)
     if leak:
         raise NotConverged(
             f"These rules are too slow for floats: some herds need over {MAX_TURNS:.0e} turns. "
