@@ -2,6 +2,7 @@
 
 import contextlib
 import contextvars
+import os
 import sys
 import threading
 import time
@@ -23,6 +24,12 @@ class Status:
 
 _current: contextvars.ContextVar[Status | None] = contextvars.ContextVar("status", default=None)
 _compiling: list[None] = []  # An item for each kernel that is being compiled, in any thread.
+_writing = threading.Lock()
+
+if hasattr(os, "register_at_fork"):  # A child forked during a write would find stderr locked.
+    os.register_at_fork(
+        before=_writing.acquire, after_in_parent=_writing.release, after_in_child=_writing.release
+    )
 
 
 def report(step: str) -> None:
@@ -93,6 +100,6 @@ def _draw(status: Status, done: threading.Event) -> None:
 
 
 def _show(text: str) -> None:
-    with contextlib.suppress(Exception):  # The work matters more than its status line.
+    with _writing, contextlib.suppress(Exception):  # The work matters more than its status line.
         sys.stderr.write(text)
         sys.stderr.flush()

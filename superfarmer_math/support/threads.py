@@ -1,5 +1,7 @@
 """Runs long compiled calls in threads, so that they share the cores and Ctrl-C need not wait."""
 
+from __future__ import annotations
+
 import atexit
 import contextlib
 import contextvars
@@ -81,6 +83,20 @@ def run_one(function: Callable[[], Result]) -> Result:
 def _thread(work: Callable[[], None]) -> threading.Thread:
     """It has the caller's context, and so reports to the caller's status line."""
     return threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True)
+
+
+class ProcessLock:
+    """A lock that is free in a forked child or a copy, where no thread is left to release it."""
+
+    def __init__(self) -> None:
+        self._locks: dict[int, threading.Lock] = {}
+
+    def here(self) -> threading.Lock:
+        """The lock of this process."""
+        return self._locks.setdefault(os.getpid(), threading.Lock())
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return ProcessLock, ()
 
 
 class Held(Generic[Result]):

@@ -16,7 +16,6 @@ from __future__ import annotations
 import itertools
 import math
 import sys
-import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -38,6 +37,7 @@ from superfarmer_math.solver.proof.bounds import ROUNDING
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
+from superfarmer_math.support.threads import ProcessLock
 
 if TYPE_CHECKING:
     from superfarmer_math.solver.bellman.update import Bellman
@@ -143,13 +143,10 @@ class Induction:
         self._actions: dict[int, BestActions] = {}
         self._from_start: dict[int, float] = {}
         self._stride = 1
-        self._lock = threading.Lock()  # A question may take steps, which share scratch arrays.
+        self._lock = ProcessLock()  # A question may take steps, which share scratch arrays.
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_lock": None, "_actions": {}}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _lock=threading.Lock(), _actions={})
+        return vars(self) | {"_actions": {}}
 
     def value(self, herd: Herd, left: int) -> float:
         if herd == self._rules.start and left in self._from_start:
@@ -186,7 +183,7 @@ class Induction:
         """The values with `left` turns left, stepped from the nearest table that is at hand."""
         if table := self._kept.get(left) or self._stretch.get(left):
             return table
-        with self._lock, progress.working(f"Planning for {left:,} turns"):
+        with self._lock.here(), progress.working(f"Planning for {left:,} turns"):
             if not self._kept:
                 self._begin()
             first = max(number for number in [*self._kept, *self._stretch] if number <= left)
