@@ -16,12 +16,13 @@ from superfarmer_math.game.pieces import spoken
 from superfarmer_math.game.rules import Rules, as_rules, settings_of
 from superfarmer_math.model.exchange_table import UNRESTRICTED, Restriction
 from superfarmer_math.model.grid import grid_of
-from superfarmer_math.solver.measuring import Measure, Measured, outcomes
+from superfarmer_math.solver.measuring import Measure, Measured
 from superfarmer_math.solver.solution import Solution
 from superfarmer_math.solver.solving import solve
 from superfarmer_math.support import progress
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, NoAnswer, SuperfarmerError
+from superfarmer_math.support.executors import outcomes
 from superfarmer_math.support.files import naming
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.rounding import ErrorBound
@@ -72,11 +73,12 @@ def compare(
     ----------
     games : iterable or mapping of Rules, str or Solution
         A text is a preset's name. A mapping's keys become the column `name` as they are, so that
-        numbers can be sorted and plotted. A solution that is not `verified` is verified first.
+        numbers can be sorted and plotted.
     figures : mapping, optional
         From the name of a further column to a function of a `Solution`.
     executor : concurrent.futures.Executor, optional
-        Where the games are solved and their figures found. Only the figures come back.
+        Where the games are solved and their figures found. Only the figures come back. If it is
+        shut down meanwhile, the games that it drops fail like any other.
     threads : int, optional
         For each game. By default one for each core, but 1 on an executor.
     solver : callable, optional
@@ -175,7 +177,9 @@ def _measured(
 ) -> list[Measured]:
     found: dict[int, Measured] = {}
     progress.report(f"0 of {len(games):,} games")
-    with contextlib.closing(outcomes(measure, games, executor)) as ready:
+    # A solution is too large to send.
+    ready = outcomes(measure, games, executor, stays_here=lambda game: isinstance(game, Solution))
+    with contextlib.closing(ready):
         for place, outcome in ready:
             if isinstance(outcome, Measured):
                 found[place] = outcome

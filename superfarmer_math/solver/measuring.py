@@ -1,9 +1,9 @@
-"""Solves many games, here or on an executor, and keeps only some figures of each."""
+"""Solves one game of a comparison, and keeps only some figures of it."""
 
 import math
 import pickle
-from collections.abc import Callable, Generator, Mapping, Sequence
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, as_completed
+from collections.abc import Callable, Mapping
+from concurrent.futures import Executor, ProcessPoolExecutor
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -37,8 +37,6 @@ class Measure:
             solution = game if isinstance(game, Solution) else self.solver(game)
             if not isinstance(solution, Solution):
                 raise BadInput(f"solver must return a Solution, not {quoted(solution)}.")
-            if not solution.verified:  # The error is given as proved.
-                solution.verify()
             values, faults = [], []
             for name, figure in self.figures.items():
                 try:
@@ -70,30 +68,6 @@ class Measure:
                     "A process pool cannot pickle a lambda or a local function. Define each figure "
                     f"and the solver with def, at the top of a module. ({_told(error)})"
                 ) from None
-
-
-def outcomes(
-    measure: Measure, games: Sequence[Rules | Solution], executor: Executor | None
-) -> Generator[tuple[int, Measured | Exception], None, None]:
-    """Each game's place with its figures or its error, as they are ready."""
-    sent: dict[Future[Measured], int] = {}
-    try:
-        for place, game in enumerate(games):
-            try:
-                if executor is None or isinstance(game, Solution):  # That is too large to send.
-                    yield place, measure(game)
-                else:
-                    sent[executor.submit(measure, game)] = place
-            except Exception as error:
-                yield place, error
-        for future in as_completed(sent):
-            try:
-                yield sent[future], future.result()
-            except Exception as error:
-                yield sent[future], error
-    finally:
-        for future in sent:  # After Ctrl-C, the executor should not work through them all.
-            future.cancel()
 
 
 def _told(error: Exception) -> str:

@@ -6,7 +6,6 @@ import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from types import SimpleNamespace
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -15,7 +14,6 @@ from superfarmer_math.solver import comparison
 from superfarmer_math.support import progress
 from superfarmer_math.support.threads import thread_count
 from tests.games import SMALL, SMALL_BADGER
-from tests.solver.test_solution_file import rewrite
 
 
 def test_each_game_is_set_against_the_first(solved):
@@ -57,14 +55,6 @@ def test_an_escape_code_in_a_name_never_reaches_the_text(solved):
     table = sf.compare({name: solved(SMALL)}, figures={name: lambda best: name})
     assert table[0].name == name
     assert [line.count(r"a\x1b[2J\nb") for line in table.to_text().splitlines()] == [1, 1, 2]
-
-
-def test_a_loaded_solution_is_proved_before_its_error_is_given(solved, tmp_path):
-    solved(SMALL).save(path := tmp_path / "best.npz")
-    with np.load(path) as file:
-        rewrite(path, values=file["values"] / 2)
-    with pytest.raises(sf.NotConverged, match="mine: "):
-        sf.compare({"mine": sf.load(path)})
 
 
 def test_the_two_newest_rules_are_told_as_differences():
@@ -138,6 +128,81 @@ def test_games_are_solved_on_a_dask_cluster(tmp_path):
         assert sf.compare(GAMES, figures={"one": lambda best: 1}, executor=executor)[3].one == 1
         with pytest.raises(sf.BadInput, match="get_executor"):
             sf.compare(GAMES, executor=client)
+
+
+@pytest.fixture
+def dask_client(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    with distributed.Client(
+        processes=False,
+        n_workers=1,
+        threads_per_worker=4,
+        protocol="tcp://",
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        local_directory=str(tmp_path),
+    ) as client:
+        yield client
+
+
+MEETING = SimpleNamespace()  # The threads of an executor find it here: a lock cannot be pickled.
+
+
+def solve_together(rules):
+    MEETING.barrier.wait(30)
+    return sf.solve(rules)
+
+
+def solve_when_let(rules):
+    MEETING.let.wait(30)
+    return sf.solve(rules)
+
+
+@pytest.mark.slow
+def test_dask_keeps_apart_equal_games_and_figures_in_another_order(dask_client):
+    MEETING.barrier = threading.Barrier(4)
+    figures = {"deviation": deviation, "threads": threads}
+
+    def compared(figures):
+        executor = dask_client.get_executor()
+        return sf.compare([GAMES[6]] * 2, figures=figures, executor=executor, solver=solve_together)
+
+    with ThreadPoolExecutor(2) as callers:
+        first, second = callers.map(compared, [figures, dict(reversed(figures.items()))])
+    expected = deviation(sf.solve(GAMES[6])), 1
+    assert [(row.deviation, row.threads) for row in (*first, *second)] == [expected] * 4
+
+
+def check_that_compare_ends(executor, stop):
+    MEETING.let = threading.Event()
+    games, submit, sent = [GAMES[6]] * 6, executor.submit, threading.Semaphore(0)
+    executor.submit = lambda task: (submit(task), sent.release())[0]
+
+    def stop_it():
+        assert all(sent.acquire(timeout=30) for _ in games)
+        stop()
+        MEETING.let.set()
+
+    (stopper := threading.Thread(target=stop_it, daemon=True)).start()
+    with pytest.warns(UserWarning, match="rules 7 failed"):
+        table = sf.compare([sf.solve(GAMES[6]), *games], executor=executor, solver=solve_when_let)
+    stopper.join()
+    assert table[0].expected_turns > 0
+    assert math.isnan(table[-1].expected_turns)
+
+
+def test_compare_ends_if_its_pool_is_shut_down():
+    with ThreadPoolExecutor(1) as pool:
+        check_that_compare_ends(pool, lambda: pool.shutdown(wait=False, cancel_futures=True))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("whole_client", [False, True])
+def test_compare_ends_if_dask_is_shut_down(dask_client, whole_client):
+    executor = dask_client.get_executor()
+    stop = dask_client.close if whole_client else lambda: executor.shutdown(wait=False)
+    check_that_compare_ends(executor, stop)
 
 
 def test_rows_keep_their_order_and_progress_is_counted(monkeypatch):
