@@ -1,6 +1,7 @@
 """What every test shares: solved games, a private cache folder and repeatable property tests."""
 
 import importlib.util
+import os
 import signal
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import HealthCheck, Phase, settings
 
 import superfarmer_math as sf
 from superfarmer_math import solve
+from tests.places import ROOT
 
 _UNTIMED = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 # Shrinking a failure can take minutes when each example is a solve.
@@ -19,6 +21,9 @@ settings.load_profile("quick")
 
 # A run in the background inherits an ignored Ctrl-C, and the tests that send one would hang.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# Every worker, child process and later run shares the kernels, whatever its private cache folder.
+os.environ.setdefault("NUMBA_CACHE_DIR", str(ROOT / ".pytest_cache" / "kernels"))
 
 _SOLVED = {}
 

@@ -2,12 +2,13 @@
 
 numba's own cache looks only at a kernel's file, so it misses a change to a callee or a constant
 elsewhere, and it trusts a damaged file. Here each compiled signature is one file, named after the
-package's whole source and opened by a checksum. Any trouble with it only costs a compilation.
+package's whole source and opened by its seal. Any trouble with it only costs a compilation.
 """
 
 import contextlib
-import hashlib
+import os
 import pickle
+import shutil
 import sys
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,13 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
-from superfarmer_math.support.caching import PACKAGE, folder, short_digest, source_digest
+from superfarmer_math.support import caching
+from superfarmer_math.support.caching import PACKAGE, short_digest, source_digest
 from superfarmer_math.support.files import DRAFTS, replacing
+
+_PREFIX = "superfarmer-kernels-"
+_OWNER = "installation"
+"""The file in each folder of kernels that holds the path of their package."""
 
 
 class KernelCache(NullCache):  # type: ignore[misc]
@@ -28,27 +34,24 @@ class KernelCache(NullCache):  # type: ignore[misc]
         self._name, self._source = name, source_digest()
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        for place in _places():
-            with contextlib.suppress(Exception):
-                context.refresh()
-                stored = (place / self._file_name(signature, context.codegen())).read_bytes()
-                checksum, code = stored[:32], stored[32:]
-                if checksum == hashlib.sha256(code).digest():
-                    return CompileResult._rebuild(context, *pickle.loads(code))
+        with contextlib.suppress(Exception):
+            context.refresh()
+            name, place = self._file_name(signature, context.codegen()), _place()
+            if place and (code := caching.read_sealed(place / name)):
+                return CompileResult._rebuild(context, *pickle.loads(code))
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        for place in _places():
-            with contextlib.suppress(Exception):
-                if not result.library.has_dynamic_globals:  # Addresses die with the process.
-                    self._save(place / self._file_name(signature, result.codegen), result)
-                return
+        with contextlib.suppress(Exception):
+            # Addresses die with the process.
+            if (place := _place()) and not result.library.has_dynamic_globals:
+                self._save(place / self._file_name(signature, result.codegen), result)
+                _drop_orphans(place.parent)
 
     def _save(self, path: Path, result: Any) -> None:
-        code = dumps(result._reduce())
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as file:
-            file.buffer.write(hashlib.sha256(code).digest() + code)
+        caching.write_sealed(path, dumps(result._reduce()))
+        with replacing(path.with_name(_OWNER)) as file:
+            file.buffer.write(os.fsencode(PACKAGE))
         outdated = [each for each in path.parent.glob("kernel-*") if self._source not in each.name]
         if outdated:  # What killed processes left half written goes with them.
             for other in *outdated, *path.parent.glob(DRAFTS):
@@ -59,10 +62,17 @@ class KernelCache(NullCache):  # type: ignore[misc]
         return f"kernel-{self._source}-{short_digest((self._name, signature, tools))}.bin"
 
 
-def _places() -> list[Path]:
-    """Folders in order of preference. Each installation has its own, so none evicts another."""
-    own = f"superfarmer-kernels-{short_digest(str(PACKAGE))[:8]}"
-    if chosen := numba.config.CACHE_DIR:
-        return [Path(chosen, own)]
-    shared = folder()
-    return [PACKAGE / "__pycache__" / "kernels", *([shared / own] if shared else [])]
+def _place() -> Path | None:
+    """Each installation has its own folder, so none evicts another.
+
+    Turning the cache off is for solved games: without its kernels every run would have to compile.
+    """
+    shared = numba.config.CACHE_DIR or caching.folder() or caching.users_folder()
+    return Path(shared, f"{_PREFIX}{short_digest(str(PACKAGE))[:8]}") if shared else None
+
+
+def _drop_orphans(shared: Path) -> None:
+    """Removes the kernels of installations that are gone."""
+    for owner in list(shared.glob(f"{_PREFIX}*/{_OWNER}")):
+        if not os.path.exists(owner.read_bytes()):
+            shutil.rmtree(owner.parent, ignore_errors=True)

@@ -4,6 +4,7 @@ import shutil
 
 import numba
 import numpy as np
+import platformdirs
 import pytest
 
 from superfarmer_math.support import caching, kernel_cache
@@ -16,6 +17,8 @@ digest_of = caching.source_digest.__wrapped__
 def start(tmp_path, monkeypatch):
     """Runs a kernel as a new process would: its answer, and whether it had to be compiled."""
     monkeypatch.setattr(kernel_cache, "PACKAGE", tmp_path / "superfarmer_math")
+    (tmp_path / "superfarmer_math").mkdir()
+    monkeypatch.setattr(caching, "users_folder", lambda: tmp_path / "system")
     monkeypatch.setattr(numba.config, "CACHE_DIR", "")
     monkeypatch.setenv("SUPERFARMER_CACHE", str(tmp_path / "user"))
 
@@ -59,12 +62,40 @@ def test_a_spoilt_kernel_is_compiled_again(start, tmp_path):
             assert [start(), start()] == [(2, True), (2, False)]
 
 
-def test_kernels_go_where_they_can_and_may(start, tmp_path, monkeypatch):
-    (tmp_path / "superfarmer_math").touch()  # No folder can be made in a file.
-    assert [start(), start()] == [(2, True), (2, False)]
-    assert list((tmp_path / "user").rglob("kernel-*"))
-    monkeypatch.setenv("SUPERFARMER_CACHE", "off")
+def test_the_kernels_of_a_deleted_installation_go(start, tmp_path, monkeypatch):
+    for name in "deleted", "kept", "new":
+        (tmp_path / name).mkdir()
+        monkeypatch.setattr(kernel_cache, "PACKAGE", tmp_path / name)
+        if name == "new":
+            (tmp_path / "deleted").rmdir()
+        assert start() == (2, True)
+    assert len(list((tmp_path / "user").iterdir())) == 2
+    monkeypatch.setattr(kernel_cache, "PACKAGE", tmp_path / "kept")
+    assert start() == (2, False)
+
+
+def test_the_usual_folder_is_that_of_platformdirs(monkeypatch):
+    monkeypatch.delenv("SUPERFARMER_CACHE")
+    assert caching.folder() == platformdirs.user_cache_path("superfarmer_math", appauthor=False)
+
+
+def test_a_seal_holds_for_one_name_and_one_source(tmp_path, monkeypatch):
+    caching.write_sealed(path := tmp_path / "one", b"content")
+    assert caching.read_sealed(path) == b"content"
+    assert caching.read_sealed(shutil.copy(path, tmp_path / "two")) is None
+    monkeypatch.setattr(caching, "source_digest", lambda: "another")
+    assert caching.read_sealed(path) is None
+
+
+def test_kernels_go_to_the_cache_folder_and_never_into_the_package(start, tmp_path, monkeypatch):
+    for setting, place in (str(tmp_path / "user"), "user"), ("off", "system"):
+        monkeypatch.setenv("SUPERFARMER_CACHE", setting)
+        assert [start(), start()] == [(2, True), (2, False)]
+        assert list((tmp_path / place).rglob("kernel-*"))
+    (tmp_path / "file").touch()  # No folder can be made in a file.
+    monkeypatch.setenv("SUPERFARMER_CACHE", str(tmp_path / "file"))
     assert [start(), start()] == [(2, True), (2, True)]
+    assert not list((tmp_path / "superfarmer_math").iterdir())
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "chosen"))
     assert [start(), start()] == [(2, True), (2, False)]
     assert list((tmp_path / "chosen").rglob("kernel-*"))
