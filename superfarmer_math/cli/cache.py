@@ -1,7 +1,6 @@
 """The command's disposable store of solved games. Any trouble with it only costs a new solve.
 
-Anyone can change a stored file, so its proof is run again before a command stands on it. Only
-`advise` does without: it prints no bounds, and has to answer in less time than numba takes to load.
+A file is believed only under its seal, which shows that this very source has proved it.
 """
 
 from __future__ import annotations
@@ -30,29 +29,25 @@ _ABANDONED_SECONDS = 3600
 
 def solver(options: Namespace, **how: Any) -> Solver:
     """`solve` with the keywords `how`, through the cache unless the options forbid it."""
-    place, proved = None if options.no_cache else folder(), options.command != "advise"
-    return functools.cache(lambda rules: solved(rules, place, how, proved))
+    place = None if options.no_cache else folder()
+    return functools.cache(lambda rules: solved(rules, place, how))
 
 
-def solved(
-    rules: sf.Rules, place: Path | None, how: Mapping[str, Any], proved: bool = True
-) -> sf.Solution:
+def solved(rules: sf.Rules, place: Path | None, how: Mapping[str, Any]) -> sf.Solution:
     """The solution from `place` if it is there and sound; else a new one, which is then kept."""
+    from superfarmer_math.solver import sealed
+
     if place is None:
         return sf.solve(rules, **how)
-    asked = rules, how.get("never_get", ()), how.get("never_give", ())
-    key = rules.to_toml(), asked[1:], how.get("method"), source_digest()
-    path = place / f"{_PREFIX}{short_digest(key)}.npz"
-    with contextlib.suppress(sf.BadInput, sf.NotConverged, OSError):
-        kept = sf.load(path)
-        if (kept.rules, kept.never_get, kept.never_give) == asked:
-            with contextlib.suppress(OSError):
-                path.touch()
-            return kept.verify() if proved else kept
+    asked = how.get("never_get", ()), how.get("never_give", ()), how.get("method")
+    path = place / f"{_PREFIX}{short_digest((rules.to_toml(), asked, source_digest()))}.bin"
+    if kept := sealed.fetch(path):
+        with contextlib.suppress(OSError):
+            path.touch()
+        return kept
     solution = sf.solve(rules, **how)
     with contextlib.suppress(sf.BadInput, OSError):
-        place.mkdir(parents=True, exist_ok=True)
-        solution.save(path)
+        sealed.store(solution, path)
         if path.stat().st_size > MAX_BYTES:
             path.unlink()  # It would push out every other game, and then itself.
         _trim(place)
@@ -67,7 +62,7 @@ def _trim(place: Path) -> None:
             files.append((path.stat().st_mtime, path.stat().st_size, path))
     total = 0
     for used, size, path in sorted(files, reverse=True):
-        total += size * (path.suffix == ".npz")
-        abandoned = path.suffix == ".part" and used < time.time() - _ABANDONED_SECONDS
-        if abandoned or (path.suffix == ".npz" and total > MAX_BYTES):
+        is_draft = path.suffix == ".part"
+        total += 0 if is_draft else size
+        if (used < time.time() - _ABANDONED_SECONDS) if is_draft else (total > MAX_BYTES):
             path.unlink(missing_ok=True)

@@ -81,7 +81,7 @@ def comparable(rules: Rules, solution: object) -> Solution:
             "The solution is restricted by never_get or never_give, so it is not the best play. "
             "Use solve(evaluation.rules)."
         )
-    return solution if solution.verified else solution.verify()  # Its slack decides what ties.
+    return solution
 
 
 def mistakes_of(space: StateSpace, solution: Solution) -> Listing[Mistake]:

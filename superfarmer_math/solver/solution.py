@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import dataclasses
 import functools
 import math
@@ -40,15 +39,6 @@ if TYPE_CHECKING:
 
 MAX_ACTION_VALUES = 250_000_000
 
-_DOUBT = "(as its file claims: not verified)"
-
-
-class _Claimed(tuple[float, float]):
-    """Bounds that were read from a file, and say so when they are shown."""
-
-    def __repr__(self) -> str:
-        return f"{super().__repr__()} {_DOUBT}"
-
 
 class Solution(BestPlay):
     """The best solo play, made by `solve` or `load`. It is a strategy: call it with a herd.
@@ -64,26 +54,10 @@ class Solution(BestPlay):
     6 rabbits for 1 sheep
     """
 
-    def __init__(self, table: ValueTable, *, verified: bool = True) -> None:
-        super().__init__(table)
-        self._verified, self._was_verified = verified, False
-
     @property
     def core_size(self) -> int:
         """How many values are stored: those of the herds that cannot win at once."""
         return len(self._table.values)
-
-    @property
-    def verified(self) -> bool:
-        """Whether the proof was run on these values. After `load` it is not, until `verify`.
-
-        A pickle's word is not taken for it: if that was verified, asking runs the proof again.
-        """
-        if self._was_verified and not self._verified:
-            with contextlib.suppress(NotConverged):
-                self.verify()
-            self._was_verified = False
-        return self._verified
 
     def expected_turns(self, herd: HerdLike | None = None) -> float:
         """The least expected turns to win.
@@ -118,8 +92,6 @@ class Solution(BestPlay):
     def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
         """A pair that is proved to hold the true optimum, rounding counted.
 
-        Unless the solution is `verified`, this is only what its file claims, and it prints so.
-
         Parameters
         ----------
         herd : Herd, str or mapping, optional
@@ -130,11 +102,10 @@ class Solution(BestPlay):
         low, high : float
         """
         low = high = value = self.expected_turns(herd)
-        verified = self.verified
         if value not in (0, math.inf):
             low, high = proof.bounds(value, self._table.tie)
             low = max(low, 1.0)
-        return (low, high) if verified else _Claimed((low, high))
+        return low, high
 
     def advise(
         self, herd: HerdLike | None = None, *, others: Others = NOTHING, made: int = 0
@@ -255,8 +226,6 @@ class Solution(BestPlay):
     def exact(self, herd: HerdLike | None = None) -> ExactNumber:
         """The least expected turns as a fraction, proved optimal in rational arithmetic.
 
-        That proof stands on `bounds`, so a loaded solution is verified first.
-
         Parameters
         ----------
         herd : Herd, str or mapping, optional
@@ -277,16 +246,12 @@ class Solution(BestPlay):
         from superfarmer_math.solver.proof.exact import exact_optimum
 
         herd = herd_or_start(self.rules, herd)
-        if not self._verified:
-            self.verify()
         self._check_answer(herd)
         with progress.working("Finding the exact fraction"):
             return exact_optimum(self._table, herd)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one `.npz` file, which `load` reads and which others can check without this code.
-
-        The file is a certificate, so a solution that is not `verified` is verified first.
 
         Parameters
         ----------
@@ -298,12 +263,12 @@ class Solution(BestPlay):
         BadInput
             If the file cannot be written.
         """
-        if not self._verified:
-            self.verify()
         solution_file.write(self._table, path)
 
     def verify(self, *, threads: int | None = None) -> Solution:
         """Run the whole proof again on the stored values, taking only the rules as given.
+
+        `load` and `pickle` do this for every solution that they open.
 
         Parameters
         ----------
@@ -313,7 +278,7 @@ class Solution(BestPlay):
         Returns
         -------
         Solution
-            This solution, now `verified`.
+            This solution.
 
         Raises
         ------
@@ -326,12 +291,10 @@ class Solution(BestPlay):
         if slack != self._table.tie:  # It decides the bounds, and which choices tie.
             self._table, self._last_chain = dataclasses.replace(self._table, tie=slack), None
             vars(self).pop("_best_actions", None)
-        self._verified = True
         return self
 
     def __repr__(self) -> str:
-        doubt = "" if self.verified else f" {_DOUBT}"
-        return f"<Solution of {self._game_in_words()}: {self._summary()}{doubt}>"
+        return f"<Solution of {self._game_in_words()}: {self._summary()}>"
 
     def _summary(self) -> str:
         low, high = self.bounds()
@@ -341,15 +304,15 @@ class Solution(BestPlay):
             return (
                 f"between {bound_text(low, '.4f', lower=True)} and {bound_text(high, '.4f')} turns"
             )
-        error, held = bound_text(high - low, ".0e"), "proved to" if self._verified else "within"
-        return f"{self.expected_turns():.6f} expected turns, {held} {error}"
+        error = bound_text(high - low, ".0e")
+        return f"{self.expected_turns():.6f} expected turns, proved to {error}"
 
     def __getstate__(self) -> dict[str, Any]:
-        return stored.state_of(self._table, self._verified or self._was_verified)
+        return stored.state_of(self._table)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        Solution.__init__(self, stored.table_from(state), verified=False)
-        self._was_verified = state.get("verified", True)
+        Solution.__init__(self, stored.table_from(state))
+        self.verify()
 
     @functools.cached_property
     def _best_actions(self) -> BestActions:
@@ -364,9 +327,7 @@ class Solution(BestPlay):
 
 
 def load(path: str | os.PathLike[str]) -> Solution:
-    """Read a solution that `Solution.save` wrote. It is quick, and runs no code from the file.
-
-    Damage is noticed, but the proof is not run: call `Solution.verify` on a file from elsewhere.
+    """Read a solution that `Solution.save` wrote, and prove it. No code from the file is run.
 
     Parameters
     ----------
@@ -375,7 +336,7 @@ def load(path: str | os.PathLike[str]) -> Solution:
     Returns
     -------
     Solution
-        With its rules and restrictions, and not yet `verified`.
+        With its rules and restrictions.
 
     Raises
     ------
@@ -383,6 +344,8 @@ def load(path: str | os.PathLike[str]) -> Solution:
         If the file is missing, cut short, damaged, or of a later version.
     TooLarge
         If it claims a size past the solver's limits.
+    NotConverged
+        If its values are not those of its rules. It names a herd that fails.
 
     Examples
     --------
@@ -391,10 +354,16 @@ def load(path: str | os.PathLike[str]) -> Solution:
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     sf.solve(sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1))).save(f"{folder}/best.npz")
     ...     best = sf.load(f"{folder}/best.npz")
-    >>> best.verified, best.verify().verified
-    (False, True)
+    >>> round(best.expected_turns(), 4)
+    48.1745
     """
-    return Solution(solution_file.read(path), verified=False)
+    unproved = Solution(solution_file.read(path))
+    try:
+        return unproved.verify()
+    except NotConverged as error:
+        raise NotConverged(
+            f"{os.fsdecode(path)}: {error} Use another copy, or solve the rules again."
+        ) from None
 
 
 def values_of(solution: Solution) -> ValueTable:

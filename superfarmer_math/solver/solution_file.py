@@ -7,7 +7,7 @@ shape that the rules call for. The archive's own checksums catch damage; `verify
 import math
 import os
 import zipfile
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.lib import format as npy
@@ -35,32 +35,42 @@ _MOST_DEFLATED = 1032  # No data shrinks more times than this.
 def write(table: ValueTable, path: str | os.PathLike[str]) -> None:
     """Any earlier file at `path` stays as it is until the new one is whole."""
     with replacing(path) as file:
-        np.savez(
-            file.buffer,
-            format=np.array(FORMAT, "<U"),
-            version=np.array(FORMAT_VERSION, "<i8"),
-            rules=np.array(table.rules.to_toml(), "<U"),
-            never_get=np.array(table.restriction.never_get, "<U"),
-            never_give=np.array(table.restriction.never_give, "<U"),
-            core=np.asarray(table.core, "<i4"),
-            values=np.asarray(table.values, "<f8"),
-            near=np.array(table.near, "<f8"),
-            slack=np.array(table.tie, "<f8"),
-        )
+        pack(table, file.buffer)
+
+
+def pack(table: ValueTable, file: BinaryIO) -> None:
+    """Writes the archive to an open file."""
+    np.savez(
+        file,
+        format=np.array(FORMAT, "<U"),
+        version=np.array(FORMAT_VERSION, "<i8"),
+        rules=np.array(table.rules.to_toml(), "<U"),
+        never_get=np.array(table.restriction.never_get, "<U"),
+        never_give=np.array(table.restriction.never_give, "<U"),
+        core=np.asarray(table.core, "<i4"),
+        values=np.asarray(table.values, "<f8"),
+        near=np.array(table.near, "<f8"),
+        slack=np.array(table.tie, "<f8"),
+    )
 
 
 def read(path: str | os.PathLike[str]) -> ValueTable:
     """The table in a file: safe to look up, but not proved. Every error names the file."""
     with reading(path, "a saved solution") as file:
-        if file.read(2) != b"PK":
-            raise BadInput("It is empty or no .npz file. Make one with Solution.save.")
-        try:
-            with zipfile.ZipFile(file) as archive:
-                return _table(_Arrays(archive, os.fstat(file.fileno()).st_size))
-        except (BadInput, MemoryError):
-            raise
-        except Exception as error:  # A broken archive fails in many ways, which mean the same.
-            raise _damaged(f"the archive says {quoted(str(error))}") from error
+        return unpack(file, os.fstat(file.fileno()).st_size)
+
+
+def unpack(file: BinaryIO, size: int) -> ValueTable:
+    """The table in an open file of `size` bytes."""
+    if file.read(2) != b"PK":
+        raise BadInput("It is empty or no .npz file. Make one with Solution.save.")
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return _table(_Arrays(archive, size))
+    except (BadInput, MemoryError):
+        raise
+    except Exception as error:  # A broken archive fails in many ways, which mean the same.
+        raise _damaged(f"the archive says {quoted(str(error))}") from error
 
 
 class _Arrays:

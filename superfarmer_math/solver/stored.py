@@ -1,8 +1,7 @@
 """A solved table as plain data with a version: what a pickled `Solution` holds.
 
 Version 2 is version 1 with a checksum of every other key and value, the version among them. It
-has the key "verified" only for a table that was loaded and whose proof has not been run.
-Nothing here is taken as proved: without that key, the proof is run again when it is called on.
+may have a key "verified", which is ignored: nothing here is taken as proved.
 """
 
 import hashlib
@@ -22,7 +21,7 @@ FORMAT_VERSION = 2
 _VERSION_1 = {"version", "rules", "never_get", "never_give", "core", "values", "near", "slack"}
 
 
-def state_of(table: ValueTable, verified: bool = True) -> dict[str, Any]:
+def state_of(table: ValueTable) -> dict[str, Any]:
     """What to pickle."""
     state = {
         "version": FORMAT_VERSION,
@@ -35,8 +34,6 @@ def state_of(table: ValueTable, verified: bool = True) -> dict[str, Any]:
         "near": table.near,
         "slack": table.tie,
     }
-    if not verified:
-        state["verified"] = False
     return state | {"checksum": checksum(state)}
 
 

@@ -1,4 +1,4 @@
-"""The independent checker accepts what the solver saves; it and `verify` reject what is spoilt."""
+"""The independent checker accepts what the solver saves; it and `load` reject what is spoilt."""
 
 import ast
 import contextlib
@@ -126,12 +126,11 @@ SPOILERS = {
 def test_both_checks_reject_a_spoilt_certificate(saved, spoil):
     with np.load(saved) as file:
         changes = spoil(file["core"], file["values"])
-    loaded = sf.load(rewrite(saved, **changes))
+    rewrite(saved, **changes)
     with pytest.raises(SystemExit, match="FAILED at the herd"):
         checked(saved)
     with pytest.raises(sf.NotConverged, match="prove no bound"):
-        loaded.verify()
-    assert not loaded.verified
+        sf.load(saved)
 
 
 def test_both_checks_name_the_herd_that_fails(saved):
@@ -141,7 +140,7 @@ def test_both_checks_name_the_herd_that_fails(saved):
     assert (done.returncode, done.stdout) == (1, "")
     assert "FAILED at the herd {'rabbit': 3}" in done.stderr
     with pytest.raises(sf.NotConverged, match="herd with 3 rabbits moves"):
-        sf.load(saved).exact()
+        sf.load(saved)
 
 
 def test_both_checks_reject_a_finite_value_where_no_play_is_sure_to_win(solved, tmp_path):
@@ -151,7 +150,7 @@ def test_both_checks_reject_a_finite_value_where_no_play_is_sure_to_win(solved, 
     with pytest.raises(SystemExit, match="FAILED"):
         checked(path)
     with pytest.raises(sf.NotConverged):
-        sf.load(path).verify()
+        sf.load(path)
 
 
 @pytest.mark.parametrize(

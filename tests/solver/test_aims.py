@@ -253,20 +253,22 @@ def test_a_plan_is_a_strategy_like_any_other(tmp_path):
 def test_a_pickled_plan_plays_alike_and_proves_itself_again(aim):
     plan = planned(TINY_BADGER, aim)
     copy = pickle.loads(pickle.dumps(plan))
-    assert "not verified" in repr(copy) and copy.aim == aim
+    assert copy.aim == aim
     for herd in all_herds(TINY_BADGER):
         assert (copy.value(herd), copy.advise(herd)) == (plan.value(herd), plan.advise(herd))
     assert (copy.bounds(), repr(copy)) == (plan.bounds(), repr(plan))
 
 
-def test_a_pickle_cannot_lend_a_plan_false_bounds():
+def test_a_pickle_cannot_lend_a_plan_a_false_value():
     plan = planned(TINY, aims.cost(lost=1))
     state, copy = plan.__getstate__(), sf.Plan.__new__(sf.Plan)
     state["aim"] = ["Cost", state["aim"][1] | {"turn": 0.5}]
     with pytest.raises(sf.BadInput, match="stored plan is damaged"):
         copy.__setstate__(state)
     copy.__setstate__(state | {"checksum": stored.checksum(state)})
-    assert copy.bounds() == sf.optimize(TINY, aims.cost(0.5, lost=1)).bounds() != plan.bounds()
+    honest = sf.optimize(TINY, aims.cost(0.5, lost=1))
+    assert copy.value() == honest.value() != plan.value()
+    assert copy.bounds() == honest.bounds()
 
 
 @pytest.mark.parametrize("version", range(1, proved.FORMAT_VERSION + 1))

@@ -16,7 +16,6 @@ from tests.games import NO_DOUBLES, SMALL
 from tests.naive import all_herds
 from tests.places import FIXTURES
 from tests.random_rules import small_rules
-from tests.test_package import heavy_modules_after
 
 TINY = sf.Rules(stock="2 rabbits, 1 sheep", goal="2 rabbits")
 
@@ -65,15 +64,11 @@ def test_a_path_with_a_nul(solved):
             call("best\0.npz")
 
 
-def test_a_loaded_solution_claims_no_proof_until_it_has_run_one(saved, solved):
-    loaded = sf.load(saved)
-    for each in loaded, pickle.loads(pickle.dumps(loaded)):
-        assert not each.verified
-        assert "not verified" in repr(each)
-        assert "proved" not in repr(each)
-    assert loaded.exact() == solved(TINY).exact()
-    assert loaded.verified
-    assert repr(loaded) == repr(solved(TINY))
+def test_a_file_whose_rules_were_edited_is_refused(solved, tmp_path):
+    solved(SMALL).save(path := tmp_path / "best.npz")
+    assert repr(sf.load(path)) == repr(solved(SMALL))
+    with pytest.raises(sf.NotConverged, match=r"best\.npz: The values prove no bound.*solve the"):
+        sf.load(rewrite(path, rules=SMALL.replace(fox_leaves=2).to_toml()))
 
 
 def test_a_second_array_cannot_hide_from_the_checker_behind_one_name(saved):
@@ -83,18 +78,8 @@ def test_a_second_array_cannot_hide_from_the_checker_behind_one_name(saved):
         sf.load(saved)
 
 
-def test_a_claim_that_is_too_narrow_is_widened_to_what_is_proved(saved):
-    loaded = sf.load(rewrite(saved, slack=0.0))
-    low, high = loaded.bounds()
-    assert loaded.verify().bounds()[0] < low <= high < loaded.bounds()[1]
-
-
-def test_loading_and_asking_need_only_numpy(saved):
-    program = (
-        f"import superfarmer_math as sf; best = sf.load({str(saved)!r}); herds = [sf.Herd()]\n"
-        "best.advise(); best.values(herds); best.best_actions(herds); best.action_values(herds)"
-    )
-    assert heavy_modules_after(program) == ["numpy"]
+def test_a_claim_that_is_too_narrow_is_widened_to_what_is_proved(saved, solved):
+    assert sf.load(rewrite(saved, slack=0.0)).bounds() == solved(TINY).bounds()
 
 
 def test_a_compressed_copy_opens(saved, solved):

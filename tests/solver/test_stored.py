@@ -75,27 +75,29 @@ def test_a_lost_key_a_strange_value_or_an_earlier_version_is_refused(solved):
 def test_a_pickles_word_is_no_proof(solved):
     best, copy = solved(SMALL), sf.Solution.__new__(sf.Solution)
     table = values_of(best)
-    copy.__setstate__(stored.state_of(dataclasses.replace(table, values=table.values / 2)))
-    assert "not verified" in repr(copy) and "not verified" in repr(copy.bounds())
-    assert not copy.verified
+    for wrong in {"values": table.values / 2}, {"rules": SMALL.replace(fox_leaves=2)}:
+        forged = pickle.dumps(sf.Solution(dataclasses.replace(table, **wrong)))
+        with pytest.raises(sf.NotConverged, match="prove no bound"):
+            pickle.loads(forged)
     copy.__setstate__(stored.state_of(dataclasses.replace(table, tie=0.9)))
     assert (repr(copy), repr(copy.bounds())) == (repr(best), repr(best.bounds()))
 
 
 def test_verify_replaces_a_stored_slack_by_the_one_that_it_measures(solved):
     best = solved(SMALL)
-    loose = sf.Solution(dataclasses.replace(values_of(best), tie=0.9), verified=False)
+    loose = sf.Solution(dataclasses.replace(values_of(best), tie=0.9))
     assert loose.turns().mean() > 70
     assert loose.verify().bounds() == best.bounds()
     assert loose.turns().mean() == pytest.approx(48.174526)
 
 
-def test_values_that_prove_nothing_are_not_saved(solved, tmp_path):
-    table = values_of(solved(SMALL))
-    halved = sf.Solution(dataclasses.replace(table, values=table.values / 2), verified=False)
-    with pytest.raises(sf.NotConverged):
-        halved.save(tmp_path / "best.npz")
-    assert not list(tmp_path.iterdir())
+def test_a_pickle_that_calls_itself_unverified_opens_proved(solved):
+    state, copy = (
+        solved(TINY).__getstate__() | {"verified": False},
+        sf.Solution.__new__(sf.Solution),
+    )
+    copy.__setstate__(state | {"checksum": stored.checksum(state)})
+    assert repr(copy) == repr(solved(TINY))
 
 
 def test_a_joker_that_has_won_leaves_nothing_to_choose():

@@ -1,6 +1,5 @@
 """Reviews: the solo identity, luck without bias, and each judge's mistakes."""
 
-import dataclasses
 import math
 import random
 
@@ -11,7 +10,6 @@ from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from superfarmer_math import Exchange, Herd, Rules, Table
-from superfarmer_math.solver.solution import values_of
 from superfarmer_math.table import Expert, Offer
 from tests.games import NO_HORSE, SMALL, SMALL_BADGER
 from tests.random_play import ArbitraryPlay
@@ -97,14 +95,10 @@ def test_a_turns_exchanges_are_judged_together_and_the_best_is_told_in_steps(sol
         sf.review(Table(2, rules))
 
 
-def test_a_loaded_judge_is_verified_before_its_review_is_called_bounded(solved, tmp_path):
+def test_a_loaded_solution_judges_like_a_new_one(solved, tmp_path):
     table, path = Table(1, SMALL).roll("pig", "pig"), tmp_path / "best.npz"
     solved(SMALL).save(path)
     assert sf.review(table, sf.load(path)).turns == sf.review(table, solved(SMALL)).turns
-    honest = values_of(solved(SMALL))
-    sf.Solution(dataclasses.replace(honest, values=honest.values / 2)).save(path)
-    with pytest.raises(sf.NotConverged):
-        sf.review(table, sf.load(path))
 
 
 @pytest.mark.parametrize("limit", ["never_get", "never_give"])

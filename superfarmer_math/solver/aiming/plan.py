@@ -12,7 +12,7 @@ from superfarmer_math.game.rules import Others, herd_or_start
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.solver import advice
 from superfarmer_math.solver.aiming.aims import Aim
-from superfarmer_math.solver.aiming.proved import Proved, from_state, state_of
+from superfarmer_math.solver.aiming.proved import Proved, question_in, state_of
 from superfarmer_math.solver.best_play import BestPlay
 from superfarmer_math.solver.proof.no_sure_win import why_no_sure_win
 from superfarmer_math.support import progress
@@ -47,7 +47,8 @@ class PlanChoice(NamedTuple):
 class Plan(BestPlay):
     """The best play for an aim, made by `optimize`. It is a strategy: call it with a herd.
 
-    Its numbers are *bounded*: floats whose error `bounds` gives. It can be pickled.
+    Its numbers are *bounded*: floats whose error `bounds` gives. It can be pickled, and is found
+    again when the pickle is opened, since a stored number proves nothing.
 
     Examples
     --------
@@ -60,7 +61,7 @@ class Plan(BestPlay):
 
     def __init__(self, aim: Aim, proved: Proved) -> None:
         super().__init__(proved.play)
-        self._aim, self._proved, self._verified = aim, proved, True
+        self._aim, self._proved = aim, proved
 
     @property
     def aim(self) -> Aim:
@@ -87,8 +88,6 @@ class Plan(BestPlay):
     def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
         """A pair that is proved to hold the true optimum, rounding counted.
 
-        A plan from a pickle is first found again, since a stored number proves nothing.
-
         Parameters
         ----------
         herd : Herd, str or mapping, optional
@@ -99,8 +98,6 @@ class Plan(BestPlay):
         low, high : float
         """
         herd = herd_or_start(self.rules, herd)
-        if not self._verified:
-            self._verify()
         if (value := self.value(herd)) == math.inf or self.rules.has_won(herd):
             return value, value
         low, high = self._proved.around(value)
@@ -142,9 +139,7 @@ class Plan(BestPlay):
         return f"{self._aim}: {self.value():.7g}"
 
     def __repr__(self) -> str:
-        if not self._verified:
-            summary = f"{self.value():.7g} (as its pickle claims: not verified)"
-        elif (bounds := self.bounds())[0] == math.inf:
+        if (bounds := self.bounds())[0] == math.inf:
             summary = "no play is sure to win"
         else:
             summary = f"{self.value():.7g}, proved to {bound_text(bounds[1] - bounds[0], '.0e')}"
@@ -154,15 +149,11 @@ class Plan(BestPlay):
         return state_of(self._aim, self._proved)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        Plan.__init__(self, *from_state(state))
-        self._verified = False
-
-    def _verify(self) -> None:
         from superfarmer_math.solver.aiming.search import Search
 
+        rules, restriction, aim = question_in(state)
         with progress.working("Checking the proof"):
-            search = Search(self.rules, self._table.restriction, thread_count(None))
-            Plan.__init__(self, self._aim, search.best_for(self._aim))
+            Plan.__init__(self, aim, Search(rules, restriction, thread_count(None)).best_for(aim))
 
     def _in_unit(self, values: Floats) -> Floats:
         return self._aim._figures(values, self._proved.figures.objective)

@@ -1,12 +1,12 @@
 """What the search for an aim finds, and how that is pickled."""
 
-import dataclasses
 import math
 from typing import Any, NamedTuple
 
+from superfarmer_math.game.rules import Rules
+from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.solver import stored
 from superfarmer_math.solver.aiming import aims
-from superfarmer_math.solver.objective import Objective
 from superfarmer_math.solver.proof import bounds as proof
 from superfarmer_math.solver.values import ValueTable
 
@@ -51,17 +51,10 @@ def state_of(aim: aims.Aim, proved: Proved) -> dict[str, Any]:
     return state | {"checksum": stored.checksum(state)}
 
 
-def from_state(state: dict[str, Any]) -> tuple[aims.Aim, Proved]:
+def question_in(state: dict[str, Any]) -> tuple[Rules, Restriction, aims.Aim]:
+    """What a pickled plan is the answer to."""
     stored.check(state, "plan", FORMAT_VERSION)
     kind, given = state["aim"]
     aim: aims.Aim = _AIMS[kind](**given)  # type: ignore[operator]
-    tables = {}
-    for name, (kept, cost, growth, won, relative_tie) in state["tables"].items():
-        table = stored.table_from(kept)
-        tolls = None if name == "fastest" else aim._tolls(table.rules)
-        objective = Objective(cost, growth, tolls, won)
-        tables[name] = dataclasses.replace(
-            table, objective=objective, won=won, relative_tie=relative_tie
-        )
-    play, (relative, absolute) = tables["play"], state["error"]
-    return aim, Proved(play, tables.get("figures", play), relative, absolute, tables.get("fastest"))
+    play = stored.table_from(state["tables"]["play"][0])
+    return play.rules, play.restriction, aim

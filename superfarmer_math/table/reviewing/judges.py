@@ -173,7 +173,7 @@ def judge_for(rules: Rules, seats: int, given: object) -> Judge:
             "This solution was solved with never_get or never_give, so it is not the best play, "
             "and cannot measure mistakes. Judge by solve(rules)."
         )
-    return SoloJudge(given if given.verified else given.verify())  # The review says "bounded".
+    return SoloJudge(given)
 
 
 def _best_at_hand(rules: Rules, seats: int) -> Solution | duel.Duel | expert.Expert:
