@@ -35,19 +35,19 @@ def solver(options: Namespace, **how: Any) -> Solver:
 
 def solved(rules: sf.Rules, place: Path | None, how: Mapping[str, Any]) -> sf.Solution:
     """The solution from `place` if it is there and sound; else a new one, which is then kept."""
-    from superfarmer_math.solver import sealed
+    from superfarmer_math.solver.sealed import fetch, store
 
     if place is None:
         return sf.solve(rules, **how)
     asked = how.get("never_get", ()), how.get("never_give", ()), how.get("method")
     path = place / f"{_PREFIX}{short_digest((rules.to_toml(), asked, source_digest()))}.bin"
-    if kept := sealed.fetch(path):
+    if kept := fetch(path):
         with contextlib.suppress(OSError):
             path.touch()
         return kept
     solution = sf.solve(rules, **how)
     with contextlib.suppress(sf.BadInput, OSError):
-        sealed.store(solution, path)
+        store(solution, path)
         if path.stat().st_size > MAX_BYTES:
             path.unlink()  # It would push out every other game, and then itself.
         _trim(place)

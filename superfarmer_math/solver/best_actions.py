@@ -7,8 +7,6 @@ W(herd) is the mean value after the roll, and 0 for a herd that wins before it.
 - Inside, answers are remembered. Once many are asked for, one Bellman step finds them all.
 """
 
-import functools
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,6 +17,7 @@ from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.model.steps import winning_bits
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Integers
+from superfarmer_math.support.threads import cached_property
 
 MOST_WEIGHED_SINGLY = 1500
 """Weighing this many herds takes about as long as a step over the whole classic core."""
@@ -83,6 +82,6 @@ class BestActions:
         faces = min(len(rules.blue_die), len(rules.orange_die))
         return faces <= 1 + rules.badger or self._table.tie >= 1 / roll_table(rules).denominator
 
-    @functools.cached_property
+    @cached_property
     def _winning_bits(self) -> NDArray[np.uint64]:
         return winning_bits(self._table.grid, self._table.exchanges)

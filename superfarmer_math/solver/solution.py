@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import functools
 import math
 import os
 from typing import TYPE_CHECKING, Any
@@ -32,7 +31,7 @@ from superfarmer_math.support.arrays import Floats, Integers
 from superfarmer_math.support.errors import NoAnswer, NotConverged, TooLarge
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.rounding import bound_text
-from superfarmer_math.support.threads import thread_count
+from superfarmer_math.support.threads import cached_property, thread_count
 
 if TYPE_CHECKING:
     from superfarmer_math.chain.exact_number import ExactNumber
@@ -314,7 +313,7 @@ class Solution(BestPlay):
         Solution.__init__(self, stored.table_from(state))
         self.verify()
 
-    @functools.cached_property
+    @cached_property
     def _best_actions(self) -> BestActions:
         return BestActions(self._table)
 

@@ -8,7 +8,6 @@ W is computed when asked for.
 A *choice* is no exchange or an exchange, numbered as in `ExchangeTable`.
 """
 
-import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,6 +31,7 @@ from superfarmer_math.model.steps import landings
 from superfarmer_math.solver import several
 from superfarmer_math.solver.objective import TURNS, Objective, loss_of
 from superfarmer_math.support.arrays import Floats, Integers
+from superfarmer_math.support.threads import cached_property
 
 _ROLLS_AT_ONCE = 512
 
@@ -59,11 +59,11 @@ class ValueTable:
     objective: Objective = TURNS
     steady: bool = True
 
-    @functools.cached_property
+    @cached_property
     def grid(self) -> Grid:
         return grid_of(self.rules)
 
-    @functools.cached_property
+    @cached_property
     def exchanges(self) -> ExchangeTable:
         return self.grid.exchanges(self.restriction)
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import atexit
 import contextlib
 import contextvars
+import functools
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from superfarmer_math.support.checks import whole_number
 
@@ -97,6 +98,14 @@ class ProcessLock:
 
     def __reduce__(self) -> tuple[object, ...]:
         return ProcessLock, ()
+
+
+class cached_property(functools.cached_property[Result]):
+    """That of `functools`, without the lock of Python 3.11, which a forked child can find held."""
+
+    def __init__(self, function: Callable[[Any], Result]) -> None:
+        super().__init__(function)
+        self.lock = contextlib.nullcontext()
 
 
 class Held(Generic[Result]):

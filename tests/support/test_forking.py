@@ -9,6 +9,7 @@ import pytest
 import superfarmer_math as sf
 from superfarmer_math.solver.bellman.backward_induction import Induction
 from superfarmer_math.support import progress
+from superfarmer_math.support.threads import cached_property
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="forks"),
@@ -46,6 +47,25 @@ def test_a_fork_during_a_backward_induction(monkeypatch):
     finally:
         go_on.set()
         planner.join()
+
+
+def test_a_fork_while_a_property_is_worked_out():
+    begun, go_on = threading.Event(), threading.Event()
+
+    class Slow:
+        @cached_property
+        def answer(self):
+            if threading.current_thread() is asker:
+                begun.set()
+                go_on.wait()
+            return 7
+
+    (asker := threading.Thread(target=lambda: Slow().answer, daemon=True)).start()
+    try:
+        assert begun.wait(60)
+        assert holds_in_a_child(lambda: Slow().answer == 7)
+    finally:
+        go_on.set()
 
 
 def test_a_fork_waits_for_the_status_line(monkeypatch):
