@@ -9,21 +9,23 @@ a raid by the wolf and not holding 1 horse
 
 from __future__ import annotations
 
+import abc
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from superfarmer_math.chain.amounts import Event
+from superfarmer_math.chain.combining import Event, Holds, Timed
 from superfarmer_math.chain.state_space import NONE, StateSpace
-from superfarmer_math.chain.transition import Transition
+from superfarmer_math.chain.transition import Transition, as_played, steps_of
 from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import Herd, HerdLike, as_herd
+from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
 from superfarmer_math.game.pieces import FACES, PREDATORS, SPECIES
 from superfarmer_math.game.roll import outcomes
 from superfarmer_math.game.text.names import read_name
 from superfarmer_math.linalg.arithmetic import Array
-from superfarmer_math.model.herds import Herds
-from superfarmer_math.support.arrays import Mask
+from superfarmer_math.model.herds import Herds, as_array, as_herds
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput
 
@@ -63,12 +65,13 @@ def roll(face: str | None = None) -> Event:
 
 
 def exchange(which: Exchange | str | None = None) -> Event:
-    """An exchange is made. Where a turn may have several, their net counts as its one exchange.
+    """An exchange is made. As an amount, it counts each of a turn's several exchanges.
 
     Parameters
     ----------
     which : Exchange or str, optional
-        As the strategy asks for it, before a short stock cuts it. By default any.
+        As the strategy asks for it, before a short stock cuts it. By default any. It may also
+        be the net of all a turn's exchanges.
 
     Returns
     -------
@@ -82,6 +85,10 @@ def exchange(which: Exchange | str | None = None) -> Event:
 def holds(herd: HerdLike) -> Event:
     """The player has at least a herd: as the turn begins, after its exchange, or as it ends.
 
+    Joined by `&` to another event, it is asked just before that: before the exchange, or before the
+    dice fall for a roll or a raid. So is `~holds`. Joined to `holds`, both are true of one herd. A
+    plain function has no such moment, and can read `turn.herd`, `turn.rolling` or `turn.after`.
+
     Parameters
     ----------
     herd : Herd or str
@@ -90,7 +97,7 @@ def holds(herd: HerdLike) -> Event:
     -------
     Event
     """
-    return _Holds(as_herd(herd))
+    return Holds(as_herd(herd))
 
 
 def worth_lost() -> Event:
@@ -103,8 +110,22 @@ def worth_lost() -> Event:
     return _WorthLost()
 
 
+class _OfTheRoll(Timed):
+    """The roll is one moment, with its breeding, its fox and its wolf."""
+
+    @abc.abstractmethod
+    def _table(self, space: StateSpace) -> Array:
+        """What `__call__` says, for a whole chain."""
+
+    def _moments(self, turn: Transition) -> Iterator[tuple[Herd, int]]:
+        yield turn.rolling, self(turn)
+
+    def _tables(self, space: StateSpace) -> Iterator[tuple[Herds, Array]]:
+        yield space.traded, self._table(space)
+
+
 @dataclass(frozen=True, repr=False)
-class _Raid(Event):
+class _Raid(_OfTheRoll):
     predator: str | None
 
     def __call__(self, turn: Transition) -> bool:
@@ -119,7 +140,7 @@ class _Raid(Event):
 
 
 @dataclass(frozen=True, repr=False)
-class _Roll(Event):
+class _Roll(_OfTheRoll):
     face: str | None
 
     def __call__(self, turn: Transition) -> bool:
@@ -134,44 +155,39 @@ class _Roll(Event):
 
 
 @dataclass(frozen=True, repr=False)
-class _Exchange(Event):
+class _Exchange(Timed):
     which: Exchange | None
 
-    def __call__(self, turn: Transition) -> bool:
-        return turn.exchange is not None and self.which in (None, turn.exchange)
+    def _moments(self, turn: Transition) -> list[tuple[Herd, bool]]:
+        return self._made(turn.herd, turn.exchange)
 
-    def _table(self, space: StateSpace) -> Array:
-        made = space.choices.exchange.astype(bool)
-        if self.which is not None:
-            made[made] = [each == self.which for each in space.choices.exchange[made]]
-        return made[:, None]
+    def _tables(self, space: StateSpace) -> Iterator[tuple[Herds, Array]]:
+        herds, exchanges = space.herds.take(space.choices.owner, 0), space.choices.exchange
+        if space.rules.exchanges_per_turn == 1:
+            made = exchanges.astype(bool)
+            if self.which is not None:
+                made[made] = [each == self.which for each in exchanges[made]]
+            yield herds, made[:, None]
+            return
+        played = zip(as_herds(herds), as_played(space, np.arange(len(herds))), strict=True)
+        turns = list(itertools.starmap(self._made, played))
+        for step in range(max(map(len, turns), default=1)):
+            moments = [each[step] if step < len(each) else (NOTHING, False) for each in turns]
+            made = np.array([is_made for _, is_made in moments], bool)
+            yield as_array(*(herd for herd, _ in moments)), made[:, None]
+
+    def _made(self, herd: Herd, exchange: Exchange | None) -> list[tuple[Herd, bool]]:
+        if exchange is None:
+            return [(herd, False)]
+        steps = [(held, self.which in (None, step)) for held, step in steps_of(herd, exchange)]
+        return steps if any(made for _, made in steps) else [(herd, self.which == exchange)]
 
     def __repr__(self) -> str:
         return f"an exchange of {self.which}" if self.which else "an exchange"
 
 
 @dataclass(frozen=True, repr=False)
-class _Holds(Event):
-    herd: Herd
-
-    def __call__(self, turn: Transition) -> bool:
-        return any(each.holds(self.herd) for each in (turn.herd, turn.rolling, turn.after))
-
-    def _table(self, space: StateSpace) -> Array:
-        return space.passing_through(self._held)
-
-    def _held(self, herds: Herds) -> Mask:
-        held = np.ones(len(herds), bool)
-        for piece in np.flatnonzero(self.herd.counts).tolist():
-            held &= herds[:, piece] >= self.herd.counts[piece]
-        return held
-
-    def __repr__(self) -> str:
-        return f"holding {self.herd}"
-
-
-@dataclass(frozen=True, repr=False)
-class _WorthLost(Event):
+class _WorthLost(_OfTheRoll):
     def __call__(self, turn: Transition) -> int:
         return turn.worth_lost
 

@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from fractions import Fraction
+from typing import NamedTuple
 
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -45,22 +46,35 @@ def never_exchange(herd):
     return None
 
 
-def filled(rules, herd):
-    """The won herd that a joker makes of this one, or None."""
-    if not rules.wins_with_joker(herd):
-        return None
-    options = (herd.replace(badger=0) + Herd(**{name: 1}) for name in SPECIES)
-    return next(filter(rules.has_won, options))
+class ByJoker(NamedTuple):
+    """A herd that has won by its joker, under the name that it has in a graph."""
+
+    herd: Herd
+    how: str = "joker"
+
+
+def states_of(chain):
+    pairs = zip(chain.states, chain.won, strict=True)
+    return [ByJoker(herd) if won > chain.rules.has_won(herd) else herd for herd, won in pairs]
+
+
+def herd_of(state):
+    return state.herd if isinstance(state, ByJoker) else state
+
+
+def is_won(rules, state):
+    return not isinstance(state, Herd) or rules.has_won(state)
 
 
 def naive_step(play, herd):
-    """The chance of each herd after one more turn."""
+    """The chance of each herd, or `ByJoker`, after one more turn."""
     rules = play.rules
-    if rules.has_won(herd) or filled(rules, herd):
-        return {filled(rules, herd) or herd: Fraction(1)}
-    herd = rules.after_exchange(herd, play(herd))
-    if rules.has_won(herd) or filled(rules, herd):
-        return {filled(rules, herd) or herd: Fraction(1)}
+    if not is_won(rules, herd) and not rules.wins_with_joker(herd):
+        herd = rules.after_exchange(herd, play(herd))
+    if is_won(rules, herd):
+        return {herd: Fraction(1)}
+    if rules.wins_with_joker(herd):
+        return {ByJoker(herd): Fraction(1)}
     step, rolls = (
         defaultdict(Fraction),
         sum(rules.blue_die.values()) * sum(rules.orange_die.values()),
@@ -69,7 +83,8 @@ def naive_step(play, herd):
         for orange, orange_sides in rules.orange_die.items():
             joker = play.best_joker(herd, blue, orange) if herd.badger else None
             after = rules.after_roll(herd, blue, orange, joker=joker)
-            if herd.badger and joker is None:
-                after = filled(rules, after.replace(badger=1)) or after
+            has_joker = herd.badger and joker is None and not rules.has_won(after)
+            if has_joker and rules.wins_with_joker(after.replace(badger=1)):
+                after = ByJoker(after)
             step[after] += Fraction(blue_sides * orange_sides, rolls)
     return dict(step)

@@ -5,119 +5,50 @@ A ready one fills the table from the chain's arrays. A plain function is asked a
 
 from __future__ import annotations
 
-import abc
 import functools
 import math
 import numbers
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
+from superfarmer_math.chain.combining import (
+    Event,
+    Function,
+    Timed,
+    as_truth,
+    checked,
+    in_words,
+    value_of,
+)
 from superfarmer_math.chain.state_space import StateSpace
 from superfarmer_math.chain.transition import Transition, distinct_ways, transitions
+from superfarmer_math.game.herd import Herd
 from superfarmer_math.linalg.arithmetic import Array
 from superfarmer_math.model.answers import as_objects
+from superfarmer_math.model.herds import Herds
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Mask
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge
-from superfarmer_math.support.terminal import printable
 
 MAX_ASKED = 30_000_000
 MAX_AMOUNT = 1e100
 MAX_COUNT = 100_000
 
-Function = Callable[[Transition], Any]
 Amount = Function | float | Fraction
 _Reader = Callable[[Any], Any]
 
 _CHOICES_AT_ONCE, _ASKED_AGAIN = 2_048, 200
 
 
-class Event(abc.ABC):
-    """A ready event or amount, from `events`. Like any other, it is a function of a `Transition`.
-
-    It prints as words, and is quick on a chain of any size. Combine it with `&` (and), `|` (or) and
-    `~` (not), also with a plain function. Each speaks of one turn: `a & b` is both in the same one.
-    """
-
-    @abc.abstractmethod
-    def __call__(self, turn: Transition) -> Any:
-        """Its truth or its amount in one turn."""
-
-    @abc.abstractmethod
-    def _table(self, space: StateSpace) -> Array:
-        """The same for a whole chain, as truths or counts that broadcast to (choices, outcomes)."""
-
-    def __and__(self, other: Function) -> Event:
-        return _Joined(self, "and", _checked(other))
-
-    def __rand__(self, other: Function) -> Event:
-        return _Joined(_checked(other), "and", self)
-
-    def __or__(self, other: Function) -> Event:
-        return _Joined(self, "or", _checked(other))
-
-    def __ror__(self, other: Function) -> Event:
-        return _Joined(_checked(other), "or", self)
-
-    def __invert__(self) -> Event:
-        return _Not(self)
-
-    def __bool__(self) -> NoReturn:
-        raise BadInput(
-            f'"{self}" is true or false only in a given turn. Combine events with &, | and ~, '
-            "not with and, or and not. Inside a function, call it with the turn."
-        )
-
-
-@dataclass(frozen=True, repr=False)
-class _Joined(Event):
-    first: Function
-    word: str
-    second: Function
-
-    def __call__(self, turn: Transition) -> bool:
-        both = (_truth(each(turn)) for each in (self.first, self.second))
-        return all(both) if self.word == "and" else any(both)
-
-    def _table(self, space: StateSpace) -> Mask:
-        first, second = truths(space, self.first), truths(space, self.second)
-        return first & second if self.word == "and" else first | second
-
-    def __repr__(self) -> str:
-        return f"{_part(self.first, self.word)} {self.word} {_part(self.second, self.word)}"
-
-
-@dataclass(frozen=True, repr=False)
-class _Not(Event):
-    event: Event
-
-    def __call__(self, turn: Transition) -> bool:
-        return not self.event(turn)
-
-    def _table(self, space: StateSpace) -> Mask:
-        return ~truths(space, self.event)
-
-    def __repr__(self) -> str:
-        return f"not {_part(self.event, 'not')}"
-
-
-def in_words(amount: object) -> str:
-    """What to call an event or an amount."""
-    if isinstance(amount, Event | numbers.Real):
-        return str(amount)
-    name = getattr(amount, "__name__", None)
-    return printable(name) if isinstance(name, str) and name.isidentifier() else "a function"
-
-
 def truths(space: StateSpace, event: object) -> Mask:
     """(choices, outcomes): where an event happens."""
-    return _tabled(space, _checked(event), _truth).astype(bool, copy=False)
+    return _tabled(space, checked(event), as_truth).astype(bool, copy=False)
 
 
 def amounts(space: StateSpace, amount: object) -> Array:
@@ -143,34 +74,38 @@ def require_fractions(table: Array) -> None:
             )
 
 
-def _checked(event: Any) -> Function:
-    if not callable(event) or isinstance(event, type):
-        raise BadInput(
-            "Expected an event such as events.raid(), or a function of a Transition such as "
-            f"lambda turn: turn.won, not {quoted(event)}."
-        )
-    if getattr(event, "__module__", None) == "superfarmer_math.events" and (
-        name := getattr(event, "__name__", None)
-    ):
-        raise BadInput(f"events.{name} makes an event when it is called: write events.{name}(...).")
-    return event  # type: ignore[no-any-return]
+@dataclass(frozen=True)
+class _AllTurns:
+    """The `Turns` of a chain. Its truths broadcast to (choices, outcomes)."""
 
+    space: StateSpace
 
-def _part(event: Function, word: str) -> str:
-    apart = isinstance(event, _Joined) and event.word != word
-    return f"({event})" if apart else in_words(event)
+    def truth(self, function: Function) -> Mask:
+        return truths(self.space, function)
+
+    def moments(self, event: Timed) -> Iterable[tuple[Herds, Array]]:
+        return event._tables(self.space)
+
+    def holds(self, held: Herds, herd: Herd) -> Mask:
+        enough = np.ones(len(held), bool)
+        for piece in np.flatnonzero(herd.counts).tolist():
+            enough &= held[:, piece] >= herd.counts[piece]
+        return enough[:, None]
+
+    def ever(self, meets: Callable[[Herds], Mask]) -> Mask:
+        return self.space.passing_through(lambda herds: meets(herds)[:, 0])
 
 
 def _tabled(space: StateSpace, amount: object, read: _Reader) -> Array:
     shape = len(space.roller_of), space.after.shape[1]
     if isinstance(amount, Event):
-        return np.broadcast_to(amount._table(space), shape)
+        return np.broadcast_to(value_of(amount, _AllTurns(space)), shape)
     if isinstance(amount, numbers.Real | Decimal | np.bool_):
         try:
             return np.broadcast_to(_narrowed([read(amount)]), shape)
         except BadInput as error:
             raise type(error)(f"The amount is {quoted(amount)}. {error}") from None
-    return _asked(space, _checked(amount), read)
+    return _asked(space, checked(amount), read)
 
 
 def _asked(space: StateSpace, function: Function, read: _Reader) -> Array:
@@ -232,21 +167,6 @@ def _narrowed(values: list[Any]) -> Array:
     if kinds <= {bool, int} and max(map(abs, values)) < 2**31:
         return np.array(values, np.int32)
     return as_objects(values)
-
-
-def _truth(value: Any) -> bool:
-    """As in an `if`, but for the things whose truth is nearly always a slip."""
-    if value is None or isinstance(value, np.bool_ | int | tuple):
-        return bool(value)
-    advice = "An event must be true or false, as in turn.after.cow > 0."
-    if isinstance(value, str | bytes | Iterator) or callable(value):
-        raise BadInput(advice)
-    try:
-        if value == value:
-            return bool(value)
-    except (TypeError, ValueError, ArithmeticError):  # As for an array.
-        pass
-    raise BadInput(advice)
 
 
 def _number(value: Any) -> int | Fraction | float:

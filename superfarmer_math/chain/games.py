@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from superfarmer_math.chain import amounts, ways
-from superfarmer_math.chain.amounts import Amount, Function, in_words
+from superfarmer_math.chain.amounts import Amount
 from superfarmer_math.chain.answer import Answer
+from superfarmer_math.chain.combining import Function, in_words
 from superfarmer_math.chain.condition import Condition
 from superfarmer_math.chain.length import count
 from superfarmer_math.chain.length.distribution import SumDistribution, TurnDistribution
@@ -51,9 +52,10 @@ class Games:
     """The games of a strategy: all of them in a `MarkovChain`, or those that `given` picks.
 
     An *event* is a function from a `Transition` to a truth, and an *amount* one to a number of size
-    at most 1e100. An event is also the amount 1 or 0, and a plain number is that amount in every
-    turn. The ready ones are in `events`. A plain function is asked about every transition, of which
-    there may be 30 million. If it raises, or its value makes no sense, `BadInput` names the turn.
+    at most 1e100. An event is also an amount: how often it happens in the turn. A plain number is
+    that amount in every turn. The ready ones are in `events`. A plain function is asked about every
+    transition, of which there may be 30 million. If it raises, or its value makes no sense,
+    `BadInput` names the turn.
 
     Examples
     --------

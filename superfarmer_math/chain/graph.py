@@ -59,7 +59,9 @@ def as_digraph(space: StateSpace, states: Sequence[Herd], start: str) -> network
 
     graph: networkx.DiGraph[Any] = networkx.DiGraph()
     counting = space.steady_from > 1
-    nodes = list(zip(states, space.turns.tolist(), strict=True) if counting else states)
+    nodes: list[Any] = list(zip(states, space.turns.tolist(), strict=True) if counting else states)
+    for state in np.flatnonzero((space.held != space.herds).any(axis=1)).tolist():
+        nodes[state] = (*nodes[state], "joker") if counting else (nodes[state], "joker")
     words = functools.cache(told)  # GraphML holds only numbers, truth values and text.
     steps = space.steps()
     with progress.working("Building the graph"):
@@ -123,11 +125,11 @@ def _turn(space: StateSpace, number: int, state: int, following: int) -> Turn:
     """One step, told with the likeliest of the exchanges and rolls that make it."""
     choice, outcome = _likeliest_way(space, space.choices_of(state), following)
     rules, exchange, roller = space.rules, space.choices.exchange[choice], space.roller_of[choice]
-    herd, after = as_herds(space.herds[[state, following]])
+    herd, after = as_herds(space.held[[state, following]])
     exchange = nets.with_steps(rules, herd, exchange, supply_in(rules.box.counts, herd))
     if roller == NONE:
         fills = turn.after_exchange(rules, herd, exchange, rules.box.counts).fills
         return Turn(number, herd, exchange, None, fills, after)
     dice, _, joker = space.table.cases[space.cases[roller, outcome]]
     played = turn.play_turn(rules, herd, exchange, dice, joker, rules.box.counts)
-    return Turn(number, herd, exchange, dice, played.fills or joker, played.filled)
+    return Turn(number, herd, exchange, dice, played.fills or joker, after)

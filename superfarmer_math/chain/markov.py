@@ -3,26 +3,22 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from superfarmer_math import events
 from superfarmer_math.chain import graph, through_time
-from superfarmer_math.chain.amounts import Event
-from superfarmer_math.chain.answer import Answer, Answers, certain, infinite
+from superfarmer_math.chain.answer import Answer, Answers, infinite
 from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.chain.games import Games
-from superfarmer_math.chain.length.waiting import Waiting
 from superfarmer_math.chain.state_space import FEW_HERDS, StateSpace
-from superfarmer_math.game.herd import Herd, HerdLike, as_herd, from_counts
-from superfarmer_math.game.pieces import ANIMALS, PREDATORS
-from superfarmer_math.game.rules import herd_or_start
-from superfarmer_math.model.herds import Herds, as_herds
-from superfarmer_math.support.arrays import Mask
-from superfarmer_math.support.errors import BadInput
+from superfarmer_math.game.herd import Herd, from_counts
+from superfarmer_math.game.pieces import ANIMALS, PREDATORS, SPECIES
+from superfarmer_math.model.herds import as_herds
 from superfarmer_math.support.listing import Listing
 
 if TYPE_CHECKING:
@@ -51,11 +47,13 @@ class Losses(NamedTuple):
     ----------
     predator : str
     attacks : Answer
-        The rolls that cost something, so also those that a dog stopped. `events.raid` has the rest.
+        The rolls in which it takes anything: the raids, and those that cost only a dog.
     rabbit, sheep, pig, cow, horse, small_dog, big_dog : Answer
         How many of each are lost.
     worth : Answer
         Their worth together.
+    raids : Answer
+        The rolls in which it takes a rabbit, sheep, pig, cow or horse, as in `events.raid`.
     """
 
     predator: str
@@ -68,6 +66,7 @@ class Losses(NamedTuple):
     small_dog: Answer
     big_dog: Answer
     worth: Answer
+    raids: Answer
 
 
 class _States(tuple[Herd, ...]):
@@ -81,9 +80,10 @@ class _States(tuple[Herd, ...]):
 class MarkovChain(Games):
     """The herds that a strategy can reach, with the chance of each step. A step is one turn.
 
-    Get one from `Solution.chain` or `Evaluation.chain`. Herds that have won are absorbing. A win
-    by joker leads to the herd with the missing animal filled in. If the strategy counts turns, a
-    herd is a state of its own in each turn until the strategy is steady.
+    Get one from `Solution.chain` or `Evaluation.chain`. States that have won are absorbing. A herd
+    that has won by its joker stays as it is, so it may be among the `states` twice: `won` tells
+    which is which. If the strategy counts turns, a herd is a state of its own in each turn until
+    the strategy is steady.
 
     Its questions about events and amounts are those of `Games`.
 
@@ -103,7 +103,12 @@ class MarkovChain(Games):
     @functools.cached_property
     def states(self) -> tuple[Herd, ...]:
         """The herds between turns, in the order of the matrices' rows: breadth first."""
-        return _States(as_herds(self._space.herds))
+        return _States(as_herds(self._space.held))
+
+    @property
+    def won(self) -> NDArray[np.bool_]:
+        """For each of `states`, whether the game is won there, by the joker too."""
+        return self._space.won.copy()
 
     @property
     def state_turns(self) -> NDArray[np.int64]:
@@ -154,37 +159,6 @@ class MarkovChain(Games):
         Answer
         """
         return self._winning.ever
-
-    def chance_of_reaching(self, target: HerdLike | Callable[[Herd], object]) -> Answer:
-        """The chance of ever holding exactly a herd. For at least a herd, use `events.holds`.
-
-        The start counts, and so does a herd held between an exchange and the roll.
-
-        Parameters
-        ----------
-        target : Herd, str or callable
-            One herd, or a function that is true of the herds that are meant.
-
-        Returns
-        -------
-        Answer
-        """
-        if isinstance(target, Event):
-            raise BadInput(f'"{target}" is an event, not a herd. Ask chance() about it.')
-        if callable(target):
-            test = functools.cache(target)
-
-            def meets(herds: Herds) -> Mask:
-                return np.array([bool(test(herd)) for herd in as_herds(herds)], bool)
-        else:
-            counts = herd_or_start(self.rules, as_herd(target)).counts
-
-            def meets(herds: Herds) -> Mask:
-                return np.asarray((herds == counts).all(axis=1))
-
-        if meets(self._space.herds[:1])[0]:
-            return certain(1)
-        return Waiting.for_event(self._condition, self._space.passing_through(meets)).ever
 
     def herds_after(self, turns: int) -> dict[Herd, float]:
         """Where a game is after so many turns. A won game keeps its winning herd.
@@ -241,7 +215,7 @@ class MarkovChain(Games):
         TooLarge
             At once, past 5,000 such herds.
         NoAnswer
-            If a win is not certain, so that there is no inverse.
+            If a win is not so that there is no inverse.
         """
         return through_time.fundamental_matrix(self._space)
 
@@ -251,14 +225,16 @@ class MarkovChain(Games):
         Returns
         -------
         Listing of Visits
-            Each herd of `states` once, in that order. `dict(...)` makes it a mapping. A won herd
-            has the chance that the game ends there, and one that recurs for ever has `inf`.
+            Each herd of the `states` that have not won, once and in that order. They add up to the
+            expected turns, and a herd that recurs for ever has `inf`. `dict(...)` makes a mapping.
         """
         space, chain = self._space, self._space.absorbing
         herds, found, endless = self.states, space.passing_visits, chain.nodes.recurrent
+        playing = np.flatnonzero(~space.won).tolist()
+        place_of = {herds[state]: state for state in playing}
         if space.steady_from > 1:
-            place_of = {herd: place for place, herd in enumerate(dict.fromkeys(herds))}
-            herds, places = tuple(place_of), np.array([*map(place_of.get, herds), len(place_of)])
+            places = np.arange(chain.size)  # A herd's turns are summed at the last of its states.
+            places[playing] = [place_of[herds[state]] for state in playing]
             endless = np.bincount(places, endless) > 0
             found = Answers(
                 lambda each: chain.summed_at(places, space.visits_in(each), len(endless)),
@@ -269,18 +245,17 @@ class MarkovChain(Games):
         forever = infinite("A game returns to this herd for ever, so there is no fraction.")
         return Listing(
             Visits(herd, forever if endless[place] else found[place])
-            for place, herd in enumerate(herds)
+            for herd, place in place_of.items()
         )
 
     def expected_exchanges(self) -> Answer:
-        """The mean number of turns with an exchange in a game.
+        """The mean number of exchanges in a game, counting each of a turn's several.
 
         Returns
         -------
         Answer
         """
-        made = self._space.choices.exchange.astype(bool)
-        return self._condition.mean(np.outer(made, np.ones(self._space.after.shape[1], bool)))
+        return self.mean(events.exchange())
 
     def expected_losses(self) -> Listing[Losses]:
         """What the fox and the wolf take in a game on average, spent dogs included.
@@ -292,6 +267,7 @@ class MarkovChain(Games):
         """
         values: list[Mapping[str, int]] = [dict.fromkeys(ANIMALS, True)]
         values += [*({animal: 1} for animal in ANIMALS), self.rules.worth]
+        values.append(dict.fromkeys(SPECIES, True))
         space, mean = self._space, self._condition.mean
         return Listing(
             Losses(predator, *(mean(space.taken([predator], each)) for each in values))
@@ -320,9 +296,10 @@ class MarkovChain(Games):
         -------
         networkx.DiGraph
             Its nodes are `states`, or pairs of a herd and a turn if the strategy counts turns. A
-            node has `won`, `start` and `exchange`. An edge has `probability`, the same again as
-            `weight`, its negative logarithm as `surprise`, and the likeliest `exchange` to take it.
-            Exchanges are text. GraphML names a node by a text that `Herd.parse` reads back.
+            win by the joker is a tuple that ends in "joker", as in `(herd, "joker")`. A node has
+            `won`, `start` and `exchange`. An edge has `probability`, the same again as `weight`,
+            its negative logarithm as `surprise`, and the likeliest `exchange` to take it.
+            Exchanges are text. GraphML names a plain herd by a text that `Herd.parse` reads back.
 
         Raises
         ------
@@ -425,7 +402,7 @@ class MarkovChain(Games):
         TooLarge
             At once, unless the chain is small when equivalent herds are merged.
         NoAnswer
-            If a win is not certain, or the strategy draws at random.
+            If a win is not or the strategy draws at random.
         """
         from superfarmer_math.chain import symbolic
 

@@ -21,7 +21,7 @@ from superfarmer_math.model.herds import Herds, as_array, as_herds, wins, with_j
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.model.steps import landings
 from superfarmer_math.support import progress
-from superfarmer_math.support.arrays import Indices, Integers
+from superfarmer_math.support.arrays import Indices, Integers, Mask
 from superfarmer_math.support.errors import TooLarge
 
 MAX_HERDS = 2_000_000
@@ -29,6 +29,9 @@ MAX_HERDS = 2_000_000
 
 _CHOICES_PER_HERD = 3
 _ASKED_AT_ONCE, _ROLLED_AT_ONCE = 32_768, 4_096
+
+_BY_JOKER = 2
+"""Added to a state's count of badgers if its joker has won: the same herd may also play on."""
 
 ExchangesOf = Callable[[Sequence[Herd]], Sequence[Exchange | None]]
 JokerOf = Callable[[Herd, Dice], str | None]
@@ -91,6 +94,7 @@ class _Search:
         self.state_sizes, self.roller_sizes = most_held(rules) + 1, most_held(rules) + 1
         # The part that was drawn uses the joker, so a roller counts its badger as 1 + that part.
         self.roller_sizes[BADGER] = 1 + play.parts * rules.badger
+        self.state_sizes[BADGER] += _BY_JOKER * rules.badger
         self.states, self.rollers = numbering(0, self.state_sizes), numbering(0, self.roller_sizes)
 
     def space_from(self, start: Herd, turn: int) -> StateSpace:
@@ -113,7 +117,9 @@ class _Search:
                 self._refuse_many()
             if counting:
                 self.rollers, turn = numbering(self.rollers.count, self.roller_sizes), turn + 1
-        herds, turns = _joined(levels)
+        held, turns = _joined(levels)
+        by_joker = held[:, BADGER] >= _BY_JOKER
+        held[by_joker, BADGER] -= _BY_JOKER
         *choices, roller_of, finish_of = _joined(made)
         if (won := finish_of.max(initial=NONE)) != NONE:
             rollers, rows, cases = rolls[0]
@@ -123,7 +129,8 @@ class _Search:
         return StateSpace(
             rules=self.rules,
             steady_from=self.play.steady_from,
-            herds=herds,
+            herds=with_jokers_filled(self.rules, held, by_joker),
+            held=held,
             turns=turns,
             choices=Choices(*choices),
             roller_of=roller_of,
@@ -140,7 +147,7 @@ class _Search:
         *columns, traded = asked[0] if len(asked) == 1 else _joined(asked)
         choices = Choices(*columns)
         finishing = wins(rules, traded)
-        winners = with_jokers_filled(rules, traded[finishing], traded[finishing, BADGER] > 0)
+        winners = self._marked(traded[finishing], traded[finishing, BADGER] > 0)
         traded[:, BADGER] *= 1 + choices.part
         roller_of, finish_of = np.full((2, len(traded)), NONE, np.int32)
         roller_of[~finishing] = self.rollers.number(traded.compress(~finishing, 0))
@@ -149,13 +156,14 @@ class _Search:
 
     def _ask(self, herds: Herds, first: int, turn: int) -> tuple[Any, ...]:
         """The `choices` of the states from number `first` on, then the herd that each leaves."""
-        rules, over = self.rules, wins(self.rules, herds)
+        rules, won = self.rules, self._won(herds)
+        over = won | wins(rules, herds)
         asked = np.flatnonzero(~over)
         choices = (
             self.play.choices(herds.take(asked, 0), turn) if len(asked) else Choices.certain([])
         )
         choices = choices._replace(owner=asked[choices.owner])
-        if len(filling := np.flatnonzero(over & ~wins(rules, herds, has_joker=False))):
+        if len(filling := np.flatnonzero(over & ~won)):
             unasked = Choices.certain([None] * len(filling))._replace(owner=filling)
             choices = Choices.joined([choices, unasked])
         self.choice_count += len(choices.owner)
@@ -173,7 +181,7 @@ class _Search:
         rollers[:, BADGER] = parts >= 0
         after = roll_table(self.rules, rollers).after_every_case(rollers)
         if self.rules.badger:
-            after = with_jokers_filled(self.rules, after, self.table.jokers_left(rollers))
+            after = self._marked(after, self.table.jokers_left(rollers))
             for part in np.unique(parts[parts >= 0]).tolist():
                 own, joker_of = parts == part, self.play.joker_in(part, turn)
                 cases[own] = (
@@ -199,10 +207,19 @@ class _Search:
         """The same for `turn.default_joker`: the first case that wins, or that gains most worth."""
         table, firsts = self.table, self.table.first_case[:-1]
         worth = after[..., :BADGER] @ [self.rules.worth[animal] for animal in ANIMALS]
-        worth[wins(self.rules, after, has_joker=False)] = np.iinfo(worth.dtype).max
+        worth[self._won(after)] = np.iinfo(worth.dtype).max
         best = worth == np.maximum.reduceat(worth, firsts, axis=1)[:, table.outcome_of]
         numbers = np.arange(len(table.cases))
         return np.asarray(np.minimum.reduceat(np.where(best, numbers, len(numbers)), firsts, 1))
+
+    def _marked(self, herds: Herds, has_joker: Mask) -> Herds:
+        """Adds `_BY_JOKER` in place to those of (..., 8) herds that win only by their joker."""
+        by_joker = wins(self.rules, herds, has_joker) & ~wins(self.rules, herds, has_joker=False)
+        herds[by_joker, BADGER] += _BY_JOKER
+        return herds
+
+    def _won(self, marked: Herds) -> Mask:
+        return wins(self.rules, marked, has_joker=False) | (marked[..., BADGER] >= _BY_JOKER)
 
     def _refuse_many(self) -> None:
         remedy = (

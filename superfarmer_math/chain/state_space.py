@@ -25,10 +25,10 @@ from superfarmer_math.game.herd import Counts
 from superfarmer_math.game.pieces import ANIMALS, PREDATORS
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.linalg.arithmetic import Array, Numbers, Precision
-from superfarmer_math.model.answers import Choices, after_answers
+from superfarmer_math.model.answers import Choices
 from superfarmer_math.model.herds import Herds, counts_covering, lines_of, wins
 from superfarmer_math.model.roll_table import RollTable, guard_of, roll_table
-from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
+from superfarmer_math.support.arrays import Floats, Indices, Mask
 
 NONE = -1
 
@@ -43,7 +43,9 @@ class StateSpace:
     If the strategy counts turns, one herd is a state of its own in each turn up to `steady_from`,
     and likewise a roller. State 0 is the start.
 
-    herds, turns : (states, 8) and (states,)
+    herds, turns : (states, 8) and (states,). A joker that has won is filled in as its animal, so
+                   that `wins` tells the states that have won
+    held         : (states, 8) the real herds, which are those that users see
     choices      : those of each state that has not won. To win by the joker alone is one too
     roller_of    : (choices,) the roller that each leaves, or `NONE` if it wins
     finish_of    : (choices,) the won state that it ends in, or `NONE` if it rolls
@@ -56,6 +58,7 @@ class StateSpace:
     rules: Rules
     steady_from: int
     herds: Herds
+    held: Herds
     turns: Indices
     choices: Choices
     roller_of: Indices
@@ -101,14 +104,13 @@ class StateSpace:
         """Where a state's choices are among all."""
         return slice(*self.choices.owner.searchsorted([state, state + 1]).tolist())
 
-    def traded(self, choices: Integers) -> Herds:
-        """(n, 8): the herd after each choice, with a joker that wins not yet filled in."""
-        traded, rollers = self.herds[self.choices.owner[choices]], self.roller_of[choices]
-        finishing = rollers == NONE
-        exchanges = self.choices.exchange[choices][finishing]
-        traded[finishing] = after_answers(self.rules, traded[finishing], exchanges)
-        traded[~finishing] = self.rollers[rollers[~finishing]]
-        return traded
+    @functools.cached_property
+    def traded(self) -> Herds:
+        """(choices, 8) the real herd after each."""
+        places = np.where(
+            self.roller_of == NONE, len(self.rollers) + self.finish_of, self.roller_of
+        )
+        return np.concatenate([self.rollers, self.held]).take(places, axis=0)
 
     def by_choice(self, by_roller: Array) -> Array:
         """(choices, outcomes) from (rollers, outcomes), with 0 for a choice that wins unrolled."""
@@ -117,10 +119,8 @@ class StateSpace:
 
     def passing_through(self, meets: Callable[[Herds], Mask]) -> Mask:
         """(choices, outcomes): whether a turn's herd meets a test at its start, middle or end."""
-        states, finishing = meets(self.herds), np.flatnonzero(self.roller_of == NONE)
+        states, finishing = meets(self.held), np.flatnonzero(self.roller_of == NONE)
         early = states[self.choices.owner] | np.append(meets(self.rollers), False)[self.roller_of]
-        if self.rules.badger:  # Only a joker makes such a turn end otherwise than it was traded.
-            early[finishing] |= meets(self.traded(finishing))
         early[finishing] |= states[self.finish_of[finishing]]
         return np.asarray(self.by_choice(states[self.after]) | early[:, None])
 
@@ -151,7 +151,7 @@ class StateSpace:
 
     @functools.cached_property
     def passing_visits(self) -> Answers:
-        """How often a game is in each state on average, for those that do not recur for ever."""
+        """How often a game begins a turn in each state on average, unless it recurs for ever."""
         chain, is_quick = self.absorbing, len(self.herds) <= FEW_HERDS
         return Answers(self.visits_in, chain.require_fractions, is_quick, negligible=True)
 
@@ -160,20 +160,14 @@ class StateSpace:
         """(states,) how often a game begins a turn in each on average, in plain floats."""
         chain = self.absorbing
         if (visits := chain.rough_visits()) is None:
-            visits = self.passing_visits.figures.values * chain.playing
+            visits = self.passing_visits.figures.values
         return np.where(chain.nodes.recurrent, math.inf, visits)[:-1]
 
     @remembered
     def visits_in(self, precision: Precision) -> Numbers:
         """(states,) the formula of `passing_visits`."""
-        chain, rolling = self.absorbing, self.roller_of != NONE
-        start = precision.of(np.arange(chain.size) == 0)
-        visits = chain.total(precision, start, backwards=True)
-        # All the turns that win unrolled share a row, which does not tell where each ends.
-        made = chain.made(precision, visits)
-        rolled = chain.spread(chain.summed_at(chain.row_of, made.only(rolling), len(chain.after)))
-        unrolled = chain.summed_at(self.finish_of[~rolling], made[~rolling], chain.size)
-        return visits + (start + rolled + unrolled).only(~chain.playing)
+        start = precision.of(np.arange(self.absorbing.size) == 0)
+        return self.absorbing.total(precision, start, backwards=True)
 
     def steps(self) -> sparse.csr_array:
         """(states, states): P, in floats."""

@@ -33,7 +33,7 @@ def herds_after(space: StateSpace, turns: int) -> dict[Herd, float]:
     """m[turns] by herd, the likeliest first."""
     for mass in _masses(space, turns):  # noqa: B007
         pass
-    herds, places = distinct(space.herds[mass > 0])
+    herds, places = distinct(space.held[mass > 0])
     chances = np.bincount(places, mass[mass > 0])
     order = np.argsort(-chances, kind="stable")
     return dict(zip(as_herds(herds[order]), chances[order].tolist(), strict=True))
@@ -41,7 +41,7 @@ def herds_after(space: StateSpace, turns: int) -> dict[Herd, float]:
 
 def mean_herds(space: StateSpace, turns: int) -> Floats:
     """(turns + 1, 8): m[t] H."""
-    counts = space.herds.astype(float)
+    counts = space.held.astype(float)
     return np.array([mass @ counts for mass in _masses(space, turns)])
 
 

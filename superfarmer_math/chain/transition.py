@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from superfarmer_math.chain.state_space import NONE, StateSpace
-from superfarmer_math.game import turn
-from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import Herd, from_counts
+from superfarmer_math.game import nets, turn
+from superfarmer_math.game.exchange import Exchange, Net
+from superfarmer_math.game.herd import Herd, from_counts, supply_in
 from superfarmer_math.game.pieces import ANIMALS, BADGER, PREDATORS, SPECIES
 from superfarmer_math.game.roll import Dice
+from superfarmer_math.game.rules import Rules
 from superfarmer_math.linalg.arithmetic import Array
 from superfarmer_math.model.answers import Objects, as_objects
 from superfarmer_math.model.herds import Herds, as_herds
@@ -31,7 +33,7 @@ class Transition(NamedTuple):
     herd : Herd
         What the player held as it began.
     exchange : Exchange or None
-        The exchange made, or the net of several.
+        The exchange made, or the net of several, which has them as its `steps`.
     rolling : Herd
         What the player held after the exchange.
     dice : tuple of str, or None
@@ -46,7 +48,7 @@ class Transition(NamedTuple):
         The predators that took a rabbit, sheep, pig, cow or horse. That is a *raid*: a roll that a
         dog stops, or that finds nothing, is none.
     after : Herd
-        What the player held as it ended.
+        What the player held as it ended. A joker that wins is no animal in it.
     won : bool
         Whether the turn wins.
     """
@@ -67,6 +69,41 @@ class Transition(NamedTuple):
         return f"With {self.herd}:{told.partition(':')[2]}"
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class PlayedNet(Net):
+    """A net with the herd before each of its steps, which a short stock may have cut."""
+
+    herds: tuple[Herd, ...] = field(repr=False)
+
+
+def played(rules: Rules, herd: Herd, exchange: Exchange | None) -> Exchange | None:
+    """A solo turn's exchange as a `Transition` has it."""
+    box = rules.box.counts
+    net = nets.with_steps(rules, herd, exchange, supply_in(box, herd))
+    if not isinstance(net, Net):
+        return net
+    herds = [herd]
+    for step in net.steps[:-1]:
+        herds.append(turn.after_exchange(rules, herds[-1], step, box).herd)
+    return PlayedNet(net.give, net.get, net.steps, tuple(herds))
+
+
+def as_played(space: StateSpace, choices: Integers) -> Objects:
+    """(n,): the same for each of (n,) choices."""
+    exchanges = space.choices.exchange[choices]
+    if space.rules.exchanges_per_turn == 1:
+        return exchanges
+    pairs = zip(as_herds(space.herds[space.choices.owner[choices]]), exchanges, strict=True)
+    return as_objects([played(space.rules, *pair) for pair in pairs])
+
+
+def steps_of(herd: Herd, exchange: Exchange) -> Iterable[tuple[Herd, Exchange]]:
+    """Each single exchange of a turn that begins with `herd`, after the herd that makes it."""
+    if isinstance(exchange, PlayedNet):
+        return zip(exchange.herds, exchange.steps, strict=True)
+    return [(herd, exchange)]
+
+
 def distinct_ways(space: StateSpace) -> Mask:
     """(choices, outcomes): every outcome, but only the first for a choice that wins unrolled."""
     return np.asarray((space.roller_of != NONE)[:, None] | (np.arange(space.after.shape[1]) == 0))
@@ -80,7 +117,7 @@ def transitions(space: StateSpace, choices: Integers, outcomes: Integers) -> Ite
     after[rolled] = space.after[rollers[rolled], outcomes[rolled]]
     cases[rolled] = space.cases[rollers[rolled], outcomes[rolled]]
     made, which = np.unique(choices, return_inverse=True)
-    traded, won = space.traded(made), space.won[after]
+    traded, won = space.traded[made], space.won[after]
     rolling = _herds_at(traded, which)
     dice = as_objects([*(case.dice for case in space.table.cases), None])[cases]
     jokers = as_objects([*(case.joker for case in space.table.cases), None])[cases]
@@ -90,12 +127,12 @@ def transitions(space: StateSpace, choices: Integers, outcomes: Integers) -> Ite
         jokers[place] = (last or turn.begin(rules, herd)).fills
     columns: list[Any] = [
         _herds_at(space.herds, space.choices.owner[choices]),
-        space.choices.exchange[choices],
+        as_played(space, made)[which],
         rolling,
         dice,
         jokers,
         *_losses(space, rollers, cases),
-        _herds_at(space.herds, after),
+        _herds_at(space.held, after),
         won,
     ]
     rows = zip(*(column.tolist() for column in columns), strict=True)

@@ -14,6 +14,7 @@ from fractions import Fraction
 import numpy as np
 
 from superfarmer_math.chain import amounts, ways
+from superfarmer_math.chain.combining import Event
 from superfarmer_math.chain.games import Games, parts_of
 from superfarmer_math.game.herd import from_counts
 from superfarmer_math.support import progress
@@ -59,10 +60,15 @@ def chain_text(games: Games, labels: Mapping[str, object]) -> Iterator[str]:
     # The turns that win unrolled share a row, so each one's own last herd is put back.
     finish = space.finish_of[choices % max(rollers, 1)]
     after = np.where(finish < 0, after, after - after % (len(space.herds) + 1) + finish)
-    events = [condition.repeated(amounts.truths(space, each)) for each in labels.values()]
-    arrivals = np.column_stack([after, *(table[choices, outcomes] for table in events)])
+    # A ready event can happen twice in a turn. Its reward counts both.
+    tables = (
+        (amounts.amounts if isinstance(each, Event) else amounts.truths)(space, each)
+        for each in labels.values()
+    )
+    earned = [condition.repeated(table)[choices, outcomes] for table in tables]
+    arrivals = np.column_stack([after, *(each != 0 for each in earned)])
     # The start is the least of these rows, and so stays state 0.
-    states, targets = distinct(np.vstack([np.zeros((1, 1 + len(labels)), int), arrivals]))
+    states, targets = distinct(np.vstack([np.zeros((1, 1 + len(labels)), np.int64), arrivals]))
     shown = ["init", "won", *labels]
     won = ~chain.playing[states[:, 0]]
     marks = np.column_stack([np.arange(len(states)) == 0, won, states[:, 1:] > 0])
@@ -81,13 +87,13 @@ def chain_text(games: Games, labels: Mapping[str, object]) -> Iterator[str]:
     numbered = enumerate(zip(states[:, 0].tolist(), marks.tolist(), strict=True))
     for state, copies in itertools.groupby(numbered, lambda each: each[1][0]):
         progress.report(f"{state / chain.size:.0%}")
-        own, herd = slice(*firsts[state : state + 2]), space.herds[state % (len(space.herds) + 1)]
+        own, herd = slice(*firsts[state : state + 2]), space.held[state % (len(space.herds) + 1)]
         steps: dict[int, Fraction | float] = {}
         for target, chance in zip(targets[1:][own].tolist(), chances[own], strict=True):
             steps[target] = steps[target] + chance if target in steps else chance
         counts = [
-            sum(itertools.compress(steps.values(), column))
-            for column in states[list(steps), 1:].T.tolist()
+            sum(p * n for p, n in zip(chances[own], each[own].tolist(), strict=True) if n)
+            for each in earned
         ]
         rewards = ", ".join(map(str, [1, *counts])) if steps else nothing
         lines = "".join(f"\t\t{target} : {steps[target]}\n" for target in sorted(steps))

@@ -95,7 +95,7 @@ def chain_graph(
             "drawing. Use a smaller stock or goal, or give to_networkx() to a graph program."
         )
     chances, turns = chain.to_scipy().toarray(), chain.state_turns.tolist()
-    won = [chain.rules.has_won(herd) for herd in herds]
+    won = chain.won.tolist()
     # On a circle no arrow passes through a third herd.
     angles = np.pi - 2 * np.pi * np.arange(len(herds)) / len(herds)
     places = np.column_stack([np.cos(angles), np.sin(angles)])
@@ -104,6 +104,8 @@ def chain_graph(
     ax, boxes = canvas.axes(ax, side, side), []
     for number, herd in enumerate(herds):
         lines = [str(herd).replace(", ", "\n").replace(" and ", "\n")]
+        if won[number] and not chain.rules.has_won(herd):
+            lines.append("(wins by the joker)")
         if turns[-1] > 1:
             lines.insert(0, f"turn {turns[number]}{' on' * (turns[number] == turns[-1])}:")
         if not won[number] and chances[number, number]:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from hypothesis import strategies as st
 
 from superfarmer_math import Herd, Transition, evaluate
+from superfarmer_math.chain.transition import played
 from superfarmer_math.game import roll, turn
 from superfarmer_math.strategies import by_turn, mix
 from tests.random_play import ArbitraryPlay
@@ -15,18 +16,18 @@ from tests.random_rules import SPECIES, small_rules
 def ways_of(rules, play, herd):
     """Each transition from a herd, with its chance."""
     box = rules.box.counts
-    exchange = None if turn.begin(rules, herd).won else play(herd)
+    exchange = None if turn.begin(rules, herd).won else played(rules, herd, play(herd))
     step = turn.after_exchange(rules, herd, exchange, box)
     if step.won:
-        way = herd, exchange, step.herd, None, step.fills, Herd(), 0, (), step.filled, True
+        way = herd, exchange, step.herd, None, step.fills, Herd(), 0, (), step.herd, True
         yield Transition(*way), Fraction(1)
         return
     outcomes = roll.outcomes(rules)
     for dice, ways in outcomes.items():
         joker = play.best_joker(step.herd, *dice) if herd.badger else None
         end = turn.play_turn(rules, herd, exchange, dice, joker, box)
-        if end == turn.play_turn(rules, herd, exchange, dice, None, box) and all(
-            turn.play_turn(rules, herd, exchange, dice, other, box).filled == end.filled
+        if all(
+            turn.play_turn(rules, herd, exchange, dice, other, box) == end
             for other in roll.joker_choices(dice)
         ):
             joker = None
@@ -34,7 +35,7 @@ def ways_of(rules, play, herd):
         takers = {"fox": fox, "wolf": wolf}
         raiders = tuple(who for who, took in takers.items() if any(took[s] for s in SPECIES))
         losses = fox + wolf, rules.worth_of(fox + wolf), raiders
-        way = herd, exchange, step.herd, dice, end.fills or joker, *losses, end.filled, end.won
+        way = herd, exchange, step.herd, dice, end.fills or joker, *losses, end.herd, end.won
         yield Transition(*way), Fraction(ways, sum(outcomes.values()))
 
 
@@ -56,16 +57,16 @@ class Play:
 
     def naive(self):
         def edges(state):
-            herd, number = state
+            herd, number, won = state
             shares = (self.steady, 1 - self.share), (self.changing[number - 1], self.share)
             return [
-                (way, share * chance, (way.after, 2 if self.share else 1))
+                (way, share * chance, (way.after, 2 if self.share else 1, way.won))
                 for play, share in shares
-                if share and not self.rules.has_won(herd)
+                if share and not won
                 for way, chance in ways_of(self.rules, play, herd)
             ]
 
-        return Naive((self.rules.start, 1), edges)
+        return Naive((self.rules.start, 1, self.rules.has_won(self.rules.start)), edges)
 
     def __repr__(self):
         return f"Play({self.rules!r}, {self.seed}, {self.share!r})"

@@ -61,9 +61,10 @@ def test_games_and_their_distributions_pickle(chain):
 
 def test_the_older_figures_are_answers(chain):
     visits, (fox, wolf) = chain.expected_visits(), chain.expected_losses()
-    assert sum(row.visits.exact() for row in visits) == chain.exact() + 1
+    assert sum(row.visits.exact() for row in visits) == chain.exact()
+    assert wolf.raids.exact() == chain.mean(raid("wolf")).exact()
     assert fox.worth.exact() + wolf.worth.exact() == chain.mean(worth_lost()).exact()
-    for answer in *(row.visits for row in visits), *fox[1:], chain.chance_of_reaching("2 rabbits"):
+    for answer in *(row.visits for row in visits), *fox[1:]:
         low, high = answer.bounds()
         assert low <= answer.exact() <= high <= low * (1 + 1e-9)
 

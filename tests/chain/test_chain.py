@@ -6,9 +6,18 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from superfarmer_math import BadInput, Exchange, Herd, Rules, TooLarge, evaluate
+from superfarmer_math import Exchange, Herd, Rules, TooLarge, evaluate, export
+from superfarmer_math.events import holds
 from superfarmer_math.support.arrays import distinct
-from tests.random_play import FEWER, ArbitraryPlay, chain_of, naive_step, never_exchange, plays
+from tests.random_play import (
+    FEWER,
+    ArbitraryPlay,
+    chain_of,
+    naive_step,
+    never_exchange,
+    plays,
+    states_of,
+)
 
 COINS = Rules(
     goal=Herd(rabbit=2),
@@ -20,10 +29,11 @@ COINS = Rules(
 def assert_steps_follow_the_rules(play):
     chain = chain_of(play)
     matrix = chain.to_scipy()
-    assert chain.states[0] == play.rules.start
-    assert len(set(chain.states)) == len(chain.states)
-    for herd, row in zip(chain.states, matrix.toarray(), strict=True):
-        found = {chain.states[place]: row[place] for place in np.flatnonzero(row)}
+    states = states_of(chain)
+    assert states[0] == play.rules.start
+    assert len(set(states)) == len(states)
+    for herd, row in zip(states, matrix.toarray(), strict=True):
+        found = {states[place]: row[place] for place in np.flatnonzero(row)}
         assert found == {after: float(chance) for after, chance in naive_step(play, herd).items()}
 
 
@@ -60,20 +70,18 @@ def test_distinct_rows_with_keys_past_64_bits():
 @given(plays(max_herds=150, holding=True))
 def test_visits_and_exchanges_follow_from_the_matrix(play):
     chain = chain_of(play)
-    matrix = chain.to_scipy().toarray()
-    won = np.array([play.rules.has_won(herd) for herd in chain.states])
-    matrix[won] = 0
+    matrix = chain.to_scipy().toarray()[~chain.won][:, ~chain.won]
+    herds = [row.herd for row in chain.expected_visits()]
     visits = np.array([row.visits for row in chain.expected_visits()])
+    assert herds == [herd for herd, won in zip(chain.states, chain.won, strict=True) if not won]
     passing = np.isfinite(visits)
     assert (visits > 0).all()
-    inflow = visits[passing] @ matrix[passing] + (np.arange(len(won)) == 0)
+    inflow = visits[passing] @ matrix[passing] + (np.arange(len(herds)) == 0)
     assert visits[passing] == pytest.approx(inflow[passing], rel=1e-9, abs=0)
     assert not matrix[~passing][:, passing].any()
-    assert visits[~won].sum() == pytest.approx(chain.expected_turns())
-    assert visits[won].sum() == pytest.approx(chain.chance_of_winning())
-    asked = [not play.rules.wins_with_joker(herd) and bool(play(herd)) for herd in chain.states]
-    assert chain.expected_exchanges() == pytest.approx(visits[asked & ~won].sum())
-    assert chain.chance_of_reaching(play.rules.has_won) == pytest.approx(chain.chance_of_winning())
+    assert visits.sum() == pytest.approx(chain.expected_turns())
+    asked = [not play.rules.wins_with_joker(herd) and bool(play(herd)) for herd in herds]
+    assert chain.expected_exchanges() == pytest.approx(visits[np.array(asked, bool)].sum())
 
 
 def test_a_chain_small_enough_to_work_out():
@@ -81,9 +89,9 @@ def test_a_chain_small_enough_to_work_out():
     chain = evaluate(never_exchange, COINS).chain()
     assert chain.states == (Herd(), Herd(1), Herd(2))
     assert chain.exact() == 6
-    assert dict(chain.expected_visits()) == pytest.approx({Herd(): 4, Herd(1): 2, Herd(2): 1})
+    assert dict(chain.expected_visits()) == pytest.approx({Herd(): 4, Herd(1): 2})
     for losses in chain.expected_losses():
-        assert losses[1:] == pytest.approx((0.5, 0.5, 0, 0, 0, 0, 0, 0, 0.5))
+        assert losses[1:] == pytest.approx((0.5, 0.5, 0, 0, 0, 0, 0, 0, 0.5, 0.5))
     assert chain.expected_exchanges() == 0
     assert repr(chain) == "<MarkovChain from nothing: 3 herds, 1 won>"
 
@@ -92,33 +100,40 @@ def test_a_dog_held_only_in_mid_turn_is_reached():
     rules = Rules(start=Herd(6), blue_die={"rabbit": 1}, orange_die={"fox": 1})
     chain = evaluate(lambda h: Exchange(Herd(6), Herd(small_dog=1)) if h else None, rules).chain()
     assert chain.states == (Herd(6), Herd())
-    assert chain.chance_of_reaching("1 small dog") == 1
-    assert chain.chance_of_reaching(Herd(6)) == 1
-    assert chain.chance_of_reaching(lambda herd: herd.big_dog) == 0
+    assert chain.chance(holds("1 small dog")) == 1
     assert chain.expected_exchanges() == 1
     assert dict(chain.expected_visits()) == {Herd(6): 1, Herd(): math.inf}
     fox, wolf = chain.expected_losses()
-    assert (fox.attacks, fox.small_dog, fox.worth, wolf.worth) == (1, 1, 6, 0)
+    assert (fox.attacks, fox.raids, fox.small_dog, fox.worth, wolf.worth) == (1, 0, 1, 6, 0)
 
 
-def test_chance_of_reaching_before_the_game_ends():
-    dice = {"rabbit": 2, "sheep": 1}
-    rules = Rules(goal=Herd(1), blue_die=dice, orange_die=dice)
+@pytest.mark.parametrize("start", ["1 rabbit, 1 badger", "1 badger"])
+def test_a_joker_that_wins_is_no_animal(start, tmp_path):
+    """With the rabbit it wins at once. Without, the dice bring one or the game is stuck."""
+    dice = {"blue_die": {"rabbit": 1}, "orange_die": {"rabbit": 1, "pig": 1}}
+    rules = Rules(stock="1 rabbit", goal="1 rabbit, 1 horse", badger=True, start=start, **dice)
     chain = evaluate(never_exchange, rules).chain()
-    assert chain.chance_of_reaching(Herd(sheep=1)) == pytest.approx(1 / 5)
-    with pytest.raises(BadInput, match="more than the stock"):
-        chain.chance_of_reaching(Herd(rabbit=61))
-    with pytest.raises(BadInput, match="must be a Herd"):
-        chain.chance_of_reaching(None)
+    last = Herd(1, badger=rules.start.rabbit)
+    assert chain.chance(holds("1 horse")) == 0 < chain.chance_of_winning()
+    assert chain.chance(lambda turn: turn.won and turn.after == last) == chain.chance_of_winning()
+    assert [herd for herd, won in zip(chain.states, chain.won, strict=True) if won] == [last]
+    assert chain.states.count(last) == 2  # It also plays on, or has yet to take its turn.
+    assert last in chain.herds_after(1)
+    assert not chain.mean_herds(3)[:, 4].any()
+    assert chain.quickest_win()[-1][-2:] == ("horse", last)
+    assert [node for node, won in chain.to_networkx().nodes(data="won") if won] == [(last, "joker")]
+    assert evaluate(never_exchange, rules).expected_turns(last) > 0
+    export.drn(chain, tmp_path / "chain.drn")
+    assert "horse" not in (tmp_path / "chain.drn").read_text("utf-8").partition("@model")[2]
 
 
 def test_a_start_that_has_won():
     chain = evaluate(never_exchange, COINS).chain(Herd(5))
     assert (chain.expected_turns(), chain.bounds(), chain.exact()) == (0, (0, 0), 0)
     assert chain.to_scipy().toarray().tolist() == [[1]]
-    assert chain.expected_visits() == [(Herd(5), 1)]
+    assert chain.expected_visits() == []
     assert [losses.worth for losses in chain.expected_losses()] == [0, 0]
-    assert chain.chance_of_reaching(Herd(5)) == chain.chance_of_winning() == 1
+    assert chain.chance_of_winning() == 1
 
 
 def test_a_chain_pickles_and_shows_briefly():

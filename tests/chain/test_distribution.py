@@ -1,5 +1,7 @@
 import math
+import os
 import pickle
+import signal
 from fractions import Fraction
 
 import numpy as np
@@ -194,3 +196,18 @@ def test_the_classic_length(classic):
 def test_an_exact_chance_takes_a_quantile():
     turns = evaluate(lambda herd: None, Rules(goal=Herd(rabbit=1))).turns()
     assert turns.exact_cdf(turns.median()) == 1 - Fraction(3, 4) ** 3
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_child_forked_while_a_distribution_is_extended():
+    turns = first_rabbit()
+    with survival._extending:  # As another thread would hold it.
+        if not (child := os.fork()):
+            try:
+                signal.signal(signal.SIGALRM, signal.SIG_DFL)
+                signal.alarm(60)
+                os._exit(0 if turns.cdf(2) == close(7 / 16) else 1)
+            finally:
+                os._exit(2)
+    assert os.waitpid(child, 0)[1] == 0

@@ -7,7 +7,7 @@ from hypothesis import assume, given
 
 from superfarmer_math import Herd, NoAnswer, Rules, TooLarge, evaluate, strategies
 from superfarmer_math.chain import graph as graphs
-from tests.random_play import FEWER, chain_of, filled, never_exchange, plays
+from tests.random_play import FEWER, chain_of, is_won, never_exchange, plays, states_of
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,9 @@ def test_gexf_keeps_everything(play):
     chain, file = chain_of(play), io.BytesIO()
     graph = chain.to_networkx()
     nx.write_gexf(chain.to_networkx(for_gexf=True), file)
-    back = nx.relabel_nodes(nx.read_gexf(io.BytesIO(file.getvalue())), Herd.parse)
+    assert list(graph) == states_of(chain)
+    back = nx.read_gexf(io.BytesIO(file.getvalue()))
+    back = nx.relabel_nodes(back, {str(node): node for node in graph})
     for _, facts in back.nodes(data=True):
         facts["start"] = facts.pop("is_start")
         del facts["label"]
@@ -60,12 +62,12 @@ def assert_can_be_played(rules, game):
             in_pairs = turn.joker if turn.joker in turn.dice else None
             results = [rules.after_roll(herd, *turn.dice, joker=in_pairs)]
             if turn.joker:
-                results.append(filled(rules, rules.after_roll(herd, *turn.dice).replace(badger=1)))
+                results.append(rules.after_roll(herd, *turn.dice))
             assert turn.after in results
         else:
-            assert turn.after == (filled(rules, herd) if turn.joker else herd)
+            assert turn.after == herd
         herd = turn.after
-    assert rules.has_won(herd)
+    assert rules.has_won(herd) or rules.has_won(herd + Herd(**{game[-1].joker: 1}))
 
 
 @FEWER
@@ -79,7 +81,7 @@ def test_the_quickest_and_the_likeliest_win(play):
     assert len(quickest) == chain.turns().support()[0]
     assert 0 < quickest.chance <= likeliest.chance * (1 + 1e-9)
     surprises = nx.shortest_path_length(graph, play.rules.start, weight="surprise")
-    least = min(surprise for herd, surprise in surprises.items() if play.rules.has_won(herd))
+    least = min(surprise for herd, surprise in surprises.items() if is_won(play.rules, herd))
     assert likeliest.chance == pytest.approx(math.exp(-least))
 
 

@@ -166,3 +166,16 @@ def test_any_game_and_race_agrees_with_itself(play):
 def test_bad_input(pair, question):
     with pytest.raises(BadInput):
         question(pair[0])
+
+
+@pytest.mark.parametrize("exp", [np.exp, math.exp])
+def test_a_function_that_overflows_far_out_in_the_tail(solved, exp):
+    turns = solved(SMALL).turns()
+    assert turns.expect(lambda n: exp(0.041 * n)) == close(83.6031289267, rel=1e-12)
+    assert turns.expect(lambda n: exp(0.1 * n)) == math.inf
+    for rate in 0.2, 0.27, 0.275:  # The chances fall at the rate 0.288.
+        truth = 1 / (4 * math.exp(-rate) - 3)
+        assert geometric().expect(lambda n, rate=rate: -exp(rate * n)) == close(-truth)
+    with pytest.raises(NotConverged, match="Give an ub"):
+        geometric().expect(lambda n: exp(0.287 * n))
+    assert geometric().expect(lambda n: np.where(n > 200, math.inf, 1)) == math.inf

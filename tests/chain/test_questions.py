@@ -147,7 +147,7 @@ def test_the_transitions_are_those_of_the_rules(play):
     rows = list(chain.transitions())
     for row in rows:
         listed[sf.Transition(*row[:-3]), row.turn] += row.chance
-    for (_, number), edges in play.naive().edges.items():
+    for (_, number, _), edges in play.naive().edges.items():
         for way, chance, _ in edges:
             wanted[way, number] += chance
     assert listed == wanted
@@ -287,11 +287,6 @@ def test_amounts_of_other_libraries():
         chain.mean(lambda turn: Decimal("sNaN"))
 
 
-def test_an_event_is_not_a_herd_to_reach():
-    with pytest.raises(sf.BadInput, match="Ask chance"):
-        idle(RISKY).chance_of_reaching(holds("1 rabbit"))
-
-
 def test_a_count_without_factors(monkeypatch):
     wanted = idle(TINY.replace(goal="3 rabbits")).total(worth_lost()).pmf(range(6))
     monkeypatch.setattr("superfarmer_math.chain.length.count._FACTOR_SHARE", 0)
@@ -316,11 +311,23 @@ def test_strategies_with_float_chances_and_in_batches():
     assert sf.evaluate(batched).chain().chance(raid()).exact() == idle(TINY).chance(raid()).exact()
 
 
-def test_the_net_of_several_exchanges_is_the_turns_exchange():
+def test_each_of_several_exchanges_counts():
     rules = TINY.replace(stock="4 rabbits, 2 sheep", goal="2 sheep", exchanges_per_turn=2)
     net = sf.Exchange("4 rabbits", "2 sheep")
     chain = sf.evaluate(lambda herd: net if herd == Herd(4) else None, rules).chain()
-    assert chain.chance(exchange(net)).exact() == chain.expected_exchanges().exact() == 1
+    step = exchange("2 rabbits for 1 sheep")
+    assert chain.mean(exchange(net)).exact() == chain.chance(step).exact() == 1
+    assert chain.mean(step).exact() == chain.expected_exchanges().exact() == 2
+    assert chain.total(step).pmf(2) == pytest.approx(1)
+    for event, times in (
+        (step & holds("2 rabbits"), 2),
+        (step & holds("1 sheep"), 1),
+        (step & ~holds("1 sheep"), 1),
+        (step & holds("1 sheep") & holds("4 rabbits"), 0),
+        (step & holds("2 sheep"), 0),
+        (exchange(net) & holds("4 rabbits"), 1),
+    ):
+        assert chain.mean(event).exact() == chain.mean(event.__call__).exact() == times
     assert "then 2 rabbits for 1 sheep" in str(chain.quickest_win()[-1])
 
 

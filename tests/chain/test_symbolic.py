@@ -6,7 +6,7 @@ from hypothesis import assume, given
 
 from superfarmer_math import BadInput, Herd, NoAnswer, Rules, TooLarge, evaluate, strategies
 from superfarmer_math.chain import symbolic
-from tests.random_play import ArbitraryPlay, chain_of, naive_step, never_exchange, plays
+from tests.random_play import ArbitraryPlay, chain_of, naive_step, never_exchange, plays, states_of
 
 p, q, z = sympy.symbols("p q z")
 SMALL = Herd(12, 2, 1)
@@ -23,7 +23,8 @@ def test_the_matrix_is_exact():
     chain = chain_of(play)
     matrix = chain.to_sympy()
     assert matrix.tolist() == [
-        [naive_step(play, herd).get(after, 0) for after in chain.states] for herd in chain.states
+        [naive_step(play, herd).get(after, 0) for after in states_of(chain)]
+        for herd in states_of(chain)
     ]
     assert all(entry.is_Rational for entry in matrix)
 

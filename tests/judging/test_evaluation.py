@@ -94,9 +94,9 @@ def test_bounds_of_a_very_slow_game():
     low, high = evaluation.bounds()
     assert 1e47 < low <= evaluation.exact() <= high < low * (1 + 1e-12)
     visits = [row.visits for row in evaluation.chain().expected_visits()]
-    assert (sum(visits), visits[-1]) == pytest.approx((low, 1), rel=1e-12)
+    assert sum(visits) == pytest.approx(low, rel=1e-12)
     assert evaluation.turns().std() == pytest.approx(low, rel=1e-9)
-    assert evaluation.chain().chance_of_reaching("4 rabbits") == 1
+    assert evaluation.chain().chance(lambda turn: turn.after == Herd(4)) == 1
 
 
 def test_where_the_joker_comes_from():

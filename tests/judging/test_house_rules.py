@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import superfarmer_math as sf
 from superfarmer_math import Exchange, Herd, Rules, evaluate
 from superfarmer_math.strategies import batched, by_turn, from_csv, mix
-from tests.random_play import ArbitraryPlay, naive_step
+from tests.random_play import ArbitraryPlay, naive_step, states_of
 from tests.random_rules import small_rules
 
 TINY = Rules(stock=Herd(4, 2, 1), goal=Herd(1, 1, 1), worth={"sheep": 2, "pig": 4})
@@ -54,9 +54,10 @@ def test_nets_are_followed_judged_and_written(solved, tmp_path, rules, seed):
     play = Wandering(rules, seed)
     judged = evaluate(play, rules)
     chain, turns = judged.chain(), judged.expected_turns()
+    states = states_of(chain)
     for state, row in enumerate(chain.to_scipy().toarray()):
-        step = {chain.states[to]: chance for to, chance in enumerate(row) if chance}
-        assert step == pytest.approx(naive_step(play, chain.states[state]))
+        step = {states[to]: chance for to, chance in enumerate(row) if chance}
+        assert step == pytest.approx(naive_step(play, states[state]))
     by_herd = evaluate(lambda herd: play.after(herd).to_dict(), rules, joker=play.best_joker)
     sf.export.strategy_csv(judged, tmp_path / "play.csv")
     for same in by_herd, evaluate(from_csv(tmp_path / "play.csv", rules)):

@@ -14,7 +14,15 @@ from hypothesis import strategies as st
 import superfarmer_math as sf
 from superfarmer_math import Exchange, Herd, Rules, StrategyError, evaluate
 from superfarmer_math.strategies import batched, by_turn, mix, rabbit_farm, sheep_first
-from tests.random_play import ArbitraryPlay, naive_step, never_exchange
+from tests.random_play import (
+    ArbitraryPlay,
+    ByJoker,
+    herd_of,
+    is_won,
+    naive_step,
+    never_exchange,
+    states_of,
+)
 from tests.random_rules import small_rules
 
 SMALL = Rules(stock=Herd(12, 2, 1, small_dog=1), goal=Herd(1, 1, 1))
@@ -99,12 +107,14 @@ def test_the_chain_through_time_is_the_slow_one(medley):
     means = chain.mean_herds(5)
     assert means.shape == (6, 8)
     for turns in 0, 1, 3, 5:
-        herds = medley.herds_after(turns)
+        states, herds = medley.herds_after(turns), defaultdict(Fraction)
+        for state, chance in states.items():
+            herds[herd_of(state)] += chance
         assert chain.herds_after(turns) == pytest.approx(herds, rel=1e-12, abs=0)
         assert means[turns] == pytest.approx(
             sum(np.multiply(h.counts, float(p)) for h, p in herds.items())
         )
-        won = sum(chance for herd, chance in herds.items() if medley.rules.has_won(herd))
+        won = sum(chance for state, chance in states.items() if is_won(medley.rules, state))
         assert chain.turns().exact_cdf(turns) == won
         assert chain.turns().cdf(turns) == pytest.approx(float(won), rel=1e-12, abs=0)
 
@@ -115,32 +125,35 @@ def test_every_answer_fits_the_slow_turn(solved, medley):
     rules = medley.rules
     judged = evaluate(medley.strategy, rules)
     chain = judged.chain()
-    states = list(zip(chain.states, chain.state_turns.tolist(), strict=True))
+    states = list(zip(states_of(chain), chain.state_turns.tolist(), strict=True))
     matrix = chain.to_sympy().todok()
     for state, (herd, turn) in enumerate(states):
-        row = {chain.states[to]: chance for (at, to), chance in matrix.items() if at == state}
+        row = {states[to][0]: chance for (at, to), chance in matrix.items() if at == state}
         assert row == medley.step(herd, turn)
     assert chain.to_scipy().todok() == pytest.approx({at: float(p) for at, p in matrix.items()})
-    assert chain.chance_of_reaching(rules.has_won) == pytest.approx(judged.chance_of_winning())
+    assert chain.chance_of_winning() == pytest.approx(judged.chance_of_winning())
     if judged.expected_turns() == math.inf:
         with pytest.raises(sf.NoAnswer, match="not sure to win"):
             chain.fundamental_matrix()
         return
 
-    playing = [(herd, turn) for herd, turn in states if not rules.has_won(herd)]
+    playing = [(herd, turn) for herd, turn in states if not is_won(rules, herd)]
     turns = [judged.expected_turns(herd, turn=turn) for herd, turn in playing]
     assert chain.fundamental_matrix().sum(axis=1) == pytest.approx(turns, rel=1e-9)
     low, high = judged.bounds()
     assert low <= judged.exact() <= high <= low * (1 + 1e-8)
     visits = dict(chain.expected_visits())
-    assert sum(visits.values()) == pytest.approx(low + 1, rel=1e-8)
+    assert sum(visits.values()) == pytest.approx(low, rel=1e-8)
     assert judged.turns().var() == pytest.approx(float(judged.turns().exact_var()), rel=1e-7)
     mistakes = judged.mistakes(solved(rules))
     assert len({(each.herd, each.made, each.dice) for each in mistakes}) == len(mistakes)
     gap = sum(each.cost for each in mistakes)
     assert solved(rules).expected_turns() + gap == pytest.approx(low, rel=1e-7)
     for game in chain.quickest_win(), chain.likeliest_win():
-        steps = [medley.step(each.herd, min(each.turn, 3))[each.after] for each in game]
+        ends = [each.after for each in game]
+        if game and not rules.has_won(ends[-1]):
+            ends[-1] = ByJoker(ends[-1])
+        steps = [medley.step(each.herd, min(each.turn, 3))[ends[each.turn - 1]] for each in game]
         assert game.chance == pytest.approx(float(math.prod(steps)))
 
 
@@ -169,7 +182,7 @@ def test_a_coin_toss_worked_out_by_hand():
     assert chain.chance_of_winning() == pytest.approx(0.3 / 0.65)
     assert chain.expected_exchanges() == pytest.approx(0.3 / 0.65)
     assert chain.expected_losses()[0].rabbit == pytest.approx(6 * 0.35 / 0.65)
-    assert chain.chance_of_reaching("nothing") == pytest.approx(0.35 / 0.65)
+    assert chain.chance(lambda turn: not turn.after) == pytest.approx(0.35 / 0.65)
     assert chain.turns().exact_cdf(2) == Fraction(3, 10) * Fraction(135, 100)
     graph = chain.to_networkx()
     assert graph.nodes[Herd(6)]["exchange"] == "6 rabbits for 1 sheep (3/10) or none (7/10)"
@@ -203,7 +216,7 @@ def test_a_rare_choice_is_not_rounded_away(rare):
     rules = Rules(stock=Herd(6, 1), start=Herd(6), goal=Herd(sheep=1), **dice)
     judged = evaluate(lambda herd: {SHEEP: rare, None: 1 - rare}, rules)
     assert judged.expected_turns() == pytest.approx(1e30)
-    assert dict(judged.chain().expected_visits()) == pytest.approx({Herd(6): 1e30, Herd(0, 1): 1})
+    assert dict(judged.chain().expected_visits()) == pytest.approx({Herd(6): 1e30})
     assert judged.chain().fundamental_matrix().tolist() == [[pytest.approx(1e30)]]
 
 

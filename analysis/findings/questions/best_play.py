@@ -19,7 +19,7 @@ HORSE, SHEEP, RABBITS = sf.Herd(horse=1), sf.Herd(sheep=1), sf.Herd(rabbit=6)
 
 def answer(study: Study) -> list[str]:
     best, course = study.best, study.course(study.best)
-    visits = [row for row in best.chain().expected_visits() if not CLASSIC.has_won(row.herd)]
+    visits = best.chain().expected_visits()
     made = {herd: best(herd) for herd, _ in visits}
     often: dict[sf.Exchange, float] = defaultdict(float)
     for herd, count in visits:

@@ -27,12 +27,15 @@ from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, To
 MAX_SAMPLES = 100_000_000
 MAX_SUMMED = 20_000_000
 MAX_ORDER = 50
-_AT_ONCE = 1_000_000
+_AT_ONCE, _RECENT = 1_000_000, 1_024
 _TINY = 1e-290
 """Below this a float is about to lose digits, so logarithms are found without it."""
 
 _FAR_OUT = 1e-150
 """A sum of chances that begins below this is scaled, so that its later terms do not underflow."""
+
+_HUGE = 1e200
+"""A function that leaves the floats from beyond this has overflowed. From below, it means inf."""
 
 Seed = int | np.random.Generator | np.random.RandomState | None
 
@@ -352,7 +355,7 @@ class LawOfTurns(abc.ABC):
         TooLarge
             If the sum needs more than 20,000,000 turns.
         NotConverged
-            If `func` grows as fast as the chances fall.
+            If `func` grows as fast as the chances fall, or overflows while its terms still count.
         """
         if func is not None and not callable(func):
             raise BadInput(f"func must be a function of the turns, not {quoted(func)}.")
@@ -471,13 +474,19 @@ class LawOfTurns(abc.ABC):
         (first, last), never = self._first_and_last(), self._ever_and_never()[1]
         start, end = max(low, first), min(high, last)
         total = size = mass = 0.0
+        recent = np.zeros((2, 0))  # The last few values, and their terms.
         limit, width, unit = start + MAX_SUMMED, 256, self._unit(start, end)
         with progress.working("Summing over the turns"):
             while start <= end and start < math.inf:
                 turns = start + np.arange(min(width, end - start + 1))
                 chances, later = self._in_unit(turns, unit)
                 turns, chances = turns[chances > 0], chances[chances > 0]
-                terms = value(turns, chances) * chances if len(turns) else chances
+                values = value(turns, chances) if len(turns) else chances
+                terms = values * chances
+                recent = np.hstack([recent[:, -_RECENT:], [values, terms]])
+                if (rest := _up_to_overflow(recent, len(terms), size)) is not None:
+                    total, mass = total + rest, mass + chances.sum()
+                    break
                 added = float(np.abs(terms).sum())
                 total, size, mass = total + float(terms.sum()), size + added, mass + chances.sum()
                 start, width = start + width, min(2 * width, _AT_ONCE)
@@ -531,13 +540,42 @@ class LawOfTurns(abc.ABC):
 
 def _applied(func: Callable[[Any], Any], turns: Floats) -> Floats:
     try:
-        values = func(turns.copy())
+        with np.errstate(over="ignore"):
+            values = func(turns.copy())
     except (TypeError, ValueError, LookupError):  # It is written for one turn at a time.
-        values = [func(int(turn) if turn < math.inf else turn) for turn in turns.tolist()]
+        values = [_of_one(func, turn) for turn in turns.tolist()]
     found = as_floats(values, "What func returns")
     if found.shape not in ((), turns.shape):
         raise BadInput("func must return one number for each turn.")
     return np.broadcast_to(found, turns.shape)
+
+
+def _of_one(func: Callable[[Any], Any], turn: float) -> Any:
+    try:
+        return func(int(turn) if turn < math.inf else turn)
+    except OverflowError:  # Where numpy's functions give inf, those of `math` raise.
+        return math.inf
+
+
+def _up_to_overflow(recent: Floats, new: int, size: float) -> float | None:
+    """What is left to add, if the values overflow where their terms fall and hardly count.
+
+    recent : (2, n) values and their terms, of which the last `new` have not been added
+    size   : the sum of the added terms, without their signs
+    """
+    values, terms = np.abs(recent)
+    first = int(np.argmin(values < sys.float_info.max)) if new else 0
+    if not first or values[first - 1] < _HUGE:
+        return None
+    last, kept = terms[max(first - _RECENT, 0) : first], recent[1, len(terms) - new : first]
+    ratio = (last[-1] / last.max()) ** (1 / (len(last) - last.argmax())) if last[-1] else 0
+    if ratio >= 1:  # The terms grow too, so the sum is infinite.
+        return None
+    # The rest is taken to be a geometric series, which is safe only while it is this small.
+    rest = recent[1, first - 1] * ratio / (1 - ratio)
+    if abs(rest) > 1e-9 * (size + np.abs(kept).sum()):
+        raise NotConverged("func grows past the largest float while it still counts. Give an ub.")
+    return float(kept.sum() + rest)
 
 
 def _times_exp(number: float, power: float) -> float:

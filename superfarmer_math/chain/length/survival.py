@@ -15,6 +15,7 @@ carried beside the chances, for the turns at which those underflow.
 
 import functools
 import math
+import os
 import threading
 from typing import Any
 
@@ -36,6 +37,16 @@ _STRIDE = 1024
 _TURNS_AT_ONCE = 32_768
 _UNDERFLOW = 1e-320
 _extending = threading.Lock()
+
+
+def _unlock_in_child() -> None:
+    """A forked child inherits the lock, but not the thread that is to release it."""
+    global _extending
+    _extending = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_unlock_in_child)
 
 
 class Survival:
@@ -73,7 +84,8 @@ class Survival:
                 (min(_BLOCK, len(table)), 6)
             )  # A step can be costly, so it starts small.
             _, won, playing, stuck, _, log = table[-1]
-            for row in rows:
+            steady = True
+            for number, row in enumerate(rows):
                 winning, sticking = self._exits @ shape
                 before, shape = shape, self._onward @ shape
                 won, stuck = won + playing * winning, stuck + playing * sticking
@@ -81,7 +93,10 @@ class Survival:
                 row[:4] = playing * winning, won, playing * staying, stuck
                 row[4:] = log + _log(winning), (log := log + _log(staying))
                 playing, shape = playing * staying, shape / (staying or 1)
-            settled = not staying or _is_steady(before, shape, winning + sticking)
+                if number in (0, len(rows) - 1):
+                    steady &= _is_steady(before, shape, winning + sticking)
+            # A whole block of steady turns gives the last digits, which a far tail magnifies.
+            settled = not staying or steady
             self._state = (np.concatenate([table, rows]), shape, settled)
             return True
 
