@@ -15,7 +15,6 @@ most d t. With s = 1, t is the expected turns. With s near x, tiny values keep t
 from __future__ import annotations
 
 import contextlib
-import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -31,6 +30,7 @@ from superfarmer_math.linalg.rational import refuse_many
 from superfarmer_math.linalg.total_reward import LEAST_SCALE, Solver, scaled_solver, solver
 from superfarmer_math.support.arrays import Floats, Mask
 from superfarmer_math.support.errors import NotConverged
+from superfarmer_math.support.threads import cached_property
 
 _SMALL = 2_000
 _LONG_STAY = 1e5
@@ -48,7 +48,7 @@ class Absorbing(Moves):
 
     longer: Absorbing | None = None
 
-    @functools.cached_property
+    @cached_property
     def nodes(self) -> Nodes:
         """The unknowns, and the searches of the graph."""
         return Nodes(self)
@@ -58,17 +58,17 @@ class Absorbing(Moves):
         """Whether a fraction takes only a moment."""
         return self.nodes.size <= _SMALL
 
-    @functools.cached_property
+    @cached_property
     def passing(self) -> Mask:
         """(states,) those that a game is sure to leave for good."""
         return self.playing & ~self.nodes.recurrent
 
-    @functools.cached_property
+    @cached_property
     def sure(self) -> Mask:
         """(states,) those from which a game is sure to end."""
         return ~self.nodes.leading_to(self.nodes.recurrent)
 
-    @functools.cached_property
+    @cached_property
     def can_win(self) -> Mask:
         """(states,) those from which it can end."""
         return self.sure if self.sure.all() else self.nodes.leading_to(~self.playing)
@@ -144,11 +144,11 @@ class Absorbing(Moves):
         """(states,) the expected turns where the game is sure to end, and 0 elsewhere."""
         return self.total(precision, precision.of(self.sure)).only(self.sure)
 
-    @functools.cached_property
+    @cached_property
     def _turns(self) -> Figures:
         return settled(self.turns)
 
-    @functools.cached_property
+    @cached_property
     def _chances(self) -> Figures:
         def chances(precision: Precision) -> Numbers:
             winning = self.step(precision, precision.of(~self.playing))
@@ -162,7 +162,7 @@ class Absorbing(Moves):
         found = self._stays[0] if counting else self._quick_solver(gains.value)
         return self._proved(Precision.QUICK, gains, found, self.passing, self._stays[1], self.step)
 
-    @functools.cached_property
+    @cached_property
     def _stays(self) -> tuple[Floats, Floats]:
         """(states,) the turns before the passing states are left: roughly, and at most."""
         if self.longer:

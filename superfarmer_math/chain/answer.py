@@ -15,6 +15,7 @@ from superfarmer_math.linalg.arithmetic import Bounded, Exact, Numbers, Precisio
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.errors import NoAnswer, NotConverged, SuperfarmerError, TooLarge
+from superfarmer_math.support.threads import cached_property
 
 Formula = Callable[[Precision], Numbers]
 
@@ -175,7 +176,7 @@ class Answers:
     def _computed(self, precision: Precision) -> Numbers:
         return self._exact if precision is Precision.EXACT else self._formula(precision)
 
-    @functools.cached_property
+    @cached_property
     def _exact(self) -> Exact:
         found = self._formula(Precision.EXACT)
         assert isinstance(found, Exact)

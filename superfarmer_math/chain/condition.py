@@ -26,6 +26,7 @@ from superfarmer_math.linalg.arithmetic import Array, Numbers, Precision
 from superfarmer_math.linalg.total_reward import LEAST_SCALE
 from superfarmer_math.support.arrays import Floats, Mask
 from superfarmer_math.support.errors import NoAnswer, TooLarge
+from superfarmer_math.support.threads import cached_property
 
 MAX_FLAGGED = 12_000_000
 """Choices, once each event that is given has doubled them."""
@@ -60,12 +61,12 @@ class Condition:
         """A table of the strategy's own chain, as one of this chain."""
         return np.tile(table, (2**self.flags, 1)) if self.flags else table
 
-    @functools.cached_property
+    @cached_property
     def ends(self) -> Mask:
         """(states,) the accepted ones in which a game has ended, or stays for ever."""
         return self._accepted & ~self.chain.passing
 
-    @functools.cached_property
+    @cached_property
     def possible(self) -> Mask:
         """(states,) where h is not 0."""
         return self._accepted if self.accepted is None else self.chain.nodes.leading_to(self.ends)
@@ -78,7 +79,7 @@ class Condition:
         chain, ends = self.chain, precision.of(self.ends)
         return (ends + chain.total(precision, chain.step(precision, ends))).only(self.possible)
 
-    @functools.cached_property
+    @cached_property
     def rough_met(self) -> Floats:
         """(states,) h in floats, each to about ten digits."""
         values = settled(self.met, negligible=True).values

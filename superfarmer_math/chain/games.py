@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 from collections.abc import Callable
 from fractions import Fraction
@@ -26,6 +25,7 @@ from superfarmer_math.linalg.arithmetic import Array
 from superfarmer_math.support.checks import whole_number
 from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge
 from superfarmer_math.support.listing import Listing
+from superfarmer_math.support.threads import cached_property
 
 MAX_WITHIN = 100_000
 MAX_WITHIN_WORK = 10**10
@@ -279,7 +279,7 @@ class Games:
         start = from_counts(tuple(self._space.herds[0].tolist()))
         return f"<Games from {start}, given {'; '.join(self._words)}>"
 
-    @functools.cached_property
+    @cached_property
     def _winning(self) -> Waiting:
         return Waiting(self._condition, self._condition.chain, ~self._condition.chain.playing)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,16 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from superfarmer_math import events
 from superfarmer_math.chain import graph, through_time
 from superfarmer_math.chain.answer import Answer, Answers, infinite
 from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.chain.games import Games
 from superfarmer_math.chain.state_space import FEW_HERDS, StateSpace
+from superfarmer_math.chain.transition import as_played
+from superfarmer_math.game.exchange import Net
 from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.pieces import ANIMALS, PREDATORS, SPECIES
 from superfarmer_math.model.herds import as_herds
 from superfarmer_math.support.listing import Listing
+from superfarmer_math.support.threads import cached_property
 
 if TYPE_CHECKING:
     import networkx
@@ -100,7 +101,7 @@ class MarkovChain(Games):
     Turn 1: roll rabbit and rabbit. Now 1 rabbit.
     """
 
-    @functools.cached_property
+    @cached_property
     def states(self) -> tuple[Herd, ...]:
         """The herds between turns, in the order of the matrices' rows: breadth first."""
         return _States(as_herds(self._space.held))
@@ -255,7 +256,13 @@ class MarkovChain(Games):
         -------
         Answer
         """
-        return self.mean(events.exchange())
+        space = self._space
+        made = as_played(space, np.arange(len(space.roller_of)))
+        counts = made.astype(bool).astype(np.int32)
+        if self.rules.exchanges_per_turn != 1:
+            counts[:] = [len(x.steps) if isinstance(x, Net) else bool(x) for x in made]
+        shape = len(counts), space.after.shape[1]
+        return self._condition.mean(np.broadcast_to(counts[:, None], shape))
 
     def expected_losses(self) -> Listing[Losses]:
         """What the fox and the wolf take in a game on average, spent dogs included.

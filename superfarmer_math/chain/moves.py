@@ -22,7 +22,7 @@ from superfarmer_math.linalg.arithmetic import Array, Numbers, Precision
 from superfarmer_math.model.answers import Objects
 from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask, distinct
 from superfarmer_math.support.errors import NoAnswer
-from superfarmer_math.support.threads import run_chunks, thread_count
+from superfarmer_math.support.threads import cached_property, run_chunks, thread_count
 
 Result = TypeVar("Result")
 
@@ -110,24 +110,24 @@ class Moves:
         """The number of equally likely rolls."""
         return int(self.weights.sum())
 
-    @functools.cached_property
+    @cached_property
     def playing(self) -> Mask:
         """(states,) those in which the game has not ended."""
         return np.bincount(self.owner, minlength=self.size) > 0
 
-    @functools.cached_property
+    @cached_property
     def is_random(self) -> bool:
         """Whether some state has several choices."""
         return len(self.owner) > int(np.count_nonzero(self.playing))
 
-    @functools.cached_property
+    @cached_property
     def float_chances(self) -> Floats:
         """(choices,) the chance of each."""
         if not self.is_random:
             return np.broadcast_to(1.0, len(self.owner))
         return self.chances.astype(np.float64).clip(_LEAST_CHANCE)
 
-    @functools.cached_property
+    @cached_property
     def rounded(self) -> float | None:
         """A chance that is known only as a rounded float, if there is one."""
         floats = (chance for chance in self.chances if isinstance(chance, float))
@@ -241,7 +241,7 @@ class Moves:
             np.add.at(sums, self.after[rows].ravel(), (rolls[rows, None] * self.weights).ravel())
         return sums
 
-    @functools.cached_property
+    @cached_property
     def _arrivals(self) -> Integers:
         """(states,) how many outcomes of all the rows lead to each."""
         arrivals = np.zeros(self.size, np.int64)

@@ -20,6 +20,7 @@ from superfarmer_math.linalg.floats import blocks_of
 from superfarmer_math.linalg.rational import refuse_many
 from superfarmer_math.linalg.total_reward import exact_total, leading_to
 from superfarmer_math.support.arrays import Indices, Mask
+from superfarmer_math.support.threads import cached_property
 
 WON = -1
 """The node of a state in which the game has ended. As an index it finds a value appended for it."""
@@ -40,7 +41,7 @@ class Nodes:
         self.examples = np.zeros(self.size, np.int32)
         self.examples[self.of_state[playing]] = playing
 
-    @functools.cached_property
+    @cached_property
     def matrix(self) -> sparse.csr_array:
         """(nodes, nodes) Q in floats. What a row lacks of 1 is the chance to end."""
         moves = self._moves
@@ -50,12 +51,12 @@ class Nodes:
         entries = moves.float_chances, (self.of_state[moves.owner], moves.row_of)
         return sparse.csr_array(sparse.csr_array(entries, (self.size, len(moves.after))) @ rolls)
 
-    @functools.cached_property
+    @cached_property
     def classes(self) -> Indices:
         """(nodes,) the strongly connected class of each."""
         return blocks_of(self.matrix)
 
-    @functools.cached_property
+    @cached_property
     def closed(self) -> Mask:
         """(nodes,) those that a game, once there, returns to for ever."""
         # A strongly connected class is closed if no move leaves it, and none ends the game.
@@ -72,12 +73,12 @@ class Nodes:
             in_parts(functools.partial(mark_open, nodes), len(nodes))
         return ~is_open[classes]
 
-    @functools.cached_property
+    @cached_property
     def recurrent(self) -> Mask:
         """(states,) those that a game, once there, returns to for ever."""
         return self._entered_from(self.closed)
 
-    @functools.cached_property
+    @cached_property
     def reached(self) -> Mask:
         """(states,) those that a game from the start can be in."""
         nodes = np.zeros(self.size, bool)

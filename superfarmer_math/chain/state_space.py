@@ -9,7 +9,6 @@ the matrix of a whole turn is
 
 from __future__ import annotations
 
-import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -29,6 +28,7 @@ from superfarmer_math.model.answers import Choices
 from superfarmer_math.model.herds import Herds, counts_covering, lines_of, wins
 from superfarmer_math.model.roll_table import RollTable, guard_of, roll_table
 from superfarmer_math.support.arrays import Floats, Indices, Mask
+from superfarmer_math.support.threads import cached_property
 
 NONE = -1
 
@@ -72,7 +72,7 @@ class StateSpace:
         """A roll table, for its cases and weights."""
         return roll_table(self.rules)
 
-    @functools.cached_property
+    @cached_property
     def won(self) -> Mask:
         """(states,) which have won."""
         return wins(self.rules, self.herds, has_joker=False)
@@ -82,7 +82,7 @@ class StateSpace:
         """(rollers, outcomes) the next state."""
         return self.rows[: len(self.rollers)]
 
-    @functools.cached_property
+    @cached_property
     def absorbing(self) -> Absorbing:
         """The chain of these states, in which a game ends when it is won."""
         row_of = np.where(self.roller_of == NONE, np.int32(len(self.rollers)), self.roller_of)
@@ -94,7 +94,7 @@ class StateSpace:
         """(choices,) the chance of each, in floats."""
         return self.absorbing.float_chances
 
-    @functools.cached_property
+    @cached_property
     def place_of(self) -> dict[tuple[Counts, int], int]:
         """Each state's number, under its counts and its turn."""
         keys = zip(zip(*self.herds.T.tolist(), strict=True), self.turns.tolist(), strict=True)
@@ -104,7 +104,7 @@ class StateSpace:
         """Where a state's choices are among all."""
         return slice(*self.choices.owner.searchsorted([state, state + 1]).tolist())
 
-    @functools.cached_property
+    @cached_property
     def traded(self) -> Herds:
         """(choices, 8) the real herd after each."""
         places = np.where(
@@ -149,13 +149,13 @@ class StateSpace:
             np.take_along_axis(sums, self.cases, 1) if self.rules.badger else sums
         )
 
-    @functools.cached_property
+    @cached_property
     def passing_visits(self) -> Answers:
         """How often a game begins a turn in each state on average, unless it recurs for ever."""
         chain, is_quick = self.absorbing, len(self.herds) <= FEW_HERDS
         return Answers(self.visits_in, chain.require_fractions, is_quick, negligible=True)
 
-    @functools.cached_property
+    @cached_property
     def visits(self) -> Floats:
         """(states,) how often a game begins a turn in each on average, in plain floats."""
         chain = self.absorbing

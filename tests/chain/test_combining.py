@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 from hypothesis import example, given
 
+import superfarmer_math as sf
 from superfarmer_math.chain import amounts
 from superfarmer_math.chain.markov import space_of
 from superfarmer_math.events import exchange, holds, raid, roll, worth_lost
@@ -98,8 +99,9 @@ def test_an_exchange_that_is_one_step_of_two(solved):
     assert chain.expected_exchanges() == pytest.approx(steps)
 
 
-def test_a_function_is_spared_a_single_turn_that_is_ruled_out(solved):
-    chain = solved(TINY).chain()
+def test_a_function_is_spared_a_single_turn_that_is_ruled_out():
+    sale = sf.Exchange("2 rabbits", "1 sheep")
+    chain = sf.evaluate(lambda herd: herd.rabbit == 3 and sale, TINY).chain()
     event = roll() & (lambda turn: turn.dice[0] == "wolf")
     assert any(turn.dice is None for turn in chain.transitions())
     assert chain.mean(event.__call__) == pytest.approx(chain.mean(roll("wolf")))

@@ -202,7 +202,7 @@ def test_an_exact_chance_takes_a_quantile():
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_child_forked_while_a_distribution_is_extended():
     turns = first_rabbit()
-    with survival._extending:  # As another thread would hold it.
+    with survival._extending.here():  # As another thread would hold it.
         if not (child := os.fork()):
             try:
                 signal.signal(signal.SIGALRM, signal.SIG_DFL)

@@ -98,3 +98,12 @@ def test_the_choices_of_a_game_are_named_by_their_exchanges(tmp_path):
     sf.export.drn(TINY, tmp_path / "game.drn")
     state = (tmp_path / "game.drn").read_text().split("// 2 rabbits\n")[1].split("state")[0]
     assert re.findall(r"action (.*)", state) == ["no_exchange", "2_rabbits_for_1_sheep"]
+
+
+def test_a_reward_counts_an_exchange_that_a_turn_makes_twice(tmp_path):
+    rules = TINY.replace(
+        stock="4 rabbits, 2 sheep", start="4 rabbits", goal="2 sheep", exchanges_per_turn=2
+    )
+    chain = sf.evaluate(lambda herd: sf.Herd(sheep=2), rules).chain()
+    sf.export.drn(chain, tmp_path / "chain.drn", labels={"made": sf.events.exchange()})
+    assert "state 0 [1, 2] init" in (tmp_path / "chain.drn").read_text("utf-8")

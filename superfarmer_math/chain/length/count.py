@@ -9,7 +9,6 @@ so `Survival` can follow them as it follows a game from turn to turn.
 from __future__ import annotations
 
 import dataclasses
-import functools
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -29,6 +28,7 @@ from superfarmer_math.linalg.total_reward import scaled_solver
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Indices, Mask
 from superfarmer_math.support.errors import NotConverged, TooLarge
+from superfarmer_math.support.threads import cached_property
 
 MAX_TRANSITIONS = 40_000_000
 MAX_QUEUED = 20_000_000
@@ -81,11 +81,11 @@ class Count:
         """The chance of an infinite one."""
         return self._finite.never
 
-    @functools.cached_property
+    @cached_property
     def mean(self) -> Answer:
         return self._condition.mean(self._table)
 
-    @functools.cached_property
+    @cached_property
     def variance(self) -> Answer:
         if self.mean == math.inf:
             return infinite("The variance is infinite: some games add to the sum for ever.")
@@ -116,7 +116,7 @@ class Count:
         assert isinstance(chance, Exact)
         return ExactNumber(chance.numerators[0], chance.denominator)
 
-    @functools.cached_property
+    @cached_property
     def survival(self) -> Survival:
         """The chances level by level."""
         if (edges := self._edges) is None:
@@ -127,7 +127,7 @@ class Count:
             queued = level.queued_by((np.arange(edges.size) == edges.start).astype(float))
             return Survival(level, level.exits, queued, *level.leaving[:, edges.start].tolist())
 
-    @functools.cached_property
+    @cached_property
     def support(self) -> tuple[float, float]:
         """The least and the largest finite sum: a shortest and a longest path."""
         if (edges := self._edges) is None:
@@ -145,7 +145,7 @@ class Count:
         across = classes[sources[~inner]], classes[targets[~inner]], -amounts[~inner]
         return least, 0 - _shortest(classes[start], *across, size + 1)[classes[size]]
 
-    @functools.cached_property
+    @cached_property
     def _edges(self) -> _Edges | None:
         """None if the sum is settled from the start."""
         chain, met = self._condition.chain, self._condition.rough_met
@@ -218,7 +218,7 @@ class _Level:
         arrivals[self._nodes], waiting[self._fronts] = queues[self._fronts], 0
         return np.roll(waiting, -1) + self.queued_by(arrivals[:-1])
 
-    @functools.cached_property
+    @cached_property
     def _solver(self) -> Callable[[Floats, str], Floats]:
         """Solves with I - Q0 ("N") or its transpose ("T"): by factors if they can be afforded."""
         try:

@@ -13,10 +13,7 @@ never happens, as in a periodic or very slow game, a small chain is squared inst
 carried beside the chances, for the turns at which those underflow.
 """
 
-import functools
 import math
-import os
-import threading
 from typing import Any
 
 import numpy as np
@@ -24,6 +21,7 @@ import numpy as np
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.errors import TooLarge
+from superfarmer_math.support.threads import ProcessLock, cached_property
 
 MAX_SQUARED = 500
 MAX_STEPS = 100_000
@@ -36,17 +34,7 @@ _BLOCK = 32
 _STRIDE = 1024
 _TURNS_AT_ONCE = 32_768
 _UNDERFLOW = 1e-320
-_extending = threading.Lock()
-
-
-def _unlock_in_child() -> None:
-    """A forked child inherits the lock, but not the thread that is to release it."""
-    global _extending
-    _extending = threading.Lock()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_unlock_in_child)
+_extending = ProcessLock()
 
 
 class Survival:
@@ -74,7 +62,7 @@ class Survival:
 
     def extend(self) -> bool:
         """Add some turns to the table. False if later turns are found in another way."""
-        with _extending:
+        with _extending.here():
             table, shape, settled = self._state
             squared = len(shape) <= MAX_SQUARED
             if settled or len(table) > (_STEPS_BEFORE_SQUARING if squared else MAX_STEPS):
@@ -176,7 +164,7 @@ class Survival:
                 rows[part[few]] = (mass[which[few], None, :] @ columns)[:, 0]
         return rows
 
-    @functools.cached_property
+    @cached_property
     def _step(self) -> Floats:
         """(live + 2, live + 2): one turn as a dense matrix. The last states are won and stuck."""
         size = self._exits.shape[1]
@@ -191,7 +179,7 @@ class Survival:
         )
         return step
 
-    @functools.cached_property
+    @cached_property
     def _strides(self) -> tuple[Floats, Floats]:
         """The two tables from which any late turn is put together.
 

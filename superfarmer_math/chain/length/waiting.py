@@ -28,6 +28,7 @@ from superfarmer_math.linalg.total_reward import scaled
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Mask
 from superfarmer_math.support.errors import NotConverged, TooLarge
+from superfarmer_math.support.threads import cached_property
 
 MAX_EXACT_WORK = 10**11
 """For an exact chance by a turn: the moves, times the turns, times the digits of the answer."""
@@ -55,12 +56,12 @@ class Waiting:
         hits = event if before is None else event & ~before
         return cls(condition, chain, np.zeros(chain.size, bool), hits, before)
 
-    @functools.cached_property
+    @cached_property
     def ever(self) -> Answer:
         """The chance of a hit."""
         return certain(1) if self.goal[0] else self._chance(hit=True)
 
-    @functools.cached_property
+    @cached_property
     def never(self) -> Answer:
         """The chance of none, accurate even where it is tiny."""
         if not self._can_miss or not self.chain.passing[0]:
@@ -87,7 +88,7 @@ class Waiting:
         assert isinstance(found, Exact)
         return ExactNumber(found.numerators[0], found.denominator)
 
-    @functools.cached_property
+    @cached_property
     def mean(self) -> Answer:
         """The expected turns until the hit."""
         if self._can_miss:
@@ -95,7 +96,7 @@ class Waiting:
         start = self.condition.at_start
         return self.condition.answer(lambda precision: start(precision, self._turns(precision)))
 
-    @functools.cached_property
+    @cached_property
     def variance(self) -> Answer:
         """Their variance. A turn with T still to go adds T**2 - (T - 1)**2 to the square."""
         if self._can_miss:
@@ -109,14 +110,14 @@ class Waiting:
 
         return self.condition.answer(formula)
 
-    @functools.cached_property
+    @cached_property
     def survival(self) -> Survival:
         """The chances turn by turn."""
         onward, exits, start = self._live
         won = float(self.goal[0])
         return Survival(onward, exits, start, won, 1 - won - start.sum())
 
-    @functools.cached_property
+    @cached_property
     def support(self) -> tuple[float, float]:
         """The first and the last turn in which a hit is possible."""
         onward, (hitting, _), start = self._live
@@ -172,7 +173,7 @@ class Waiting:
         quick = Precision.QUICK
         return self._exit(quick, quick.of(self.condition.possible), hit=hit).nonzero()
 
-    @functools.cached_property
+    @cached_property
     def _can_miss(self) -> bool:
         return self._can(hit=False) if self.chain.passing[0] else not self.goal[0]
 
@@ -221,7 +222,7 @@ class Waiting:
             f"Its chance of ever {ever} is {self.ever:.6g}."
         )
 
-    @functools.cached_property
+    @cached_property
     def _live(self) -> tuple[sparse.csr_array, Floats, Floats]:
         """Among the nodes that can still hit: Q transposed, the two exits, and the start."""
         chain, met, quick = self.chain, self.condition.rough_met, Precision.QUICK
