@@ -14,11 +14,11 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from superfarmer_math.game.pieces import ANIMALS, RABBIT
-from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.text import rules_file
 from superfarmer_math.model import limits
 from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of
+from superfarmer_math.solver.stored import rules_from
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, TooLarge
@@ -116,7 +116,7 @@ def _table(arrays: _Arrays) -> ValueTable:
     if not arrays.are_distinct:  # Or the checker could prove one, and the other be used here.
         raise _damaged("it has two arrays of one name")
     try:
-        rules = Rules(**rules_file.from_bytes(str(arrays.read("rules", "U")).encode()))
+        rules = rules_from(rules_file.from_bytes(str(arrays.read("rules", "U")).encode()))
     except BadInput as error:
         raise type(error)(f"Its rules: {error}") from None
     any_number = range(len(ANIMALS) + 1)

@@ -42,10 +42,18 @@ def table_from(state: dict[str, Any]) -> ValueTable:
     check(state, "solution", FORMAT_VERSION)
     keywords = tomllib.loads(state["rules"])
     del keywords["version"]
+    rules = rules_from(keywords)
     restriction = Restriction(tuple(state["never_get"]), tuple(state["never_give"]))
     core = np.frombuffer(state["core"], "<i4").astype(np.int32)
     values = np.frombuffer(state["values"], "<f8").astype(np.float64)
-    return ValueTable(Rules(**keywords), restriction, core, values, state["near"], state["slack"])
+    return ValueTable(rules, restriction, core, values, state["near"], state["slack"])
+
+
+def rules_from(keywords: dict[str, Any]) -> Rules:
+    """Read as pickled rules are, so that whatever a release has solved opens as the same game."""
+    rules = Rules.__new__(Rules)
+    rules.__setstate__(keywords)
+    return rules
 
 
 def check(state: dict[str, Any], what: str, latest: int) -> None:

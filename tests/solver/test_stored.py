@@ -109,3 +109,15 @@ def test_a_joker_that_has_won_leaves_nothing_to_choose():
         1,
     )
     assert set(best.action_values([herd])[0]) == {1, float("inf")}
+
+
+def test_what_was_solved_under_an_uneven_printed_rate_opens_with_the_exchanges_that_it_had():
+    """A sheep is worth 5 and a pig 12, so these games have no rate of sheep and pigs."""
+    best, plan = (
+        pickle.loads((FIXTURES / f"uneven_printed_{kind}.pickle").read_bytes())
+        for kind in ("solution", "plan")
+    )
+    loaded = sf.load(FIXTURES / "uneven_printed_solution.npz")
+    assert loaded.rules == best.rules == plan.rules
+    assert loaded.expected_turns() == best.expected_turns() == pytest.approx(83.19549983)
+    assert plan.value() == pytest.approx(84.83997469)
