@@ -5,13 +5,13 @@ from __future__ import annotations
 import functools
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 import numpy as np
 
 from superfarmer_math.chain.reachable import JokerOf
-from superfarmer_math.chain.state_space import StateSpace
+from superfarmer_math.chain.state_space import NONE, StateSpace
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Counts, Herd, from_counts
 from superfarmer_math.game.roll import Dice
@@ -19,6 +19,7 @@ from superfarmer_math.game.rules import read_joker
 from superfarmer_math.model.answers import Chance, Choices, as_objects, told
 from superfarmer_math.model.herds import Herds, as_herds, wins
 from superfarmer_math.strategies.policy import Joker, Policy, Unplayable
+from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, StrategyError
 
@@ -27,6 +28,8 @@ _Answer = list[tuple[Exchange | None, Chance, int]]
 """One herd's choices: the exchange, the chance and the part of each."""
 
 _ASKED_AGAIN, _MOST_REPEATS = 1_000, 20
+_GAMES, _MOST_TURNS = 500, 100
+_ASKED_IN_GAMES, _MOST_IN_GAMES = 3_000, 200
 
 
 class Questions:
@@ -59,23 +62,39 @@ class Questions:
         return functools.partial(self._joker, own, part, turn) if own else None
 
     def ask_again(self, space: StateSpace) -> None:
-        """A proof is about a function, so a sample of the new answers must come out the same."""
+        """A proof is about a function, so a sample of the new answers must come out the same.
+
+        One part of the sample is spread over them all. The other is where games spend their turns.
+        """
+        new_jokers = list(self._jokers)[self._checked_jokers :]
+        choices, outcomes = _sampled_turns(space)
+        met = space.choices.owner[choices]
         if self._first is None:
             states: list[int] = _sample(np.flatnonzero(~wins(space.rules, space.herds)))
-            asked = [(space.herds[s], int(space.turns[s]), _answer_in(space, s)) for s in states]
+            states += _thinned(met[~wins(space.rules, space.herds[met])].tolist())
+            known = {
+                s: (space.herds[s], int(space.turns[s]), _answer_in(space, s)) for s in {*states}
+            }
+            asked = [known[state] for state in states]
         else:
-            keys = _sample(list(self._later)[self._checked_later :])
-            asked = [(np.array(key[0]), key[1], self._later[key]) for key in keys]
+            new = list(self._later)[self._checked_later :]
+            keys = zip(
+                map(tuple, space.herds[met].tolist()), space.turns[met].tolist(), strict=True
+            )
+            chosen = _sample(new) + _thinned(filter(set(new).__contains__, keys))
+            asked = [(np.array(key[0]), key[1], self._later[key]) for key in chosen]
         # Turn by turn, because a plan may have to compute a turn's table anew.
         for turn in sorted({turn for _, turn, _ in asked}):
             herds = np.array([herd for herd, own, _ in asked if own == turn])
             firsts = [first for _, own, first in asked if own == turn]
             answers = _by_herd(self._ask(herds, turn))
-            for herd, first, again in zip(as_herds(herds), firsts, answers, strict=True):
+            for place, (first, again) in enumerate(zip(firsts, answers, strict=True)):
                 if first != again and Counter(first) != Counter(again):
-                    who = f"{self._where(herd, turn)} the strategy"
+                    who = f"{self._where(as_herds(herds)[place], turn)} the strategy"
                     raise _changed(who, *(told(each[:2] for each in x) for x in (first, again)))
-        for key in sorted(_sample(list(self._jokers)[self._checked_jokers :]), key=lambda k: k[1]):
+        rolls = _rolls_of(space, choices, outcomes) if new_jokers else []
+        jokers = _sample(new_jokers) + _thinned(filter(set(new_jokers).__contains__, rolls))
+        for key in sorted(jokers, key=lambda key: key[1]):
             part, turn, herd, dice = key
             joker = self._ask_joker(self._policy.joker_function(part, turn), turn, herd, dice)
             if joker != self._jokers[key]:
@@ -141,6 +160,46 @@ def _sample(questions: Sequence[_Question] | Herds) -> list[_Question]:
         places = (list(range(count)) * _MOST_REPEATS)[:_ASKED_AGAIN]
         chance.shuffle(places)  # Or a strategy that counts its calls could keep in step.
     return [questions[place] for place in places]
+
+
+def _sampled_turns(space: StateSpace) -> tuple[Integers, Integers]:
+    """The choice and the outcome of each turn of some games on the chain."""
+    chance, owner, weights = np.random.default_rng(0), space.choices.owner, space.table.weights
+    begins = np.append(0, space.chances.cumsum())
+    outcomes = chance.choice(len(weights), (_MOST_TURNS, _GAMES), p=weights / weights.sum())
+    states, turns = np.zeros(_GAMES, owner.dtype), []
+    for rolled in outcomes:
+        states = states[~space.won[states]]
+        first, end = owner.searchsorted([states, states + 1])
+        drawn = begins.searchsorted(begins[first] + chance.random(len(states)), "right") - 1
+        choices = np.minimum(drawn, end - 1)
+        turns.append(np.stack([choices, rolled[: len(choices)]]))
+        rollers, rolled = space.roller_of[choices], rolled[: len(choices)]
+        if not len(states := space.rows[rollers, rolled][rollers != NONE]):
+            break
+    choices, outcomes = np.hstack(turns)
+    return choices, outcomes
+
+
+def _rolls_of(
+    space: StateSpace, choices: Integers, outcomes: Integers
+) -> Iterable[tuple[int, int, Herd, Dice]]:
+    """What a joker function would be asked in these turns: the part, turn, herd and dice."""
+    rolling = space.roller_of[choices] != NONE
+    choices, cases = choices[rolling], space.table.first_case[outcomes[rolling]]
+    return zip(
+        space.choices.part[choices].tolist(),
+        space.turns[space.choices.owner[choices]].tolist(),
+        as_herds(space.rollers[space.roller_of[choices]]),
+        (space.table.cases[case].dice for case in cases.tolist()),
+        strict=True,
+    )
+
+
+def _thinned(met: Iterable[_Question]) -> list[_Question]:
+    """A fair sample of the questions that games met, in which no single one takes all the room."""
+    capped = Counter({each: min(times, _MOST_IN_GAMES) for each, times in Counter(met).items()})
+    return random.Random(0).sample(list(capped.elements()), min(capped.total(), _ASKED_IN_GAMES))
 
 
 def _changed(who: str, first: object, again: object) -> StrategyError:

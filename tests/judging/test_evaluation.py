@@ -55,6 +55,7 @@ def test_the_first_rabbit():
 
 def test_but_for_the_sample_each_herd_is_asked_about_once(monkeypatch):
     monkeypatch.setattr("superfarmer_math.judging.questions._ASKED_AGAIN", 0)
+    monkeypatch.setattr("superfarmer_math.judging.questions._ASKED_IN_GAMES", 0)
     rules, asked = SMALL.replace(badger=True, stock=Herd(6, 1, 1, 1)), Counter()
 
     def strategy(herd):

@@ -3,6 +3,7 @@
 import functools
 import math
 import pickle
+import random
 from collections import defaultdict
 from fractions import Fraction
 
@@ -435,3 +436,42 @@ def test_action_numbers_are_not_taken_for_the_classic_ones_under_other_rules():
 def test_what_a_network_gives_is_refused_with_the_remedy(answer, remedy):
     with pytest.raises(StrategyError, match=remedy):
         evaluate(lambda herd: answer, SMALL)
+
+
+WIDE = Rules(stock=Herd(30, 8, 6, small_dog=1), goal=Herd(1, 1, 1))
+"""It has too many herds for each to be asked again."""
+
+
+@pytest.mark.parametrize("heads", [0.5, 0.1])
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("shape", ["plain", "by_turn", "batched", "mix"])
+def test_a_coin_at_one_herd_gets_no_value(shape, heads, seed):
+    coin, actions = random.Random(seed), sf.Model(WIDE).actions
+
+    def tossing(herd):
+        return SHEEP if herd == Herd(6) and coin.random() < heads else None
+
+    def on_arrays(herds):
+        return [actions.index(tossing(Herd(*herd))) for herd in herds.tolist()]
+
+    shapes = {
+        "plain": tossing,
+        "by_turn": by_turn(lambda herd, turn: turn > 2 and tossing(herd), steady_from=3),
+        "batched": batched(on_arrays, WIDE),
+        "mix": mix({tossing: 0.5, never_exchange: 0.5}),
+    }
+    with pytest.raises(StrategyError, match=r"Herd\(rabbit=6\).*asked again"):
+        evaluate(shapes[shape], WIDE)
+
+
+@pytest.mark.parametrize("heads", [0.5, 0.1])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_coin_for_the_joker_at_one_herd_gets_no_value(heads, seed):
+    coin, rules = random.Random(seed), WIDE.replace(badger=True)
+
+    def joker(herd, *dice):
+        tosses = herd == Herd(sheep=2, badger=1) and "sheep" in dice
+        return "sheep" if tosses and coin.random() < heads else None
+
+    with pytest.raises(StrategyError, match=r"sheep=2, badger=1.*joker function.*asked again"):
+        evaluate(never_exchange, rules, joker=joker)
