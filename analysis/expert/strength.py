@@ -74,5 +74,5 @@ def against_perfect_play(games: int, seed: int, rules: sf.Rules = SMALL_BOX) -> 
 
 
 def share(result: sf.table.Match) -> str:
-    value, low, high = result.share
-    return f"{value:.1%} ± {100 * (high - low) / 2:.1f}"
+    won = result.share
+    return f"{won.value:.1%} ± {100 * (won.high - won.low) / 2:.1f}"

@@ -39,4 +39,4 @@ def shown(estimate: sf.table.Estimate, style: str = ".1%") -> str:
 
 def points(gain: sf.table.Estimate) -> str:
     """A difference of two shares, as wins in a hundred games."""
-    return shown(sf.table.Estimate(*(100 * each for each in gain)), "+.1f")
+    return shown(sf.table.Estimate(100 * gain, 100 * gain.low, 100 * gain.high), "+.1f")

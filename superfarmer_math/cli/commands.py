@@ -125,10 +125,11 @@ def simulate(options: Namespace) -> Answer:
     numbers = {name: getattr(options, name) for name in ("games", "seed", "workers", "turn_limit")}
     result = sf.simulate(players, rules, **numbers)
     facts = {"kind": "sampled", "confidence": 0.95}
-    for name in "games", "seed", "turn_limit", "unfinished", "seats", "places", "ran_short":
+    for name in "games", "seed", "turn_limit", "unfinished", "seats", "places":
         facts[name] = getattr(result, name)
-    length = result.mean_length
-    facts |= {"mean_length": length, "mean_is_approximate": length.approximate}
+    for name, figure in ("ran_short", result.ran_short), ("mean_length", result.mean_length):
+        facts[name] = {"value": figure.value, "low": figure.low, "high": figure.high}
+    facts["mean_is_approximate"] = result.mean_length.approximate
     return under_rules(rules_title(options), (repr(result), facts))
 
 

@@ -135,8 +135,8 @@ class _Sampled:
         sample = f"sampled, {run.games:,} game{'s' * (run.games != 1)}, seed {run.seed}"
         if run.unfinished:
             return f"{sample}: {run.unfinished:,} unfinished after {run.turn_limit:,} turns"
-        mean, low, high = run.mean_length
-        return f"{sample}: mean {mean:,.1f} turns, {low:,.1f} to {high:,.1f}"
+        mean = run.mean_length
+        return f"{sample}: mean {mean.value:,.1f} turns, {mean.low:,.1f} to {mean.high:,.1f}"
 
 
 def _label(line: Line2D) -> str:

@@ -1,62 +1,64 @@
 """Sampled figures, each with its 95% confidence interval."""
 
 import math
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, Self
 
 from numpy.typing import NDArray
 
 _TAIL = 0.025
 _ENOUGH_SAMPLES = 100
-_NO_ARITHMETIC = "An Estimate has an interval. Calculate with its .value, .low or .high."
 
 
-class Estimate(NamedTuple):
-    """A sampled figure, and the ends of its 95% confidence interval.
+class Estimate(float):
+    """A sampled figure: a float that has the ends of its 95% confidence interval.
 
-    A format, as in ``f"{share:.1%}"``, applies to all three numbers.
+    A format, as in ``f"{share:.1%}"``, applies to all three numbers. Arithmetic gives a float.
 
-    Attributes
+    Parameters
     ----------
     value, low, high : float
+        The figure and the two ends, which are also its attributes.
     """
 
-    value: float
+    __slots__ = ("high", "low")
     low: float
     high: float
+
+    def __new__(cls, value: float, low: float, high: float) -> Self:
+        estimate = super().__new__(cls, value)
+        estimate.low, estimate.high = low, high
+        return estimate
+
+    @property
+    def value(self) -> float:
+        """The figure as a plain float."""
+        return float(self)
 
     @property
     def approximate(self) -> bool:
         """Whether the interval may cover well under 95%: true of a mean of under 100 games."""
         return isinstance(self, _Approximate)
 
-    def __float__(self) -> float:
-        return self.value
-
     def __format__(self, specification: str) -> str:
-        value, low, high = (format(number, specification or ".4f") for number in self)
+        value, low, high = (format(number, specification or ".4f") for number in columns(self))
         return f"{value} (sampled, {'approximate ' * self.approximate}95% interval {low} to {high})"
 
     def __repr__(self) -> str:
         return format(self)
 
-    # As a tuple, it would be repeated by `* 100` and joined by `+`.
-    def __add__(self, other: object) -> NoReturn:
-        raise TypeError(_NO_ARITHMETIC)
-
-    def __mul__(self, other: object) -> NoReturn:
-        raise TypeError(_NO_ARITHMETIC)
-
-    def __radd__(self, other: object) -> NoReturn:
-        raise TypeError(_NO_ARITHMETIC)
-
-    def __rmul__(self, other: object) -> NoReturn:
-        raise TypeError(_NO_ARITHMETIC)
+    def __reduce__(self) -> tuple[type[Self], tuple[float, float, float]]:
+        return type(self), columns(self)
 
 
 class _Approximate(Estimate):
     """Lengths are skewed, so Student's interval covers too little: about 90% with 10 games."""
 
     __slots__ = ()
+
+
+def columns(estimate: Estimate) -> tuple[float, float, float]:
+    """The figure and the ends of its interval, as in a row of a table."""
+    return estimate.value, estimate.low, estimate.high
 
 
 def share(count: int, games: int) -> Estimate:

@@ -23,7 +23,7 @@ from superfarmer_math.support.progress import working
 from superfarmer_math.table.game import MAX_SEATS
 from superfarmer_math.table.players.base import Player
 from superfarmer_math.table.simulation import intervals
-from superfarmer_math.table.simulation.intervals import Estimate
+from superfarmer_math.table.simulation.intervals import Estimate, columns
 from superfarmer_math.table.simulation.results import Simulation
 from superfarmer_math.table.simulation.simulate import Run, simulate
 
@@ -71,7 +71,7 @@ class Match:
     def standings(self) -> Listing[Standing]:
         """The wins of the player and of each opponent, as a table."""
         rows = (
-            Standing(name, int(self._wins_of(number).sum()), *self._share_of(number))
+            Standing(name, int(self._wins_of(number).sum()), *columns(self._share_of(number)))
             for number, name in enumerate(self.players)
         )
         caption = f"Wins in {self.games:,} sampled games (seed {self.seed}), seats rotated"

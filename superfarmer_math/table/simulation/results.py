@@ -13,7 +13,7 @@ from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, StrategyError
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.table.simulation import intervals
-from superfarmer_math.table.simulation.intervals import Estimate
+from superfarmer_math.table.simulation.intervals import Estimate, columns
 from superfarmer_math.table.simulation.referee import (
     LENGTH,
     PLACES,
@@ -100,7 +100,7 @@ class Simulation:
         """The wins and their shares as a table."""
         rows = enumerate(zip(self.players, self.wins, self.win_shares, strict=True))
         return Listing(
-            (SeatRow(seat, name, wins, *share) for seat, (name, wins, share) in rows),
+            (SeatRow(seat, name, wins, *columns(share)) for seat, (name, wins, share) in rows),
             self._caption("Wins"),
         )
 
@@ -114,7 +114,8 @@ class Simulation:
             if unplaced := self.games - int(taken.sum()):
                 counts[None] = unplaced
             for place, games in counts.items():
-                rows.append(PlaceRow(seat, place, games, *intervals.share(games, self.games)))
+                share = intervals.share(games, self.games)
+                rows.append(PlaceRow(seat, place, games, *columns(share)))
         return Listing(rows, self._caption("Places"))
 
     @property
@@ -153,7 +154,7 @@ class Simulation:
         for animal, times in zip(ANIMALS, self._scores[:, SHORTAGES:].T, strict=True):
             games = int(np.count_nonzero(times))
             share = intervals.share(games, self.games)
-            rows.append(ShortageRow(animal, games, *share, float(times.mean())))
+            rows.append(ShortageRow(animal, games, *columns(share), float(times.mean())))
         return Listing(rows, self._caption("Shortages"))
 
     @property

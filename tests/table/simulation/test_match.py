@@ -7,6 +7,7 @@ from scipy import stats
 import superfarmer_math as sf
 from superfarmer_math.table import Solved
 from superfarmer_math.table.players.solved import SolvedChooser
+from superfarmer_math.table.simulation.intervals import columns
 
 RULES = sf.Rules(stock=sf.Herd(20, 8, 6, 4, 4, 2, 1))
 FARM = sf.strategies.rabbit_farm
@@ -29,7 +30,7 @@ def test_a_match_is_the_rotations_with_an_interval_over_the_deals(best):
     deals = np.mean([run.winners == seat for seat, run in enumerate(runs)], axis=0)
     interval = stats.ttest_1samp(deals, 0).confidence_interval()
     assert (result.games, result.deals) == (603, 201)
-    assert tuple(result.share) == pytest.approx((deals.mean(), *interval))
+    assert columns(result.share) == pytest.approx((deals.mean(), *interval))
     assert 0 < result.unfinished == 603 - sum(row.wins for row in result.standings)
     assert [row.player for row in result.standings] == ["Solution", "rabbit_farm", "idle"]
 
@@ -57,8 +58,8 @@ def test_never_winning_is_not_taken_for_certain():
 def test_deals_that_all_end_alike_are_not_taken_for_certain(best):
     result = sf.match(best, [best], games=20, seed=1)
     unseen = 1 - 0.025 ** (1 / result.deals)
-    assert tuple(result.share) == pytest.approx((0.5, 0.5 - unseen / 2, 0.5 + unseen / 2))
-    assert tuple(result.minus(result)) == pytest.approx((0, -unseen, unseen))
+    assert columns(result.share) == pytest.approx((0.5, 0.5 - unseen / 2, 0.5 + unseen / 2))
+    assert columns(result.minus(result)) == pytest.approx((0, -unseen, unseen))
 
 
 def test_every_game_has_a_winner_and_a_length_in_order(best):

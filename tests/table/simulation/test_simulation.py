@@ -2,6 +2,7 @@
 
 import math
 import os
+import pickle
 import subprocess
 import sys
 
@@ -112,10 +113,10 @@ def test_players_who_block_each_other_are_counted_as_unfinished(games):
 @pytest.mark.parametrize("count", [0, 1, 37, 100])
 def test_intervals(count):
     expected = stats.binomtest(count, 100).proportion_ci()
-    assert intervals.share(count, 100) == pytest.approx((count / 100, *expected))
+    assert intervals.columns(intervals.share(count, 100)) == pytest.approx((count / 100, *expected))
     samples = np.array([100, 110, 120, 100 + count])
     expected = stats.ttest_1samp(samples, 0).confidence_interval()
-    assert intervals.mean(samples)[1:] == pytest.approx(tuple(expected))
+    assert intervals.columns(intervals.mean(samples))[1:] == pytest.approx(tuple(expected))
 
 
 @pytest.mark.parametrize(("games", "workers"), [(5, 1), (120, 2), (300, 1)])
@@ -209,13 +210,20 @@ def test_plain_strategies_need_no_numba():
     subprocess.run([sys.executable, "-c", code], check=True, cwd=root)
 
 
-def test_an_estimate_keeps_its_interval_in_a_format_and_refuses_arithmetic():
+def test_an_estimate_keeps_its_interval_in_a_format_and_is_a_float():
     share = sf.table.Estimate(0.5, 0.25, 0.75)
     assert f"{share:.0%}" == "50% (sampled, 95% interval 25% to 75%)"
-    assert float(share) == 0.5
-    for calculation in lambda: share * 100, lambda: 100 * share, lambda: sum([share, share]):
-        with pytest.raises(TypeError, match=r"\.value"):
-            calculation()
+    assert str(share) == "0.5000 (sampled, 95% interval 0.2500 to 0.7500)"
+    assert (
+        repr([share.value, share - 1, 100 * share, sum([share, share])]) == "[0.5, -0.5, 50.0, 1.0]"
+    )
+    assert (pandas.Series([1.0, 2.0]) - share).tolist() == [0.5, 1.5]
+
+
+@pytest.mark.parametrize("games", [10, 100])
+def test_an_estimate_is_pickled_whole(games):
+    mean = intervals.mean(np.arange(games))
+    assert repr(pickle.loads(pickle.dumps(mean))) == repr(mean)
 
 
 def test_a_generator_gives_the_seed_that_the_result_shows():
@@ -227,7 +235,7 @@ def test_a_generator_gives_the_seed_that_the_result_shows():
 def test_a_mean_covers_as_it_says_or_is_marked_as_approximate(games):
     runs = np.random.default_rng(1).geometric(1 / 4, (2000, games))
     means = [intervals.mean(lengths) for lengths in runs]
-    assert games < 100 or np.mean([low <= 4 <= high for _, low, high in means]) > 0.93
+    assert games < 100 or np.mean([mean.low <= 4 <= mean.high for mean in means]) > 0.93
     result = simulate([lambda herd: None], Rules(stock="1 rabbit", goal="1 rabbit"), games=games)
     assert result.mean_length.approximate == ("approximate" in repr(result)) == (games < 100)
     assert not result.ran_short.approximate
