@@ -38,7 +38,7 @@ def small_rules(
     goal = draw(_goals(stock))
     start = {a: draw(st.integers(0, stock[a])) for a in ANIMALS} if draw(_one_in(4)) else {}
     if Herd(**start).holds(goal) and not draw(_one_in(8)):
-        start.update(dict.fromkeys(goal.to_dict(), 0))
+        start.update(dict.fromkeys(goal.held(), 0))
     blue, orange = draw(_dice(stock, "wolf")), draw(_dice(stock, "fox"))
     if lopsided:
         blue, orange = draw(_lopsided(blue)), draw(_lopsided(orange))
@@ -114,7 +114,7 @@ def _goals(draw, stock):
     if kind == "dearest":
         return Herd(**{species[-1]: 1})
     if kind == "some":
-        stocked = st.sampled_from(list(stock.to_dict()))
+        stocked = st.sampled_from(list(stock.held()))
         names = draw(st.lists(stocked, min_size=1, max_size=3, unique=True))
         return Herd(**{name: draw(st.integers(1, stock[name])) for name in names})
     return Herd(**{name: min(1 if kind == "one of each" else 2, stock[name]) for name in species})

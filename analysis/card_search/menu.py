@@ -19,7 +19,7 @@ def menu() -> list[Move]:
     exchanges = []
     for animal in PAYING:
         for sale in RULES.legal_exchanges(sf.Herd(**{animal: 1})):
-            if len(sale.get.to_dict()) <= 2 and RULES.stock.holds(sale.get):
+            if len(sale.get.held()) <= 2 and RULES.stock.holds(sale.get):
                 exchanges += [sale, sf.Exchange(sale.get, sale.give)]
     return [*ANIMALS[1:], *dict.fromkeys(exchanges)]
 

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import superfarmer_math as sf
-from superfarmer_math.cli.answers import animals_in
 from superfarmer_math.cli.arguments import parser
 from superfarmer_math.support.terminal import printable
 
@@ -76,7 +75,7 @@ def _users_frames(error: BaseException) -> list[str]:
 def _plain(value: Any) -> Any:
     """`value` in JSON's own types, with null for what is not finite."""
     if isinstance(value, sf.Herd):
-        return animals_in(value)
+        return value.held()
     if isinstance(value, sf.Exchange):
         steps = {"steps": value.steps} if hasattr(value, "steps") else {}  # Those of a net.
         value = {"give": value.give, "get": value.get, **steps}

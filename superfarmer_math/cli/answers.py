@@ -13,11 +13,6 @@ Answer = tuple[str, dict[str, Any]]
 """An answer twice: as text, and as facts for JSON."""
 
 
-def animals_in(herd: sf.Herd) -> dict[str, int]:
-    """The pieces that a herd has, with their counts."""
-    return {piece: count for piece, count in herd.to_dict().items() if count}
-
-
 def under_rules(title: str, answer: Answer) -> Answer:
     """An answer that names its rules. A text needs no heading for the plain classic game."""
     text, facts = answer

@@ -16,14 +16,7 @@ from superfarmer_math.cli import cache
 from superfarmer_math.cli.adviser import adviser_for, card_for
 from superfarmer_math.cli.advising import advise as advise
 from superfarmer_math.cli.aiming import chosen_aim
-from superfarmer_math.cli.answers import (
-    Answer,
-    animals_in,
-    at_least,
-    proved,
-    under_rules,
-    why_infinite,
-)
+from superfarmer_math.cli.answers import Answer, at_least, proved, under_rules, why_infinite
 from superfarmer_math.cli.names import (
     chosen_rules,
     rules_named,
@@ -175,7 +168,7 @@ def _animals(texts: list[str]) -> tuple[str, ...]:
     """The animals named, in one spelling and one order, so that the cache knows them again."""
     words = [word for word in re.split("[,;]", ",".join(texts)) if word.strip()]
     named = sum((sf.Herd.parse(f"1 {word}") for word in words), sf.Herd())
-    return tuple(animals_in(named))
+    return tuple(named.held())
 
 
 def _quantile(share: float, best: sf.Solution) -> float:

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 
-from superfarmer_math.game.pieces import BADGER, PIECES, spoken
+from superfarmer_math.game.pieces import ANIMALS, BADGER, PIECES, spoken
 from superfarmer_math.game.text.herds import read_counts
 from superfarmer_math.game.text.names import read_name
 from superfarmer_math.support.checks import quoted, whole_number
@@ -148,13 +148,14 @@ class Herd:
         return self._counts[7]
 
     def to_dict(self) -> dict[str, int]:
-        """The pieces that are held, with their counts.
+        """Every animal with its count, zeros too, and the badger if it is held.
 
         Returns
         -------
         dict of str to int
+            It means this herd wherever a mapping is taken.
         """
-        return self.held()
+        return dict(zip(ANIMALS, self._counts, strict=False)) | self.held()
 
     def held(self) -> dict[str, int]:
         """The pieces of which there is at least one, with their counts.

@@ -48,7 +48,8 @@ def evaluate(
         same answer each time: a sample is asked again. Or a `Solution`, a `Plan`, a `Deadline`, a
         `BestReply`, or what `strategies.mix`, `by_turn`, `batched` or `from_csv` makes.
     rules : Rules, optional
-        By default those that the strategy was made for, or else the classic ones.
+        By default those that the strategy or the joker was made for, or else the classic ones.
+        A method, such as `solution.best_exchange`, has its owner's.
     joker : callable, optional
         Under badger rules, `joker(herd, blue, orange)` names the species that the badger counts
         as, or None. By default the strategy's own `best_joker` is used, if it has one. Otherwise
@@ -97,7 +98,7 @@ class Evaluation(Shaped):
         max_herds: int = MAX_HERDS,
     ) -> None:
         parts_of(strategy)  # With the arguments swapped, this is the more telling error.
-        self._rules = rules_for([strategy], rules)
+        self._rules = rules_for([strategy, joker], rules)
         self._policy = Policy(strategy, self._rules, joker)
         self.__name__ = getattr(strategy, "__name__", None)  # For legends and seats.
         own = getattr(strategy, "best_joker", None) if joker is None else joker

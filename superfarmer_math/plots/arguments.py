@@ -20,7 +20,7 @@ def chain_of(play: Any) -> sf.MarkovChain:
 
 def animal_named(name: object) -> str:
     """The library's name for an animal, however it is typed."""
-    kinds = sf.Herd.parse(f"1 {name}").to_dict() if isinstance(name, str) else {}
+    kinds = sf.Herd.parse(f"1 {name}").held() if isinstance(name, str) else {}
     if len(kinds) != 1 or "badger" in kinds:
         raise sf.BadInput(f'Expected the name of one animal, such as "pig", not {quoted(name)}.')
     return next(iter(kinds))

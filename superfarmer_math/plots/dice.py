@@ -89,6 +89,6 @@ def _spans(die: Mapping[str, int]) -> dict[str, tuple[int, int]]:
 
 
 def _change(before: sf.Herd, after: sf.Herd, lines: int) -> str:
-    changes = {kind: after[kind] - before[kind] for kind in (before + after).to_dict()}
+    changes = {kind: after[kind] - before[kind] for kind in (before + after).held()}
     told = [f"{n:+} {spoken(kind, abs(n))}" for kind, n in changes.items() if n]
     return "\n".join(told if len(told) <= lines else [*told[: lines - 1], "and more"])

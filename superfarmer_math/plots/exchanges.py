@@ -188,7 +188,7 @@ def _choice(
 
 
 def _kind_of(exchange: sf.Exchange) -> tuple[_Kind, sf.Exchange | None]:
-    got, given = exchange.get.to_dict(), exchange.give.to_dict()
+    got, given = exchange.get.held(), exchange.give.held()
     if len(got) == 1 and (sum(got.values()) == 1 or sum(given.values()) > 1):
         ((animal, count),) = got.items()
         label = f"get a {spoken(animal)}" if count == 1 else f"get {spoken(animal, count)}"

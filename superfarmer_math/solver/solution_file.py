@@ -116,7 +116,7 @@ def _table(arrays: _Arrays) -> ValueTable:
     if not arrays.are_distinct:  # Or the checker could prove one, and the other be used here.
         raise _damaged("it has two arrays of one name")
     try:
-        rules = rules_from(rules_file.from_bytes(str(arrays.read("rules", "U")).encode()))
+        rules = rules_from(rules_file.from_text(str(arrays.read("rules", "U"))))
     except BadInput as error:
         raise type(error)(f"Its rules: {error}") from None
     any_number = range(len(ANIMALS) + 1)

@@ -6,12 +6,12 @@ may have a key "verified", which is ignored: nothing here is taken as proved.
 
 import hashlib
 import json
-import tomllib
 from typing import Any
 
 import numpy as np
 
 from superfarmer_math.game.rules import Rules
+from superfarmer_math.game.text import rules_file
 from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.errors import BadInput
@@ -40,9 +40,7 @@ def state_of(table: ValueTable) -> dict[str, Any]:
 def table_from(state: dict[str, Any]) -> ValueTable:
     """The table in a pickle of any version so far, unless it is damaged."""
     check(state, "solution", FORMAT_VERSION)
-    keywords = tomllib.loads(state["rules"])
-    del keywords["version"]
-    rules = rules_from(keywords)
+    rules = rules_from(rules_file.from_text(state["rules"]))
     restriction = Restriction(tuple(state["never_get"]), tuple(state["never_give"]))
     core = np.frombuffer(state["core"], "<i4").astype(np.int32)
     values = np.frombuffer(state["values"], "<f8").astype(np.float64)

@@ -48,3 +48,8 @@ def test_the_other_shapes_have_the_rules_of_their_function():
 def test_rules_that_are_given_win(best):
     other = RULES.replace(fox_leaves=0)
     assert sf.evaluate(best.best_exchange, other).rules == other
+
+
+def test_a_joker_or_a_table_function_brings_its_rules(best):
+    assert sf.evaluate(sf.strategies.sheep_first, joker=best.best_joker).rules == RULES
+    assert sf.table.batched(Idle().on_arrays).rules == RULES

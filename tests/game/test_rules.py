@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import json
 import pickle
 
 import pytest
@@ -313,3 +314,11 @@ def test_dice_with_too_many_outcomes_to_list_still_have_their_rolls():
     with pytest.raises(TooLarge, match="12,000,000 outcomes"):
         rules.outcomes()
     assert rules.rolls(others="60 rabbits")[0] == ("rabbit", "rabbit", 6_000_000, 0.5, Herd())
+
+
+def test_a_herd_survives_the_way_through_a_mapping():
+    herd = Herd(12, 4, 3, 2, 1)
+    mapping = json.loads(json.dumps(herd.to_dict()))
+    for keyword in "stock", "start", "goal":
+        assert getattr(Rules(**{keyword: mapping}), keyword) == herd
+    assert Rules(hold_at_most=mapping).box == herd

@@ -8,7 +8,6 @@ import re
 from collections.abc import Callable, Sequence
 
 import superfarmer_math as sf
-from superfarmer_math.cli.answers import animals_in
 from superfarmer_math.cli.names import nearest
 from superfarmer_math.cli.play.words import seat_named
 from superfarmer_math.game.pieces import DOGS, spoken
@@ -47,7 +46,7 @@ def exchanges_in(
 
 
 def _fits(herd: sf.Herd, wish: Wish, exactly: bool) -> bool:
-    held = animals_in(herd)
+    held = herd.held()
     if "dog" in wish:
         held["dog"] = sum(held.pop(dog, 0) for dog in DOGS if dog not in wish)
     if exactly:

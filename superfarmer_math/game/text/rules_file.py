@@ -11,7 +11,6 @@ from typing import Any
 
 from superfarmer_math.game.editions import CLASSIC, PRESETS
 from superfarmer_math.game.herd import Herd, read_keys
-from superfarmer_math.game.pieces import ANIMALS
 from superfarmer_math.game.settings import ADDED_IN, KEYWORDS, SWITCHES, settled, to_store
 from superfarmer_math.game.text.names import meant, read_name
 from superfarmer_math.game.text.vocabulary import check_marks, decoded, plain
@@ -65,7 +64,7 @@ def written(settings: Mapping[str, Any]) -> str:
     for keyword, value in settings.items():
         if isinstance(value, Herd):
             # A table for the stock changes only what it names, so it must name the zeros too.
-            value = {a: value[a] for a in ANIMALS} if keyword == "stock" else value.held()
+            value = value.to_dict() if keyword == "stock" else value.held()
         if isinstance(value, Mapping):
             tables += ["", f"[{keyword}]", *(f"{name} = {n}" for name, n in value.items())]
         elif keyword == "exchanges" and not isinstance(value, str):

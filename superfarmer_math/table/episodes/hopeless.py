@@ -52,7 +52,7 @@ def _could_win(rules: Rules, held: tuple[bool, ...], box: Counts) -> bool:
     most = from_counts(tuple(map(operator.mul, held, box)))
     if turn.begin(rules, most).won:
         return True
-    kinds = set(most.to_dict())
+    kinds = set(most.held())
     if kinds.intersection(SPECIES):
         kinds.add("badger")
     for blue, orange in roll.outcomes(rules):
@@ -60,6 +60,6 @@ def _could_win(rules: Rules, held: tuple[bool, ...], box: Counts) -> bool:
             kinds |= {blue, orange}
     for exchange in all_exchanges(rules):
         if most.holds(exchange.give):
-            kinds |= exchange.get.to_dict().keys()
+            kinds |= exchange.get.held().keys()
     more = tuple(piece in kinds and room > 0 for piece, room in zip(PIECES, box, strict=True))
     return more != held and _could_win(rules, more, box)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.pieces import BADGER
-from superfarmer_math.game.rules import Rules, as_rules, refuse_several_exchanges
+from superfarmer_math.game.rules import Rules, refuse_several_exchanges, rules_for
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.model.model import Model
 from superfarmer_math.model.roll_table import RolledHerds, roll_table
@@ -43,7 +43,8 @@ def batched(
         From an array of tables, as `TableModel` has them, to one legal action for each. Where play
         goes on for the places, a player who has finished holds nothing.
     rules : Rules, optional
-        The classic rules by default. They must have one exchange a turn.
+        By default those that the function or the solution was made for, or else the classic ones.
+        They must have one exchange a turn.
     solution : Solution, optional
         Uses the joker, as it does for an agent in the environments. Left out, it is used greedily.
 
@@ -63,7 +64,7 @@ def batched(
     """
     if not callable(function):
         raise BadInput(f"batched needs a function of an array of tables, not {quoted(function)}.")
-    rules = as_rules(rules)
+    rules = rules_for([function, solution], rules)
     refuse_several_exchanges(rules, "table.batched, which numbers the actions,")
     if solution is not None and not (isinstance(solution, Solution) and solution.rules == rules):
         raise BadInput(f"solution must be solve({rules!r}), or left out, not {quoted(solution)}.")
