@@ -12,7 +12,13 @@ HERE = Path(__file__).parent
 
 pytestmark = pytest.mark.slow
 
-CORRECTED = {}
+CORRECTED = {
+    "exact-answers": {
+        "big_dog  worth": "big_dog  worth  raids",
+        "9.2185": "9.2185  0.7789",
+        "36.0983": "36.0983  1.6417",
+    },
+}
 """For a page, each output that was wrong and the right one. The changelog explains them all."""
 
 
