@@ -27,7 +27,7 @@ def start_up(run: Run) -> None:
     cold, warm = ({"seconds": run.command_seconds("solve")} for _ in range(2))
     rows = [
         ("with nothing compiled or cached", cold["seconds"], run.yardsticks(cold)),
-        ("again, proving the cached solution", warm["seconds"], run.yardsticks(warm)),
+        ("again, from the cache", warm["seconds"], run.yardsticks(warm)),
     ]
     show("Start-up", "`superfarmer solve`|seconds|yardsticks", rows)
     run.at_most("the first `superfarmer solve`", run.yardsticks(cold), 2, "yardsticks")

@@ -105,8 +105,9 @@ def _chosen_herds(
     """Each herd with a turn. Herds that the caller chose are listed for every turn."""
     rules = play.rules
     if isinstance(herds, str) and herds == "reached":
-        states = zip(play.chain().states, play.chain().state_turns.tolist(), strict=True)
-        reached = [(herd, turn) for herd, turn in states if not rules.has_won(herd)]
+        chain = play.chain()
+        states = zip(chain.states, chain.state_turns.tolist(), chain.won, strict=True)
+        reached = [(herd, turn) for herd, turn, won in states if not won]
         _refuse_many(len(reached))
         return reached
     if isinstance(herds, str) and herds == "all":

@@ -1,12 +1,12 @@
 """What the rules of a game say, as plain values. The other pages of `game/` play by them."""
 
-import functools
 import operator
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from superfarmer_math.game.herd import Counts, Herd
+from superfarmer_math.support.threads import cached_property
 
 
 class Numbers(Mapping[str, int]):
@@ -77,13 +77,13 @@ class Rulebook:
     exchanges_per_turn: int | Literal["any"]
     hold_at_most: Numbers
 
-    @functools.cached_property
+    @cached_property
     def box(self) -> Herd:
         """All that one player could hold: the stock, cut to `hold_at_most`."""
         limits = self.hold_at_most.items()
         return self.stock.replace(**{a: min(self.stock[a], most) for a, most in limits})
 
-    @functools.cached_property
+    @cached_property
     def _worths(self) -> Counts:
         return tuple(self.worth.values())
 

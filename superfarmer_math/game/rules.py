@@ -40,6 +40,7 @@ from superfarmer_math.game.text.names import read_name
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, TooLarge
 from superfarmer_math.support.listing import Listing, ShortList
+from superfarmer_math.support.threads import cached_property
 
 Others = HerdLike | Sequence[HerdLike]
 """The other players' herds, or all that they hold together."""
@@ -507,7 +508,7 @@ class Rules(Rulebook):
             ways[row.after] += row.ways
         return {after: Fraction(count, ways.total()) for after, count in ways.most_common()}
 
-    @functools.cached_property
+    @cached_property
     def _text(self) -> str:
         return self.to_toml()  # One text for equal rules, which is quick to hash and to compare.
 

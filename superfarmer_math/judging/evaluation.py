@@ -220,7 +220,7 @@ class Evaluation(Shaped):
         Parameters
         ----------
         solution : Solution
-            `solve(rules)`, of the same rules. One from a file is verified first.
+            `solve(rules)`, of the same rules.
         herd : Herd or str, optional
             Where the game starts.
 

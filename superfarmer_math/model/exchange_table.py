@@ -26,6 +26,7 @@ from superfarmer_math.model.herds import (
     supplies_from,
 )
 from superfarmer_math.support.arrays import Integers, Mask
+from superfarmer_math.support.threads import cached_property
 
 ILLEGAL = -1
 _CELLS_AT_ONCE = 500_000
@@ -89,7 +90,7 @@ class ExchangeTable:
 
         self.give, self.asked, self.arrivals = cut(give), cut(asked), cut(arrivals)
 
-    @functools.cached_property
+    @cached_property
     def number_of(self) -> dict[tuple[object, object], int]:
         """Each exchange's number, under the counts of its two sides."""
         return {(x.give.counts, x.get.counts): n for n, x in enumerate(self.choices) if x}
@@ -130,7 +131,7 @@ class ExchangeTable:
         kept = held - self.give[piece]
         return np.where((kept >= 0) & (got != ILLEGAL), kept + got, ILLEGAL).astype(np.int64)
 
-    @functools.cached_property
+    @cached_property
     def _by_supply(self) -> tuple[Integers, Herds]:
         """`arrivals` with a row for each piece and supply, and the first row of each piece."""
         rows = [

@@ -19,6 +19,7 @@ from superfarmer_math.model import limits
 from superfarmer_math.model.exchange_table import ExchangeTable, Restriction, exchange_table
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.support.arrays import Mask
+from superfarmer_math.support.threads import cached_property
 
 
 class Grid:
@@ -47,7 +48,7 @@ class Grid:
         needed = (animals + Herd(badger=int(fills is not None)) for fills, animals in sets)
         self.winning_sets = list(filter(box.holds, needed))
 
-    @functools.cached_property
+    @cached_property
     def wins_from(self) -> NDArray[np.int16]:
         """(rows,): the fewest rabbits that win before a roll; past the stock if none do."""
         fewest = np.full(self.sizes[:RABBIT:-1], self.sizes[RABBIT], np.int16)

@@ -23,6 +23,7 @@ from superfarmer_math.model.legal import LegalChoices
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support.arrays import Integers, Mask
 from superfarmer_math.support.errors import BadInput, IllegalExchange
+from superfarmer_math.support.threads import cached_property
 
 NO_JOKER = -1
 """In an array of jokers, which otherwise holds the column of a species."""
@@ -195,7 +196,7 @@ class Model:
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self._rules,)
 
-    @functools.cached_property
+    @cached_property
     def _legal(self) -> LegalChoices:
         return LegalChoices(self._exchanges, int(self._box.max()))
 

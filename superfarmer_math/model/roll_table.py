@@ -23,6 +23,7 @@ from superfarmer_math.game.pieces import ANIMALS, BADGER, BIG_DOG, PIECES, SMALL
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.herds import Herds, counts_covering, lines_of, supplies_from, wins
 from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
+from superfarmer_math.support.threads import cached_property
 
 GUARDS = 4
 """No dog, a small one, a big one, or both."""
@@ -77,17 +78,17 @@ class RollTable:
         self.outcome_of = np.repeat(np.arange(len(outcomes)), np.diff(self.first_case))
         self.keeps_joker = np.array([turn.keeps_joker(case.joker) for case in self.cases])
 
-    @functools.cached_property
+    @cached_property
     def alone(self) -> Effects:
         """The effects on a player who has the whole stock."""
         return self._effects(lambda held: self._rules.box.counts)
 
-    @functools.cached_property
+    @cached_property
     def unlimited(self) -> Effects:
         """The effects if the stock never ran out."""
         return self._effects(lambda held: UNLIMITED)
 
-    @functools.cached_property
+    @cached_property
     def full(self) -> Effects:
         """The effects on a player who holds all that there is."""
         return self._effects(lambda held: held)

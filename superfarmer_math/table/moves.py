@@ -1,6 +1,5 @@
 """What players do at the table, as values: the steps of a turn, and its record."""
 
-import functools
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from superfarmer_math.game.pieces import spoken
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.threads import cached_property
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -105,12 +105,12 @@ class Move(_Fields):
         The animals of which the stock had fewer than were due.
     """
 
-    @functools.cached_property
+    @cached_property
     def steps(self) -> tuple[Step, ...]:
         """Each `Exchange`, accepted `Offer`, `Refusal` and `Correction` before the roll."""
         return usual_steps(self.refused, self.exchange, self.partner)
 
-    @functools.cached_property
+    @cached_property
     def corrections(self) -> tuple[Correction, ...]:
         """Those that were made after this turn, and before the next began."""
         return ()

@@ -539,7 +539,7 @@ PLUMBING = [
 PLUMBING += [f"superfarmer_math.game.text.{name}" for name in ("herds", "names", "vocabulary")]
 PLUMBING += [
     f"superfarmer_math.{name}"
-    for name in ("game.pieces", "game.text", "table.game", "table.players.named")
+    for name in ("game.pieces", "game.text", "table.game", "table.players.named", "solver.sealed")
 ]
 
 

@@ -20,6 +20,7 @@ from superfarmer_math.model.herds import Herds, supplies_from, wins, with_jokers
 from superfarmer_math.model.legal import LegalChoices
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support.arrays import Floats, Integers, Mask
+from superfarmer_math.support.threads import cached_property
 from superfarmer_math.table.arrays.question import Chooser, Question
 from superfarmer_math.table.game import MAX_SEATS
 
@@ -113,7 +114,7 @@ class TableSteps:
                 cases[asked] = mover.jokers(now.of(asked), outcomes[asked])
         return cases
 
-    @functools.cached_property
+    @cached_property
     def _legal(self) -> LegalChoices:
         return LegalChoices(self.exchanges, max(self.rules.box.counts))
 

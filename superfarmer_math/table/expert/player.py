@@ -22,7 +22,7 @@ from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, NoAnswer
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.progress import working
-from superfarmer_math.support.threads import run_one
+from superfarmer_math.support.threads import cached_property, run_one
 from superfarmer_math.table.arrays.checks import TablesLike, read_tables
 from superfarmer_math.table.arrays.question import Chooser
 from superfarmer_math.table.expert import stored
@@ -393,7 +393,7 @@ class Expert(Player):
             self._solution = _solved(self.rules)
         return self._solution
 
-    @functools.cached_property
+    @cached_property
     def _estimator(self) -> Estimator:
         from superfarmer_math.table.expert.estimator import Estimator  # It loads numba.
 
