@@ -17,10 +17,10 @@ except ImportError as error:
 
 import superfarmer_math as sf
 from superfarmer_math.gym import views
+from superfarmer_math.gym.episodes import arguments
+from superfarmer_math.gym.episodes.rounds import TURN_LIMIT
+from superfarmer_math.gym.episodes.seats import Seats
 from superfarmer_math.gym.views import Info
-from superfarmer_math.table.episodes import arguments
-from superfarmer_math.table.episodes.rounds import TURN_LIMIT
-from superfarmer_math.table.episodes.seats import Seats
 
 __all__ = ["env"]
 

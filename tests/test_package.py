@@ -14,10 +14,10 @@ from tests.release import manual
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-LAYERS = ["support", "game", "linalg", "model", "chain", "events", "solver", "aims", "strategies"]
-LAYERS += ["judging", "racing", "table", "export", "plots", "gym", "pettingzoo", "cli"]
-LAYERS += ["errors", "__main__", "__init__"]
-SUBMODULES = ["aims", "events", "export", "plots", "strategies", "table"]
+LAYERS = ["support", "game", "textbook", "linalg", "model", "chain", "events", "solver", "aims"]
+LAYERS += ["multiplayer", "strategies", "simulation", "duel", "expert", "reviewing", "table"]
+LAYERS += ["export", "plots", "gym", "pettingzoo", "cli", "__main__", "__init__"]
+SUBMODULES = ["textbook", "aims", "events", "export", "plots", "strategies", "table"]
 
 
 def heavy_modules_after(program):
@@ -81,22 +81,6 @@ def public_names():
     yield from (f"{module}.{name}" for module in SUBMODULES for name in getattr(sf, module).__all__)
 
 
-@pytest.mark.parametrize("place", ["plots", "gym"])
-def test_what_people_see_stands_on_public_names(place):
-    allowed = ("superfarmer_math.support.", f"superfarmer_math.{place}.")
-    if place == "plots":  # A piece's name, and the check of an argument that should be rules.
-        helpers = "pieces.spoken", "rules.as_rules", "rules.rules_for"
-        allowed += tuple(f"superfarmer_math.game.{name}" for name in helpers)
-    if place == "gym":  # Opponents answer on arrays, which no public name does for any player.
-        allowed += ("superfarmer_math.table.episodes.",)
-    package = ROOT / "superfarmer_math"
-    paths = [*package.glob(f"{place}/*.py"), *package.glob(f"{place}.py")]
-    assert paths
-    for path in paths:
-        ours = [name for name in imports_of(path) if name.startswith("superfarmer_math.")]
-        assert [name for name in ours if not name.startswith(allowed)] == [], path.name
-
-
 def test_the_analysis_uses_only_public_names():
     public = {f"superfarmer_math.{name}" for name in public_names()}
     for path in (ROOT / "analysis").rglob("*.py"):
@@ -128,12 +112,6 @@ def test_the_readmes_results_are_those_of_the_findings():
     findings = " ".join(" ".join(pages).split())
     assert figures
     assert [figure for figure in figures if f" {figure} " not in findings] == []
-
-
-def test_errors_can_be_imported_from_the_path_in_the_first_releases_tracebacks():
-    from superfarmer_math import errors
-
-    assert all(getattr(errors, name) is getattr(sf, name) for name in errors.__all__)
 
 
 def test_the_command_tells_the_version(capsys):

@@ -73,6 +73,6 @@ def against_perfect_play(games: int, seed: int, rules: sf.Rules = SMALL_BOX) -> 
         yield row(name, *(f"{duel.guarantee(player, seat):.4f}" for seat in range(2)))
 
 
-def share(result: sf.table.Match) -> str:
+def share(result: sf.Match) -> str:
     won = result.share
     return f"{won.value:.1%} ± {100 * (won.high - won.low) / 2:.1f}"

@@ -35,7 +35,6 @@ class ByThumb(sf.table.Player):
 
     def __init__(self, usual: Usual, *rules: Rule) -> None:
         self.usual, self.thumb = usual, rules
-        self._solved = sf.table.Solved(usual) if isinstance(usual, sf.Solution) else None
 
     def choose_exchange(self, table: sf.Table) -> sf.Exchange | sf.table.Offer | None:
         herd, stock = table.herd, table.stock
@@ -43,8 +42,8 @@ class ByThumb(sf.table.Player):
             if rule.fits(herd, stock):
                 win = sf.strategies.winning_exchange(table.rules, herd, others=table.others)
                 return win or rule.exchange
-        if self._solved:
-            return self._solved.choose_exchange(table)
+        if isinstance(self.usual, sf.Solution):
+            return self.usual.best_exchange(herd, others=table.others)
         return sf.strategies.first_legal(table.rules, herd, self.usual(herd), others=table.others)
 
 

@@ -139,6 +139,13 @@ class Absorbing(Moves):
             return float(self.sure[state])
         return min(float(self._chances.values[state]), 1.0)
 
+    def chance_bounds(self, state: int) -> tuple[float, float]:
+        """Two floats that are proved to enclose that chance."""
+        if self.sure[state] or not self.can_win[state]:
+            return self.chance(state), self.chance(state)
+        _, lows, highs = self._chances
+        return max(float(lows[state]), 0.0), min(float(highs[state]), 1.0)
+
     @remembered
     def turns(self, precision: Precision) -> Numbers:
         """(states,) the expected turns where the game is sure to end, and 0 elsewhere."""

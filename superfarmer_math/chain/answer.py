@@ -17,19 +17,21 @@ from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.errors import NoAnswer, NotConverged, SuperfarmerError, TooLarge
 from superfarmer_math.support.threads import cached_property
 
+Bounds = tuple[float, float]
 Formula = Callable[[Precision], Numbers]
 
 _TIGHT = 4e-10
 """The largest radius that is good enough, as a share of the value."""
 
 _NEGLIGIBLE = 1e-270
+_NO_FRACTION = "This figure was proved in floats, and has no fraction. Use bounds()."
 
 
 class Answer(float):
     """A figure about a game: a float with proved bounds, and a fraction on demand.
 
-    The bounds are under 1e-9 of its size apart. They are wider only where floats cannot do that,
-    as for terms that cancel to 0, and the chain is also too large for fractions.
+    A chain's bounds are under 1e-9 of the size apart. They are wider only where floats cannot do
+    that, as for terms that cancel to 0, and the chain is also too large for fractions.
 
     Arithmetic on it gives plain floats. A pickle leaves the chain behind: it keeps the bounds, and
     the fraction if that was asked for or takes only a moment.
@@ -45,7 +47,7 @@ class Answer(float):
     """
 
     __slots__ = ("_bounds", "_fraction", "_is_quick")
-    _bounds: tuple[float, float]
+    _bounds: Bounds | Callable[[], Bounds]
     _fraction: ExactNumber | Callable[[], ExactNumber] | str  # Or why there is none.
     _is_quick: bool
 
@@ -53,14 +55,10 @@ class Answer(float):
         # `statistics.mean` and the like cast their result to this class, and nothing proves that.
         return float(value)
 
-    def bounds(self) -> tuple[float, float]:
-        """Limits on the true figure.
-
-        Returns
-        -------
-        low, high : float
-            They are proved to enclose it, rounding included.
-        """
+    def bounds(self) -> Bounds:
+        """Two floats that are proved to enclose the true figure, rounding counted."""
+        if callable(self._bounds):
+            self._bounds = self._bounds()
         return self._bounds
 
     def exact(self) -> ExactNumber:
@@ -81,7 +79,12 @@ class Answer(float):
             raise NoAnswer(self._fraction)
         if callable(self._fraction):
             with progress.working("Finding the fraction"):
-                self._fraction = self._fraction()
+                fraction = self._fraction()
+            if not self.bounds()[0] <= fraction <= self.bounds()[1]:
+                raise NoAnswer(
+                    "The strategy has changed since this figure was found. Judge it again."
+                )
+            self._fraction = fraction
         return self._fraction
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -90,7 +93,7 @@ class Answer(float):
             fraction = "This answer was pickled without its chain. Ask for exact() before that."
             with contextlib.suppress(SuperfarmerError):
                 fraction = self.exact() if self._is_quick else fraction
-        return answer, (float(self), self._bounds, fraction)
+        return answer, (float(self), self.bounds(), fraction)
 
     def __copy__(self) -> Answer:
         return self
@@ -101,11 +104,11 @@ class Answer(float):
 
 def answer(
     value: float,
-    bounds: tuple[float, float],
-    fraction: ExactNumber | Callable[[], ExactNumber] | str,
+    bounds: Bounds | Callable[[], Bounds],
+    fraction: ExactNumber | Callable[[], ExactNumber] | str = _NO_FRACTION,
     is_quick: bool = False,
 ) -> Answer:
-    """Makes one. Pickles call this by name, so it stays here."""
+    """Makes one. A function is called when its result is first asked for."""
     made: Answer = float.__new__(Answer, value)
     made._bounds, made._fraction, made._is_quick = bounds, fraction, is_quick
     return made

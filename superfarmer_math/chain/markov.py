@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from superfarmer_math.chain import graph, through_time
-from superfarmer_math.chain.answer import Answer, Answers, infinite
+from superfarmer_math.chain.answer import Answer, Answers, answer, infinite
 from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.chain.games import Games
 from superfarmer_math.chain.state_space import FEW_HERDS, StateSpace
@@ -116,15 +116,10 @@ class MarkovChain(Games):
         """For each of `states`, the turn that the strategy is told: 1 unless it counts turns."""
         return self._space.turns.astype(np.int64)
 
-    def expected_turns(self) -> float:
-        """The mean length of a game.
-
-        Returns
-        -------
-        float
-            `math.inf` if a win is not certain.
-        """
-        return self._space.absorbing.mean(0)
+    def expected_turns(self) -> Answer:
+        """The mean turns to win, or `math.inf` if a win is not certain."""
+        absorbing = self._space.absorbing
+        return answer(absorbing.mean(0), absorbing.bounds(0), self.exact)
 
     def bounds(self) -> tuple[float, float]:
         """Limits on the expected turns.

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
 import numpy as np
 
 from superfarmer_math.chain.markov import MarkovChain
 from superfarmer_math.chain.numbering import RowNumbering, numbering
 from superfarmer_math.chain.state_space import NONE, StateSpace
-from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
-from superfarmer_math.game.pieces import ANIMALS, BADGER
-from superfarmer_math.game.roll import Dice
-from superfarmer_math.game.rules import Rules
-from superfarmer_math.model.answers import Choices, after_answers
+from superfarmer_math.game.pieces import BADGER
+from superfarmer_math.linalg.arithmetic import Array
+from superfarmer_math.model.answers import after_answers
 from superfarmer_math.model.array_checks import most_held
-from superfarmer_math.model.herds import Herds, as_array, as_herds, wins, with_jokers_filled
+from superfarmer_math.model.herds import Herds, as_array, wins, with_jokers_filled
+from superfarmer_math.model.policy import Choices, Policy, Positions
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.model.steps import landings
 from superfarmer_math.support import progress
@@ -33,67 +31,23 @@ _ASKED_AT_ONCE, _ROLLED_AT_ONCE = 32_768, 4_096
 _BY_JOKER = 2
 """Added to a state's count of badgers if its joker has won: the same herd may also play on."""
 
-ExchangesOf = Callable[[Sequence[Herd]], Sequence[Exchange | None]]
-JokerOf = Callable[[Herd, Dice], str | None]
 
-
-class Play(Protocol):
-    """What the search asks of a strategy. Turns count from 1 up to `steady_from`."""
-
-    @property
-    def steady_from(self) -> int:
-        """The turn that stands for every later one too."""
-
-    @property
-    def parts(self) -> int:
-        """How many strategies it draws among."""
-
-    def choices(self, herds: Herds, turn: int) -> Choices:
-        """Asked about new herds that have not won, not even with the joker."""
-
-    def joker_in(self, part: int, turn: int) -> JokerOf | None:
-        """None for the default use. Asked about a holder only where it makes a difference."""
-
-
-def follow(rules: Rules, play: Play, start: Herd, turn: int, max_herds: int) -> MarkovChain:
-    """The chain of a game that is at `start` in this turn, unless it has over `max_herds`."""
+def follow(policy: Policy, start: Herd, turn: int = 1, max_herds: int = MAX_HERDS) -> MarkovChain:
+    """The chain of a solo game that is at `start` in this turn, unless it has over `max_herds`."""
     with progress.working("Following the strategy"):
-        return MarkovChain(_Search(rules, play, max_herds).space_from(start, turn))
-
-
-def explore(
-    rules: Rules,
-    start: Herd,
-    exchanges_of: ExchangesOf,
-    joker_of: JokerOf,
-    max_herds: int = MAX_HERDS,
-) -> MarkovChain:
-    """`follow` for a play that neither draws at random nor counts turns."""
-    return follow(rules, _PlainPlay(exchanges_of, joker_of), start, 1, max_herds)
-
-
-class _PlainPlay(NamedTuple):
-    exchanges_of: ExchangesOf
-    joker_of: JokerOf
-    steady_from: int = 1
-    parts: int = 1
-
-    def choices(self, herds: Herds, turn: int) -> Choices:
-        return Choices.certain(self.exchanges_of(as_herds(herds)))
-
-    def joker_in(self, part: int, turn: int) -> JokerOf:
-        return self.joker_of
+        return MarkovChain(_Search(policy, max_herds).space_from(start, turn))
 
 
 class _Search:
     """Each level of the search is one turn. Until the play is steady, each has its own numbers."""
 
-    def __init__(self, rules: Rules, play: Play, max_herds: int) -> None:
-        self.rules, self.play, self.max_herds = rules, play, max_herds
+    def __init__(self, policy: Policy, max_herds: int) -> None:
+        rules = policy.rules
+        self.rules, self.policy, self.max_herds = rules, policy, max_herds
         self.table, self.choice_count = roll_table(rules), 0
         self.state_sizes, self.roller_sizes = most_held(rules) + 1, most_held(rules) + 1
         # The part that was drawn uses the joker, so a roller counts its badger as 1 + that part.
-        self.roller_sizes[BADGER] = 1 + play.parts * rules.badger
+        self.roller_sizes[BADGER] = 1 + policy.parts * rules.badger
         self.state_sizes[BADGER] += _BY_JOKER * rules.badger
         self.states, self.rollers = numbering(0, self.state_sizes), numbering(0, self.roller_sizes)
 
@@ -106,7 +60,7 @@ class _Search:
             progress.report(f"{self.states.count:,} herds")
             first = self.states.count - len(herds)
             levels.append((herds, np.full(len(herds), turn, np.int32)))
-            if counting := turn < self.play.steady_from:
+            if counting := turn < self.policy.steady_from:
                 self.states = numbering(self.states.count, self.state_sizes)
             made.append(self._exchange(herds, first, turn))
             self._refuse_many()
@@ -128,7 +82,7 @@ class _Search:
         shape = len(rollers), rows.shape[1]
         return StateSpace(
             rules=self.rules,
-            steady_from=self.play.steady_from,
+            steady_from=self.policy.steady_from,
             herds=with_jokers_filled(self.rules, held, by_joker),
             held=held,
             turns=turns,
@@ -159,10 +113,9 @@ class _Search:
         rules, won = self.rules, self._won(herds)
         over = won | wins(rules, herds)
         asked = np.flatnonzero(~over)
-        choices = (
-            self.play.choices(herds.take(asked, 0), turn) if len(asked) else Choices.certain([])
-        )
-        choices = choices._replace(owner=asked[choices.owner])
+        at = Positions.alone(rules.box, herds.take(asked, 0), turn)
+        choices = self.policy.exchanges(at) if len(asked) else Choices.certain([])
+        choices = choices._replace(owner=asked[choices.owner], exchange=choices.objects(rules))
         if len(filling := np.flatnonzero(over & ~won)):
             unasked = Choices.certain([None] * len(filling))._replace(owner=filling)
             choices = Choices.joined([choices, unasked])
@@ -182,35 +135,24 @@ class _Search:
         after = roll_table(self.rules, rollers).after_every_case(rollers)
         if self.rules.badger:
             after = self._marked(after, self.table.jokers_left(rollers))
-            for part in np.unique(parts[parts >= 0]).tolist():
-                own, joker_of = parts == part, self.play.joker_in(part, turn)
-                cases[own] = (
-                    self._asked_cases(joker_of, rollers[own], after[own])
-                    if joker_of
-                    else self._default_cases(after[own])
-                )
+            self._ask_jokers(rollers, parts, turn, after, cases)
             after = after[np.arange(len(rollers))[:, None], cases]
         states = self.states.number(after.reshape(-1, after.shape[-1])).reshape(cases.shape)
         return rollers, states, cases
 
-    def _asked_cases(self, joker_of: JokerOf, holders: Herds, after: Herds) -> Integers:
-        """(n, outcomes): the cases played, given the (n, cases, 8) herds that each would leave."""
-        table, firsts = self.table, self.table.first_case[:-1]
-        differs = (after != after[:, firsts[table.outcome_of]]).any(axis=2)
-        cases, herds = np.tile(firsts, (len(holders), 1)), as_herds(holders)
-        for place, outcome in np.argwhere(np.logical_or.reduceat(differs, firsts, 1)).tolist():
-            dice = table.cases[firsts[outcome]].dice
-            cases[place, outcome] = table.case_of[dice, joker_of(herds[place], dice)]
-        return cases
+    def _ask_jokers(
+        self, rollers: Herds, parts: Integers, turn: int, after: Herds, cases: Array
+    ) -> None:
+        """Fills in the (n, outcomes) `cases` in which a holder's joker makes a difference.
 
-    def _default_cases(self, after: Herds) -> Integers:
-        """The same for `turn.default_joker`: the first case that wins, or that gains most worth."""
-        table, firsts = self.table, self.table.first_case[:-1]
-        worth = after[..., :BADGER] @ [self.rules.worth[animal] for animal in ANIMALS]
-        worth[self._won(after)] = np.iinfo(worth.dtype).max
-        best = worth == np.maximum.reduceat(worth, firsts, axis=1)[:, table.outcome_of]
-        numbers = np.arange(len(table.cases))
-        return np.asarray(np.minimum.reduceat(np.where(best, numbers, len(numbers)), firsts, 1))
+        after : (n, cases, 8) the herd that each case would leave
+        """
+        table, firsts, holders = self.table, self.table.first_case[:-1], np.flatnonzero(parts >= 0)
+        differs = (after[holders] != after[holders][:, firsts[table.outcome_of]]).any(axis=2)
+        places, outcomes = np.nonzero(np.logical_or.reduceat(differs, firsts, 1))
+        if len(rows := holders[places]):
+            at = Positions.alone(self.rules.box, rollers[rows], turn)._replace(parts=parts[rows])
+            cases[rows, outcomes] = self.policy.jokers(at, outcomes)
 
     def _marked(self, herds: Herds, has_joker: Mask) -> Herds:
         """Adds `_BY_JOKER` in place to those of (..., 8) herds that win only by their joker."""
@@ -230,7 +172,7 @@ class _Search:
             anew = " A herd counts anew in each turn until the strategy is steady."
             raise TooLarge(
                 f"The strategy reaches more than {self.max_herds:,} herds, the limit for its "
-                f"chain.{anew * (self.play.steady_from > 1)} {remedy}"
+                f"chain.{anew * (self.policy.steady_from > 1)} {remedy}"
             )
         if self.choice_count > (most := _CHOICES_PER_HERD * max(self.max_herds, MAX_HERDS)):
             raise TooLarge(

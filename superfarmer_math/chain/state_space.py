@@ -24,8 +24,8 @@ from superfarmer_math.game.herd import Counts
 from superfarmer_math.game.pieces import ANIMALS, PREDATORS
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.linalg.arithmetic import Array, Numbers, Precision
-from superfarmer_math.model.answers import Choices
 from superfarmer_math.model.herds import Herds, counts_covering, lines_of, wins
+from superfarmer_math.model.policy import Choices
 from superfarmer_math.model.roll_table import RollTable, guard_of, roll_table
 from superfarmer_math.support.arrays import Floats, Indices, Mask
 from superfarmer_math.support.threads import cached_property

@@ -40,7 +40,7 @@ def adviser_for(rules: sf.Rules, players: int, options: Namespace) -> Adviser:
 
 
 def _why_no_expert(rules: sf.Rules, players: int) -> str:
-    from superfarmer_math.table.game import MAX_SEATS  # Here, as solo advice loads no table.
+    from superfarmer_math.game.pieces import MAX_SEATS
 
     if players > MAX_SEATS:
         return f"No expert advises a table of over {MAX_SEATS} players."

@@ -10,6 +10,7 @@ import superfarmer_math as sf
 from superfarmer_math.cli.adviser import Adviser
 from superfarmer_math.cli.screen import columns
 from superfarmer_math.cli.seats import names_of, people_in, with_names
+from superfarmer_math.reviewing.review import ReviewedTurn
 from superfarmer_math.support.files import check_picture, checked_path, save_picture
 
 _MISTAKES_SHOWN = 5
@@ -128,14 +129,14 @@ class _Wording:
             rows.append([*played, " ".join(move.dice or "-"), self._luck(row.luck), *lost])
         return columns(rows, words=(1, 2, 3, 6))
 
-    def _is_wrong(self, row: sf.table.ReviewedTurn) -> bool:
+    def _is_wrong(self, row: ReviewedTurn) -> bool:
         """An estimate too small to show is no mistake."""
         return row.mistake > 0 if self._in_turns else float(self._amount(row.mistake)) > 0
 
-    def _when(self, row: sf.table.ReviewedTurn) -> str:
+    def _when(self, row: ReviewedTurn) -> str:
         return f"turn {row.turn}" + f", {self._names[row.seat]}" * (len(self._names) > 1)
 
-    def _better(self, row: sf.table.ReviewedTurn) -> str:
+    def _better(self, row: ReviewedTurn) -> str:
         return (
             "another use of the badger" if row.made == row.best else str(row.best or "no exchange")
         )

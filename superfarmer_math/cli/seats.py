@@ -16,7 +16,7 @@ from superfarmer_math.game.text.vocabulary import (
     plain,
     typed,
 )
-from superfarmer_math.table.players.named import PROGRAMS, program_in
+from superfarmer_math.strategies.programs import PROGRAMS, program_in
 
 _LONGEST_NAME = 20
 # In English, Polish and Danish, written as in the vocabulary.

@@ -9,6 +9,8 @@ FACES = SPECIES + PREDATORS
 
 RABBIT, SHEEP, PIG, COW, HORSE, SMALL_DOG, BIG_DOG, BADGER = range(len(PIECES))
 
+MAX_SEATS = 6
+
 
 def spoken(name: str, count: int = 1) -> str:
     """A piece's name as it is said after a count: "small dogs", "sheep"."""

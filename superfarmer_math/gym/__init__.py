@@ -21,9 +21,9 @@ except ImportError as error:
         name="gymnasium",
     ) from error
 
+from superfarmer_math.gym.episodes.rounds import TURN_LIMIT
 from superfarmer_math.gym.single import FarmEnv, TableEnv
 from superfarmer_math.gym.vector import FarmVectorEnv, TableVectorEnv
-from superfarmer_math.table.episodes.rounds import TURN_LIMIT
 
 __all__ = ["FarmEnv", "FarmVectorEnv", "TableEnv", "TableVectorEnv"]
 

@@ -8,11 +8,11 @@ import numpy as np
 
 import superfarmer_math as sf
 from superfarmer_math.gym import views
+from superfarmer_math.gym.episodes import arguments
+from superfarmer_math.gym.episodes.luck import Luck
+from superfarmer_math.gym.episodes.rounds import TURN_LIMIT, Rounds
+from superfarmer_math.gym.episodes.solo import SoloGame
 from superfarmer_math.gym.views import Array, Info
-from superfarmer_math.table.episodes import arguments
-from superfarmer_math.table.episodes.luck import Luck
-from superfarmer_math.table.episodes.rounds import TURN_LIMIT, Rounds
-from superfarmer_math.table.episodes.solo import SoloGame
 
 
 class FarmEnv(gymnasium.Env[Array, int]):

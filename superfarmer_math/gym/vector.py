@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 
 import superfarmer_math as sf
 from superfarmer_math.gym import views
+from superfarmer_math.gym.episodes import arguments
+from superfarmer_math.gym.episodes.luck import Luck
+from superfarmer_math.gym.episodes.rounds import TURN_LIMIT, Rounds
 from superfarmer_math.gym.views import Array, Info
 from superfarmer_math.support.checks import quoted
-from superfarmer_math.table.episodes import arguments
-from superfarmer_math.table.episodes.luck import Luck
-from superfarmer_math.table.episodes.rounds import TURN_LIMIT, Rounds
 
 
 class _VectorEnv(gymnasium.vector.VectorEnv):

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import superfarmer_math as sf
+from superfarmer_math.gym.episodes.rounds import most_seen
 from superfarmer_math.support.checks import quoted
-from superfarmer_math.table.episodes.rounds import most_seen
 
 Array = NDArray[Any]
 Info = dict[str, Any]

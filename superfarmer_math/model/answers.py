@@ -8,7 +8,7 @@ import numbers
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,6 @@ from superfarmer_math.game.rules import Rules, supply_for
 from superfarmer_math.game.text.names import meant
 from superfarmer_math.model.exchange_table import ExchangeTable
 from superfarmer_math.model.herds import Herds, as_array, as_herds, counts_covering
-from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, StrategyError
 
@@ -39,36 +38,6 @@ _ROUNDED = 1e-3
 """A sum that misses 1 by less has likely been rounded, as the output of a float32 softmax is."""
 
 _DECIMALS = 6
-
-
-class Choices(NamedTuple):
-    """What n herds may do: m >= n choices in order of herd. A herd's chances add up to 1."""
-
-    owner: Integers  # (m,) the herd that has the choice
-    exchange: Objects  # (m,) an `Exchange`, or None
-    chance: Objects  # (m,) a positive `Chance`
-    part: Integers  # (m,) which strategy of a mix made it, and so uses the joker in this turn
-
-    @classmethod
-    def certain(cls, exchanges: Sequence[Exchange | None] | Objects) -> Choices:
-        """One choice for each herd."""
-        count = len(exchanges)
-        ones, parts = np.full(count, 1, object), np.zeros(count, np.int64)
-        return cls(np.arange(count), as_objects(exchanges), ones, parts)
-
-    @classmethod
-    def joined(cls, several: Iterable[Choices]) -> Choices:
-        """The choices of all, in order of herd."""
-        columns: list[Any] = [np.concatenate(column) for column in zip(*several, strict=True)]
-        order = np.argsort(columns[0], kind="stable")
-        return cls(*(column[order] for column in columns))
-
-    def lottery(self, own: slice = slice(None)) -> Lottery:
-        """The chance of each exchange, where these choices are all of one herd."""
-        chances: Lottery = {}
-        for exchange, chance in zip(self.exchange[own], self.chance[own], strict=True):
-            chances[exchange] = chances.get(exchange, 0) + chance
-        return chances
 
 
 def as_objects(values: Sequence[object] | Objects) -> Objects:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from superfarmer_math.game.exchange import Exchange, all_exchanges, may_ask, received
 from superfarmer_math.game.herd import NOTHING, Herd
@@ -89,6 +89,11 @@ class ExchangeTable:
             return np.ascontiguousarray(np.minimum(counts, self.too_many), short)
 
         self.give, self.asked, self.arrivals = cut(give), cut(asked), cut(arrivals)
+
+    @cached_property
+    def objects(self) -> NDArray[np.object_]:
+        """`choices` as an array."""
+        return np.fromiter(self.choices, object, len(self.choices))
 
     @cached_property
     def number_of(self) -> dict[tuple[object, object], int]:

@@ -93,6 +93,11 @@ class RollTable:
         """The effects on a player who holds all that there is."""
         return self._effects(lambda held: held)
 
+    def outcome(self, dice: roll.Dice) -> int:
+        """The number of the outcome with these two faces, in either order."""
+        shown = dice if (dice, None) in self.case_of else (dice[1], dice[0])
+        return int(self.outcome_of[self.case_of[shown, None]])
+
     def after_every_case(self, herds: Herds) -> Herds:
         """(n, cases, 8): each of n solo herds after each case, as if it held the badger."""
         guard, lines, effects = guard_of(herds), lines_of(self._counts, herds), self.alone

@@ -182,7 +182,7 @@ def _distribution(strategy: Any, rules: sf.Rules | None) -> Any:
                 "or pass evaluate(strategy, rules) in its place."
             )
         return strategy.turns()
-    if not callable(strategy) and not isinstance(strategy, sf.Deadline | sf.BestReply):
+    if not callable(strategy):
         raise sf.BadInput(
             "Expected a strategy, a Solution, an Evaluation, a Simulation or a distribution of "
             f"turns, not {quoted(strategy)}."

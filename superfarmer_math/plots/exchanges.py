@@ -92,11 +92,10 @@ def exchange_map(
     from matplotlib.patches import Patch
     from matplotlib.ticker import MaxNLocator
 
-    if isinstance(strategy, sf.Deadline | sf.BestReply) or getattr(strategy, "steady_from", 1) > 1:
+    if getattr(strategy, "steady_from", 1) > 1:
         raise sf.BadInput(
             "This strategy counts turns, and a map shows one turn. Pass a function such as "
-            "lambda herd: strategy(herd, turn=5), or for a Deadline "
-            "lambda herd: deadline.best_exchange(herd, within=5), and the rules."
+            "lambda herd: strategy(herd, turn=5), and the rules."
         )
     if not callable(strategy):
         raise sf.BadInput(f"Expected a Solution or another strategy, not {quoted(strategy)}.")

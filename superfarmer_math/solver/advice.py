@@ -16,7 +16,7 @@ from superfarmer_math.model.herds import Herds, as_array, box_beside
 from superfarmer_math.solver import several
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.listing import OnDemand
+from superfarmer_math.support.listing import Listing, OnDemand
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
 
@@ -40,6 +40,27 @@ class Choice(NamedTuple):
     leaves: Herd
     expected_turns: float
     turns_lost: float
+
+
+class ChanceChoice(NamedTuple):
+    """A row of advice from a play that wants a chance to be high.
+
+    Attributes
+    ----------
+    exchange : Exchange or None
+        The choice.
+    leaves : Herd
+        The herd after it, before the roll.
+    chance : float
+        The chance with that choice, and the best play afterwards.
+    chance_lost : float
+        How much lower that is than with the best choice.
+    """
+
+    exchange: Exchange | None
+    leaves: Herd
+    chance: float
+    chance_lost: float
 
 
 class Ranking(NamedTuple):
@@ -87,6 +108,13 @@ def ranked(table: ValueTable, herd: Herd, others: Herd, made: int = 0) -> Rankin
     excess = np.subtract(levels, best, out=np.zeros(len(levels)), where=levels > best)
     order = np.lexsort((~table.grid.wins(leaves) & table.win_first, levels))
     return Ranking(exchanges, numbers[order], leaves[order], values[order], excess[order])
+
+
+def in_turns(table: ValueTable, herd: Herd, others: Herd, made: int) -> Listing[Choice]:
+    """The advice of a table of expected turns."""
+    ranking = ranked(table, herd, others, made)
+    caption = "\n".join([f"Choices with {herd}", *notes(table.rules, herd, others)])
+    return Listing(ranking.rows(Choice, 1 + ranking.values), caption, Choice)
 
 
 def _levelled(table: ValueTable, values: Floats) -> Floats:

@@ -7,6 +7,8 @@ W(herd) is the mean value after the roll, and 0 for a herd that wins before it.
 - Inside, answers are remembered. Once many are asked for, one Bellman step finds them all.
 """
 
+import weakref
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -31,7 +33,8 @@ class BestActions:
 
     def __init__(self, table: ValueTable) -> None:
         refuse_several_exchanges(table.rules, "A call that numbers the actions")
-        self._table, self._weighed = table, 0
+        self._table: ValueTable = weakref.proxy(table)
+        self._weighed = 0
         self._of_core = np.full(len(table.values), _UNKNOWN, np.int32)
 
     def __call__(self, herds: Herds) -> Integers:
@@ -85,3 +88,13 @@ class BestActions:
     @cached_property
     def _winning_bits(self) -> NDArray[np.uint64]:
         return winning_bits(self._table.grid, self._table.exchanges)
+
+
+_kept: weakref.WeakKeyDictionary[ValueTable, BestActions] = weakref.WeakKeyDictionary()
+
+
+def best_actions_of(table: ValueTable) -> BestActions:
+    """Kept for as long as its table is."""
+    if table not in _kept:
+        _kept[table] = BestActions(table)
+    return _kept[table]

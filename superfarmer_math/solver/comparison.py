@@ -17,8 +17,7 @@ from superfarmer_math.game.rules import Rules, as_rules, settings_of
 from superfarmer_math.model.exchange_table import UNRESTRICTED, Restriction
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver.measuring import Measure, Measured
-from superfarmer_math.solver.solution import Solution
-from superfarmer_math.solver.solving import solve
+from superfarmer_math.solver.solution import Solution, solve
 from superfarmer_math.support import progress
 from superfarmer_math.support.checks import quoted
 from superfarmer_math.support.errors import BadInput, NoAnswer, SuperfarmerError

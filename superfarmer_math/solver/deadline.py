@@ -2,46 +2,33 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+import abc
+from collections.abc import Iterator
+from typing import Any
 
+import numpy as np
+
+from superfarmer_math import solve
+from superfarmer_math.chain.answer import Answer, Bounds
 from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
+from superfarmer_math.game.herd import NOTHING, Herd, HerdLike
 from superfarmer_math.game.rules import (
     Others,
     Rules,
     as_rules,
-    herd_among,
     herd_or_start,
-    read_dice,
 )
 from superfarmer_math.model.steps import roll_steps
 from superfarmer_math.solver import advice
-from superfarmer_math.solver.bellman.backward_induction import MAX_TURNS, BackwardInduction, bounds
+from superfarmer_math.solver.advice import ChanceChoice
+from superfarmer_math.solver.bellman.backward_induction import MAX_TURNS, BackwardInduction
+from superfarmer_math.solver.solution import values_of
+from superfarmer_math.solver.solved_play import Decider, SolvedPlay
+from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.checks import quoted, whole_number
 from superfarmer_math.support.errors import BadInput, NoAnswer
 from superfarmer_math.support.listing import Listing
-from superfarmer_math.support.threads import thread_count
-
-
-class TimedChoice(NamedTuple):
-    """An exchange, or None for no exchange, and the chance to win in time with it.
-
-    Attributes
-    ----------
-    exchange : Exchange or None
-        The choice.
-    leaves : Herd
-        The herd after it, before the roll.
-    chance : float
-        The chance to win in time, with the best play afterwards.
-    chance_lost : float
-        How much lower that is than with the best choice.
-    """
-
-    exchange: Exchange | None
-    leaves: Herd
-    chance: float
-    chance_lost: float
+from superfarmer_math.support.threads import cached_property, thread_count
 
 
 def solve_deadline(rules: Rules | None, turns: int, *, threads: int | None = None) -> Deadline:
@@ -74,177 +61,128 @@ def solve_deadline(rules: Rules | None, turns: int, *, threads: int | None = Non
     """
     rules, threads = as_rules(rules), thread_count(threads)
     turns = whole_number(turns, "The number of turns", most=MAX_TURNS)
-    return Deadline(BackwardInduction(rules, [1.0] + [0.0] * turns, threads))
+    return Deadline(BackwardInduction(rules, [1.0] + [0.0] * turns, threads), threads)
 
 
-class Deadline:
-    """The best play against a deadline, made by `solve_deadline`.
+class TimedPlay(SolvedPlay):
+    """A play that follows a backward induction up to its `horizon`, the last turn planned.
 
-    `evaluate` and `simulate` take it as a strategy, which makes no exchange past its last turn.
-
-    In every method `herd` is the herd at the start of a turn, by default `rules.start`, and
-    `within` is the turns left, this one counted: by default `turns`, and never more. To ask for a
-    choice with no turn left raises `NoAnswer`.
+    After that, and wherever no choice has a chance, it plays as the best solo play does.
     """
 
-    def __init__(self, induction: BackwardInduction) -> None:
-        self._induction = induction
+    def __init__(self, induction: BackwardInduction, threads: int) -> None:
+        super().__init__(induction.rules, steady_from=induction.turns + 1)
+        self.horizon, self._induction, self._threads = induction.turns, induction, threads
 
-    @property
-    def rules(self) -> Rules:
-        """The game that was solved."""
-        return self._induction.rules
+    @abc.abstractmethod
+    def _aim_in_words(self, turn: int) -> str: ...
 
-    @property
-    def turns(self) -> int:
-        """The longest deadline that was solved."""
-        return self._induction.turns
+    @cached_property
+    def _fastest(self) -> ValueTable:
+        return values_of(solve(self.rules, threads=self._threads))
 
-    def chance(self, herd: HerdLike | None = None, within: int | None = None) -> float:
-        """The highest chance to win in time.
+    def _deciders(self, turn: int) -> Iterator[Decider]:
+        if turn <= self.horizon:
+            yield from self._induction.deciders(self.horizon + 1 - turn)
+        yield Decider(self._fastest, for_many=True)
 
-        Parameters
-        ----------
-        herd : HerdLike, optional
-        within : int, optional
-
-        Returns
-        -------
-        float
-            It lies inside `bounds`. A tiny one keeps 9 digits too.
-        """
-        return self._induction.chance(herd_or_start(self.rules, herd), self._left(within))[0]
-
-    def chance_of_failing(self, herd: HerdLike | None = None, within: int | None = None) -> float:
-        """The least chance of not winning in time.
-
-        Parameters
-        ----------
-        herd : HerdLike, optional
-        within : int, optional
-
-        Returns
-        -------
-        float
-            One less `chance`. It stays accurate where `chance` rounds to 1.
-        """
-        return self._induction.chance_of_failing(
-            herd_or_start(self.rules, herd), self._left(within)
-        )
-
-    def bounds(
-        self, herd: HerdLike | None = None, within: int | None = None
-    ) -> tuple[float, float]:
-        """A pair that is proved to hold the highest chance to win in time.
-
-        Parameters
-        ----------
-        herd : HerdLike, optional
-        within : int, optional
-
-        Returns
-        -------
-        tuple of float
-            The lower and the upper bound, rounding counted.
-        """
-        return bounds(*self._induction.chance(herd_or_start(self.rules, herd), self._left(within)))
-
-    def best_exchange(
-        self, herd: HerdLike | None = None, within: int | None = None, *, others: Others = NOTHING
-    ) -> Exchange | None:
-        """The exchange with the best chance, or None if it is best to make none.
-
-        Parameters
-        ----------
-        herd : HerdLike, optional
-        within : int, optional
-        others : Herd or sequence of Herd, optional
-            What the other players hold. It limits this exchange only.
-
-        Returns
-        -------
-        Exchange or None
-            Ties go to a win at once, then to no exchange, then to the simplest.
-        """
-        herd, others = herd_among(self.rules, herd, others)
-        return self._induction.best_exchange(herd, self._left_to_choose(within), others)
-
-    def best_joker(
-        self, herd: HerdLike, blue: str, orange: str, within: int | None = None
-    ) -> str | None:
-        """The best use of the badger in the pairs, once the dice are seen.
-
-        Parameters
-        ----------
-        herd : HerdLike
-            The herd that rolled, after its exchange.
-        blue, orange : str
-            The faces shown.
-        within : int, optional
-
-        Returns
-        -------
-        str or None
-            The species that it should count as, or None to leave it out.
-        """
-        herd, dice = herd_or_start(self.rules, as_herd(herd)), read_dice(self.rules, blue, orange)
-        return self._induction.best_joker(herd, dice, self._left_to_choose(within))
-
-    def advise(
-        self, herd: HerdLike | None = None, within: int | None = None, *, others: Others = NOTHING
-    ) -> Listing[TimedChoice]:
-        """Every legal choice, best first, with the chance that it loses against the best.
-
-        Parameters
-        ----------
-        herd : HerdLike, optional
-        within : int, optional
-        others : Herd or sequence of Herd, optional
-            What the other players hold. It limits this exchange only.
-
-        Returns
-        -------
-        Listing of TimedChoice
-            Empty for a herd that has won, also by its joker.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> deadline = sf.solve_deadline(sf.Rules(stock="6 rabbits, 1 sheep", goal="1 sheep"), 2)
-        >>> [round(choice.chance, 4) for choice in deadline.advise("6 rabbits", within=1)]
-        [1.0, 0.0417]
-        """
-        herd, others = herd_among(self.rules, herd, others)
-        ranking = self._induction.ranked(herd, left := self._left_to_choose(within), others)
-        choices = ranking.rows(TimedChoice, ranking.values)
-        title = f"Choices with {herd}, to win within {_turns(left)}"
+    def _advice(self, herd: Herd, turn: int, others: Herd, made: int) -> Listing[Any]:
+        if (left := self.horizon + 1 - turn) < 1:
+            return advice.in_turns(self._fastest, herd, others, made)
+        ranking = self._induction.ranked(herd, left, others, made)
         notes = advice.notes(self.rules, herd, others)
-        if choices and choices[0].chance == 0:
+        if len(ranking.values) and ranking.values[0] == 0:
+            ranking = advice.ranked(self._fastest, herd, others, made)
+            ranking = ranking._replace(values=(none := np.zeros(len(ranking.values))), excess=none)
             # Any chance is at least that of one given roll in each turn, if floats can hold that.
             ways = roll_steps(self.rules).denominator
             chance = "a chance" if ways**-left > 1e-300 else "a chance over 1e-300"
-            notes.append(f"No choice has {chance} to win in time, so none is better than another.")
-        return Listing(choices, "\n".join([title, *notes]), TimedChoice)
+            notes.append(f"No choice has {chance} to win in time, so the quickest win comes first.")
+        caption = "\n".join([f"Choices with {herd}, {self._aim_in_words(turn)}", *notes])
+        return Listing(ranking.rows(ChanceChoice, ranking.values), caption, ChanceChoice)
+
+
+class Deadline(TimedPlay):
+    """The play with the best chance to win by its last turn, made by `solve_deadline`.
+
+    After that turn, its `horizon`, and wherever no choice has a chance, it plays as the best solo
+    play does. Its methods take `herd`, `turn`, `others` and `made` as a `Solution`'s do. In place
+    of the turn, `within` is the turns left, this one counted: at most the horizon.
+    """
+
+    def chance(self, herd: HerdLike | None = None, within: int | None = None) -> Answer:
+        """The highest chance to win in time."""
+        return self._induction.chance(herd_or_start(self.rules, herd), self._left(within))
+
+    def chance_of_failing(self, herd: HerdLike | None = None, within: int | None = None) -> Answer:
+        """The least chance of not winning in time. It keeps its digits where `chance` is near 1."""
+        herd = herd_or_start(self.rules, herd)
+        return self._induction.chance_of_failing(herd, self._left(within))
+
+    def bounds(self, herd: HerdLike | None = None, within: int | None = None) -> Bounds:
+        """Two floats that are proved to enclose the highest chance to win in time."""
+        return self.chance(herd, within).bounds()
+
+    def best_exchange(
+        self,
+        herd: HerdLike | None = None,
+        within: int | None = None,
+        *,
+        turn: int = 1,
+        others: Others = NOTHING,
+        made: int = 0,
+    ) -> Exchange | None:
+        """The exchange with the best chance, or None. Among equals it prefers to win at once."""
+        return super().best_exchange(herd, turn=self._turn(within, turn), others=others, made=made)
+
+    def advise(
+        self,
+        herd: HerdLike | None = None,
+        within: int | None = None,
+        *,
+        turn: int = 1,
+        others: Others = NOTHING,
+        made: int = 0,
+    ) -> Listing[Any]:
+        """Every legal choice, best first, with the chance that it loses against the best."""
+        return super().advise(herd, turn=self._turn(within, turn), others=others, made=made)
+
+    def best_joker(
+        self,
+        herd: HerdLike,
+        blue: str,
+        orange: str,
+        within: int | None = None,
+        *,
+        turn: int = 1,
+        others: Others = NOTHING,
+    ) -> str | None:
+        """The species that the badger should count as, once `herd` has rolled these faces."""
+        return super().best_joker(herd, blue, orange, turn=self._turn(within, turn), others=others)
 
     def __repr__(self) -> str:
-        return (
-            f"<Deadline of {self.rules!r}: chance {self.chance():.6g} "
-            f"to win within {_turns(self.turns)}>"
-        )
+        return f"<Deadline of {self.rules!r}: chance {self.chance():.6g} {self._aim_in_words(1)}>"
+
+    def _aim_in_words(self, turn: int) -> str:
+        return f"to win within {_turns(self.horizon + 1 - turn)}"
 
     def _left(self, within: int | None) -> int:
-        left = self.turns if within is None else whole_number(within, "within")
-        if left > self.turns:
+        left = self.horizon if within is None else whole_number(within, "within")
+        if left > self.horizon:
             raise BadInput(
-                f"This was solved for up to {_turns(self.turns)}, not {quoted(left)}. "
+                f"This was solved for up to {_turns(self.horizon)}, not {quoted(left)}. "
                 "Call solve_deadline with more turns."
             )
         return left
 
-    def _left_to_choose(self, within: int | None) -> int:
+    def _turn(self, within: int | None, turn: int) -> int:
+        if within is None:
+            return turn
+        if turn != 1:
+            raise BadInput("Give either the turn, or the turns left as within=, but not both.")
         if not (left := self._left(within)):
             raise NoAnswer("With 0 turns left there is no choice to make.")
-        return left
+        return self.horizon + 1 - left
 
 
 def _turns(count: int) -> str:

@@ -177,7 +177,7 @@ def good_choices(
     values = table.of_rolls(herds)
     least, done = values.copy(), np.zeros(len(herds), bool)
     alone = np.all(boxes[..., :-1] == table.rules.box.counts[:-1], axis=-1)
-    if bound and not alone.all() and not _more_is_better(table):
+    if bound and not alone.all() and not more_is_better(table):
         bound = None
     attains = alone & (made == 0)  # The solved value is known to be within reach.
 
@@ -227,11 +227,11 @@ def best(table: Values, herds: Herds, boxes: Herds, bound: Bound | None, made: i
 
 
 def _parts(table: Values, count: int, bound: Bound | None) -> Iterator[slice]:
-    size = _HERDS_AT_ONCE if bound and _more_is_better(table) else _UNBOUNDED_AT_ONCE
+    size = _HERDS_AT_ONCE if bound and more_is_better(table) else _UNBOUNDED_AT_ONCE
     return (slice(first, first + size) for first in range(0, count, size))
 
 
-def _more_is_better(table: Values) -> bool:
+def more_is_better(table: Values) -> bool:
     """Whether a shared stock can only make a herd worse off than it is alone.
 
     A cut exchange leaves fewer animals. That may help where losses cost, or earn the badger.

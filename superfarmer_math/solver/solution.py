@@ -1,37 +1,45 @@
-"""The `Solution`, which answers for every herd."""
+"""`solve`, and the `Solution` that answers for every herd."""
 
 from __future__ import annotations
 
 import dataclasses
+import functools
 import math
 import os
-from typing import TYPE_CHECKING, Any
+import weakref
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from superfarmer_math.game.herd import NOTHING, Herd, HerdLike
+from superfarmer_math.chain.answer import Answer, answer
+from superfarmer_math.game.herd import Herd, HerdLike
 from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.game.rules import (
-    Others,
+    Rules,
+    as_rules,
     herd_or_start,
 )
 from superfarmer_math.model.array_checks import HerdsLike, read_herds, read_outcomes
+from superfarmer_math.model.exchange_table import Restriction
+from superfarmer_math.model.grid import grid_of
 from superfarmer_math.model.herds import as_array, wins
 from superfarmer_math.model.model import NO_JOKER, chunks, jokers_of_cases
 from superfarmer_math.solver import advice, solution_file, stored
 from superfarmer_math.solver.advice import Choice
-from superfarmer_math.solver.best_actions import BestActions
-from superfarmer_math.solver.best_play import BestPlay
+from superfarmer_math.solver.best_actions import best_actions_of
 from superfarmer_math.solver.proof import bounds as proof
 from superfarmer_math.solver.proof.no_sure_win import why_no_sure_win
-from superfarmer_math.solver.values import ValueTable
+from superfarmer_math.solver.solved_play import Decider, SolvedPlay
+from superfarmer_math.solver.values import ValueTable, without_a_win
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Integers
-from superfarmer_math.support.errors import NoAnswer, NotConverged, TooLarge
+from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, TooLarge
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.rounding import bound_text
-from superfarmer_math.support.threads import cached_property, thread_count
+from superfarmer_math.support.threads import thread_count
 
 if TYPE_CHECKING:
     from superfarmer_math.chain.exact_number import ExactNumber
@@ -39,7 +47,69 @@ if TYPE_CHECKING:
 MAX_ACTION_VALUES = 250_000_000
 
 
-class Solution(BestPlay):
+def solve(
+    rules: Rules | None = None,
+    *,
+    method: Literal["policy_iteration", "value_iteration"] = "policy_iteration",
+    never_get: Iterable[str] = (),
+    never_give: Iterable[str] = (),
+    threads: int | None = None,
+) -> Solution:
+    """The solo play with the fewest expected turns, for every herd.
+
+    Parameters
+    ----------
+    rules : Rules, optional
+        The game; the classic one if left out.
+    method : {"policy_iteration", "value_iteration"}
+        Both end in the same proof. Value iteration makes Bellman updates only and solves no
+        equations. It is slower, and takes games of up to 10,000 expected turns.
+    never_get, never_give : iterable of str
+        Animals that no exchange may ask for, or hand over.
+    threads : int, optional
+        By default every core is used. The answer is the same for any number.
+
+    Returns
+    -------
+    Solution
+        The values with their proved bounds, and the best choices.
+
+    Raises
+    ------
+    TooLarge
+        If the rules are past a limit of the solver.
+    NotConverged
+        If the game is too slow for the method to prove anything.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> rules = sf.Rules(stock="6 rabbits, 1 sheep", goal="1 sheep")
+    >>> round(sf.solve(rules).expected_turns(), 6)
+    10.914199
+    >>> round(sf.solve(rules, method="value_iteration").expected_turns(), 6)
+    10.914199
+    """
+    rules, threads = as_rules(rules), thread_count(threads)
+    if not isinstance(method, str) or method not in ("policy_iteration", "value_iteration"):
+        raise BadInput(
+            f'The method must be "policy_iteration" or "value_iteration", not {quoted(method)}.'
+        )
+    restriction = Restriction.of(never_get, never_give)
+    grid = grid_of(rules)
+    if not grid.winning_sets:
+        return Solution(without_a_win(rules, restriction))
+    with progress.working(f"Solving {grid.herds:,} herds"):
+        from superfarmer_math.solver.bellman import policy_iteration, value_iteration
+        from superfarmer_math.solver.bellman.update import Bellman
+
+        bellman = Bellman(rules, restriction, threads)
+        iteration = policy_iteration if method == "policy_iteration" else value_iteration
+        values, slack = iteration.best_values(bellman)
+    return Solution(ValueTable(rules, restriction, bellman.core, values, 1.0, tie=slack))
+
+
+class Solution(SolvedPlay):
     """The best solo play, made by `solve` or `load`. It is a strategy: call it with a herd.
 
     Its numbers are *bounded*: floats whose error `bounds` gives. An *array of herds* is as for
@@ -53,25 +123,21 @@ class Solution(BestPlay):
     6 rabbits for 1 sheep
     """
 
+    def __init__(self, table: ValueTable) -> None:
+        super().__init__(table.rules, table.restriction)
+        self._table = table
+
     @property
     def core_size(self) -> int:
         """How many values are stored: those of the herds that cannot win at once."""
         return len(self._table.values)
 
-    def expected_turns(self, herd: HerdLike | None = None) -> float:
-        """The least expected turns to win.
-
-        Parameters
-        ----------
-        herd : Herd, str or mapping, optional
-            `rules.start` by default.
-
-        Returns
-        -------
-        float
-            Within `bounds`. It is `math.inf` if no play is sure to win.
-        """
-        return self._table.of_herd(herd_or_start(self.rules, herd))
+    def expected_turns(self, herd: HerdLike | None = None) -> Answer:
+        """The least expected turns from `herd`, or `math.inf` if no play is sure to win."""
+        table, herd = self._table, herd_or_start(self.rules, herd)
+        value = table.of_herd(herd)
+        exact = functools.partial(_exact, weakref.ref(self), table.rules, table.restriction, herd)
+        return answer(value, functools.partial(_bounds, value, table.tie), exact)
 
     def expected_turns_rolling(self, herd: HerdLike | None = None) -> float:
         """The expected turns once the exchange is over and the dice are due.
@@ -89,48 +155,8 @@ class Solution(BestPlay):
         return 1 + float(self._table.of_rolls(as_array(herd_or_start(self.rules, herd)))[0])
 
     def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
-        """A pair that is proved to hold the true optimum, rounding counted.
-
-        Parameters
-        ----------
-        herd : Herd, str or mapping, optional
-            `rules.start` by default.
-
-        Returns
-        -------
-        low, high : float
-        """
-        low = high = value = self.expected_turns(herd)
-        if value not in (0, math.inf):
-            low, high = proof.bounds(value, self._table.tie)
-            low = max(low, 1.0)
-        return low, high
-
-    def advise(
-        self, herd: HerdLike | None = None, *, others: Others = NOTHING, made: int = 0
-    ) -> Listing[Choice]:
-        """Every legal choice, best first, with the turns that it loses against the best.
-
-        Parameters
-        ----------
-        herd, others, made
-            As for `best_exchange`.
-
-        Returns
-        -------
-        Listing of Choice
-            Empty for a herd that has won, or whose joker has.
-
-        Raises
-        ------
-        NoAnswer
-            If no play is sure to win from the herd.
-        """
-        herd, others, made = self._position(herd, others, made)
-        ranking = advice.ranked(self._table, herd, others, made)
-        choices = ranking.rows(Choice, 1 + ranking.values)
-        notes = advice.notes(self.rules, herd, others)
-        return Listing(choices, "\n".join([f"Choices with {herd}", *notes]), Choice)
+        """Two floats that are proved to enclose the least expected turns, rounding counted."""
+        return self.expected_turns(herd).bounds()
 
     def values(self, herds: HerdsLike) -> Floats:
         """The array form of `expected_turns`.
@@ -164,7 +190,7 @@ class Solution(BestPlay):
             Indices into `Model.actions`. A herd that has won gets 0, no exchange, and so does one
             from which no play is sure to win.
         """
-        return self._best_actions(read_herds(self.rules, herds))
+        return best_actions_of(self._table)(read_herds(self.rules, herds))
 
     def action_values(self, herds: HerdsLike) -> Floats:
         """The array form of `advise`: the expected turns with each action, this turn counted.
@@ -289,7 +315,6 @@ class Solution(BestPlay):
         slack = certificate.verify(self._table, thread_count(threads))
         if slack != self._table.tie:  # It decides the bounds, and which choices tie.
             self._table, self._last_chain = dataclasses.replace(self._table, tie=slack), None
-            vars(self).pop("_best_actions", None)
         return self
 
     def __repr__(self) -> str:
@@ -313,9 +338,11 @@ class Solution(BestPlay):
         Solution.__init__(self, stored.table_from(state))
         self.verify()
 
-    @cached_property
-    def _best_actions(self) -> BestActions:
-        return BestActions(self._table)
+    def _deciders(self, turn: int) -> Iterator[Decider]:
+        yield Decider(self._table)
+
+    def _advice(self, herd: Herd, turn: int, others: Herd, made: int) -> Listing[Choice]:
+        return advice.in_turns(self._table, herd, others, made)
 
     def _check_answer(self, herd: Herd) -> None:
         if self._table.of_herd(herd) == math.inf:
@@ -323,6 +350,20 @@ class Solution(BestPlay):
                 f"No play is sure to win from {herd}, so every choice takes infinitely many "
                 f"turns on average: {why_no_sure_win(self._table, herd)}."
             )
+
+
+def _bounds(value: float, slack: float) -> tuple[float, float]:
+    if value in (0, math.inf):
+        return value, value
+    low, high = proof.bounds(value, slack)
+    return max(low, 1.0), high
+
+
+def _exact(
+    solution: weakref.ref[Solution], rules: Rules, restriction: Restriction, herd: Herd
+) -> ExactNumber:
+    """A number that is kept does not keep its solution's tables: they can be solved again."""
+    return (solution() or solve(rules, **restriction._asdict())).exact(herd)
 
 
 def load(path: str | os.PathLike[str]) -> Solution:

@@ -18,16 +18,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import HerdLike
+from superfarmer_math.chain.answer import Answer, answer
+from superfarmer_math.game.herd import Herd, HerdLike
 from superfarmer_math.game.rules import Rules, as_rules, herd_or_start
 from superfarmer_math.model.exchange_table import UNRESTRICTED
 from superfarmer_math.model.grid import grid_of
-from superfarmer_math.model.herds import as_array
+from superfarmer_math.solver import advice
+from superfarmer_math.solver.advice import Choice
 from superfarmer_math.solver.proof.bounds import ROUNDING
+from superfarmer_math.solver.solved_play import Decider, SolvedPlay
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Indices, Mask
+from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.threads import thread_count
 
 if TYPE_CHECKING:
@@ -77,8 +80,11 @@ def value_iteration(rules: Rules | None = None, *, threads: int | None = None) -
         return _sweeps(rules, bellman, np.isinf(proper_policy(bellman)))
 
 
-class Sweep:
+class Sweep(SolvedPlay):
     """The values after one sweep of `value_iteration`. A herd left out means `rules.start`.
+
+    As a strategy, it makes in every turn the choice that attains `expected_turns`. Its methods take
+    the parameters of a `Solution`'s.
 
     Attributes
     ----------
@@ -91,67 +97,15 @@ class Sweep:
     def __init__(
         self, number: int, change: float, tables: tuple[ValueTable, ValueTable], proved: _Proved
     ) -> None:
+        super().__init__(tables[0].rules)
         self.number, self.change = number, change
         (self._before, self._after), self._proved = tables, proved
 
-    @property
-    def rules(self) -> Rules:
-        """The game that is being solved."""
-        return self._after.rules
-
-    def expected_turns(self, herd: HerdLike | None = None) -> float:
-        """The least mean of `min(turns, number)`: the game's length, were it stopped there.
-
-        Parameters
-        ----------
-        herd : HerdLike, optional
-            The herd at the start of a turn.
-
-        Returns
-        -------
-        float
-            It rises from sweep to sweep, towards `Solution.expected_turns`.
-
-        Raises
-        ------
-        BadInput
-            If the herd does not fit the stock.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> sweeps = sf.value_iteration(sf.Rules(stock="1 rabbit", goal="1 rabbit"))
-        >>> next(sweeps).expected_turns(), next(sweeps).expected_turns()
-        (1.0, 1.75)
-        """
-        return self._after.of_herd(herd_or_start(self.rules, herd))
-
-    def best_exchange(self, herd: HerdLike | None = None) -> Exchange | None:
-        """The choice that attains `expected_turns`.
-
-        Parameters
-        ----------
-        herd : HerdLike, optional
-            The herd at the start of a turn.
-
-        Returns
-        -------
-        Exchange or None
-            Ties go to a win at once, then to no exchange (None), then to the simplest.
-
-        Raises
-        ------
-        BadInput
-            If the herd does not fit the stock.
-
-        Examples
-        --------
-        >>> import superfarmer_math as sf
-        >>> rules = sf.Rules(stock="6 rabbits, 1 sheep", goal="1 sheep")
-        >>> print(next(sf.value_iteration(rules)).best_exchange("6 rabbits"))
-        6 rabbits for 1 sheep
-        """
-        return self._before.best_exchanges(as_array(herd_or_start(self.rules, herd)))[0]
+    def expected_turns(self, herd: HerdLike | None = None) -> Answer:
+        """The least mean of `min(turns, number)`: the game's length, were it stopped there."""
+        value = self._after.of_herd(herd_or_start(self.rules, herd))
+        error = value * self._after.relative_tie
+        return answer(value, (value - error, value + error))
 
     def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
         """A pair that is proved to hold the least expected turns of the whole game.
@@ -190,6 +144,12 @@ class Sweep:
         if rise >= 1:
             return low, math.inf
         return low, 1 + (upper.of_herd(herd) * (1 + 2 * ROUNDING) - 1) / (1 - rise)
+
+    def _deciders(self, turn: int) -> Iterator[Decider]:
+        yield Decider(self._before, for_many=True)
+
+    def _advice(self, herd: Herd, turn: int, others: Herd, made: int) -> Listing[Choice]:
+        return advice.in_turns(self._before, herd, others, made)
 
     def __repr__(self) -> str:
         return (

@@ -177,11 +177,14 @@ class ValueTable:
         charged = tolls.added(np.array(losses), np.array(list(values.values())))
         return dict(zip(values, charged.tolist(), strict=True))
 
-    def best_joker(self, herd: Herd, dice: Dice, box: Herd) -> str | None:
-        """The first use of the joker that ties with the best."""
+    def best_joker_and_value(self, herd: Herd, dice: Dice, box: Herd) -> tuple[str | None, float]:
+        """The first use of the joker that ties with the best, and the best's value."""
         values = self.of_jokers(herd, dice, box)
-        limit = self.tied_up_to(np.array(min(values.values())))
-        return next(joker for joker, value in values.items() if value <= limit)
+        limit = self.tied_up_to(np.array(least := min(values.values())))
+        return next(joker for joker, value in values.items() if value <= limit), least
+
+    def best_joker(self, herd: Herd, dice: Dice, box: Herd) -> str | None:
+        return self.best_joker_and_value(herd, dice, box)[0]
 
     def best_cases(self, herds: Herds, supply: Herds, outcomes: Integers) -> Integers:
         """`best_joker` for n herds, stocks and outcomes, as (n,) cases of the roll table."""

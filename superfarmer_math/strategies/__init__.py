@@ -8,18 +8,14 @@ from types import MappingProxyType
 
 from superfarmer_math.strategies.cards import card
 from superfarmer_math.strategies.helpers import break_up, buy, first_legal, winning_exchange
-from superfarmer_math.strategies.listed import Listed, from_csv
+from superfarmer_math.strategies.listed import from_csv
 from superfarmer_math.strategies.published import horses_only, rabbit_farm, sheep_first
 from superfarmer_math.strategies.ready import Ready
-from superfarmer_math.strategies.shapes import Batched, ByTurn, Mix, batched, by_turn, mix
+from superfarmer_math.strategies.shapes import batched, by_turn, mix
 from superfarmer_math.strategies.simple import dogs_first, ladder, never_exchange, one_of_each_first
 
 __all__ = [
     "READY",
-    "Batched",
-    "ByTurn",
-    "Listed",
-    "Mix",
     "batched",
     "break_up",
     "buy",

@@ -13,9 +13,9 @@ from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules, as_rules, read_dice, read_joker
 from superfarmer_math.game.turn import default_joker
 from superfarmer_math.model.answers import Lottery, read_chances
+from superfarmer_math.model.policy import Policy, read_turn
 from superfarmer_math.strategies import sheet
-from superfarmer_math.strategies.policy import read_turn
-from superfarmer_math.strategies.shaped import Shaped
+from superfarmer_math.strategies.policies import Shape, told_the_turn
 from superfarmer_math.strategies.shapes import MAX_STEADY_FROM
 from superfarmer_math.support import progress
 from superfarmer_math.support.checks import quoted, whole_number
@@ -65,7 +65,7 @@ def from_csv(path: str | os.PathLike[str], rules: Rules | None = None) -> Listed
     return Listed(rules, os.fsdecode(path), pages)
 
 
-class Listed(Shaped):
+class Listed(Shape):
     """Made by `from_csv`. Call it with a herd, and with the turn if the file has turns.
 
     Attributes
@@ -76,20 +76,24 @@ class Listed(Shaped):
 
     def __init__(self, rules: Rules, path: str, pages: dict[int, _Page]) -> None:
         self.rules, self._path, self._pages, self.__name__ = rules, path, pages, Path(path).stem
-        self._last_turn = max(pages, default=1)
+        self.steady_from = max(pages, default=1)
 
     def __call__(self, herd: HerdLike, turn: int | None = None) -> Exchange | Lottery | None:
-        return self._in_turn(read_turn(turn, self._last_turn))(as_herd(herd))
+        return self._in_turn(read_turn(turn, self.steady_from))(as_herd(herd))
 
     def __repr__(self) -> str:
         herds = sum(len(page.answers) for page in self._pages.values())
         return printable(f"<strategy {self.__name__}: {herds:,} herds from {self._path}>")
 
-    def _steady_from(self) -> int:
-        return self._last_turn
+    def best_joker(self, herd: Herd, blue: str, orange: str, *, turn: int = 1) -> str | None:
+        """The file's use of the joker for the herd that rolled."""
+        return self._in_turn(turn).best_joker(herd, blue, orange)
+
+    def _policy(self, rules: Rules) -> Policy:
+        return told_the_turn(self, rules)
 
     def _in_turn(self, turn: int) -> _Page:
-        turn = min(turn, self._last_turn)
+        turn = min(turn, self.steady_from)
         return self._pages.get(turn) or _Page(
             self.rules, self._path, f" in turn {turn}" * (turn > 1)
         )

@@ -9,7 +9,8 @@ from typing import Any, Self
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, HerdLike, as_herd, from_counts
 from superfarmer_math.game.rules import Rules, as_rules
-from superfarmer_math.strategies.shaped import Shaped
+from superfarmer_math.model.policy import Policy
+from superfarmer_math.strategies.policies import FunctionPolicy, Shape
 
 CLASSIC = Rules()
 DEAREST_FIRST = ("big_dog", "cow", "pig", "sheep", "small_dog", "rabbit")
@@ -17,7 +18,7 @@ DEAREST_FIRST = ("big_dog", "cow", "pig", "sheep", "small_dog", "rabbit")
 _WHAT_IS_LEGAL = ("box", "worth", "exchanges", "short_exchanges", "spend_dogs")
 
 
-class Ready(Shaped):
+class Ready(Shape):
     """Decorates a module's function from the rules and a herd to a legal exchange.
 
     It is called with a herd, and plays by the classic rules until `for_rules` gives it others.
@@ -63,8 +64,8 @@ class Ready(Shaped):
         summary = (self.__doc__ or "").partition("\n")[0]
         return f"<strategy {self.__name__}: {summary}>"
 
-    def _under(self, rules: Rules) -> Self:
-        return self.for_rules(rules)
+    def _policy(self, rules: Rules) -> Policy:
+        return FunctionPolicy(self.for_rules(rules), rules)
 
 
 def swap(give: str, get: str) -> Exchange:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
@@ -12,20 +13,24 @@ from numpy.typing import ArrayLike, NDArray
 from superfarmer_math.game.exchange import Exchange, all_exchanges
 from superfarmer_math.game.herd import Herd, HerdLike, as_herd
 from superfarmer_math.game.rules import Rules, as_rules, own_rules, refuse_several_exchanges
-from superfarmer_math.model.answers import Objects, as_objects, read_chances, unresolved
+from superfarmer_math.model.answers import read_chances, unresolved
 from superfarmer_math.model.exchange_table import exchange_table
-from superfarmer_math.model.herds import Herds, as_array
-from superfarmer_math.strategies.policy import (
-    Answer,
-    Policy,
-    Strategy,
-    Unplayable,
-    parts_of,
-    read_turn,
+from superfarmer_math.model.policy import Choices, Policy, Positions, read_turn
+from superfarmer_math.multiplayer.batched import ask_actions
+from superfarmer_math.strategies.policies import (
+    FunctionPolicy,
+    MixedPolicy,
+    Reply,
+    Shape,
+    as_policy,
+    check_strategy,
+    steady_from_of,
+    with_joker,
 )
-from superfarmer_math.strategies.shaped import Part, Shaped
+from superfarmer_math.strategies.ready import Ready
+from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.checks import quoted, whole_number
-from superfarmer_math.support.errors import BadInput, StrategyError
+from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.terminal import printable
 
 MAX_STEADY_FROM = 100_000
@@ -66,7 +71,7 @@ def mix(chances: Mapping[Any, Fraction | float]) -> Mix:
     return Mix(chances)
 
 
-def by_turn(function: Callable[[Herd, int], Answer], steady_from: int) -> ByTurn:
+def by_turn(function: Callable[[Herd, int], Reply], steady_from: int) -> ByTurn:
     """A strategy that knows which turn it is.
 
     Parameters
@@ -133,54 +138,43 @@ def batched(
     return Batched(function, rules)
 
 
-class Mix(Shaped):
-    """Made by `mix`. Called with a herd, it gives the chance of each answer of its strategies.
-
-    Attributes
-    ----------
-    rules : Rules or None
-        Those that one of its strategies was made for, if any.
-    """
+class Mix(Shape):
+    """Made by `mix`. Called with a herd, it gives the chance of each answer of its strategies."""
 
     def __init__(self, chances: Mapping[Any, Fraction | float]) -> None:
-        shares = list(zip(chances, read_chances(chances.values()), strict=True))
-        self._mixed = [
-            part._replace(chance=share * part.chance)
-            for strategy, share in shares
-            for part in parts_of(strategy)
-            if share
-        ]
-        self.rules = own_rules(*chances)
-        self.__name__ = " or ".join(map(_name_of, chances))
+        shares = zip(chances, read_chances(chances.values()), strict=True)
+        self._shares = {strategy: share for strategy, share in shares if share}
+        for strategy in chances:
+            check_strategy(strategy)
+        self.rules, self.__name__ = own_rules(*chances), " or ".join(map(_name_of, chances))
+        self.steady_from = max(map(steady_from_of, self._shares))
 
     def __call__(self, herd: HerdLike, turn: int | None = None) -> dict[Any, Fraction | float]:
-        policy, herd = Policy(self, as_rules(self.rules)), as_herd(herd)
-        turn = read_turn(turn, policy.steady_from)
+        herd, turn = as_herd(herd), read_turn(turn, self.steady_from)
         chances: dict[Exchange | Herd | None, Fraction | float] = {}
-        for number, part in enumerate(policy.parts):
+        for each, share in self._shares.items():
+            own: Any = (
+                each.for_rules(self.rules) if self.rules and isinstance(each, Ready) else each
+            )
+            reply = own(herd, turn) if steady_from_of(own) > 1 else own(herd)
             # Which exchange reaches a herd depends on the rules, and only the caller knows those.
-            for choice, chance in unresolved(herd, policy.in_turn(number, turn)(herd)):
-                chances[choice] = chances.get(choice, 0) + part.chance * chance
+            for choice, chance in unresolved(herd, reply):
+                chances[choice] = chances.get(choice, 0) + share * chance
         return chances
 
     def __repr__(self) -> str:
-        shares = (f"{_name_of(part.strategy)} {part.chance}" for part in self._mixed)
+        shares = (f"{_name_of(each)} {share}" for each, share in self._shares.items())
         return f"<strategy that draws in each turn: {', '.join(shares)}>"
 
-    def _parts(self) -> list[Part]:
-        return self._mixed
+    def _policy(self, rules: Rules) -> Policy:
+        policies = [as_policy(each, rules) for each in self._shares]
+        return MixedPolicy(policies, list(self._shares.values()))
 
 
-class ByTurn(Shaped):
-    """Made by `by_turn`. Call it with a herd and a turn.
+class ByTurn(Shape):
+    """Made by `by_turn`. Call it with a herd and a turn."""
 
-    Attributes
-    ----------
-    steady_from : int
-        The turn from which every turn is played alike.
-    """
-
-    def __init__(self, function: Callable[[Herd, int], Answer], steady_from: int) -> None:
+    def __init__(self, function: Callable[[Herd, int], Reply], steady_from: int) -> None:
         self._function, self.steady_from, self.__name__ = function, steady_from, _name_of(function)
 
     @property
@@ -188,80 +182,46 @@ class ByTurn(Shaped):
         """Those that its function was made for, if any."""
         return own_rules(self._function)
 
-    def __call__(self, herd: HerdLike, turn: int | None = None) -> Answer:
+    def __call__(self, herd: HerdLike, turn: int | None = None) -> Reply:
         return self._function(as_herd(herd), read_turn(turn, self.steady_from))
 
     def __repr__(self) -> str:
         return f"<strategy {self.__name__}: by turn, steady from turn {self.steady_from:,}>"
 
-    def _steady_from(self) -> int:
-        return self.steady_from
-
-    def _in_turn(self, turn: int) -> Strategy:
-        function, turn = self._function, min(turn, self.steady_from)
-
-        def strategy(herd: Herd) -> Answer:
-            return function(herd, turn)
-
-        vars(strategy)["best_joker"] = getattr(function, "best_joker", None)
-        return strategy
+    def _policy(self, rules: Rules) -> Policy:
+        function = self._function if self.steady_from > 1 else self
+        policy = FunctionPolicy(function, rules, self.steady_from)
+        return with_joker(policy, getattr(self._function, "best_joker", None))
 
 
-class Batched(Shaped):
-    """Made by `batched`. Called with one herd, it gives that herd's exchange.
+class Batched(Shape, Policy):
+    """Made by `batched`. Called with one herd, it gives that herd's exchange."""
 
-    Attributes
-    ----------
-    rules : Rules
-        The rules whose actions it numbers.
-    """
-
-    def __init__(
-        self, function: Callable[[NDArray[np.int64]], ArrayLike], rules: Rules | None
-    ) -> None:
+    def __init__(self, function: Callable[[Integers], ArrayLike], rules: Rules | None) -> None:
         rules = own_rules(function) if rules is None else rules
         self._function, self.rules, self.__name__ = function, as_rules(rules), _name_of(function)
         refuse_several_exchanges(self.rules, "batched, which numbers actions,")
-        self._actions, self._assumed = as_objects(exchange_table(self.rules).choices), rules is None
-        if hasattr(function, "best_joker"):
-            self.best_joker = function.best_joker
+        self._actions, self._assumed = exchange_table(self.rules).objects, rules is None
 
     def __call__(self, herd: HerdLike) -> Exchange | None:
-        try:
-            exchange: Exchange | None = self._exchanges(as_array(as_herd(herd)))[0]
-        except Unplayable as fault:
-            raise fault.cause from None
-        return exchange
+        return self.exchange_for(as_herd(herd), self.rules.box, 1, 0.0)[0]
 
     def __repr__(self) -> str:
         return f"<strategy {self.__name__}: on arrays of herds, for {self.rules!r}>"
 
-    def _under(self, rules: Rules) -> Batched:
+    def exchanges(self, at: Positions) -> Choices:
+        actions = ask_actions(self._function, at.herds, at, len(self._actions))
+        return Choices.certain(self._actions[actions])
+
+    def _policy(self, rules: Rules) -> Policy:
         if self._assumed and all_exchanges(rules) != all_exchanges(self.rules):
             raise BadInput(
                 "These rules number their actions otherwise than the classic ones. Say whose "
                 "Model.actions the function means, as in batched(function, rules)."
             )
-        return self
-
-    def _exchanges(self, herds: Herds) -> Objects:
-        try:  # A copy, which the function is free to change.
-            actions = np.asarray(self._function(np.array(herds, np.int64, order="C")))
-        except Exception as cause:
-            raise Unplayable(0, cause, raised=True) from None
-        if actions.shape != (len(herds),) or actions.dtype.kind not in "iu":
-            fault = StrategyError(
-                f"Given an array of shape {herds.shape}, it returned {actions.dtype} of shape "
-                f"{actions.shape}. It must return one whole action number for each herd."
-            )
-            raise Unplayable(0, fault, raised=False)
-        for row in np.flatnonzero((actions < 0) | (actions >= len(self._actions)))[:1].tolist():
-            fault = StrategyError(
-                f"It returned the action {actions[row]}, but Model.actions has only the numbers "
-                f"from 0 to {len(self._actions) - 1}."
-            )
-            raise Unplayable(row, fault, raised=False)
-        return np.asarray(self._actions[actions])
+        policy = copy.copy(self)
+        policy.rules = rules  # Its actions keep their meaning.
+        return with_joker(policy, getattr(self._function, "best_joker", None))
 
 
 def _require_function(function: object, need: str) -> None:

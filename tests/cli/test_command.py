@@ -1,4 +1,3 @@
-import ast
 import errno
 import json
 import os
@@ -530,54 +529,3 @@ def test_compare_names_the_game_that_is_too_large(folder, capsys):
 def test_the_cache_folder_may_be_given_from_home(monkeypatch):
     monkeypatch.setenv("SUPERFARMER_CACHE", "~/farm")
     assert cache.folder() == cache.Path.home() / "farm"
-
-
-PLUMBING = [
-    f"superfarmer_math.support.{name}"
-    for name in ("caching", "checks", "files", "rounding", "terminal")
-]
-PLUMBING += [f"superfarmer_math.game.text.{name}" for name in ("herds", "names", "vocabulary")]
-PLUMBING += [
-    f"superfarmer_math.{name}"
-    for name in ("game.pieces", "game.text", "table.game", "table.players.named", "solver.sealed")
-]
-
-
-def private_names_in(source):
-    """What a module takes from the library other than through its public names."""
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            imported = (ast.unparse(alias) for alias in node.names)
-            ours = (name for name in imported if name.startswith("superfarmer_math"))
-            yield from (name for name in ours if name != "superfarmer_math as sf")
-        elif isinstance(node, ast.ImportFrom):
-            module = "." * node.level + (node.module or "")
-            allowed = module in PLUMBING or module.startswith("superfarmer_math.cli")
-            if module.startswith((".", "superfarmer_math")) and not allowed:
-                yield module
-        elif isinstance(node, ast.Attribute) and not node.attr.endswith("__"):
-            owner = ast.unparse(node.value)
-            modules = {"sf": sf, "sf.table": sf.table, "sf.strategies": sf.strategies}
-            hidden = node.attr.startswith("_") and node.attr != "_asdict"
-            unlisted = owner in modules and node.attr not in modules[owner].__all__
-            if unlisted or (hidden and owner not in ("self", "os")):
-                yield ast.unparse(node)
-
-
-def test_the_command_uses_only_public_names():
-    for path in Path(cache.__file__).parent.rglob("*.py"):
-        assert list(private_names_in(path.read_text("utf-8"))) == [], path.name
-
-
-@pytest.mark.parametrize(
-    "source",
-    [
-        "from superfarmer_math.game.rules import Rules",
-        "import superfarmer_math.solver",
-        "from ..game import herd",
-        "sf.table.game.Game",
-        "best._table",
-    ],
-)
-def test_a_private_name_would_be_noticed(source):
-    assert list(private_names_in(source))

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 import superfarmer_math as sf
 from superfarmer_math import Exchange, Herd, Rules, Table
 from superfarmer_math.gym import FarmEnv, TableEnv
+from superfarmer_math.gym.episodes.hopeless import is_hopeless
 from superfarmer_math.table import Offer, Player
-from superfarmer_math.table.episodes.hopeless import is_hopeless
 from tests.games import NO_DOUBLES, NO_HORSE, SMALL, SMALL_BADGER
 from tests.random_rules import small_rules
-from tests.table.test_table_model import dealt
+from tests.multiplayer.test_table_model import dealt
 
 NAME = "superfarmer_math.gym:SuperfarmerTable-v0"
 SHEEP = Exchange("6 rabbits", "1 sheep")

@@ -42,7 +42,7 @@ def test_the_csv_can_be_played_from(solved, path):
     best = solved(TINY_BADGER)
     sf.export.strategy_csv(best, path)
     rows = rows_of(path)
-    assert set(rows) == {herd for herd in best.chain().states if not TINY_BADGER.has_won(herd)}
+    assert list(rows) == list(itertools.compress(best.chain().states, ~best.chain().won))
 
     def exchange(herd):
         return Exchange(rows[herd]["give"], rows[herd]["get"]) if rows[herd]["give"] else None

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from superfarmer_math import BadInput, Exchange, Herd, IllegalExchange, Rules, TooLarge
+from superfarmer_math.multiplayer.solved_players import Solved
 from tests.random_rules import ANIMALS, herds_of, rules_and_herds, small_rules
 
 presets = st.sampled_from(["classic", "dynamic", "badger", "badger_fast"]).map(Rules.preset)
@@ -243,7 +244,7 @@ def test_every_call_that_takes_faces_refuses_the_same_rolls():
     rules = Rules(stock="7 rabbits, 1 sheep", goal="2 rabbits, 1 sheep", badger=True)
     best, holder = sf.solve(rules), Herd(badger=1)
     table, reply = sf.Table(2, rules, herds=[holder, Herd()]), sf.best_reply([best.turns()], rules)
-    players = sf.table.Player(), sf.table.Solved(best), sf.table.Trader(best)
+    players = sf.table.Player(), Solved(best), sf.table.Trader(best)
     plays = best, sf.solve_deadline(rules, 2), sf.evaluate(best)
     impossible = {
         *itertools.product(["cow", "wolf"], repeat=2),

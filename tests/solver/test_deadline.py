@@ -80,7 +80,7 @@ def test_a_tiny_chance_is_not_taken_for_none():
 def test_many_herds_are_each_answered_by_the_table_that_is_precise_for_them():
     deadline = sf.solve_deadline(cows(400), 13)
     herds = [sf.Herd(cow=399, horse=1), sf.Herd(horse=1), sf.Herd(), sf.Herd(cow=300)]
-    best = deadline._induction.best_exchanges(as_array(*herds), 13)
+    best = list(deadline._exchanges(as_array(*herds), deadline.horizon + 1 - 13))
     assert best == [deadline.advise(herd)[0].exchange for herd in herds]
     assert str(best[1]) == "1 horse for 2 cows"
 
@@ -188,7 +188,7 @@ def test_questions_outside_the_deadline_are_refused():
 def test_the_reply_to_a_clock_is_a_deadline(seat, turns):
     reply = sf.best_reply([stats.randint(20, 21)], SMALL, seat=seat)
     deadline = sf.solve_deadline(SMALL, turns)
-    assert reply.turns == turns
+    assert reply.horizon == turns
     assert reply.chance() == pytest.approx(deadline.chance(), abs=1e-14)
     for turn, herd in itertools.product((1, 12, 16), ("1 cow", "12 rabbits, 2 pigs", "1 horse")):
         within = turns + 1 - turn

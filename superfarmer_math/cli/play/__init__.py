@@ -16,7 +16,7 @@ from superfarmer_math.cli.play.game import Game, new_seed
 from superfarmer_math.cli.play.saving import GameFile, Keeper
 from superfarmer_math.cli.screen import Screen
 from superfarmer_math.cli.seats import asked_seats, notes_of, program_at
-from superfarmer_math.table.players.named import check_program
+from superfarmer_math.strategies.programs import check_program
 
 _SETTLED_BY_THE_FILE = "rules", *RULE_OPTIONS, "seed", "play_on"
 

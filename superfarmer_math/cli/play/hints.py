@@ -11,6 +11,7 @@ from superfarmer_math.cli.adviser import Adviser, is_a_win, percent
 from superfarmer_math.cli.play import views
 from superfarmer_math.cli.play.game import Game
 from superfarmer_math.cli.screen import styled
+from superfarmer_math.solver.advice import ChanceChoice, Choice
 
 _SHOWN = 5
 _DECIDED = 0.005  # This near to a sure win or loss, the chances no longer tell choices apart.
@@ -49,7 +50,7 @@ def hint(game: Game, adviser: Adviser) -> Hint:
     def turns(row: _Row) -> float:
         return solution.expected_turns_rolling(row.leaves)
 
-    ranked: Sequence[sf.table.ExpertChoice | sf.Choice] = (
+    ranked: Sequence[ChanceChoice | Choice] = (
         expert.advise(table)
         if expert
         else solution.advise(table.herd, others=table.others, made=_made(table))

@@ -109,7 +109,7 @@ def _corners(search: Search, first: Cost, second: Cost, tolerance: float) -> lis
 
     left, right = (_row(best_for(share), first, second) for share in (1.0, 0.0))
     extent = max(min(right.first - left.first, left.second - right.second), 0)
-    if math.sqrt(extent / tolerance) * len(left.plan._table.values) > MAX_VALUES:
+    if math.sqrt(extent / tolerance) * len(left.plan._proved.play.values) > MAX_VALUES:
         raise TooLarge(f"A tolerance of {tolerance:g} needs too many plans. Use a larger one.")
     rows, waiting = [left], [right]
     while waiting:

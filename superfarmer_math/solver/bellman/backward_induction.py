@@ -16,24 +16,21 @@ from __future__ import annotations
 import itertools
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import NOTHING, Herd
-from superfarmer_math.game.roll import Dice
+from superfarmer_math.chain.answer import Answer, Bounds, answer
+from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model import limits
-from superfarmer_math.model.answers import as_objects
 from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of
-from superfarmer_math.model.herds import Herds, as_array, box_beside
 from superfarmer_math.solver import advice, several
-from superfarmer_math.solver.best_actions import BestActions
 from superfarmer_math.solver.proof.bounds import ROUNDING
+from superfarmer_math.solver.solved_play import Decider
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
@@ -59,66 +56,44 @@ class BackwardInduction:
         self._winning = Induction(rules, [0.0] * len(costs), self._stakes, threads)
         self._failing.table(self.turns)
 
-    def chance_of_failing(self, herd: Herd, left: int) -> float:
-        """F(left) of this herd."""
-        return self._failing.value(herd, left)
+    def chance_of_failing(self, herd: Herd, left: int, missing: float = 0.0) -> Answer:
+        """F(left) of this herd. The true figure may also be lower by `missing`."""
+        failing = self._failing.value(herd, left)
+        error = failing * relative_error(left + 1) + sys.float_info.min  # For underflow.
+        return answer(failing, bounds(failing, error, below=missing))
 
-    def chance(self, herd: Herd, left: int) -> tuple[float, float]:
-        """The chance of winning, where the stake is 1, and a proved limit on its error."""
-        failing = self.chance_of_failing(herd, left)
-        if not self._is_tiny(failing, left):
-            return 1 - failing, failing * relative_error(left + 1) + math.ulp(1)
-        chance = abs(self._winning.value(herd, left))
-        return chance, chance * relative_error(left + 1) + sys.float_info.min  # For underflow.
+    def chance(self, herd: Herd, left: int, missing: float = 0.0) -> Answer:
+        """The chance of winning, where the stake is 1. It may also fall short by `missing`."""
+        failing = self._failing.value(herd, left)
+        if failing <= self._tiny_above(left):
+            chance, error = 1 - failing, failing * relative_error(left + 1) + math.ulp(1)
+        else:
+            chance = abs(self._winning.value(herd, left))
+            error = chance * relative_error(left + 1) + sys.float_info.min  # For underflow.
+        return answer(chance, bounds(chance, error, above=missing))
 
-    def best_exchange(self, herd: Herd, left: int, others: Herd = NOTHING) -> Exchange | None:
-        return self.best_exchanges(as_array(herd), left, others)[0]
+    def deciders(self, left: int) -> Iterator[Decider]:
+        """Whichever table is precise for a herd decides, if the herd has a chance at all."""
+        yield self._failing.decider(left, self._tiny_above(left - 1))
+        yield self._winning.decider(left, 0.0)
 
-    def best_exchanges(
-        self, herds: Herds, left: int, others: Herd = NOTHING
-    ) -> list[Exchange | None]:
-        """The best choice of each of (n, 8) herds, by whichever table is precise for it."""
-        if self.rules.exchanges_per_turn != 1:
-            return self._best_nets(herds, left, box_beside(self.rules, others))
-        tiny = self._is_tiny(self._failing.least_rolling(herds, left, others), left - 1)
-        best = np.empty(len(herds), object)
-        for induction, which in (self._failing, ~tiny), (self._winning, tiny):
-            if which.any():
-                best[which] = induction.best_exchanges(herds[which], left, others)
-        return list(best)
-
-    def _best_nets(self, herds: Herds, left: int, box: Herds) -> list[Exchange | None]:
-        found = self._failing.best_nets(herds, left, box)
-        best = as_objects(found.exchanges)
-        if (tiny := self._is_tiny(found.values, left - 1)).any():
-            best[tiny] = as_objects(self._winning.best_nets(herds[tiny], left, box).exchanges)
-        return list(best)
-
-    def best_joker(self, herd: Herd, dice: Dice, left: int) -> str | None:
-        table, box = self._failing.table(left - 1), self.rules.box
-        if self._is_tiny(min(table.of_jokers(herd, dice, box).values()), left - 1):
-            table = self._winning.table(left - 1)
-        return table.best_joker(herd, dice, box)
-
-    def ranked(self, herd: Herd, left: int, others: Herd) -> advice.Ranking:
+    def ranked(self, herd: Herd, left: int, others: Herd, made: int) -> advice.Ranking:
         """The choices, best first, with their chances of winning as values."""
-        first = advice.ranked(self._failing.table(left - 1), herd, others)
-        tiny = self._is_tiny(first.values.min(initial=math.inf) + first.excess, left - 1)
+        first = advice.ranked(self._failing.table(left - 1), herd, others, made)
+        tiny = first.values.min(initial=math.inf) + first.excess > self._tiny_above(left - 1)
         first = first._replace(values=self._stakes[left - 1] - first.values)
         if not np.any(tiny):
             return first
-        second = advice.ranked(self._winning.table(left - 1), herd, others)
+        second = advice.ranked(self._winning.table(left - 1), herd, others, made)
         second = second._replace(values=abs(second.values))
         taken = np.isin(second.numbers, first.numbers[tiny])
         columns = zip(first[1:], second[1:], strict=True)
         joined: list[Any] = [np.concatenate([one[~tiny], two[taken]]) for one, two in columns]
         return advice.Ranking(first.exchanges, *joined)
 
-    def _is_tiny(self, failing: Floats | float, left: int) -> NDArray[np.bool_]:
-        """Whether too little is left of the stake to know the chance of winning by subtraction."""
-        return np.asarray(
-            failing > self._stakes[left] * (1 - relative_error(left + 1) / _PRECISION)
-        )
+    def _tiny_above(self, left: int) -> float:
+        """Above this F, too little is left of the stake to find the chance by subtraction."""
+        return self._stakes[left] * (1 - relative_error(left + 1) / _PRECISION)
 
 
 def relative_error(steps: int) -> float:
@@ -140,44 +115,21 @@ class Induction:
         self._bellman: Bellman | None = None
         self._kept: dict[int, ValueTable] = {}
         self._stretch: dict[int, ValueTable] = {}
-        self._actions: dict[int, BestActions] = {}
         self._from_start: dict[int, float] = {}
         self._stride = 1
         self._lock = ProcessLock()  # A question may take steps, which share scratch arrays.
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_actions": {}}
 
     def value(self, herd: Herd, left: int) -> float:
         if herd == self._rules.start and left in self._from_start:
             return self._from_start[left]
         return self.table(left).of_herd(herd)
 
-    def least_rolling(self, herds: Herds, left: int, others: Herd) -> Floats:
-        """(n,): the least W of each herd's choices, in a turn that has `left` turns left."""
-        if not others:  # The step has found it already.
-            return self.table(left).of_herds(herds) - self._costs[left]
-        later = self.table(left - 1)
-        weighed = (later.weighed(part, others) for part in later.exchanges.batches(herds))
-        least = [np.minimum.reduceat(w, np.flatnonzero(o.choice == 0)) for o, w in weighed]
-        return np.concatenate(least)
-
-    def best_exchanges(self, herds: Herds, left: int, others: Herd) -> list[Exchange | None]:
-        """The best single exchanges. For many solo herds, one compiled step finds them all."""
-        later = self.table(left - 1)
-        if others:
-            return later.best_exchanges(herds, others)
-        if (actions := self._actions.get(left - 1)) is None:
-            # Each holds its table, and so must go when that does.
-            at_hand = self._kept.keys() | self._stretch.keys()
-            self._actions = {n: each for n, each in self._actions.copy().items() if n in at_hand}
-            actions = self._actions[left - 1] = BestActions(later)
-        return [later.exchanges.choices[number] for number in actions(herds).tolist()]
-
-    def best_nets(self, herds: Herds, left: int, box: Herds) -> several.Best:
-        """The best of several exchanges, in a turn that has `left` turns left."""
-        bound = several.Bound(self.table(left), lambda rolling: self._costs[left] + rolling)
-        return several.best(self.table(left - 1), herds, box, bound)
+    def decider(self, left: int, limit: float) -> Decider:
+        """For a turn that has `left` turns left."""
+        bound = None
+        if self._rules.exchanges_per_turn != 1:
+            bound = several.Bound(self.table(left), lambda rolling: self._costs[left] + rolling)
+        return Decider(self.table(left - 1), limit, bound, for_many=True)
 
     def table(self, left: int) -> ValueTable:
         """The values with `left` turns left, stepped from the nearest table that is at hand."""
@@ -234,6 +186,7 @@ class Induction:
         return table
 
 
-def bounds(chance: float, error: float, missing: float = 0.0) -> tuple[float, float]:
-    """The ends of a chance with this error, which may also fall short by `missing`."""
-    return max(chance - error, 0.0), min((chance + missing) * (1 + math.ulp(2)) + error, 1.0)
+def bounds(chance: float, error: float, below: float = 0.0, above: float = 0.0) -> Bounds:
+    """The ends of a chance with this error, whose true figure may lie further below or above."""
+    high = (chance + above) * (1 + math.ulp(2)) + error
+    return max(chance - error - below, 0.0), min(high, 1.0)

@@ -1,0 +1,199 @@
+"""The kernels of `step`, which states the equation.
+
+The inner loops count in unsigned numbers, which spares numba a test for a negative index.
+They do without its `max` and its arrays, which it would have to compile too.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint64
+from numpy.typing import NDArray
+
+from superfarmer_math.duel.move_kernels import MAP, ROW, WAYS, WON, Moves
+from superfarmer_math.support.arrays import Floats, Integers, Mask
+from superfarmer_math.support.compiling import inner, lean
+
+
+class Play(NamedTuple):
+    """One player's choices.
+
+    options : (positions,) the place of the exchange among its row's options
+    jokers  : (holder rows, outcomes, cells) the place of the joker's use among its outcome's cases
+    """
+
+    options: NDArray[np.int16]
+    jokers: NDArray[np.int8]
+
+    @classmethod
+    def idle(cls, moves: Moves) -> "Play":
+        """No exchange, and no joker in the pairs."""
+        jokers = moves.holder.max() + 1, len(moves.rolls.first_case) - 1, moves.cells
+        return cls(np.zeros(len(moves.holder) * moves.cells, np.int16), np.zeros(jokers, np.int8))
+
+    def copy(self) -> "Play":
+        return Play(self.options.copy(), self.jokers.copy())
+
+
+class Scratch(NamedTuple):
+    """Room for one call of `step`. A last column of -inf is where an illegal exchange leads."""
+
+    rolled: Floats  # (rows of the widest block, cells + 1)
+    by_map: Floats  # (maps, cells + 1)
+    used: Mask  # (maps,)
+    best: Floats  # (cells,)
+
+    @classmethod
+    def of(cls, moves: Moves, blocks: Integers) -> "Scratch":
+        maps, cells = moves.exchanges.maps.shape
+        rolled, by_map = (np.empty((rows, cells + 1)) for rows in (np.diff(blocks).max(), maps))
+        rolled[:, cells] = by_map[:, cells] = -np.inf
+        return cls(rolled, by_map, np.zeros(maps, np.bool_), np.empty(cells))
+
+
+@lean
+def step(
+    moves: Moves,
+    blocks: Integers,
+    following: Floats,
+    play: Play,
+    may_change: bool,
+    tie: float,
+    out: Floats,
+    scratch: Scratch,
+) -> float:
+    """out = step(following), or the same for the choices of `play` unless they `may_change`.
+
+    A choice that another beats by more than `tie` is changed, to the simplest that is as good
+    as any. The largest such gain is returned.
+
+    blocks    : (n + 1,) where each of the n blocks to work on begins, and where the last ends
+    following : (positions,)
+    out       : the positions of those blocks
+    """
+    cells, theirs = moves.cells, moves.theirs
+    first, options, maps, legal_from = moves.exchanges
+    rolled, by_map, used, best = scratch
+    chosen, gain = play.options, 0.0
+    for block in range(len(blocks) - 1):
+        top, end = blocks[block], blocks[block + 1]
+        gained = _roll(moves, top, end, following, play.jokers, may_change, tie, rolled)
+        gain = gained if gained > gain else gain
+        for row in range(top, end):
+            lost_from, begin = moves.lost_from[row], first[row]
+            stepped = out[(row - blocks[0]) * cells :]
+            if may_change:
+                # Options that share a map are compared whole rows at a time, and then mapped once.
+                for option in range(begin, first[row + 1]):
+                    to, by = uint64(options[option, ROW] - top), uint64(options[option, MAP])
+                    is_first, used[by] = not used[by], True
+                    for cell in range(uint64(cells)):
+                        so_far, value = by_map[by, cell], rolled[to, cell]
+                        by_map[by, cell] = value if is_first or value > so_far else so_far
+                for cell in range(cells):
+                    best[cell] = 0.0
+                for each in range(uint64(len(maps))):
+                    if used[each]:
+                        used[each] = False
+                        for cell in range(uint64(legal_from[each]), uint64(cells)):
+                            value = by_map[each, maps[each, cell]]
+                            best[cell] = value if value > best[cell] else best[cell]
+            for cell in range(uint64(cells)):
+                position = uint64(row * cells) + cell
+                if theirs[cell] >= lost_from:
+                    stepped[cell] = 0.0
+                    continue
+                at = uint64(begin + chosen[position])
+                held = rolled[uint64(options[at, ROW] - top), maps[uint64(options[at, MAP]), cell]]
+                stepped[cell] = best[cell] if may_change else held
+                if may_change and best[cell] > held + tie:
+                    gain = best[cell] - held if best[cell] - held > gain else gain
+                    for option in range(begin, first[row + 1]):
+                        value = rolled[options[option, ROW] - top, maps[options[option, MAP], cell]]
+                        if value >= best[cell] - tie / 2:
+                            chosen[position] = option - begin
+                            break
+    return gain
+
+
+@inner
+def _roll(
+    moves: Moves,
+    top: int,
+    end: int,
+    following: Floats,
+    jokers: NDArray[np.int8],
+    may_change: bool,
+    tie: float,
+    rolled: Floats,
+) -> float:
+    """The mean over the rolls, for one block. Returns the largest gain by the joker.
+
+    top, end : the block's first row, and the next block's
+    rolled   : (rows of the block, cells + 1) gets the means
+    """
+    first, branches, maps, _, ways, total = moves.rolls
+    cells, mine, gain = uint64(moves.cells), moves.mine, 0.0
+    for row in range(top, end):
+        sums = rolled[row - top]
+        for cell in range(cells):
+            sums[cell] = 0.0
+        if moves.holder[row] >= 0:
+            uses = jokers[moves.holder[row]]
+            gained = _roll_with_joker(moves, row, following, uses, may_change, tie, sums)
+            gain = gained if gained > gain else gain
+        else:
+            for branch in range(first[row], first[row + 1]):
+                start, by = uint64(branches[branch, ROW]) * cells, uint64(branches[branch, MAP])
+                weight = ways[branches[branch, WAYS]]
+                for cell in range(cells):
+                    sums[cell] += weight * (1.0 - following[start + maps[by, cell]])
+        wins_from = moves.wins_from[row]
+        for cell in range(cells):
+            sums[cell] = 1.0 if mine[cell] >= wins_from else sums[cell] / total
+    return gain
+
+
+@inner
+def _roll_with_joker(
+    moves: Moves,
+    row: int,
+    following: Floats,
+    jokers: NDArray[np.int8],
+    may_change: bool,
+    tie: float,
+    sums: Floats,
+) -> float:
+    """Add to sums[cell] the value of every roll of the badger's holder, with the joker's use.
+
+    Returns the largest gain from changing one use.
+
+    jokers : (outcomes, cells) the uses, which are improved if they `may_change`
+    sums   : (cells,) in equally likely rolls, still to be divided by their total
+    """
+    first, branches, maps, first_case, ways, total = moves.rolls
+    cells, mine, theirs, gain = uint64(moves.cells), moves.mine, moves.theirs, 0.0
+    wins_from, lost_from = moves.wins_from[row], moves.lost_from[row]
+    for outcome in range(len(jokers)):
+        plain, uses = (
+            first[row] + first_case[outcome],
+            first_case[outcome + 1] - first_case[outcome],
+        )
+        weight = ways[branches[plain, WAYS]]
+        for cell in range(cells):
+            if mine[cell] >= wins_from or theirs[cell] >= lost_from:
+                continue
+            held, best, best_use = 0.0, 0.0, 0
+            for use in range(uses):
+                branch = uint64(plain + use)
+                start, by = uint64(branches[branch, ROW]) * cells, uint64(branches[branch, MAP])
+                value = 1.0 if maps[by, cell] == WON else 1.0 - following[start + maps[by, cell]]
+                if use == jokers[outcome, cell]:
+                    held = value
+                if value > best:
+                    best, best_use = value, use
+            if may_change and best > held + tie:
+                gained, jokers[outcome, cell] = (best - held) * weight / total, best_use
+                gain = gained if gained > gain else gain
+            sums[cell] += weight * (best if may_change else held)
+    return gain

@@ -1,0 +1,120 @@
+"""What the network is told about a position: numbers of rows in its table of embeddings.
+
+Each seat is described by its own counts, the worth of its herd, its place in the playing order,
+which of the animals that it lacks are sold out, its distance from winning, and the distance of its
+nearest rival. The counts in the stock are told to every seat.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from superfarmer_math.expert.distances import Singles
+from superfarmer_math.expert.moves import Counts
+from superfarmer_math.expert.stored import shared_stock
+from superfarmer_math.game.pieces import MAX_SEATS, SPECIES
+from superfarmer_math.game.rules import Rules
+from superfarmer_math.support.arrays import Integers
+from superfarmer_math.support.compiling import kernel
+
+Rows = NDArray[np.uint32]
+
+WORTH, ORDER, SOLD_OUT, DISTANCE, RIVAL, STOCK = range(8, 14)
+"""The features after a seat's eight counts. The stock's eight counts come last."""
+
+_KNOTS = 24  # A distance lies between two of so many evenly spaced rows, and takes a part of each.
+_GOAL_STEP, _WORTH_STEPS = 64, 96  # The row of the goal's worth, and how many rows worth has.
+_SPECIES = len(SPECIES)
+
+
+class Features(NamedTuple):
+    """Some positions, as the network reads them.
+
+    own      : (positions, seats, 13) a row for each feature up to `RIVAL`
+    between  : (positions, seats, 2) how far the two distances lie towards the next row
+    stock    : (positions, 8) a row for each piece
+    distance : (positions, seats)
+    """
+
+    own: Rows
+    between: Singles
+    stock: Rows
+    distance: Singles
+
+
+class Layout:
+    """Feature f has the rows `first[f]:first[f + 1]`, whatever the number of seats."""
+
+    def __init__(self, rules: Rules) -> None:
+        counts = [count + 1 for count in shared_stock(rules).replace(badger=1).counts]
+        others = [_WORTH_STEPS, 2 * MAX_SEATS, 1 << _SPECIES, _KNOTS + 1, _KNOTS + 1]
+        self.first = np.cumsum([0, *counts, *others, *counts])
+        self.rows = int(self.first[-1])
+        self._goal = np.array(rules.goal.counts)
+        self._worths = np.array([*rules.worth.values(), 0], np.int64)
+        self._step = _GOAL_STEP / max(rules.worth_of(rules.goal), 1)
+
+    def describe(
+        self, positions: Counts, stocks: Counts, distances: Singles, rolling: bool
+    ) -> Features:
+        """`rolling` says that the mover's exchange is over."""
+        own, stock = (
+            np.empty((*distances.shape, STOCK), np.uint32),
+            np.empty(stocks.shape, np.uint32),
+        )
+        features = Features(own, np.empty((*distances.shape, 2), np.float32), stock, distances)
+        tables = self.first, self._goal, self._worths, self._step
+        _describe(positions, stocks, rolling, *tables, *features)
+        return features
+
+
+@kernel
+def _describe(
+    positions: Counts,
+    stocks: Counts,
+    rolling: bool,
+    first: Integers,
+    goal: Integers,
+    worths: Integers,
+    step: float,
+    own: Rows,
+    between: Singles,
+    stock: Rows,
+    distances: Singles,
+) -> None:
+    """Fills in the first three fields of `Features`, from the fourth.
+
+    positions, stocks : (n, seats, 8) and (n, 8)
+    first             : as in `Layout`
+    goal, worths      : (8,) a herd's worth times `step` is its row of `WORTH`
+    """
+    count, seats = distances.shape
+    for at in range(count):
+        for piece in range(8):
+            stock[at, piece] = first[STOCK + piece] + stocks[at, piece]
+        least = second = np.float32(1)  # The two least distances: one is each seat's rival's.
+        for seat in range(seats):
+            mine = distances[at, seat]
+            greater = mine if mine > least else least
+            least, second = mine if mine < least else least, greater if greater < second else second
+        for seat in range(seats):
+            worth = sold_out = 0
+            for piece in range(8):
+                own[at, seat, piece] = first[piece] + positions[at, seat, piece]
+                worth += worths[piece] * positions[at, seat, piece]
+            for animal in range(_SPECIES):
+                within_reach = positions[at, seat, animal] + stocks[at, animal]
+                sold_out += (within_reach < goal[animal]) << animal
+            steps = int(worth * step)
+            own[at, seat, WORTH] = first[WORTH] + (
+                steps if steps < _WORTH_STEPS else _WORTH_STEPS - 1
+            )
+            own[at, seat, ORDER] = first[ORDER] + seat + MAX_SEATS * rolling
+            own[at, seat, SOLD_OUT] = first[SOLD_OUT] + sold_out
+            mine = distances[at, seat]
+            for which in range(2):
+                distance = mine if which == 0 else second if mine == least else least
+                knot = int(distance * _KNOTS)
+                own[at, seat, DISTANCE + which] = first[DISTANCE + which] + knot
+                between[at, seat, which] = distance * _KNOTS - knot

@@ -1,0 +1,438 @@
+"""`Expert`: the player that goes by fitted values, and its advice."""
+
+from __future__ import annotations
+
+import functools
+import os
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from superfarmer_math.expert import stored
+from superfarmer_math.game.pieces import MAX_SEATS, PIECES
+from superfarmer_math.game.rules import Rules, as_rules, refuse_several_exchanges
+from superfarmer_math.model.grid import grid_of
+from superfarmer_math.model.herds import wins
+from superfarmer_math.model.policy import Choices, Positions
+from superfarmer_math.multiplayer.array_checks import TablesLike, read_tables
+from superfarmer_math.multiplayer.game import opening_herds
+from superfarmer_math.multiplayer.moves import Offer
+from superfarmer_math.multiplayer.player import PolicyPlayer
+from superfarmer_math.multiplayer.solved_players import Solved
+from superfarmer_math.multiplayer.state import Table
+from superfarmer_math.solver.advice import ChanceChoice, Ranking
+from superfarmer_math.solver.solution import Solution, solve, values_of
+from superfarmer_math.support.arrays import Floats, Integers, Mask
+from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.errors import BadInput, NoAnswer
+from superfarmer_math.support.listing import Listing
+from superfarmer_math.support.progress import working
+from superfarmer_math.support.threads import cached_property, run_one
+
+if TYPE_CHECKING:
+    from superfarmer_math.expert.estimator import Estimator
+    from superfarmer_math.expert.moves import Counts
+
+MAX_GAMES = 100_000_000
+_solved = functools.lru_cache(maxsize=2)(solve)  # The experts of one game share its solution.
+
+
+class Chances(tuple[float, ...]):
+    """Each seat's chance to be first: a tuple that says, when shown, that it is estimated."""
+
+    def __repr__(self) -> str:
+        return f"({', '.join(f'{chance:.3f}' for chance in self)}), estimated"
+
+
+class Expert(PolicyPlayer):
+    """A player that plays to be first at a shared stock, by values fitted in self-play.
+
+    Its figures are *estimated*: they have a measured error, and no guarantee. They assume that
+    everyone plays as it does. It makes no offers, and takes one that raises its chance. Once
+    someone has won, it plays for the places as the `Solution` does.
+
+    Parameters
+    ----------
+    rules : Rules, optional
+        One of the four presets, by default the classic one. For house rules, see `train`.
+    players : int
+        The number of seats at its table, from 2 to 6.
+    solution : Solution, optional
+        The solo solution of these rules, which the expert consults. Left out, it is solved when
+        first needed.
+
+    Raises
+    ------
+    BadInput
+        If no weights ship for these rules, or the number of players is wrong.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> sf.table.Expert(sf.Rules(), 2)
+    <Expert for 2 players of Rules(): its figures are estimated>
+    """
+
+    is_compiled = True
+
+    def __init__(
+        self, rules: Rules | None = None, players: int = 2, *, solution: Solution | None = None
+    ) -> None:
+        rules, players = as_rules(rules), _seats(players)
+        refuse_several_exchanges(rules, "The expert")
+        if (path := stored.shipped(rules, players)) is None:
+            raise BadInput(
+                f"Weights ship only for the four presets, not for {rules!r}. "
+                f"Fit your own with Expert.train(rules, {players})."
+            )
+        self._fit, self._solution = stored.read(path), _checked(solution, rules)
+
+    @staticmethod
+    def ships_for(rules: Rules | None = None, players: int = 2) -> bool:
+        """Whether the package has weights for this table, so that `Expert(rules, players)` works.
+
+        Parameters
+        ----------
+        rules : Rules, optional
+            By default the classic ones.
+        players : int
+
+        Returns
+        -------
+        bool
+        """
+        players = whole_number(players, "The number of players")
+        return stored.shipped(as_rules(rules), players) is not None
+
+    @classmethod
+    def train(
+        cls,
+        rules: Rules | None = None,
+        players: int = 2,
+        *,
+        games: int = 100_000,
+        seed: int = 0,
+        start: Expert | None = None,
+        against: Expert | None = None,
+        solution: Solution | None = None,
+    ) -> Expert:
+        """Fit an expert by self-play, for any rules with one exchange a turn that `solve` takes.
+
+        Parameters
+        ----------
+        rules : Rules, optional
+            By default the classic ones.
+        players : int
+            The number of seats, from 2 to 6.
+        games : int
+            How many games to learn from. On the real box a run of a few thousand may give a player
+            that is weaker than the best solo play.
+        seed : int
+            The same seed gives the same weights on one machine, and as strong ones on another.
+        start : Expert, optional
+            One to go on from, which needs fewer games. Its stock must be the same, but its other
+            rules and its number of players may differ.
+        against : Expert, optional
+            One for this table, who takes all the other seats and never changes. The result is a
+            *challenger*: it learns to beat that expert, and its chances assume such opponents.
+        solution : Solution, optional
+            The solo solution of these rules. Left out, it is solved.
+
+        Returns
+        -------
+        Expert
+
+        Raises
+        ------
+        BadInput
+            If a number is out of range, `start` has another stock, or `against` another table.
+        NoAnswer
+            If nobody can win, or everybody has won at the start.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> rules = sf.Rules(stock=sf.Herd(7, 2), goal=sf.Herd(rabbit=1, sheep=1))
+        >>> sf.table.Expert.train(rules, 3, games=1_000, seed=1)
+        <Expert for 3 players of Rules(stock=...): its figures are estimated>
+        """
+        rules, players = as_rules(rules), _seats(players)
+        refuse_several_exchanges(rules, "The expert")
+        games = whole_number(games, "The number of games", 1, MAX_GAMES)
+        seed = whole_number(seed, "The seed", 0, 2**128 - 1)
+        opening_herds(rules, players, None)
+        if not grid_of(rules).winning_sets or rules.has_won(rules.start):
+            cause = "the start has won" if rules.has_won(rules.start) else "the stock lacks it"
+            raise NoAnswer(f"There is nothing to learn: the goal is {rules.goal}, and {cause}.")
+        for name, given in ("start", start), ("against", against):
+            if given is not None and not isinstance(given, Expert):
+                raise BadInput(f"{name} must be an Expert, or left out, not {quoted(given)}.")
+        if against is not None:
+            check_table(against, rules, players)
+        stock = stored.shared_stock(rules)
+        if start is not None and (known := stored.shared_stock(start.rules)) != stock:
+            raise BadInput(
+                f"start was trained on the stock {known}, but in these rules the players can share "
+                f"{stock}. Leave it out."
+            )
+        solution = _checked(solution, rules) or _solved(rules)
+        values = values_of(solution)
+        with working("Training"):
+            from superfarmer_math.expert.training import fitted  # It loads numba.
+
+            first = start._fit.weights if start else None
+            rival = against._estimator if against else None
+            weights = fitted(values, players, games, seed, first, rival)
+        return cls._of(stored.Fit(rules, players, games, seed, weights), solution)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, solution: Solution | None = None) -> Expert:
+        """The expert that `save` wrote. The file holds its rules and its number of players.
+
+        Parameters
+        ----------
+        path : str or path
+            It is read without pickle, so it can run no code.
+        solution : Solution, optional
+            The solo solution of the file's rules. Left out, it is solved when first needed.
+
+        Returns
+        -------
+        Expert
+
+        Raises
+        ------
+        BadInput
+            If the file cannot be read, is damaged, or is of a newer format.
+        """
+        fit = stored.read(path)
+        return cls._of(fit, _checked(solution, fit.rules))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the weights, the rules and the number of players to one file.
+
+        Parameters
+        ----------
+        path : str or path
+            A file that is there is replaced, once the new one is whole.
+
+        Raises
+        ------
+        BadInput
+            If the file cannot be written.
+        """
+        stored.write(self._fit, path)
+
+    @property
+    def rules(self) -> Rules:  # type: ignore[override]
+        """The rules that it was trained for, and the only ones that it can play by."""
+        return self._fit.rules
+
+    @property
+    def players(self) -> int:
+        """The number of seats that it was trained for."""
+        return self._fit.players
+
+    def chances(self, table: Table) -> Chances:
+        """Each seat's estimated chance to be first, if all play as the expert does.
+
+        Parameters
+        ----------
+        table : Table
+            Before the mover's exchange or after it. Once someone has won, the chances are 1 and 0.
+
+        Returns
+        -------
+        Chances
+            A tuple with a float for each seat. They sum to 1.
+
+        Raises
+        ------
+        BadInput
+            If the table has other rules, or another number of seats.
+        """
+        position = self._position(table)
+        if table.winner is not None:
+            return Chances(float(seat == table.winner) for seat in range(self.players))
+        estimate = (
+            self._estimator.before_roll if table.has_exchanged else self._estimator.before_turn
+        )
+        chances = np.roll(estimate(position)[0], table.seat).astype(float)
+        return Chances((chances / chances.sum()).tolist())
+
+    def advise(self, table: Table) -> Listing[ChanceChoice]:
+        """Every choice of the seat to play, best first, with its estimated chance to be first.
+
+        Parameters
+        ----------
+        table : Table
+            Once its exchange is made, or someone has won, also by a joker, nothing is listed.
+
+        Returns
+        -------
+        Listing of ChanceChoice
+            The first row is what the expert plays.
+
+        Raises
+        ------
+        BadInput
+            If the table has other rules, or another number of seats.
+        """
+        position = self._position(table)
+        if table.winner is not None:
+            return Listing([], f"Seat {table.winner} has already won.", ChanceChoice)
+        if not table.has_exchanged and self.rules.wins_with_joker(table.herd):
+            return Listing([], f"Seat {table.seat} has already won, by its joker.", ChanceChoice)
+        if table.has_exchanged:
+            return Listing([], "This turn's exchange has been made. Now roll.", ChanceChoice)
+        numbers, leaves, chances = self._estimator.ranked(position)
+        choices = self._estimator.moves.exchanges.choices
+        ranking = Ranking(choices, numbers, leaves, chances, chances[0] - chances)
+        caption = f"Choices with {table.herd}, by the expert's estimated chance to be first"
+        return Listing(ranking.rows(ChanceChoice, chances), caption, ChanceChoice)
+
+    def best_actions(self, tables: TablesLike) -> Integers:
+        """What the expert plays at each of many tables: the array form of `choose_exchange`.
+
+        Parameters
+        ----------
+        tables : array of tables
+            As for `TableModel`: integers of shape ``(n, players, 8)``, the mover's herd first.
+
+        Returns
+        -------
+        ndarray of int64, shape (n,)
+            Indices into `TableModel.actions`. A table that is over has 0, no exchange.
+        """
+        positions, won = self._open_positions(tables)
+        actions = np.zeros(len(won), np.int64)
+        if len(positions):
+            actions[~won.any(axis=1)] = self._estimator.best(positions)[0]
+        return actions
+
+    def values(self, tables: TablesLike) -> Floats:
+        """Each player's estimated chance to be first at many tables: the array form of `chances`.
+
+        Parameters
+        ----------
+        tables : array of tables
+            As for `best_actions`, each before the mover's exchange.
+
+        Returns
+        -------
+        ndarray of float64, shape (n, players)
+            In the order of each table, so the mover's first. At a table that is over the winner
+            has 1; if several hold the goal, the first of them.
+        """
+        positions, won = self._open_positions(tables)
+        chances = np.eye(self.players)[won.argmax(axis=1)]
+        if len(positions):
+            chances[~won.any(axis=1)] = self._estimator.before_turn(positions)
+        return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+
+    def accepts(self, table: Table, offer: Offer) -> bool:
+        self._position(table)
+        if table.winner is not None:
+            return False
+        taken, refused = (self.chances(table.offer(offer, accepted=yes)) for yes in (True, False))
+        return taken[offer.to] > refused[offer.to]
+
+    def exchanges(self, at: Positions) -> Choices:
+        choices, is_open = np.empty(len(at.games), np.int64), at.is_open
+        if is_open.any():
+            choices[is_open] = self._estimator.best(at.of(is_open).tables())[0]
+        if not is_open.all():
+            choices[~is_open] = Solved(self._solo).exchanges(at.of(~is_open)).exchange
+        return Choices.certain(choices)
+
+    def jokers(self, at: Positions, outcomes: Integers) -> Integers:
+        cases, is_open = np.empty(len(at.games), np.int64), at.is_open
+        if is_open.any():
+            cases[is_open] = self._estimator.best_cases(at.of(is_open).tables(), outcomes[is_open])
+        if not is_open.all():
+            cases[~is_open] = Solved(self._solo).jokers(at.of(~is_open), outcomes[~is_open])
+        return cases
+
+    def _check_seat(self, rules: Rules, seats: int) -> None:
+        check_table(self, rules, seats)
+
+    @classmethod
+    def _of(cls, fit: stored.Fit, solution: Solution | None) -> Expert:
+        expert = object.__new__(cls)
+        expert._fit, expert._solution = fit, solution
+        return expert
+
+    @property
+    def _solo(self) -> Solution:
+        if self._solution is None:
+            self._solution = _solved(self.rules)
+        return self._solution
+
+    @cached_property
+    def _estimator(self) -> Estimator:
+        from superfarmer_math.expert.estimator import Estimator  # It loads numba.
+
+        estimator = Estimator(values_of(self._solo), self._fit.weights)
+        empty = np.zeros((1, self.players, len(PIECES)), np.int16)
+        with working("Preparing the expert"):
+            run_one(lambda: estimator.before_turn(empty))  # Ctrl-C can leave a compile.
+        return estimator
+
+    def _position(self, table: Table) -> Counts:
+        """The table as an array of one position."""
+        if not isinstance(table, Table):
+            raise BadInput(f"Expected a Table, as Table(2, herds=[...]), not {quoted(table)}.")
+        check_table(self, table.rules, len(table.herds))
+        herds = table.herds[table.seat :] + table.herds[: table.seat]
+        return np.array([[herd.counts for herd in herds]], np.int16)
+
+    def _open_positions(self, tables: TablesLike) -> tuple[Counts, Mask]:
+        """The tables that are not over, and for every table which players have won."""
+        counts = read_tables(self.rules, self.players, tables)
+        won = wins(self.rules, counts, has_joker=False)
+        return np.ascontiguousarray(counts[~won.any(axis=1)], np.int16), won
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the file, whose format has a version, and what a subclass has added."""
+        state = {name: value for name, value in vars(self).items() if name != "_estimator"}
+        return state | {"_fit": stored.to_bytes(self._fit)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _fit=stored.from_bytes(state["_fit"]))
+
+    def __repr__(self) -> str:
+        return f"<Expert for {self.players} players of {self.rules!r}: its figures are estimated>"
+
+
+def check_table(expert: Expert, rules: Rules, seats: int) -> None:
+    """Refuses a table that the weights were not made for."""
+    if expert.rules is not rules and expert.rules != rules:
+        raise BadInput(
+            f"This expert's weights were made for {expert.rules!r}, but the table plays {rules!r}. "
+            "Use Expert(rules, players) for a preset, or Expert.train(rules, players)."
+        )
+    if expert.players != seats:
+        remedy = "Make one for that many." if seats > 1 else "Alone, the Solution is perfect."
+        raise BadInput(
+            f"This expert's weights were made for {expert.players} players, "
+            f"but the table seats {seats}. {remedy}"
+        )
+
+
+def estimator_of(expert: Expert) -> Estimator:
+    """What an expert goes by until the first win, for the rest of the library."""
+    return expert._estimator
+
+
+def _seats(players: object) -> int:
+    return whole_number(players, "An expert's number of players", 2, MAX_SEATS)
+
+
+def _checked(solution: object, rules: Rules) -> Solution | None:
+    if solution is None:
+        return None
+    if not isinstance(solution, Solution) or solution.rules != rules:
+        raise BadInput(f"solution must be solve({rules!r}), or left out, not {quoted(solution)}.")
+    if solution.never_get or solution.never_give:
+        raise BadInput("solution must be solved without never_get and never_give, or left out.")
+    return solution

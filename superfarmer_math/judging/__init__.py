@@ -1,1 +1,0 @@
-"""Judging a strategy: its expected turns, and its mistakes against the best play."""

@@ -1,0 +1,374 @@
+"""What the table adds to the rules: whose turn it is, one stock, trades, one badger, places.
+
+A `Game` changes in place, which keeps a simulation quick. Users and players only ever see a
+`Table`, which is a frozen copy of one.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from operator import add, gt, sub
+from typing import Any
+
+from superfarmer_math.game import exchange as exchanges
+from superfarmer_math.game import nets, turn
+from superfarmer_math.game.exchange import Exchange, Net, net_of
+from superfarmer_math.game.herd import (
+    NOTHING,
+    UNLIMITED,
+    Counts,
+    Herd,
+    as_herd,
+    from_counts,
+    supply_in,
+)
+from superfarmer_math.game.pieces import ANIMALS, MAX_SEATS, spoken
+from superfarmer_math.game.roll import Dice
+from superfarmer_math.game.rules import Rules, box_for, supply_from
+from superfarmer_math.multiplayer.log import Log, entries
+from superfarmer_math.multiplayer.moves import Correction, Move, Offer, Refusal, Step, usual_steps
+from superfarmer_math.multiplayer.unlimited import unlimited
+from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.errors import BadInput, IllegalExchange, TooLarge
+
+MAX_STEPS = 10_000
+_LOGS = "log", "prelude", "turns_played"
+
+_Changes = list[tuple[Exchange, Counts, Counts]]
+"""A turn's single exchanges and trades, each with the herd before it and after it."""
+
+
+class Game:
+    """One game in progress. `supply` is what is left in the stock.
+
+    It ends with the badger, which lies there while nobody has it.
+    """
+
+    notes: Mapping[str, str] = {}  # Those of the file that the game was read from.
+
+    log: Log = None
+    prelude: Log = None  # The log as the first turn began: corrections only.
+    turns_played = 0
+
+    # The turn so far. A step must cost the same however many went before it.
+    began_with: Herd
+    steps: list[Step]
+    refused: list[Offer]
+    _latest: Exchange | None
+    exchanges_made: int
+    _changes: _Changes
+    partner: int | None
+    finished: tuple[int, ...]
+    short_of: tuple[str, ...]
+
+    def __init__(self, rules: Rules, herds: tuple[Herd, ...], play_on: bool) -> None:
+        self.rules, self.opening, self.play_on = rules, herds, play_on
+        self.herds, self._unlimited = list(herds), unlimited(rules)
+        self.supply: Counts = (rules.stock.replace(badger=1) - sum(herds, NOTHING)).counts
+        self.turn, self.seat = 1, 0
+        self.places: tuple[int, ...] = ()
+        self.length: int | None = None
+        self.is_over = False
+        self.shortages = [0] * len(ANIMALS)
+        self.trades = 0
+        self._begin_turn()
+        if finished := tuple(seat for seat, herd in enumerate(herds) if rules.has_won(herd)):
+            self.turn, self.seat = 0, len(herds) - 1
+            self._place(finished)
+            self._pass_the_dice()
+
+    def copy(self) -> Game:
+        twin = object.__new__(Game)
+        twin.__dict__ = self.__dict__.copy()
+        twin.herds, twin.shortages = self.herds[:], self.shortages[:]
+        twin.steps, twin.refused, twin._changes = self.steps[:], self.refused[:], self._changes[:]
+        return twin
+
+    @property
+    def record(self) -> list[tuple[Any, ...]]:
+        """The fields of each completed `Move`."""
+        return [entry for entry in entries(self.log) if not isinstance(entry, Correction)]
+
+    @property
+    def made(self) -> Exchange | None:
+        """The turn's one exchange so far, or the net of several."""
+        return _net_of(self._changes) if self.exchanges_made > 1 else self._latest
+
+    @property
+    def exchanges_left(self) -> float:
+        return 0 if self.is_over else turn.most_exchanges(self.rules) - self.exchanges_made
+
+    def others(self, seat: int) -> Herd:
+        return sum(self.herds[:seat] + self.herds[seat + 1 :], NOTHING)
+
+    def on_offer(self) -> Counts:
+        """What the seat to play could still get from the stock."""
+        return supply_from(self.rules, self.herds[self.seat], self.supply)
+
+    def box(self) -> Counts:
+        """All that the seat to play could hold."""
+        return tuple(map(add, self.on_offer(), self.herds[self.seat].counts))
+
+    def wins_by_joker(self) -> bool:
+        """End the turn if the badger completes the herd as it stands."""
+        herd = self.herds[self.seat]
+        return bool(herd.badger) and self._ends_with(turn.begin(self.rules, herd))
+
+    def exchange(self, exchange: Exchange, or_pass: bool = False) -> bool:
+        """Make one exchange with the stock, or the fewest with this net. True ends the turn.
+
+        With `or_pass`, none is made if only the other players' holdings are at fault.
+        """
+        if self.rules.exchanges_per_turn == 1:
+            return self._exchange_once(exchange, or_pass)
+        rules, herd, supply = self.rules, self.herds[self.seat], self.on_offer()
+        steps_of = nets.some_steps if isinstance(exchange, Net) else nets.steps  # It has them.
+        try:
+            singles = steps_of(rules, herd, exchange, supply, self.exchanges_made)
+        except IllegalExchange:
+            if not or_pass or (
+                exchanges.objection(rules, herd, exchange, UNLIMITED)
+                and nets.fault(rules, herd, exchange, supply_in(rules.box.counts, herd))
+            ):
+                raise
+            self._runs_short(exchange.get.counts, supply)
+            return False
+        return any(self._exchange_once(Exchange(each.give, each.get)) for each in singles)
+
+    def _exchange_once(self, exchange: Exchange, or_pass: bool = False) -> bool:
+        rules, herd, supply = self.rules, self.herds[self.seat], self.on_offer()
+        asked = exchange.get.counts
+        step = self._unlimited.exchange(herd.counts, exchange.give.counts, asked)
+        if self._runs_short(asked, supply):
+            if broken_rule := exchanges.objection(rules, herd, exchange, supply):
+                if or_pass:
+                    return False
+                raise IllegalExchange(broken_rule)
+            step = turn.after_exchange(rules, herd, exchange, self.box())
+        self._count_exchange(exchange, exchange, step.herd)
+        self._hold(self.seat, step.herd)
+        return self._ends_with(step)
+
+    def objection_to(self, offer: Offer) -> str | None:
+        """The rule that an offer breaks, or None."""
+        exchange, partner = offer.exchange, offer.to
+        if partner >= len(self.herds):
+            return f"There is no seat {quoted(partner)}: the seats are 0 to {len(self.herds) - 1}."
+        if partner == self.seat:
+            return "A player cannot make an offer to their own seat."
+        if partner in self.places:
+            return f"Seat {partner} has finished, and trades no more."
+        mine, theirs = self.herds[self.seat], self.herds[partner]
+        if broken_rule := exchanges.objection(self.rules, mine, exchange, UNLIMITED):
+            return broken_rule
+        if not theirs.holds(exchange.get):
+            return f"{exchange} asks for more than seat {partner} holds, which is {theirs}."
+        returned = Exchange(exchange.get, exchange.give)
+        if broken_rule := exchanges.objection(self.rules, theirs, returned, UNLIMITED):
+            return f"For seat {partner}, {broken_rule}"
+        for animal, most in self.rules.hold_at_most.items():
+            for seat, side in (self.seat, exchange.get), (partner, exchange.give):
+                if self.herds[seat][animal] + side[animal] > most:
+                    return (
+                        f"{exchange} would take seat {seat} past hold_at_most, "
+                        f"which is {most} {spoken(animal, most)}."
+                    )
+        return None
+
+    def settle(self, offer: Offer, accepted: bool) -> bool:
+        """Carry out a legal offer, or note that it was refused. True if that ends the turn."""
+        if not accepted:
+            self._add_step(Refusal(offer))
+            self.refused.append(offer)
+            return False
+        give, get = offer.exchange.give, offer.exchange.get
+        mine = self.herds[self.seat] - give + get
+        self._count_exchange(offer, offer.exchange, mine)
+        self.herds[self.seat], self.herds[offer.to] = mine, self.herds[offer.to] - get + give
+        self.partner = offer.to
+        self.trades += 1
+        if self.rules.has_won(self.herds[offer.to]):
+            self.finished += (offer.to,)
+        return self._ends_with(turn.begin(self.rules, mine)) or self._ends_with_others()
+
+    def correct(self, correction: Correction) -> None:
+        """Set a herd that the box allows. It is a step if the turn has begun, or if it wins."""
+        seat, herd = correction.seat, correction.herd
+        wins = self.rules.has_won(herd)
+        if self.steps or wins:
+            self._add_step(correction)
+        else:
+            self.log = correction, self.log
+            self.prelude = self.prelude if self.turns_played else self.log
+        if herd.badger:
+            self._take_the_badger(seat)
+        self._hold(seat, herd)
+        if not self.steps:
+            self.began_with = self.herds[self.seat]
+        elif wins and seat == self.seat:
+            self._end_turn(None, None, None, True)
+        elif wins:
+            self.finished += (seat,)
+            self._ends_with_others()
+
+    def roll(self, dice: Dice, joker: str | None) -> None:
+        """Roll, which ends the turn."""
+        herd = self.herds[self.seat]
+        step, born, gain = self._unlimited.roll(herd.counts, dice, joker)
+        if born and any(map(gt, born, self.on_offer())):
+            due, step = step, turn.after_roll(self.rules, herd, dice, joker, self.box())
+            self._runs_short(due.herd.counts, step.herd.counts)
+            self._hold(self.seat, step.herd)
+        elif gain:
+            self.supply, self.herds[self.seat] = tuple(map(sub, self.supply, gain)), step.herd
+        if self.rules.badger and step.herd.badger:
+            self._take_the_badger(self.seat)
+        self._end_turn(dice, joker, step.fills, step.won)
+
+    def _add_step(self, step: Step) -> None:
+        if len(self.steps) == MAX_STEPS:
+            raise TooLarge(f"The turn is past the limit of {MAX_STEPS:,} steps before its roll.")
+        self.steps.append(step)
+
+    def _count_exchange(self, step: Step, exchange: Exchange, after: Herd) -> None:
+        """Note a single exchange or trade, before it leaves the seat to play with `after`."""
+        self._add_step(step)
+        self.exchanges_made += 1
+        self._latest = exchange
+        if self.rules.exchanges_per_turn != 1:
+            self._changes.append((exchange, self.herds[self.seat].counts, after.counts))
+
+    def _runs_short(self, due: Counts, there: Counts) -> bool:
+        """Whether more is due than is there, which is counted as a shortage."""
+        if not any(map(gt, due, there)):
+            return False
+        for place, animal in enumerate(ANIMALS):
+            if due[place] > there[place]:
+                self.shortages[place] += 1
+                # A story does not blame the stock for a player's own limit.
+                in_reach = self.supply[place] + self.herds[self.seat].counts[place]
+                most = self.rules.hold_at_most.get(animal, math.inf)
+                if animal not in self.short_of and in_reach < most:
+                    self.short_of += (animal,)
+        return True
+
+    def _hold(self, seat: int, herd: Herd) -> None:
+        """Give a seat a new herd, and settle the difference with the stock."""
+        self.supply = tuple(map(sub, map(add, self.supply, self.herds[seat].counts), herd.counts))
+        self.herds[seat] = herd
+
+    def _take_the_badger(self, taker: int) -> None:
+        for seat, herd in enumerate(self.herds):
+            if herd.badger and seat != taker:
+                self._hold(seat, herd.replace(badger=0))
+
+    def _ends_with(self, step: turn.Step) -> bool:
+        """End the turn before its roll, if this step has won."""
+        if step.won:
+            self._end_turn(None, None, step.fills, True)
+        return step.won
+
+    def _ends_with_others(self) -> bool:
+        """Place the other seats that have finished, and end the turn if that ends the game."""
+        self._place(self.finished)
+        if self.is_over:
+            self._end_turn(None, None, None, False)
+        return self.is_over
+
+    def _begin_turn(self) -> None:
+        self.began_with = self.herds[self.seat]
+        self.steps, self.refused, self._changes = [], [], []
+        self.finished = self.short_of = ()
+        self._latest = self.partner = None
+        self.exchanges_made = 0
+
+    def _end_turn(self, dice: Dice | None, joker: str | None, fills: str | None, won: bool) -> None:
+        seat, finished, steps = self.seat, self.finished, self.steps
+        if won:  # It is behind those who finished earlier in the turn, and ahead of its partner.
+            finished = tuple(sorted((seat, *finished), key=lambda each: each not in self.places))
+        before = self.turn, seat, self.began_with, tuple(self.refused), self.made, self.partner
+        fields: Any = (*before, dice, joker, fills, self.herds[seat], finished, self.short_of)
+        if len(steps) > self.exchanges_made or self.exchanges_made > 1:
+            fields = Move._make(fields)  # Its fields alone may not tell the steps.
+            fields.steps = tuple(steps)
+        self.log = fields, self.log
+        self.turns_played += 1
+        if won:
+            self._place(finished)
+        self._pass_the_dice()
+
+    def _place(self, finished: tuple[int, ...]) -> None:
+        """Give out the next places. If play goes on, those herds go back to the stock."""
+        if not finished:
+            return
+        if not self.places:
+            self.length = self.turn
+        self.places += tuple(seat for seat in finished if seat not in self.places)
+        playing = tuple(seat for seat in range(len(self.herds)) if seat not in self.places)
+        if len(playing) == 1:
+            self.places += playing
+        self.is_over = len(playing) <= 1 or not self.play_on
+        if not self.is_over:
+            for seat in finished:
+                self._hold(seat, NOTHING)
+
+    def _pass_the_dice(self) -> None:
+        while not self.is_over:
+            self.seat += 1
+            if self.seat == len(self.herds):
+                self.turn, self.seat = self.turn + 1, 0
+            if self.seat not in self.places:
+                break
+        self._begin_turn()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The log is stored flat: pickle would follow its links by recursion."""
+        state = {name: value for name, value in vars(self).items() if name not in _LOGS}
+        return state | {"record": entries(self.log)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        for entry in vars(self).pop("record"):
+            self.log = entry, self.log
+            if isinstance(entry, Correction) and not self.turns_played:
+                self.prelude = self.log
+            self.turns_played += not isinstance(entry, Correction)
+        if "made" in state:  # From a release that kept the turn in tuples, or only in its fields.
+            self._latest = made = vars(self).pop("made")
+            self.steps = list(state.get("steps", usual_steps(state["refused"], made, self.partner)))
+            self.refused, self._changes = list(self.refused), list(state.get("_changes", ()))
+            self.exchanges_made = state.get("exchanges_made", int(made is not None))
+
+
+def _net_of(changes: _Changes) -> Net | None:
+    """What the exchanges did together, whatever a correction between two of them did."""
+    singles, *sides = zip(*changes, strict=True)
+    before, after = (from_counts(tuple(map(sum, zip(*side, strict=True)))) for side in sides)
+    net = net_of(before, after)
+    return Net(net.give, net.get, singles) if net else None
+
+
+def opening_herds(rules: Rules, seats: int, herds: object) -> tuple[Herd, ...]:
+    """One herd for each seat, checked against the box. None gives everyone the rules' start."""
+    if not 1 <= seats <= MAX_SEATS:
+        raise BadInput(
+            f"The table seats 2 to {MAX_SEATS} players, or 1 for the solo game, "
+            f"not {quoted(seats)}."
+        )
+    if herds is None:
+        herds = [rules.start] * seats
+    if isinstance(herds, str | Mapping | Herd) or not isinstance(herds, Iterable):
+        raise BadInput(f"herds must be a list with one herd for each seat, not {quoted(herds)}.")
+    checked, together = [], NOTHING
+    for seat, given in enumerate(herds):
+        try:
+            herd = as_herd(given)
+            box_for(rules, herd, together)
+        except BadInput as error:
+            raise type(error)(f"Seat {seat}, before turn 1: {error}") from None
+        checked.append(herd)
+        together += herd
+    if len(checked) != seats:
+        raise BadInput(f"Give one herd for each of the {seats} seats, not {len(checked)}.")
+    return tuple(checked)

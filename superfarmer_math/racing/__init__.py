@@ -1,1 +1,0 @@
-"""Players on separate stocks: who finishes first, and the best reply."""

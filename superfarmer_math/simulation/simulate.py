@@ -1,0 +1,127 @@
+"""`simulate`: seats the players, plays the games by the quickest path, and gathers the scores."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from superfarmer_math.game.herd import HerdLike
+from superfarmer_math.game.rules import Rules, rules_for
+from superfarmer_math.multiplayer.game import opening_herds
+from superfarmer_math.multiplayer.player import Player
+from superfarmer_math.simulation.batches import scores_of
+from superfarmer_math.simulation.referee import Seat, Setup
+from superfarmer_math.simulation.results import Simulation
+from superfarmer_math.strategies.policies import Strategy
+from superfarmer_math.support.checks import quoted, switch, whole_number
+from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.progress import working
+from superfarmer_math.support.threads import MAX_THREADS
+
+if TYPE_CHECKING:
+    from superfarmer_math.chain.length.law import Seed
+
+MAX_GAMES = 10_000_000
+MAX_TURN_LIMIT = 100_000
+
+
+class Run(NamedTuple):
+    """The numbers that a simulation is asked for, checked."""
+
+    games: int
+    seed: int
+    workers: int | None
+    turn_limit: int
+
+    @classmethod
+    def of(cls, games: int, seed: Seed, workers: int | None, turn_limit: int) -> Run:
+        if isinstance(seed, np.random.Generator | np.random.RandomState):
+            seed = int.from_bytes(seed.bytes(4))
+        if workers is not None:
+            workers = whole_number(workers, "The number of workers", 1, MAX_THREADS)
+        return cls(
+            whole_number(games, "The number of games", 1, MAX_GAMES),
+            secrets.randbits(32) if seed is None else whole_number(seed, "The seed", 0, 2**128 - 1),
+            workers,
+            whole_number(turn_limit, "turn_limit", 1, MAX_TURN_LIMIT),
+        )
+
+
+def simulate(
+    players: Iterable[Player | Strategy],
+    rules: Rules | None = None,
+    *,
+    games: int = 10_000,
+    seed: Seed = None,
+    workers: int | None = None,
+    turn_limit: int = 1_000,
+    play_on: bool = True,
+    herds: Sequence[HerdLike] | None = None,
+) -> Simulation:
+    """Sample games of one to six players who share a stock, seated in the order given.
+
+    Parameters
+    ----------
+    players : list
+        For each seat a solo strategy of any shape, a `Solution`, a `Plan` or a `Player`. A
+        strategy passes if the stock cannot serve it; a solution or a plan takes the next best.
+    rules : Rules, optional
+        Left out, those that the players were made for, or else the classic ones.
+    games : int
+        At most 10,000,000. Each keeps 64 bytes. From 200 on they are played on arrays, which is
+        far quicker, unless there is a `Trader`, a hand-written `Player`, more than one exchange a
+        turn, or over 2,000 of one animal to hold. A `Solution` with the badger and any number of
+        exchanges is the slowest: it searches all its choices whenever its herd or the stock is new.
+    seed : int or numpy generator, optional
+        It fixes the dice, and the draws of random strategies. Left out, one is drawn and shown.
+    workers : int, optional
+        Never changes the result. Left out, a table of the library's solved or fitted players uses
+        a thread a core, up to 4, and any other table the calling process alone.
+    turn_limit : int
+        A game stops after so many turns each, at most 100,000.
+    play_on : bool
+        Whether the others play on for the places once someone has won. False is quicker, and
+        gives the same wins and lengths.
+    herds : list of herds, optional
+        One for each seat. Left out, everyone has `rules.start`.
+
+    Returns
+    -------
+    Simulation
+
+    Raises
+    ------
+    BadInput
+        If someone cannot sit at this table, or the herds exceed the stock.
+    StrategyError
+        If a player raises, or gives an answer that cannot be played.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> idle = lambda herd: None
+    >>> sum(sf.simulate([idle, idle], sf.Rules(goal="1 rabbit"), games=10, seed=1).wins)
+    10
+    """
+    if isinstance(players, str) or not isinstance(players, Iterable):
+        raise BadInput(
+            f"Expected a list with one player for each seat, such as [best, best], "
+            f"not {quoted(players)}."
+        )
+    run = Run.of(games, seed, workers, turn_limit)  # First: a generator may solve its players.
+    players = list(players)
+    rules = rules_for(players, rules)
+    opening = opening_herds(rules, len(players), herds)
+    setup = Setup(
+        rules,
+        [Seat.of(number, player, rules, len(players)) for number, player in enumerate(players)],
+        opening,
+        switch(play_on, "play_on"),
+        run.turn_limit,
+        run.seed,
+    )
+    with working("Simulating"):
+        return Simulation(setup, scores_of(setup, run.games, run.workers))

@@ -1,0 +1,213 @@
+"""`SolvedPlay`: all that a solution, a plan, a deadline, a reply and a sweep have in common.
+
+Each of them plays greedily for tables of values. A subclass says only which tables decide in which
+turn, and what its figures are.
+"""
+
+from __future__ import annotations
+
+import abc
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
+from superfarmer_math.game.pieces import spoken
+from superfarmer_math.game.roll import Dice
+from superfarmer_math.game.rules import Others, Rules, herd_among, herd_or_start, read_dice
+from superfarmer_math.game.turn import most_exchanges
+from superfarmer_math.model.answers import Objects, as_objects
+from superfarmer_math.model.exchange_table import UNRESTRICTED, Restriction
+from superfarmer_math.model.herds import Herds, as_array, box_beside
+from superfarmer_math.model.policy import Choices, Policy, Positions, each_turn, read_turn
+from superfarmer_math.solver import several
+from superfarmer_math.solver.best_actions import best_actions_of
+from superfarmer_math.solver.values import ValueTable
+from superfarmer_math.support import progress
+from superfarmer_math.support.arrays import Floats
+from superfarmer_math.support.checks import whole_number
+from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.listing import Listing
+
+if TYPE_CHECKING:
+    from superfarmer_math.chain.length.distribution import TurnDistribution
+    from superfarmer_math.chain.markov import MarkovChain
+
+
+class Decider(NamedTuple):
+    """A table of the values after a turn. With a `limit`, it decides if its best is less."""
+
+    table: ValueTable
+    limit: float | None = None
+    bound: several.Bound | None = None  # Shortens a search among several exchanges.
+    for_many: bool = False  # Remembers its choices, and finds them all at once if many are asked.
+
+
+class SolvedPlay(Policy):
+    """A play that was solved for every herd. It is a strategy: call it with a herd.
+
+    Its methods share these parameters.
+
+    Parameters
+    ----------
+    herd : Herd, str or mapping, optional
+        What the player holds at the start of a turn. By default `rules.start`.
+    turn : int, optional
+        The turn, from 1. It matters only to a play that counts turns, such as a deadline's.
+    others : Herd or list of Herd, optional
+        What the other players hold, and the stock therefore lacks. The exchanges that this stock
+        allows are still ranked by their solo value.
+    made : int, optional
+        How many of this turn's exchanges are made already.
+
+    Attributes
+    ----------
+    rules : Rules
+        The game that was solved.
+    never_get, never_give : tuple of str
+        The animals that it may not ask for, and those that it may not hand over.
+    """
+
+    own_joker = True
+
+    def __init__(
+        self, rules: Rules, restriction: Restriction = UNRESTRICTED, steady_from: int = 1
+    ) -> None:
+        self.rules, self.steady_from = rules, steady_from
+        self.never_get, self.never_give = restriction
+        self._last_chain: tuple[Herd, MarkovChain] | None = None
+
+    @abc.abstractmethod
+    def _deciders(self, turn: int) -> Iterator[Decider]:
+        """A turn's tables. What one leaves undecided goes to the next. The last has no limit."""
+
+    @abc.abstractmethod
+    def _advice(self, herd: Herd, turn: int, others: Herd, made: int) -> Listing[Any]:
+        """`advise`, in this play's own figures."""
+
+    def _check_answer(self, herd: Herd) -> None:
+        """Raises `NoAnswer` if no choice of this herd is better than another."""
+
+    def best_exchange(
+        self,
+        herd: HerdLike | None = None,
+        *,
+        turn: int = 1,
+        others: Others = NOTHING,
+        made: int = 0,
+    ) -> Exchange | None:
+        """The best exchange, or the net of several, or None if it is best to make none.
+
+        Ties, up to rounding, go to no exchange and then to the simplest. It raises `NoAnswer` if
+        the herd's value is infinite, as it is where no play is sure to win.
+        """
+        herd, turn, others, made = self._position(herd, turn, others, made)
+        best: Exchange | None = self._exchanges(as_array(herd), turn, others, made)[0]
+        return best
+
+    def advise(
+        self,
+        herd: HerdLike | None = None,
+        *,
+        turn: int = 1,
+        others: Others = NOTHING,
+        made: int = 0,
+    ) -> Listing[Any]:
+        """Every legal choice, best first, with its figure and what it loses against the best."""
+        return self._advice(*self._position(herd, turn, others, made))
+
+    def best_joker(
+        self, herd: HerdLike, blue: str, orange: str, *, turn: int = 1, others: Others = NOTHING
+    ) -> str | None:
+        """The species that the badger should count as, once `herd` has rolled these faces.
+
+        None leaves it out of the pairs: it gains nothing there, or it completes the winning set.
+        """
+        herd, others = herd_among(self.rules, as_herd(herd), others)
+        box = Herd(*box_beside(self.rules, others).tolist())
+        dice, turn = read_dice(self.rules, blue, orange), read_turn(turn, self.steady_from)
+        return self._joker(herd, dice, box, turn)
+
+    def chain(self, herd: HerdLike | None = None) -> MarkovChain:
+        """The Markov chain of this play, on the herds that it can reach."""
+        from superfarmer_math.chain.reachable import follow  # It loads scipy.
+
+        herd, last = herd_or_start(self.rules, herd), self._last_chain
+        if last is None or last[0] != herd:
+            with progress.working("Following the best play"):
+                last = self._last_chain = herd, follow(self, herd)
+        return last[1]
+
+    def turns(self, herd: HerdLike | None = None) -> TurnDistribution:
+        """The distribution of the game's length under this play."""
+        return self.chain(herd).turns()
+
+    def __call__(self, herd: HerdLike, turn: int | None = None) -> Exchange | None:
+        """As a strategy, it makes no exchange where `best_exchange` has no answer."""
+        herds, turn = as_array(herd_or_start(self.rules, herd)), read_turn(turn, self.steady_from)
+        best: Exchange | None = self._exchanges(herds, turn)[0]
+        return best
+
+    def exchanges(self, at: Positions) -> Choices:
+        chosen = np.empty(len(at.herds), object)
+        for turn, rows in each_turn(at, self.steady_from):
+            chosen[rows] = self._exchanges(at.herds[rows].astype(np.int64), turn)
+        return Choices.certain(chosen)
+
+    def joker_for(self, herd: Herd, dice: Dice, box: Herd, turn: int, part: int) -> str | None:
+        return self._joker(
+            herd, dice, self.rules.box, turn
+        )  # Until it is seated, it sees no stock.
+
+    def _exchanges(self, herds: Herds, turn: int, others: Herd = NOTHING, made: int = 0) -> Objects:
+        """(n,): the choice of each of (n, 8) herds."""
+        chosen, rows = np.full(len(herds), None, object), np.arange(len(herds))
+        for decider in self._deciders(turn):
+            chosen[rows], values = _best(decider, herds[rows], others, made)
+            if decider.limit is None or not len(rows := rows[values >= decider.limit]):
+                break
+        return chosen
+
+    def _joker(self, herd: Herd, dice: Dice, box: Herd, turn: int) -> str | None:
+        for table, limit, *_ in self._deciders(min(turn, self.steady_from)):
+            joker, value = table.best_joker_and_value(herd, dice, box)
+            if limit is None or value < limit:
+                break
+        return joker
+
+    def _position(
+        self, herd: HerdLike | None, turn: int, others: Others, made: int
+    ) -> tuple[Herd, int, Herd, int]:
+        """The arguments of a question about the best choice, checked."""
+        made = whole_number(made, "The number of exchanges made")
+        if made > (most := most_exchanges(self.rules)):
+            raise BadInput(f"The rules allow at most {most} in a turn, so made= cannot be {made}.")
+        self._check_answer(herd := herd_or_start(self.rules, herd))
+        herd, others = herd_among(self.rules, herd, others)
+        return herd, read_turn(turn, self.steady_from), others, made
+
+    def _game_in_words(self) -> str:
+        limits = [f"never getting a {spoken(animal)}" for animal in self.never_get]
+        limits += [f"never giving a {spoken(animal)}" for animal in self.never_give]
+        return ", ".join([repr(self.rules), *limits])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_last_chain": None}
+
+
+def _best(decider: Decider, herds: Herds, others: Herd, made: int) -> tuple[Objects, Floats]:
+    """Each herd's best choice by one table, and the mean value after it if there is a limit."""
+    table, limit, bound, for_many = decider
+    box = box_beside(table.rules, others)
+    if table.rules.exchanges_per_turn != 1 or made:
+        found = several.best(table, herds, box, bound or table.bound, made)
+        return as_objects(found.exchanges), found.values
+    many = for_many and not others
+    numbers = best_actions_of(table)(herds) if many else table.best_choices(herds, others)
+    chosen = table.exchanges.objects[numbers]
+    if limit is None:
+        return chosen, np.empty(0)
+    leaves, _ = table.exchanges.after(herds, np.maximum(box - herds, 0), numbers)
+    return chosen, table.of_rolls(leaves)

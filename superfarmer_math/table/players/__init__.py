@@ -1,1 +1,0 @@
-"""Who can sit at a table."""
