@@ -26,7 +26,7 @@ from superfarmer_math.game.roll import outcomes
 from superfarmer_math.game.text.names import read_name
 from superfarmer_math.linalg.arithmetic import Array
 from superfarmer_math.model.herds import Herds, as_array, as_herds
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput
 
 __all__ = ["Event", "exchange", "holds", "raid", "roll", "worth_lost"]
@@ -78,7 +78,9 @@ def exchange(which: Exchange | str | None = None) -> Event:
     Event
     """
     if not isinstance(which, Exchange | str | None):
-        raise BadInput(f'Expected an exchange, as "6 rabbits for 1 sheep", not {quoted(which)}.')
+        raise BadInput(
+            f'Expected an exchange, as "6 rabbits for 1 sheep", not {short_repr(which)}.'
+        )
     return _Exchange(Exchange.parse(which) if isinstance(which, str) else which)
 
 

@@ -12,9 +12,9 @@ import superfarmer_math as sf
 from superfarmer_math import Exchange, Herd, Rules, Table
 from superfarmer_math.table import Expert, Offer
 from tests.games import NO_HORSE, SMALL, SMALL_BADGER
+from tests.multiplayer.test_table import random_step, random_table
 from tests.random_play import ArbitraryPlay
 from tests.random_rules import small_rules
-from tests.multiplayer.test_table import random_step, random_table
 
 TINY = Rules(stock=Herd(8, 2, 1, 0, 0, 1), goal="1 rabbit, 1 sheep", badger=True)
 

@@ -84,7 +84,7 @@ class Absorbing(Moves):
         if isinstance(gains, Exact):
             return self._exact_total(gains, backwards)
         assert isinstance(gains, Bounded)
-        if precision is Precision.CAREFUL:
+        if precision is Precision.LONG_DOUBLE:
             return self._careful_total(precision, gains, backwards)
         if backwards:
             raise NotConverged("Visits differ too much in size for the quick proof.")
@@ -167,7 +167,9 @@ class Absorbing(Moves):
         """With s = 1. One t then serves for all gains."""
         counting = (gains.value == self.passing).all() and not self.longer
         found = self._stays[0] if counting else self._quick_solver(gains.value)
-        return self._proved(Precision.QUICK, gains, found, self.passing, self._stays[1], self.step)
+        return self._proved(
+            Precision.FLOAT64, gains, found, self.passing, self._stays[1], self.step
+        )
 
     @cached_property
     def _stays(self) -> tuple[Floats, Floats]:
@@ -176,7 +178,7 @@ class Absorbing(Moves):
             return self.longer._stays
         ones = self.passing.astype(float)
         stays = self._quick_solver(ones)
-        return stays, self._ceiling(Precision.QUICK, stays, ones, self.step)
+        return stays, self._ceiling(Precision.FLOAT64, stays, ones, self.step)
 
     def _careful_total(self, precision: Precision, gains: Bounded, backwards: bool) -> Bounded:
         """With s near x, and x refined until its residual is down to the rounding."""

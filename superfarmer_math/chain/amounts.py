@@ -33,7 +33,7 @@ from superfarmer_math.model.answers import as_objects
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Mask
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge
 
 MAX_ASKED = 30_000_000
@@ -104,7 +104,7 @@ def _tabled(space: StateSpace, amount: object, read: _Reader) -> Array:
         try:
             return np.broadcast_to(_narrowed([read(amount)]), shape)
         except BadInput as error:
-            raise type(error)(f"The amount is {quoted(amount)}. {error}") from None
+            raise type(error)(f"The amount is {short_repr(amount)}. {error}") from None
     return _asked(space, checked(amount), read)
 
 
@@ -143,7 +143,9 @@ def _values(function: Function, read: _Reader, turns: Iterator[Transition]) -> l
         try:
             values.append(value if value is False or value is True else read(value))
         except BadInput as error:
-            raise type(error)(f"{_in(turn, function)} returned {quoted(value)}. {error}") from None
+            raise type(error)(
+                f"{_in(turn, function)} returned {short_repr(value)}. {error}"
+            ) from None
     return values
 
 

@@ -137,7 +137,7 @@ def settled(formula: Formula, *, negligible: bool = False) -> Figures:
     With `negligible`, a number that floats can barely hold need not keep its digits.
     """
     loose = None
-    for precision in Precision.QUICK, Precision.CAREFUL:
+    for precision in Precision.FLOAT64, Precision.LONG_DOUBLE:
         with contextlib.suppress(NotConverged), np.errstate(all="ignore"):
             found = formula(precision)
             assert isinstance(found, Bounded)

@@ -24,7 +24,7 @@ from superfarmer_math.chain.transition import Transition
 from superfarmer_math.game.herd import NOTHING, Herd
 from superfarmer_math.linalg.arithmetic import Array
 from superfarmer_math.model.herds import Herds
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.terminal import printable
 
@@ -261,7 +261,7 @@ def checked(event: Any) -> Function:
     if not callable(event) or isinstance(event, type):
         raise BadInput(
             "Expected an event such as events.raid(), or a function of a Transition such as "
-            f"lambda turn: turn.won, not {quoted(event)}."
+            f"lambda turn: turn.won, not {short_repr(event)}."
         )
     if getattr(event, "__module__", None) == "superfarmer_math.events" and (
         name := getattr(event, "__name__", None)

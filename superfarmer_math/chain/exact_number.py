@@ -9,7 +9,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Self
 
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 from superfarmer_math.support.errors import BadInput
 
 _SHORT_DIGITS = 40
@@ -84,7 +84,7 @@ class ExactNumber(Fraction):
         in_decimals = parts and (parts["style"] or parts["places"])
         if not parts or (not in_decimals and (parts["zeros"] or parts["z"])):
             raise BadInput(
-                f"{quoted(specification)} is not a format for an exact number. Use one such as "
+                f"{short_repr(specification)} is not a format for an exact number. Use one such as "
                 "'>10' for the fraction, or '010.3f' for its decimals."
             )
         if in_decimals:

@@ -18,7 +18,6 @@ from superfarmer_math.chain.state_space import NONE, StateSpace
 from superfarmer_math.game import nets, turn
 from superfarmer_math.game.herd import Herd, supply_in
 from superfarmer_math.game.turn import Turn
-from superfarmer_math.model.answers import told
 from superfarmer_math.model.herds import as_herds
 from superfarmer_math.support import progress
 from superfarmer_math.support.errors import NoAnswer, TooLarge

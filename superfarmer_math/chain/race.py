@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike, NDArray
 from superfarmer_math.chain.length.law import LawOfTurns
 from superfarmer_math.chain.length.quantiles import first_turns
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.progress import report, working
@@ -261,7 +261,7 @@ def checked_seats(distributions: object) -> tuple[Distribution, ...]:
     for number, seat in enumerate(seats):
         if not all(hasattr(seat, method) for method in ("pmf", "cdf", "sf")):
             raise BadInput(
-                f"Seat {number} needs a distribution of turns, {example}, not {quoted(seat)}."
+                f"Seat {number} needs a distribution of turns, {example}, not {short_repr(seat)}."
             )
         if not _counts_turns(seat):
             raise BadInput(

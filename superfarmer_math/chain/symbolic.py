@@ -28,7 +28,7 @@ from superfarmer_math.game.pieces import FACES, SPECIES
 from superfarmer_math.game.roll import outcomes
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge
 
 MAX_MATRIX_HERDS = 50_000
@@ -184,7 +184,7 @@ def _chances(
     """Each face's chance, with one plain symbol from `stand_ins` for each given expression."""
     if given is not None and not isinstance(given, Mapping):
         raise BadInput(
-            f'{name} must map faces to chances, as in {{"fox": p}}, not {quoted(given)}.'
+            f'{name} must map faces to chances, as in {{"fox": p}}, not {short_repr(given)}.'
         )
     named = {
         face: _expression(chance, f"The chance of the {face}")
@@ -224,7 +224,9 @@ def _expression(value: object, what: str) -> Any:
         expression = sympy.sympify(value)
         decimals = {each: sympy.Rational(str(each)) for each in expression.atoms(sympy.Float)}
         return expression.xreplace(decimals)
-    raise BadInput(f"{what} must be a sympy expression, a number or a name, not {quoted(value)}.")
+    raise BadInput(
+        f"{what} must be a sympy expression, a number or a name, not {short_repr(value)}."
+    )
 
 
 def _refuse_long_formula(rows: Sequence[Row]) -> None:

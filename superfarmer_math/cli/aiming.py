@@ -8,7 +8,7 @@ from argparse import Namespace
 
 import superfarmer_math as sf
 from superfarmer_math.game.text.names import read_name
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 
 _AIMS = "cost", "risk", "unraided"
 _HOW = 'Write an aim as "cost lost=0.1 wolf=2", "risk 0.03" or "unraided wolf".'
@@ -31,7 +31,7 @@ def chosen_aim(options: Namespace, *excluded: str) -> sf.aims.Aim:
     for word in words:
         key, named, value = word.rpartition("=")
         if not named and len(parameters) > 1:
-            raise sf.BadInput(f"Say what {quoted(word)} is the cost of. {_HOW}")
+            raise sf.BadInput(f"Say what {short_repr(word)} is the cost of. {_HOW}")
         key = read_name(key, parameters, "part of the aim") if named else parameters[0]
         if key in values:
             raise sf.BadInput(f"The aim gives {key} twice. {_HOW}")

@@ -24,7 +24,7 @@ from superfarmer_math.cli.names import (
     strategy_named,
     title_of,
 )
-from superfarmer_math.game.pieces import spoken
+from superfarmer_math.game.pieces import display_name
 from superfarmer_math.support.files import check_replaceable
 from superfarmer_math.support.terminal import printable
 
@@ -37,7 +37,7 @@ def solve(options: Namespace) -> Answer:
     restriction: dict[str, Any] = {name: _animals(getattr(options, name)) for name in _RESTRICTIONS}
     facts: dict[str, Any] = {"rules": rules_title(options), "start": rules.start, **restriction}
     limits = "".join(
-        f", {_RESTRICTIONS[name]} {' or '.join(spoken(animal, 2) for animal in animals)}"
+        f", {_RESTRICTIONS[name]} {' or '.join(display_name(animal, 2) for animal in animals)}"
         for name, animals in restriction.items()
         if animals
     )

@@ -13,7 +13,7 @@ from types import ModuleType
 from typing import Any
 
 import superfarmer_math as sf
-from superfarmer_math.game.text.names import meant
+from superfarmer_math.game.text.names import match_name
 
 RULE_OPTIONS = {
     "exchanges": "{} exchanges",
@@ -63,7 +63,7 @@ def strategy_named(text: str, reserved: tuple[str, ...]) -> Any:
     if ":" in text:
         return _imported(*text.rsplit(":", 1))
     names = (*reserved, *sf.strategies.READY)
-    if name := meant(text, names):
+    if name := match_name(text, names):
         return sf.strategies.READY.get(name, name)
     guess = f" Did you mean {near!r}?" if (near := nearest(text, names)) else ""
     raise sf.BadInput(

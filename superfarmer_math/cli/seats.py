@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import superfarmer_math as sf
 from superfarmer_math.cli.names import nearest
-from superfarmer_math.game.text.names import meant
+from superfarmer_math.game.text.names import match_name
 from superfarmer_math.game.text.vocabulary import (
     NUMBERS,
     count_word,
@@ -34,7 +34,7 @@ _SEATS = {"players", "player", "seats", "graczy", "gracze", "spillere"}
 
 def program_at(seat: str) -> str | None:
     """The program in a seat. Only its own name counts: a saved game may have a person "Bot"."""
-    return meant(seat, PROGRAMS)
+    return match_name(seat, PROGRAMS)
 
 
 def read_seats(words: Sequence[str], slips: Sequence[str] = PROGRAMS) -> list[str]:

@@ -27,7 +27,7 @@ from superfarmer_math.multiplayer.player import Player, PolicyPlayer
 from superfarmer_math.solver.advice import ChanceChoice
 from superfarmer_math.strategies.policies import Strategy
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.progress import working
@@ -99,7 +99,7 @@ class Duel(PolicyPlayer):
 
     def __init__(self, values: DuelValues) -> None:
         if not isinstance(values, DuelValues):
-            raise BadInput(f"A Duel is made by solve_duel(rules), not from {quoted(values)}.")
+            raise BadInput(f"A Duel is made by solve_duel(rules), not from {short_repr(values)}.")
         self._values, self.rules = values, values.rules
 
     @property
@@ -255,7 +255,7 @@ class Duel(PolicyPlayer):
             If games can last so long that floating point proves nothing.
         """
         if (seat := whole_number(seat, "The seat")) > 1:
-            raise BadInput(f"A duel has the seats 0 and 1, and no seat {quoted(seat)}.")
+            raise BadInput(f"A duel has the seats 0 and 1, and no seat {short_repr(seat)}.")
         threads, (start, _) = thread_count(threads), self._herds(None, None)
         asker = Asker(player, self.rules, seat)
         if self.rules.has_won(start):

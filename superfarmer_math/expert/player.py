@@ -23,7 +23,7 @@ from superfarmer_math.multiplayer.state import Table
 from superfarmer_math.solver.advice import ChanceChoice, Ranking
 from superfarmer_math.solver.solution import Solution, solve, values_of
 from superfarmer_math.support.arrays import Floats, Integers, Mask
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 from superfarmer_math.support.errors import BadInput, NoAnswer
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.progress import working
@@ -166,7 +166,7 @@ class Expert(PolicyPlayer):
             raise NoAnswer(f"There is nothing to learn: the goal is {rules.goal}, and {cause}.")
         for name, given in ("start", start), ("against", against):
             if given is not None and not isinstance(given, Expert):
-                raise BadInput(f"{name} must be an Expert, or left out, not {quoted(given)}.")
+                raise BadInput(f"{name} must be an Expert, or left out, not {short_repr(given)}.")
         if against is not None:
             check_table(against, rules, players)
         stock = stored.shared_stock(rules)
@@ -381,7 +381,7 @@ class Expert(PolicyPlayer):
     def _position(self, table: Table) -> Counts:
         """The table as an array of one position."""
         if not isinstance(table, Table):
-            raise BadInput(f"Expected a Table, as Table(2, herds=[...]), not {quoted(table)}.")
+            raise BadInput(f"Expected a Table, as Table(2, herds=[...]), not {short_repr(table)}.")
         check_table(self, table.rules, len(table.herds))
         herds = table.herds[table.seat :] + table.herds[: table.seat]
         return np.array([[herd.counts for herd in herds]], np.int16)
@@ -432,7 +432,9 @@ def _checked(solution: object, rules: Rules) -> Solution | None:
     if solution is None:
         return None
     if not isinstance(solution, Solution) or solution.rules != rules:
-        raise BadInput(f"solution must be solve({rules!r}), or left out, not {quoted(solution)}.")
+        raise BadInput(
+            f"solution must be solve({rules!r}), or left out, not {short_repr(solution)}."
+        )
     if solution.never_get or solution.never_give:
         raise BadInput("solution must be solved without never_get and never_give, or left out.")
     return solution

@@ -22,7 +22,7 @@ from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import MAX_SEATS
 from superfarmer_math.game.rules import Rules, refuse_several_exchanges
 from superfarmer_math.game.text import rules_file
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 from superfarmer_math.support.errors import BadInput, TooLarge
 from superfarmer_math.support.files import reading, replacing, too_new
 
@@ -130,7 +130,7 @@ def _fit(header: Any, arrays: dict[str, Any]) -> Fit:
     if not isinstance(header, dict) or header.get("format") != FORMAT:
         raise _damaged("its header is of another kind of file")
     if (version := whole_number(header.get("version"), "Its version", 1)) > FORMAT_VERSION:
-        raise too_new(quoted(version), FORMAT_VERSION)
+        raise too_new(short_repr(version), FORMAT_VERSION)
     rules = Rules(**rules_file.from_text(str(header.get("rules", ""))))
     refuse_several_exchanges(rules, "The expert")
     players = whole_number(header.get("players"), "Its number of players", 2, MAX_SEATS)

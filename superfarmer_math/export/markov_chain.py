@@ -19,7 +19,7 @@ from superfarmer_math.chain.games import Games, parts_of
 from superfarmer_math.game.herd import from_counts
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import distinct
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput, TooLarge
 
 MAX_TRANSITIONS = 5_000_000
@@ -32,13 +32,15 @@ def read_labels(labels: object) -> dict[str, object]:
     """Only names that Storm reads as names, so that no text can add to the file."""
     if not isinstance(labels, Mapping):
         example = '{"raid": events.raid()}'
-        raise BadInput(f"labels must map names to events, as in {example}, not {quoted(labels)}.")
+        raise BadInput(
+            f"labels must map names to events, as in {example}, not {short_repr(labels)}."
+        )
     if len(labels) > MAX_LABELS:
         raise TooLarge(f"There are {len(labels):,} labels, past the limit of {MAX_LABELS}.")
     for name in labels:
         if not isinstance(name, str) or not re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name):
             raise BadInput(
-                f"Storm cannot read the label {quoted(name)}. Use the letters a to z, digits and "
+                f"Storm cannot read the label {short_repr(name)}. Use the letters a to z, digits and "
                 '_, beginning with a letter, as in "wolf_raid".'
             )
         if name in _TAKEN:

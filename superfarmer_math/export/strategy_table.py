@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from superfarmer_math import BadInput, Exchange, Herd, HerdLike, Rules, TooLarge
 from superfarmer_math.support import progress
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.files import checked_path, replacing
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def strategy_csv(
     """
     if not isinstance(getattr(play, "rules", None), Rules):
         raise BadInput(
-            f"Expected what solve(rules) or evaluate(strategy, rules) returns, not {quoted(play)}."
+            f"Expected what solve(rules) or evaluate(strategy, rules) returns, not {short_repr(play)}."
         )
     path = checked_path(path, "a file to write")
     if not hasattr(play, "expected_turns"):
@@ -113,7 +113,9 @@ def _chosen_herds(
     if isinstance(herds, str) and herds == "all":
         herds = _unwon_herds(rules)
     if isinstance(herds, str | Mapping) or not isinstance(herds, Iterable):
-        raise BadInput(f'herds must be "reached", "all" or a list of herds, not {quoted(herds)}.')
+        raise BadInput(
+            f'herds must be "reached", "all" or a list of herds, not {short_repr(herds)}.'
+        )
     listed = list(itertools.islice(herds, _MAX_ROWS + 1))
     _refuse_many(len(listed) * last_turn)
     # To make no exchange reads the herd, and checks it against the box.

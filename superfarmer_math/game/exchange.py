@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from superfarmer_math.game.herd import Counts, Herd, HerdLike, as_herd, from_counts
-from superfarmer_math.game.pieces import ANIMALS, DOGS, spoken
+from superfarmer_math.game.pieces import ANIMALS, DOGS, display_name
 from superfarmer_math.game.rates import prices
 from superfarmer_math.game.rulebook import Rulebook, worth_of
 from superfarmer_math.game.text.herds import read_sides
@@ -160,7 +160,7 @@ def objection(rules: Rulebook, herd: Herd, exchange: Exchange, supply: Counts) -
         if exchange.get[animal] > on_offer[animal] == most - herd[animal]:
             return (
                 f"{exchange} asks for more than the player may hold: hold_at_most allows "
-                f"{most} {spoken(animal, most)}."
+                f"{most} {display_name(animal, most)}."
             )
     if not on_offer:
         return f"{exchange} would bring nothing: the stock has run out of what is asked for."
@@ -178,7 +178,7 @@ def fault_in_any_game(exchange: Exchange) -> str | None:
     if not give or not get:
         return "has an empty side. To make no exchange, use None."
     if both := [animal for animal in ANIMALS if give[animal] and get[animal]]:
-        return f"has {spoken(both[0], 2)} on both sides. The sides may not share a species."
+        return f"has {display_name(both[0], 2)} on both sides. The sides may not share a species."
     return None
 
 

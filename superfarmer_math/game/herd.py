@@ -6,10 +6,10 @@ import operator
 from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 
-from superfarmer_math.game.pieces import ANIMALS, BADGER, PIECES, spoken
+from superfarmer_math.game.pieces import ANIMALS, BADGER, PIECES, display_name
 from superfarmer_math.game.text.herds import read_counts
 from superfarmer_math.game.text.names import read_name
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 from superfarmer_math.support.errors import BadInput
 
 Counts = tuple[int, ...]
@@ -68,12 +68,12 @@ class Herd:
         for count in counts:
             if type(count) is not int or count < 0:
                 counts = tuple(
-                    whole_number(count, f"The count of {spoken(piece, 2)}")
+                    whole_number(count, f"The count of {display_name(piece, 2)}")
                     for piece, count in zip(PIECES, counts, strict=True)
                 )
                 break
         if counts[BADGER] > 1:
-            raise BadInput(f"There is only one badger, so a herd cannot hold {quoted(badger)}.")
+            raise BadInput(f"There is only one badger, so a herd cannot hold {short_repr(badger)}.")
         self._counts = counts
 
     @classmethod
@@ -247,10 +247,12 @@ class Herd:
 
     def __str__(self) -> str:
         held = self.held().items()
-        return ", ".join(f"{quoted(n)} {spoken(piece, n)}" for piece, n in held) or "nothing"
+        return (
+            ", ".join(f"{short_repr(n)} {display_name(piece, n)}" for piece, n in held) or "nothing"
+        )
 
     def __repr__(self) -> str:
-        return f"Herd({', '.join(f'{piece}={quoted(n)}' for piece, n in self.held().items())})"
+        return f"Herd({', '.join(f'{piece}={short_repr(n)}' for piece, n in self.held().items())})"
 
 
 HerdLike = Herd | str | Mapping[str, int]
@@ -281,7 +283,9 @@ def as_herd(value: object, what: str = "A herd") -> Herd:
         return Herd.parse(value)
     if isinstance(value, Mapping):
         return Herd(**read_keys(value, PIECES, "animal"))
-    raise BadInput(f"{what} must be a Herd, such as Herd(rabbit=6, pig=1), not {quoted(value)}.")
+    raise BadInput(
+        f"{what} must be a Herd, such as Herd(rabbit=6, pig=1), not {short_repr(value)}."
+    )
 
 
 def herds_together(herds: Iterable[object], what: str = "A herd") -> Herd:

@@ -12,6 +12,6 @@ RABBIT, SHEEP, PIG, COW, HORSE, SMALL_DOG, BIG_DOG, BADGER = range(len(PIECES))
 MAX_SEATS = 6
 
 
-def spoken(name: str, count: int = 1) -> str:
+def display_name(name: str, count: int = 1) -> str:
     """A piece's name as it is said after a count: "small dogs", "sheep"."""
     return name.replace("_", " ") + ("" if count == 1 or name == "sheep" else "s")

@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Iterator, Mapping
 
 from superfarmer_math.game.herd import Counts, Herd
-from superfarmer_math.game.pieces import ANIMALS, spoken
+from superfarmer_math.game.pieces import ANIMALS, display_name
 from superfarmer_math.support.errors import TooLarge
 
 NAMED_SETS = ("rulebook", "one_kind", "printed")
@@ -51,7 +51,7 @@ def _mixed_prices(worths: Counts) -> Iterator[tuple[Herd, Herd]]:
         if (count := sum(table[-1][-1] for table in ways.values())) > MAX_BUNDLES:
             raise TooLarge(
                 f"These worths make at least {count:,} bundles to exchange, past the limit of "
-                f"{MAX_BUNDLES:,}. Bring the worth of the {spoken(animal)} closer to the others."
+                f"{MAX_BUNDLES:,}. Bring the worth of the {display_name(animal)} closer to the others."
             )
     for single, animal in enumerate(ANIMALS):
         for bundle in _bundles(worths, single, ways[single], len(ANIMALS), worths[single]):

@@ -32,12 +32,12 @@ from superfarmer_math.game.herd import (
     herds_together,
     supply_in,
 )
-from superfarmer_math.game.pieces import ANIMALS, FACES, SPECIES, spoken
+from superfarmer_math.game.pieces import ANIMALS, FACES, SPECIES, display_name
 from superfarmer_math.game.rulebook import Rulebook, worth_of
 from superfarmer_math.game.settings import KEYWORDS, settled, to_store
 from superfarmer_math.game.text import rules_file
 from superfarmer_math.game.text.names import read_name
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput, TooLarge
 from superfarmer_math.support.listing import Listing, ShortList
 from superfarmer_math.support.threads import cached_property
@@ -525,7 +525,7 @@ class Rules(Rulebook):
         """A pickle from before an option was added gets the option's default."""
         if unknown := [keyword for keyword in state if keyword not in KEYWORDS]:
             raise BadInput(
-                f"These pickled rules have the option {quoted(unknown[0])}, which this release "
+                f"These pickled rules have the option {short_repr(unknown[0])}, which this release "
                 "does not know. Upgrade superfarmer_math."
             )
         vars(self).update(settled(CLASSIC, state, stored=True))
@@ -553,7 +553,7 @@ def as_rules(value: object) -> Rules:
         return Rules()
     if not isinstance(value, Rules):
         raise BadInput(
-            f'Expected Rules, such as Rules() or Rules.preset("dynamic"), not {quoted(value)}.'
+            f'Expected Rules, such as Rules() or Rules.preset("dynamic"), not {short_repr(value)}.'
         )
     return value
 
@@ -571,7 +571,7 @@ def refuse_several_exchanges(rules: Rules, what: str) -> None:
 def _read_exchange(value: object) -> Exchange | None:
     if value is None or isinstance(value, Exchange):
         return value
-    raise BadInput(f"Expected an Exchange or None, not {quoted(value)}.")
+    raise BadInput(f"Expected an Exchange or None, not {short_repr(value)}.")
 
 
 def rules_for(players: Iterable[object], given: object) -> Rules:
@@ -631,13 +631,13 @@ def box_for(rules: Rules, herd: Herd, others: HerdLike) -> Herd:
         who = "The herds together hold" if others else "The herd holds"
         held = herd[animal] + others[animal]
         raise BadInput(
-            f"{who} {quoted(held)} {spoken(animal, held)}, "
+            f"{who} {short_repr(held)} {display_name(animal, held)}, "
             f"more than the stock of {rules.stock[animal]}."
         )
     for animal, most in rules.hold_at_most.items():
         if herd[animal] > most:
             raise BadInput(
-                f"A herd holds {quoted(herd[animal])} {spoken(animal, herd[animal])}, more than "
+                f"A herd holds {short_repr(herd[animal])} {display_name(animal, herd[animal])}, more than "
                 f"hold_at_most allows, which is {most}."
             )
     return from_counts(tuple(map(min, box, rules.box.counts)) if rules.hold_at_most else box)

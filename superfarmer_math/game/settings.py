@@ -9,13 +9,13 @@ from typing import Any
 from superfarmer_math.game.editions import CLASSIC
 from superfarmer_math.game.exchange import Exchange, fault_in_any_game, simplest_first
 from superfarmer_math.game.herd import Herd, as_herd, read_keys
-from superfarmer_math.game.pieces import ANIMALS, FACES, PIECES, spoken
+from superfarmer_math.game.pieces import ANIMALS, FACES, PIECES, display_name
 from superfarmer_math.game.rates import NAMED_SETS, prices, uneven_rates
 from superfarmer_math.game.rulebook import Numbers as Numbers  # Old pickles look for it here.
 from superfarmer_math.game.text.herds import read_counts
-from superfarmer_math.game.text.names import meant, read_name, read_names
+from superfarmer_math.game.text.names import match_name, read_name, read_names
 from superfarmer_math.game.text.vocabulary import translated
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 from superfarmer_math.support.errors import BadInput, TooLarge
 
 KEYWORDS = tuple(CLASSIC)
@@ -62,7 +62,7 @@ def settled(
         if start[animal] > most:
             raise BadInput(
                 f"The rules contradict each other: start ({start}) is more than hold_at_most "
-                f"allows, which is {most} {spoken(animal, most)}."
+                f"allows, which is {most} {display_name(animal, most)}."
             )
     if settings["exchanges"] == "printed":
         settings["exchanges"] = _printed(settings, stored)
@@ -80,8 +80,8 @@ def _printed(settings: Mapping[str, Any], stored: bool) -> str | tuple[Exchange,
         return _exchanges([*whole, *(price[::-1] for price in whole)])
     single, kind = uneven[0]
     raise BadInput(
-        f'The rules contradict each other: exchanges="printed" has a rate of one {spoken(single)} '
-        f"for a whole number of {spoken(kind, 2)}, but their worths are {worth[single]} and "
+        f'The rules contradict each other: exchanges="printed" has a rate of one {display_name(single)} '
+        f"for a whole number of {display_name(kind, 2)}, but their worths are {worth[single]} and "
         f"{worth[kind]}. Make the first a multiple of the second, or list the exchanges, as in "
         'exchanges=["5 rabbits for 1 sheep", "1 sheep for 5 rabbits"].'
     )
@@ -97,13 +97,15 @@ def _read(keyword: str, value: Any, before: Any) -> Any:
         return read_name(value, OPTIONS[keyword], "option")
     if keyword in SWITCHES:
         if not isinstance(value, bool):
-            raise BadInput(f"It must be true or false, not {quoted(value)}.")
+            raise BadInput(f"It must be true or false, not {short_repr(value)}.")
         return value
     if keyword == "fox_leaves":
         return whole_number(value, "The number of rabbits left", most=MAX_NUMBER)
     if keyword == "wolf_spares":
         if isinstance(value, Mapping):
-            raise BadInput(f'It must be a list of names, such as ["horse"], not {quoted(value)}.')
+            raise BadInput(
+                f'It must be a list of names, such as ["horse"], not {short_repr(value)}.'
+            )
         return read_names(value, ANIMALS, "animal")
     if keyword == "exchanges":
         return _exchanges(value)
@@ -121,12 +123,12 @@ def _read(keyword: str, value: Any, before: Any) -> Any:
 def _herd(keyword: str, value: Any, before: Herd) -> Herd:
     if keyword == "stock" and isinstance(value, Mapping):
         # The badger is read only to say where it belongs, and is never offered as a choice.
-        names = PIECES if any(meant(key, ["badger"]) for key in value) else ANIMALS
+        names = PIECES if any(match_name(key, ["badger"]) for key in value) else ANIMALS
         herd = before.replace(**read_keys(value, names, "animal"))
     else:
         herd = as_herd(value, "It")
     for animal in ANIMALS:
-        whole_number(herd[animal], f"The count of {spoken(animal, 2)}", most=MAX_NUMBER)
+        whole_number(herd[animal], f"The count of {display_name(animal, 2)}", most=MAX_NUMBER)
     if herd.badger and keyword != "start":
         raise BadInput("The badger has no place here. To play with it, set badger to true.")
     if keyword == "goal" and not herd:
@@ -143,7 +145,7 @@ def _exchanges(value: Any) -> str | tuple[Exchange, ...]:
         except BadInput as error:
             raise BadInput(f"{error} Or give {example}.") from None
     if isinstance(value, Mapping | bytes) or not isinstance(value, Iterable):
-        raise BadInput(f"It must be {', '.join(NAMED_SETS)} or {example}, not {quoted(value)}.")
+        raise BadInput(f"It must be {', '.join(NAMED_SETS)} or {example}, not {short_repr(value)}.")
     entries = list(itertools.islice(value, MAX_LISTED + 1))
     if len(entries) > MAX_LISTED:
         raise TooLarge(f"The list is past the limit of {MAX_LISTED:,} exchanges.")
@@ -152,7 +154,7 @@ def _exchanges(value: Any) -> str | tuple[Exchange, ...]:
         try:
             listed.add(_listed(entry))
         except BadInput as error:
-            shown = quoted(str(entry) if isinstance(entry, Exchange) else entry)
+            shown = short_repr(str(entry) if isinstance(entry, Exchange) else entry)
             raise type(error)(f"Entry {number}, {shown}: {error}") from None
     return simplest_first(listed)
 
@@ -175,7 +177,7 @@ def _listed(entry: Any) -> Exchange:
 
 
 def _limit(value: Any, what: str, least: int) -> int | str:
-    if meant(value, ["any"]):
+    if match_name(value, ["any"]):
         return "any"
     try:
         return whole_number(value, what, least, MAX_NUMBER)
@@ -188,20 +190,25 @@ def _holding_limits(value: Any) -> Numbers:
     if isinstance(value, str):
         text, value = value, read_counts(value)
         if not value and "nothing" not in translated(text).lower():
-            raise BadInput(f"{quoted(text)} names no animal. {example}")
+            raise BadInput(f"{short_repr(text)} names no animal. {example}")
     elif isinstance(value, Herd):
         if not all(value[animal] for animal in ANIMALS):
             raise BadInput(f"A Herd cannot tell a limit of 0 from no limit. {example}")
         value = value.held()
     named = _named_numbers(value, ANIMALS, "animal")
-    limits = {a: _limit(named.get(a, "any"), f"The limit on {spoken(a, 2)}", 0) for a in ANIMALS}
+    limits = {
+        a: _limit(named.get(a, "any"), f"The limit on {display_name(a, 2)}", 0) for a in ANIMALS
+    }
     return Numbers({animal: most for animal, most in limits.items() if isinstance(most, int)})
 
 
 def _worth(value: Any, before: Mapping[str, int]) -> Numbers:
     worth = {**before, **_named_numbers(value, ANIMALS, "animal")}
     return Numbers(
-        {a: whole_number(worth[a], f"The worth of a {spoken(a)}", 1, MAX_NUMBER) for a in ANIMALS}
+        {
+            a: whole_number(worth[a], f"The worth of a {display_name(a)}", 1, MAX_NUMBER)
+            for a in ANIMALS
+        }
     )
 
 
@@ -218,5 +225,5 @@ def _die(value: Any) -> Numbers:
 
 def _named_numbers(value: Any, names: tuple[str, ...], what: str) -> dict[str, Any]:
     if not isinstance(value, Mapping):
-        raise BadInput(f"It must map each {what} to a number, not be {quoted(value)}.")
+        raise BadInput(f"It must map each {what} to a number, not be {short_repr(value)}.")
     return read_keys(value, names, what)

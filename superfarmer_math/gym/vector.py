@@ -13,7 +13,7 @@ from superfarmer_math.gym.episodes import arguments
 from superfarmer_math.gym.episodes.luck import Luck
 from superfarmer_math.gym.episodes.rounds import TURN_LIMIT, Rounds
 from superfarmer_math.gym.views import Array, Info
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 
 
 class _VectorEnv(gymnasium.vector.VectorEnv):
@@ -92,7 +92,7 @@ class _VectorEnv(gymnasium.vector.VectorEnv):
         if len(truths) != self.num_envs or not all(isinstance(t, bool | np.bool_) for t in truths):
             raise sf.BadInput(
                 f"reset_mask must be True or False for each of the {self.num_envs} games, "
-                f"not {quoted(given)}."
+                f"not {short_repr(given)}."
             )
         return np.array(truths)
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 import superfarmer_math as sf
 from superfarmer_math.gym.episodes.rounds import most_seen
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 
 Array = NDArray[Any]
 Info = dict[str, Any]
@@ -21,7 +21,7 @@ class UnknownRenderMode(sf.BadInput, TypeError):
 
 def read_render_mode(mode: Any) -> str | None:
     if mode is not None and not (isinstance(mode, str) and mode == "ansi"):
-        raise UnknownRenderMode(f'render_mode must be None or "ansi", not {quoted(mode)}.')
+        raise UnknownRenderMode(f'render_mode must be None or "ansi", not {short_repr(mode)}.')
     return mode
 
 

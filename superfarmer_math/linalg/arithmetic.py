@@ -57,8 +57,8 @@ class Numbers(Protocol):
 class Precision(enum.Enum):
     """The ways to compute, the cheapest first. Not every machine's long double is longer."""
 
-    QUICK = np.float64
-    CAREFUL = np.longdouble
+    FLOAT64 = np.float64
+    LONG_DOUBLE = np.longdouble
     EXACT = object
 
     def of(self, array: Any) -> Numbers:

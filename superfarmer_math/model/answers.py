@@ -18,10 +18,10 @@ from superfarmer_math.game.exchange import Exchange, net_of, objection
 from superfarmer_math.game.herd import NOTHING, UNLIMITED, Herd, as_herd
 from superfarmer_math.game.pieces import PIECES
 from superfarmer_math.game.rules import Rules, supply_for
-from superfarmer_math.game.text.names import meant
+from superfarmer_math.game.text.names import match_name
 from superfarmer_math.model.exchange_table import ExchangeTable
 from superfarmer_math.model.herds import Herds, as_array, as_herds, counts_covering
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput, StrategyError
 
 Value = TypeVar("Value")
@@ -44,7 +44,7 @@ def as_objects(values: Sequence[object] | Objects) -> Objects:
     return values if isinstance(values, np.ndarray) else np.fromiter(values, object, len(values))
 
 
-def told(choices: Iterable[Sequence[Any]]) -> str:
+def describe(choices: Iterable[Sequence[Any]]) -> str:
     """Pairs of an exchange and its chance in words, as "none (1/4) or 1 pig for 2 sheep (3/4)"."""
     words = [(exchange or "none", chance) for exchange, chance in choices]
     return str(words[0][0]) if len(words) == 1 else " or ".join(f"{x} ({p})" for x, p in words)
@@ -68,7 +68,9 @@ def read_answer(rules: Rules, herd: Herd, answer: object) -> Exchange | Lottery 
 
 def unresolved(herd: Herd, answer: object) -> list[tuple[Exchange | Herd | None, Chance]]:
     """An answer's possible choices with their chances, as far as they read without the rules."""
-    if isinstance(answer, Mapping) and (not answer or any(meant(key, PIECES) for key in answer)):
+    if isinstance(answer, Mapping) and (
+        not answer or any(match_name(key, PIECES) for key in answer)
+    ):
         answer = as_herd(answer)
     if not isinstance(answer, Mapping):
         return [(_read_choice(herd, answer), 1)]
@@ -89,7 +91,7 @@ def _read_choice(herd: Herd, choice: object) -> Exchange | Herd | None:
         else ""
     )
     raise BadInput(
-        f"It returned {quoted(choice)}, which is neither an Exchange nor None. It must return an "
+        f"It returned {short_repr(choice)}, which is neither an Exchange nor None. It must return an "
         "Exchange(give, get), None for no exchange, the Herd after an exchange, or a mapping from "
         f"those to chances.{hint}"
     )
@@ -100,7 +102,7 @@ def read_chances(chances: Iterable[object]) -> tuple[Chance, ...]:
     chances = tuple(chances)
     for chance in chances:
         if type(chance) is not float and not isinstance(chance, numbers.Real | Decimal):
-            raise BadInput(f"A chance must be a number from 0 to 1, not {quoted(chance)}.")
+            raise BadInput(f"A chance must be a number from 0 to 1, not {short_repr(chance)}.")
     return _read_chances(*chances)
 
 
@@ -108,7 +110,7 @@ def read_chances(chances: Iterable[object]) -> tuple[Chance, ...]:
 def _read_chances(*chances: Any) -> tuple[Chance, ...]:
     for chance in chances:
         if chance != chance or not 0 <= chance <= 1 + _SUM_TOLERANCE:
-            raise BadInput(f"A chance must be a number from 0 to 1, not {quoted(chance)}.")
+            raise BadInput(f"A chance must be a number from 0 to 1, not {short_repr(chance)}.")
     if all(isinstance(chance, numbers.Rational | Decimal) for chance in chances):
         exact = tuple(map(_as_fraction, chances))
         if sum(exact) != 1:

@@ -10,10 +10,10 @@ from superfarmer_math.game import roll, turn
 from superfarmer_math.game.herd import Herd, HerdLike, as_herd
 from superfarmer_math.game.pieces import PIECES
 from superfarmer_math.game.rules import Rules, herd_or_start
-from superfarmer_math.game.text.names import meant, read_name
+from superfarmer_math.game.text.names import match_name, read_name
 from superfarmer_math.model.herds import Herds, wins
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.files import naming
 
@@ -78,15 +78,15 @@ def _piece_names(table: Any) -> list[Any]:
         labels = table.keys()
     else:
         labels = getattr(table, "column_names", None) or getattr(table, "columns", ())
-    return list(labels) if any(isinstance(x, str) and meant(x, PIECES) for x in labels) else []
+    return list(labels) if any(isinstance(x, str) and match_name(x, PIECES) for x in labels) else []
 
 
 def _by_name(table: Any, names: list[Any]) -> NDArray[Any]:
     """A piece without a column is 0. So other columns may stand only beside all eight."""
-    complete = {meant(name, PIECES) for name in names} >= set(PIECES)
+    complete = {match_name(name, PIECES) for name in names} >= set(PIECES)
     columns: dict[str, NDArray[Any]] = {}
     for name in names:
-        if meant(name, PIECES) or not complete:
+        if match_name(name, PIECES) or not complete:
             if (piece := read_name(name, PIECES, "column")) in columns:
                 raise BadInput(f"The column {piece!r} is given twice. Keep one.")
             columns[piece] = np.asarray(table[name])
@@ -134,7 +134,7 @@ def _integers(given: Any, what: str, expected: str, row_shape: tuple[int, ...]) 
         if array.shape == (0,):
             return np.zeros((0, *row_shape), np.int64)
         if array.ndim == 0 or array.shape[1:] != row_shape:
-            found = f"of shape {array.shape}" if array.ndim else quoted(given)
+            found = f"of shape {array.shape}" if array.ndim else short_repr(given)
             single = array.shape == row_shape
             hint = " Put a single one in a list." if single or isinstance(given, Herd) else ""
             raise BadInput(f"{refusal}, not {found}.{hint}")
@@ -149,7 +149,7 @@ def _integers(given: Any, what: str, expected: str, row_shape: tuple[int, ...]) 
         row = next((n for n, each in enumerate(array) if not _fits(each, row_shape)), -1)
         if row < 0:
             return np.array(array.tolist(), np.int64).reshape(-1, *row_shape)
-    raise BadInput(f"{refusal}, but row {row} is {quoted(array[row : row + 1].tolist()[0])}.")
+    raise BadInput(f"{refusal}, but row {row} is {short_repr(array[row : row + 1].tolist()[0])}.")
 
 
 def _fits(row: Any, shape: tuple[int, ...]) -> bool:

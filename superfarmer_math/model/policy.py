@@ -25,7 +25,7 @@ from superfarmer_math.model.herds import Herds, as_array, as_herds
 from superfarmer_math.model.limits import MAX_OF_A_KIND
 from superfarmer_math.model.roll_table import RolledHerds, roll_table
 from superfarmer_math.support.arrays import Floats, Integers, Mask
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 from superfarmer_math.support.errors import BadInput
 
 NOT_LISTED = -1
@@ -261,7 +261,7 @@ def jokers_one_by_one(
         try:
             cases.append(rolls.case_of[dice, read_joker(herd, dice, wish)])
         except BadInput as cause:
-            fault = BadInput(f"It returned {quoted(wish)}. {cause}")
+            fault = BadInput(f"It returned {short_repr(wish)}. {cause}")
             raise at.failure(row, fault, False, dice) from None
     return np.array(cases, np.int64)
 

@@ -16,7 +16,7 @@ from superfarmer_math.multiplayer.player import Player, PolicyPlayer, name_of
 from superfarmer_math.multiplayer.table_model import fault_of
 from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput, IllegalExchange, StrategyError
 
 
@@ -57,11 +57,15 @@ def batched(
     True
     """
     if not callable(function):
-        raise BadInput(f"batched needs a function of an array of tables, not {quoted(function)}.")
+        raise BadInput(
+            f"batched needs a function of an array of tables, not {short_repr(function)}."
+        )
     rules = rules_for([function, solution], rules)
     refuse_several_exchanges(rules, "table.batched, which numbers the actions,")
     if solution is not None and not (isinstance(solution, Solution) and solution.rules == rules):
-        raise BadInput(f"solution must be solve({rules!r}), or left out, not {quoted(solution)}.")
+        raise BadInput(
+            f"solution must be solve({rules!r}), or left out, not {short_repr(solution)}."
+        )
     return BatchedPlayer(function, rules, solution)
 
 
@@ -114,7 +118,7 @@ def ask_actions(
     try:
         actions = np.asarray(answer)
     except Exception as cause:  # Ragged, or a tensor that numpy cannot take.
-        fault = f"It returned {quoted(answer)}, which numpy cannot make an array of. {need}"
+        fault = f"It returned {short_repr(answer)}, which numpy cannot make an array of. {need}"
         raise at.failure(0, BadInput(fault)) from cause
     if actions.shape != (len(seen),) or actions.dtype.kind not in "iu":
         fault = (

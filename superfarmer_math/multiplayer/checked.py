@@ -14,7 +14,7 @@ from superfarmer_math.game.rules import box_for, read_dice, read_joker
 from superfarmer_math.multiplayer.game import Game
 from superfarmer_math.multiplayer.log import corrections_in, last_move, record_of
 from superfarmer_math.multiplayer.moves import Correction, Move, Offer, Refusal, Step
-from superfarmer_math.support.checks import quoted, switch, whole_number
+from superfarmer_math.support.checks import short_repr, switch, whole_number
 from superfarmer_math.support.errors import BadInput, IllegalExchange
 
 _KINDS = {Offer: "offer", Refusal: "offer", Correction: "correction"}
@@ -27,7 +27,7 @@ def exchange(game: Game, exchange: object) -> None:
             return
         if not isinstance(exchange, Exchange):
             raise BadInput(
-                f"Expected an Exchange or None, not {quoted(exchange)}. "
+                f"Expected an Exchange or None, not {short_repr(exchange)}. "
                 "To trade with a player, use offer()."
             )
         _check_exchanges_left(game)
@@ -38,7 +38,7 @@ def exchange(game: Game, exchange: object) -> None:
 def offer(game: Game, offer: object, accepted: object) -> None:
     with _stepping(game):
         if not isinstance(offer, Offer):
-            raise BadInput(f"Expected an Offer(exchange, to=seat), not {quoted(offer)}.")
+            raise BadInput(f"Expected an Offer(exchange, to=seat), not {short_repr(offer)}.")
         _check_exchanges_left(game)
         if broken_rule := game.objection_to(offer):
             raise IllegalExchange(broken_rule)
@@ -59,7 +59,7 @@ def correct(game: Game, seat: object, herd: object) -> None:
     seat, herd = whole_number(seat, "The seat"), as_herd(herd)
     if seat >= len(game.herds):
         raise BadInput(
-            f"There is no seat {quoted(seat)}: the seats are 0 to {len(game.herds) - 1}."
+            f"There is no seat {short_repr(seat)}: the seats are 0 to {len(game.herds) - 1}."
         )
     if seat in game.places:
         raise BadInput(f"Seat {seat} has finished, and holds nothing any more.")
@@ -95,7 +95,7 @@ def replaying(game: Game, record: Iterable[Move]) -> Iterator[str]:
     """Plays recorded turns, and gives the kind of each step just before it is made."""
     for move in record:
         if not isinstance(move, Move):
-            raise BadInput(f"A record holds Moves, not {quoted(move)}.")
+            raise BadInput(f"A record holds Moves, not {short_repr(move)}.")
         seat, turn, herd, played = game.seat, game.turn, game.herds[game.seat], game.turns_played
         if all(isinstance(step, Refusal | Correction) for step in move.steps):
             game.short_of = move.short_of  # A strategy that asked a short stock in vain.

@@ -23,13 +23,13 @@ from superfarmer_math.game.herd import (
     from_counts,
     supply_in,
 )
-from superfarmer_math.game.pieces import ANIMALS, MAX_SEATS, spoken
+from superfarmer_math.game.pieces import ANIMALS, MAX_SEATS, display_name
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules, box_for, supply_from
 from superfarmer_math.multiplayer.log import Log, entries
 from superfarmer_math.multiplayer.moves import Correction, Move, Offer, Refusal, Step, usual_steps
 from superfarmer_math.multiplayer.unlimited import unlimited
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput, IllegalExchange, TooLarge
 
 MAX_STEPS = 10_000
@@ -154,7 +154,9 @@ class Game:
         """The rule that an offer breaks, or None."""
         exchange, partner = offer.exchange, offer.to
         if partner >= len(self.herds):
-            return f"There is no seat {quoted(partner)}: the seats are 0 to {len(self.herds) - 1}."
+            return (
+                f"There is no seat {short_repr(partner)}: the seats are 0 to {len(self.herds) - 1}."
+            )
         if partner == self.seat:
             return "A player cannot make an offer to their own seat."
         if partner in self.places:
@@ -172,7 +174,7 @@ class Game:
                 if self.herds[seat][animal] + side[animal] > most:
                     return (
                         f"{exchange} would take seat {seat} past hold_at_most, "
-                        f"which is {most} {spoken(animal, most)}."
+                        f"which is {most} {display_name(animal, most)}."
                     )
         return None
 
@@ -354,12 +356,14 @@ def opening_herds(rules: Rules, seats: int, herds: object) -> tuple[Herd, ...]:
     if not 1 <= seats <= MAX_SEATS:
         raise BadInput(
             f"The table seats 2 to {MAX_SEATS} players, or 1 for the solo game, "
-            f"not {quoted(seats)}."
+            f"not {short_repr(seats)}."
         )
     if herds is None:
         herds = [rules.start] * seats
     if isinstance(herds, str | Mapping | Herd) or not isinstance(herds, Iterable):
-        raise BadInput(f"herds must be a list with one herd for each seat, not {quoted(herds)}.")
+        raise BadInput(
+            f"herds must be a list with one herd for each seat, not {short_repr(herds)}."
+        )
     checked, together = [], NOTHING
     for seat, given in enumerate(herds):
         try:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
-from superfarmer_math.game.pieces import spoken
+from superfarmer_math.game.pieces import display_name
 from superfarmer_math.game.roll import Dice
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.threads import cached_property
 
@@ -28,7 +28,7 @@ class Offer:
 
     def __post_init__(self) -> None:
         if not isinstance(self.exchange, Exchange):
-            raise BadInput(f"An offer needs an Exchange, not {quoted(self.exchange)}.")
+            raise BadInput(f"An offer needs an Exchange, not {short_repr(self.exchange)}.")
         object.__setattr__(self, "to", whole_number(self.to, "The seat that an offer goes to"))
 
     def __str__(self) -> str:
@@ -117,7 +117,7 @@ class Move(_Fields):
 
     def __str__(self) -> str:
         # Saved games hold these words: `saved/turns.py` must go on reading them.
-        steps = list(map(told, self.steps))
+        steps = list(map(describe, self.steps))
         if self.dice:
             steps.append(f"rolls {self.dice[0]} and {self.dice[1]}")
         if self.joker:
@@ -126,7 +126,7 @@ class Move(_Fields):
             steps.append(f"lets the badger stand for the missing {self.fills}")
         ending = "".join(f" Seat {seat} finishes." for seat in self.finished)
         if self.short_of:
-            animals = " and ".join(spoken(animal, 2) for animal in self.short_of)
+            animals = " and ".join(display_name(animal, 2) for animal in self.short_of)
             ending = f" The stock ran short of {animals}.{ending}"
         line = f"Turn {self.turn}, seat {self.seat}: {'; '.join(steps)}. Now {self.after}.{ending}"
         return "\n".join([line, *map(str, self.corrections)])
@@ -142,7 +142,7 @@ def usual_steps(
     return (*refusals, exchange if partner is None else Offer(exchange, partner))
 
 
-def told(step: Step) -> str:
+def describe(step: Step) -> str:
     """A step in words."""
     match step:
         case Refusal(offer):

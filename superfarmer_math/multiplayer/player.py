@@ -27,7 +27,7 @@ from superfarmer_math.multiplayer.game import Game
 from superfarmer_math.multiplayer.moves import Offer
 from superfarmer_math.multiplayer.state import Table, frozen
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput
 
 
@@ -80,7 +80,7 @@ class PolicyPlayer(Player, Policy):
 
     def _game_at(self, table: Table) -> Game:
         if not isinstance(table, Table):
-            raise BadInput(f"Expected a Table, as Table(2, herds=[...]), not {quoted(table)}.")
+            raise BadInput(f"Expected a Table, as Table(2, herds=[...]), not {short_repr(table)}.")
         self._check_seat(table.rules, len(table.herds))
         return table._game
 
@@ -103,7 +103,7 @@ class TablePolicy(Policy):
         if wish is None or isinstance(wish, Exchange | Offer):
             return wish
         raise BadInput(
-            f"choose_exchange must return an Exchange, an Offer or None, not {quoted(wish)}."
+            f"choose_exchange must return an Exchange, an Offer or None, not {short_repr(wish)}."
         )
 
     def joker_at(self, table: Table, dice: Dice) -> object:

@@ -32,7 +32,7 @@ from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.solver.solved_play import SolvedPlay
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ class Solved(PolicyPlayer):
 
     def __init__(self, solution: Solution) -> None:
         if not isinstance(solution, Solution):
-            raise BadInput(f"Expected a Solution, as solve() gives, not {quoted(solution)}.")
+            raise BadInput(f"Expected a Solution, as solve() gives, not {short_repr(solution)}.")
         self.solution, self.rules = solution, solution.rules
 
     def exchanges(self, at: Positions) -> Choices:
@@ -215,7 +215,7 @@ class Monopolist(Solved):
         super().__init__(solution)
         self.species = read_name(species, ANIMALS, "animal")
         if not isinstance(greed, numbers.Real) or not 0 <= greed < math.inf:
-            raise BadInput(f"greed must be a number of turns from 0 up, not {quoted(greed)}.")
+            raise BadInput(f"greed must be a number of turns from 0 up, not {short_repr(greed)}.")
         self.greed: float = float(greed)
 
     def exchanges(self, at: Positions) -> Choices:

@@ -16,7 +16,7 @@ from superfarmer_math.multiplayer.game import Game, opening_herds
 from superfarmer_math.multiplayer.log import corrections_in, record_of
 from superfarmer_math.multiplayer.moves import Move, Offer, Step
 from superfarmer_math.multiplayer.saved import files
-from superfarmer_math.support.checks import quoted, switch, whole_number
+from superfarmer_math.support.checks import short_repr, switch, whole_number
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.listing import Listing, ShortList
 
@@ -307,7 +307,7 @@ class Table:
             If a turn does not go as it was recorded.
         """
         if not isinstance(record, Iterable):
-            raise BadInput(f"Expected a table's record, not {quoted(record)}.")
+            raise BadInput(f"Expected a table's record, not {short_repr(record)}.")
         game = self._game.copy()
         for _ in checked.replaying(game, record):
             pass

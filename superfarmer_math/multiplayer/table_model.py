@@ -14,7 +14,7 @@ from superfarmer_math.model.model import Model, chunks
 from superfarmer_math.model.turn import array_turn
 from superfarmer_math.multiplayer.array_checks import TablesLike, read_tables
 from superfarmer_math.support.arrays import Integers, Mask
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 from superfarmer_math.support.errors import BadInput, IllegalExchange
 
 
@@ -46,7 +46,9 @@ class TableModel:
         self._rules, self._players = as_rules(rules), whole_number(players, "The number of players")
         refuse_several_exchanges(self._rules, "TableModel, which numbers the actions,")
         if not 1 <= self._players <= MAX_SEATS:
-            raise BadInput(f"A table seats 2 to {MAX_SEATS}, or 1 alone, not {quoted(players)}.")
+            raise BadInput(
+                f"A table seats 2 to {MAX_SEATS}, or 1 alone, not {short_repr(players)}."
+            )
         self._model, self._steps = Model(self._rules), array_turn(self._rules)
 
     @property

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import superfarmer_math as sf
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -44,7 +44,7 @@ def check_canvas(ax: object) -> None:
             name="matplotlib",
         ) from error
     if ax is not None and not isinstance(ax, Axes):
-        raise sf.BadInput(f"ax must be one matplotlib Axes, or left out, not {quoted(ax)}.")
+        raise sf.BadInput(f"ax must be one matplotlib Axes, or left out, not {short_repr(ax)}.")
 
 
 def axes(ax: Axes | None, width: float, height: float) -> Axes:

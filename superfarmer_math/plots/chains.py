@@ -6,7 +6,7 @@ import itertools
 from typing import TYPE_CHECKING, Any
 
 import superfarmer_math as sf
-from superfarmer_math.game.pieces import spoken
+from superfarmer_math.game.pieces import display_name
 from superfarmer_math.plots import canvas
 from superfarmer_math.plots.arguments import chain_of
 from superfarmer_math.support.checks import whole_number
@@ -48,7 +48,7 @@ def mean_herds(
     for ((animal, colour), dashes), counts in zip(styles, means.T, strict=False):
         if counts.any():
             lines += ax.plot(counts, color=colour, ls=dashes, lw=2.2)
-            labels.append(spoken(animal, 2))
+            labels.append(display_name(animal, 2))
     if squeezed := means.max() > 5:  # Or the rabbits would press the others against the axis.
         ax.set_yscale("asinh", linear_width=0.5)  # Unlike symlog, it puts no kink in a curve.
         ax.set_yticks([], minor=True)

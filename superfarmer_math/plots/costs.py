@@ -7,9 +7,9 @@ import textwrap
 from typing import TYPE_CHECKING
 
 import superfarmer_math as sf
-from superfarmer_math.game.pieces import spoken
+from superfarmer_math.game.pieces import display_name
 from superfarmer_math.plots import canvas
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -61,7 +61,7 @@ def mistakes(
 
     top = whole_number(top, "top", 1, MAX_BARS)
     if not isinstance(solution, sf.Solution):
-        raise sf.BadInput(f"Expected the Solution from solve(rules), not {quoted(solution)}.")
+        raise sf.BadInput(f"Expected the Solution from solve(rules), not {short_repr(solution)}.")
     judged = (
         strategy if isinstance(strategy, sf.Evaluation) else sf.evaluate(strategy, solution.rules)
     )
@@ -99,7 +99,7 @@ def _label(mistake: sf.Mistake) -> str:
 
 def _choice(choice: sf.Exchange | str | None, mistake: sf.Mistake) -> str:
     if mistake.dice:
-        return "no joker" if choice is None else f"the joker as a {spoken(str(choice))}"
+        return "no joker" if choice is None else f"the joker as a {display_name(str(choice))}"
     return str(choice or "no exchange")
 
 

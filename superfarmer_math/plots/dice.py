@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import superfarmer_math as sf
-from superfarmer_math.game.pieces import spoken
+from superfarmer_math.game.pieces import display_name
 from superfarmer_math.game.rules import as_rules
 from superfarmer_math.plots import canvas
 
@@ -90,5 +90,5 @@ def _spans(die: Mapping[str, int]) -> dict[str, tuple[int, int]]:
 
 def _change(before: sf.Herd, after: sf.Herd, lines: int) -> str:
     changes = {kind: after[kind] - before[kind] for kind in (before + after).held()}
-    told = [f"{n:+} {spoken(kind, abs(n))}" for kind, n in changes.items() if n]
+    told = [f"{n:+} {display_name(kind, abs(n))}" for kind, n in changes.items() if n]
     return "\n".join(told if len(told) <= lines else [*told[: lines - 1], "and more"])

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import superfarmer_math as sf
 from superfarmer_math.game.rules import as_rules
 from superfarmer_math.plots import canvas
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 from superfarmer_math.support.terminal import printable
 
 if TYPE_CHECKING:
@@ -178,14 +178,14 @@ def _distribution(strategy: Any, rules: sf.Rules | None) -> Any:
     if callable(getattr(strategy, "turns", None)):
         if rules is not None and getattr(strategy, "rules", rules) != as_rules(rules):
             raise sf.BadInput(
-                f"{quoted(strategy)} was made for other rules than those given. Leave rules out, "
+                f"{short_repr(strategy)} was made for other rules than those given. Leave rules out, "
                 "or pass evaluate(strategy, rules) in its place."
             )
         return strategy.turns()
     if not callable(strategy):
         raise sf.BadInput(
             "Expected a strategy, a Solution, an Evaluation, a Simulation or a distribution of "
-            f"turns, not {quoted(strategy)}."
+            f"turns, not {short_repr(strategy)}."
         )
 
     return sf.evaluate(strategy, rules).turns()

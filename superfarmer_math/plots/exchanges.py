@@ -7,12 +7,12 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import superfarmer_math as sf
-from superfarmer_math.game.pieces import spoken
+from superfarmer_math.game.pieces import display_name
 from superfarmer_math.game.rules import rules_for
 from superfarmer_math.plots import canvas
 from superfarmer_math.plots.arguments import animal_named
 from superfarmer_math.support import progress
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -98,7 +98,7 @@ def exchange_map(
             "lambda herd: strategy(herd, turn=5), and the rules."
         )
     if not callable(strategy):
-        raise sf.BadInput(f"Expected a Solution or another strategy, not {quoted(strategy)}.")
+        raise sf.BadInput(f"Expected a Solution or another strategy, not {short_repr(strategy)}.")
     rules = rules_for([strategy], rules)
     across, up = animal_named(across), animal_named(up)
     if across == up:
@@ -126,7 +126,7 @@ def exchange_map(
         only, *others = set(cells[kind].values())
         labels.append(kind.label if others or only is None else str(only))
     for axis, animal, count in ((ax.xaxis, across, columns), (ax.yaxis, up, rows)):
-        axis.set_label_text(spoken(animal, 2))
+        axis.set_label_text(display_name(animal, 2))
         axis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
         axis.set_ticks([edge + 0.5 for edge in range(count - 1)], minor=True)
     ax.tick_params(which="minor", length=0)
@@ -141,9 +141,11 @@ def _highest(rules: sf.Rules, animals: tuple[str, str], up_to: object) -> list[i
     if up_to is None:
         return [rules.box[animal] for animal in animals]
     if not isinstance(up_to, tuple | list) or len(up_to) != 2:
-        raise sf.BadInput(f"up_to must be two counts, such as (40, 6), not {quoted(up_to)}.")
+        raise sf.BadInput(f"up_to must be two counts, such as (40, 6), not {short_repr(up_to)}.")
     return [
-        whole_number(most, f"The highest count of {spoken(animal, 2)}", most=rules.box[animal])
+        whole_number(
+            most, f"The highest count of {display_name(animal, 2)}", most=rules.box[animal]
+        )
         for animal, most in zip(animals, up_to, strict=True)
     ]
 
@@ -190,12 +192,17 @@ def _kind_of(exchange: sf.Exchange) -> tuple[_Kind, sf.Exchange | None]:
     got, given = exchange.get.held(), exchange.give.held()
     if len(got) == 1 and (sum(got.values()) == 1 or sum(given.values()) > 1):
         ((animal, count),) = got.items()
-        label = f"get a {spoken(animal)}" if count == 1 else f"get {spoken(animal, count)}"
+        label = (
+            f"get a {display_name(animal)}" if count == 1 else f"get {display_name(animal, count)}"
+        )
         return _Kind(_ANIMALS.index(animal), label, canvas.ANIMAL_COLOURS[animal]), None
     if sum(given.values()) > 1:
         return _MIX, exchange
     (animal,) = given
-    rank, label = len(_ANIMALS) + _ANIMALS.index(animal), f"give a {spoken(animal)} for several"
+    rank, label = (
+        len(_ANIMALS) + _ANIMALS.index(animal),
+        f"give a {display_name(animal)} for several",
+    )
     return _Kind(rank, label, canvas.ANIMAL_COLOURS[animal], "//"), exchange
 
 

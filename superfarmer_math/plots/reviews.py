@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import superfarmer_math as sf
 from superfarmer_math.plots import canvas
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -45,7 +45,7 @@ def course(review: sf.Review, *, ax: Axes | None = None) -> Axes:
     """
     canvas.check_canvas(ax)
     if not isinstance(review, sf.Review):
-        raise sf.BadInput(f"Expected the result of review(table), not {quoted(review)}.")
+        raise sf.BadInput(f"Expected the result of review(table), not {short_repr(review)}.")
     in_turns, seats = review.unit == "turns", review.course.shape[1]
     prospects = review.course if in_turns else 1 - review.course
     moments = [0, *(row.turn - 1 + (row.seat + 1) / seats for row in review.turns)]

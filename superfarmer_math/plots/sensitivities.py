@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import superfarmer_math as sf
 from superfarmer_math.plots import canvas
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,7 +31,7 @@ def slopes(rows: Iterable[sf.Slope] | sf.Games, *, ax: Axes | None = None) -> Ax
     rows = rows.sensitivity() if isinstance(rows, sf.Games) else rows
     bars = list(rows) if isinstance(rows, Iterable) else []
     if not bars or not all(isinstance(row, sf.Slope) for row in bars):
-        raise sf.BadInput(f"Expected the rows of chain.sensitivity(), not {quoted(rows)}.")
+        raise sf.BadInput(f"Expected the rows of chain.sensitivity(), not {short_repr(rows)}.")
     bars.sort(key=lambda row: row.slope)
 
     dice = {"blue": canvas.BLUE, "orange": canvas.ORANGE}

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import superfarmer_math as sf
 from superfarmer_math.plots import canvas
 from superfarmer_math.support import progress
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -64,7 +64,9 @@ def convergence(
             progress.report(f"sweep {sweep.number:,}")
             figures.append((sweep.number, sweep.expected_turns(herd), *sweep.bounds(herd)))
     if not figures:
-        raise sf.BadInput(f"Expected the sweeps of value_iteration(rules), not {quoted(sweeps)}.")
+        raise sf.BadInput(
+            f"Expected the sweeps of value_iteration(rules), not {short_repr(sweeps)}."
+        )
     numbers, values, lows, highs = zip(*figures, strict=True)
 
     ax = canvas.axes(ax, 8, 4.5)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import superfarmer_math as sf
 from superfarmer_math.plots import canvas
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -34,12 +34,12 @@ def frontier(
     canvas.check_canvas(ax)
     points = list(rows) if isinstance(rows, Iterable) else []
     if not points or not all(isinstance(each, sf.TradeOff) for each in points):
-        raise sf.BadInput(f"Expected the rows of frontier(rules, ...), not {quoted(rows)}.")
+        raise sf.BadInput(f"Expected the rows of frontier(rules, ...), not {short_repr(rows)}.")
     if labels is None:
         lines = getattr(rows, "caption", "").splitlines()
         labels = lines if len(lines) == 2 else ["first cost", "second cost"]
     if isinstance(labels, str) or not isinstance(labels, Sequence) or len(labels) != 2:
-        raise sf.BadInput(f"labels must be two texts, one for each cost, not {quoted(labels)}.")
+        raise sf.BadInput(f"labels must be two texts, one for each cost, not {short_repr(labels)}.")
 
     ax = canvas.axes(ax, 7, 4.5)
     firsts, seconds = [each.first for each in points], [each.second for each in points]

@@ -19,7 +19,7 @@ from superfarmer_math.multiplayer.game import Game
 from superfarmer_math.multiplayer.solved_players import Seated
 from superfarmer_math.solver.solution import Solution, solve, values_of
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput, TooLarge
 
 _MOST_PAIRS_UNASKED = 5_000_000
@@ -138,7 +138,7 @@ def judge_for(rules: Rules, seats: int, given: object) -> Judge:
         given._check_seat(rules, seats)
         return DuelJudge(given) if isinstance(given, duel.Duel) else ExpertJudge(given)
     if not isinstance(given, Solution):
-        raise BadInput(f"A judge is a Solution, a Duel or an Expert, not {quoted(given)}.")
+        raise BadInput(f"A judge is a Solution, a Duel or an Expert, not {short_repr(given)}.")
     if given.rules != rules:
         raise BadInput(f"The judge is for {given.rules!r}, but the table plays {rules!r}.")
     if given.never_get or given.never_give:

@@ -36,7 +36,7 @@ from superfarmer_math.multiplayer.state import Table
 from superfarmer_math.reviewing.judges import Judge, judge_for
 from superfarmer_math.solver.solution import Solution
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.progress import report, working
@@ -139,7 +139,7 @@ def review(table: Table, judge: Solution | Duel | Expert | None = None) -> Revie
     None, 6 rabbits for 1 sheep, True, True
     """
     if not isinstance(table, Table):
-        raise BadInput(f"Expected a Table, such as Table.from_file(path), not {quoted(table)}.")
+        raise BadInput(f"Expected a Table, such as Table.from_file(path), not {short_repr(table)}.")
     judging = judge_for(table.rules, len(table.herds), judge)
     game = checked.opening_of(table._game, play_on=False)
     turns, course = [], [judging.between_turns([game])[0]]

@@ -22,7 +22,7 @@ from superfarmer_math.simulation.intervals import Estimate, columns
 from superfarmer_math.simulation.results import Simulation
 from superfarmer_math.simulation.simulate import Run, simulate
 from superfarmer_math.strategies.policies import Strategy
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.progress import working
@@ -101,7 +101,7 @@ class Match:
             If the two matches were not played on the same dice.
         """
         if not isinstance(other, Match):
-            raise BadInput(f"Expected a Match, as match() gives, not {quoted(other)}.")
+            raise BadInput(f"Expected a Match, as match() gives, not {short_repr(other)}.")
         if self._dice() != other._dice():
             raise BadInput(
                 f"Only matches on the same dice can be paired, but one has {self._dice()}, and "
@@ -183,7 +183,9 @@ def match(
     (10, 0.5)
     """
     if isinstance(opponents, str) or not isinstance(opponents, Iterable):
-        raise BadInput(f"Expected a list of opponents, such as [best], not {quoted(opponents)}.")
+        raise BadInput(
+            f"Expected a list of opponents, such as [best], not {short_repr(opponents)}."
+        )
     players = [player, *opponents]
     if not 2 <= (seats := len(players)) <= MAX_SEATS:
         raise BadInput(f"A match needs 1 to {MAX_SEATS - 1} opponents, not {seats - 1}.")

@@ -21,7 +21,7 @@ from superfarmer_math.multiplayer.state import Table, frozen
 from superfarmer_math.simulation.dice import Cup, keys_of
 from superfarmer_math.simulation.fingerprint import fingerprint
 from superfarmer_math.strategies.policies import as_policy
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput, IllegalExchange, StrategyError
 from superfarmer_math.support.files import naming
 
@@ -49,7 +49,7 @@ class Seat(NamedTuple):
         if not callable(player) and not hasattr(player, "choose_exchange"):
             raise BadInput(
                 f"Seat {number} needs a strategy (a function from a herd to an exchange or None), "
-                f"a Solution or a Player, not {quoted(player)}."
+                f"a Solution or a Player, not {short_repr(player)}."
             )
         with naming(f"Seat {number}, before turn 1"):
             return cls(number, name_of(player), player, as_policy(player, rules, seats))
@@ -58,7 +58,7 @@ class Seat(NamedTuple):
         accepts = getattr(self.player, "accepts", None)
         accepted = accepts(table, offer) if accepts else False
         if not isinstance(accepted, bool | np.bool_):
-            raise BadInput(f"accepts must return True or False, not {quoted(accepted)}.")
+            raise BadInput(f"accepts must return True or False, not {short_repr(accepted)}.")
         return bool(accepted)
 
 

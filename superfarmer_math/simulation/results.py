@@ -22,7 +22,7 @@ from superfarmer_math.simulation.referee import (
     one_game,
     score_of,
 )
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 from superfarmer_math.support.errors import BadInput, StrategyError
 from superfarmer_math.support.listing import Listing
 
@@ -181,7 +181,9 @@ class Simulation:
             If a player now chooses otherwise, as one with random numbers of its own may.
         """
         if whole_number(number, "The number of a game") >= self.games:
-            raise BadInput(f"There is no game {quoted(number)}: they are 0 to {self.games - 1}.")
+            raise BadInput(
+                f"There is no game {short_repr(number)}: they are 0 to {self.games - 1}."
+            )
         game = one_game(self._setup, int(number))
         if list(score_of(game)) != self._scores[int(number)].tolist():
             raise StrategyError(

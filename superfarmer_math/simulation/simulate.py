@@ -16,7 +16,7 @@ from superfarmer_math.simulation.batches import scores_of
 from superfarmer_math.simulation.referee import Seat, Setup
 from superfarmer_math.simulation.results import Simulation
 from superfarmer_math.strategies.policies import Strategy
-from superfarmer_math.support.checks import quoted, switch, whole_number
+from superfarmer_math.support.checks import short_repr, switch, whole_number
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.progress import working
 from superfarmer_math.support.threads import MAX_THREADS
@@ -109,7 +109,7 @@ def simulate(
     if isinstance(players, str) or not isinstance(players, Iterable):
         raise BadInput(
             f"Expected a list with one player for each seat, such as [best, best], "
-            f"not {quoted(players)}."
+            f"not {short_repr(players)}."
         )
     run = Run.of(games, seed, workers, turn_limit)  # First: a generator may solve its players.
     players = list(players)

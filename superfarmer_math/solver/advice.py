@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, from_counts
-from superfarmer_math.game.pieces import spoken
+from superfarmer_math.game.pieces import display_name
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.herds import Herds, as_array, box_beside
 from superfarmer_math.solver import several
@@ -133,7 +133,9 @@ def notes(rules: Rules, herd: Herd, others: Herd) -> list[str]:
     if rules.has_won(herd):
         return ["This herd has already won."]
     if fills := turn.begin(rules, herd).fills:
-        return [f"The joker wins now, as the missing {spoken(fills)}: there is nothing to choose."]
+        return [
+            f"The joker wins now, as the missing {display_name(fills)}: there is nothing to choose."
+        ]
     said = []
     if herd.badger:
         said.append("You hold the badger: the figures assume the best use of the joker this turn.")

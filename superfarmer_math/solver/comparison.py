@@ -12,14 +12,14 @@ from typing import Any, NamedTuple
 from superfarmer_math.game.editions import PRESETS
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
-from superfarmer_math.game.pieces import spoken
+from superfarmer_math.game.pieces import display_name
 from superfarmer_math.game.rules import Rules, as_rules, settings_of
 from superfarmer_math.model.exchange_table import UNRESTRICTED, Restriction
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver.measuring import Measure, Measured
 from superfarmer_math.solver.solution import Solution, solve
 from superfarmer_math.support import progress
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, SuperfarmerError
 from superfarmer_math.support.executors import outcomes
 from superfarmer_math.support.files import naming
@@ -104,12 +104,12 @@ def compare(
     'exchanges: printed'
     """
     if isinstance(games, str) or not isinstance(games, Iterable):
-        raise BadInput(f'Expected a list such as ["classic", my_rules], not {quoted(games)}.')
+        raise BadInput(f'Expected a list such as ["classic", my_rules], not {short_repr(games)}.')
     given = list(games.values() if isinstance(games, Mapping) else games)
     if not given:
         raise BadInput('There is nothing to compare. Give a list such as ["classic", my_rules].')
     if solver is not None and not callable(solver):
-        raise BadInput(f"solver must be a function such as solve, not {quoted(solver)}.")
+        raise BadInput(f"solver must be a function such as solve, not {short_repr(solver)}.")
     if threads is not None or executor is not None:
         threads = thread_count(1 if threads is None else threads)
     measure = Measure(solver or solve, _checked_figures(figures), threads)
@@ -138,12 +138,12 @@ def _checked_figures(figures: Any) -> dict[str, Callable[[Solution], Any]]:
         return {}
     example = '{"deviation": lambda best: best.turns().std()}'
     if not isinstance(figures, Mapping):
-        raise BadInput(f"figures must be a mapping such as {example}, not {quoted(figures)}.")
+        raise BadInput(f"figures must be a mapping such as {example}, not {short_repr(figures)}.")
     for name, figure in figures.items():
         if not isinstance(name, str) or not callable(figure):
             raise BadInput(
                 f"figures must map a text to a function of a Solution, as in {example}, "
-                f"not {quoted(name)} to {quoted(figure)}."
+                f"not {short_repr(name)} to {short_repr(figure)}."
             )
         if name in Compared._fields:
             raise BadInput(f"There is a column {name} already. Give the figure another name.")
@@ -234,11 +234,11 @@ def _differences(first: dict[str, Any], other: dict[str, Any]) -> Iterable[str]:
         if isinstance(value, Mapping):
             changed = [name for name in {**before, **value} if before.get(name) != value.get(name)]
             unnamed = "any" if keyword == "hold_at_most" else 0
-            text = ", ".join(f"{spoken(name)} {value.get(name, unnamed)}" for name in changed)
+            text = ", ".join(f"{display_name(name)} {value.get(name, unnamed)}" for name in changed)
         elif keyword == "exchanges" and isinstance(value, tuple):
             text = _listed(value)
         elif isinstance(value, tuple):
-            text = ", ".join(map(spoken, value)) or "nothing"
+            text = ", ".join(map(display_name, value)) or "nothing"
         else:
             text = str(value) if isinstance(value, Herd) else str(value).lower()
         yield f"{keyword}: {text}"

@@ -25,7 +25,7 @@ from superfarmer_math.solver.bellman.backward_induction import MAX_TURNS, Backwa
 from superfarmer_math.solver.solution import values_of
 from superfarmer_math.solver.solved_play import Decider, SolvedPlay
 from superfarmer_math.solver.values import ValueTable
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 from superfarmer_math.support.errors import BadInput, NoAnswer
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.threads import cached_property, thread_count
@@ -170,7 +170,7 @@ class Deadline(TimedPlay):
         left = self.horizon if within is None else whole_number(within, "within")
         if left > self.horizon:
             raise BadInput(
-                f"This was solved for up to {_turns(self.horizon)}, not {quoted(left)}. "
+                f"This was solved for up to {_turns(self.horizon)}, not {short_repr(left)}. "
                 "Call solve_deadline with more turns."
             )
         return left

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.solver.solution import Solution
 from superfarmer_math.support import progress
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput, SuperfarmerError
 from superfarmer_math.support.threads import by_default
 
@@ -36,14 +36,14 @@ class Measure:
         with progress.quietly(), by_default(self.threads):
             solution = game if isinstance(game, Solution) else self.solver(game)
             if not isinstance(solution, Solution):
-                raise BadInput(f"solver must return a Solution, not {quoted(solution)}.")
+                raise BadInput(f"solver must return a Solution, not {short_repr(solution)}.")
             values, faults = [], []
             for name, figure in self.figures.items():
                 try:
                     value = figure(solution)
                 except Exception as error:
                     value = math.nan
-                    faults.append(f"the figure {quoted(name)}: {_told(error)}")
+                    faults.append(f"the figure {short_repr(name)}: {_told(error)}")
                 # A float that can tell its own bounds would bring its whole chain along.
                 values.append(float(value) if isinstance(value, float) else value)
         low, high = solution.bounds()
@@ -58,7 +58,7 @@ class Measure:
         if not isinstance(executor, Executor):
             raise BadInput(
                 "executor must be a concurrent.futures.Executor, such as ProcessPoolExecutor() or "
-                f"a Dask client's get_executor(), not {quoted(executor)}."
+                f"a Dask client's get_executor(), not {short_repr(executor)}."
             )
         if isinstance(executor, ProcessPoolExecutor):
             try:

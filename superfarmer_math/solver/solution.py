@@ -35,7 +35,7 @@ from superfarmer_math.solver.solved_play import Decider, SolvedPlay
 from superfarmer_math.solver.values import ValueTable, without_a_win
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Integers
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, TooLarge
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.rounding import bound_text
@@ -93,7 +93,7 @@ def solve(
     rules, threads = as_rules(rules), thread_count(threads)
     if not isinstance(method, str) or method not in ("policy_iteration", "value_iteration"):
         raise BadInput(
-            f'The method must be "policy_iteration" or "value_iteration", not {quoted(method)}.'
+            f'The method must be "policy_iteration" or "value_iteration", not {short_repr(method)}.'
         )
     restriction = Restriction.of(never_get, never_give)
     grid = grid_of(rules)

@@ -20,7 +20,7 @@ from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver.stored import rules_from
 from superfarmer_math.solver.values import ValueTable
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput, TooLarge
 from superfarmer_math.support.files import reading, replacing, too_new
 
@@ -70,7 +70,7 @@ def unpack(file: BinaryIO, size: int) -> ValueTable:
     except (BadInput, MemoryError):
         raise
     except Exception as error:  # A broken archive fails in many ways, which mean the same.
-        raise _damaged(f"the archive says {quoted(str(error))}") from error
+        raise _damaged(f"the archive says {short_repr(str(error))}") from error
 
 
 class _Arrays:
@@ -112,7 +112,7 @@ def _table(arrays: _Arrays) -> ValueTable:
     if version < 1:
         raise _damaged(f"there is no format version {version}")
     if unknown := arrays.names - set(_ARRAYS.split()):
-        raise _damaged(f"it has the unknown array {quoted(min(unknown))}")
+        raise _damaged(f"it has the unknown array {short_repr(min(unknown))}")
     if not arrays.are_distinct:  # Or the checker could prove one, and the other be used here.
         raise _damaged("it has two arrays of one name")
     try:

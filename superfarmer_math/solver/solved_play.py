@@ -14,7 +14,7 @@ import numpy as np
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
-from superfarmer_math.game.pieces import spoken
+from superfarmer_math.game.pieces import display_name
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Others, Rules, herd_among, herd_or_start, read_dice
 from superfarmer_math.game.turn import most_exchanges
@@ -189,8 +189,8 @@ class SolvedPlay(Policy):
         return herd, read_turn(turn, self.steady_from), others, made
 
     def _game_in_words(self) -> str:
-        limits = [f"never getting a {spoken(animal)}" for animal in self.never_get]
-        limits += [f"never giving a {spoken(animal)}" for animal in self.never_give]
+        limits = [f"never getting a {display_name(animal)}" for animal in self.never_get]
+        limits += [f"never giving a {display_name(animal)}" for animal in self.never_give]
         return ", ".join([repr(self.rules), *limits])
 
     def __getstate__(self) -> dict[str, Any]:

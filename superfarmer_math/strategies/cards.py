@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
-from superfarmer_math.game.pieces import ANIMALS, DOGS, spoken
+from superfarmer_math.game.pieces import ANIMALS, DOGS, display_name
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.strategies.helpers import buy, first_legal, winning_exchange
 from superfarmer_math.strategies.ready import CLASSIC, DEAREST_FIRST, Ready, swap
@@ -29,12 +29,12 @@ class Have(NamedTuple):
 
     def __str__(self) -> str:
         if self.most is None:
-            several = f"{self.least} or more {spoken(self.animal, self.least)}"
-            return f"a {spoken(self.animal)}" if self.least == 1 else several
+            several = f"{self.least} or more {display_name(self.animal, self.least)}"
+            return f"a {display_name(self.animal)}" if self.least == 1 else several
         if self.most == 0:
-            return f"no {spoken(self.animal)}"
+            return f"no {display_name(self.animal)}"
         start = f"{self.least} to" if self.least else "at most"
-        return f"{start} {self.most} {spoken(self.animal, self.most)}"
+        return f"{start} {self.most} {display_name(self.animal, self.most)}"
 
 
 class Win:
@@ -63,7 +63,7 @@ class Buy(NamedTuple):
         return self.exchange(rules, others) is not None
 
     def __str__(self) -> str:
-        return f"buy a {spoken(self.animal)}"
+        return f"buy a {display_name(self.animal)}"
 
 
 class Give:
@@ -153,7 +153,7 @@ class Card(Ready):
         rate = "" if rules.exchanges == "rulebook" else " at a rate that your rules have"
         return (
             f"If none fits, just roll. To buy, pay{rate} with the biggest animals first "
-            f"({', '.join(map(spoken, _paying(rules)))}), but never with your last one of a kind."
+            f"({', '.join(map(display_name, _paying(rules)))}), but never with your last one of a kind."
             + f" {_HOUSE}"
             * (rules is not CLASSIC)
         )

@@ -12,7 +12,7 @@ import numpy as np
 from superfarmer_math.chain.state_space import NONE, StateSpace
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Counts, from_counts
-from superfarmer_math.model.answers import Chance, as_objects, told
+from superfarmer_math.model.answers import Chance, as_objects, describe
 from superfarmer_math.model.herds import Herds, wins
 from superfarmer_math.model.policy import Choices, PlayerFailed, Policy, Positions
 from superfarmer_math.model.roll_table import roll_table
@@ -90,7 +90,9 @@ class Remembered(Policy):
         at = Positions.alone(self.rules.box, space.herds[states], space.turns[states])
         for row, (state, again) in enumerate(zip(states, self._answers(at), strict=True)):
             if (first := firsts[state]) != again and Counter(first) != Counter(again):
-                raise at.failure(row, _changed(*(told(y[:2] for y in x) for x in (first, again))))
+                raise at.failure(
+                    row, _changed(*(describe(y[:2] for y in x) for x in (first, again)))
+                )
 
     def _jokers_again(self, rolls: list[_Roll]) -> None:
         cases = roll_table(self.rules).cases

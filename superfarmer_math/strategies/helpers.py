@@ -26,7 +26,7 @@ from superfarmer_math.game.pieces import ANIMALS, DOGS, PIECES
 from superfarmer_math.game.rules import Rules, as_rules, supply_for
 from superfarmer_math.game.text.names import read_name
 from superfarmer_math.strategies.winning import beyond, winning_steps
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput
 
 _ONE = {animal: Herd(**{animal: 1}) for animal in ANIMALS}
@@ -67,7 +67,7 @@ def first_legal(
     for exchange in filter(None, exchanges):
         if not isinstance(exchange, Exchange):
             raise BadInput(
-                f"Expected an Exchange, None or False, not {quoted(exchange)}. "
+                f"Expected an Exchange, None or False, not {short_repr(exchange)}. "
                 "Write each rule as: condition and exchange."
             )
         if not herd.holds(exchange.give):
@@ -254,7 +254,9 @@ def _read_order(order: Iterable[str] | None) -> tuple[str, ...] | None:
         names = tuple(order)
         if all(isinstance(name, str) for name in names):
             return names
-    raise BadInput(f'Expected animals in order, such as ["pig", "rabbit"], not {quoted(order)}.')
+    raise BadInput(
+        f'Expected animals in order, such as ["pig", "rabbit"], not {short_repr(order)}.'
+    )
 
 
 @functools.lru_cache(maxsize=1024)

@@ -18,7 +18,7 @@ from superfarmer_math.strategies import sheet
 from superfarmer_math.strategies.policies import Shape, told_the_turn
 from superfarmer_math.strategies.shapes import MAX_STEADY_FROM
 from superfarmer_math.support import progress
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 from superfarmer_math.support.errors import BadInput, StrategyError
 from superfarmer_math.support.terminal import printable
 
@@ -166,7 +166,9 @@ def _uses_in(rules: Rules, herd: Herd, cell: str) -> _Uses:
     for use in filter(str.strip, cell.split(";")):
         faces, _, species = use.partition(":")
         if not species or faces.count("+") != 1:
-            raise BadInput(f'A use of the joker is written as "cow+pig: cow", not {quoted(use)}.')
+            raise BadInput(
+                f'A use of the joker is written as "cow+pig: cow", not {short_repr(use)}.'
+            )
         blue, orange = read_dice(rules, *faces.split("+"))
         dice = (
             (blue, orange)

@@ -23,7 +23,7 @@ from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.listing import Listing, OnDemand
 
@@ -68,7 +68,7 @@ _Ranked = tuple[Mistake, float]
 def comparable(rules: Rules, solution: object) -> Solution:
     """`solution`, if it is the unrestricted best play of these rules."""
     if not isinstance(solution, Solution):
-        raise BadInput(f"Expected the Solution from solve(rules), not {quoted(solution)}.")
+        raise BadInput(f"Expected the Solution from solve(rules), not {short_repr(solution)}.")
     if solution.rules != rules:
         ours, theirs = settings_of(rules), settings_of(solution.rules)
         differences = ", ".join(key for key in ours if ours[key] != theirs[key])

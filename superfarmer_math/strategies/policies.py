@@ -21,7 +21,7 @@ from superfarmer_math.multiplayer.player import Player, TablePolicy
 from superfarmer_math.multiplayer.solved_players import seated
 from superfarmer_math.solver.solved_play import SolvedPlay
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput
 
 Reply = Exchange | Herd | Literal[False] | Mapping[Any, Any] | None
@@ -69,7 +69,7 @@ def check_strategy(strategy: object) -> None:
     if not callable(strategy):
         raise BadInput(
             "A strategy must be a function from a herd to an Exchange or None, such as "
-            f"strategies.rabbit_farm, not {quoted(strategy)}."
+            f"strategies.rabbit_farm, not {short_repr(strategy)}."
         )
 
 
@@ -91,7 +91,7 @@ def with_joker(policy: Policy, joker: object) -> Policy:
     if not callable(joker):
         raise BadInput(
             "The joker must be a function from a herd and two faces to a species or None, "
-            f"not {quoted(joker)}."
+            f"not {short_repr(joker)}."
         )
     return WithJoker(policy, joker)
 

@@ -1,7 +1,7 @@
 """The programs that can be seated by a name, in `superfarmer play` and in the environments."""
 
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.text.names import meant
+from superfarmer_math.game.text.names import match_name
 from superfarmer_math.strategies import READY
 from superfarmer_math.support.errors import BadInput
 
@@ -13,7 +13,7 @@ _ALSO_EXPERT = ("computer", "komputer", "computeren", "ekspert", "eksperten", "b
 
 def program_in(word: str) -> str | None:
     """The one of `PROGRAMS` that a word stands for, or None."""
-    return "expert" if meant(word, _ALSO_EXPERT) else meant(word, PROGRAMS)
+    return "expert" if match_name(word, _ALSO_EXPERT) else match_name(word, PROGRAMS)
 
 
 def check_program(program: str | None, rules: Rules) -> None:

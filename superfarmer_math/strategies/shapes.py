@@ -29,7 +29,7 @@ from superfarmer_math.strategies.policies import (
 )
 from superfarmer_math.strategies.ready import Ready
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.terminal import printable
 
@@ -66,7 +66,7 @@ def mix(chances: Mapping[Any, Fraction | float]) -> Mix:
     if not isinstance(chances, Mapping):
         raise BadInput(
             "Expected a mapping from strategies to chances, such as {rabbit_farm: 0.5, card: 0.5}, "
-            f"not {quoted(chances)}."
+            f"not {short_repr(chances)}."
         )
     return Mix(chances)
 
@@ -226,7 +226,7 @@ class Batched(Shape, Policy):
 
 def _require_function(function: object, need: str) -> None:
     if not callable(function):
-        raise BadInput(f"{need}, not {quoted(function)}.")
+        raise BadInput(f"{need}, not {short_repr(function)}.")
 
 
 def _name_of(strategy: object) -> str:

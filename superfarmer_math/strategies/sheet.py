@@ -11,9 +11,9 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from superfarmer_math.game.pieces import PIECES
-from superfarmer_math.game.text.names import meant
+from superfarmer_math.game.text.names import match_name
 from superfarmer_math.game.text.vocabulary import decoded
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput, TooLarge
 from superfarmer_math.support.files import naming, reading
 
@@ -99,7 +99,7 @@ def _header(lines: Iterable[str], path: str | os.PathLike[str]) -> tuple[int, st
 
 
 def _column(cell: str) -> str:
-    return (len(name := _bare(cell)) <= _LONGEST_NAME and meant(name, _COLUMNS)) or ""
+    return (len(name := _bare(cell)) <= _LONGEST_NAME and match_name(name, _COLUMNS)) or ""
 
 
 def _bare(cell: str) -> str:
@@ -110,7 +110,7 @@ def _bare(cell: str) -> str:
 def whole_cell(cell: str, column: str, most: int) -> int:
     """A count, which a spreadsheet may show as 6.00 or 6,00. `most` is the largest that can be."""
     if not (match := _WHOLE.fullmatch(cell)):
-        raise BadInput(f"The column {column} must hold a whole number, not {quoted(cell)}.")
+        raise BadInput(f"The column {column} must hold a whole number, not {short_repr(cell)}.")
     number = int(match[1])
     if match[2] == "000" and 0 < number * 1000 <= most:
         raise BadInput(
@@ -128,4 +128,6 @@ def chance_cell(cell: str) -> Fraction | float:
             return Fraction(int(share), int(total or 1))
         return float(share) / int(total or 1)
     except (ValueError, ArithmeticError):
-        raise BadInput(f'A chance is written as "1 in 3" or 0.25, not {quoted(cell)}.') from None
+        raise BadInput(
+            f'A chance is written as "1 in 3" or 0.25, not {short_repr(cell)}.'
+        ) from None

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput
 
 DRAFTS = f".{'[0-9a-f]' * 16}.part"
@@ -22,11 +22,13 @@ _PICTURE_MARKS = {".png": b"\x89PNG", ".svg": b"<svg"}
 def checked_path(path: object, what: str) -> str:
     """`path` as text, if a file could have that name. The file should hold `what`."""
     if not isinstance(path, str | os.PathLike):
-        raise BadInput(f"Expected the path of {what}, not {quoted(path)}.")
+        raise BadInput(f"Expected the path of {what}, not {short_repr(path)}.")
     with contextlib.suppress(UnicodeError):
         if b"\0" not in os.fsencode(path):
             return os.fsdecode(path)
-    raise BadInput(f"The path {quoted(os.fspath(path))} has a character that no file's name can.")
+    raise BadInput(
+        f"The path {short_repr(os.fspath(path))} has a character that no file's name can."
+    )
 
 
 @contextlib.contextmanager

@@ -10,8 +10,8 @@ from scipy import stats
 
 from superfarmer_math import BadInput, Herd, NotConverged, race
 from tests.chain.test_distribution import TURNS, close, risky, turns_of
+from tests.chain.test_race import Turns
 from tests.games import SMALL
-from tests.racing.test_race import Turns
 from tests.random_play import FEWER, chain_of, plays
 
 

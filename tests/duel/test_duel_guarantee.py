@@ -10,9 +10,9 @@ import superfarmer_math as sf
 from superfarmer_math.game.roll import joker_choices
 from superfarmer_math.multiplayer.solved_players import Solved
 from superfarmer_math.table import Offer, Player, Trader
+from tests.duel.test_duel import BADGER, LIMITED, STALL, TINY, UNEQUAL
 from tests.naive_duel import NaiveDuel
 from tests.random_rules import small_rules
-from tests.duel.test_duel import BADGER, LIMITED, STALL, TINY, UNEQUAL
 
 NO_CUTS = BADGER.replace(short_exchanges=False)
 BUY = sf.Exchange("6 rabbits", "1 sheep")

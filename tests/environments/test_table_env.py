@@ -15,8 +15,8 @@ from superfarmer_math.gym import FarmEnv, TableEnv
 from superfarmer_math.gym.episodes.hopeless import is_hopeless
 from superfarmer_math.table import Offer, Player
 from tests.games import NO_DOUBLES, NO_HORSE, SMALL, SMALL_BADGER
-from tests.random_rules import small_rules
 from tests.multiplayer.test_table_model import dealt
+from tests.random_rules import small_rules
 
 NAME = "superfarmer_math.gym:SuperfarmerTable-v0"
 SHEEP = Exchange("6 rabbits", "1 sheep")

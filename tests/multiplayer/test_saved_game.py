@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import superfarmer_math as sf
 from superfarmer_math import Exchange, Herd, Rules, Table
 from superfarmer_math.multiplayer.saved import files
-from tests.places import FIXTURES
 from tests.multiplayer.test_table import HOUSE_RULES, PRESETS, random_step, random_table
+from tests.places import FIXTURES
 
 FIXTURE = FIXTURES / "game_v1.txt"
 

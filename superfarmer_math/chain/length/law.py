@@ -21,7 +21,7 @@ from superfarmer_math.chain.length.law_arguments import as_floats, of_chance, of
 from superfarmer_math.chain.length.quantiles import first_turns, quantiles, rounding
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, TooLarge
 
 MAX_SAMPLES = 100_000_000
@@ -231,7 +231,7 @@ class LawOfTurns(abc.ABC):
         """
         share = as_floats(confidence, "confidence")
         if ((share < 0) | (share > 1)).any():
-            raise BadInput(f"confidence must be from 0 to 1, not {quoted(confidence)}.")
+            raise BadInput(f"confidence must be from 0 to 1, not {short_repr(confidence)}.")
         return self.ppf((1 - share) / 2), self.isf((1 - share) / 2)
 
     def support(self) -> tuple[float, float]:
@@ -305,7 +305,9 @@ class LawOfTurns(abc.ABC):
             For any other letter.
         """
         if not isinstance(moments, str) or not moments or set(moments) - set("mvsk"):
-            raise BadInput(f'moments must be some of the letters "mvsk", not {quoted(moments)}.')
+            raise BadInput(
+                f'moments must be some of the letters "mvsk", not {short_repr(moments)}.'
+            )
 
         def standardised(order: int) -> float:
             mean, std = self.mean(), self.std()
@@ -358,12 +360,12 @@ class LawOfTurns(abc.ABC):
             If `func` grows as fast as the chances fall, or overflows while its terms still count.
         """
         if func is not None and not callable(func):
-            raise BadInput(f"func must be a function of the turns, not {quoted(func)}.")
+            raise BadInput(f"func must be a function of the turns, not {short_repr(func)}.")
         if func is None and lb is None and ub is None:
             return self.mean()
         ends = as_floats([0 if lb is None else lb, math.inf if ub is None else ub], "lb or ub")
         if ends.shape != (2,) or np.isnan(ends).any():
-            raise BadInput(f"lb and ub must each be one number, not {quoted((lb, ub))}.")
+            raise BadInput(f"lb and ub must each be one number, not {short_repr((lb, ub))}.")
         total, mass, unit = self._sum(
             lambda turns, _: _applied(func, turns) if func else turns,
             max(np.ceil(ends[0]), 0),

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput
 
 
@@ -68,7 +68,7 @@ def as_floats(values: object, what: str) -> Floats:
         largest = sys.float_info.max  # Python's integers can be larger.
         return np.asarray(np.clip(array, -largest, largest), float)
     if array.dtype.kind not in "biuf":
-        raise BadInput(f"{what} must be a number or an array of numbers, not {quoted(values)}.")
+        raise BadInput(f"{what} must be a number or an array of numbers, not {short_repr(values)}.")
     return array.astype(float)
 
 

@@ -156,7 +156,7 @@ class Waiting:
         low, high = 0.0, 1.0
         if self.hits is not None:
             with contextlib.suppress(NotConverged), np.errstate(all="ignore"):
-                _, (low,), (high,) = formula(Precision.QUICK).floats()
+                _, (low,), (high,) = formula(Precision.FLOAT64).floats()
         if not low > 0 and not self._can(hit=hit):
             return certain(0)
         if not high < 1 and not self._can(hit=not hit):
@@ -170,7 +170,7 @@ class Waiting:
 
     def _where(self, *, hit: bool) -> Mask:
         """(states,): where one turn can bring it."""
-        quick = Precision.QUICK
+        quick = Precision.FLOAT64
         return self._exit(quick, quick.of(self.condition.possible), hit=hit).nonzero()
 
     @cached_property
@@ -225,7 +225,7 @@ class Waiting:
     @cached_property
     def _live(self) -> tuple[sparse.csr_array, Floats, Floats]:
         """Among the nodes that can still hit: Q transposed, the two exits, and the start."""
-        chain, met, quick = self.chain, self.condition.rough_met, Precision.QUICK
+        chain, met, quick = self.chain, self.condition.rough_met, Precision.FLOAT64
         nodes, hits = chain.nodes, self._exit(quick, quick.of(met), hit=True)
         is_sure = not self._where(hit=False).any() and self.condition.accepted is None
         alive = chain.passing if is_sure else nodes.leading_to(hits.nonzero())

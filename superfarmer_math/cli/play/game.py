@@ -11,7 +11,7 @@ import superfarmer_math as sf
 from superfarmer_math.cli.adviser import is_a_win
 from superfarmer_math.cli.play.dice import Faces, face_words
 from superfarmer_math.cli.seats import names_of, notes_of, people_in, read_seats, seats_of
-from superfarmer_math.game.text.names import meant
+from superfarmer_math.game.text.names import match_name
 
 
 class Game:
@@ -37,7 +37,7 @@ class Game:
         seed, dice = notes.get("seed", str(new_seed())), notes.get("dice")
         if not re.fullmatch("[0-9]{1,40}", seed):
             raise sf.BadInput(f"The game's seed must be a whole number, not {seed[:60]!r}.")
-        if dice is not None and not meant(dice, ["real"]):
+        if dice is not None and not match_name(dice, ["real"]):
             raise sf.BadInput(f'The note on the dice must be "real" or absent, not {dice[:60]!r}.')
         if not seats and "seats" in notes and len(read_seats([notes["seats"]])) != len(table.herds):
             raise sf.BadInput(

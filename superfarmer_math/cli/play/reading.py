@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 import superfarmer_math as sf
 from superfarmer_math.cli.names import nearest
 from superfarmer_math.cli.play.words import seat_named
-from superfarmer_math.game.pieces import DOGS, spoken
+from superfarmer_math.game.pieces import DOGS, display_name
 from superfarmer_math.game.text import vocabulary
 from superfarmer_math.game.text.herds import Wish, read_wish, sides_in
 
@@ -57,7 +57,7 @@ def _fits(herd: sf.Herd, wish: Wish, exactly: bool) -> bool:
 
 
 def _told(wish: Wish) -> str:
-    counted = (f"{n} {spoken(a, n)}" if n else spoken(a, 2) for a, n in wish.items())
+    counted = (f"{n} {display_name(a, n)}" if n else display_name(a, 2) for a, n in wish.items())
     return " and ".join(counted) or "nothing"
 
 

@@ -13,7 +13,7 @@ from superfarmer_math.cli.play.dice import Faces
 from superfarmer_math.cli.play.game import Game
 from superfarmer_math.cli.screen import columns, styled
 from superfarmer_math.cli.seats import program_at, with_names
-from superfarmer_math.game.pieces import FACES, spoken
+from superfarmer_math.game.pieces import FACES, display_name
 from superfarmer_math.support.terminal import printable
 
 _RATES_SHOWN = 30
@@ -190,7 +190,9 @@ def rules_text(rules: sf.Rules) -> str:
         f"Wolf: takes all{f' but these: {spared}' * bool(spared)}. A big dog stops it likewise.",
         "Stock: everyone shares it, and gets no more than it has.",
     ]
-    if limits := [f"{most} {spoken(animal, most)}" for animal, most in rules.hold_at_most.items()]:
+    if limits := [
+        f"{most} {display_name(animal, most)}" for animal, most in rules.hold_at_most.items()
+    ]:
         lines.append(f"Limit: no player may hold more than {', '.join(limits)}.")
     if rules.badger:
         lines.append("Badger: who loses animals gets it. In their next turn it is a joker in pairs")

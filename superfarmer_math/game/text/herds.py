@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from superfarmer_math.game.pieces import PIECES, spoken
+from superfarmer_math.game.pieces import PIECES, display_name
 from superfarmer_math.game.text.names import read_name
 from superfarmer_math.game.text.vocabulary import (
     NUMBERS,
@@ -15,7 +15,7 @@ from superfarmer_math.game.text.vocabulary import (
     plain,
     translated,
 )
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 from superfarmer_math.support.errors import BadInput
 
 _NUMBER = r"[-+]?[0-9]+(?:\.[0-9]+)?"
@@ -53,7 +53,7 @@ def read_counts(text: str) -> dict[str, int]:
     words = re.sub(r"^(?:and )?have ", "", words)  # "I" is the Polish "and".
     if words.startswith("+") or _SIGNED_LINE.fullmatch(normalized(text).strip(_AROUND)):
         raise BadInput(
-            f"{quoted(text)} begins with a sign, but a herd is no change, and cannot be negative. "
+            f"{short_repr(text)} begins with a sign, but a herd is no change, and cannot be negative. "
             'Write all that it holds, as in "6 rabbits, 1 pig".'
         )
     return _read_herd(words, text)
@@ -65,7 +65,9 @@ def read_sides(text: str) -> tuple[dict[str, int], dict[str, int]]:
     if written_as_code := _EXCHANGE_AS_CODE.fullmatch(text.strip()):
         return read_counts(written_as_code[1]), read_counts(written_as_code[2])
     if len(sides := _sides(words)) != 2:
-        raise BadInput(f'Cannot read {quoted(text)}. Write an exchange as "6 rabbits for 1 sheep".')
+        raise BadInput(
+            f'Cannot read {short_repr(text)}. Write an exchange as "6 rabbits for 1 sheep".'
+        )
     give, get = sides["give"], sides["get"]
     return _read_side(give, get, text), _read_side(get, give, text)
 
@@ -115,9 +117,9 @@ def _read_side(side: str, other: str, text: str) -> dict[str, int]:
 def _tidied(text: str, example: str) -> str:
     """In lower case, with digits for counts, English small words, and semicolons between lines."""
     if not isinstance(text, str) or len(text) > _LONGEST_TEXT:
-        raise BadInput(f'Expected a short text like "{example}", not {quoted(text)}.')
+        raise BadInput(f'Expected a short text like "{example}", not {short_repr(text)}.')
     if re.search(r"\d[\u00b2\u00b3\u00b9\u2070-\u2089]", text):  # Tidying would join them.
-        raise BadInput(f"Cannot read {quoted(text)}: write counts in plain digits.")
+        raise BadInput(f"Cannot read {short_repr(text)}: write counts in plain digits.")
     spelt_out = re.sub(r"(?i)(?<=\w)['\u2019](?:d|ll|m|s)\b", " will", text)
     lines = translated(spelt_out).lower().replace("\u00d7", "x").strip(_AROUND).splitlines()
     words = " ".join(re.sub(r"\bthe\b", "", ";".join(_items(lines))).split()).removesuffix(".")
@@ -157,10 +159,10 @@ def _pieces_in(words: str, text: str, loosely: bool) -> list[tuple[str, int | No
     if (words := re.sub(r"\bnothing\b", "0", words)) == "0":  # Also in "pigs: none".
         return []
     if re.search(r"[0-9],[0-9]", words) and not re.search("[=:]", words):
-        raise BadInput(f"Cannot read {quoted(text)}: write whole counts, without commas.")
+        raise BadInput(f"Cannot read {short_repr(text)}: write whole counts, without commas.")
     parts = [part.strip() for part in re.split(r"[,;&+]|\band\b", words)]
     if not any(parts):
-        raise BadInput(f'{quoted(text)} names no animal. For an empty herd, write "nothing".')
+        raise BadInput(f'{short_repr(text)} names no animal. For an empty herd, write "nothing".')
     return [piece for part in parts for piece in _read_part(part, loosely)]
 
 
@@ -173,21 +175,25 @@ def _read_part(part: str, loosely: bool) -> list[tuple[str, int | None]]:
         match = _COUNT_FIRST.match(part) or _NAME_FIRST.match(part)
         if match is None:
             if not re.fullmatch(_NAME, part):
-                raise BadInput(f'Cannot read {quoted(part)}. Write a herd as "6 rabbits, 1 pig".')
+                raise BadInput(
+                    f'Cannot read {short_repr(part)}. Write a herd as "6 rabbits, 1 pig".'
+                )
             piece = read_name(part, known, "animal")
             if loose and (piece != "badger" or not all(count for _, count in pieces)):
                 raise BadInput(
-                    f"The count {loose['count']} after {quoted(loose['name'])} is ambiguous: it "
+                    f"The count {loose['count']} after {short_repr(loose['name'])} is ambiguous: it "
                     "may belong to the animal before or after it. Put a comma between the animals."
                 )
             if loosely:
                 return [*pieces, (piece, 1 if may_be(part, plural=False) else None)]
             if may_be(part, plural=True):
-                raise BadInput(f'How many {part}? Write a count, as in "2 {spoken(piece, 2)}".')
+                raise BadInput(
+                    f'How many {part}? Write a count, as in "2 {display_name(piece, 2)}".'
+                )
             return [*pieces, (piece, 1)]
         piece, count = read_name(match["name"], known, "animal"), match["count"]
         number = int(count) if re.fullmatch("[-+]?[0-9]+", count) else count
-        pieces.append((piece, whole_number(number, f"The count of {spoken(piece, 2)}")))
+        pieces.append((piece, whole_number(number, f"The count of {display_name(piece, 2)}")))
         if match.groupdict().get("link") != " ":
             loose = None
         elif number != 1:  # A name alone counts as 1, so both readings of a 1 agree.

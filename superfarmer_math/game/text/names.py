@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable
 
 from superfarmer_math.game.pieces import DOGS
 from superfarmer_math.game.text import vocabulary
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput
 
 
-def meant(text: object, names: Collection[str]) -> str | None:
+def match_name(text: object, names: Collection[str]) -> str | None:
     """The one of `names` that `text` means, or None.
 
     It may be in any letter case, singular or plural, and an animal's in any language.
@@ -29,16 +29,16 @@ def read_name(text: object, names: Collection[str], what: str) -> str:
     if isinstance(text, str):
         if text in names:
             return str(text)
-        if name := meant(text, names):
+        if name := match_name(text, names):
             return name
-        if meant(text, ["dog"]) and set(DOGS) <= set(names):
-            raise BadInput(f"Which dog is {quoted(text)}? Write 'small_dog' or 'big_dog'.")
+        if match_name(text, ["dog"]) and set(DOGS) <= set(names):
+            raise BadInput(f"Which dog is {short_repr(text)}? Write 'small_dog' or 'big_dog'.")
         if nearest := _nearest(vocabulary.letters_of(text)[:60], names):
             raise BadInput(
-                f"Unknown {what} {quoted(text)}. Did you mean {nearest!r}? "
+                f"Unknown {what} {short_repr(text)}. Did you mean {nearest!r}? "
                 f"The choices are {', '.join(names)}."
             )
-    raise BadInput(f"Unknown {what} {quoted(text)}. The choices are {', '.join(names)}.")
+    raise BadInput(f"Unknown {what} {short_repr(text)}. The choices are {', '.join(names)}.")
 
 
 def _nearest(letters: str, names: Collection[str]) -> str | None:
@@ -55,6 +55,6 @@ def read_names(texts: object, names: Collection[str], what: str) -> tuple[str, .
         parts = re.split(r"[,;]|\band\b", vocabulary.translated(texts), flags=re.IGNORECASE)
         texts = [part for part in parts if part.strip()]
     if not isinstance(texts, Iterable):
-        raise BadInput(f"Expected a list of {what} names, not {quoted(texts)}.")
+        raise BadInput(f"Expected a list of {what} names, not {short_repr(texts)}.")
     named = {read_name(text, names, what) for text in texts}
     return tuple(name for name in names if name in named)

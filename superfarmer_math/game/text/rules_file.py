@@ -12,9 +12,9 @@ from typing import Any
 from superfarmer_math.game.editions import CLASSIC, PRESETS
 from superfarmer_math.game.herd import Herd, read_keys
 from superfarmer_math.game.settings import ADDED_IN, KEYWORDS, SWITCHES, settled, to_store
-from superfarmer_math.game.text.names import meant, read_name
+from superfarmer_math.game.text.names import match_name, read_name
 from superfarmer_math.game.text.vocabulary import check_marks, decoded, plain
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 from superfarmer_math.support.errors import BadInput, TooLarge
 from superfarmer_math.support.files import reading, too_new
 
@@ -96,7 +96,9 @@ def _parsed(text: str) -> dict[str, Any]:
         return tomllib.loads("".join(stretches) + "\n")  # So that an error names a last line too.
     except (ValueError, RecursionError) as error:
         place = re.search(r"at line (\d+)", str(error))
-        line = f" The line is {quoted(text.split(chr(10))[int(place[1]) - 1])}." if place else ""
+        line = (
+            f" The line is {short_repr(text.split(chr(10))[int(place[1]) - 1])}." if place else ""
+        )
         raise BadInput(
             f'It is not valid TOML: {error}.{line} Write key = 3 or key = "word", each key once.'
         ) from None
@@ -115,10 +117,10 @@ def _settings(table: dict[str, Any]) -> dict[str, Any]:
     stated = next((value for key, value in table.items() if key.lower() == "version"), 1)
     version = whole_number(_unquoted(stated), "version", least=1)
     if version > FORMAT_VERSION:
-        raise too_new(quoted(version), FORMAT_VERSION)
+        raise too_new(short_repr(version), FORMAT_VERSION)
     for key in table:
-        if meant(key, ["version"]) and key.lower() != "version":
-            raise BadInput(f"Unknown key {quoted(key)}. Did you mean 'version'?")
+        if match_name(key, ["version"]) and key.lower() != "version":
+            raise BadInput(f"Unknown key {short_repr(key)}. Did you mean 'version'?")
     keys = ("version", "preset", *KEYWORDS)
     changes = read_keys(table, keys, "key")
     changes.pop("version", None)
@@ -127,7 +129,7 @@ def _settings(table: dict[str, Any]) -> dict[str, Any]:
         if isinstance(value, dict):
             _refuse_misplaced(keyword, value, keys)
             changes[keyword] = {name: _unquoted(number) for name, number in value.items()}
-        elif keyword in SWITCHES and (truth := meant(value, _TRUTHS)):
+        elif keyword in SWITCHES and (truth := match_name(value, _TRUTHS)):
             changes[keyword] = _TRUTHS[truth]
         elif type(CLASSIC[keyword]) is int:
             changes[keyword] = _unquoted(value)
@@ -138,8 +140,8 @@ def _settings(table: dict[str, Any]) -> dict[str, Any]:
 def _refuse_misplaced(keyword: str, table: dict[str, Any], keys: tuple[str, ...]) -> None:
     """In TOML a line added at the end of a file falls into the last table."""
     for key, value in table.items():
-        is_switch = isinstance(value, bool) or meant(value, _TRUTHS)
-        if (name := meant(key, keys)) and (name != "badger" or is_switch):
+        is_switch = isinstance(value, bool) or match_name(value, _TRUTHS)
+        if (name := match_name(key, keys)) and (name != "badger" or is_switch):
             raise BadInput(f"{key!r} stands inside [{keyword}]. Move it above the first table.")
 
 

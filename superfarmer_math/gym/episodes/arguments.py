@@ -20,7 +20,7 @@ from superfarmer_math.multiplayer.game import opening_herds
 from superfarmer_math.strategies import READY
 from superfarmer_math.strategies.programs import PROGRAMS, check_program, program_in
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.checks import quoted, whole_number
+from superfarmer_math.support.checks import short_repr, whole_number
 from superfarmer_math.support.errors import BadInput
 
 solved = functools.lru_cache(maxsize=2)(solve)
@@ -38,7 +38,7 @@ def read_opponents(opponents: object, rules: object) -> tuple[Rules, list[object
     """The rules, and the opponents with a player in place of each name."""
     given = opponents.split(",") if isinstance(opponents, str) else opponents
     if not np.iterable(given) or isinstance(given, Mapping | Set | bytes):
-        raise BadInput(f'Expected a list of opponents, such as ["solo"], not {quoted(given)}.')
+        raise BadInput(f'Expected a list of opponents, such as ["solo"], not {short_repr(given)}.')
     if not 1 <= len(given := list(given)) < MAX_SEATS:
         raise BadInput(f"A table needs 1 to {MAX_SEATS - 1} opponents, not {len(given)}.")
     read, seats = read_rules(rules, given), len(given) + 1
@@ -68,7 +68,7 @@ def read_actions(actions: Any, games: int, choices: int) -> Integers:
     except (ValueError, TypeError):  # Ragged, or a tensor that numpy cannot take.
         asked = np.empty(0)
     if asked.shape != (games,) or asked.dtype.kind not in "iu":
-        raise BadInput(f"Expected one whole number for each game, not {quoted(actions)}.")
+        raise BadInput(f"Expected one whole number for each game, not {short_repr(actions)}.")
     for game in np.flatnonzero((asked < 0) | (asked >= choices))[:1]:
         raise BadInput(
             f"Game {game}: there is no action {asked[game]}. They are 0 to {choices - 1}."
@@ -91,11 +91,11 @@ def read_options(options: object, known: Collection[str] | None) -> Mapping[str,
     if options is None:
         return {}
     if not isinstance(options, Mapping):
-        raise BadInput(f"options must be a dict, or left out, not {quoted(options)}.")
+        raise BadInput(f"options must be a dict, or left out, not {short_repr(options)}.")
     if known is not None and (unknown := [key for key in options if key not in known]):
         names = " and ".join(f'"{name}"' for name in known)
         are = "option is" if len(known) == 1 else "options are"
-        raise BadInput(f"The only {are} {names}, not {quoted(unknown[0])}.")
+        raise BadInput(f"The only {are} {names}, not {short_repr(unknown[0])}.")
     return options
 
 

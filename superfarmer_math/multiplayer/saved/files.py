@@ -15,13 +15,13 @@ from superfarmer_math.game.herd import NOTHING, as_herd
 from superfarmer_math.game.pieces import MAX_SEATS
 from superfarmer_math.game.rules import Rules, box_for
 from superfarmer_math.game.text import rules_file
-from superfarmer_math.game.text.names import meant, read_name
+from superfarmer_math.game.text.names import match_name, read_name
 from superfarmer_math.game.text.vocabulary import check_marks, decoded, normalized
 from superfarmer_math.multiplayer.game import Game, opening_herds
 from superfarmer_math.multiplayer.log import corrections_in, record_of
-from superfarmer_math.multiplayer.moves import Correction, told
+from superfarmer_math.multiplayer.moves import Correction, describe
 from superfarmer_math.multiplayer.saved.turns import play_line
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput, TooLarge
 from superfarmer_math.support.files import naming, reading, replacing, too_new
 
@@ -46,10 +46,10 @@ Lines = Iterator[tuple[int, str]]
 
 def write(game: Game, path: str | os.PathLike[str], notes: Mapping[str, str]) -> None:
     if not isinstance(notes, Mapping):
-        raise BadInput(f"notes must map names to texts, not be {quoted(notes)}.")
+        raise BadInput(f"notes must map names to texts, not be {short_repr(notes)}.")
     turns = list(map(str, [*corrections_in(game.prelude), *record_of(game.log, game.turns_played)]))
     if game.steps:
-        turns.append(f"Turn {game.turn}, seat {game.seat}: {'; '.join(map(told, game.steps))}")
+        turns.append(f"Turn {game.turn}, seat {game.seat}: {'; '.join(map(describe, game.steps))}")
     lines = ["# A game of Superfarmer", f"version: {_version(game)}", f"players: {len(game.herds)}"]
     lines += _told_rules(game.rules)
     if not game.play_on:
@@ -83,7 +83,7 @@ def _told_rules(rules: Rules) -> list[str]:
 def _told_note(name: object, text: object) -> str:
     if not (isinstance(name, str) and re.fullmatch(_NOTE_NAME, name) and isinstance(text, str)):
         raise BadInput(
-            f"A note has a name of one word and a text, not {quoted(name)} and {quoted(text)}."
+            f"A note has a name of one word and a text, not {short_repr(name)} and {short_repr(text)}."
         )
     is_plain = text.isprintable() and text == text.strip() and not text.startswith('"')
     return f"note {name}: {text if is_plain else json.dumps(text)}"
@@ -162,7 +162,7 @@ def _read_setting(setting: re.Match[str], number: int, lines: Lines) -> tuple[st
     if name == "play_on":
         return name, _TRUTHS[read_name(value, _TRUTHS, "answer")]
     if not re.fullmatch(r"[0-9]{1,9}", value) or int(value) < 1:
-        raise BadInput(f"{name} must be a whole number from 1 up, not {quoted(value)}.")
+        raise BadInput(f"{name} must be a whole number from 1 up, not {short_repr(value)}.")
     if name == "version" and int(value) > FORMAT_VERSION:
         raise too_new(value, FORMAT_VERSION)
     if name == "players" and int(value) > MAX_SEATS:
@@ -174,7 +174,7 @@ def _read_rules(first: int, lines: Lines) -> Rules:
     """The rules file that stands between "rules:" and "end rules"."""
     inside = [""] * first  # So that an error in it has the number of the saved game's line.
     for _, line in lines:
-        if meant(_tidied(line), ["end_rules"]):
+        if match_name(_tidied(line), ["end_rules"]):
             return Rules(**rules_file.from_text("\n".join(inside)))
         inside.append(line)
     raise BadInput('Name a preset after "rules:", or close the rules below it with "end rules".')

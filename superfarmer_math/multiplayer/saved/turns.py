@@ -15,7 +15,7 @@ from superfarmer_math.multiplayer import checked
 from superfarmer_math.multiplayer.game import Game
 from superfarmer_math.multiplayer.log import last_move
 from superfarmer_math.multiplayer.moves import Offer
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput
 
 _NUMBER = r"\d{1,9}"
@@ -62,7 +62,7 @@ def play_line(game: Game, line: str) -> None:
         if kind in ("offer", "trade", "exchange", "correction", "roll"):
             if _has_ended(before, game):
                 raise BadInput(
-                    f"The turn was over before {quoted(parts[-(kind == 'correction')].strip())}: "
+                    f"The turn was over before {short_repr(parts[-(kind == 'correction')].strip())}: "
                     "it ends with its roll or with a win. Give each turn a line of its own."
                 )
             _play_step(game, kind, parts, *told["joker"])
@@ -120,7 +120,7 @@ def _play_step(game: Game, kind: str, parts: tuple[str, ...], joker: str | None 
         return checked.correct(game, int(parts[0]), parts[1])
     if kind == "roll":
         if len(faces := _faces(parts[0])) != 2:
-            raise BadInput(f"A roll shows two faces, not {quoted(parts[0].strip())}. {_HOW}")
+            raise BadInput(f"A roll shows two faces, not {short_repr(parts[0].strip())}. {_HOW}")
         return checked.roll(game, faces[0], faces[1], joker)
     try:
         exchange = Exchange.parse(parts[0])

@@ -14,7 +14,7 @@ from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.text.names import read_name
 from superfarmer_math.solver.objective import RAIDS, Objective, Tolls, loss_table
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput, TooLarge
 
 MAX_WEIGHT = 1e100
@@ -185,7 +185,9 @@ def real_number(value: object, what: str) -> float:
     except ValueError:  # A Decimal's signalling NaN.
         number = math.nan
     if math.isnan(number):
-        raise BadInput(f"{what} must be a number, not {quoted(value)}.")
+        raise BadInput(f"{what} must be a number, not {short_repr(value)}.")
     if abs(number) > MAX_WEIGHT:
-        raise TooLarge(f"{what} must be finite and at most {MAX_WEIGHT:g}, not {quoted(value)}.")
+        raise TooLarge(
+            f"{what} must be finite and at most {MAX_WEIGHT:g}, not {short_repr(value)}."
+        )
     return number + 0.0

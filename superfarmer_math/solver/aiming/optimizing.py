@@ -7,7 +7,7 @@ from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.solver.aiming.aims import Aim
 from superfarmer_math.solver.aiming.plan import Plan
 from superfarmer_math.support import progress
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.threads import thread_count
 
@@ -56,7 +56,7 @@ def optimize(
     if not isinstance(aim, Aim):
         raise BadInput(
             "The aim must be one such as aims.cost(lost=0.1), aims.risk(0.03) or "
-            f'aims.unraided("wolf"), not {quoted(aim)}.'
+            f'aims.unraided("wolf"), not {short_repr(aim)}.'
         )
     rules, threads = as_rules(rules), thread_count(threads)
     restriction = Restriction.of(never_get, never_give)

@@ -16,7 +16,7 @@ from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.solver.aiming.aims import Aim, Cost, real_number
 from superfarmer_math.solver.aiming.plan import Plan
 from superfarmer_math.support import progress
-from superfarmer_math.support.checks import quoted
+from superfarmer_math.support.checks import short_repr
 from superfarmer_math.support.errors import BadInput, NotConverged, TooLarge
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.threads import thread_count
@@ -88,7 +88,7 @@ def frontier(
         other = second if isinstance(first, Cost) else first
         raise BadInput(
             "A frontier needs two aims from aims.cost, such as cost() and cost(turn=0, wolf=1), "
-            f"not {quoted(other)}."
+            f"not {short_repr(other)}."
         )
     if (tolerance := real_number(tolerance, "The tolerance")) <= 0:
         raise BadInput(f"The tolerance must be above 0, but is {tolerance:g}.")

@@ -3,7 +3,7 @@
 import math
 
 from superfarmer_math.game.herd import NOTHING, Herd
-from superfarmer_math.game.pieces import ANIMALS, spoken
+from superfarmer_math.game.pieces import ANIMALS, display_name
 from superfarmer_math.solver.values import ValueTable
 
 
@@ -12,7 +12,7 @@ def why_no_sure_win(table: ValueTable, herd: Herd) -> str:
     rules = table.rules
     if not table.grid.winning_sets:
         short = next(animal for animal in ANIMALS if rules.goal[animal] > rules.box[animal])
-        needed = f"{rules.goal[short]} {spoken(short, rules.goal[short])}"
+        needed = f"{rules.goal[short]} {display_name(short, rules.goal[short])}"
         cause = "the stock has" if rules.box[short] == rules.stock[short] else "hold_at_most allows"
         return f"the goal needs {needed}, and {cause} {rules.box[short]}"
     if list(rules.roll_outcomes(NOTHING)) == [NOTHING]:
