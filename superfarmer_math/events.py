@@ -26,7 +26,7 @@ from superfarmer_math.game.roll import outcomes
 from superfarmer_math.game.text.names import read_name
 from superfarmer_math.linalg.arithmetic import Array
 from superfarmer_math.model.herds import Herds, as_array, as_herds
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput
 
 __all__ = ["Event", "exchange", "holds", "raid", "roll", "worth_lost"]

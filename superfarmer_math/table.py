@@ -6,11 +6,9 @@ from superfarmer_math.multiplayer.moves import Correction, Move, Offer, Refusal
 from superfarmer_math.multiplayer.player import Player
 from superfarmer_math.multiplayer.solved_players import Monopolist, Trader
 from superfarmer_math.multiplayer.table_model import TableModel
-from superfarmer_math.simulation.intervals import Estimate
 
 __all__ = [
     "Correction",
-    "Estimate",
     "Expert",
     "Monopolist",
     "Move",

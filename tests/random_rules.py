@@ -5,7 +5,7 @@ import math
 from hypothesis import strategies as st
 
 from superfarmer_math import Exchange, Herd, Rules
-from superfarmer_math.game.rates import PRINTED
+from superfarmer_math.game.exchange import PRINTED
 
 SPECIES = ("rabbit", "sheep", "pig", "cow", "horse")
 DOGS = ("small_dog", "big_dog")

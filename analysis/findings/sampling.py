@@ -27,16 +27,16 @@ def match(player: Player, opponents: Sequence[Player], games: int, seed: int) ->
     return result
 
 
-def mean(samples: NDArray[np.float64]) -> sf.table.Estimate:
+def mean(samples: NDArray[np.float64]) -> sf.Estimate:
     """The mean of independent samples, with Student's interval."""
     low, high = stats.ttest_1samp(samples, 0).confidence_interval()
-    return sf.table.Estimate(float(samples.mean()), float(low), float(high))
+    return sf.Estimate(float(samples.mean()), float(low), float(high))
 
 
-def shown(estimate: sf.table.Estimate, style: str = ".1%") -> str:
+def shown(estimate: sf.Estimate, style: str = ".1%") -> str:
     return f"{estimate.value:{style}} ({estimate.low:{style}} to {estimate.high:{style}})"
 
 
-def points(gain: sf.table.Estimate) -> str:
+def points(gain: sf.Estimate) -> str:
     """A difference of two shares, as wins in a hundred games."""
-    return shown(sf.table.Estimate(100 * gain, 100 * gain.low, 100 * gain.high), "+.1f")
+    return shown(sf.Estimate(100 * gain, 100 * gain.low, 100 * gain.high), "+.1f")

@@ -33,7 +33,7 @@ from superfarmer_math.model.answers import as_objects
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Mask
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge
 
 MAX_ASKED = 30_000_000

@@ -24,9 +24,8 @@ from superfarmer_math.chain.transition import Transition
 from superfarmer_math.game.herd import NOTHING, Herd
 from superfarmer_math.linalg.arithmetic import Array
 from superfarmer_math.model.herds import Herds
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import printable, short_repr
 from superfarmer_math.support.errors import BadInput
-from superfarmer_math.support.terminal import printable
 
 Function = Callable[[Transition], Any]
 

@@ -22,8 +22,7 @@ from superfarmer_math.game.herd import from_counts
 from superfarmer_math.game.roll import outcomes
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.linalg.arithmetic import Array
-from superfarmer_math.support.checks import whole_number
-from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge
+from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge, whole_number
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.threads import cached_property
 

@@ -18,6 +18,7 @@ from superfarmer_math.chain.state_space import NONE, StateSpace
 from superfarmer_math.game import nets, turn
 from superfarmer_math.game.herd import Herd, supply_in
 from superfarmer_math.game.turn import Turn
+from superfarmer_math.model.answers import describe
 from superfarmer_math.model.herds import as_herds
 from superfarmer_math.support import progress
 from superfarmer_math.support.errors import NoAnswer, TooLarge
@@ -61,7 +62,7 @@ def as_digraph(space: StateSpace, states: Sequence[Herd], start: str) -> network
     nodes: list[Any] = list(zip(states, space.turns.tolist(), strict=True) if counting else states)
     for state in np.flatnonzero((space.held != space.herds).any(axis=1)).tolist():
         nodes[state] = (*nodes[state], "joker") if counting else (nodes[state], "joker")
-    words = functools.cache(told)  # GraphML holds only numbers, truth values and text.
+    words = functools.cache(describe)  # GraphML holds only numbers, truth values and text.
     steps = space.steps()
     with progress.working("Building the graph"):
         for state, (node, won) in enumerate(zip(nodes, space.won.tolist(), strict=True)):

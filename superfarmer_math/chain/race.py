@@ -18,11 +18,10 @@ from numpy.typing import ArrayLike, NDArray
 from superfarmer_math.chain.length.law import LawOfTurns
 from superfarmer_math.chain.length.quantiles import first_turns
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.checks import short_repr, whole_number
-from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged
+from superfarmer_math.support.display import ErrorBound, short_repr
+from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, whole_number
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.progress import report, working
-from superfarmer_math.support.rounding import ErrorBound
 
 MAX_TURN_LIMIT = 1_000_000
 _NEGLIGIBLE = 1e-14

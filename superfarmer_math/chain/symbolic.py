@@ -28,7 +28,7 @@ from superfarmer_math.game.pieces import FACES, SPECIES
 from superfarmer_math.game.roll import outcomes
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge
 
 MAX_MATRIX_HERDS = 50_000

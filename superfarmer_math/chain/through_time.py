@@ -21,8 +21,7 @@ from superfarmer_math.game.herd import Herd
 from superfarmer_math.model.herds import as_herds
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, distinct
-from superfarmer_math.support.checks import whole_number
-from superfarmer_math.support.errors import NoAnswer, TooLarge
+from superfarmer_math.support.errors import NoAnswer, TooLarge, whole_number
 
 MAX_TURNS = 100_000
 MAX_FUNDAMENTAL = 5_000

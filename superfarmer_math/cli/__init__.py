@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 import superfarmer_math as sf
 from superfarmer_math.cli.arguments import parser
-from superfarmer_math.support.terminal import printable
+from superfarmer_math.support.display import printable
 
 __all__ = ["main", "run"]
 

@@ -8,7 +8,7 @@ from argparse import Namespace
 
 import superfarmer_math as sf
 from superfarmer_math.game.text.names import read_name
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 
 _AIMS = "cost", "risk", "unraided"
 _HOW = 'Write an aim as "cost lost=0.1 wolf=2", "risk 0.03" or "unraided wolf".'

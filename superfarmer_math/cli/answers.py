@@ -6,8 +6,7 @@ import math
 from typing import Any
 
 import superfarmer_math as sf
-from superfarmer_math.support.rounding import bound_text
-from superfarmer_math.support.terminal import printable
+from superfarmer_math.support.display import bound_text, printable
 
 Answer = tuple[str, dict[str, Any]]
 """An answer twice: as text, and as facts for JSON."""

@@ -25,8 +25,8 @@ from superfarmer_math.cli.names import (
     title_of,
 )
 from superfarmer_math.game.pieces import display_name
+from superfarmer_math.support.display import printable
 from superfarmer_math.support.files import check_replaceable
-from superfarmer_math.support.terminal import printable
 
 _QUANTILES = 0.1, 0.5, 0.9, 0.99
 _RESTRICTIONS = {"never_get": "never getting", "never_give": "never giving"}

@@ -10,7 +10,7 @@ import textwrap
 import threading
 from collections.abc import Collection, Iterator, Sequence
 
-from superfarmer_math.support.terminal import printable
+from superfarmer_math.support.display import printable
 
 _STYLES = {"bold": 1, "faint": 2, "red": 31, "green": 32, "yellow": 33}
 _WAKE_SECONDS = 0.5

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from superfarmer_math.duel.move_kernels import MAP, ROW, WAYS, WON, Moves
 from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
-from superfarmer_math.support.compiling import lean
+from superfarmer_math.support.compiling import kernel
 
 LOSES, WINS = -1, -2
 """In place of a state: the mover has lost or gives up; the mover's exchange wins."""
@@ -27,7 +27,7 @@ class Matrix(NamedTuple):
     ends: Mask
 
 
-@lean
+@kernel
 def find_states(
     moves: Moves,
     chosen: NDArray[np.int16],
@@ -71,7 +71,7 @@ def find_states(
     return count
 
 
-@lean
+@kernel
 def renumber(state_of: Indices, numbers: Indices) -> None:
     """Replace each state s by numbers[s]."""
     for position in range(len(state_of)):
@@ -79,7 +79,7 @@ def renumber(state_of: Indices, numbers: Indices) -> None:
             state_of[position] = numbers[state_of[position]]
 
 
-@lean
+@kernel
 def fill(
     moves: Moves,
     positions: Indices,
@@ -127,7 +127,7 @@ def fill(
             ends[state] = goes_on < total
 
 
-@lean
+@kernel
 def spread_ends(matrix: Matrix) -> bool:
     """Mark in `ends` each state that leads to a marked one. Returns whether there was any."""
     first, columns, _, _, ends = matrix
@@ -141,7 +141,7 @@ def spread_ends(matrix: Matrix) -> bool:
     return found
 
 
-@lean
+@kernel
 def gauss_seidel(matrix: Matrix, constants: Floats, values: Floats) -> None:
     """values = constants - matrix @ values, state by state in place. No constants are zeros."""
     first, columns, codes, chances, ends = matrix
@@ -153,7 +153,7 @@ def gauss_seidel(matrix: Matrix, constants: Floats, values: Floats) -> None:
             values[state] = value
 
 
-@lean
+@kernel
 def bicgstab_step(
     matrix: Matrix, x: Floats, r: Floats, shadow: NDArray[np.float32], vectors: Floats, rho: float
 ) -> tuple[float, float]:
@@ -191,7 +191,7 @@ def bicgstab_step(
     return next_rho, largest
 
 
-@lean
+@kernel
 def write_back(state_of: Indices, values: Floats, charge: float, table: Floats) -> None:
     """table[position] = the value of the state after its exchange, less the charge, in [0, 1]."""
     for position in range(len(table)):

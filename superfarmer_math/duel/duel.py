@@ -27,11 +27,10 @@ from superfarmer_math.multiplayer.player import Player, PolicyPlayer
 from superfarmer_math.solver.advice import ChanceChoice
 from superfarmer_math.strategies.policies import Strategy
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.checks import short_repr, whole_number
-from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.display import bound_text, short_repr
+from superfarmer_math.support.errors import BadInput, whole_number
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.progress import working
-from superfarmer_math.support.rounding import bound_text
 from superfarmer_math.support.threads import thread_count
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
-from superfarmer_math.support.compiling import inlined, lean
+from superfarmer_math.support.compiling import inlined, kernel
 
 ROW, MAP = 0, 1
 CHOICE = WAYS = 2
@@ -75,7 +75,7 @@ class Moves(NamedTuple):
     rolls: Rolls
 
 
-@lean
+@kernel
 def list_exchanges(
     mine: NDArray[np.int16],
     theirs: NDArray[np.int16],
@@ -118,7 +118,7 @@ def list_exchanges(
         first[row + 1] = first[row] + count
 
 
-@lean
+@kernel
 def list_rolls(
     splits: Indices,
     guards: Integers,
@@ -174,7 +174,7 @@ def _place(found: NDArray[Any], count: int, row: int, by: int) -> int:
     return count
 
 
-@lean
+@kernel
 def find_options(
     moves: Moves, positions: Integers, targets: Integers, chosen: NDArray[np.int16]
 ) -> None:
@@ -192,7 +192,7 @@ def find_options(
                 break
 
 
-@lean
+@kernel
 def mark_exchanges(moves: Moves, positions: Integers, reached: Mask) -> None:
     """Mark in `reached`, which is (positions,), what every legal choice leaves of these."""
     first, options, maps, _ = moves.exchanges
@@ -205,7 +205,7 @@ def mark_exchanges(moves: Moves, positions: Integers, reached: Mask) -> None:
                 reached[options[option, ROW] * cells + at] = True
 
 
-@lean
+@kernel
 def mark_rolls(moves: Moves, positions: Integers, jokers: NDArray[np.int8], reached: Mask) -> None:
     """Mark in `reached`, which is (positions,), the next player's positions after every roll.
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from superfarmer_math.duel.move_kernels import MAP, ROW, WAYS, WON, Moves
 from superfarmer_math.support.arrays import Floats, Integers, Mask
-from superfarmer_math.support.compiling import inner, lean
+from superfarmer_math.support.compiling import inline_kernel, kernel
 
 
 class Play(NamedTuple):
@@ -51,7 +51,7 @@ class Scratch(NamedTuple):
         return cls(rolled, by_map, np.zeros(maps, np.bool_), np.empty(cells))
 
 
-@lean
+@kernel
 def step(
     moves: Moves,
     blocks: Integers,
@@ -116,7 +116,7 @@ def step(
     return gain
 
 
-@inner
+@inline_kernel
 def _roll(
     moves: Moves,
     top: int,
@@ -154,7 +154,7 @@ def _roll(
     return gain
 
 
-@inner
+@inline_kernel
 def _roll_with_joker(
     moves: Moves,
     row: int,

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from superfarmer_math.expert.moves import Counts
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Floats, Integers
-from superfarmer_math.support.compiling import kernel
+from superfarmer_math.support.compiling import allocating_kernel
 
 Singles = NDArray[np.float32]
 
@@ -61,7 +61,7 @@ class Distances:
         return distances
 
 
-@kernel
+@allocating_kernel
 def _look_up(herds: Counts, radix: Integers, slots: Integers, distances: Singles) -> None:
     """(n,) from (n, 8): each herd's distance, or -1 where its slot holds another herd or none."""
     for at in range(len(herds)):

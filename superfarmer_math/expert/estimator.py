@@ -21,7 +21,7 @@ from superfarmer_math.expert.network import Weights
 from superfarmer_math.model.exchange_table import Options
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Floats, Integers, Mask
-from superfarmer_math.support.compiling import kernel
+from superfarmer_math.support.compiling import allocating_kernel
 
 _CANDIDATES, _LISTED_CLOSELY = 4, 12
 _NEAR = np.float32(0.16)  # How far a candidate's log odds may lie below the greatest.
@@ -175,7 +175,7 @@ def first_best(owner: Integers, merits: Singles) -> Integers:
     return best
 
 
-@kernel
+@allocating_kernel
 def _first_best(owner: Integers, merits: Singles, best: Integers) -> None:
     """Fills in `first_best`'s answer, which starts as -1."""
     for at in range(len(owner)):
@@ -183,7 +183,7 @@ def _first_best(owner: Integers, merits: Singles, best: Integers) -> None:
             best[owner[at]] = at
 
 
-@kernel
+@allocating_kernel
 def _close_calls(owner: Integers, left: Singles, best: Integers, close: Integers) -> int:
     """Lists in `close` the candidates of each owner that has more than one, and counts them.
 
@@ -208,7 +208,7 @@ def _close_calls(owner: Integers, left: Singles, best: Integers, close: Integers
     return count
 
 
-@kernel
+@allocating_kernel
 def _distinct(owner: Integers, leaves: Counts, distances: Singles, kept: Integers) -> int:
     """Lists in `kept` each owner's first choice that wins, or else its first for each herd.
 
@@ -235,7 +235,7 @@ def _distinct(owner: Integers, leaves: Counts, distances: Singles, kept: Integer
     return count
 
 
-@kernel
+@allocating_kernel
 def _means(
     of_case: Integers,
     merits: Singles,

@@ -16,7 +16,7 @@ from superfarmer_math.expert.stored import shared_stock
 from superfarmer_math.game.pieces import MAX_SEATS, SPECIES
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.compiling import kernel
+from superfarmer_math.support.compiling import allocating_kernel
 
 Rows = NDArray[np.uint32]
 
@@ -69,7 +69,7 @@ class Layout:
         return features
 
 
-@kernel
+@allocating_kernel
 def _describe(
     positions: Counts,
     stocks: Counts,

@@ -17,7 +17,7 @@ from superfarmer_math.model.grid import grid_of
 from superfarmer_math.model.herds import supplies_from, wins
 from superfarmer_math.model.roll_table import guard_of, roll_table
 from superfarmer_math.support.arrays import Indices, Integers, Mask
-from superfarmer_math.support.compiling import kernel
+from superfarmer_math.support.compiling import allocating_kernel
 
 Counts = NDArray[np.int16]
 
@@ -105,7 +105,7 @@ def passed_on(positions: Counts, owner: Integers, leaves: Counts) -> Counts:
     return after
 
 
-@kernel
+@allocating_kernel
 def _subtract(stock: Counts, positions: Counts, left: Counts) -> None:
     """left (positions, 8) = `stock` less the sum over the seats, which numpy is slow to take."""
     for at in range(len(positions)):
@@ -116,7 +116,7 @@ def _subtract(stock: Counts, positions: Counts, left: Counts) -> None:
                 left[at, piece] -= positions[at, seat, piece]
 
 
-@kernel
+@allocating_kernel
 def _strike_out(herds: Counts, give: Counts, affordable: Mask) -> None:
     """Clears (n, choices) `affordable` where a herd lacks a column of (8, choices) `give`."""
     for at in range(len(herds)):
@@ -126,7 +126,7 @@ def _strike_out(herds: Counts, give: Counts, affordable: Mask) -> None:
                 affordable[at, choice] &= give[animal, choice] <= held
 
 
-@kernel
+@allocating_kernel
 def _options(
     herds: Counts,
     supplies: Counts,
@@ -158,7 +158,7 @@ def _options(
     return count
 
 
-@kernel
+@allocating_kernel
 def _results(
     herds: Counts,
     supplies: Counts,

@@ -16,7 +16,7 @@ import numpy as np
 from superfarmer_math.expert.distances import Singles
 from superfarmer_math.expert.features import DISTANCE, RIVAL, Features, Layout, Rows
 from superfarmer_math.expert.vectors import load, store, where_positive
-from superfarmer_math.support.compiling import kernel
+from superfarmer_math.support.compiling import allocating_kernel
 
 WIDTH, HIDDEN = 64, 32
 PRIOR = 6.0
@@ -82,7 +82,7 @@ def _softmax(scores: Singles, distances: Singles) -> Singles:
     return np.ascontiguousarray((odds / sum(odds)).T)  # Seat by seat, whatever the batch.
 
 
-@kernel
+@allocating_kernel
 def _score(
     own: Rows,
     between: Singles,
@@ -153,7 +153,7 @@ def _score(
                 scores[at, seat] = total
 
 
-@kernel
+@allocating_kernel
 def _spread(
     own: Rows,
     between: Singles,

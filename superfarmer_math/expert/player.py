@@ -23,8 +23,8 @@ from superfarmer_math.multiplayer.state import Table
 from superfarmer_math.solver.advice import ChanceChoice, Ranking
 from superfarmer_math.solver.solution import Solution, solve, values_of
 from superfarmer_math.support.arrays import Floats, Integers, Mask
-from superfarmer_math.support.checks import short_repr, whole_number
-from superfarmer_math.support.errors import BadInput, NoAnswer
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import BadInput, NoAnswer, whole_number
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.progress import working
 from superfarmer_math.support.threads import cached_property, run_one

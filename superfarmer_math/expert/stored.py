@@ -22,8 +22,8 @@ from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import MAX_SEATS
 from superfarmer_math.game.rules import Rules, refuse_several_exchanges
 from superfarmer_math.game.text import rules_file
-from superfarmer_math.support.checks import short_repr, whole_number
-from superfarmer_math.support.errors import BadInput, TooLarge
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import BadInput, TooLarge, whole_number
 from superfarmer_math.support.files import reading, replacing, too_new
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from superfarmer_math.expert.features import ORDER, SOLD_OUT, Features, Layout
 from superfarmer_math.expert.network import HIDDEN, WIDTH, Weights
 from superfarmer_math.expert.self_play import SelfPlay
 from superfarmer_math.solver.values import ValueTable
-from superfarmer_math.support.compiling import kernel
+from superfarmer_math.support.compiling import allocating_kernel
 from superfarmer_math.support.progress import report
 
 _TABLES = 512
@@ -120,7 +120,7 @@ class _Adam:
             part -= step
 
 
-@kernel
+@allocating_kernel
 def _to_step(slope: Singles, mean: Singles, square: Singles, rate: np.float32) -> None:
     """Takes `slope` into its running mean and mean square, and replaces it by the step to take.
 

@@ -19,7 +19,7 @@ from superfarmer_math.chain.games import Games, parts_of
 from superfarmer_math.game.herd import from_counts
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import distinct
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, TooLarge
 
 MAX_TRANSITIONS = 5_000_000
@@ -40,7 +40,8 @@ def read_labels(labels: object) -> dict[str, object]:
     for name in labels:
         if not isinstance(name, str) or not re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name):
             raise BadInput(
-                f"Storm cannot read the label {short_repr(name)}. Use the letters a to z, digits and "
+                f"Storm cannot read the label {short_repr(name)}. Use the letters a to z, "
+                "digits and "
                 '_, beginning with a letter, as in "wolf_raid".'
             )
         if name in _TAKEN:

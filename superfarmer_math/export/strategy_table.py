@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from superfarmer_math import BadInput, Exchange, Herd, HerdLike, Rules, TooLarge
 from superfarmer_math.support import progress
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.files import checked_path, replacing
 
 if TYPE_CHECKING:
@@ -63,7 +63,8 @@ def strategy_csv(
     """
     if not isinstance(getattr(play, "rules", None), Rules):
         raise BadInput(
-            f"Expected what solve(rules) or evaluate(strategy, rules) returns, not {short_repr(play)}."
+            "Expected what solve(rules) or evaluate(strategy, rules) returns, not "
+            f"{short_repr(play)}."
         )
     path = checked_path(path, "a file to write")
     if not hasattr(play, "expected_turns"):

@@ -9,8 +9,8 @@ from typing import Any, NoReturn
 from superfarmer_math.game.pieces import ANIMALS, BADGER, PIECES, display_name
 from superfarmer_math.game.text.herds import read_counts
 from superfarmer_math.game.text.names import read_name
-from superfarmer_math.support.checks import short_repr, whole_number
-from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import BadInput, whole_number
 
 Counts = tuple[int, ...]
 """One count for each of `PIECES`, in that order."""

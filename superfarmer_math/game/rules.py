@@ -37,7 +37,7 @@ from superfarmer_math.game.rulebook import Rulebook, worth_of
 from superfarmer_math.game.settings import KEYWORDS, settled, to_store
 from superfarmer_math.game.text import rules_file
 from superfarmer_math.game.text.names import read_name
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, TooLarge
 from superfarmer_math.support.listing import Listing, ShortList
 from superfarmer_math.support.threads import cached_property
@@ -637,7 +637,8 @@ def box_for(rules: Rules, herd: Herd, others: HerdLike) -> Herd:
     for animal, most in rules.hold_at_most.items():
         if herd[animal] > most:
             raise BadInput(
-                f"A herd holds {short_repr(herd[animal])} {display_name(animal, herd[animal])}, more than "
+                f"A herd holds {short_repr(herd[animal])} "
+                f"{display_name(animal, herd[animal])}, more than "
                 f"hold_at_most allows, which is {most}."
             )
     return from_counts(tuple(map(min, box, rules.box.counts)) if rules.hold_at_most else box)

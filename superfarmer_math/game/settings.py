@@ -7,16 +7,22 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from superfarmer_math.game.editions import CLASSIC
-from superfarmer_math.game.exchange import Exchange, fault_in_any_game, simplest_first
+from superfarmer_math.game.exchange import (
+    NAMED_SETS,
+    Exchange,
+    fault_in_any_game,
+    prices,
+    simplest_first,
+    uneven_rates,
+)
 from superfarmer_math.game.herd import Herd, as_herd, read_keys
 from superfarmer_math.game.pieces import ANIMALS, FACES, PIECES, display_name
-from superfarmer_math.game.rates import NAMED_SETS, prices, uneven_rates
 from superfarmer_math.game.rulebook import Numbers as Numbers  # Old pickles look for it here.
 from superfarmer_math.game.text.herds import read_counts
 from superfarmer_math.game.text.names import match_name, read_name, read_names
 from superfarmer_math.game.text.vocabulary import translated
-from superfarmer_math.support.checks import short_repr, whole_number
-from superfarmer_math.support.errors import BadInput, TooLarge
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import BadInput, TooLarge, whole_number
 
 KEYWORDS = tuple(CLASSIC)
 SWITCHES = ("short_exchanges", "spend_dogs", "badger", "multiples")
@@ -80,7 +86,8 @@ def _printed(settings: Mapping[str, Any], stored: bool) -> str | tuple[Exchange,
         return _exchanges([*whole, *(price[::-1] for price in whole)])
     single, kind = uneven[0]
     raise BadInput(
-        f'The rules contradict each other: exchanges="printed" has a rate of one {display_name(single)} '
+        'The rules contradict each other: exchanges="printed" has a rate of one '
+        f"{display_name(single)} "
         f"for a whole number of {display_name(kind, 2)}, but their worths are {worth[single]} and "
         f"{worth[kind]}. Make the first a multiple of the second, or list the exchanges, as in "
         'exchanges=["5 rabbits for 1 sheep", "1 sheep for 5 rabbits"].'

@@ -13,7 +13,7 @@ from superfarmer_math.gym.episodes import arguments
 from superfarmer_math.gym.episodes.luck import Luck
 from superfarmer_math.gym.episodes.rounds import TURN_LIMIT, Rounds
 from superfarmer_math.gym.views import Array, Info
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 
 
 class _VectorEnv(gymnasium.vector.VectorEnv):

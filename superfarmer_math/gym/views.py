@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 import superfarmer_math as sf
 from superfarmer_math.gym.episodes.rounds import most_seen
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 
 Array = NDArray[Any]
 Info = dict[str, Any]

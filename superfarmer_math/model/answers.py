@@ -21,7 +21,7 @@ from superfarmer_math.game.rules import Rules, supply_for
 from superfarmer_math.game.text.names import match_name
 from superfarmer_math.model.exchange_table import ExchangeTable
 from superfarmer_math.model.herds import Herds, as_array, as_herds, counts_covering
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, StrategyError
 
 Value = TypeVar("Value")
@@ -91,7 +91,8 @@ def _read_choice(herd: Herd, choice: object) -> Exchange | Herd | None:
         else ""
     )
     raise BadInput(
-        f"It returned {short_repr(choice)}, which is neither an Exchange nor None. It must return an "
+        f"It returned {short_repr(choice)}, which is neither an Exchange nor None. It must "
+        "return an "
         "Exchange(give, get), None for no exchange, the Herd after an exchange, or a mapping from "
         f"those to chances.{hint}"
     )

@@ -13,7 +13,7 @@ from superfarmer_math.game.rules import Rules, herd_or_start
 from superfarmer_math.game.text.names import match_name, read_name
 from superfarmer_math.model.herds import Herds, wins
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.files import naming
 

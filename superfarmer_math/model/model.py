@@ -17,9 +17,8 @@ from superfarmer_math.model.array_checks import (
     read_numbers,
     read_outcomes,
 )
-from superfarmer_math.model.exchange_table import ILLEGAL, exchange_table
+from superfarmer_math.model.exchange_table import ILLEGAL, LegalChoices, exchange_table
 from superfarmer_math.model.herds import CHUNK, Herds, wins, with_jokers_filled
-from superfarmer_math.model.legal import LegalChoices
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support.arrays import Integers, Mask
 from superfarmer_math.support.errors import BadInput, IllegalExchange

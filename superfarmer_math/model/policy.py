@@ -25,8 +25,8 @@ from superfarmer_math.model.herds import Herds, as_array, as_herds
 from superfarmer_math.model.limits import MAX_OF_A_KIND
 from superfarmer_math.model.roll_table import RolledHerds, roll_table
 from superfarmer_math.support.arrays import Floats, Integers, Mask
-from superfarmer_math.support.checks import short_repr, whole_number
-from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import BadInput, whole_number
 
 NOT_LISTED = -1
 """The number of an exchange that the rules do not have."""

@@ -17,9 +17,8 @@ from superfarmer_math.game.exchange import objection
 from superfarmer_math.game.herd import UNLIMITED
 from superfarmer_math.game.pieces import BADGER, MAX_SEATS
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.model.exchange_table import exchange_table
+from superfarmer_math.model.exchange_table import LegalChoices, exchange_table
 from superfarmer_math.model.herds import Herds, as_herds, supplies_from, wins, with_jokers_filled
-from superfarmer_math.model.legal import LegalChoices
 from superfarmer_math.model.policy import NOT_LISTED, Choices, Policy, Positions
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support.arrays import Floats, Integers, Mask

@@ -16,7 +16,7 @@ from superfarmer_math.multiplayer.player import Player, PolicyPlayer, name_of
 from superfarmer_math.multiplayer.table_model import fault_of
 from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, IllegalExchange, StrategyError
 
 

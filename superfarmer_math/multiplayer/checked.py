@@ -14,8 +14,8 @@ from superfarmer_math.game.rules import box_for, read_dice, read_joker
 from superfarmer_math.multiplayer.game import Game
 from superfarmer_math.multiplayer.log import corrections_in, last_move, record_of
 from superfarmer_math.multiplayer.moves import Correction, Move, Offer, Refusal, Step
-from superfarmer_math.support.checks import short_repr, switch, whole_number
-from superfarmer_math.support.errors import BadInput, IllegalExchange
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import BadInput, IllegalExchange, switch, whole_number
 
 _KINDS = {Offer: "offer", Refusal: "offer", Correction: "correction"}
 

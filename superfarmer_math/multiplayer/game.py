@@ -29,7 +29,7 @@ from superfarmer_math.game.rules import Rules, box_for, supply_from
 from superfarmer_math.multiplayer.log import Log, entries
 from superfarmer_math.multiplayer.moves import Correction, Move, Offer, Refusal, Step, usual_steps
 from superfarmer_math.multiplayer.unlimited import unlimited
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, IllegalExchange, TooLarge
 
 MAX_STEPS = 10_000

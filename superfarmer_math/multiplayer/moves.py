@@ -7,8 +7,8 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import display_name
 from superfarmer_math.game.roll import Dice
-from superfarmer_math.support.checks import short_repr, whole_number
-from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import BadInput, whole_number
 from superfarmer_math.support.threads import cached_property
 
 

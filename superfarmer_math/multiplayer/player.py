@@ -27,7 +27,7 @@ from superfarmer_math.multiplayer.game import Game
 from superfarmer_math.multiplayer.moves import Offer
 from superfarmer_math.multiplayer.state import Table, frozen
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput
 
 

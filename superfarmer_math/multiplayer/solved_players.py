@@ -32,7 +32,7 @@ from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.solver.solved_play import SolvedPlay
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput
 
 if TYPE_CHECKING:

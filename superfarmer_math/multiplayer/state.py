@@ -16,8 +16,8 @@ from superfarmer_math.multiplayer.game import Game, opening_herds
 from superfarmer_math.multiplayer.log import corrections_in, record_of
 from superfarmer_math.multiplayer.moves import Move, Offer, Step
 from superfarmer_math.multiplayer.saved import files
-from superfarmer_math.support.checks import short_repr, switch, whole_number
-from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import BadInput, switch, whole_number
 from superfarmer_math.support.listing import Listing, ShortList
 
 

@@ -14,8 +14,8 @@ from superfarmer_math.model.model import Model, chunks
 from superfarmer_math.model.turn import array_turn
 from superfarmer_math.multiplayer.array_checks import TablesLike, read_tables
 from superfarmer_math.support.arrays import Integers, Mask
-from superfarmer_math.support.checks import short_repr, whole_number
-from superfarmer_math.support.errors import BadInput, IllegalExchange
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import BadInput, IllegalExchange, whole_number
 
 
 class TableModel:

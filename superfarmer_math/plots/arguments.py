@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import superfarmer_math as sf
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 
 
 def chain_of(play: Any) -> sf.MarkovChain:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import superfarmer_math as sf
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist

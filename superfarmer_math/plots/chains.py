@@ -9,7 +9,7 @@ import superfarmer_math as sf
 from superfarmer_math.game.pieces import display_name
 from superfarmer_math.plots import canvas
 from superfarmer_math.plots.arguments import chain_of
-from superfarmer_math.support.checks import whole_number
+from superfarmer_math.support.errors import whole_number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

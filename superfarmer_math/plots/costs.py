@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 import superfarmer_math as sf
 from superfarmer_math.game.pieces import display_name
 from superfarmer_math.plots import canvas
-from superfarmer_math.support.checks import short_repr, whole_number
+from superfarmer_math.strategies.mistakes import Mistake
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import whole_number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -90,18 +92,18 @@ def mistakes(
     return ax
 
 
-def _label(mistake: sf.Mistake) -> str:
+def _label(mistake: Mistake) -> str:
     rolled = f", rolling {' and '.join(mistake.dice)}" if mistake.dice else ""
     made, best = (_choice(each, mistake) for each in (mistake.made, mistake.best))
     parts = (f"With {mistake.herd}{rolled}: {made}", f"Best: {best}")
     return "\n".join(textwrap.fill(part, _LINE_LENGTH) for part in parts)
 
 
-def _choice(choice: sf.Exchange | str | None, mistake: sf.Mistake) -> str:
+def _choice(choice: sf.Exchange | str | None, mistake: Mistake) -> str:
     if mistake.dice:
         return "no joker" if choice is None else f"the joker as a {display_name(str(choice))}"
     return str(choice or "no exchange")
 
 
-def _cost(mistake: sf.Mistake) -> str:
+def _cost(mistake: Mistake) -> str:
     return "infinite" if mistake.cost == math.inf else f"{mistake.cost:#.3g}"

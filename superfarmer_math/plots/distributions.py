@@ -9,10 +9,11 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import superfarmer_math as sf
+from superfarmer_math.chain.length.distribution import SumDistribution
 from superfarmer_math.game.rules import as_rules
 from superfarmer_math.plots import canvas
-from superfarmer_math.support.checks import short_repr, whole_number
-from superfarmer_math.support.terminal import printable
+from superfarmer_math.support.display import printable, short_repr
+from superfarmer_math.support.errors import whole_number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -88,7 +89,7 @@ def lengths(
     ax = canvas.axes(ax, 8, 4.5)
     styles = zip(itertools.cycle(canvas.CURVE_COLOURS), itertools.cycle(canvas.DASHES))
     unused = itertools.islice(styles, len(ax.lines), None)
-    stepped = _Sampled | sf.SumDistribution
+    stepped = _Sampled | SumDistribution
     shapes = ["steps-mid" if isinstance(each, stepped) else "default" for _, each in curves]
     for label, chance, shape, (colour, dashes) in zip(
         labels, chances, shapes, unused, strict=False
@@ -178,7 +179,8 @@ def _distribution(strategy: Any, rules: sf.Rules | None) -> Any:
     if callable(getattr(strategy, "turns", None)):
         if rules is not None and getattr(strategy, "rules", rules) != as_rules(rules):
             raise sf.BadInput(
-                f"{short_repr(strategy)} was made for other rules than those given. Leave rules out, "
+                f"{short_repr(strategy)} was made for other rules than those given. Leave "
+                "rules out, "
                 "or pass evaluate(strategy, rules) in its place."
             )
         return strategy.turns()
@@ -209,6 +211,6 @@ def _summary(distribution: Any) -> str:
 
 
 def _kind(distribution: object) -> str:
-    if isinstance(distribution, sf.SumDistribution):
+    if isinstance(distribution, SumDistribution):
         return "sum"
     return "event" if getattr(distribution, "subject", None) else "win"

@@ -12,7 +12,8 @@ from superfarmer_math.game.rules import rules_for
 from superfarmer_math.plots import canvas
 from superfarmer_math.plots.arguments import animal_named
 from superfarmer_math.support import progress
-from superfarmer_math.support.checks import short_repr, whole_number
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import whole_number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,14 +6,15 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import superfarmer_math as sf
+from superfarmer_math.chain.games import Games, Slope
 from superfarmer_math.plots import canvas
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def slopes(rows: Iterable[sf.Slope] | sf.Games, *, ax: Axes | None = None) -> Axes:
+def slopes(rows: Iterable[Slope] | Games, *, ax: Axes | None = None) -> Axes:
     """A bar for each face's slope, in the colour of its die, from the highest to the lowest.
 
     Parameters
@@ -28,9 +29,9 @@ def slopes(rows: Iterable[sf.Slope] | sf.Games, *, ax: Axes | None = None) -> Ax
     matplotlib Axes
     """
     canvas.check_canvas(ax)
-    rows = rows.sensitivity() if isinstance(rows, sf.Games) else rows
+    rows = rows.sensitivity() if isinstance(rows, Games) else rows
     bars = list(rows) if isinstance(rows, Iterable) else []
-    if not bars or not all(isinstance(row, sf.Slope) for row in bars):
+    if not bars or not all(isinstance(row, Slope) for row in bars):
         raise sf.BadInput(f"Expected the rows of chain.sensitivity(), not {short_repr(rows)}.")
     bars.sort(key=lambda row: row.slope)
 

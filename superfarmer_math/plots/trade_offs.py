@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 
 import superfarmer_math as sf
 from superfarmer_math.plots import canvas
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.solver.aiming.trade_offs import TradeOff
+from superfarmer_math.support.display import short_repr
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
 def frontier(
-    rows: Iterable[sf.TradeOff], *, labels: Sequence[str] | None = None, ax: Axes | None = None
+    rows: Iterable[TradeOff], *, labels: Sequence[str] | None = None, ax: Axes | None = None
 ) -> Axes:
     """The trade-off between two costs: a dot for each plan, on the line that no play beats.
 
@@ -33,7 +34,7 @@ def frontier(
     """
     canvas.check_canvas(ax)
     points = list(rows) if isinstance(rows, Iterable) else []
-    if not points or not all(isinstance(each, sf.TradeOff) for each in points):
+    if not points or not all(isinstance(each, TradeOff) for each in points):
         raise sf.BadInput(f"Expected the rows of frontier(rules, ...), not {short_repr(rows)}.")
     if labels is None:
         lines = getattr(rows, "caption", "").splitlines()

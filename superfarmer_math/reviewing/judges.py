@@ -19,7 +19,7 @@ from superfarmer_math.multiplayer.game import Game
 from superfarmer_math.multiplayer.solved_players import Seated
 from superfarmer_math.solver.solution import Solution, solve, values_of
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, TooLarge
 
 _MOST_PAIRS_UNASKED = 5_000_000

@@ -36,7 +36,7 @@ from superfarmer_math.multiplayer.state import Table
 from superfarmer_math.reviewing.judges import Judge, judge_for
 from superfarmer_math.solver.solution import Solution
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.progress import report, working

@@ -22,7 +22,7 @@ from superfarmer_math.simulation.intervals import Estimate, columns
 from superfarmer_math.simulation.results import Simulation
 from superfarmer_math.simulation.simulate import Run, simulate
 from superfarmer_math.strategies.policies import Strategy
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.progress import working

@@ -21,7 +21,7 @@ from superfarmer_math.multiplayer.state import Table, frozen
 from superfarmer_math.simulation.dice import Cup, keys_of
 from superfarmer_math.simulation.fingerprint import fingerprint
 from superfarmer_math.strategies.policies import as_policy
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, IllegalExchange, StrategyError
 from superfarmer_math.support.files import naming
 

@@ -22,8 +22,8 @@ from superfarmer_math.simulation.referee import (
     one_game,
     score_of,
 )
-from superfarmer_math.support.checks import short_repr, whole_number
-from superfarmer_math.support.errors import BadInput, StrategyError
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import BadInput, StrategyError, whole_number
 from superfarmer_math.support.listing import Listing
 
 

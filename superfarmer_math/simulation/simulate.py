@@ -16,8 +16,8 @@ from superfarmer_math.simulation.batches import scores_of
 from superfarmer_math.simulation.referee import Seat, Setup
 from superfarmer_math.simulation.results import Simulation
 from superfarmer_math.strategies.policies import Strategy
-from superfarmer_math.support.checks import short_repr, switch, whole_number
-from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import BadInput, switch, whole_number
 from superfarmer_math.support.progress import working
 from superfarmer_math.support.threads import MAX_THREADS
 

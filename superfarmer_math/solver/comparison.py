@@ -19,13 +19,11 @@ from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver.measuring import Measure, Measured
 from superfarmer_math.solver.solution import Solution, solve
 from superfarmer_math.support import progress
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import ErrorBound, printable, short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, SuperfarmerError
 from superfarmer_math.support.executors import outcomes
 from superfarmer_math.support.files import naming
 from superfarmer_math.support.listing import Listing
-from superfarmer_math.support.rounding import ErrorBound
-from superfarmer_math.support.terminal import printable
 from superfarmer_math.support.threads import thread_count
 
 _SHOWN_EXCHANGES, _SHOWN_FAULTS = 3, 10

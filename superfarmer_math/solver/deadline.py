@@ -25,8 +25,8 @@ from superfarmer_math.solver.bellman.backward_induction import MAX_TURNS, Backwa
 from superfarmer_math.solver.solution import values_of
 from superfarmer_math.solver.solved_play import Decider, SolvedPlay
 from superfarmer_math.solver.values import ValueTable
-from superfarmer_math.support.checks import short_repr, whole_number
-from superfarmer_math.support.errors import BadInput, NoAnswer
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import BadInput, NoAnswer, whole_number
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.threads import cached_property, thread_count
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.solver.solution import Solution
 from superfarmer_math.support import progress
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, SuperfarmerError
 from superfarmer_math.support.threads import by_default
 

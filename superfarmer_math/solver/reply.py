@@ -25,9 +25,8 @@ from superfarmer_math.solver.bellman.backward_induction import (
 )
 from superfarmer_math.solver.deadline import TimedPlay
 from superfarmer_math.support import progress
-from superfarmer_math.support.checks import whole_number
-from superfarmer_math.support.errors import TooLarge
-from superfarmer_math.support.rounding import bound_text
+from superfarmer_math.support.display import bound_text
+from superfarmer_math.support.errors import TooLarge, whole_number
 from superfarmer_math.support.threads import thread_count
 
 _UNDECIDED = 1e-6

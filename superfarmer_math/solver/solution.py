@@ -35,10 +35,9 @@ from superfarmer_math.solver.solved_play import Decider, SolvedPlay
 from superfarmer_math.solver.values import ValueTable, without_a_win
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Integers
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import bound_text, short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, TooLarge
 from superfarmer_math.support.listing import Listing
-from superfarmer_math.support.rounding import bound_text
 from superfarmer_math.support.threads import thread_count
 
 if TYPE_CHECKING:

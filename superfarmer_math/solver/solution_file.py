@@ -20,7 +20,7 @@ from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver.stored import rules_from
 from superfarmer_math.solver.values import ValueTable
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, TooLarge
 from superfarmer_math.support.files import reading, replacing, too_new
 

@@ -27,8 +27,7 @@ from superfarmer_math.solver.best_actions import best_actions_of
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.checks import whole_number
-from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.errors import BadInput, whole_number
 from superfarmer_math.support.listing import Listing
 
 if TYPE_CHECKING:

@@ -153,9 +153,8 @@ class Card(Ready):
         rate = "" if rules.exchanges == "rulebook" else " at a rate that your rules have"
         return (
             f"If none fits, just roll. To buy, pay{rate} with the biggest animals first "
-            f"({', '.join(map(display_name, _paying(rules)))}), but never with your last one of a kind."
-            + f" {_HOUSE}"
-            * (rules is not CLASSIC)
+            f"({', '.join(map(display_name, _paying(rules)))}), but never with your last one "
+            "of a kind." + f" {_HOUSE}" * (rules is not CLASSIC)
         )
 
 

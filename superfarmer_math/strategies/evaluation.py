@@ -31,8 +31,7 @@ from superfarmer_math.strategies.policies import (
     check_strategy,
     with_joker,
 )
-from superfarmer_math.support.checks import whole_number
-from superfarmer_math.support.errors import NoAnswer, StrategyError
+from superfarmer_math.support.errors import NoAnswer, StrategyError, whole_number
 
 if TYPE_CHECKING:
     from superfarmer_math.chain.exact_number import ExactNumber

@@ -26,7 +26,7 @@ from superfarmer_math.game.pieces import ANIMALS, DOGS, PIECES
 from superfarmer_math.game.rules import Rules, as_rules, supply_for
 from superfarmer_math.game.text.names import read_name
 from superfarmer_math.strategies.winning import beyond, winning_steps
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput
 
 _ONE = {animal: Herd(**{animal: 1}) for animal in ANIMALS}

@@ -18,9 +18,8 @@ from superfarmer_math.strategies import sheet
 from superfarmer_math.strategies.policies import Shape, told_the_turn
 from superfarmer_math.strategies.shapes import MAX_STEADY_FROM
 from superfarmer_math.support import progress
-from superfarmer_math.support.checks import short_repr, whole_number
-from superfarmer_math.support.errors import BadInput, StrategyError
-from superfarmer_math.support.terminal import printable
+from superfarmer_math.support.display import printable, short_repr
+from superfarmer_math.support.errors import BadInput, StrategyError, whole_number
 
 _Uses = dict[Dice, str | None]
 """The rolls on which the joker joins the pairs, each with its species."""

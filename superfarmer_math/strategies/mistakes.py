@@ -23,7 +23,7 @@ from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.listing import Listing, OnDemand
 

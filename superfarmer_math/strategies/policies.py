@@ -21,7 +21,7 @@ from superfarmer_math.multiplayer.player import Player, TablePolicy
 from superfarmer_math.multiplayer.solved_players import seated
 from superfarmer_math.solver.solved_play import SolvedPlay
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput
 
 Reply = Exchange | Herd | Literal[False] | Mapping[Any, Any] | None

@@ -29,9 +29,8 @@ from superfarmer_math.strategies.policies import (
 )
 from superfarmer_math.strategies.ready import Ready
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.checks import short_repr, whole_number
-from superfarmer_math.support.errors import BadInput
-from superfarmer_math.support.terminal import printable
+from superfarmer_math.support.display import printable, short_repr
+from superfarmer_math.support.errors import BadInput, whole_number
 
 MAX_STEADY_FROM = 100_000
 

@@ -19,7 +19,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _if_numba_allows = contextlib.suppress(ImportError, AttributeError, TypeError, ValueError)
 
 
-def kernel(function: Function, **options: object) -> Function:
+def allocating_kernel(function: Function, **options: object) -> Function:
     """`function` in machine code. No fastmath: infinities and the error bound rely on IEEE."""
     compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
     # The source does not tell what a closure holds, nor what is written outside the package.
@@ -33,17 +33,17 @@ def kernel(function: Function, **options: object) -> Function:
 
 def inlined(function: Function) -> Function:
     """A small kernel that is always written out in the kernels that call it."""
-    return kernel(function, inline="always")
+    return allocating_kernel(function, inline="always")
 
 
-def lean(function: Function, **options: object) -> Function:
+def kernel(function: Function, **options: object) -> Function:
     """A kernel that makes no array. It counts no references, so it compiles and runs sooner."""
-    return kernel(function, **_known(_nrt=False, no_cfunc_wrapper=True, **options))
+    return allocating_kernel(function, **_known(_nrt=False, no_cfunc_wrapper=True, **options))
 
 
-def inner(function: Function) -> Function:
-    """A `lean` kernel for other kernels alone to call. It is compiled once, and then inlined."""
-    return lean(function, no_cpython_wrapper=True, forceinline=True)
+def inline_kernel(function: Function) -> Function:
+    """A `kernel` for other kernels alone to call. It is compiled once, and then inlined."""
+    return kernel(function, no_cpython_wrapper=True, forceinline=True)
 
 
 def _known(**options: object) -> dict[str, object]:

@@ -6,8 +6,8 @@ import html
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar, overload
 
+from superfarmer_math.support.display import printable
 from superfarmer_math.support.errors import SuperfarmerError
-from superfarmer_math.support.terminal import printable
 
 Row = TypeVar("Row")
 

@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 
-from superfarmer_math.support.terminal import printable
+from superfarmer_math.support.display import printable
 
 _QUIET_SECONDS = 0.7
 _TICK_SECONDS = 0.2

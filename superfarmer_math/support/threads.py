@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
-from superfarmer_math.support.checks import whole_number
+from superfarmer_math.support.errors import whole_number
 
 Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")

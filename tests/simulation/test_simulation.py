@@ -211,7 +211,7 @@ def test_plain_strategies_need_no_numba():
 
 
 def test_an_estimate_keeps_its_interval_in_a_format_and_is_a_float():
-    share = sf.table.Estimate(0.5, 0.25, 0.75)
+    share = sf.Estimate(0.5, 0.25, 0.75)
     assert f"{share:.0%}" == "50% (sampled, 95% interval 25% to 75%)"
     assert str(share) == "0.5000 (sampled, 95% interval 0.2500 to 0.7500)"
     assert (

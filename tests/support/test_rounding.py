@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import superfarmer_math as sf
-from superfarmer_math.support.rounding import ErrorBound, bound_text
+from superfarmer_math.support.display import ErrorBound, bound_text
 from tests.games import SLOW
 
 

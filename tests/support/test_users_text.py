@@ -8,8 +8,8 @@ import pytest
 
 import superfarmer_math as sf
 from superfarmer_math.support import files, progress
+from superfarmer_math.support.display import printable
 from superfarmer_math.support.listing import Listing
-from superfarmer_math.support.terminal import printable
 
 ACTING = ["\x1b[2J", "\x1b]0;title\x07", "\x9b2J", "\r", "\x08", "\u202e", "\u2066", "\udc80"]
 

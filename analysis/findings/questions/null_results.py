@@ -28,7 +28,7 @@ LAST_DOG = Rule(
 def cornering(study: Study) -> str:
     best = study.best
 
-    def gain(player: Player, usual: Player, players: int) -> sf.table.Estimate:
+    def gain(player: Player, usual: Player, players: int) -> sf.Estimate:
         one, other = (match(each, [best] * (players - 1), GAMES, SEED) for each in (player, usual))
         return one.minus(other)
 

@@ -13,7 +13,7 @@ from superfarmer_math.chain.length.law import LawOfTurns
 from superfarmer_math.chain.length.survival import STUCK
 from superfarmer_math.chain.length.waiting import Waiting
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.checks import whole_number
+from superfarmer_math.support.errors import whole_number
 
 MAX_EXACT_TURNS = 10_000
 

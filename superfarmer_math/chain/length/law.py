@@ -21,8 +21,8 @@ from superfarmer_math.chain.length.law_arguments import as_floats, of_chance, of
 from superfarmer_math.chain.length.quantiles import first_turns, quantiles, rounding
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.checks import short_repr, whole_number
-from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, TooLarge
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, TooLarge, whole_number
 
 MAX_SAMPLES = 100_000_000
 MAX_SUMMED = 20_000_000

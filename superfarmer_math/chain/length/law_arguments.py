@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput
 
 

@@ -13,8 +13,8 @@ import superfarmer_math as sf
 from superfarmer_math.cli.play import views
 from superfarmer_math.cli.play.game import Game
 from superfarmer_math.cli.screen import Screen, styled
+from superfarmer_math.support.display import printable
 from superfarmer_math.support.files import checked_path
-from superfarmer_math.support.terminal import printable
 
 _USUAL_NAME = "superfarmer-game.txt"
 _NO_FOLDER = "The game cannot be saved: the disk is full, or no folder can be written."

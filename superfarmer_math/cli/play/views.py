@@ -14,7 +14,7 @@ from superfarmer_math.cli.play.game import Game
 from superfarmer_math.cli.screen import columns, styled
 from superfarmer_math.cli.seats import program_at, with_names
 from superfarmer_math.game.pieces import FACES, display_name
-from superfarmer_math.support.terminal import printable
+from superfarmer_math.support.display import printable
 
 _RATES_SHOWN = 30
 _WIDTH = 79

@@ -15,8 +15,8 @@ from superfarmer_math.game.text.vocabulary import (
     plain,
     translated,
 )
-from superfarmer_math.support.checks import short_repr, whole_number
-from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import BadInput, whole_number
 
 _NUMBER = r"[-+]?[0-9]+(?:\.[0-9]+)?"
 _NAME = r"[^\W\d]+(?:[ -][^\W\d]+)??"
@@ -53,7 +53,8 @@ def read_counts(text: str) -> dict[str, int]:
     words = re.sub(r"^(?:and )?have ", "", words)  # "I" is the Polish "and".
     if words.startswith("+") or _SIGNED_LINE.fullmatch(normalized(text).strip(_AROUND)):
         raise BadInput(
-            f"{short_repr(text)} begins with a sign, but a herd is no change, and cannot be negative. "
+            f"{short_repr(text)} begins with a sign, but a herd is no change, and cannot be "
+            "negative. "
             'Write all that it holds, as in "6 rabbits, 1 pig".'
         )
     return _read_herd(words, text)
@@ -181,7 +182,8 @@ def _read_part(part: str, loosely: bool) -> list[tuple[str, int | None]]:
             piece = read_name(part, known, "animal")
             if loose and (piece != "badger" or not all(count for _, count in pieces)):
                 raise BadInput(
-                    f"The count {loose['count']} after {short_repr(loose['name'])} is ambiguous: it "
+                    f"The count {loose['count']} after {short_repr(loose['name'])} is "
+                    "ambiguous: it "
                     "may belong to the animal before or after it. Put a comma between the animals."
                 )
             if loosely:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 
 from superfarmer_math.game.pieces import DOGS
 from superfarmer_math.game.text import vocabulary
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput
 
 

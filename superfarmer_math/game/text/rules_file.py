@@ -14,8 +14,8 @@ from superfarmer_math.game.herd import Herd, read_keys
 from superfarmer_math.game.settings import ADDED_IN, KEYWORDS, SWITCHES, settled, to_store
 from superfarmer_math.game.text.names import match_name, read_name
 from superfarmer_math.game.text.vocabulary import check_marks, decoded, plain
-from superfarmer_math.support.checks import short_repr, whole_number
-from superfarmer_math.support.errors import BadInput, TooLarge
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import BadInput, TooLarge, whole_number
 from superfarmer_math.support.files import reading, too_new
 
 FORMAT_VERSION = 3

@@ -20,8 +20,8 @@ from superfarmer_math.multiplayer.game import opening_herds
 from superfarmer_math.strategies import READY
 from superfarmer_math.strategies.programs import PROGRAMS, check_program, program_in
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.checks import short_repr, whole_number
-from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import BadInput, whole_number
 
 solved = functools.lru_cache(maxsize=2)(solve)
 """The environments of one game share its solution."""

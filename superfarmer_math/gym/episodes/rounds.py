@@ -21,8 +21,7 @@ from superfarmer_math.multiplayer.table_model import TableModel
 from superfarmer_math.simulation.referee import Seat
 from superfarmer_math.solver.solution import values_of
 from superfarmer_math.support.arrays import Floats, Integers, Mask
-from superfarmer_math.support.checks import whole_number
-from superfarmer_math.support.errors import StrategyError
+from superfarmer_math.support.errors import StrategyError, whole_number
 
 TURN_LIMIT = 1000
 _MAX_MASK_CELLS = 500_000_000

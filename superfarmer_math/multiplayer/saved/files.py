@@ -21,7 +21,7 @@ from superfarmer_math.multiplayer.game import Game, opening_herds
 from superfarmer_math.multiplayer.log import corrections_in, record_of
 from superfarmer_math.multiplayer.moves import Correction, describe
 from superfarmer_math.multiplayer.saved.turns import play_line
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, TooLarge
 from superfarmer_math.support.files import naming, reading, replacing, too_new
 
@@ -83,7 +83,8 @@ def _told_rules(rules: Rules) -> list[str]:
 def _told_note(name: object, text: object) -> str:
     if not (isinstance(name, str) and re.fullmatch(_NOTE_NAME, name) and isinstance(text, str)):
         raise BadInput(
-            f"A note has a name of one word and a text, not {short_repr(name)} and {short_repr(text)}."
+            f"A note has a name of one word and a text, not {short_repr(name)} and "
+            f"{short_repr(text)}."
         )
     is_plain = text.isprintable() and text == text.strip() and not text.startswith('"')
     return f"note {name}: {text if is_plain else json.dumps(text)}"

@@ -15,7 +15,7 @@ from superfarmer_math.multiplayer import checked
 from superfarmer_math.multiplayer.game import Game
 from superfarmer_math.multiplayer.log import last_move
 from superfarmer_math.multiplayer.moves import Offer
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput
 
 _NUMBER = r"\d{1,9}"
@@ -62,7 +62,8 @@ def play_line(game: Game, line: str) -> None:
         if kind in ("offer", "trade", "exchange", "correction", "roll"):
             if _has_ended(before, game):
                 raise BadInput(
-                    f"The turn was over before {short_repr(parts[-(kind == 'correction')].strip())}: "
+                    "The turn was over before "
+                    f"{short_repr(parts[-(kind == 'correction')].strip())}: "
                     "it ends with its roll or with a win. Give each turn a line of its own."
                 )
             _play_step(game, kind, parts, *told["joker"])

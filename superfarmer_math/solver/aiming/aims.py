@@ -14,7 +14,7 @@ from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.text.names import read_name
 from superfarmer_math.solver.objective import RAIDS, Objective, Tolls, loss_table
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, TooLarge
 
 MAX_WEIGHT = 1e100

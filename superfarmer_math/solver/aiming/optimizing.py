@@ -7,7 +7,7 @@ from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.solver.aiming.aims import Aim
 from superfarmer_math.solver.aiming.plan import Plan
 from superfarmer_math.support import progress
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput
 from superfarmer_math.support.threads import thread_count
 

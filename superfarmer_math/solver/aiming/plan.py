@@ -17,9 +17,9 @@ from superfarmer_math.solver.proof.no_sure_win import why_no_sure_win
 from superfarmer_math.solver.solved_play import Decider, SolvedPlay
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
+from superfarmer_math.support.display import bound_text
 from superfarmer_math.support.errors import NoAnswer
 from superfarmer_math.support.listing import Listing
-from superfarmer_math.support.rounding import bound_text
 from superfarmer_math.support.threads import thread_count
 
 

@@ -16,7 +16,7 @@ from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.solver.aiming.aims import Aim, Cost, real_number
 from superfarmer_math.solver.aiming.plan import Plan
 from superfarmer_math.support import progress
-from superfarmer_math.support.checks import short_repr
+from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, NotConverged, TooLarge
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.threads import thread_count

@@ -16,12 +16,12 @@ scratch      : from `scratch_for`, one for each call. Making arrays in a kernel 
 from typing import NamedTuple
 
 import numpy as np
-from numpy import uint64 as at  # An unsigned index spares numba's test for a negative one.
+from numpy import uint64  # An unsigned index spares numba's test for a negative one.
 from numpy.typing import NDArray
 
 from superfarmer_math.model.steps import Axes, ExchangeSteps
 from superfarmer_math.support.arrays import Floats, Indices, Integers
-from superfarmer_math.support.compiling import inner, lean
+from superfarmer_math.support.compiling import inline_kernel, kernel
 
 Words = NDArray[np.uint64]
 
@@ -44,7 +44,7 @@ def scratch_for(axes: Axes, steps: ExchangeSteps) -> Scratch:
     return Scratch(listed, parts, np.empty(block), where, np.empty(rows), taken_from)
 
 
-@lean
+@kernel
 def measure_core(
     first: int, last: int, axes: Axes, bits: Words, scratch: Words, out: Indices
 ) -> None:
@@ -64,21 +64,21 @@ def measure_core(
         if sheep == sizes[1]:
             sheep, rest, in_plane = row % sizes[1], row // sizes[1], 0
             for word in range(len(plane)):
-                plane[word] = ~at(0)
+                plane[word] = ~uint64(0)
             for piece in range(2, len(sizes)):
-                line = at(lines[piece] + rest % sizes[piece])
+                line = uint64(lines[piece] + rest % sizes[piece])
                 rest //= sizes[piece]
                 for word in range(len(plane)):
                     plane[word] &= bits[line, word]
             for word in range(len(plane)):
                 plane[in_plane], words[in_plane] = plane[word], word
                 in_plane += plane[word] != 0
-        line, length, hit = at(lines[1] + sheep), np.int64(wins_from[row]), 0
+        line, length, hit = uint64(lines[1] + sheep), np.int64(wins_from[row]), 0
         tried = 0
         # A choice that wins with n rabbits mostly wins with n - 1 too, so try its word first.
         while length > 0 and tried < in_plane:
-            word = words[at(hit)]
-            if plane[at(hit)] & bits[line, word] & bits[at(length - 1), word]:
+            word = words[uint64(hit)]
+            if plane[uint64(hit)] & bits[line, word] & bits[uint64(length - 1), word]:
                 length, tried = length - 1, 0
             else:
                 hit, tried = (hit + 1 if hit + 1 < in_plane else 0), tried + 1
@@ -86,7 +86,7 @@ def measure_core(
         sheep += 1
 
 
-@inner
+@inline_kernel
 def _open_block(
     prefixes: Indices, begin: np.int64, axes: Axes, steps: ExchangeSteps, scratch: Scratch
 ) -> tuple[np.int64, int, int]:
@@ -104,22 +104,22 @@ def _open_block(
     base = plane * sizes[1]
     while end < len(prefixes) and prefixes[end, 0] < base + sizes[1] and prefixes[end, 1] == length:
         end += 1
-    listed, parts, paid, count = scratch.listed, scratch.parts, at(steps.open_to[length]), 0
+    listed, parts, paid, count = scratch.listed, scratch.parts, uint64(steps.open_to[length]), 0
     for choice in range(paid):
         parts[choice] = 0
     for piece in range(2, len(sizes)):  # An 8 would be unrolled, which is slow to compile.
-        line = at(first[piece] + plane % sizes[piece])
+        line = uint64(first[piece] + plane % sizes[piece])
         plane //= sizes[piece]
         for choice in range(paid):
             parts[choice] += step[line, choice]
     for choice in range(paid):
         # Written before it is known to count, as a branch would often be mispredicted.
-        listed[at(count)] = choice
+        listed[uint64(count)] = choice
         count += parts[choice] >= 0
     return end, count, first[1] - base
 
 
-@lean
+@kernel
 def measure_targets(
     prefixes: Indices, axes: Axes, steps: ExchangeSteps, scratch: Scratch, out: NDArray[np.int16]
 ) -> None:
@@ -134,21 +134,21 @@ def measure_targets(
         begin, length = end, np.int64(prefixes[end, 1])
         end, count, to_line = _open_block(prefixes, begin, axes, steps, scratch)
         for index in range(count):
-            choice = at(scratch.listed[index])
-            part, stop = at(scratch.parts[choice]), min(length, np.int64(stops[choice, 0]))
+            choice = uint64(scratch.listed[index])
+            part, stop = uint64(scratch.parts[choice]), min(length, np.int64(stops[choice, 0]))
             reach = np.int16(min(stop + shifts[choice], size))
             low, high = prefixes[begin, 0] + to_line, prefixes[end - 1, 0] + to_line
-            while low <= high and step[at(low), choice] < 0:
+            while low <= high and step[uint64(low), choice] < 0:
                 low += 1
-            while low <= high and step[at(high), choice] < 0:
+            while low <= high and step[uint64(high), choice] < 0:
                 high -= 1
             if low <= high:
-                first, last = at(step[at(low), choice]), at(step[at(high), choice])
-                for target in range(part + first, part + last + at(1)):
+                first, last = uint64(step[uint64(low), choice]), uint64(step[uint64(high), choice])
+                for target in range(part + first, part + last + uint64(1)):
                     out[target] = max(out[target], reach)
 
 
-@lean
+@kernel
 def choose(
     prefixes: Indices,
     axes: Axes,
@@ -181,37 +181,37 @@ def choose(
         rows, highest = end - begin, np.inf
         for number in range(rows):
             ceilings[number], taken_from[number] = np.inf, 0
-            for rabbits in range(at(length)):
+            for rabbits in range(uint64(length)):
                 least[number, rabbits], where[number, rabbits] = np.inf, 0
         for index in range(count):
-            choice = at(listed[index])
+            choice = uint64(listed[index])
             part = parts[choice]
-            floor = floors[at(part) // at(plane_rows)]
+            floor = floors[uint64(part) // uint64(plane_rows)]
             if floor >= highest:
                 continue
             low, shift, highest = np.int64(fewest[choice]), np.int64(shifts[choice]), -np.inf
             for number in range(rows):
-                row = prefixes[at(begin + number), 0]
-                target = part + step[at(row + to_line), choice]
+                row = prefixes[uint64(begin + number), 0]
+                target = part + step[uint64(row + to_line), choice]
                 if floor < ceilings[number] and target >= 0:
-                    stop = np.int64(stops[choice, at(target == row - given[choice])])
-                    start = np.int64(rolled_from[at(target)])
+                    stop = np.int64(stops[choice, uint64(target == row - given[choice])])
+                    start = np.int64(rolled_from[uint64(target)])
                     stretch = low, max(min(length, stop), low), start + shift, start + size - 1
                     if _lower(least, where, number, rolling, stretch) or taken_from[number] < low:
                         # No later choice is open to fewer rabbits than this one.
                         ceiling = -np.inf
-                        for rabbits in range(at(low), at(length)):
+                        for rabbits in range(uint64(low), uint64(length)):
                             ceiling = max(ceiling, least[number, rabbits])
                         ceilings[number], taken_from[number] = ceiling, low
                 highest = max(highest, ceilings[number])
         for number in range(rows):
-            here = at(core[at(prefixes[at(begin + number), 0])])
-            for rabbits in range(at(length)):
+            here = uint64(core[uint64(prefixes[uint64(begin + number), 0])])
+            for rabbits in range(uint64(length)):
                 values[here + rabbits] = cost + growth * least[number, rabbits]
                 chosen[here + rabbits] = where[number, rabbits]
 
 
-@inner
+@inline_kernel
 def _lower(
     least: Floats, where: Integers, row: int, rolling: Floats, stretch: tuple[np.int64, ...]
 ) -> bool:
@@ -225,13 +225,13 @@ def _lower(
     """
     low, stop, shifted, full = stretch
     cut, gains = max(min(stop, full + 1 - shifted), low), 0
-    for offset in range(at(cut - low)):
-        gains += rolling[at(shifted + low) + offset] < least[row, at(low) + offset]
-    for offset in range(at(stop - cut)):
-        gains += rolling[at(full)] < least[row, at(cut) + offset]
+    for offset in range(uint64(cut - low)):
+        gains += rolling[uint64(shifted + low) + offset] < least[row, uint64(low) + offset]
+    for offset in range(uint64(stop - cut)):
+        gains += rolling[uint64(full)] < least[row, uint64(cut) + offset]
     if gains:
-        for offset in range(at(stop - low)):
-            rabbits, cell = at(low) + offset, min(shifted + low + np.int64(offset), full)
-            if rolling[at(cell)] < least[row, rabbits]:
-                least[row, rabbits], where[row, rabbits] = rolling[at(cell)], cell
+        for offset in range(uint64(stop - low)):
+            rabbits, cell = uint64(low) + offset, min(shifted + low + np.int64(offset), full)
+            if rolling[uint64(cell)] < least[row, rabbits]:
+                least[row, rabbits], where[row, rabbits] = rolling[uint64(cell)], cell
     return gains > 0

@@ -18,7 +18,7 @@ from superfarmer_math.model.herds import Herds
 from superfarmer_math.model.steps import Axes, RollSteps
 from superfarmer_math.solver.bellman.roll_kernels import best_landing, land
 from superfarmer_math.support.arrays import Floats, Indices, Integers
-from superfarmer_math.support.compiling import inner, lean
+from superfarmer_math.support.compiling import inline_kernel, kernel
 
 SHORTLIST = 31
 MEAN_SLOTS, SHORTLIST_SLOTS = 1 << 19, 1 << 15
@@ -70,7 +70,7 @@ def scratch_for(cases: int, choices: int) -> Scratch:
     return Scratch(means, shortlists, landed, counts, np.empty(choices))
 
 
-@lean
+@kernel
 def _mean_after_roll(code: int, table: Values, landed: Integers) -> float:
     """W of the herd with this code, or 0 if it has won."""
     axes, steps, core, values, near = table
@@ -85,7 +85,7 @@ def _mean_after_roll(code: int, table: Values, landed: Integers) -> float:
     return total / steps.denominator
 
 
-@inner
+@inline_kernel
 def _value(
     choice: int, supply: Integers, exchanges: Exchanges, table: Values, scratch: Scratch
 ) -> float:
@@ -104,7 +104,7 @@ def _value(
     return means[slot, 1]  # type: ignore[no-any-return]
 
 
-@lean
+@kernel
 def weigh(supply: Integers, exchanges: Exchanges, table: Values, scratch: Scratch) -> None:
     """Fills `scratch.values` with W after each choice of its herd, or inf if that is illegal."""
     give, out = exchanges.give, scratch.values
@@ -119,7 +119,7 @@ def weigh(supply: Integers, exchanges: Exchanges, table: Values, scratch: Scratc
             out[choice] = _value(choice, supply, exchanges, table, scratch)
 
 
-@inner
+@inline_kernel
 def _shortlist(values: Floats, out: Floats) -> None:
     """Fills `out` with the least values in rising order, each followed by its choice.
 
@@ -139,7 +139,7 @@ def _shortlist(values: Floats, out: Floats) -> None:
             out[2 * place], out[2 * place + 1] = values[choice], choice
 
 
-@lean
+@kernel
 def best_choices(
     herds: Herds,
     supplies: Herds,
@@ -200,7 +200,7 @@ def best_choices(
         out[game] = chosen
 
 
-@lean
+@kernel
 def first_ties(
     rows: Integers,
     axes: Axes,

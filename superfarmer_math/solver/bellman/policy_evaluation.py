@@ -16,7 +16,7 @@ means       : (n,) W
 """
 
 import numpy as np
-from numpy import uint64 as at  # An unsigned index spares numba's test for a negative one.
+from numpy import uint64  # An unsigned index spares numba's test for a negative one.
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import linalg
@@ -26,7 +26,7 @@ from superfarmer_math.solver.bellman.roll_kernels import KNOWN
 from superfarmer_math.solver.bellman.sharing import CHUNK, share
 from superfarmer_math.solver.bellman.update import Bellman
 from superfarmer_math.support.arrays import Floats, Indices, Integers
-from superfarmer_math.support.compiling import inner, lean
+from superfarmer_math.support.compiling import inline_kernel, kernel
 from superfarmer_math.support.threads import run_one
 
 _SWEEP_FROM = 250
@@ -173,7 +173,7 @@ def _by_matrix(
     return solve_transient(moves, gains / denominator, means)
 
 
-@lean
+@kernel
 def _number(
     herds: Integers,
     chosen: Indices,
@@ -190,27 +190,27 @@ def _number(
     cells, unknowns : (n,) filled with the cell of each number, and the number of each herd
     """
     for index in range(len(herds)):
-        cell = at(chosen[at(herds[index])])
-        marks[cell >> at(6)] |= at(1) << (cell & at(63))
+        cell = uint64(chosen[uint64(herds[index])])
+        marks[cell >> uint64(6)] |= uint64(1) << (cell & uint64(63))
     count = 0
     for word in range(len(marks)):
         before[word] = count
         count += _bit_count(marks[word])
     for index in range(len(herds)):
-        herd = at(herds[index])
-        cell = at(chosen[herd])
-        lower = marks[cell >> at(6)] & ((at(1) << (cell & at(63))) - at(1))
-        number = before[cell >> at(6)] + _bit_count(lower)
-        cells[at(number)], unknowns[index], labels[herd] = cell, number, number
+        herd = uint64(herds[index])
+        cell = uint64(chosen[herd])
+        lower = marks[cell >> uint64(6)] & ((uint64(1) << (cell & uint64(63))) - uint64(1))
+        number = before[cell >> uint64(6)] + _bit_count(lower)
+        cells[uint64(number)], unknowns[index], labels[herd] = cell, number, number
     return count
 
 
-@inner
+@inline_kernel
 def _bit_count(word: np.uint64) -> int:
     """How many bits are on. The compiler makes this loop one instruction."""
     count = 0
     while word:
-        word, count = word & (word - at(1)), count + 1
+        word, count = word & (word - uint64(1)), count + 1
     return count
 
 
@@ -224,13 +224,13 @@ def _peel(following: Indices) -> tuple[Indices, Indices]:
     return order[: _fill_order(following, order, ways_in)], ways_in
 
 
-@lean
+@kernel
 def _fill_order(following: Indices, order: Indices, ways_in: Indices) -> int:
     for unknown in range(len(following)):
         for outcome in range(following.shape[1]):
             after = following[unknown, outcome]
             if after >= 0 and after != unknown:
-                ways_in[at(after)] += 1
+                ways_in[uint64(after)] += 1
     count = 0
     for unknown in range(len(following)):
         if ways_in[unknown] == 0:
@@ -241,16 +241,16 @@ def _fill_order(following: Indices, order: Indices, ways_in: Indices) -> int:
         unknown = order[done]
         done += 1
         for outcome in range(following.shape[1]):
-            after = following[at(unknown), outcome]
+            after = following[uint64(unknown), outcome]
             if after >= 0 and after != unknown:
-                ways_in[at(after)] -= 1
-                if ways_in[at(after)] == 0:
+                ways_in[uint64(after)] -= 1
+                if ways_in[uint64(after)] == 0:
                     order[count] = after
                     count += 1
     return count
 
 
-@lean
+@kernel
 def _sweep(
     following: Indices,
     gains: Floats,
@@ -264,11 +264,11 @@ def _sweep(
     Where each comes after all that it leads to, this is back substitution, and exact.
     """
     for unknown in order:
-        total, leaving = gains[at(unknown)], denominator
+        total, leaving = gains[uint64(unknown)], denominator
         for outcome in range(len(weights)):
-            after = following[at(unknown), outcome]
+            after = following[uint64(unknown), outcome]
             if after == unknown:
                 leaving -= weights[outcome]
             elif after >= 0:
-                total += weights[outcome] * means[at(after)]
-        means[at(unknown)] = total / leaving
+                total += weights[outcome] * means[uint64(after)]
+        means[uint64(unknown)] = total / leaving

@@ -17,12 +17,12 @@ scratch      : from `scratch_for`, one for each call. Making arrays in a kernel 
 from typing import NamedTuple
 
 import numpy as np
-from numpy import uint64 as at  # An unsigned index spares numba's test for a negative one.
+from numpy import uint64  # An unsigned index spares numba's test for a negative one.
 
 from superfarmer_math.model.steps import EARNS_BADGER, Axes, RollSteps
 from superfarmer_math.solver.objective import FOX, WOLF, WORTH, Tolls
 from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
-from superfarmer_math.support.compiling import inner, lean
+from superfarmer_math.support.compiling import inline_kernel, kernel
 
 KNOWN = -1
 """Stands for a herd whose value is no unknown: it has won, is about to, or is held still."""
@@ -49,7 +49,7 @@ def scratch_for(axes: Axes, steps: RollSteps) -> Scratch:
     return Scratch(landed, lost, total, least + np.inf, near_steps, won_steps)
 
 
-@inner
+@inline_kernel
 def land(row: Whole, axes: Axes, table: Integers, sums: Integers) -> tuple[np.uint64, np.uint64]:
     """Adds up a row's lines of `table`. Returns its guard, and 1 if it has the badger.
 
@@ -57,32 +57,32 @@ def land(row: Whole, axes: Axes, table: Integers, sums: Integers) -> tuple[np.ui
     sums  : (cases,) filled
     """
     sizes, first = axes.sizes, axes.first
-    rest, sheep = divmod(at(row), at(sizes[1]))
-    rest, pig = divmod(rest, at(sizes[2]))
-    rest, cow = divmod(rest, at(sizes[3]))
-    rest, horse = divmod(rest, at(sizes[4]))
-    rest, small_dog = divmod(rest, at(sizes[5]))
-    badger, big_dog = divmod(rest, at(sizes[6]))
-    guard = at((small_dog > 0) + 2 * (big_dog > 0))
+    rest, sheep = divmod(uint64(row), uint64(sizes[1]))
+    rest, pig = divmod(rest, uint64(sizes[2]))
+    rest, cow = divmod(rest, uint64(sizes[3]))
+    rest, horse = divmod(rest, uint64(sizes[4]))
+    rest, small_dog = divmod(rest, uint64(sizes[5]))
+    badger, big_dog = divmod(rest, uint64(sizes[6]))
+    guard = uint64((small_dog > 0) + 2 * (big_dog > 0))
     for case in range(len(sums)):
         sums[case] = (
-            table[guard, at(first[1]) + sheep, case]
-            + table[guard, at(first[2]) + pig, case]
-            + table[guard, at(first[3]) + cow, case]
-            + table[guard, at(first[4]) + horse, case]
-            + table[guard, at(first[5]) + small_dog, case]
-            + table[guard, at(first[6]) + big_dog, case]
+            table[guard, uint64(first[1]) + sheep, case]
+            + table[guard, uint64(first[2]) + pig, case]
+            + table[guard, uint64(first[3]) + cow, case]
+            + table[guard, uint64(first[4]) + horse, case]
+            + table[guard, uint64(first[5]) + small_dog, case]
+            + table[guard, uint64(first[6]) + big_dog, case]
         )
     return guard, badger
 
 
-@inner
+@inline_kernel
 def _toll(tolls: Tolls, loss: int) -> float:
     """`Tolls.of` for one loss."""
     return tolls.lost * (loss & WORTH) + tolls.fox * (loss & FOX > 0) + tolls.wolf * (loss >= WOLF)
 
 
-@inner
+@inline_kernel
 def best_landing(
     outcome: int,
     herd: tuple[Whole, np.uint64, np.uint64, Integers, Integers],
@@ -103,20 +103,20 @@ def best_landing(
     first = steps.first_case[outcome]
     best, best_toll, best_cell = np.inf, 0.0, KNOWN
     for option in range(steps.first_case[outcome + 1] - first if badger else 1):
-        case = at(first + option)
-        row, rabbits = landed[case] & (EARNS_BADGER - 1), steps.rabbits[guard, case, at(held)]
+        case = uint64(first + option)
+        row, rabbits = landed[case] & (EARNS_BADGER - 1), steps.rabbits[guard, case, uint64(held)]
         # A joker that is left wins just as the badger does before a roll.
         joker = axes.badger_stride if badger and steps.keeps_joker[case] else 0
         value, toll, cell = 0.0, 0.0, KNOWN
-        if rabbits < axes.wins_from[at(row + joker)]:
+        if rabbits < axes.wins_from[uint64(row + joker)]:
             if landed[case] >= EARNS_BADGER or held >= steps.loses_from[guard, case]:
                 row += axes.badger_stride
             value = near
-            if core[at(row)] + rabbits < core[at(row + 1)]:
-                cell = core[at(row)] + rabbits
-                value = values[at(cell)]
+            if core[uint64(row)] + rabbits < core[uint64(row + 1)]:
+                cell = core[uint64(row)] + rabbits
+                value = values[uint64(cell)]
         if tolls is not None:
-            loss = lost[case] + tolls.losses[guard, at(held), case]
+            loss = lost[case] + tolls.losses[guard, uint64(held), case]
             toll = _toll(tolls, loss)
             if loss & tolls.ending:
                 value, toll, cell = 1.0, 0.0, KNOWN
@@ -125,7 +125,7 @@ def best_landing(
     return best, best_toll, best_cell
 
 
-@lean
+@kernel
 def roll(
     prefixes: Indices,
     axes: Axes,
@@ -172,38 +172,40 @@ def roll(
             cases = first_case[outcome + 1] - first if badger else 1
             plain = cases == 1  # There is nothing to choose, and below, nothing to pay.
             if tolls is not None:
-                plain &= lost[first] + tolls.losses[guard, at(axes.sizes[0] - 1), first] == 0
+                plain &= lost[first] + tolls.losses[guard, uint64(axes.sizes[0] - 1), first] == 0
             for option in range(cases):
-                case = at(first + option)
+                case = uint64(first + option)
                 target = landed[case] & (EARNS_BADGER - 1)
                 joker = badger_stride if badger and keeps_joker[case] else 0
-                won = np.int64(reaches[guard, case, at(wins_from[at(target + joker)])])
+                won = np.int64(reaches[guard, case, uint64(wins_from[uint64(target + joker)])])
                 # First the herds that do not earn the badger, then the rest, who land a stride on.
                 low, high = np.int64(0), min(length, loses_from[guard, case])
                 if landed[case] >= EARNS_BADGER:
                     high = low
                 while low < length:
-                    there = np.int64(core[at(target)])
-                    beyond = np.int64(reaches[guard, case, at(core[at(target + 1)] - there)])
+                    there = np.int64(core[uint64(target)])
+                    beyond = np.int64(
+                        reaches[guard, case, uint64(core[uint64(target + 1)] - there)]
+                    )
                     near_end = max(low, min(high, won))
                     core_end = max(low, min(near_end, beyond))
                     if plain:
-                        for held in range(at(low), at(core_end)):
-                            total[held] += weight * values[at(there + bred[guard, case, held])]
-                        near_steps[at(core_end)] += weight
-                        near_steps[at(near_end)] -= weight
+                        for held in range(uint64(low), uint64(core_end)):
+                            total[held] += weight * values[uint64(there + bred[guard, case, held])]
+                        near_steps[uint64(core_end)] += weight
+                        near_steps[uint64(near_end)] -= weight
                         if prize:
-                            won_steps[at(near_end)] += weight
-                            won_steps[at(high)] -= weight
+                            won_steps[uint64(near_end)] += weight
+                            won_steps[uint64(high)] -= weight
                     else:
                         for rabbits in range(low, high):
                             value = near if rabbits < near_end else prize
                             if rabbits < core_end:
-                                value = values[at(there + bred[guard, case, at(rabbits)])]
+                                value = values[uint64(there + bred[guard, case, uint64(rabbits)])]
                             if tolls is not None:
-                                loss = lost[case] + tolls.losses[guard, at(rabbits), case]
+                                loss = lost[case] + tolls.losses[guard, uint64(rabbits), case]
                                 value = 1.0 if loss & tolls.ending else value + _toll(tolls, loss)
-                            least[at(rabbits)] = min(least[at(rabbits)], value)
+                            least[uint64(rabbits)] = min(least[uint64(rabbits)], value)
                     low, high, target = high, length, target + badger_stride
             if not plain:
                 for rabbits in range(length):
@@ -217,11 +219,11 @@ def roll(
                 won_weight += won_steps[rabbits]
                 mean = (total[rabbits] + won_weight * prize + near_weight * near) / denominator
                 total[rabbits] = near_steps[rabbits] = won_steps[rabbits] = 0.0
-            rolling[at(here + rabbits)], floor = mean, min(floor, mean)
+            rolling[uint64(here + rabbits)], floor = mean, min(floor, mean)
         near_steps[length], won_steps[length], lowest[number] = 0.0, 0.0, floor
 
 
-@lean
+@kernel
 def equations(
     cells: Integers,
     row: int,
@@ -250,16 +252,16 @@ def equations(
     met       : (core,) set for each label in `following`
     """
     weights, landed, lost = steps.weights, scratch.landed, scratch.lost
-    guard = badger = at(0)
+    guard = badger = uint64(0)
     for index in range(len(cells)):
-        if index == 0 or cells[index] >= rolled_from[at(row + 1)]:
-            while cells[index] >= rolled_from[at(row + 1)]:
+        if index == 0 or cells[index] >= rolled_from[uint64(row + 1)]:
+            while cells[index] >= rolled_from[uint64(row + 1)]:
                 row += 1
             guard, badger = land(row, axes, steps.row_step, landed)
             if tolls is not None:
                 land(row, axes, tolls.losses, lost)
-        held, gain = cells[index] - rolled_from[at(row)], 0.0
-        herd, rolls = (held, guard, badger, landed, lost), held < axes.wins_from[at(row)]
+        held, gain = cells[index] - rolled_from[uint64(row)], 0.0
+        herd, rolls = (held, guard, badger, landed, lost), held < axes.wins_from[uint64(row)]
         for outcome in range(len(weights)):
             label = KNOWN
             if rolls and weights[outcome]:
@@ -267,9 +269,9 @@ def equations(
                     outcome, herd, axes, steps, tolls, core, values, cost
                 )
                 if cell != KNOWN:
-                    label = labels[at(cell)]
-                if label != KNOWN and not met[at(label)]:  # Needless writes slow other threads.
-                    met[at(label)] = True
+                    label = labels[uint64(cell)]
+                if label != KNOWN and not met[uint64(label)]:  # Needless writes slow other threads.
+                    met[uint64(label)] = True
                 gain += weights[outcome] * (toll + (value if label == KNOWN else cost))
             following[index, outcome] = label
         gains[index] = gain

@@ -1,17 +1,17 @@
 """The kernel that grows the trees of `solver.several` by one exchange."""
 
 import numpy as np
-from numpy import uint64 as at  # An unsigned index spares numba's test for a negative one.
+from numpy import uint64  # An unsigned index spares numba's test for a negative one.
 from numpy.typing import NDArray
 
 from superfarmer_math.game.pieces import BADGER, RABBIT
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.model.steps import Axes
 from superfarmer_math.support.arrays import Indices, Integers, Mask
-from superfarmer_math.support.compiling import lean
+from superfarmer_math.support.compiling import kernel
 
 
-@lean
+@kernel
 def grow(
     starts: Integers,
     codes: Integers,
@@ -40,7 +40,7 @@ def grow(
     for tree in range(len(starts) - 1):
         before, won = count, False
         for node in range(starts[tree], starts[tree + 1]):
-            seen[at(codes[node] >> 3)] |= 1 << (codes[node] & 7)
+            seen[uint64(codes[node] >> 3)] |= 1 << (codes[node] & 7)
         for node in range(starts[tree], starts[tree + 1]):
             if won or not is_open[node]:
                 continue
@@ -53,24 +53,24 @@ def grow(
                 supply[animal] = boxes[tree, animal] - held
                 for choice in range(len(can_pay)):
                     can_pay[choice] &= give[animal, choice] <= held
-            for choice in range(at(1), at(len(can_pay))):
+            for choice in range(uint64(1), uint64(len(can_pay))):
                 if not can_pay[choice]:
                     continue
                 code, short, brings = codes[node], False, False
                 for animal in range(BADGER):
-                    got = arrivals[at(line[animal, choice] + supply[animal])]
+                    got = arrivals[uint64(line[animal, choice] + supply[animal])]
                     short, brings = short | (got < 0), brings | (got > 0)
                     code += (got - give[animal, choice]) * radix[animal]
-                if short or not brings or seen[at(code >> 3)] >> (code & 7) & 1:
+                if short or not brings or seen[uint64(code >> 3)] >> (code & 7) & 1:
                     continue
-                seen[at(code >> 3)] |= 1 << (code & 7)
+                seen[uint64(code >> 3)] |= 1 << (code & 7)
                 out[count, 0], out[count, 1], out[count, 2] = code, node, choice
                 count += 1
                 if stop_at_win and code % sizes[RABBIT] >= axes.wins_from[code // sizes[RABBIT]]:
                     won = True
                     break
         for node in range(starts[tree], starts[tree + 1]):
-            seen[at(codes[node] >> 3)] = 0
+            seen[uint64(codes[node] >> 3)] = 0
         for row in range(before, count):
-            seen[at(out[row, 0] >> 3)] = 0
+            seen[uint64(out[row, 0] >> 3)] = 0
     return len(starts) - 1, count

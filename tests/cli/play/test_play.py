@@ -18,7 +18,7 @@ import superfarmer_math as sf
 from superfarmer_math.cli import main
 from superfarmer_math.cli.play import dialogue
 from superfarmer_math.cli.play.game import Game
-from superfarmer_math.support.terminal import printable
+from superfarmer_math.support.display import printable
 from tests.cli.play.games import QUICK, RULES, SAVED, answer_to, saved_by
 from tests.places import FIXTURES, ROOT
 
