@@ -21,7 +21,7 @@ from .game.herd import Herd as Herd
 from .game.herd import HerdLike as HerdLike
 from .game.rules import Rules as Rules
 from .model.model import Model as Model
-from .multiplayer.state import Table as Table
+from .multiplayer.table import Table as Table
 from .reviewing.review import Review as Review
 from .reviewing.review import review as review
 from .simulation.intervals import Estimate as Estimate

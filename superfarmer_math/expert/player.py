@@ -14,12 +14,12 @@ from superfarmer_math.game.rules import Rules, as_rules, refuse_several_exchange
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.model.herds import wins
 from superfarmer_math.model.policy import Choices, Positions
-from superfarmer_math.multiplayer.array_checks import TablesLike, read_tables
-from superfarmer_math.multiplayer.game import opening_herds
-from superfarmer_math.multiplayer.moves import Offer
+from superfarmer_math.multiplayer.live_game import opening_herds
 from superfarmer_math.multiplayer.player import PolicyPlayer
+from superfarmer_math.multiplayer.record import Offer
 from superfarmer_math.multiplayer.solved_players import Solved
-from superfarmer_math.multiplayer.state import Table
+from superfarmer_math.multiplayer.table import Table
+from superfarmer_math.multiplayer.table_model import TablesLike, read_tables
 from superfarmer_math.solver.advice import ChanceChoice, Ranking
 from superfarmer_math.solver.solution import Solution, solve, values_of
 from superfarmer_math.support.arrays import Floats, Integers, Mask

@@ -1,4 +1,4 @@
-"""Steps that come from a user, checked and then made in a `Game`, which they change in place.
+"""Steps that come from a user, checked and then made in a `LiveGame`, which they change in place.
 
 A `Table` steps a copy of its game with them. A replay, a saved game and a review step a single one.
 """
@@ -11,16 +11,24 @@ from collections.abc import Iterable, Iterator
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import as_herd
 from superfarmer_math.game.rules import box_for, read_dice, read_joker
-from superfarmer_math.multiplayer.game import Game
-from superfarmer_math.multiplayer.log import corrections_in, last_move, record_of
-from superfarmer_math.multiplayer.moves import Correction, Move, Offer, Refusal, Step
+from superfarmer_math.multiplayer.live_game import LiveGame
+from superfarmer_math.multiplayer.record import (
+    Correction,
+    Move,
+    MoveStep,
+    Offer,
+    Refusal,
+    corrections_in,
+    last_move,
+    record_of,
+)
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, IllegalExchange, switch, whole_number
 
 _KINDS = {Offer: "offer", Refusal: "offer", Correction: "correction"}
 
 
-def exchange(game: Game, exchange: object) -> None:
+def exchange(game: LiveGame, exchange: object) -> None:
     with _stepping(game):
         if exchange is None:
             game.wins_by_joker()
@@ -35,7 +43,7 @@ def exchange(game: Game, exchange: object) -> None:
             game.exchange(exchange)
 
 
-def offer(game: Game, offer: object, accepted: object) -> None:
+def offer(game: LiveGame, offer: object, accepted: object) -> None:
     with _stepping(game):
         if not isinstance(offer, Offer):
             raise BadInput(f"Expected an Offer(exchange, to=seat), not {short_repr(offer)}.")
@@ -46,7 +54,7 @@ def offer(game: Game, offer: object, accepted: object) -> None:
             game.settle(offer, switch(accepted, "accepted"))
 
 
-def roll(game: Game, blue: object, orange: object, joker: object) -> None:
+def roll(game: LiveGame, blue: object, orange: object, joker: object) -> None:
     with _stepping(game):
         dice = read_dice(game.rules, blue, orange)
         species = read_joker(game.herds[game.seat], dice, joker)
@@ -54,7 +62,7 @@ def roll(game: Game, blue: object, orange: object, joker: object) -> None:
             game.roll(dice, species)
 
 
-def correct(game: Game, seat: object, herd: object) -> None:
+def correct(game: LiveGame, seat: object, herd: object) -> None:
     _check_not_over(game)
     seat, herd = whole_number(seat, "The seat"), as_herd(herd)
     if seat >= len(game.herds):
@@ -68,7 +76,7 @@ def correct(game: Game, seat: object, herd: object) -> None:
         game.correct(Correction(seat, herd))
 
 
-def take(game: Game, step: Step) -> None:
+def take(game: LiveGame, step: MoveStep) -> None:
     """Any step that comes before a roll."""
     match step:
         case Refusal():
@@ -81,9 +89,9 @@ def take(game: Game, step: Step) -> None:
             exchange(game, step)
 
 
-def opening_of(game: Game, play_on: bool) -> Game:
+def opening_of(game: LiveGame, play_on: bool) -> LiveGame:
     """A new game that stands where this one did before its first turn."""
-    opening = Game(game.rules, game.opening, play_on)
+    opening = LiveGame(game.rules, game.opening, play_on)
     opening.notes = game.notes
     for correction in corrections_in(game.prelude):
         if not opening.is_over:
@@ -91,7 +99,7 @@ def opening_of(game: Game, play_on: bool) -> Game:
     return opening
 
 
-def replaying(game: Game, record: Iterable[Move]) -> Iterator[str]:
+def replaying(game: LiveGame, record: Iterable[Move]) -> Iterator[str]:
     """Plays recorded turns, and gives the kind of each step just before it is made."""
     for move in record:
         if not isinstance(move, Move):
@@ -114,21 +122,21 @@ def replaying(game: Game, record: Iterable[Move]) -> Iterator[str]:
         yield from _taking(game, move.corrections)
 
 
-def retracing(game: Game, again: Game) -> Iterator[str]:
+def retracing(game: LiveGame, again: LiveGame) -> Iterator[str]:
     """As `replaying`, for all that has happened in `game`. `again` has its starting herds."""
     yield from _taking(again, corrections_in(game.prelude))
     yield from replaying(again, record_of(game.log, game.turns_played))
     yield from _taking(again, game.steps)
 
 
-def _taking(game: Game, steps: Iterable[Step]) -> Iterator[str]:
+def _taking(game: LiveGame, steps: Iterable[MoveStep]) -> Iterator[str]:
     for step in steps:
         yield _KINDS.get(type(step), "exchange")
         take(game, step)
 
 
 @contextlib.contextmanager
-def _stepping(game: Game) -> Iterator[None]:
+def _stepping(game: LiveGame) -> Iterator[None]:
     """An error gains the seat and the turn."""
     seat, turn = game.seat, game.turn
     try:
@@ -138,12 +146,12 @@ def _stepping(game: Game) -> Iterator[None]:
         raise type(error)(f"Seat {seat}, turn {turn}: {error}") from None
 
 
-def _check_not_over(game: Game) -> None:
+def _check_not_over(game: LiveGame) -> None:
     if game.is_over:
         raise BadInput(f"The game is over: seat {game.places[0]} has won.")
 
 
-def _check_exchanges_left(game: Game) -> None:
+def _check_exchanges_left(game: LiveGame) -> None:
     if game.exchanges_left:
         return
     if game.exchanges_made == 1:

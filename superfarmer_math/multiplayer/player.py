@@ -23,9 +23,9 @@ from superfarmer_math.model.policy import (
 )
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.model.turn import array_turn
-from superfarmer_math.multiplayer.game import Game
-from superfarmer_math.multiplayer.moves import Offer
-from superfarmer_math.multiplayer.state import Table, frozen
+from superfarmer_math.multiplayer.live_game import LiveGame
+from superfarmer_math.multiplayer.record import Offer
+from superfarmer_math.multiplayer.table import Table, frozen
 from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput
@@ -78,7 +78,7 @@ class PolicyPlayer(Player, Policy):
         game, dice = self._game_at(table), read_dice(self.rules, blue, orange)
         return joker_in(game, self, dice) if table.herd.badger else None  # type: ignore[return-value]
 
-    def _game_at(self, table: Table) -> Game:
+    def _game_at(self, table: Table) -> LiveGame:
         if not isinstance(table, Table):
             raise BadInput(f"Expected a Table, as Table(2, herds=[...]), not {short_repr(table)}.")
         self._check_seat(table.rules, len(table.herds))
@@ -140,12 +140,12 @@ class TablePolicy(Policy):
 
     def _table(self, at: Positions, row: int) -> Table:
         herds, seat = as_herds(np.vstack([at.herds[row], at.others[row]])), int(at.seats[row])
-        game = Game(self.rules, (*herds[-seat:], *herds[:-seat]), play_on=False)
+        game = LiveGame(self.rules, (*herds[-seat:], *herds[:-seat]), play_on=False)
         game.seat, game.turn, game.began_with = seat, int(at.turns[row]), herds[0]
         return frozen(game)
 
 
-def exchange_in(game: Game, policy: Policy, draw: float = 0.0) -> Drawn:
+def exchange_in(game: LiveGame, policy: Policy, draw: float = 0.0) -> Drawn:
     """What a policy does in one game, by its quickest path. Its player's errors pass through."""
     if policy.sees != "table":
         box = game.rules.box if policy.sees == "herd" else box_in(game)
@@ -156,7 +156,7 @@ def exchange_in(game: Game, policy: Policy, draw: float = 0.0) -> Drawn:
         raise failure.cause from None
 
 
-def joker_in(game: Game, policy: Policy, dice: Dice, part: int = 0) -> object:
+def joker_in(game: LiveGame, policy: Policy, dice: Dice, part: int = 0) -> object:
     """Likewise its use of the joker, which `read_joker` has yet to check."""
     if isinstance(policy, TablePolicy):
         return policy.joker_at(frozen(game.copy()), dice)
@@ -167,13 +167,13 @@ def joker_in(game: Game, policy: Policy, dice: Dice, part: int = 0) -> object:
     return rolls.cases[int(case)].joker
 
 
-def _position(game: Game) -> Positions:
+def _position(game: LiveGame) -> Positions:
     table = as_array(*game.herds[game.seat :], *game.herds[: game.seat])
     course = game.turn, game.seat, not game.places
     return array_turn(game.rules).positions(table[None], None, *course)
 
 
-def box_in(game: Game) -> Herd:
+def box_in(game: LiveGame) -> Herd:
     """All the animals that the seat to play could hold."""
     return from_counts((*game.box()[:-1], 0))
 

@@ -24,9 +24,9 @@ from superfarmer_math.game.turn import after_exchange
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import as_array, as_herds
 from superfarmer_math.model.policy import Choices, Drawn, Policy, Positions
-from superfarmer_math.multiplayer.moves import Offer
 from superfarmer_math.multiplayer.player import PolicyPlayer, box_in
-from superfarmer_math.multiplayer.state import Table
+from superfarmer_math.multiplayer.record import Offer
+from superfarmer_math.multiplayer.table import Table
 from superfarmer_math.solver import several
 from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.solver.solved_play import SolvedPlay

@@ -15,7 +15,7 @@ from superfarmer_math.expert import player as expert
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.herds import Herds, as_array
 from superfarmer_math.model.policy import Policy
-from superfarmer_math.multiplayer.game import Game
+from superfarmer_math.multiplayer.live_game import LiveGame
 from superfarmer_math.multiplayer.solved_players import Seated
 from superfarmer_math.solver.solution import Solution, solve, values_of
 from superfarmer_math.support.arrays import Floats
@@ -34,10 +34,10 @@ class Judge(Protocol):
     tie: float
     policy: Policy  # Its own play, which counts as the best.
 
-    def before_roll(self, game: Game, seat: int) -> float:
+    def before_roll(self, game: LiveGame, seat: int) -> float:
         """The cost to `seat` once it has exchanged: its dice are due, or the game is over."""
 
-    def between_turns(self, games: Sequence[Game]) -> Floats:
+    def between_turns(self, games: Sequence[LiveGame]) -> Floats:
         """(games, seats): every seat's cost, where a turn is to begin or the game is over."""
 
 
@@ -51,10 +51,10 @@ class SoloJudge:
         self._values = values_of(solution)
         self.tie = self._values.tie
 
-    def before_roll(self, game: Game, seat: int) -> float:
+    def before_roll(self, game: LiveGame, seat: int) -> float:
         return float(self._values.of_rolls(as_array(game.herds[seat]))[0])
 
-    def between_turns(self, games: Sequence[Game]) -> Floats:
+    def between_turns(self, games: Sequence[LiveGame]) -> Floats:
         costs = self._values.of_herds(np.array([as_array(*game.herds) for game in games]))
         for row, game in zip(costs, games, strict=True):
             row[list(game.places[:1])] = 0  # The herd alone does not show a win by the joker.
@@ -77,12 +77,12 @@ class _ChanceJudge(abc.ABC):
     def _beginning(self, positions: Herds) -> Floats:
         """(n, seats) from (n, seats, 8): everyone's chance to win as the mover's turn begins."""
 
-    def before_roll(self, game: Game, seat: int) -> float:
+    def before_roll(self, game: LiveGame, seat: int) -> float:
         if game.is_over:
             return float(game.places[0] != seat)
         return 1 - self._rolling(_positions([game]))
 
-    def between_turns(self, games: Sequence[Game]) -> Floats:
+    def between_turns(self, games: Sequence[LiveGame]) -> Floats:
         costs = np.ones((len(games), len(games[0].herds)))
         going_on = [game for game in games if not game.is_over]
         chances = iter(self._beginning(_positions(going_on)) if going_on else ())
@@ -94,7 +94,7 @@ class _ChanceJudge(abc.ABC):
         return costs
 
 
-def _positions(games: Sequence[Game]) -> Herds:
+def _positions(games: Sequence[LiveGame]) -> Herds:
     herds = [as_array(*game.herds[game.seat :], *game.herds[: game.seat]) for game in games]
     return np.array(herds)
 

@@ -28,11 +28,10 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.roll import Dice, outcomes
 from superfarmer_math.game.rules import read_joker
 from superfarmer_math.multiplayer import checked
-from superfarmer_math.multiplayer.game import Game
-from superfarmer_math.multiplayer.log import last_move
-from superfarmer_math.multiplayer.moves import Correction, Move, Step
+from superfarmer_math.multiplayer.live_game import LiveGame
 from superfarmer_math.multiplayer.player import exchange_in, joker_in
-from superfarmer_math.multiplayer.state import Table
+from superfarmer_math.multiplayer.record import Correction, Move, MoveStep, last_move
+from superfarmer_math.multiplayer.table import Table
 from superfarmer_math.reviewing.judges import Judge, judge_for
 from superfarmer_math.solver.solution import Solution
 from superfarmer_math.support.arrays import Floats
@@ -154,13 +153,13 @@ def review(table: Table, judge: Solution | Duel | Expert | None = None) -> Revie
     return Review(turns, np.array(course), judging.unit, judging.kind)
 
 
-def _take(game: Game, steps: Iterable[Step]) -> None:
+def _take(game: LiveGame, steps: Iterable[MoveStep]) -> None:
     for step in steps:
         if not game.is_over:
             checked.take(game, step)
 
 
-def _played(judge: Judge, game: Game, move: Move) -> ReviewedTurn:
+def _played(judge: Judge, game: LiveGame, move: Move) -> ReviewedTurn:
     """Play a recorded turn in `game`, and judge it."""
     if any(isinstance(step, Correction) for step in move.steps):
         _take(game, move.steps)  # Its player chose for a herd that the record did not have.
@@ -177,7 +176,7 @@ def _played(judge: Judge, game: Game, move: Move) -> ReviewedTurn:
     return ReviewedTurn(move.turn, move.seat, move.exchange, best, mistake, luck)
 
 
-def _of_exchanges(judge: Judge, game: Game, move: Move) -> tuple[Exchange | None, float]:
+def _of_exchanges(judge: Judge, game: LiveGame, move: Move) -> tuple[Exchange | None, float]:
     """Play a turn up to its roll. Gives the best exchange, and what the turn lost against it."""
     best, at_best = exchange_in(game, judge.policy)[0], game.copy()
     if best:  # As the record would tell it: a single exchange as it is asked for, a net with steps.
@@ -194,7 +193,7 @@ def _of_exchanges(judge: Judge, game: Game, move: Move) -> tuple[Exchange | None
     return best, max(mistake, 0.0) if judge.kind == "estimated" else mistake
 
 
-def _of_roll(judge: Judge, game: Game, dice: Dice, joker: str | None) -> tuple[float, float]:
+def _of_roll(judge: Judge, game: LiveGame, dice: Dice, joker: str | None) -> tuple[float, float]:
     """What this use of the joker lost, and the luck of these dice."""
     ways = outcomes(game.rules)
     best = [(each, _best_joker(judge, game, each)) for each in [dice, *ways]]
@@ -206,7 +205,7 @@ def _of_roll(judge: Judge, game: Game, dice: Dice, joker: str | None) -> tuple[f
     return max(_excess(chosen, rolled, judge.tie), 0.0), _excess(rolled, mean, 0.0)
 
 
-def _best_joker(judge: Judge, game: Game, dice: Dice) -> str | None:
+def _best_joker(judge: Judge, game: LiveGame, dice: Dice) -> str | None:
     herd = game.herds[game.seat]
     return read_joker(herd, dice, joker_in(game, judge.policy, dice)) if herd.badger else None
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.limits import MAX_OF_A_KIND
-from superfarmer_math.multiplayer.batched import BatchedPlayer
 from superfarmer_math.multiplayer.player import TablePolicy
+from superfarmer_math.multiplayer.table_model import BatchedPlayer
 from superfarmer_math.simulation.lockstep import Lockstep
 from superfarmer_math.simulation.referee import SCORE_COLUMNS, Scores, Setup, played
 from superfarmer_math.simulation.workers import shared_out

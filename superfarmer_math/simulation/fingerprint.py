@@ -8,7 +8,7 @@ import functools
 import zlib
 
 from superfarmer_math.game.pieces import MAX_SEATS
-from superfarmer_math.multiplayer.game import Game
+from superfarmer_math.multiplayer.live_game import LiveGame
 
 PRIME = 2**31 - 1
 
@@ -24,7 +24,7 @@ def weight(turn: int, seat: int) -> int:
     return pow(48271, turn * MAX_SEATS + seat, PRIME)
 
 
-def fingerprint(game: Game) -> int:
+def fingerprint(game: LiveGame) -> int:
     total = 0
     for turn, seat, _, refused, exchange, partner, _, joker, _, _, _, _ in game.record:
         if exchange or joker or refused:

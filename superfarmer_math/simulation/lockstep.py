@@ -1,7 +1,7 @@
 """The array path: thousands of games at once, all at the same turn and seat.
 
 It serves tables where nobody trades. The turn is that of `model.turn`, and places are given
-out as in `multiplayer.game.Game`. The tests hold it to that, turn by turn on the same dice.
+out as in `multiplayer.game.LiveGame`. The tests hold it to that, turn by turn on the same dice.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ import numpy as np
 from superfarmer_math.model.herds import as_array
 from superfarmer_math.model.policy import PlayerFailed
 from superfarmer_math.model.turn import Played, array_turn
-from superfarmer_math.multiplayer.game import Game
+from superfarmer_math.multiplayer.live_game import LiveGame
 from superfarmer_math.simulation.dice import Cup, draws, keys_of, position_of
 from superfarmer_math.simulation.fingerprint import PRIME, code, weight
 from superfarmer_math.simulation.referee import (
@@ -44,7 +44,7 @@ class Lockstep:
         self._choice_codes = np.array(list(map(code, steps.exchanges.choices)))
         self._case_codes = np.array([code(case.joker) for case in steps.rolls.cases])
         self._cup, self._keys = Cup(setup.rules), keys_of(setup.seed, games)
-        opening, count = Game(setup.rules, setup.herds, setup.play_on), len(games)
+        opening, count = LiveGame(setup.rules, setup.herds, setup.play_on), len(games)
         self.scores = np.tile(np.array(score_of(opening), np.int32), (count, 1))
         self._fingerprints = np.zeros(count, np.int64)
         self._placed = np.full(count, len(opening.places))

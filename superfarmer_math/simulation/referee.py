@@ -14,10 +14,10 @@ from superfarmer_math.game.pieces import ANIMALS, MAX_SEATS
 from superfarmer_math.game.roll import Dice, joker_choices
 from superfarmer_math.game.rules import Rules, read_joker
 from superfarmer_math.model.policy import PlayerFailed, Policy
-from superfarmer_math.multiplayer.game import Game
-from superfarmer_math.multiplayer.moves import Offer
+from superfarmer_math.multiplayer.live_game import LiveGame
 from superfarmer_math.multiplayer.player import TablePolicy, exchange_in, joker_in, name_of
-from superfarmer_math.multiplayer.state import Table, frozen
+from superfarmer_math.multiplayer.record import Offer
+from superfarmer_math.multiplayer.table import Table, frozen
 from superfarmer_math.simulation.dice import Cup, keys_of
 from superfarmer_math.simulation.fingerprint import fingerprint
 from superfarmer_math.strategies.policies import as_policy
@@ -81,20 +81,20 @@ def played(setup: Setup, games: range) -> Scores:
     return np.array([score_of(game) for game in ends], np.int32)
 
 
-def score_of(game: Game) -> tuple[int, ...]:
+def score_of(game: LiveGame) -> tuple[int, ...]:
     places = (*game.places, *[-1] * (MAX_SEATS - len(game.places)))
     length = -1 if game.length is None else game.length
     return (fingerprint(game), length, game.trades, *places, *game.shortages)
 
 
-def one_game(setup: Setup, number: int) -> Game:
+def one_game(setup: Setup, number: int) -> LiveGame:
     """The game with this number, played again."""
     (key,) = keys_of(setup.seed, range(number, number + 1)).tolist()
     return _play(setup, Cup(setup.rules), number, key)
 
 
-def _play(setup: Setup, cup: Cup, number: int, key: int) -> Game:
-    game, seats = Game(setup.rules, setup.herds, setup.play_on), setup.seats
+def _play(setup: Setup, cup: Cup, number: int, key: int) -> LiveGame:
+    game, seats = LiveGame(setup.rules, setup.herds, setup.play_on), setup.seats
     has_badger = setup.rules.badger
     rolls: list[tuple[Dice, float]] = []
     try:
@@ -122,11 +122,11 @@ def _play(setup: Setup, cup: Cup, number: int, key: int) -> Game:
     return game
 
 
-def _failure(game: Game, seat: int, cause: Exception) -> PlayerFailed:
+def _failure(game: LiveGame, seat: int, cause: Exception) -> PlayerFailed:
     return PlayerFailed(0, game.turn, seat, game.herds[seat], cause)
 
 
-def _negotiate(game: Game, policy: TablePolicy, seats: Sequence[Seat]) -> bool:
+def _negotiate(game: LiveGame, policy: TablePolicy, seats: Sequence[Seat]) -> bool:
     """Ask the player to move until the turn's exchanges are settled. True if that ends the turn.
 
     Its answer to the stock is the net of all that it wants there, so that comes last.
@@ -152,7 +152,7 @@ def _negotiate(game: Game, policy: TablePolicy, seats: Sequence[Seat]) -> bool:
     return False
 
 
-def _joker(game: Game, policy: Policy, dice: Dice, part: int) -> str | None:
+def _joker(game: LiveGame, policy: Policy, dice: Dice, part: int) -> str | None:
     if not (herd := game.herds[game.seat]).badger or len(joker_choices(dice)) == 1:
         return None
     return read_joker(herd, dice, joker_in(game, policy, dice, part))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from superfarmer_math.game.pieces import ANIMALS
-from superfarmer_math.multiplayer.state import Table, frozen
+from superfarmer_math.multiplayer.table import Table, frozen
 from superfarmer_math.simulation import intervals
 from superfarmer_math.simulation.intervals import Estimate, columns
 from superfarmer_math.simulation.referee import (

@@ -10,7 +10,7 @@ import numpy as np
 
 from superfarmer_math.game.herd import HerdLike
 from superfarmer_math.game.rules import Rules, rules_for
-from superfarmer_math.multiplayer.game import opening_herds
+from superfarmer_math.multiplayer.live_game import opening_herds
 from superfarmer_math.multiplayer.player import Player
 from superfarmer_math.simulation.batches import scores_of
 from superfarmer_math.simulation.referee import Seat, Setup

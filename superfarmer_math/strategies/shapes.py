@@ -16,7 +16,7 @@ from superfarmer_math.game.rules import Rules, as_rules, own_rules, refuse_sever
 from superfarmer_math.model.answers import read_chances, unresolved
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.policy import Choices, Policy, Positions, read_turn
-from superfarmer_math.multiplayer.batched import ask_actions
+from superfarmer_math.multiplayer.table_model import ask_actions
 from superfarmer_math.strategies.policies import (
     FunctionPolicy,
     MixedPolicy,

@@ -7,7 +7,7 @@ import pytest
 
 import superfarmer_math as sf
 from superfarmer_math import Exchange, Herd, Rules, Table
-from superfarmer_math.multiplayer.moves import Correction
+from superfarmer_math.multiplayer.record import Correction
 from superfarmer_math.table import Move, Offer
 from tests.games import SMALL
 

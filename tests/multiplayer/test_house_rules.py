@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from superfarmer_math import Exchange, Herd, IllegalExchange, Rules, Table
-from superfarmer_math.multiplayer.game import Game
+from superfarmer_math.multiplayer.live_game import LiveGame
 from superfarmer_math.table import Offer
 from tests.multiplayer.test_table import HOUSE_RULES, random_table
 
@@ -63,7 +63,7 @@ def test_exchanges_that_undo_each_other_are_still_told():
 
 
 def test_a_strategy_passes_only_if_the_others_hold_what_its_net_needs():
-    game = Game(TWO, (Herd(12), Herd(sheep=23)), True)
+    game = LiveGame(TWO, (Herd(12), Herd(sheep=23)), True)
     assert not game.exchange(Exchange("12 rabbits", "2 sheep"), or_pass=True)
     assert (game.steps, game.short_of) == ([], ("sheep",))
     with pytest.raises(IllegalExchange):

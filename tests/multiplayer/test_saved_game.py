@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from superfarmer_math import Exchange, Herd, Rules, Table
-from superfarmer_math.multiplayer.saved import files
+from superfarmer_math.multiplayer import saved_game as files
 from tests.multiplayer.test_table import HOUSE_RULES, PRESETS, random_step, random_table
 from tests.places import FIXTURES
 
@@ -246,15 +246,17 @@ def test_what_is_no_saved_game(typed, tmp_path):
 
 
 def test_a_long_turn_is_read_in_linear_time(tmp_path, monkeypatch):
-    from superfarmer_math.multiplayer.game import Game, _net_of
+    from superfarmer_math.multiplayer.live_game import LiveGame, _net_of
 
     handled = []
     monkeypatch.setattr(
-        "superfarmer_math.multiplayer.game._net_of",
+        "superfarmer_math.multiplayer.live_game._net_of",
         lambda changes: handled.append(len(changes)) or _net_of(changes),
     )
-    copy = Game.copy
-    monkeypatch.setattr(Game, "copy", lambda game: handled.append(len(game.steps)) or copy(game))
+    copy = LiveGame.copy
+    monkeypatch.setattr(
+        LiveGame, "copy", lambda game: handled.append(len(game.steps)) or copy(game)
+    )
     steps = (
         "6 rabbits for 1 sheep; offers 1 sheep for 6 rabbits to seat 1, refused; "
         "1 sheep for 6 rabbits; set seat 1 to 7 rabbits; set seat 1 to 6 rabbits; "

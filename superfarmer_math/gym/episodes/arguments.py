@@ -16,7 +16,7 @@ from superfarmer_math.game.rules import Rules, refuse_several_exchanges, rules_f
 from superfarmer_math.game.text.names import read_name
 from superfarmer_math.model.array_checks import in_order, read_herds
 from superfarmer_math.model.herds import as_herds
-from superfarmer_math.multiplayer.game import opening_herds
+from superfarmer_math.multiplayer.live_game import opening_herds
 from superfarmer_math.strategies import READY
 from superfarmer_math.strategies.programs import PROGRAMS, check_program, program_in
 from superfarmer_math.support.arrays import Integers

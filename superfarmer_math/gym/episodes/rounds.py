@@ -16,7 +16,7 @@ from superfarmer_math.model.array_checks import most_held
 from superfarmer_math.model.herds import Herds, as_array
 from superfarmer_math.model.policy import Choices, PlayerFailed, Policy, Positions
 from superfarmer_math.model.turn import Played, array_turn
-from superfarmer_math.multiplayer.game import opening_herds
+from superfarmer_math.multiplayer.live_game import opening_herds
 from superfarmer_math.multiplayer.table_model import TableModel
 from superfarmer_math.simulation.referee import Seat
 from superfarmer_math.solver.solution import values_of

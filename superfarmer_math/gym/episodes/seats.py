@@ -13,7 +13,7 @@ from superfarmer_math.gym.episodes.hopeless import ROUNDS_BETWEEN_LOOKS, is_hope
 from superfarmer_math.gym.episodes.rounds import Agent, roll_outcomes
 from superfarmer_math.model.herds import as_array
 from superfarmer_math.model.turn import array_turn
-from superfarmer_math.multiplayer.game import opening_herds
+from superfarmer_math.multiplayer.live_game import opening_herds
 from superfarmer_math.multiplayer.table_model import TableModel
 from superfarmer_math.support.arrays import Integers, Mask
 

@@ -1,7 +1,11 @@
 """What players do at the table, as values: the steps of a turn, and its record."""
 
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
@@ -9,6 +13,7 @@ from superfarmer_math.game.pieces import display_name
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, whole_number
+from superfarmer_math.support.listing import Listing, OnDemand
 from superfarmer_math.support.threads import cached_property
 
 
@@ -64,7 +69,7 @@ class Correction:
         return f"Correction: seat {self.seat} holds {self.herd}."
 
 
-Step = Exchange | Offer | Refusal | Correction
+MoveStep = Exchange | Offer | Refusal | Correction
 """What can happen before a roll. An `Exchange` is with the stock, and an `Offer` was accepted."""
 
 
@@ -106,7 +111,7 @@ class Move(_Fields):
     """
 
     @cached_property
-    def steps(self) -> tuple[Step, ...]:
+    def steps(self) -> tuple[MoveStep, ...]:
         """Each `Exchange`, accepted `Offer`, `Refusal` and `Correction` before the roll."""
         return usual_steps(self.refused, self.exchange, self.partner)
 
@@ -134,7 +139,7 @@ class Move(_Fields):
 
 def usual_steps(
     refused: tuple[Offer, ...], exchange: Exchange | None, partner: int | None
-) -> tuple[Step, ...]:
+) -> tuple[MoveStep, ...]:
     """The steps of a turn that its fields tell in full: any refusals, and then one exchange."""
     refusals = tuple(map(Refusal, refused))
     if exchange is None:
@@ -142,7 +147,7 @@ def usual_steps(
     return (*refusals, exchange if partner is None else Offer(exchange, partner))
 
 
-def describe(step: Step) -> str:
+def describe(step: MoveStep) -> str:
     """A step in words."""
     match step:
         case Refusal(offer):
@@ -152,3 +157,56 @@ def describe(step: Step) -> str:
         case Correction(seat, herd):
             return f"correction: seat {seat} holds {herd}"
     return f"exchanges {step}"
+
+
+Entry = Correction | tuple[Any, ...]
+Log = tuple[Entry, "Log"] | None
+
+
+def entries(log: Log) -> list[Entry]:
+    """The oldest first."""
+    return list(_newest_first(log))[::-1]
+
+
+def corrections_in(log: Log) -> list[Correction]:
+    """Those between turns, the oldest first."""
+    return [entry for entry in entries(log) if isinstance(entry, Correction)]
+
+
+def record_of(log: Log, turns: int) -> Listing[Move]:
+    """The log's turns. It is read from its end, and only as far as is asked for."""
+    read: list[Move] = []
+
+    def rows(part: slice) -> Iterator[Move]:
+        nonlocal read
+        ages = range(turns)[::-1][part]
+        if (needed := max(ages, default=-1) + 1) > len(read):
+            read = list(itertools.islice(_moves(log), 2 * needed))  # Twice as far, to stay linear.
+        return map(read.__getitem__, ages)
+
+    return Listing(OnDemand(turns, rows), kind=Move)
+
+
+def last_move(log: Log) -> Move:
+    return next(_moves(log))
+
+
+def _newest_first(log: Log) -> Iterator[Entry]:
+    while log:
+        entry, log = log
+        yield entry
+
+
+def _moves(log: Log) -> Iterator[Move]:
+    """The newest first, each with the corrections that followed it."""
+    later: list[Correction] = []
+    for entry in _newest_first(log):
+        if isinstance(entry, Correction):
+            later.append(entry)
+            continue
+        move = Move._make(entry)
+        if isinstance(entry, Move):
+            move.steps = entry.steps
+        if later:
+            move.corrections, later = tuple(later[::-1]), []
+        yield move

@@ -11,11 +11,9 @@ from superfarmer_math.game.exchange import Exchange, all_exchanges
 from superfarmer_math.game.herd import Herd, HerdLike, from_counts
 from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.game.rules import Rules, as_rules
-from superfarmer_math.multiplayer import checked
-from superfarmer_math.multiplayer.game import Game, opening_herds
-from superfarmer_math.multiplayer.log import corrections_in, record_of
-from superfarmer_math.multiplayer.moves import Move, Offer, Step
-from superfarmer_math.multiplayer.saved import files
+from superfarmer_math.multiplayer import checked, saved_game
+from superfarmer_math.multiplayer.live_game import LiveGame, opening_herds
+from superfarmer_math.multiplayer.record import Move, MoveStep, Offer, corrections_in, record_of
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, switch, whole_number
 from superfarmer_math.support.listing import Listing, ShortList
@@ -63,7 +61,7 @@ class Table:
         play_on: bool = True,
     ) -> None:
         rules, seats = as_rules(rules), whole_number(players, "The number of players")
-        self._game = Game(rules, opening_herds(rules, seats, herds), switch(play_on, "play_on"))
+        self._game = LiveGame(rules, opening_herds(rules, seats, herds), switch(play_on, "play_on"))
 
     @property
     def rules(self) -> Rules:
@@ -111,7 +109,7 @@ class Table:
         return self._game.exchanges_left
 
     @property
-    def steps(self) -> tuple[Step, ...]:
+    def steps(self) -> tuple[MoveStep, ...]:
         """The turn so far, as `Move.steps` will tell it."""
         return tuple(self._game.steps)
 
@@ -168,7 +166,7 @@ class Table:
             Each step's kind and the table before it, the oldest first. The kinds are "exchange",
             "offer", "correction", "roll", and "joker" for a win by the badger alone.
         """
-        again = Game(self.rules, self._game.opening, self._game.play_on)
+        again = LiveGame(self.rules, self._game.opening, self._game.play_on)
         again.notes = self._game.notes
         return [(kind, frozen(again.copy())) for kind in checked.retracing(self._game, again)]
 
@@ -330,7 +328,7 @@ class Table:
         BadInput
             If the file cannot be written.
         """
-        files.write(self._game, path, self.notes if notes is None else notes)
+        saved_game.write(self._game, path, self.notes if notes is None else notes)
 
     @classmethod
     def from_file(cls, path: str | os.PathLike[str]) -> Table:
@@ -350,7 +348,7 @@ class Table:
         BadInput
             If a line cannot be read or breaks a rule. It names the line and the rule.
         """
-        return frozen(files.read(path))
+        return frozen(saved_game.read(path))
 
     def _after(self, step: Callable[..., None], *arguments: object) -> Table:
         game = self._game.copy()
@@ -378,7 +376,7 @@ class Table:
         return repr(Listing([*rows, _Row("stock", None, self.stock)], f"Turn {self.turn}: {now}"))
 
 
-def frozen(game: Game) -> Table:
+def frozen(game: LiveGame) -> Table:
     """The table of a game that nothing will change again."""
     table = object.__new__(Table)
     table._game = game

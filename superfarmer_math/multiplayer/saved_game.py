@@ -7,20 +7,28 @@ import itertools
 import json
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from superfarmer_math.game.editions import PRESETS
+from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, as_herd
-from superfarmer_math.game.pieces import MAX_SEATS
+from superfarmer_math.game.pieces import ANIMALS, MAX_SEATS
 from superfarmer_math.game.rules import Rules, box_for
 from superfarmer_math.game.text import rules_file
 from superfarmer_math.game.text.names import match_name, read_name
-from superfarmer_math.game.text.vocabulary import check_marks, decoded, normalized
-from superfarmer_math.multiplayer.game import Game, opening_herds
-from superfarmer_math.multiplayer.log import corrections_in, record_of
-from superfarmer_math.multiplayer.moves import Correction, describe
-from superfarmer_math.multiplayer.saved.turns import play_line
+from superfarmer_math.game.text.vocabulary import check_marks, decoded, normalized, translated
+from superfarmer_math.multiplayer import checked
+from superfarmer_math.multiplayer.live_game import LiveGame, opening_herds
+from superfarmer_math.multiplayer.record import (
+    Correction,
+    Offer,
+    corrections_in,
+    describe,
+    last_move,
+    record_of,
+)
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, TooLarge
 from superfarmer_math.support.files import naming, reading, replacing, too_new
@@ -44,7 +52,7 @@ _PLAIN_MARKS = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u2013\u2014", '"""\
 Lines = Iterator[tuple[int, str]]
 
 
-def write(game: Game, path: str | os.PathLike[str], notes: Mapping[str, str]) -> None:
+def write(game: LiveGame, path: str | os.PathLike[str], notes: Mapping[str, str]) -> None:
     if not isinstance(notes, Mapping):
         raise BadInput(f"notes must map names to texts, not be {short_repr(notes)}.")
     turns = list(map(str, [*corrections_in(game.prelude), *record_of(game.log, game.turns_played)]))
@@ -66,7 +74,7 @@ def write(game: Game, path: str | os.PathLike[str], notes: Mapping[str, str]) ->
         file.write(text)
 
 
-def _version(game: Game) -> int:
+def _version(game: LiveGame) -> int:
     """The oldest that can tell this game, so that as many releases as possible read it."""
     moves = record_of(game.log, game.turns_played)
     steps = itertools.chain(game.steps, corrections_in(game.log), *(move.steps for move in moves))
@@ -100,7 +108,7 @@ def _check_length(line: str) -> None:
         raise TooLarge(f"It is past the limit of {_LONGEST_LINE:,} characters for a line.")
 
 
-def read(path: str | os.PathLike[str]) -> Game:
+def read(path: str | os.PathLike[str]) -> LiveGame:
     """The game in a file. Every error names the file."""
     with reading(path, "a saved game") as file:
         data = file.read(MAX_BYTES + 1)
@@ -108,7 +116,7 @@ def read(path: str | os.PathLike[str]) -> Game:
         return _played(re.sub(r"\r\n?", "\n", decoded(data)))
 
 
-def _played(text: str) -> Game:
+def _played(text: str) -> LiveGame:
     lines: Lines = enumerate(text.split("\n"), 1)
     settings: dict[str, Any] = {}
     notes: dict[str, str] = {}
@@ -181,7 +189,7 @@ def _read_rules(first: int, lines: Lines) -> Rules:
     raise BadInput('Name a preset after "rules:", or close the rules below it with "end rules".')
 
 
-def _opening(settings: dict[str, Any]) -> Game:
+def _opening(settings: dict[str, Any]) -> LiveGame:
     if "players" not in settings:
         raise BadInput('A saved game begins with the number of its players, as in "players: 2".')
     rules, seats = settings.get("rules", Rules()), settings["players"]
@@ -192,4 +200,140 @@ def _opening(settings: dict[str, Any]) -> Game:
                 raise BadInput(f"There is no seat {seat}: the seats are 0 to {seats - 1}.")
             box_for(rules, herd, together)
         herds[seat], together = herd, together + herd
-    return Game(rules, opening_herds(rules, seats, herds), settings.get("play_on", True))
+    return LiveGame(rules, opening_herds(rules, seats, herds), settings.get("play_on", True))
+
+
+_NUMBER = r"\d{1,9}"
+_LABEL = re.compile(
+    rf"(?:(?:turn ?|(?=\d+[.:] ))(?P<turn>{_NUMBER})[ ,;]*)?"  # "turn 3," or "3."
+    rf"(?:seat ?(?P<seat>{_NUMBER}))? ?(?:[:,;.-]|(?<=\d )|$)"
+)
+_BETWEEN_STEPS = re.compile(r";|\.(?!\d)|\bthen\b|(?=\b(?:roll(?:s|ed)?|joker)\b)")
+_STEPS = {
+    "correction": rf"(?:correction:?|set) seat ?({_NUMBER})(?: holds| has| to|:)? (.+)",
+    "unclear": r"(?:correction|set)\b.*",
+    "offer": rf"offer(?:s|ed)? (.+) to seat ?({_NUMBER})[ ,:]*(?:who )?(refuse|accept)(?:s|e?d)?",
+    "unanswered": r"offer.*",
+    "joker_wins": r"joker wins|lets? the badger stand for .*",
+    "joker": r"(?:joker:?(?: as)?|counts? the badger as)(?: an?)? (.+)",
+    "roll": r"roll(?:s|ed)?\b:?(.*)",
+    "now": r"now:? (.+)",
+    "shortage": r"the stock ran short of (.+)",
+    "finishes": rf"seat ?({_NUMBER}) finishes",
+    "pass": r"no exchange|pass(?:es)?",
+    "trade": rf"(?:exchange[sd]?:? )?(.+) with seat ?({_NUMBER})",
+    "exchange": r"exchange[sd]?\b:?(.*)",
+}
+_HOW = 'Write a turn as "6 rabbits for 1 sheep; rabbit and pig", or as the two faces alone.'
+
+_Clause = tuple[str, tuple[str, ...]]
+
+
+def play_line(game: LiveGame, line: str) -> None:
+    """Play the turn or the correction on this line, which is in lower case with single spaces."""
+    if game.is_over:
+        raise BadInput(f"The game was over before this line: seat {game.places[0]} has won.")
+    steps = _steps(_after_label(game, line))
+    told: defaultdict[str, list[str]] = defaultdict(list)
+    for kind, parts in steps:
+        told[kind] += parts
+    if len(told["joker"]) > 1 or (told["joker"] and not told["roll"]):
+        raise BadInput("The joker counts once, in the pairs of a roll on the same line.")
+    before = game.copy()
+    if told["shortage"] and not any(told[kind] for kind in ("exchange", "trade", "offer")):
+        names = told["shortage"][0].split(" and ")  # A strategy asked a short stock in vain.
+        game.short_of = tuple(read_name(name, ANIMALS, "animal") for name in names)
+    for kind, parts in steps:
+        if kind in ("offer", "trade", "exchange", "correction", "roll"):
+            if _has_ended(before, game):
+                raise BadInput(
+                    "The turn was over before "
+                    f"{short_repr(parts[-(kind == 'correction')].strip())}: "
+                    "it ends with its roll or with a win. Give each turn a line of its own."
+                )
+            _play_step(game, kind, parts, *told["joker"])
+    if "joker_wins" in told and not _has_ended(before, game) and not game.wins_by_joker():
+        raise BadInput(f"The joker does not complete this herd, which is {game.herds[game.seat]}.")
+    _check_outcome(before, game, told)
+
+
+def _after_label(game: LiveGame, line: str) -> str:
+    """The line without its "turn 3, seat 0:", which must be that of the turn that is due."""
+    label = _LABEL.match(line)
+    if game.exchanges_made or game.refused:
+        raise BadInput(
+            f"Seat {game.seat} has not rolled in the line before. Write a whole turn on one "
+            "line: only the last may stop half way."
+        )
+    if not label:
+        return line
+    for part, due in ("turn", game.turn), ("seat", game.seat):
+        if label[part] and int(label[part]) != due:
+            raise BadInput(
+                f"It says {part} {label[part]}, but turn {game.turn} of seat {game.seat} is due. "
+                "Seats count from 0 and play in order, and a turn's number is the round."
+            )
+    return line[label.end() :]
+
+
+def _steps(line: str) -> list[_Clause]:
+    parts = (part.strip(" ,").removesuffix(" and") for part in _BETWEEN_STEPS.split(line))
+    steps = [_step(part) for part in parts if part]
+    if all(kind in ("pass", "now", "shortage", "finishes") for kind, _ in steps):
+        raise BadInput(f"It has no exchange and no roll. {_HOW}")
+    return steps
+
+
+def _step(words: str) -> _Clause:
+    for kind, pattern in _STEPS.items():
+        if found := re.fullmatch(pattern, words):
+            if kind == "unclear":
+                raise BadInput('Write a correction as "set seat 1 to 7 rabbits, 1 pig".')
+            if kind == "unanswered":
+                raise BadInput('Write an offer as "offers 1 pig for 2 sheep to seat 1, refused".')
+            return kind, found.groups()
+    return "exchange" if len(_faces(words)) > 2 else "roll", (words,)
+
+
+def _faces(words: str) -> list[str]:
+    """The words but for "and" in any language. An exchange has at least three."""
+    found = re.findall(r"\w+|[>\u2192]", words)
+    return found if len(found) <= 2 else [word for word in found if translated(word) != "and"]
+
+
+def _play_step(game: LiveGame, kind: str, parts: tuple[str, ...], joker: str | None = None) -> None:
+    if kind == "correction":
+        return checked.correct(game, int(parts[0]), parts[1])
+    if kind == "roll":
+        if len(faces := _faces(parts[0])) != 2:
+            raise BadInput(f"A roll shows two faces, not {short_repr(parts[0].strip())}. {_HOW}")
+        return checked.roll(game, faces[0], faces[1], joker)
+    try:
+        exchange = Exchange.parse(parts[0])
+    except BadInput as error:
+        if "," not in parts[0]:
+            raise
+        raise BadInput(f'{error} A roll after an exchange needs ";" before it.') from None
+    if kind == "exchange":
+        return checked.exchange(game, exchange)
+    return checked.offer(game, Offer(exchange, int(parts[1])), accepted="refuse" not in parts[2:])
+
+
+def _has_ended(before: LiveGame, game: LiveGame) -> bool:
+    return game.turns_played > before.turns_played
+
+
+def _check_outcome(before: LiveGame, game: LiveGame, told: dict[str, list[str]]) -> None:
+    """What a line says of its outcome is optional, and catches a slip in it or above it."""
+    had, held = before.herds[before.seat], game.herds[game.seat]
+    if _has_ended(before, game):
+        held = last_move(game.log).after
+    for herd in map(as_herd, told["now"]):
+        if herd != held:
+            raise BadInput(
+                f"By the rules, this turn takes seat {before.seat} from {had} to {held}, "
+                f'but the line says {herd}. Correct the turn, or leave out "Now ...".'
+            )
+    for seat in map(int, told["finishes"]):
+        if seat not in game.places:
+            raise BadInput(f"It says that seat {seat} finishes, but its herd is not complete.")

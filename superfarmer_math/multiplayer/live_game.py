@@ -1,19 +1,20 @@
 """What the table adds to the rules: whose turn it is, one stock, trades, one badger, places.
 
-A `Game` changes in place, which keeps a simulation quick. Users and players only ever see a
+A `LiveGame` changes in place, which keeps a simulation quick. Users and players only ever see a
 `Table`, which is a frozen copy of one.
 """
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Iterable, Mapping
 from operator import add, gt, sub
-from typing import Any
+from typing import Any, NamedTuple
 
 from superfarmer_math.game import exchange as exchanges
 from superfarmer_math.game import nets, turn
-from superfarmer_math.game.exchange import Exchange, Net, net_of
+from superfarmer_math.game.exchange import Exchange, Net, net_of, objection
 from superfarmer_math.game.herd import (
     NOTHING,
     UNLIMITED,
@@ -23,12 +24,19 @@ from superfarmer_math.game.herd import (
     from_counts,
     supply_in,
 )
-from superfarmer_math.game.pieces import ANIMALS, MAX_SEATS, display_name
-from superfarmer_math.game.roll import Dice
+from superfarmer_math.game.pieces import ANIMALS, MAX_SEATS, PREDATORS, display_name
+from superfarmer_math.game.roll import Dice, rolled
 from superfarmer_math.game.rules import Rules, box_for, supply_from
-from superfarmer_math.multiplayer.log import Log, entries
-from superfarmer_math.multiplayer.moves import Correction, Move, Offer, Refusal, Step, usual_steps
-from superfarmer_math.multiplayer.unlimited import unlimited
+from superfarmer_math.multiplayer.record import (
+    Correction,
+    Log,
+    Move,
+    MoveStep,
+    Offer,
+    Refusal,
+    entries,
+    usual_steps,
+)
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, IllegalExchange, TooLarge
 
@@ -39,7 +47,7 @@ _Changes = list[tuple[Exchange, Counts, Counts]]
 """A turn's single exchanges and trades, each with the herd before it and after it."""
 
 
-class Game:
+class LiveGame:
     """One game in progress. `supply` is what is left in the stock.
 
     It ends with the badger, which lies there while nobody has it.
@@ -53,7 +61,7 @@ class Game:
 
     # The turn so far. A step must cost the same however many went before it.
     began_with: Herd
-    steps: list[Step]
+    steps: list[MoveStep]
     refused: list[Offer]
     _latest: Exchange | None
     exchanges_made: int
@@ -78,8 +86,8 @@ class Game:
             self._place(finished)
             self._pass_the_dice()
 
-    def copy(self) -> Game:
-        twin = object.__new__(Game)
+    def copy(self) -> LiveGame:
+        twin = object.__new__(LiveGame)
         twin.__dict__ = self.__dict__.copy()
         twin.herds, twin.shortages = self.herds[:], self.shortages[:]
         twin.steps, twin.refused, twin._changes = self.steps[:], self.refused[:], self._changes[:]
@@ -228,12 +236,12 @@ class Game:
             self._take_the_badger(self.seat)
         self._end_turn(dice, joker, step.fills, step.won)
 
-    def _add_step(self, step: Step) -> None:
+    def _add_step(self, step: MoveStep) -> None:
         if len(self.steps) == MAX_STEPS:
             raise TooLarge(f"The turn is past the limit of {MAX_STEPS:,} steps before its roll.")
         self.steps.append(step)
 
-    def _count_exchange(self, step: Step, exchange: Exchange, after: Herd) -> None:
+    def _count_exchange(self, step: MoveStep, exchange: Exchange, after: Herd) -> None:
         """Note a single exchange or trade, before it leaves the seat to play with `after`."""
         self._add_step(step)
         self.exchanges_made += 1
@@ -376,3 +384,45 @@ def opening_herds(rules: Rules, seats: int, herds: object) -> tuple[Herd, ...]:
     if len(checked) != seats:
         raise BadInput(f"Give one herd for each of the {seats} seats, not {len(checked)}.")
     return tuple(checked)
+
+
+_MOST_REMEMBERED = 50_000
+
+
+class _Rolled(NamedTuple):
+    """Where a roll leads, the animals born in it, and the herd's change. () is none at all."""
+
+    step: turn.Step
+    born: Counts
+    gain: Counts
+
+
+class Unlimited:
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self.exchange = functools.lru_cache(_MOST_REMEMBERED)(self._exchange)
+        self.roll = functools.lru_cache(_MOST_REMEMBERED)(self._roll)
+
+    def _exchange(self, counts: Counts, give: Counts, get: Counts) -> turn.Step:
+        """Raises `IllegalExchange` if no stock could allow it."""
+        herd, exchange = from_counts(counts), Exchange(from_counts(give), from_counts(get))
+        if broken_rule := objection(self._rules, herd, exchange, UNLIMITED):
+            raise IllegalExchange(broken_rule)
+        return turn.after_exchange(self._rules, herd, exchange, UNLIMITED)
+
+    def _roll(self, counts: Counts, dice: Dice, joker: str | None) -> _Rolled:
+        herd = from_counts(counts)
+        step = turn.after_roll(self._rules, herd, dice, joker, UNLIMITED)
+        bred = step.herd
+        if dice[0] in PREDATORS or dice[1] in PREDATORS:  # Count in what they took.
+            bred = sum(rolled(self._rules, herd, dice, joker, UNLIMITED), NOTHING)
+        born, gain = supply_in(bred.counts, herd), tuple(map(sub, step.herd.counts, counts))
+        return _Rolled(step, born if any(born) else (), gain if any(gain) else ())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return unlimited, (self._rules,)
+
+
+@functools.lru_cache(maxsize=4)
+def unlimited(rules: Rules) -> Unlimited:
+    return Unlimited(rules)

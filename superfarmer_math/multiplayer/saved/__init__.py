@@ -1,1 +1,0 @@
-"""A game as plain text that a person can type."""
