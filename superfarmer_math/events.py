@@ -23,7 +23,7 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
 from superfarmer_math.game.pieces import FACES, PREDATORS, SPECIES
 from superfarmer_math.game.roll import outcomes
-from superfarmer_math.game.text.names import read_name
+from superfarmer_math.game.vocabulary import read_name
 from superfarmer_math.linalg.arithmetic import Array
 from superfarmer_math.model.herds import Herds, as_array, as_herds
 from superfarmer_math.support.display import short_repr

@@ -11,7 +11,7 @@ import numpy as np
 
 from superfarmer_math import Herd
 from superfarmer_math.game import roll, turn
-from superfarmer_math.game.rules import box_for
+from superfarmer_math.game.checks import box_for
 
 
 def all_pairs(rules):

@@ -26,8 +26,8 @@ from superfarmer_math.chain.answer import Figures, settled
 from superfarmer_math.chain.moves import OUT, Moves, added_at, remembered
 from superfarmer_math.chain.nodes import Nodes
 from superfarmer_math.linalg.arithmetic import Array, Bounded, Exact, Numbers, Precision
+from superfarmer_math.linalg.floats import LEAST_SCALE, Solver, scaled_solver, solver
 from superfarmer_math.linalg.rational import refuse_many
-from superfarmer_math.linalg.total_reward import LEAST_SCALE, Solver, scaled_solver, solver
 from superfarmer_math.support.arrays import Floats, Mask
 from superfarmer_math.support.errors import NotConverged
 from superfarmer_math.support.threads import cached_property

@@ -23,7 +23,7 @@ from superfarmer_math.chain.absorbing import Absorbing
 from superfarmer_math.chain.answer import Answer, Answers, Formula, infinite, settled
 from superfarmer_math.chain.moves import OUT, remembered
 from superfarmer_math.linalg.arithmetic import Array, Numbers, Precision
-from superfarmer_math.linalg.total_reward import LEAST_SCALE
+from superfarmer_math.linalg.floats import LEAST_SCALE
 from superfarmer_math.support.arrays import Floats, Mask
 from superfarmer_math.support.errors import NoAnswer, TooLarge
 from superfarmer_math.support.threads import cached_property

@@ -16,9 +16,9 @@ from scipy.sparse import csgraph
 
 from superfarmer_math.chain.moves import Moves, in_parts, weighted_sum
 from superfarmer_math.linalg.arithmetic import Array, Exact, Precision
-from superfarmer_math.linalg.floats import blocks_of
+from superfarmer_math.linalg.floats import blocks_of, leading_to
+from superfarmer_math.linalg.lumping import exact_total
 from superfarmer_math.linalg.rational import refuse_many
-from superfarmer_math.linalg.total_reward import exact_total, leading_to
 from superfarmer_math.support.arrays import Indices, Mask
 from superfarmer_math.support.threads import cached_property
 

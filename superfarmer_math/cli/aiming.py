@@ -7,7 +7,7 @@ import re
 from argparse import Namespace
 
 import superfarmer_math as sf
-from superfarmer_math.game.text.names import read_name
+from superfarmer_math.game.vocabulary import read_name
 from superfarmer_math.support.display import short_repr
 
 _AIMS = "cost", "risk", "unraided"

@@ -13,7 +13,7 @@ from types import ModuleType
 from typing import Any
 
 import superfarmer_math as sf
-from superfarmer_math.game.text.names import match_name
+from superfarmer_math.game.vocabulary import match_name
 
 RULE_OPTIONS = {
     "exchanges": "{} exchanges",

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 import superfarmer_math as sf
 from superfarmer_math.cli.names import nearest
-from superfarmer_math.game.text.names import match_name
-from superfarmer_math.game.text.vocabulary import (
+from superfarmer_math.game.vocabulary import (
     NUMBERS,
     count_word,
     forms,
+    match_name,
     normalized,
     plain,
     typed,

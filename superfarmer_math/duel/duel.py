@@ -9,16 +9,11 @@ from superfarmer_math.duel.asking import Asker
 from superfarmer_math.duel.pairs import Pairs
 from superfarmer_math.duel.values import GAP, ROUNDING, TIE, DuelValues
 from superfarmer_math.game import turn
+from superfarmer_math.game.checks import box_for, read_dice, refuse_several_exchanges
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
 from superfarmer_math.game.pieces import BADGER
-from superfarmer_math.game.rules import (
-    Rules,
-    as_rules,
-    box_for,
-    read_dice,
-    refuse_several_exchanges,
-)
+from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import Herds, as_array, as_herds
 from superfarmer_math.model.policy import Choices, Positions

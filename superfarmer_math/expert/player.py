@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from superfarmer_math.expert import stored
+from superfarmer_math.game.checks import refuse_several_exchanges
 from superfarmer_math.game.pieces import MAX_SEATS, PIECES
-from superfarmer_math.game.rules import Rules, as_rules, refuse_several_exchanges
+from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.model.herds import wins
 from superfarmer_math.model.policy import Choices, Positions

@@ -17,11 +17,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.lib import format as npy
 
-from superfarmer_math.game.editions import PRESETS
+from superfarmer_math.game import rules_file
+from superfarmer_math.game.checks import refuse_several_exchanges
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import MAX_SEATS
-from superfarmer_math.game.rules import Rules, refuse_several_exchanges
-from superfarmer_math.game.text import rules_file
+from superfarmer_math.game.rules import Rules
+from superfarmer_math.game.settings import PRESETS
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, TooLarge, whole_number
 from superfarmer_math.support.files import reading, replacing, too_new

@@ -14,10 +14,11 @@ from numpy.typing import NDArray
 from superfarmer_math.chain.games import Games
 from superfarmer_math.chain.transition import Transition
 from superfarmer_math.export.markov_chain import chain_text, read_labels
+from superfarmer_math.game.checks import refuse_several_exchanges
 from superfarmer_math.game.exchange import all_exchanges, may_ask, received
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import ANIMALS, BADGER, PIECES
-from superfarmer_math.game.rules import Rules, as_rules, refuse_several_exchanges
+from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.model.herds import Herds, wins
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support import progress

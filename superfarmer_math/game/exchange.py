@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from superfarmer_math.game.herd import Counts, Herd, HerdLike, as_herd, from_counts
+from superfarmer_math.game.parsing import read_sides
 from superfarmer_math.game.pieces import ANIMALS, DOGS, display_name
 from superfarmer_math.game.rulebook import Rulebook, worth_of
-from superfarmer_math.game.text.herds import read_sides
 from superfarmer_math.support.errors import TooLarge
 
 NAMED_SETS = ("rulebook", "one_kind", "printed")

@@ -6,9 +6,9 @@ import operator
 from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 
+from superfarmer_math.game.parsing import read_counts
 from superfarmer_math.game.pieces import ANIMALS, BADGER, PIECES, display_name
-from superfarmer_math.game.text.herds import read_counts
-from superfarmer_math.game.text.names import read_name
+from superfarmer_math.game.vocabulary import read_name
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, whole_number
 

@@ -9,6 +9,7 @@ clock. A game has few slow modes, so plain Krylov steps usually suffice. Failing
 factorisation, if it is small enough, and else Krylov steps over Gauss-Seidel sweeps.
 """
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -16,9 +17,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph, linalg
 
-from superfarmer_math.support.arrays import Floats, Indices
+from superfarmer_math.support.arrays import Floats, Indices, Mask
 from superfarmer_math.support.errors import NotConverged, TooLarge
-from superfarmer_math.support.threads import run_one
+from superfarmer_math.support.threads import run_chunks, run_one, thread_count
 
 MAX_FACTOR_WORK = 3 * 10**11
 """Multiplications in one factorisation, at worst. A game takes far fewer than are counted."""
@@ -177,3 +178,140 @@ def _by_krylov(
             return solution if size <= _NOISE * rounding_level else None
         solution, before = solution + size * step, size
     return None
+
+
+_IN_BLOCKS_FROM, _RUN = 50_000, 8_000
+_STEPS = 150
+_ROUNDING = 4 * float(np.finfo(float).eps)
+_ENTRIES_A_THREAD = 400_000
+
+
+def solve_in_blocks(
+    moves: Any, gains: Floats, guess: Floats | None = None, blocks: Indices | None = None
+) -> Floats:
+    """As `solve_transient`. It proves nothing either.
+
+    moves        : (n, n) sparse
+    gains, guess : (n,), as is the result
+    blocks       : (n,) `blocks_of(moves)`, if the caller has it
+    """
+    size = len(gains)
+    if size <= _IN_BLOCKS_FROM:
+        return solve_transient(moves, gains, guess)
+    # scipy numbers a block after all that it leads to. It does not promise so, hence the check.
+    block_of = blocks_of(moves) if blocks is None else blocks
+    order, sizes = np.argsort(block_of, kind="stable"), np.bincount(block_of)
+    place, ends = np.empty(size, moves.indices.dtype), np.cumsum(sizes)
+    place[order] = np.arange(size)
+    # A large block is solved alone, and small ones in runs.
+    large = sizes >= _RUN
+    cuts = ends[large | np.append(large[1:], True) | (np.diff(ends // _RUN, prepend=0) > 0)]
+    found = np.zeros(size)
+    for first, end in itertools.pairwise(sorted({0, *cuts.tolist()})):
+        own = order[first:end]
+        rows = moves[own]
+        rows = sparse.csr_array((rows.data, place.take(rows.indices), rows.indptr), rows.shape)
+        if rows.indices.max(initial=0) >= end:
+            return solve_transient(moves, gains, guess)
+        start = None if guess is None else guess[own]
+        found[first:end] = _solve_block(rows[:, first:end], gains[own] + rows @ found, start)
+    return np.asarray(found[place])
+
+
+def _solve_block(moves: Any, gains: Floats, guess: Floats | None) -> Floats:
+    """One long run of BiCGStab mostly settles a block, in fewer steps than two with a restart."""
+    size, threads = len(gains), min(thread_count(None), moves.nnz // _ENTRIES_A_THREAD)
+    edges = np.linspace(0, size, threads + 1, dtype=int)
+    parts = [moves[first:end] for first, end in itertools.pairwise(edges)] if threads > 1 else []
+    leaving = 1 - moves.diagonal()
+
+    def less_one_step(x: Floats) -> Floats:
+        """(I - Q) x, scaled to a diagonal of ones."""
+        step = (
+            np.concatenate(run_chunks(lambda part: part @ x, parts, threads))
+            if parts
+            else moves @ x
+        )
+        np.subtract(x, step, out=step)
+        return np.asarray(np.divide(step, leaving, out=step))
+
+    with np.errstate(all="ignore"):
+        system = linalg.LinearOperator(moves.shape, less_one_step, dtype=float)
+        found = linalg.bicgstab(
+            system, gains / leaving, x0=guess, rtol=2 * _ROUNDING, maxiter=_STEPS
+        )[0]
+        residual = np.abs(gains + moves @ found - found).max()
+    if residual <= 4 * _ROUNDING * np.abs(found).max() < np.inf:
+        return np.asarray(found)
+    return solve_transient(moves, gains, found if residual < np.abs(gains).max() else guess)
+
+
+Solver = Callable[[Floats], Floats]
+"""From gains to x in floats. It proves nothing: its caller does."""
+
+LEAST_SCALE = 1e-290
+"""Below this a float is about to lose digits."""
+
+_SPARE_SWEEPS, _RESCALINGS = 30, 4
+
+
+def leading_to(moves: Any, targets: Mask) -> Mask:
+    """(nodes,): those from which one of the `targets` can be reached, the targets included."""
+    if targets.all() or not targets.any():
+        return targets.copy()
+    steps = csgraph.dijkstra(
+        moves.T, indices=np.flatnonzero(targets), unweighted=True, min_only=True
+    )
+    return np.asarray(np.isfinite(steps))
+
+
+def solver(moves: Any, among: Mask, blocks: Indices | None = None) -> Solver:
+    """Solves among some nodes, with 0 elsewhere. x is accurate next to its largest entry."""
+    if not among.all():
+        moves, blocks = moves[among][:, among], None if blocks is None else blocks[among]
+
+    def solve(gains: Floats) -> Floats:
+        found = np.zeros(len(among))
+        if gains[among].any():
+            found[among] = solve_in_blocks(moves, gains[among], None, blocks)
+        return found
+
+    return solve
+
+
+def scaled_solver(moves: Any, among: Mask, sizes: Floats) -> tuple[Solver, Floats]:
+    """The same for gains of about these sizes, but even the tiny entries of x are accurate.
+
+    It comes with x for the sizes themselves. With D a diagonal matrix near that x, the chain
+    D^-1 Q D has a solution near 1 at every node.
+    """
+    among = among & leading_to(moves, among & (sizes > 0))
+    moves, sizes = moves[among][:, among], sizes[among]
+    # Sweeps only add, so they approach x from below and never drown a tiny entry.
+    least, spare = sizes, _SPARE_SWEEPS
+    while spare:
+        before, least = least, sizes + moves @ least
+        spare -= int(np.count_nonzero(least) == np.count_nonzero(before))
+    scale = least = np.maximum(least, LEAST_SCALE)
+    for _ in range(_RESCALINGS):
+        before = scale
+        ratios = solve_in_blocks(scaled(moves, scale), sizes / scale, np.ones(len(scale)))
+        scale = np.maximum(scale * ratios, least)
+        if scale.size == 0 or (scale / before).max() < 1e4 * (scale / before).min():
+            break
+    near_one = solver(scaled(moves, scale), np.ones(len(scale), bool))
+
+    def solve(gains: Floats) -> Floats:
+        found = np.zeros(len(among))
+        found[among] = scale * near_one(gains[among] / scale)
+        return found
+
+    own = np.zeros(len(among))
+    own[among] = before * ratios.clip(0)
+    return solve, own
+
+
+def scaled(moves: Any, scale: Floats) -> sparse.csr_array:
+    """D^-1 Q D, where D has the (nodes,) `scale` on its diagonal."""
+    entries = moves.data * (scale.take(moves.indices) / np.repeat(scale, np.diff(moves.indptr)))
+    return sparse.csr_array((entries, moves.indices, moves.indptr), moves.shape)

@@ -8,12 +8,18 @@ Then x is constant on each group. Starting from the groups of equal gain, groups
 hash of those sums, which is quick on a chain of any size. The result is then checked exactly.
 """
 
+import itertools
+import math
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from superfarmer_math.linalg.elimination import Rows
+from superfarmer_math.linalg.lifting import as_matrix
+from superfarmer_math.linalg.rational import solve_exactly
+from superfarmer_math.multiplayer.solved_players import Solved
 from superfarmer_math.support.arrays import Integers, distinct
 
 
@@ -47,3 +53,30 @@ def lumped_groups(weights: Any, gains: Sequence[Hashable]) -> Groups:
         # Two hashes may have collided. Then the next round draws new ones.
         if not (into != into[examples[group_of]]).nnz:
             return Groups(group_of, examples, into[examples])
+
+
+def exact_total(weights: Rows, scales: Sequence[int], right: Sequence[int]) -> Solved:
+    """The x with scales[i] x[i] = right[i] + (weights @ x)[i], as numerators over one denominator.
+
+    Nodes that must have the same x are solved for once, if the weights fit machine integers.
+    """
+    group_of = examples = list(range(len(weights)))
+    if max((sum(row.values()) for row in weights), default=math.inf) < 2**62:
+        entries = np.array([weight for row in weights for weight in row.values()], np.int64)
+        groups = lumped_groups(as_matrix(weights, entries), list(zip(scales, right, strict=True)))
+        group_of, examples = groups.group_of.tolist(), groups.examples.tolist()
+        weights = rows_of(groups.weights)
+    system = [{target: -weight for target, weight in row.items()} for row in weights]
+    for group, (row, node) in enumerate(zip(system, examples, strict=True)):
+        row[group] = row.get(group, 0) + scales[node]
+    found, common = solve_exactly(system, [right[node] for node in examples])
+    return [found[group] for group in group_of], common
+
+
+def rows_of(weights: Any) -> list[dict[int, int]]:
+    """A sparse matrix of integers, in Python's own."""
+    targets, entries = weights.indices.tolist(), weights.data.tolist()
+    return [
+        dict(zip(targets[start:end], entries[start:end], strict=True))
+        for start, end in itertools.pairwise(weights.indptr.tolist())
+    ]

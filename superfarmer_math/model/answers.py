@@ -14,11 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from superfarmer_math.game import nets, turn
+from superfarmer_math.game.checks import supply_for
 from superfarmer_math.game.exchange import Exchange, net_of, objection
 from superfarmer_math.game.herd import NOTHING, UNLIMITED, Herd, as_herd
 from superfarmer_math.game.pieces import PIECES
-from superfarmer_math.game.rules import Rules, supply_for
-from superfarmer_math.game.text.names import match_name
+from superfarmer_math.game.rules import Rules
+from superfarmer_math.game.vocabulary import match_name
 from superfarmer_math.model.exchange_table import ExchangeTable
 from superfarmer_math.model.herds import Herds, as_array, as_herds, counts_covering
 from superfarmer_math.support.display import short_repr

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from superfarmer_math.game import roll, turn
+from superfarmer_math.game.checks import herd_or_start
 from superfarmer_math.game.herd import Herd, HerdLike, as_herd
 from superfarmer_math.game.pieces import PIECES
-from superfarmer_math.game.rules import Rules, herd_or_start
-from superfarmer_math.game.text.names import match_name, read_name
+from superfarmer_math.game.rules import Rules
+from superfarmer_math.game.vocabulary import match_name, read_name
 from superfarmer_math.model.herds import Herds, wins
 from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.display import short_repr

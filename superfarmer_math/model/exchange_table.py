@@ -16,7 +16,7 @@ from superfarmer_math.game.exchange import Exchange, all_exchanges, may_ask, rec
 from superfarmer_math.game.herd import NOTHING, Herd
 from superfarmer_math.game.pieces import ANIMALS, BADGER, RABBIT
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.text.names import read_names
+from superfarmer_math.game.vocabulary import read_names
 from superfarmer_math.model.herds import (
     CHUNK,
     Herds,

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from superfarmer_math.game.checks import read_joker, refuse_several_exchanges
 from superfarmer_math.game.exchange import Exchange, all_exchanges
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import BADGER, PIECES, SPECIES
-from superfarmer_math.game.rules import Rules, as_rules, read_joker, refuse_several_exchanges
+from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.model import limits
 from superfarmer_math.model.array_checks import (
     HerdsLike,

@@ -13,11 +13,12 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from superfarmer_math.game.checks import read_joker
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.game.roll import Dice
-from superfarmer_math.game.rules import Rules, read_joker
+from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.turn import default_joker
 from superfarmer_math.model.answers import Lottery, Objects, as_objects
 from superfarmer_math.model.exchange_table import exchange_table

@@ -8,9 +8,9 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterable, Iterator
 
+from superfarmer_math.game.checks import box_for, read_dice, read_joker
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import as_herd
-from superfarmer_math.game.rules import box_for, read_dice, read_joker
 from superfarmer_math.multiplayer.live_game import LiveGame
 from superfarmer_math.multiplayer.record import (
     Correction,

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from superfarmer_math.game import exchange as exchanges
 from superfarmer_math.game import nets, turn
+from superfarmer_math.game.checks import box_for, supply_from
 from superfarmer_math.game.exchange import Exchange, Net, net_of, objection
 from superfarmer_math.game.herd import (
     NOTHING,
@@ -26,7 +27,7 @@ from superfarmer_math.game.herd import (
 )
 from superfarmer_math.game.pieces import ANIMALS, MAX_SEATS, PREDATORS, display_name
 from superfarmer_math.game.roll import Dice, rolled
-from superfarmer_math.game.rules import Rules, box_for, supply_from
+from superfarmer_math.game.rules import Rules
 from superfarmer_math.multiplayer.record import (
     Correction,
     Log,

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from superfarmer_math.game.checks import ask_joker, read_dice
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.roll import Dice
-from superfarmer_math.game.rules import Rules, ask_joker, read_dice
+from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.turn import default_joker
 from superfarmer_math.model.answers import false_as_none
 from superfarmer_math.model.herds import as_array, as_herds

@@ -11,14 +11,21 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from superfarmer_math.game.editions import PRESETS
+from superfarmer_math.game import rules_file
+from superfarmer_math.game.checks import box_for
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, as_herd
 from superfarmer_math.game.pieces import ANIMALS, MAX_SEATS
-from superfarmer_math.game.rules import Rules, box_for
-from superfarmer_math.game.text import rules_file
-from superfarmer_math.game.text.names import match_name, read_name
-from superfarmer_math.game.text.vocabulary import check_marks, decoded, normalized, translated
+from superfarmer_math.game.rules import Rules
+from superfarmer_math.game.settings import PRESETS
+from superfarmer_math.game.vocabulary import (
+    check_marks,
+    decoded,
+    match_name,
+    normalized,
+    read_name,
+    translated,
+)
 from superfarmer_math.multiplayer import checked
 from superfarmer_math.multiplayer.live_game import LiveGame, opening_herds
 from superfarmer_math.multiplayer.record import (

@@ -19,8 +19,8 @@ from superfarmer_math.game.herd import Herd, from_counts, supply_in
 from superfarmer_math.game.pieces import ANIMALS
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.text.names import read_name
 from superfarmer_math.game.turn import after_exchange
+from superfarmer_math.game.vocabulary import read_name
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import as_array, as_herds
 from superfarmer_math.model.policy import Choices, Drawn, Policy, Positions

@@ -8,16 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from superfarmer_math.game.checks import box_for, refuse_several_exchanges
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd
 from superfarmer_math.game.pieces import MAX_SEATS, PIECES
-from superfarmer_math.game.rules import (
-    Rules,
-    as_rules,
-    box_for,
-    refuse_several_exchanges,
-    rules_for,
-)
+from superfarmer_math.game.rules import Rules, as_rules, rules_for
 from superfarmer_math.game.turn import Step
 from superfarmer_math.model.array_checks import (
     HerdsLike,

@@ -24,9 +24,9 @@ import numpy as np
 
 from superfarmer_math.duel.duel import Duel
 from superfarmer_math.expert.player import Expert
+from superfarmer_math.game.checks import read_joker
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.roll import Dice, outcomes
-from superfarmer_math.game.rules import read_joker
 from superfarmer_math.multiplayer import checked
 from superfarmer_math.multiplayer.live_game import LiveGame
 from superfarmer_math.multiplayer.player import exchange_in, joker_in

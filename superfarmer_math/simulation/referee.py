@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from superfarmer_math.game.checks import read_joker
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import ANIMALS, MAX_SEATS
 from superfarmer_math.game.roll import Dice, joker_choices
-from superfarmer_math.game.rules import Rules, read_joker
+from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.policy import PlayerFailed, Policy
 from superfarmer_math.multiplayer.live_game import LiveGame
 from superfarmer_math.multiplayer.player import TablePolicy, exchange_in, joker_in, name_of

@@ -12,8 +12,8 @@ import weakref
 import numpy as np
 from numpy.typing import NDArray
 
+from superfarmer_math.game.checks import refuse_several_exchanges
 from superfarmer_math.game.pieces import RABBIT
-from superfarmer_math.game.rules import refuse_several_exchanges
 from superfarmer_math.model.herds import Herds, wins
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.model.steps import winning_bits

@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from typing import Any, NamedTuple
 
-from superfarmer_math.game.editions import PRESETS
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import display_name
 from superfarmer_math.game.rules import Rules, as_rules, settings_of
+from superfarmer_math.game.settings import PRESETS
 from superfarmer_math.model.exchange_table import UNRESTRICTED, Restriction
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver.measuring import Measure, Measured
@@ -21,10 +21,9 @@ from superfarmer_math.solver.solution import Solution, solve
 from superfarmer_math.support import progress
 from superfarmer_math.support.display import ErrorBound, printable, short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, SuperfarmerError
-from superfarmer_math.support.executors import outcomes
 from superfarmer_math.support.files import naming
 from superfarmer_math.support.listing import Listing
-from superfarmer_math.support.threads import thread_count
+from superfarmer_math.support.threads import outcomes, thread_count
 
 _SHOWN_EXCHANGES, _SHOWN_FAULTS = 3, 10
 

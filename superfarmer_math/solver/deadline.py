@@ -10,14 +10,10 @@ import numpy as np
 
 from superfarmer_math import solve
 from superfarmer_math.chain.answer import Answer, Bounds
+from superfarmer_math.game.checks import Others, herd_or_start
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike
-from superfarmer_math.game.rules import (
-    Others,
-    Rules,
-    as_rules,
-    herd_or_start,
-)
+from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.model.steps import roll_steps
 from superfarmer_math.solver import advice
 from superfarmer_math.solver.advice import ChanceChoice

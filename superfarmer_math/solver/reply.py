@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 
 from superfarmer_math.chain.answer import Answer, Bounds, answer
 from superfarmer_math.chain.race import Distribution, checked_seats
+from superfarmer_math.game.checks import herd_or_start
 from superfarmer_math.game.herd import HerdLike
-from superfarmer_math.game.rules import Rules, as_rules, herd_or_start
+from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.solver.bellman.backward_induction import (
     MAX_TURNS,
     BackwardInduction,

@@ -14,13 +14,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from superfarmer_math.chain.answer import Answer, answer
+from superfarmer_math.game.checks import herd_or_start
 from superfarmer_math.game.herd import Herd, HerdLike
 from superfarmer_math.game.pieces import BADGER
-from superfarmer_math.game.rules import (
-    Rules,
-    as_rules,
-    herd_or_start,
-)
+from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.model.array_checks import HerdsLike, read_herds, read_outcomes
 from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of

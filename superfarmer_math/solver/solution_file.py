@@ -13,8 +13,8 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from superfarmer_math.game import rules_file
 from superfarmer_math.game.pieces import ANIMALS, RABBIT
-from superfarmer_math.game.text import rules_file
 from superfarmer_math.model import limits
 from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from superfarmer_math.game.checks import Others, herd_among, herd_or_start, read_dice
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
 from superfarmer_math.game.pieces import display_name
 from superfarmer_math.game.roll import Dice
-from superfarmer_math.game.rules import Others, Rules, herd_among, herd_or_start, read_dice
+from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.turn import most_exchanges
 from superfarmer_math.model.answers import Objects, as_objects
 from superfarmer_math.model.exchange_table import UNRESTRICTED, Restriction

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from superfarmer_math.game import rules_file
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.text import rules_file
 from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.errors import BadInput

@@ -19,8 +19,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from superfarmer_math.chain.answer import Answer, answer
+from superfarmer_math.game.checks import herd_or_start
 from superfarmer_math.game.herd import Herd, HerdLike
-from superfarmer_math.game.rules import Rules, as_rules, herd_or_start
+from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.model.exchange_table import UNRESTRICTED
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver import advice

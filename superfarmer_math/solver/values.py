@@ -14,11 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from superfarmer_math.game import turn
+from superfarmer_math.game.checks import refuse_several_exchanges
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd
 from superfarmer_math.game.pieces import BADGER, RABBIT
 from superfarmer_math.game.roll import Dice, rolled
-from superfarmer_math.game.rules import Rules, refuse_several_exchanges
+from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.exchange_table import (
     ExchangeTable,
     Options,

@@ -14,9 +14,10 @@ from superfarmer_math.chain.absorbing import Absorbing
 from superfarmer_math.chain.answer import Answer, answer
 from superfarmer_math.chain.markov import MarkovChain, space_of
 from superfarmer_math.chain.reachable import MAX_HERDS, follow
+from superfarmer_math.game.checks import herd_or_start, read_dice
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, HerdLike
-from superfarmer_math.game.rules import Rules, herd_or_start, read_dice, rules_for
+from superfarmer_math.game.rules import Rules, rules_for
 from superfarmer_math.model.answers import check_exchange
 from superfarmer_math.model.herds import as_array
 from superfarmer_math.model.policy import PlayerFailed, Policy, Positions, read_turn

@@ -5,6 +5,7 @@ import operator
 from collections.abc import Iterable
 
 from superfarmer_math.game import nets
+from superfarmer_math.game.checks import supply_for
 from superfarmer_math.game.exchange import (
     Exchange,
     Net,
@@ -22,10 +23,10 @@ from superfarmer_math.game.herd import (
     from_counts,
     supply_in,
 )
+from superfarmer_math.game.nets import beyond, winning_steps
 from superfarmer_math.game.pieces import ANIMALS, DOGS, PIECES
-from superfarmer_math.game.rules import Rules, as_rules, supply_for
-from superfarmer_math.game.text.names import read_name
-from superfarmer_math.strategies.winning import beyond, winning_steps
+from superfarmer_math.game.rules import Rules, as_rules
+from superfarmer_math.game.vocabulary import read_name
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput
 

@@ -6,11 +6,12 @@ import functools
 import os
 from pathlib import Path
 
+from superfarmer_math.game.checks import read_dice, read_joker
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, HerdLike, as_herd
 from superfarmer_math.game.pieces import PIECES
 from superfarmer_math.game.roll import Dice
-from superfarmer_math.game.rules import Rules, as_rules, read_dice, read_joker
+from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.game.turn import default_joker
 from superfarmer_math.model.answers import Lottery, read_chances
 from superfarmer_math.model.policy import Policy, read_turn

@@ -11,12 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from superfarmer_math.chain.state_space import NONE, StateSpace
+from superfarmer_math.game.checks import supply_for
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd
 from superfarmer_math.game.nets import with_steps
 from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.game.roll import Dice
-from superfarmer_math.game.rules import Rules, settings_of, supply_for
+from superfarmer_math.game.rules import Rules, settings_of
 from superfarmer_math.model.answers import after_answers
 from superfarmer_math.model.herds import CHUNK, as_herds
 from superfarmer_math.solver.solution import Solution, values_of

@@ -11,10 +11,11 @@ from typing import Any, Literal
 
 import numpy as np
 
+from superfarmer_math.game.checks import ask_joker
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.roll import Dice
-from superfarmer_math.game.rules import Rules, ask_joker
+from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.answers import Chance, Lottery, as_objects, read_answer
 from superfarmer_math.model.policy import Choices, Drawn, Policy, Positions
 from superfarmer_math.multiplayer.player import Player, TablePolicy

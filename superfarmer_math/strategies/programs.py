@@ -1,7 +1,7 @@
 """The programs that can be seated by a name, in `superfarmer play` and in the environments."""
 
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.text.names import match_name
+from superfarmer_math.game.vocabulary import match_name
 from superfarmer_math.strategies import READY
 from superfarmer_math.support.errors import BadInput
 

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from superfarmer_math.game.checks import refuse_several_exchanges
 from superfarmer_math.game.exchange import Exchange, all_exchanges
 from superfarmer_math.game.herd import Herd, HerdLike, as_herd
-from superfarmer_math.game.rules import Rules, as_rules, own_rules, refuse_several_exchanges
+from superfarmer_math.game.rules import Rules, as_rules, own_rules
 from superfarmer_math.model.answers import read_chances, unresolved
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.policy import Choices, Policy, Positions, read_turn

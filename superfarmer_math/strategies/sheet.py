@@ -11,8 +11,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from superfarmer_math.game.pieces import PIECES
-from superfarmer_math.game.text.names import match_name
-from superfarmer_math.game.text.vocabulary import decoded
+from superfarmer_math.game.vocabulary import decoded, match_name
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, TooLarge
 from superfarmer_math.support.files import naming, reading

@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import os
 import secrets
 import shutil
+import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
 from superfarmer_math.support.display import short_repr
-from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.errors import BadInput, check_limit
 
 DRAFTS = f".{'[0-9a-f]' * 16}.part"
 """The pattern of what `replacing` leaves behind if its process is killed."""
+
+_MOST_MEMBERS = 100
+_MOST_SHRINKING = {zipfile.ZIP_STORED: 1, zipfile.ZIP_DEFLATED: 1032}
+"""How many times data can shrink. zipfile unpacks other packings whole, whatever their size."""
 
 _PICTURE_MARKS = {".png": b"\x89PNG", ".svg": b"<svg"}
 
@@ -112,3 +118,55 @@ def too_new(version: object, known: int) -> BadInput:
         f"It has format version {version}, newer than the version {known} that this release "
         "reads. Upgrade superfarmer_math."
     )
+
+
+def read_arrays(
+    file: BinaryIO, max_bytes: int, damaged: Callable[[str], BadInput]
+) -> dict[str, Any]:
+    """Every array of an open `.npz` file, by name. Nothing is unpickled.
+
+    `TooLarge` is raised if the file, or its arrays together, are past `max_bytes`. For anything
+    else that is wrong, `damaged` makes the error from a clause such as "it has two arrays of one
+    name", and adds the remedy. Each size is checked before memory is taken, and the archive's
+    checksums catch a changed byte. The caller checks the arrays' names, types and shapes.
+    """
+    import numpy as np  # Playing by the rules does not load it.
+
+    check_limit(size := file.seek(0, os.SEEK_END), max_bytes, "It has {} bytes")
+    file.seek(max(size - 2**20, 0))  # The list of members is at the end, and slow to parse if long.
+    check_limit(file.read().count(b"PK\1\2"), _MOST_MEMBERS, "It has at least {} members")
+    file.seek(0)
+    if file.read(2) != b"PK":
+        raise damaged("it is empty or no .npz file")
+    file.seek(0)
+    try:
+        with np.load(file, allow_pickle=False) as archive:
+            members = archive.zip.infolist()
+            check_limit(
+                sum(each.file_size for each in members), max_bytes, "It unpacks to {} bytes"
+            )
+            if len(set(archive.files)) < len(members):  # Two readers could each take another.
+                raise damaged("it has two arrays of one name")
+            for name, member in zip(archive.files, members, strict=True):
+                if fault := _fault_of_member(archive.zip, member, size):
+                    raise damaged(f"the array {short_repr(name)} {fault}")
+            return dict(archive)
+    except (BadInput, MemoryError):
+        raise
+    except Exception as error:  # A broken archive fails in many ways, which mean the same.
+        raise damaged(f"the archive says {short_repr(str(error))}") from error
+
+
+def _fault_of_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, size: int) -> str | None:
+    """numpy takes all the memory that an array's header asks for, so the header must be true."""
+    from numpy.lib import format as npy
+
+    if member.file_size > size * _MOST_SHRINKING.get(member.compress_type, 0):
+        return "claims more bytes than the file can hold"
+    with archive.open(member) as file:
+        if npy.read_magic(file) != (1, 0):
+            return "has an unknown header"
+        shape, _, dtype = npy.read_array_header_1_0(file)
+        if file.tell() + math.prod(shape) * dtype.itemsize != member.file_size:
+            return "is not as long as it claims"
+    return None

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from analysis import check_certificate as checker
-from superfarmer_math.game.text import rules_file
+from superfarmer_math.game import rules_file
 from superfarmer_math.model.grid import grid_of
 from tests.games import NO_DOUBLES
 from tests.random_rules import ANIMALS, small_rules

@@ -11,8 +11,8 @@ from superfarmer_math.expert.estimator import Estimator
 from superfarmer_math.expert.features import Layout
 from superfarmer_math.expert.moves import Moves, passed_on
 from superfarmer_math.game import turn
+from superfarmer_math.game.checks import box_for
 from superfarmer_math.game.herd import NOTHING
-from superfarmer_math.game.rules import box_for
 from superfarmer_math.model.herds import as_herds
 from superfarmer_math.solver.solution import values_of
 from tests.random_rules import small_rules

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from superfarmer_math import BadInput, Exchange, Herd, IllegalExchange, Model, Rules, TooLarge
 from superfarmer_math.game import nets
+from superfarmer_math.game.checks import supply_for
 from superfarmer_math.game.exchange import Net, net_of
-from superfarmer_math.game.rules import supply_for
 from tests.naive import all_herds, reachable
 from tests.random_rules import herds_of, small_rules
 

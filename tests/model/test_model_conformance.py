@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 import superfarmer_math as sf
 from superfarmer_math import Herd
 from superfarmer_math.game import turn
+from superfarmer_math.game.checks import box_for
 from superfarmer_math.game.exchange import objection
 from superfarmer_math.game.herd import NOTHING, UNLIMITED, supply_in
 from superfarmer_math.game.roll import outcomes, rolled
-from superfarmer_math.game.rules import box_for
 from superfarmer_math.model import steps
 from superfarmer_math.model.answers import after_answers
 from superfarmer_math.model.exchange_table import UNRESTRICTED, exchange_table

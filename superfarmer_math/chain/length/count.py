@@ -23,8 +23,7 @@ from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.chain.length.survival import Survival
 from superfarmer_math.chain.length.waiting import Waiting
 from superfarmer_math.linalg.arithmetic import Array, Exact, Numbers, Precision
-from superfarmer_math.linalg.floats import blocks_of, factorise
-from superfarmer_math.linalg.total_reward import scaled_solver
+from superfarmer_math.linalg.floats import blocks_of, factorise, scaled_solver
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Indices, Mask
 from superfarmer_math.support.errors import NotConverged, TooLarge

@@ -23,8 +23,7 @@ from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.chain.length.survival import Survival
 from superfarmer_math.chain.moves import remembered
 from superfarmer_math.linalg.arithmetic import Exact, Numbers, Precision
-from superfarmer_math.linalg.floats import blocks_of
-from superfarmer_math.linalg.total_reward import scaled
+from superfarmer_math.linalg.floats import blocks_of, scaled
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Mask
 from superfarmer_math.support.errors import NotConverged, TooLarge

@@ -24,7 +24,7 @@ from superfarmer_math.cli.play.words import (
 from superfarmer_math.cli.reviewing import outcome, review_of, review_text
 from superfarmer_math.cli.screen import Screen
 from superfarmer_math.cli.seats import with_names
-from superfarmer_math.game.text.vocabulary import normalized
+from superfarmer_math.game.vocabulary import normalized
 
 TURN_LIMIT = 1000
 """The turns that programs play without a person being asked, before they stop."""

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 
 import superfarmer_math as sf
 from superfarmer_math.cli.names import nearest
+from superfarmer_math.game import vocabulary
 from superfarmer_math.game.pieces import FACES
-from superfarmer_math.game.text import vocabulary
-from superfarmer_math.game.text.vocabulary import DANISH, ENGLISH, LANGUAGES, POLISH, WORDS, plain
+from superfarmer_math.game.vocabulary import DANISH, ENGLISH, LANGUAGES, POLISH, WORDS, plain
 
 Faces = tuple[str, str]
 

@@ -11,7 +11,7 @@ import superfarmer_math as sf
 from superfarmer_math.cli.adviser import is_a_win
 from superfarmer_math.cli.play.dice import Faces, face_words
 from superfarmer_math.cli.seats import names_of, notes_of, people_in, read_seats, seats_of
-from superfarmer_math.game.text.names import match_name
+from superfarmer_math.game.vocabulary import match_name
 
 
 class Game:

@@ -10,9 +10,9 @@ from collections.abc import Callable, Sequence
 import superfarmer_math as sf
 from superfarmer_math.cli.names import nearest
 from superfarmer_math.cli.play.words import seat_named
+from superfarmer_math.game import vocabulary
+from superfarmer_math.game.parsing import Wish, read_wish, sides_in
 from superfarmer_math.game.pieces import DOGS, display_name
-from superfarmer_math.game.text import vocabulary
-from superfarmer_math.game.text.herds import Wish, read_wish, sides_in
 
 _BEFORE_A_PARTNER = {"with", "to", "from", "z", "ze", "od", "do", "dla", "med", "til", "fra", "hos"}
 _LONGEST_GUESSED = 200

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import superfarmer_math as sf
 from superfarmer_math.cli.names import nearest
-from superfarmer_math.game.text.vocabulary import plain, typed
+from superfarmer_math.game.vocabulary import plain, typed
 
 COMMANDS = {
     # Under each, the other ways to say it in English, Polish and Danish.

@@ -10,10 +10,11 @@ import numpy as np
 
 from superfarmer_math import solve
 from superfarmer_math.expert.player import Expert
+from superfarmer_math.game.checks import refuse_several_exchanges
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import MAX_SEATS
-from superfarmer_math.game.rules import Rules, refuse_several_exchanges, rules_for
-from superfarmer_math.game.text.names import read_name
+from superfarmer_math.game.rules import Rules, rules_for
+from superfarmer_math.game.vocabulary import read_name
 from superfarmer_math.model.array_checks import in_order, read_herds
 from superfarmer_math.model.herds import as_herds
 from superfarmer_math.multiplayer.live_game import opening_herds

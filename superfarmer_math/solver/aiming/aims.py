@@ -11,7 +11,7 @@ import numpy as np
 
 from superfarmer_math.game.pieces import PREDATORS
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.text.names import read_name
+from superfarmer_math.game.vocabulary import read_name
 from superfarmer_math.solver.objective import RAIDS, Objective, Tolls, loss_table
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.display import short_repr

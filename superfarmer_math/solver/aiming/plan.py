@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from superfarmer_math.chain.answer import Answer, answer
+from superfarmer_math.game.checks import herd_or_start
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, HerdLike
-from superfarmer_math.game.rules import herd_or_start
 from superfarmer_math.solver import advice
 from superfarmer_math.solver.aiming.aims import Aim
 from superfarmer_math.solver.aiming.proved import Proved, question_in, state_of

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from superfarmer_math.game.checks import refuse_several_exchanges
 from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.pieces import RABBIT
-from superfarmer_math.game.rules import refuse_several_exchanges
 from superfarmer_math.model.exchange_table import ILLEGAL
 from superfarmer_math.model.herds import Herds, as_array
 from superfarmer_math.model.steps import axes_of, roll_steps

@@ -11,7 +11,7 @@ import pytest
 import superfarmer_math as sf
 from superfarmer_math.cli import main
 from superfarmer_math.cli.play import dice, words
-from superfarmer_math.game.text.vocabulary import typed
+from superfarmer_math.game.vocabulary import typed
 from tests.cli.play.games import RULES, SAVED, answer_to, saved_by
 
 ALONE = "--rules rich.toml --real-dice --seats Ann"

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 
 from superfarmer_math import BadInput, Exchange, Herd, Rules, TooLarge
+from superfarmer_math.game.rules_file import MAX_BYTES_WITH_LIST
 from superfarmer_math.game.settings import MAX_LISTED
-from superfarmer_math.game.text.rules_file import MAX_BYTES_WITH_LIST
 from tests.places import FIXTURES
 from tests.random_rules import small_rules
 

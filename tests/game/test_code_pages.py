@@ -3,7 +3,7 @@
 import pytest
 
 from superfarmer_math import Herd, Rules, Table
-from superfarmer_math.game.text import rules_file, vocabulary
+from superfarmer_math.game import rules_file, vocabulary
 
 PAGES = [(vocabulary.POLISH, "cp1250", "cp1252"), (vocabulary.DANISH, "cp1252", "cp1250")]
 

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from superfarmer_math.game.pieces import PIECES, display_name
-from superfarmer_math.game.text.names import read_name
-from superfarmer_math.game.text.vocabulary import (
+from superfarmer_math.game.vocabulary import (
     NUMBERS,
     TENS,
     UNITS,
@@ -13,6 +12,7 @@ from superfarmer_math.game.text.vocabulary import (
     names,
     normalized,
     plain,
+    read_name,
     translated,
 )
 from superfarmer_math.support.display import short_repr

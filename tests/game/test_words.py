@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 
 from superfarmer_math import BadInput, Exchange, Herd, Rules
+from superfarmer_math.game import vocabulary
 from superfarmer_math.game.pieces import FACES, PIECES
-from superfarmer_math.game.text import vocabulary
-from superfarmer_math.game.text.names import read_name
+from superfarmer_math.game.vocabulary import read_name
 from tests.random_rules import herds_of
 
 WITHOUT_KEYS = str.maketrans("ąćęłńóśźżåø", "acelnoszzao") | {ord("æ"): "ae"}

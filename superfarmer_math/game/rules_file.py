@@ -9,11 +9,17 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any
 
-from superfarmer_math.game.editions import CLASSIC, PRESETS
 from superfarmer_math.game.herd import Herd, read_keys
-from superfarmer_math.game.settings import ADDED_IN, KEYWORDS, SWITCHES, settled, to_store
-from superfarmer_math.game.text.names import match_name, read_name
-from superfarmer_math.game.text.vocabulary import check_marks, decoded, plain
+from superfarmer_math.game.settings import (
+    ADDED_IN,
+    CLASSIC,
+    KEYWORDS,
+    PRESETS,
+    SWITCHES,
+    settled,
+    to_store,
+)
+from superfarmer_math.game.vocabulary import check_marks, decoded, match_name, plain, read_name
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, TooLarge, whole_number
 from superfarmer_math.support.files import reading, too_new

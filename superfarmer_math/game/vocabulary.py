@@ -6,13 +6,17 @@ of a phrase. In a noun's cell the singular forms stand before the bar, and the p
 """
 
 import collections
+import difflib
 import functools
 import itertools
 import re
 import unicodedata
+from collections.abc import Collection, Iterable
 from typing import Literal
 
-from superfarmer_math.support.errors import TooLarge
+from superfarmer_math.game.pieces import DOGS
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import BadInput, TooLarge
 
 WORDS: dict[str, tuple[str, str, str]] = {
     # Animals and faces.
@@ -285,3 +289,53 @@ def decoded(data: bytes) -> str:
     text = data.decode(found["encoding"] or "utf-8", errors="replace")
     check_marks(text)
     return text
+
+
+def match_name(text: object, choices: Collection[str]) -> str | None:
+    """The one of `choices` that `text` means, or None.
+
+    It may be in any letter case, singular or plural, and an animal's in any language.
+    """
+    if not isinstance(text, str):
+        return None
+    letters = letters_of(text)
+    if (noun := names().get(letters)) and noun in choices:
+        return noun
+    spellings = letters, letters.removesuffix("s")
+    return next((name for name in choices if name.replace("_", "") in spellings), None)
+
+
+def read_name(text: object, choices: Collection[str], what: str) -> str:
+    """The name that `text` means, or an error that offers the nearest."""
+    if isinstance(text, str):
+        if text in choices:
+            return str(text)
+        if name := match_name(text, choices):
+            return name
+        if match_name(text, ["dog"]) and set(DOGS) <= set(choices):
+            raise BadInput(f"Which dog is {short_repr(text)}? Write 'small_dog' or 'big_dog'.")
+        if nearest := _nearest(letters_of(text)[:60], choices):
+            raise BadInput(
+                f"Unknown {what} {short_repr(text)}. Did you mean {nearest!r}? "
+                f"The choices are {', '.join(choices)}."
+            )
+    raise BadInput(f"Unknown {what} {short_repr(text)}. The choices are {', '.join(choices)}.")
+
+
+def _nearest(letters: str, choices: Collection[str]) -> str | None:
+    """There are so many inflected forms that one must be much closer to count as a slip."""
+    forms = {form: noun for form, noun in names().items() if noun in choices}
+    if close := difflib.get_close_matches(letters, forms, n=1, cutoff=0.8):
+        return forms[close[0]]
+    return next(iter(difflib.get_close_matches(letters, choices, n=1, cutoff=0.55)), None)
+
+
+def read_names(texts: object, choices: Collection[str], what: str) -> tuple[str, ...]:
+    """One name or several, without repeats and in the order of `choices`."""
+    if isinstance(texts, str):
+        parts = re.split(r"[,;]|\band\b", translated(texts), flags=re.IGNORECASE)
+        texts = [part for part in parts if part.strip()]
+    if not isinstance(texts, Iterable):
+        raise BadInput(f"Expected a list of {what} names, not {short_repr(texts)}.")
+    named = {read_name(text, choices, what) for text in texts}
+    return tuple(name for name in choices if name in named)

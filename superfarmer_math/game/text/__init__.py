@@ -1,1 +1,0 @@
-"""Reading what people type, and the rules file. No rule of the game is here."""
