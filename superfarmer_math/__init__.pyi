@@ -22,12 +22,12 @@ from .game.herd import HerdLike as HerdLike
 from .game.rules import Rules as Rules
 from .model.model import Model as Model
 from .multiplayer.table import Table as Table
-from .reviewing.review import Review as Review
-from .reviewing.review import review as review
-from .simulation.intervals import Estimate as Estimate
-from .simulation.match import Match as Match
-from .simulation.match import match as match
+from .reviewing import Review as Review
+from .reviewing import review as review
+from .simulation.results import Estimate as Estimate
+from .simulation.results import Match as Match
 from .simulation.results import Simulation as Simulation
+from .simulation.simulate import match as match
 from .simulation.simulate import simulate as simulate
 from .solver.aiming.optimizing import optimize as optimize
 from .solver.aiming.plan import Plan as Plan

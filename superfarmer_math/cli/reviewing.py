@@ -10,7 +10,7 @@ import superfarmer_math as sf
 from superfarmer_math.cli.adviser import Adviser
 from superfarmer_math.cli.screen import columns
 from superfarmer_math.cli.seats import names_of, people_in, with_names
-from superfarmer_math.reviewing.review import ReviewedTurn
+from superfarmer_math.reviewing import ReviewedTurn
 from superfarmer_math.support.files import check_picture, checked_path, save_picture
 
 _MISTAKES_SHOWN = 5

@@ -14,10 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from superfarmer_math.expert import network
-from superfarmer_math.expert.distances import Distances, Singles
-from superfarmer_math.expert.features import Features, Layout
-from superfarmer_math.expert.moves import Counts, Moves, Results, exchanged, passed_on
+from superfarmer_math.expert.features import Distances, Features, Layout, Singles
 from superfarmer_math.expert.network import Weights
+from superfarmer_math.expert.successors import Results, Shorts, Successors, exchanged, passed_on
 from superfarmer_math.model.exchange_table import Options
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Floats, Integers, Mask
@@ -31,7 +30,7 @@ class Weighed(NamedTuple):
     """Some choices, and after each: the position, the mover's distance, and Q."""
 
     options: Options
-    positions: Counts
+    positions: Shorts
     distances: Singles
     chances: Singles
 
@@ -53,41 +52,41 @@ class Estimator:
 
     def __init__(self, values: ValueTable, weights: Weights) -> None:
         self.weights, self.layout = Weights(*map(network.aligned, weights)), Layout(values.rules)
-        self.moves, self._distances = Moves(values.rules), Distances(values)
-        self.odds = self.moves.rolls.weights / self.moves.rolls.denominator
+        self.successors, self._distances = Successors(values.rules), Distances(values)
+        self.odds = self.successors.rolls.weights / self.successors.rolls.denominator
 
-    def before_turn(self, positions: Counts) -> Singles:
+    def before_turn(self, positions: Shorts) -> Singles:
         """The chances at the start of the mover's turn: `before_roll` after its best exchange."""
-        parts = self.moves.batches(positions)
+        parts = self.successors.batches(positions)
         return np.concatenate([self.before_roll(self._best(part)[1]) for part in parts])
 
-    def before_roll(self, positions: Counts) -> Singles:
+    def before_roll(self, positions: Shorts) -> Singles:
         """The chances once the mover's exchange is over."""
         features = self.features(positions, rolling=True)
         chances = (network.chances(self.weights, features) + self.rolled(positions).means) / 2
         return _with_wins(chances, features.distance[:, 0] == 0)
 
-    def best(self, positions: Counts) -> tuple[Integers, Counts]:
+    def best(self, positions: Shorts) -> tuple[Integers, Shorts]:
         """Each mover's choice in the exchange table, and the position after it."""
-        parts = map(self._best, self.moves.batches(positions))
+        parts = map(self._best, self.successors.batches(positions))
         choices, after = map(np.concatenate, zip(*parts, strict=True))
         return choices, after
 
-    def best_cases(self, positions: Counts, outcomes: Integers) -> Integers:
+    def best_cases(self, positions: Shorts, outcomes: Integers) -> Integers:
         """For each mover's outcome, the case of the roll table with its best use of the joker."""
-        parts = [self.rolled(part).best_case for part in self.moves.batches(positions)]
+        parts = [self.rolled(part).best_case for part in self.successors.batches(positions)]
         return np.asarray(np.concatenate(parts)[np.arange(len(positions)), outcomes])
 
-    def ranked(self, position: Counts) -> tuple[Integers, Counts, Floats]:
+    def ranked(self, position: Shorts) -> tuple[Integers, Shorts, Floats]:
         """One position's choices from the best down, what they leave, and the mover's chances.
 
         A herd can have hundreds, so those far down are given by Q alone. Now and then one that was
         no candidate comes out a hair above the one that is played. It is listed as a tie, so that
         the first row is always what is played. The mover's joker must not have won.
         """
-        options = self.moves.options(position)
+        options = self.successors.options(position)
         distances = self._distances.before_roll(options.leaves)
-        _, first, which = np.unique(options.leaves @ self.moves.grid.radix, True, True)
+        _, first, which = np.unique(options.leaves @ self.successors.grid.radix, True, True)
         kept = np.sort(first)
         weighed = self._weighed(position, options, distances, kept)
         chances, wins = weighed.chances[:, 0].astype(np.float64), weighed.distances == 0
@@ -98,24 +97,26 @@ class Estimator:
         order = np.lexsort((-chances, distances > 0, np.arange(len(chances)) != kept[played]))
         return options.choice[order], options.leaves[order], chances[order]
 
-    def features(self, positions: Counts, *, rolling: bool) -> Features:
+    def features(self, positions: Shorts, *, rolling: bool) -> Features:
         """What the network is told. `rolling` says that the mover's exchange is over."""
         distances = self._of_every_seat(positions)
         if rolling:
             distances[:, 0] = self._distances.before_roll(positions[:, 0])
-        return self.layout.describe(positions, self.moves.in_stock(positions), distances, rolling)
+        return self.layout.describe(
+            positions, self.successors.in_stock(positions), distances, rolling
+        )
 
-    def weighed(self, positions: Counts) -> Weighed:
+    def weighed(self, positions: Shorts) -> Weighed:
         """Q of each position's choices: of one for each herd, or only of the first that wins."""
-        options = self.moves.options(positions)
+        options = self.successors.options(positions)
         distances = self._distances.before_roll(options.leaves)
         kept = np.empty(len(distances), np.int64)
         kept = kept[: _distinct(options.owner, options.leaves, distances, kept)]
         return self._weighed(positions, options, distances, kept)
 
-    def rolled(self, positions: Counts) -> Prospects:
+    def rolled(self, positions: Shorts) -> Prospects:
         """Every result of the mover's roll."""
-        results = self.moves.results(positions)
+        results = self.successors.results(positions)
         after = passed_on(positions, results.owner, results.leaves)
         from_next = network.chances(self.weights, self.features(after, rolling=False))
         chances = _with_wins(np.roll(from_next, 1, axis=1), results.won)
@@ -123,26 +124,32 @@ class Estimator:
         best = np.empty((len(positions), len(self.odds)), np.int64)
         means = np.zeros(positions.shape[:2], np.float32)
         _means(
-            results.of_case, merits, chances, self.moves.rolls.first_case, self.odds, best, means
+            results.of_case,
+            merits,
+            chances,
+            self.successors.rolls.first_case,
+            self.odds,
+            best,
+            means,
         )
         return Prospects(results, chances, best, means)
 
-    def _of_every_seat(self, positions: Counts) -> Singles:
+    def _of_every_seat(self, positions: Shorts) -> Singles:
         herds = positions.reshape(-1, positions.shape[2])
         return self._distances.before_turn(herds).reshape(positions.shape[:2])
 
     def _weighed(
-        self, positions: Counts, options: Options, distances: Singles, kept: Integers
+        self, positions: Shorts, options: Options, distances: Singles, kept: Integers
     ) -> Weighed:
         options = Options(*(field.take(kept, axis=0) for field in options))
         after, distances = exchanged(positions, options.owner, options.leaves), distances[kept]
         everyone = self._of_every_seat(positions).take(options.owner, axis=0)
         everyone[:, 0] = distances
-        features = self.layout.describe(after, self.moves.in_stock(after), everyone, True)
+        features = self.layout.describe(after, self.successors.in_stock(after), everyone, True)
         chances = network.chances(self.weights, features)
         return Weighed(options, after, distances, _with_wins(chances, distances == 0))
 
-    def _best(self, positions: Counts) -> tuple[Integers, Counts]:
+    def _best(self, positions: Shorts) -> tuple[Integers, Shorts]:
         best = self.best_of(weighed := self.weighed(positions))
         return weighed.options.choice[best], weighed.positions[best]
 
@@ -209,7 +216,7 @@ def _close_calls(owner: Integers, left: Singles, best: Integers, close: Integers
 
 
 @allocating_kernel
-def _distinct(owner: Integers, leaves: Counts, distances: Singles, kept: Integers) -> int:
+def _distinct(owner: Integers, leaves: Shorts, distances: Singles, kept: Integers) -> int:
     """Lists in `kept` each owner's first choice that wins, or else its first for each herd.
 
     owner, distances : (options,)

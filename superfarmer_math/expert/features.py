@@ -5,19 +5,21 @@ which of the animals that it lacks are sold out, its distance from winning, and 
 nearest rival. The counts in the stock are told to every seat.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math.expert.distances import Singles
-from superfarmer_math.expert.moves import Counts
 from superfarmer_math.expert.stored import shared_stock
+from superfarmer_math.expert.successors import Shorts
 from superfarmer_math.game.pieces import MAX_SEATS, SPECIES
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.support.arrays import Integers
+from superfarmer_math.solver.values import ValueTable
+from superfarmer_math.support.arrays import Floats, Integers
 from superfarmer_math.support.compiling import allocating_kernel
 
+Singles = NDArray[np.float32]
 Rows = NDArray[np.uint32]
 
 WORTH, ORDER, SOLD_OUT, DISTANCE, RIVAL, STOCK = range(8, 14)
@@ -56,7 +58,7 @@ class Layout:
         self._step = _GOAL_STEP / max(rules.worth_of(rules.goal), 1)
 
     def describe(
-        self, positions: Counts, stocks: Counts, distances: Singles, rolling: bool
+        self, positions: Shorts, stocks: Shorts, distances: Singles, rolling: bool
     ) -> Features:
         """`rolling` says that the mover's exchange is over."""
         own, stock = (
@@ -71,8 +73,8 @@ class Layout:
 
 @allocating_kernel
 def _describe(
-    positions: Counts,
-    stocks: Counts,
+    positions: Shorts,
+    stocks: Shorts,
     rolling: bool,
     first: Integers,
     goal: Integers,
@@ -118,3 +120,57 @@ def _describe(
                 knot = int(distance * _KNOTS)
                 own[at, seat, DISTANCE + which] = first[DISTANCE + which] + knot
                 between[at, seat, which] = distance * _KNOTS - knot
+
+
+_SLOTS = 1_048_573  # A prime, so that herds spread over all of them.
+_BITS = 20
+_ONE = (1 << _BITS) - 1
+
+
+class Distances:
+    """The distances of herds, with a cache that never changes an answer.
+
+    A slot holds a herd's code and its distance in one integer, so threads can share the slots.
+    """
+
+    def __init__(self, values: ValueTable) -> None:
+        self._values, self._radix = values, values.grid.radix
+        finite = values.values[np.isfinite(values.values)]
+        self._most = 1 + float(finite.max(initial=1))
+        self._slots = np.zeros((2, min(values.grid.herds, _SLOTS)), np.int64)
+
+    def before_turn(self, herds: Shorts) -> Singles:
+        """(n,) from (n, 8): at the start of a turn."""
+        return self._cached(herds, self._slots[0], self._values.of_herds)
+
+    def before_roll(self, herds: Shorts) -> Singles:
+        """The same after the exchange. It is 0 just where the herd has won, by the joker too."""
+        return self._cached(herds, self._slots[1], self._turns_rolling)
+
+    def _turns_rolling(self, herds: Integers) -> Floats:
+        return np.where(self._values.grid.wins(herds), 0, 1 + self._values.of_rolls(herds))
+
+    def _cached(
+        self, herds: Shorts, slots: Integers, turns_of: Callable[[Integers], Floats]
+    ) -> Singles:
+        distances = np.empty(len(herds), np.float32)
+        _look_up(np.ascontiguousarray(herds), self._radix, slots, distances)
+        if len(missed := np.flatnonzero(distances < 0)):
+            asked = herds[missed].astype(np.int64)
+            codes, first, which = np.unique(asked @ self._radix, True, True)
+            share = np.minimum(turns_of(asked[first]) / self._most, 1)
+            steps = np.ceil(np.sqrt(share) * _ONE).astype(np.int64)
+            slots[codes % _SLOTS] = (codes + 1) << _BITS | steps
+            distances[missed] = steps[which] / (_ONE + 1)
+        return distances
+
+
+@allocating_kernel
+def _look_up(herds: Shorts, radix: Integers, slots: Integers, distances: Singles) -> None:
+    """(n,) from (n, 8): each herd's distance, or -1 where its slot holds another herd or none."""
+    for at in range(len(herds)):
+        code = 0
+        for piece in range(8):
+            code += herds[at, piece] * radix[piece]
+        kept = slots[np.uint64(code) % np.uint64(_SLOTS)]
+        distances[at] = (kept & _ONE) / (_ONE + 1) if kept >> _BITS == code + 1 else -1

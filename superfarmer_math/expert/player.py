@@ -32,7 +32,7 @@ from superfarmer_math.support.threads import cached_property, run_one
 
 if TYPE_CHECKING:
     from superfarmer_math.expert.estimator import Estimator
-    from superfarmer_math.expert.moves import Counts
+    from superfarmer_math.expert.successors import Shorts
 
 MAX_GAMES = 100_000_000
 _solved = functools.lru_cache(maxsize=2)(solve)  # The experts of one game share its solution.
@@ -287,7 +287,7 @@ class Expert(PolicyPlayer):
         if table.has_exchanged:
             return Listing([], "This turn's exchange has been made. Now roll.", ChanceChoice)
         numbers, leaves, chances = self._estimator.ranked(position)
-        choices = self._estimator.moves.exchanges.choices
+        choices = self._estimator.successors.exchanges.choices
         ranking = Ranking(choices, numbers, leaves, chances, chances[0] - chances)
         caption = f"Choices with {table.herd}, by the expert's estimated chance to be first"
         return Listing(ranking.rows(ChanceChoice, chances), caption, ChanceChoice)
@@ -379,7 +379,7 @@ class Expert(PolicyPlayer):
             run_one(lambda: estimator.before_turn(empty))  # Ctrl-C can leave a compile.
         return estimator
 
-    def _position(self, table: Table) -> Counts:
+    def _position(self, table: Table) -> Shorts:
         """The table as an array of one position."""
         if not isinstance(table, Table):
             raise BadInput(f"Expected a Table, as Table(2, herds=[...]), not {short_repr(table)}.")
@@ -387,7 +387,7 @@ class Expert(PolicyPlayer):
         herds = table.herds[table.seat :] + table.herds[: table.seat]
         return np.array([[herd.counts for herd in herds]], np.int16)
 
-    def _open_positions(self, tables: TablesLike) -> tuple[Counts, Mask]:
+    def _open_positions(self, tables: TablesLike) -> tuple[Shorts, Mask]:
         """The tables that are not over, and for every table which players have won."""
         counts = read_tables(self.rules, self.players, tables)
         won = wins(self.rules, counts, has_joker=False)

@@ -41,7 +41,7 @@ def draws(keys: NDArray[np.uint64], positions: NDArray[np.uint64]) -> Floats:
     return np.asarray((_bits(keys, positions + _STRATEGIES_FROM) >> np.uint64(11)) * 2.0**-53)
 
 
-class Cup:
+class SeededDice:
     """Turns random bits into faces. Outcome i takes the remainders up to `_ends[i]`."""
 
     def __init__(self, rules: Rules) -> None:

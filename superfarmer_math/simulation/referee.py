@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,8 +21,7 @@ from superfarmer_math.multiplayer.live_game import LiveGame
 from superfarmer_math.multiplayer.player import TablePolicy, exchange_in, joker_in, name_of
 from superfarmer_math.multiplayer.record import Offer
 from superfarmer_math.multiplayer.table import Table, frozen
-from superfarmer_math.simulation.dice import Cup, keys_of
-from superfarmer_math.simulation.fingerprint import fingerprint
+from superfarmer_math.simulation.dice import SeededDice, keys_of
 from superfarmer_math.strategies.policies import as_policy
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, IllegalExchange, StrategyError
@@ -77,8 +78,8 @@ class Setup:
 
 def played(setup: Setup, games: range) -> Scores:
     """The scores of these games."""
-    cup, keys = Cup(setup.rules), keys_of(setup.seed, games).tolist()
-    ends = (_play(setup, cup, *pair) for pair in zip(games, keys, strict=True))
+    seeded, keys = SeededDice(setup.rules), keys_of(setup.seed, games).tolist()
+    ends = (_play(setup, seeded, *pair) for pair in zip(games, keys, strict=True))
     return np.array([score_of(game) for game in ends], np.int32)
 
 
@@ -91,10 +92,10 @@ def score_of(game: LiveGame) -> tuple[int, ...]:
 def one_game(setup: Setup, number: int) -> LiveGame:
     """The game with this number, played again."""
     (key,) = keys_of(setup.seed, range(number, number + 1)).tolist()
-    return _play(setup, Cup(setup.rules), number, key)
+    return _play(setup, SeededDice(setup.rules), number, key)
 
 
-def _play(setup: Setup, cup: Cup, number: int, key: int) -> LiveGame:
+def _play(setup: Setup, seeded: SeededDice, number: int, key: int) -> LiveGame:
     game, seats = LiveGame(setup.rules, setup.herds, setup.play_on), setup.seats
     has_badger = setup.rules.badger
     rolls: list[tuple[Dice, float]] = []
@@ -105,7 +106,7 @@ def _play(setup: Setup, cup: Cup, number: int, key: int) -> LiveGame:
                 continue
             position = (game.turn - 1) * len(seats) + game.seat
             while position >= len(rolls):
-                rolls += cup.rolls(key, len(rolls), _DICE_AT_ONCE)
+                rolls += seeded.rolls(key, len(rolls), _DICE_AT_ONCE)
             dice, draw = rolls[position]
             if isinstance(policy := asked.policy, TablePolicy):
                 if _negotiate(game, policy, seats):
@@ -165,3 +166,26 @@ def blame(setup: Setup, number: int, failure: PlayerFailed) -> StrategyError:
         f"Seat {failure.seat} ({setup.seats[failure.seat].name}), turn {failure.turn} of game "
         f"{number} with seed {setup.seed}, holding {failure.herd}: {failure}"
     )
+
+
+PRIME = 2**31 - 1
+
+
+@functools.lru_cache(maxsize=4096)
+def code(choice: object) -> int:
+    """Of an exchange, a joker, or anything else whose `repr` tells all. None has the code 0."""
+    return 0 if choice is None else zlib.crc32(repr(choice).encode()) % PRIME
+
+
+@functools.lru_cache(maxsize=4096)
+def weight(turn: int, seat: int) -> int:
+    return pow(48271, turn * MAX_SEATS + seat, PRIME)
+
+
+def fingerprint(game: LiveGame) -> int:
+    total = 0
+    for turn, seat, _, refused, exchange, partner, _, joker, _, _, _, _ in game.record:
+        if exchange or joker or refused:
+            offers = None if partner is None and not refused else (partner, refused)
+            total += weight(turn, seat) * (code(exchange) + code(joker) + code(offers))
+    return total % PRIME

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import html
-from typing import NamedTuple
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from superfarmer_math.game.pieces import ANIMALS
 from superfarmer_math.multiplayer.table import Table, frozen
-from superfarmer_math.simulation import intervals
-from superfarmer_math.simulation.intervals import Estimate, columns
 from superfarmer_math.simulation.referee import (
     LENGTH,
     PLACES,
@@ -25,6 +25,93 @@ from superfarmer_math.simulation.referee import (
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, StrategyError, whole_number
 from superfarmer_math.support.listing import Listing
+
+_TAIL = 0.025
+_ENOUGH_SAMPLES = 100
+
+
+class Estimate(float):
+    """A sampled figure: a float that has the ends of its 95% confidence interval.
+
+    A format, as in ``f"{share:.1%}"``, applies to all three numbers. Arithmetic gives a float.
+
+    Parameters
+    ----------
+    value, low, high : float
+        The figure and the two ends, which are also its attributes.
+    """
+
+    __slots__ = ("high", "low")
+    low: float
+    high: float
+
+    def __new__(cls, value: float, low: float, high: float) -> Self:
+        estimate = super().__new__(cls, value)
+        estimate.low, estimate.high = low, high
+        return estimate
+
+    @property
+    def value(self) -> float:
+        """The figure as a plain float."""
+        return float(self)
+
+    @property
+    def approximate(self) -> bool:
+        """Whether the interval may cover well under 95%: true of a mean of under 100 games."""
+        return isinstance(self, _Approximate)
+
+    def __format__(self, specification: str) -> str:
+        value, low, high = (format(number, specification or ".4f") for number in columns(self))
+        return f"{value} (sampled, {'approximate ' * self.approximate}95% interval {low} to {high})"
+
+    def __repr__(self) -> str:
+        return format(self)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[float, float, float]]:
+        return type(self), columns(self)
+
+
+class _Approximate(Estimate):
+    """Lengths are skewed, so Student's interval covers too little: about 90% with 10 games."""
+
+    __slots__ = ()
+
+
+def columns(estimate: Estimate) -> tuple[float, float, float]:
+    """The figure and the ends of its interval, as in a row of a table."""
+    return estimate.value, estimate.low, estimate.high
+
+
+def estimate_share(count: int, games: int) -> Estimate:
+    """Clopper and Pearson's interval, which covers at least 95% of the time, even near 0 or 1."""
+    from scipy.special import betaincinv
+
+    low = betaincinv(count, games - count + 1, _TAIL) if count else 0
+    high = betaincinv(count + 1, games - count, 1 - _TAIL) if count < games else 1
+    return Estimate(count / games, float(low), float(high))
+
+
+def estimate_mean(samples: NDArray[Any], least: float = 0.0, most: float = math.inf) -> Estimate:
+    """Student's interval for a mean, cut to what a sample can be."""
+    from scipy.special import stdtrit
+
+    value = float(samples.mean())
+    if len(samples) < 2:
+        return Estimate(value, least, most)
+    if most < math.inf and samples.min() == samples.max():
+        # Student's would have no width. Yet this share of all samples could be anything else.
+        unseen = estimate_share(0, len(samples)).high
+        return Estimate(value, value - unseen * (value - least), value + unseen * (most - value))
+    error = samples.std(ddof=1) / math.sqrt(len(samples))
+    margin = float(stdtrit(len(samples) - 1, 1 - _TAIL) * error)
+    kind = Estimate if len(samples) >= _ENOUGH_SAMPLES else _Approximate
+    return kind(value, max(value - margin, least), min(value + margin, most))
+
+
+def _mean_cut_short(samples: NDArray[Any], limit: float) -> Estimate:
+    """The mean of samples of which some were stopped at `limit`, and so could be any larger."""
+    seen = estimate_mean(samples, most=limit)
+    return type(seen)(seen.value, seen.low, math.inf)
 
 
 class SeatRow(NamedTuple):
@@ -88,7 +175,7 @@ class Simulation:
     @property
     def win_shares(self) -> tuple[Estimate, ...]:
         """Each seat's share of the games."""
-        return tuple(intervals.share(wins, self.games) for wins in self.wins)
+        return tuple(estimate_share(wins, self.games) for wins in self.wins)
 
     @property
     def unfinished(self) -> int:
@@ -114,7 +201,7 @@ class Simulation:
             if unplaced := self.games - int(taken.sum()):
                 counts[None] = unplaced
             for place, games in counts.items():
-                share = intervals.share(games, self.games)
+                share = estimate_share(games, self.games)
                 rows.append(PlaceRow(seat, place, games, *columns(share)))
         return Listing(rows, self._caption("Places"))
 
@@ -139,13 +226,13 @@ class Simulation:
     def mean_length(self) -> Estimate:
         """The mean of `turns_played`. If a game is unfinished, the interval is open above."""
         if self.unfinished:
-            return intervals.mean_cut_short(self.turns_played, self.turn_limit)
-        return intervals.mean(self.turns_played)
+            return _mean_cut_short(self.turns_played, self.turn_limit)
+        return estimate_mean(self.turns_played)
 
     @property
     def ran_short(self) -> Estimate:
         """The share of games in which the stock owed someone more than it had."""
-        return intervals.share(int(self._scores[:, SHORTAGES:].any(axis=1).sum()), self.games)
+        return estimate_share(int(self._scores[:, SHORTAGES:].any(axis=1).sum()), self.games)
 
     @property
     def shortages(self) -> Listing[ShortageRow]:
@@ -153,7 +240,7 @@ class Simulation:
         rows = []
         for animal, times in zip(ANIMALS, self._scores[:, SHORTAGES:].T, strict=True):
             games = int(np.count_nonzero(times))
-            share = intervals.share(games, self.games)
+            share = estimate_share(games, self.games)
             rows.append(ShortageRow(animal, games, *columns(share), float(times.mean())))
         return Listing(rows, self._caption("Shortages"))
 
@@ -215,3 +302,108 @@ class Simulation:
 
     def _repr_html_(self) -> str:
         return f"{self.seats._repr_html_()}<p>{'<br>'.join(map(html.escape, self._summary()))}</p>"
+
+
+class Standing(NamedTuple):
+    """One player's wins in a match, and their share of all the games with its 95% interval."""
+
+    player: str
+    wins: int
+    share: float
+    low: float
+    high: float
+
+
+class Match:
+    """The sampled result of `match`. Every share is of all the games, unfinished ones included.
+
+    Attributes
+    ----------
+    rules : Rules
+    players : tuple of str
+        The player's name, and then the opponents'.
+    games, deals : int
+        How many games were played, and on how many different sequences of dice.
+    seed : int
+    simulations : tuple of Simulation
+        The games with the player in seat 0, in seat 1, and so on.
+    """
+
+    def __init__(self, simulations: Sequence[Simulation]) -> None:
+        first = simulations[0]
+        self.simulations = tuple(simulations)
+        self.rules, self.players, self.seed = first.rules, first.players, first.seed
+        self.deals, self.games = first.games, first.games * len(simulations)
+
+    @property
+    def share(self) -> Estimate:
+        """The share of the games that the player won. A fair share is one over the seats."""
+        return self._share_of(0)
+
+    @property
+    def standings(self) -> Listing[Standing]:
+        """The wins of the player and of each opponent, as a table."""
+        rows = (
+            Standing(name, int(self._wins_of(number).sum()), *columns(self._share_of(number)))
+            for number, name in enumerate(self.players)
+        )
+        caption = f"Wins in {self.games:,} sampled games (seed {self.seed}), seats rotated"
+        return Listing(rows, f"{caption}, with 95% intervals")
+
+    @property
+    def unfinished(self) -> int:
+        """How many games nobody had won at the turn limit."""
+        return sum(simulation.unfinished for simulation in self.simulations)
+
+    def minus(self, other: Match) -> Estimate:
+        """This player's share less that of another match's player, paired deal by deal.
+
+        Parameters
+        ----------
+        other : Match
+            A match with the same seed, number of games and number of seats.
+
+        Returns
+        -------
+        Estimate
+            The mean difference. Shared dice make its interval narrower than two shares' would be.
+
+        Raises
+        ------
+        BadInput
+            If the two matches were not played on the same dice.
+        """
+        if not isinstance(other, Match):
+            raise BadInput(f"Expected a Match, as match() gives, not {short_repr(other)}.")
+        if self._dice() != other._dice():
+            raise BadInput(
+                f"Only matches on the same dice can be paired, but one has {self._dice()}, and "
+                f"the other {other._dice()}. Play both with the same seed, games and seats."
+            )
+        return estimate_mean((self._wins_of(0) - other._wins_of(0)) / len(self.players), -1.0, 1.0)
+
+    def _dice(self) -> str:
+        return f"{self.games:,} games of {len(self.players)} seats with seed {self.seed}"
+
+    def _wins_of(self, player: int) -> NDArray[np.int8]:
+        """(deals,): how many of each deal's games the player with this number won."""
+        wins = np.zeros(self.deals, np.int8)
+        for shift, simulation in enumerate(self.simulations):
+            wins += simulation.winners == (player + shift) % len(self.players)
+        return wins
+
+    def _share_of(self, player: int) -> Estimate:
+        return estimate_mean(self._wins_of(player) / len(self.players), 0.0, 1.0)
+
+    def __eq__(self, other: object) -> bool:
+        """Matches are equal when every game had the same result."""
+        return self.simulations == other.simulations if isinstance(other, Match) else NotImplemented
+
+    def _summary(self) -> str:
+        return f"Unfinished after {self.simulations[0].turn_limit:,} turns: {self.unfinished:,}"
+
+    def __repr__(self) -> str:
+        return f"{self.standings!r}\n{self._summary()}"
+
+    def _repr_html_(self) -> str:
+        return f"{self.standings._repr_html_()}<p>{html.escape(self._summary())}</p>"

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from superfarmer_math.game.herd import HerdLike
+from superfarmer_math.game.pieces import MAX_SEATS
 from superfarmer_math.game.rules import Rules, rules_for
 from superfarmer_math.multiplayer.live_game import opening_herds
 from superfarmer_math.multiplayer.player import Player
-from superfarmer_math.simulation.batches import scores_of
 from superfarmer_math.simulation.referee import Seat, Setup
-from superfarmer_math.simulation.results import Simulation
+from superfarmer_math.simulation.results import Match, Simulation
+from superfarmer_math.simulation.workers import scores_of
 from superfarmer_math.strategies.policies import Strategy
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, switch, whole_number
@@ -125,3 +126,63 @@ def simulate(
     )
     with working("Simulating"):
         return Simulation(setup, scores_of(setup, run.games, run.workers))
+
+
+def match(
+    player: Player | Strategy,
+    opponents: Iterable[Player | Strategy],
+    rules: Rules | None = None,
+    *,
+    games: int = 10_000,
+    seed: Seed = None,
+    workers: int | None = None,
+    turn_limit: int = 1_000,
+) -> Match:
+    """Sample games in which `player` takes each seat in turn, on the same dice.
+
+    Parameters
+    ----------
+    player : strategy, Solution or Player
+        Anyone whom `simulate` can seat.
+    opponents : list
+        One to five others, who follow the player round the table in this order.
+    rules : Rules, optional
+        Left out, those that the players were made for, or else the classic ones.
+    games : int
+        The total, rounded up to a multiple of the seats. Each ends at its first win.
+    seed, workers, turn_limit
+        As for `simulate`.
+
+    Returns
+    -------
+    Match
+
+    Raises
+    ------
+    BadInput
+        If there are too few or too many opponents, or someone cannot play by these rules.
+    StrategyError
+        If a player raises, or gives an answer that cannot be played.
+
+    Examples
+    --------
+    Equal players win equally often on the same dice:
+
+    >>> import superfarmer_math as sf
+    >>> idle = lambda herd: None
+    >>> result = sf.match(idle, [idle], sf.Rules(goal="1 rabbit"), games=9, seed=1)
+    >>> result.games, result.share.value
+    (10, 0.5)
+    """
+    if isinstance(opponents, str) or not isinstance(opponents, Iterable):
+        raise BadInput(
+            f"Expected a list of opponents, such as [best], not {short_repr(opponents)}."
+        )
+    players = [player, *opponents]
+    if not 2 <= (seats := len(players)) <= MAX_SEATS:
+        raise BadInput(f"A match needs 1 to {MAX_SEATS - 1} opponents, not {seats - 1}.")
+    rules, run = rules_for(players, rules), Run.of(games, seed, workers, turn_limit)
+    each = run._replace(games=-(-run.games // seats))._asdict()
+    line_ups = (players[-shift:] + players[:-shift] for shift in range(seats))
+    with working("Playing the match"):
+        return Match([simulate(line_up, rules, play_on=False, **each) for line_up in line_ups])

@@ -5,17 +5,100 @@ pickling. Forking is dependable on Linux only; elsewhere the calling process pla
 """
 
 import contextlib
+import functools
 import multiprocessing
 import signal
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Generator, Sequence
 from multiprocessing.connection import Connection
 
-from superfarmer_math.simulation.referee import Scores
+import numpy as np
+
+from superfarmer_math.model.exchange_table import exchange_table
+from superfarmer_math.model.limits import MAX_OF_A_KIND
+from superfarmer_math.multiplayer.player import TablePolicy
+from superfarmer_math.multiplayer.table_model import BatchedPlayer
+from superfarmer_math.simulation.referee import SCORE_COLUMNS, Scores, Setup, played
+from superfarmer_math.simulation.vectorised import VectorisedGames
+from superfarmer_math.support.errors import TooLarge
+from superfarmer_math.support.progress import report
+from superfarmer_math.support.threads import run_chunks, thread_count
+
+FEWEST_ON_ARRAYS = 200
+_PLAIN_BATCH, _ASKING_BATCH, _SOLVED_BATCH = 50, 2_500, 12_500
+_MOST_THREADS = 4
+"""By default. Part of each step holds Python's lock, so more threads would only take memory."""
 
 
-def shared_out(
+def scores_of(setup: Setup, games: int, workers: int | None) -> Scores:
+    policies = [seat.policy for seat in setup.seats]
+    has_batched = any(isinstance(policy, BatchedPlayer) for policy in policies)
+    on_arrays = (games >= FEWEST_ON_ARRAYS or has_batched) and fits_arrays(setup)
+    scores = np.empty((games, SCORE_COLUMNS), np.int32)
+    # Threads only help where the choosing is compiled, and so lets go of Python's lock.
+    if on_arrays and all(policy.is_compiled for policy in policies):
+        _in_threads(setup, scores, workers or min(thread_count(None), _MOST_THREADS))
+    elif on_arrays:
+        play = functools.partial(_on_arrays, setup)
+        _in_processes(play, _ASKING_BATCH, scores, workers or 1)
+    else:
+        play = functools.partial(played, setup)
+        _in_processes(play, _PLAIN_BATCH, scores, workers or 1)
+    return scores
+
+
+def fits_arrays(setup: Setup) -> bool:
+    """Whether nobody can make an offer, and the rules fit into tables."""
+    if max(setup.rules.box.counts) > MAX_OF_A_KIND or setup.rules.exchanges_per_turn != 1:
+        return False
+    if any(isinstance(seat.policy, TablePolicy) for seat in setup.seats):
+        return False
+    try:
+        exchange_table(setup.rules)
+    except TooLarge:
+        return False
+    return True
+
+
+def _on_arrays(setup: Setup, games: range, stop: threading.Event | None = None) -> Scores:
+    vectorised = VectorisedGames(setup, games)
+    for _ in vectorised.turns():
+        if stop is not None and stop.is_set():
+            break
+    return vectorised.scores
+
+
+def _in_threads(setup: Setup, scores: Scores, threads: int) -> None:
+    stop, done = threading.Event(), []
+
+    def play(games: range) -> None:
+        scores[games.start : games.stop] = _on_arrays(setup, games, stop)
+        done.append(len(games))
+        report(f"{sum(done):,} of {len(scores):,} games")
+
+    # A batch's last few games take many steps, so a long run has larger batches.
+    size = _SOLVED_BATCH * (2 if len(scores) >= 4 * threads * _SOLVED_BATCH else 1)
+    try:
+        run_chunks(play, _batches(len(scores), size), threads)
+    finally:
+        stop.set()
+
+
+def _in_processes(play: Callable[[range], Scores], size: int, scores: Scores, workers: int) -> None:
+    batches = _batches(len(scores), size)
+    with contextlib.closing(_shared_out(play, batches, workers)) as results:
+        for games, rows in zip(batches, results, strict=True):
+            scores[games.start : games.stop] = rows
+            report(f"{games.stop:,} of {len(scores):,} games")
+
+
+def _batches(games: int, size: int) -> list[range]:
+    return [range(games)[first : first + size] for first in range(0, games, size)]
+
+
+def _shared_out(
     play: Callable[[range], Scores], batches: Sequence[range], workers: int
 ) -> Generator[Scores, None, None]:
     """The scores of each batch, in order."""

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from types import MappingProxyType
 
 from superfarmer_math.strategies.cards import card
+from superfarmer_math.strategies.csv import from_csv
 from superfarmer_math.strategies.helpers import break_up, buy, first_legal, winning_exchange
-from superfarmer_math.strategies.listed import from_csv
 from superfarmer_math.strategies.published import horses_only, rabbit_farm, sheep_first
 from superfarmer_math.strategies.ready import Ready
 from superfarmer_math.strategies.shapes import batched, by_turn, mix

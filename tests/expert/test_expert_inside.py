@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import superfarmer_math as sf
-from superfarmer_math.expert import network, self_play, stored, training
+from superfarmer_math.expert import network, stored, training
 from superfarmer_math.expert.estimator import Estimator
 from superfarmer_math.expert.features import Layout
-from superfarmer_math.expert.moves import Moves, passed_on
+from superfarmer_math.expert.successors import Successors, passed_on
 from superfarmer_math.game import turn
 from superfarmer_math.game.checks import box_for
 from superfarmer_math.game.herd import NOTHING
@@ -35,19 +35,21 @@ def random_estimator(solution, random):
 
 
 @given(small_rules(holding=True), st.integers(2, 4), st.integers(0, 1000))
-def test_the_moves_are_those_of_the_game(rules, seats, seed):
-    moves, positions = Moves(rules), dealt(rules, seats, 4, np.random.default_rng(seed))
-    options, results = moves.options(positions), moves.results(positions)
+def test_the_successors_are_those_of_the_game(rules, seats, seed):
+    successors, positions = Successors(rules), dealt(rules, seats, 4, np.random.default_rng(seed))
+    options, results = successors.options(positions), successors.results(positions)
     following = passed_on(positions, results.owner, results.leaves)
     for at, position in enumerate(positions):
         herd, *rest = as_herds(position)
         others, own = sum(rest, NOTHING), options.owner == at
-        choices = [moves.exchanges.choices[choice] for choice in options.choice[own]]
+        choices = [successors.exchanges.choices[choice] for choice in options.choice[own]]
         assert choices == [None, *rules.legal_exchanges(herd, others=others)]
         assert as_herds(options.leaves[own]) == [
             rules.after_exchange(herd, choice, others=others) for choice in choices
         ]
-        for result, (dice, _, joker) in zip(results.of_case[at], moves.rolls.cases, strict=True):
+        for result, (dice, _, joker) in zip(
+            results.of_case[at], successors.rolls.cases, strict=True
+        ):
             if joker and not herd.badger:
                 assert result == -1
                 continue
@@ -109,13 +111,13 @@ def test_idle_units_are_renewed_and_the_chances_stay(solved):
 
 def test_a_challengers_targets_are_unbiased_however_wrong_the_rivals_estimates(solved, monkeypatch):
     for name, value in {"TRACE": 1, "_NOISE": 0, "_WILD_TURNS": 0, "_DEALT_GAMES": 0}.items():
-        monkeypatch.setattr(self_play, name, value)
+        monkeypatch.setattr(training, name, value)
     rules = TINY.replace(badger=False, fox_leaves=1, worth={"sheep": 3, "pig": 6, "small_dog": 3})
     random, best, tables = np.random.default_rng(0), solved(rules), 3_000
     learner, rival = (random_estimator(best, random) for _ in range(2))
     learner.weights.output[:] = 0  # It plays the best solo play,
     rival.weights.output[:] *= 10  # and its rivals play badly.
-    to_move, _ = self_play.SelfPlay(learner, rival, 3, tables, random).examples(30)
+    to_move, _ = training.SelfPlay(learner, rival, 3, tables, random).examples(30)
     player = sf.table.Expert._of(stored.Fit(rules, 3, 0, 0, rival.weights), best)
     run = sf.simulate([player, player, best], games=6_000, seed=1, play_on=False)
     assert not to_move.positions[-tables:].any()  # These are the games' first turns.

@@ -6,7 +6,7 @@ from scipy import stats
 
 import superfarmer_math as sf
 from superfarmer_math.multiplayer.solved_players import Solved
-from superfarmer_math.simulation.intervals import columns
+from superfarmer_math.simulation.results import columns
 
 RULES = sf.Rules(stock=sf.Herd(20, 8, 6, 4, 4, 2, 1))
 FARM = sf.strategies.rabbit_farm

@@ -13,7 +13,8 @@ from scipy import stats
 
 import superfarmer_math as sf
 from superfarmer_math import BadInput, Exchange, Herd, Rules, StrategyError, simulate
-from superfarmer_math.simulation import batches, intervals
+from superfarmer_math.simulation import results
+from superfarmer_math.simulation.workers import FEWEST_ON_ARRAYS
 from superfarmer_math.table import Offer, Player
 
 FARM = sf.strategies.rabbit_farm
@@ -64,12 +65,12 @@ def test_with_a_stock_that_never_runs_short_the_seats_agree_with_the_race():
 
 
 def test_workers_and_paths_do_not_change_the_result(classic, monkeypatch):
-    monkeypatch.setattr(batches, "_ASKING_BATCH", 70)
-    monkeypatch.setattr(batches, "_SOLVED_BATCH", 70)
+    monkeypatch.setattr("superfarmer_math.simulation.workers._ASKING_BATCH", 70)
+    monkeypatch.setattr("superfarmer_math.simulation.workers._SOLVED_BATCH", 70)
     for players in ([classic, classic], [lambda herd: FARM(herd), classic]):
         results = []
         for fewest in (1, 1000):
-            monkeypatch.setattr(batches, "FEWEST_IN_LOCKSTEP", fewest)
+            monkeypatch.setattr("superfarmer_math.simulation.workers.FEWEST_ON_ARRAYS", fewest)
             results += [simulate(players, games=100, seed=3, workers=count) for count in (1, 3)]
         assert all(result == results[0] for result in results)
         assert simulate(players, games=100, seed=4) != results[0]
@@ -113,10 +114,12 @@ def test_players_who_block_each_other_are_counted_as_unfinished(games):
 @pytest.mark.parametrize("count", [0, 1, 37, 100])
 def test_intervals(count):
     expected = stats.binomtest(count, 100).proportion_ci()
-    assert intervals.columns(intervals.share(count, 100)) == pytest.approx((count / 100, *expected))
+    assert results.columns(results.estimate_share(count, 100)) == pytest.approx(
+        (count / 100, *expected)
+    )
     samples = np.array([100, 110, 120, 100 + count])
     expected = stats.ttest_1samp(samples, 0).confidence_interval()
-    assert intervals.columns(intervals.mean(samples))[1:] == pytest.approx(tuple(expected))
+    assert results.columns(results.estimate_mean(samples))[1:] == pytest.approx(tuple(expected))
 
 
 @pytest.mark.parametrize(("games", "workers"), [(5, 1), (120, 2), (300, 1)])
@@ -222,7 +225,7 @@ def test_an_estimate_keeps_its_interval_in_a_format_and_is_a_float():
 
 @pytest.mark.parametrize("games", [10, 100])
 def test_an_estimate_is_pickled_whole(games):
-    mean = intervals.mean(np.arange(games))
+    mean = results.estimate_mean(np.arange(games))
     assert repr(pickle.loads(pickle.dumps(mean))) == repr(mean)
 
 
@@ -234,14 +237,14 @@ def test_a_generator_gives_the_seed_that_the_result_shows():
 @pytest.mark.parametrize("games", [2, 10, 30, 99, 100, 300])
 def test_a_mean_covers_as_it_says_or_is_marked_as_approximate(games):
     runs = np.random.default_rng(1).geometric(1 / 4, (2000, games))
-    means = [intervals.mean(lengths) for lengths in runs]
+    means = [results.estimate_mean(lengths) for lengths in runs]
     assert games < 100 or np.mean([mean.low <= 4 <= mean.high for mean in means]) > 0.93
     result = simulate([lambda herd: None], Rules(stock="1 rabbit", goal="1 rabbit"), games=games)
     assert result.mean_length.approximate == ("approximate" in repr(result)) == (games < 100)
     assert not result.ran_short.approximate
 
 
-@pytest.mark.parametrize("games", [40, batches.FEWEST_IN_LOCKSTEP])
+@pytest.mark.parametrize("games", [40, FEWEST_ON_ARRAYS])
 @pytest.mark.parametrize("wavering", ["exchange", "joker"])
 def test_a_replay_is_the_same_game_or_an_error(games, wavering):
     """After the run, the player changes one habit, often with no effect on the game's result."""

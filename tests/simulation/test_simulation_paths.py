@@ -11,10 +11,10 @@ import superfarmer_math as sf
 from superfarmer_math import Herd, Rules
 from superfarmer_math.game.exchange import all_exchanges
 from superfarmer_math.simulation import referee
-from superfarmer_math.simulation.batches import fits_arrays
-from superfarmer_math.simulation.dice import Cup, keys_of
-from superfarmer_math.simulation.lockstep import Lockstep
+from superfarmer_math.simulation.dice import SeededDice, keys_of
 from superfarmer_math.simulation.referee import Seat
+from superfarmer_math.simulation.vectorised import VectorisedGames
+from superfarmer_math.simulation.workers import fits_arrays
 from superfarmer_math.table import Monopolist, Player
 from tests.random_rules import small_rules
 
@@ -61,15 +61,15 @@ def hold_together(players, rules, games, turn_limit, play_on=True, herds=None):
     ends = [referee.one_game(plain, number) for number in range(3, 3 + games)]
     moves = [{(m.turn, m.seat): m for m in referee.frozen(end).record} for end in ends]
     assert fits_arrays(fast)
-    lockstep, compared = Lockstep(fast, range(3, 3 + games)), 0
-    for turn, seat in lockstep.turns():
-        for game, table in zip(lockstep.rows, lockstep.tables.tolist(), strict=True):
+    vectorised, compared = VectorisedGames(fast, range(3, 3 + games)), 0
+    for turn, seat in vectorised.turns():
+        for game, table in zip(vectorised.rows, vectorised.tables.tolist(), strict=True):
             if move := moves[game].get((turn, seat)):
                 compared += 1
                 assert move.finished or Herd(*table[-1]) == move.after, move
     assert compared == sum(map(len, moves))
-    assert lockstep.scores.tolist() == [list(referee.score_of(end)) for end in ends]
-    for game, table in zip(lockstep.rows, lockstep.tables.tolist(), strict=True):
+    assert vectorised.scores.tolist() == [list(referee.score_of(end)) for end in ends]
+    for game, table in zip(vectorised.rows, vectorised.tables.tolist(), strict=True):
         assert ends[game].is_over or [Herd(*herd) for herd in table] == ends[game].herds
     assert referee.one_game(fast, 3).record == ends[0].record
 
@@ -119,8 +119,8 @@ def test_the_dice_are_fair_and_unrelated():
     from scipy import stats
 
     rules = Rules()
-    cup, keys = Cup(rules), keys_of(1, range(100_000))
-    first, second = (cup.outcomes(keys, np.array([at], np.uint64)) for at in (0, 1))
+    seeded, keys = SeededDice(rules), keys_of(1, range(100_000))
+    first, second = (seeded.outcomes(keys, np.array([at], np.uint64)) for at in (0, 1))
     chances = np.outer(list(rules.blue_die.values()), list(rules.orange_die.values())).ravel() / 144
     pairs = np.bincount(first * len(chances) + second, minlength=len(chances) ** 2)
     assert stats.chisquare(pairs, np.outer(chances, chances).ravel() * len(keys)).pvalue > 0.001

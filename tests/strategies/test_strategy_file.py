@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from superfarmer_math import Exchange, Herd, Rules, evaluate
-from superfarmer_math.strategies import by_turn, from_csv, mix, sheet
+from superfarmer_math.strategies import by_turn, from_csv, mix
+from superfarmer_math.strategies import csv as reader
 from tests.places import FIXTURES
 from tests.random_play import ArbitraryPlay
 from tests.random_rules import small_rules
@@ -171,7 +172,7 @@ def test_costly_text_is_refused_before_it_is_read(path, text, limit):
 def test_a_huge_file_is_refused_by_its_size_and_long_notes_are_not_read(path, monkeypatch):
     path.write_text(f"{HEADER},{'a' * 9000}\n0,0,0,,,{'b' * 9000}", "utf-8")
     assert from_csv(path, TINY)("nothing") is None
-    monkeypatch.setattr(sheet, "MAX_BYTES", 1000)
+    monkeypatch.setattr(reader, "MAX_BYTES", 1000)
     with pytest.raises(sf.TooLarge, match="1,000 bytes"):
         from_csv(path, TINY)
 

@@ -14,21 +14,23 @@ from superfarmer_math.model.herds import as_array
 from superfarmer_math.model.policy import PlayerFailed
 from superfarmer_math.model.turn import Played, array_turn
 from superfarmer_math.multiplayer.live_game import LiveGame
-from superfarmer_math.simulation.dice import Cup, draws, keys_of, position_of
-from superfarmer_math.simulation.fingerprint import PRIME, code, weight
+from superfarmer_math.simulation.dice import SeededDice, draws, keys_of, position_of
 from superfarmer_math.simulation.referee import (
     FINGERPRINT,
     LENGTH,
     PLACES,
+    PRIME,
     SHORTAGES,
     Setup,
     blame,
+    code,
     score_of,
+    weight,
 )
 from superfarmer_math.support.arrays import Integers
 
 
-class Lockstep:
+class VectorisedGames:
     """Some games of a simulation. `scores` is complete once `turns` has run out.
 
     The games that are over are dropped after each round. Of those that are left:
@@ -40,10 +42,10 @@ class Lockstep:
 
     def __init__(self, setup: Setup, games: range) -> None:
         self._setup, self._first_game = setup, games.start
-        self._steps = steps = array_turn(setup.rules)
-        self._choice_codes = np.array(list(map(code, steps.exchanges.choices)))
-        self._case_codes = np.array([code(case.joker) for case in steps.rolls.cases])
-        self._cup, self._keys = Cup(setup.rules), keys_of(setup.seed, games)
+        self._turn = turn = array_turn(setup.rules)
+        self._choice_codes = np.array(list(map(code, turn.exchanges.choices)))
+        self._case_codes = np.array([code(case.joker) for case in turn.rolls.cases])
+        self._dice, self._keys = SeededDice(setup.rules), keys_of(setup.seed, games)
         opening, count = LiveGame(setup.rules, setup.herds, setup.play_on), len(games)
         self.scores = np.tile(np.array(score_of(opening), np.int32), (count, 1))
         self._fingerprints = np.zeros(count, np.int64)
@@ -71,14 +73,14 @@ class Lockstep:
 
     def _play(self, turn: int, seat: int) -> None:
         setup, rows = self._setup, self.rows
-        luck = self._keys[rows], position_of(turn, seat, len(setup.seats))
+        place = self._keys[rows], position_of(turn, seat, len(setup.seats))
         policy = setup.seats[seat].policy
-        drawn = draws(*luck) if policy.sees == "herd" else None
+        drawn = draws(*place) if policy.sees == "herd" else None
         games, is_open = rows + self._first_game, self._placed[rows] == 0
-        now = self._steps.positions(self.tables, games, turn, seat, is_open)
-        outcomes = self._cup.outcomes(*luck)
+        now = self._turn.positions(self.tables, games, turn, seat, is_open)
+        outcomes = self._dice.outcomes(*place)
         try:
-            played = self._steps.play(now, policy, outcomes, self.playing[seat], drawn)
+            played = self._turn.play(now, policy, outcomes, self.playing[seat], drawn)
         except PlayerFailed as fault:
             raise blame(setup, fault.game, fault) from fault.cause
         self.tables = played.tables

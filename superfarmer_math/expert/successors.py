@@ -19,7 +19,7 @@ from superfarmer_math.model.roll_table import guard_of, roll_table
 from superfarmer_math.support.arrays import Indices, Integers, Mask
 from superfarmer_math.support.compiling import allocating_kernel
 
-Counts = NDArray[np.int16]
+Shorts = NDArray[np.int16]
 
 _CHOICES_AT_ONCE = 1_200_000
 
@@ -28,12 +28,12 @@ class Results(NamedTuple):
     """The distinct herds that the rolls of many positions can leave, in one list."""
 
     owner: Integers  # (results,) the position that rolls it
-    leaves: Counts  # (results, 8)
+    leaves: Shorts  # (results, 8)
     won: Mask  # (results,) by the joker too
     of_case: Integers  # (positions, cases) a place in the list, or -1 for a joker that is not held
 
 
-class Moves:
+class Successors:
     """The moves of one set of rules. `stock` is all that the seats share, the badger included."""
 
     def __init__(self, rules: Rules) -> None:
@@ -48,18 +48,18 @@ class Moves:
             [each.transpose(0, 2, 3, 1) for each in effects], np.int16, order="C"
         )
 
-    def batches(self, positions: Counts) -> list[Counts]:
+    def batches(self, positions: Shorts) -> list[Shorts]:
         """`positions` in parts whose options take little memory."""
         step = max(_CHOICES_AT_ONCE // len(self.exchanges.choices), 1)
         return [positions[first : first + step] for first in range(0, len(positions), step)]
 
-    def in_stock(self, positions: Counts) -> Counts:
+    def in_stock(self, positions: Shorts) -> Shorts:
         """(positions, 8): what nobody holds."""
         left = np.empty((len(positions), 8), np.int16)
         _subtract(self.stock, positions, left)
         return left
 
-    def options(self, positions: Counts) -> Options:
+    def options(self, positions: Shorts) -> Options:
         """Every legal choice of each position's mover. The first is to make no exchange."""
         (herds, supplies), give = self._movers(positions), self.exchanges.give
         affordable = np.ones((len(herds), give.shape[1]), bool)
@@ -70,7 +70,7 @@ class Moves:
         count = _options(herds, supplies, *tables, owner, choice, leaves)
         return Options(owner[:count], choice[:count], leaves[:count])
 
-    def results(self, positions: Counts) -> Results:
+    def results(self, positions: Shorts) -> Results:
         """What each case of the roll table makes of each position's mover."""
         (herds, supplies), cases = self._movers(positions), len(self.rolls.cases)
         of_case = np.empty((len(herds), cases), np.int64)
@@ -82,7 +82,7 @@ class Moves:
         won = wins(self.rules, leaves[:count], has_joker[:count])
         return Results(owner[:count], leaves[:count], won, of_case)
 
-    def _movers(self, positions: Counts) -> tuple[Counts, Counts]:
+    def _movers(self, positions: Shorts) -> tuple[Shorts, Shorts]:
         """Each mover's herd, and what it could still get."""
         herds = np.ascontiguousarray(positions[:, 0])
         return herds, np.asarray(
@@ -90,14 +90,14 @@ class Moves:
         )
 
 
-def exchanged(positions: Counts, owner: Integers, leaves: Counts) -> Counts:
+def exchanged(positions: Shorts, owner: Integers, leaves: Shorts) -> Shorts:
     """The positions `owner`, in which the mover now holds `leaves`."""
     after = positions.take(owner, axis=0)
     after[:, 0] = leaves
     return after
 
 
-def passed_on(positions: Counts, owner: Integers, leaves: Counts) -> Counts:
+def passed_on(positions: Shorts, owner: Integers, leaves: Shorts) -> Shorts:
     """The same once the turn is over: the mover sits last, and has the badger alone if at all."""
     after = np.roll(positions, -1, axis=1).take(owner, axis=0)
     after[np.flatnonzero(leaves[:, BADGER]), :, BADGER] = 0
@@ -106,7 +106,7 @@ def passed_on(positions: Counts, owner: Integers, leaves: Counts) -> Counts:
 
 
 @allocating_kernel
-def _subtract(stock: Counts, positions: Counts, left: Counts) -> None:
+def _subtract(stock: Shorts, positions: Shorts, left: Shorts) -> None:
     """left (positions, 8) = `stock` less the sum over the seats, which numpy is slow to take."""
     for at in range(len(positions)):
         for piece in range(8):
@@ -117,7 +117,7 @@ def _subtract(stock: Counts, positions: Counts, left: Counts) -> None:
 
 
 @allocating_kernel
-def _strike_out(herds: Counts, give: Counts, affordable: Mask) -> None:
+def _strike_out(herds: Shorts, give: Shorts, affordable: Mask) -> None:
     """Clears (n, choices) `affordable` where a herd lacks a column of (8, choices) `give`."""
     for at in range(len(herds)):
         for animal in range(BADGER):
@@ -128,14 +128,14 @@ def _strike_out(herds: Counts, give: Counts, affordable: Mask) -> None:
 
 @allocating_kernel
 def _options(
-    herds: Counts,
-    supplies: Counts,
-    give: Counts,
+    herds: Shorts,
+    supplies: Shorts,
+    give: Shorts,
     line: Indices,
-    arrivals: Counts,
+    arrivals: Shorts,
     owner: Integers,
     chosen: Integers,
-    leaves: Counts,
+    leaves: Shorts,
 ) -> int:
     """Cuts the affordable choices in `owner` and `chosen` to the legal ones, as in `Options`.
 
@@ -160,16 +160,16 @@ def _options(
 
 @allocating_kernel
 def _results(
-    herds: Counts,
-    supplies: Counts,
+    herds: Shorts,
+    supplies: Shorts,
     guards: Integers,
-    effects: Counts,
+    effects: Shorts,
     keeps_joker: Mask,
     radix: Integers,
-    after: Counts,
+    after: Shorts,
     codes: Integers,
     owner: Integers,
-    leaves: Counts,
+    leaves: Shorts,
     has_joker: Mask,
     of_case: Integers,
 ) -> int:

@@ -1,1 +1,0 @@
-"""A game looked over afterwards: mistakes and luck."""
