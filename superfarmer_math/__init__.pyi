@@ -8,8 +8,8 @@ from . import strategies as strategies
 from . import table as table
 from . import textbook as textbook
 from .chain.answer import Answer as Answer
+from .chain.distribution import TurnDistribution as TurnDistribution
 from .chain.exact_number import ExactNumber as ExactNumber
-from .chain.length.distribution import TurnDistribution as TurnDistribution
 from .chain.markov import MarkovChain as MarkovChain
 from .chain.race import Race as Race
 from .chain.race import race as race

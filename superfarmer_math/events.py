@@ -150,7 +150,7 @@ class _Roll(_OfTheRoll):
 
     def _table(self, space: StateSpace) -> Array:
         shown = [self.face in (None, *dice) for dice in outcomes(space.rules)]
-        return np.outer(space.roller_of != NONE, shown)
+        return np.outer(space.afterstate_of != NONE, shown)
 
     def __repr__(self) -> str:
         return f"a roll of a {self.face}" if self.face else "a roll"

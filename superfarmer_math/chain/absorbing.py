@@ -23,8 +23,7 @@ import numpy as np
 from scipy import sparse
 
 from superfarmer_math.chain.answer import Figures, settled
-from superfarmer_math.chain.moves import OUT, Moves, added_at, remembered
-from superfarmer_math.chain.nodes import Nodes
+from superfarmer_math.chain.turn_matrix import OUT, Nodes, TurnMatrix, added_at, remembered
 from superfarmer_math.linalg.arithmetic import Array, Bounded, Exact, Numbers, Precision
 from superfarmer_math.linalg.floats import LEAST_SCALE, Solver, scaled_solver, solver
 from superfarmer_math.linalg.rational import refuse_many
@@ -40,7 +39,7 @@ _LEAST_MARGIN = 0.999
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Absorbing(Moves):
+class Absorbing(TurnMatrix):
     """The moves, and what whole games make of them.
 
     `longer` is a chain on the same states whose games last at least as long, if one is known.

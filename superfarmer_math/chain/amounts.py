@@ -97,7 +97,7 @@ class _AllTurns:
 
 
 def _tabled(space: StateSpace, amount: object, read: _Reader) -> Array:
-    shape = len(space.roller_of), space.after.shape[1]
+    shape = len(space.afterstate_of), space.after.shape[1]
     if isinstance(amount, Event):
         return np.broadcast_to(value_of(amount, _AllTurns(space)), shape)
     if isinstance(amount, numbers.Real | Decimal | np.bool_):

@@ -21,7 +21,7 @@ import numpy as np
 from superfarmer_math.chain import amounts
 from superfarmer_math.chain.absorbing import Absorbing
 from superfarmer_math.chain.answer import Answer, Answers, Formula, infinite, settled
-from superfarmer_math.chain.moves import OUT, remembered
+from superfarmer_math.chain.turn_matrix import OUT, remembered
 from superfarmer_math.linalg.arithmetic import Array, Numbers, Precision
 from superfarmer_math.linalg.floats import LEAST_SCALE
 from superfarmer_math.support.arrays import Floats, Mask

@@ -112,10 +112,10 @@ def best_win(space: StateSpace, *, quickest: bool) -> WinningGame:
 
 def _likeliest_way(space: StateSpace, choices: slice, following: int) -> tuple[int, int]:
     """Of one state's choices and the outcomes, the likeliest pair that leads to `following`."""
-    rollers, table = space.roller_of[choices], space.table
-    ways = np.zeros((len(rollers), len(table.weights)))
-    rolling = rollers != NONE
-    ways[rolling] = (space.after[rollers[rolling]] == following) * table.weights
+    afterstates, table = space.afterstate_of[choices], space.table
+    ways = np.zeros((len(afterstates), len(table.weights)))
+    rolling = afterstates != NONE
+    ways[rolling] = (space.after[afterstates[rolling]] == following) * table.weights
     ways[space.finish_of[choices] == following] = table.denominator
     choice, outcome = divmod(int((ways * space.chances[choices, None]).argmax()), ways.shape[1])
     return choices.start + choice, outcome
@@ -124,12 +124,16 @@ def _likeliest_way(space: StateSpace, choices: slice, following: int) -> tuple[i
 def _turn(space: StateSpace, number: int, state: int, following: int) -> Turn:
     """One step, told with the likeliest of the exchanges and rolls that make it."""
     choice, outcome = _likeliest_way(space, space.choices_of(state), following)
-    rules, exchange, roller = space.rules, space.choices.exchange[choice], space.roller_of[choice]
+    rules, exchange, afterstate = (
+        space.rules,
+        space.choices.exchange[choice],
+        space.afterstate_of[choice],
+    )
     herd, after = as_herds(space.held[[state, following]])
     exchange = nets.with_steps(rules, herd, exchange, supply_in(rules.box.counts, herd))
-    if roller == NONE:
+    if afterstate == NONE:
         fills = turn.after_exchange(rules, herd, exchange, rules.box.counts).fills
         return Turn(number, herd, exchange, None, fills, after)
-    dice, _, joker = space.table.cases[space.cases[roller, outcome]]
+    dice, _, joker = space.table.cases[space.cases[afterstate, outcome]]
     played = turn.play_turn(rules, herd, exchange, dice, joker, rules.box.counts)
     return Turn(number, herd, exchange, dice, played.fills or joker, after)

@@ -15,8 +15,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from superfarmer_math.chain.length.law import LawOfTurns
-from superfarmer_math.chain.length.quantiles import first_turns
+from superfarmer_math.chain.distribution import LawOfTurns, first_turns
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.display import ErrorBound, short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, whole_number

@@ -1,6 +1,6 @@
 """The record of everything that a strategy can meet from one herd, as arrays.
 
-A turn has two halves. C[s, r] is the chance that state s exchanges into roller r, and R[r, t] the
+A turn has two halves. C[s, r] is the chance that state s exchanges into afterstate r, and R[r, t] the
 chance that r rolls to state t. With F[s, t] the chance that s wins before the roll and ends as t,
 the matrix of a whole turn is
 
@@ -19,7 +19,7 @@ from scipy import sparse
 
 from superfarmer_math.chain.absorbing import Absorbing
 from superfarmer_math.chain.answer import Answers
-from superfarmer_math.chain.moves import remembered, weighted_sum
+from superfarmer_math.chain.turn_matrix import remembered, weighted_sum
 from superfarmer_math.game.herd import Counts
 from superfarmer_math.game.pieces import ANIMALS, PREDATORS
 from superfarmer_math.game.rules import Rules
@@ -38,21 +38,21 @@ FEW_HERDS = 200
 
 @dataclass(frozen=True, eq=False, repr=False)
 class StateSpace:
-    """A *state* is a herd at the start of a turn. A *roller* is a herd that the dice meet.
+    """A *state* is a herd at the start of a turn. An *afterstate* is a herd that the dice meet.
 
     If the strategy counts turns, one herd is a state of its own in each turn up to `steady_from`,
-    and likewise a roller. State 0 is the start.
+    and likewise an afterstate. State 0 is the start.
 
     herds, turns : (states, 8) and (states,). A joker that has won is filled in as its animal, so
                    that `wins` tells the states that have won
     held         : (states, 8) the real herds, which are those that users see
     choices      : those of each state that has not won. To win by the joker alone is one too
-    roller_of    : (choices,) the roller that each leaves, or `NONE` if it wins
+    afterstate_of    : (choices,) the afterstate that each leaves, or `NONE` if it wins
     finish_of    : (choices,) the won state that it ends in, or `NONE` if it rolls
-    rollers      : (rollers, 8)
-    rows         : (rollers, outcomes) the next state. If some choice wins unrolled, one more row
+    afterstates      : (afterstates, 8)
+    rows         : (afterstates, outcomes) the next state. If some choice wins unrolled, one more row
                    stands for all such turns, and is full of one won state
-    cases        : (rollers, outcomes) the case of the roll table that is played
+    cases        : (afterstates, outcomes) the case of the roll table that is played
     """
 
     rules: Rules
@@ -61,9 +61,9 @@ class StateSpace:
     held: Herds
     turns: Indices
     choices: Choices
-    roller_of: Indices
+    afterstate_of: Indices
     finish_of: Indices
-    rollers: Herds
+    afterstates: Herds
     rows: Indices
     cases: NDArray[np.int16]
 
@@ -79,13 +79,15 @@ class StateSpace:
 
     @property
     def after(self) -> Indices:
-        """(rollers, outcomes) the next state."""
-        return self.rows[: len(self.rollers)]
+        """(afterstates, outcomes) the next state."""
+        return self.rows[: len(self.afterstates)]
 
     @cached_property
     def absorbing(self) -> Absorbing:
         """The chain of these states, in which a game ends when it is won."""
-        row_of = np.where(self.roller_of == NONE, np.int32(len(self.rollers)), self.roller_of)
+        row_of = np.where(
+            self.afterstate_of == NONE, np.int32(len(self.afterstates)), self.afterstate_of
+        )
         owner, chances, size = self.choices.owner, self.choices.chance, len(self.herds) + 1
         return Absorbing(size, owner, chances, row_of, self.rows, self.table.weights)
 
@@ -108,19 +110,22 @@ class StateSpace:
     def traded(self) -> Herds:
         """(choices, 8) the real herd after each."""
         places = np.where(
-            self.roller_of == NONE, len(self.rollers) + self.finish_of, self.roller_of
+            self.afterstate_of == NONE, len(self.afterstates) + self.finish_of, self.afterstate_of
         )
-        return np.concatenate([self.rollers, self.held]).take(places, axis=0)
+        return np.concatenate([self.afterstates, self.held]).take(places, axis=0)
 
-    def by_choice(self, by_roller: Array) -> Array:
-        """(choices, outcomes) from (rollers, outcomes), with 0 for a choice that wins unrolled."""
-        unrolled = np.zeros((1, by_roller.shape[1]), by_roller.dtype)
-        return np.concatenate([by_roller, unrolled]).take(self.roller_of, axis=0)
+    def by_choice(self, by_afterstate: Array) -> Array:
+        """(choices, outcomes) from (afterstates, outcomes), with 0 for a choice that wins unrolled."""
+        unrolled = np.zeros((1, by_afterstate.shape[1]), by_afterstate.dtype)
+        return np.concatenate([by_afterstate, unrolled]).take(self.afterstate_of, axis=0)
 
     def passing_through(self, meets: Callable[[Herds], Mask]) -> Mask:
         """(choices, outcomes): whether a turn's herd meets a test at its start, middle or end."""
-        states, finishing = meets(self.held), np.flatnonzero(self.roller_of == NONE)
-        early = states[self.choices.owner] | np.append(meets(self.rollers), False)[self.roller_of]
+        states, finishing = meets(self.held), np.flatnonzero(self.afterstate_of == NONE)
+        early = (
+            states[self.choices.owner]
+            | np.append(meets(self.afterstates), False)[self.afterstate_of]
+        )
         early[finishing] |= states[self.finish_of[finishing]]
         return np.asarray(self.by_choice(states[self.after]) | early[:, None])
 
@@ -129,12 +134,12 @@ class StateSpace:
 
         If the values are truths, the result is whether any such animal is taken.
         """
-        effects, tabled = roll_table(self.rules, self.rollers).alone, self.rollers
+        effects, tabled = roll_table(self.rules, self.afterstates).alone, self.afterstates
         lines, guards = lines_of(counts_covering(self.rules, tabled), tabled), guard_of(tabled)
         takings = dict(zip(PREDATORS, (effects.to_fox, effects.to_wolf), strict=True))
         lost = np.stack([takings[each] for each in predators]).astype(np.int64).sum(axis=0)
         if not lost[:, :, [ANIMALS.index(animal) for animal in values]].any():
-            return np.broadcast_to(False, (len(self.roller_of), self.after.shape[1]))
+            return np.broadcast_to(False, (len(self.afterstate_of), self.after.shape[1]))
         most = sum(value * self.rules.box[animal] for animal, value in values.items())
         truths = all(value is True for value in values.values())
         kind = bool if truths else np.min_scalar_type(most) if most < 2**31 else np.int64
@@ -171,13 +176,13 @@ class StateSpace:
 
     def steps(self) -> sparse.csr_array:
         """(states, states): P, in floats."""
-        size, owner, rolling = len(self.herds), self.choices.owner, self.roller_of != NONE
+        size, owner, rolling = len(self.herds), self.choices.owner, self.afterstate_of != NONE
         won = np.flatnonzero(self.won)
-        into = self.chances[rolling], (owner[rolling], self.roller_of[rolling])
+        into = self.chances[rolling], (owner[rolling], self.afterstate_of[rolling])
         places = np.append(owner[~rolling], won), np.append(self.finish_of[~rolling], won)
         ending = np.append(self.chances[~rolling], np.ones(len(won))), places
         rolls = weighted_sum(self.after, self.table.weights, size)
-        steps = sparse.csr_array(into, (size, len(self.rollers))) @ rolls
+        steps = sparse.csr_array(into, (size, len(self.afterstates))) @ rolls
         steps = sparse.csr_array(steps + sparse.csr_array(ending, (size, size)))
         steps.sort_indices()
         # Most of scipy wants 32 bits, and its constructors keep the 64 that they are given.

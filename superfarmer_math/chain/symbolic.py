@@ -18,16 +18,16 @@ from typing import Any
 
 import numpy as np
 import sympy
+from scipy.sparse import csgraph
 from sympy.polys.matrices import DomainMatrix
 
-from superfarmer_math.chain.nodes import WON
 from superfarmer_math.chain.state_space import NONE, StateSpace
-from superfarmer_math.chain.symbolic_lumping import Row, lumped
+from superfarmer_math.chain.turn_matrix import WON, weighted_sum
 from superfarmer_math.game.herd import read_keys
 from superfarmer_math.game.pieces import FACES, SPECIES
 from superfarmer_math.game.roll import outcomes
 from superfarmer_math.support import progress
-from superfarmer_math.support.arrays import Integers
+from superfarmer_math.support.arrays import Integers, distinct
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge
 
@@ -38,6 +38,9 @@ MAX_FORMULA_WORK = 10**9
 """For n states and a formula of up to t terms, n**3 * t**2."""
 
 _SHOWN_SIZE = 60
+
+Row = dict[int, Any]
+"""A block's chance of each block, and of `WON`."""
 
 
 class _LargeMatrix(sympy.SparseMatrix):  # type: ignore[misc]
@@ -64,14 +67,16 @@ def transition_matrix(space: StateSpace) -> Any:
         )
     space.absorbing.require_fractions()
     weights, sides = space.table.weights.tolist(), space.table.denominator
-    rolls: list[Counter[int]] = [Counter() for _ in space.rollers]
+    rolls: list[Counter[int]] = [Counter() for _ in space.afterstates]
     for ways, targets in zip(rolls, space.after.tolist(), strict=True):
         for target, weight in zip(targets, weights, strict=True):
             ways[target] += weight
     steps = {(state, state): Fraction(1) for state in np.flatnonzero(space.won).tolist()}
-    choices = space.choices.owner, space.choices.chance, space.roller_of, space.finish_of
-    for state, chance, roller, finish in zip(*(each.tolist() for each in choices), strict=True):
-        for target, weight in ({finish: sides} if roller == NONE else rolls[roller]).items():
+    choices = space.choices.owner, space.choices.chance, space.afterstate_of, space.finish_of
+    for state, chance, afterstate, finish in zip(*(each.tolist() for each in choices), strict=True):
+        for target, weight in (
+            {finish: sides} if afterstate == NONE else rolls[afterstate]
+        ).items():
             step = Fraction(chance * weight, sides)
             steps[state, target] = steps[state, target] + step if (state, target) in steps else step
     rational = functools.cache(sympy.Rational)
@@ -251,3 +256,41 @@ def _too_large(space: StateSpace, most: int, what: str) -> TooLarge:
         f"The chain's {len(space.herds):,} herds have more than {most} different futures, which is "
         f"the limit for {what}. Use a smaller goal or stock, or turns() and exact() for numbers."
     )
+
+
+def lumped(next_nodes: Integers, chances: Sequence[Any], start: int, most: int) -> list[Row] | None:
+    """The blocks that `start` reaches, its own first, or None as soon as they exceed `most`.
+
+    next_nodes : (nodes, outcomes) the node after each outcome of the dice, or `WON`
+    chances    : (outcomes,) of any type that can be added and hashed
+    """
+    links = weighted_sum(next_nodes, np.ones(len(chances), np.int64), len(next_nodes))
+    reached = csgraph.breadth_first_order(links, start, return_predecessors=False)
+    block_of = np.zeros(len(next_nodes) + 1, np.int64)
+    block_of[WON] = WON
+
+    @functools.cache
+    def total(outcomes: tuple[int, ...]) -> Any:
+        return sum(chances[outcome] for outcome in outcomes)
+
+    def row_of(targets: Integers) -> frozenset[tuple[int, Any]]:
+        outcomes: dict[int, tuple[int, ...]] = {}
+        for outcome, target in enumerate(targets.tolist()):
+            outcomes[target] = (*outcomes.get(target, ()), outcome)
+        return frozenset((target, total(group)) for target, group in outcomes.items())
+
+    count = 1
+    while True:
+        kinds, places = distinct(block_of[next_nodes[reached]] - WON)
+        rows = {row_of(kinds[places[0]] + WON): 0}
+        blocks = []
+        for kind in kinds:
+            blocks.append(rows.setdefault(row_of(kind + WON), len(rows)))
+            if len(rows) > most:
+                return None
+        if len(rows) == count:
+            # The blocks are the same as before, but may be numbered otherwise.
+            new = np.array(blocks)[places].tolist()
+            renamed = dict(zip(block_of[reached].tolist(), new, strict=True)) | {WON: WON}
+            return [{renamed[target]: chance for target, chance in row} for row in rows]
+        block_of[reached], count = np.array(blocks)[places], len(rows)

@@ -106,16 +106,18 @@ def steps_of(herd: Herd, exchange: Exchange) -> Iterable[tuple[Herd, Exchange]]:
 
 def distinct_ways(space: StateSpace) -> Mask:
     """(choices, outcomes): every outcome, but only the first for a choice that wins unrolled."""
-    return np.asarray((space.roller_of != NONE)[:, None] | (np.arange(space.after.shape[1]) == 0))
+    return np.asarray(
+        (space.afterstate_of != NONE)[:, None] | (np.arange(space.after.shape[1]) == 0)
+    )
 
 
 def transitions(space: StateSpace, choices: Integers, outcomes: Integers) -> Iterator[Transition]:
     """The transition of each of (n,) choices with its outcome."""
-    rules, rollers = space.rules, space.roller_of[choices]
-    rolled = np.flatnonzero(rollers != NONE)
+    rules, afterstates = space.rules, space.afterstate_of[choices]
+    rolled = np.flatnonzero(afterstates != NONE)
     after, cases = space.finish_of[choices], np.full(len(choices), NONE)
-    after[rolled] = space.after[rollers[rolled], outcomes[rolled]]
-    cases[rolled] = space.cases[rollers[rolled], outcomes[rolled]]
+    after[rolled] = space.after[afterstates[rolled], outcomes[rolled]]
+    cases[rolled] = space.cases[afterstates[rolled], outcomes[rolled]]
     made, which = np.unique(choices, return_inverse=True)
     traded, won = space.traded[made], space.won[after]
     rolling = _herds_at(traded, which)
@@ -131,7 +133,7 @@ def transitions(space: StateSpace, choices: Integers, outcomes: Integers) -> Ite
         rolling,
         dice,
         jokers,
-        *_losses(space, rollers, cases),
+        *_losses(space, afterstates, cases),
         _herds_at(space.held, after),
         won,
     ]
@@ -145,11 +147,11 @@ def _herds_at(herds: Herds, places: Array) -> Objects:
     return as_objects(as_herds(herds[kinds]))[which]
 
 
-def _losses(space: StateSpace, rollers: Indices, cases: Integers) -> list[Objects]:
+def _losses(space: StateSpace, afterstates: Indices, cases: Integers) -> list[Objects]:
     """The columns `lost`, `worth_lost` and `raiders`."""
     attacks = [bool(set(case.dice) & set(PREDATORS)) for case in space.table.cases]
     attacked = np.flatnonzero(np.array([*attacks, False])[cases])
-    herds = space.rollers[rollers[attacked]]
+    herds = space.afterstates[afterstates[attacked]]
     taken = roll_table(space.rules, herds).losses(herds, cases[attacked, None])[:, :, 0]
     kinds, places = distinct(np.hstack(list(taken)))
     which = np.full(len(cases), len(kinds))

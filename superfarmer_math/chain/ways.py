@@ -68,7 +68,7 @@ def chances_of(space: StateSpace, condition: Condition, ways: Integers) -> list[
     rolls = np.array(
         [Fraction(each, chain.sides) for each in chain.weights.tolist()] + [Fraction(1)]
     )
-    unrolled = space.roller_of[choices % max(len(space.roller_of), 1)] == NONE
+    unrolled = space.afterstate_of[choices % max(len(space.afterstate_of), 1)] == NONE
     chances: Array = rolls[np.where(unrolled, -1, outcomes)]
     if chain.is_random:
         chances = chances * chain.chances[choices]
@@ -86,7 +86,7 @@ def listed(space: StateSpace, condition: Condition) -> Listing[Way]:
     def rows(part: slice) -> Iterator[Way]:
         for first in range(0, len(ways[part]), _AT_ONCE):
             some = ways[part][first : first + _AT_ONCE]
-            shape = len(happened), len(space.roller_of), space.after.shape[1]
+            shape = len(happened), len(space.afterstate_of), space.after.shape[1]
             copies, choices, outcomes = np.unravel_index(some, shape)
             for way, chance, turn, copy in zip(
                 transitions(space, choices, outcomes),

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math.chain.games import Games
+from superfarmer_math.chain.markov import Games
 from superfarmer_math.chain.transition import Transition
 from superfarmer_math.export.markov_chain import chain_text, read_labels
 from superfarmer_math.game.checks import refuse_several_exchanges

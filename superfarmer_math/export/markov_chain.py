@@ -15,7 +15,7 @@ import numpy as np
 
 from superfarmer_math.chain import amounts, ways
 from superfarmer_math.chain.combining import Event
-from superfarmer_math.chain.games import Games, parts_of
+from superfarmer_math.chain.markov import Games, parts_of
 from superfarmer_math.game.herd import from_counts
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import distinct
@@ -59,9 +59,9 @@ def chain_text(games: Games, labels: Mapping[str, object]) -> Iterator[str]:
             "for a DRN file. Use a smaller stock."
         )
     choices, outcomes = np.divmod(played, len(chain.weights))
-    rollers, after = len(space.roller_of), chain.after[chain.row_of[choices], outcomes]
+    afterstates, after = len(space.afterstate_of), chain.after[chain.row_of[choices], outcomes]
     # The turns that win unrolled share a row, so each one's own last herd is put back.
-    finish = space.finish_of[choices % max(rollers, 1)]
+    finish = space.finish_of[choices % max(afterstates, 1)]
     after = np.where(finish < 0, after, after - after % (len(space.herds) + 1) + finish)
     # A ready event can happen twice in a turn. Its reward counts both.
     tables = (

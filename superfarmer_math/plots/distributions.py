@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import superfarmer_math as sf
-from superfarmer_math.chain.length.distribution import SumDistribution
+from superfarmer_math.chain.distribution import SumDistribution
 from superfarmer_math.game.rules import as_rules
 from superfarmer_math.plots import canvas
 from superfarmer_math.support.display import printable, short_repr

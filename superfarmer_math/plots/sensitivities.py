@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import superfarmer_math as sf
-from superfarmer_math.chain.games import Games, Slope
+from superfarmer_math.chain.markov import Games, Slope
 from superfarmer_math.plots import canvas
 from superfarmer_math.support.display import short_repr
 

@@ -23,7 +23,7 @@ from superfarmer_math.support.progress import working
 from superfarmer_math.support.threads import MAX_THREADS
 
 if TYPE_CHECKING:
-    from superfarmer_math.chain.length.law import Seed
+    from superfarmer_math.chain.distribution import Seed
 
 MAX_GAMES = 10_000_000
 MAX_TURN_LIMIT = 100_000

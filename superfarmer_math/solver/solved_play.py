@@ -32,7 +32,7 @@ from superfarmer_math.support.errors import BadInput, whole_number
 from superfarmer_math.support.listing import Listing
 
 if TYPE_CHECKING:
-    from superfarmer_math.chain.length.distribution import TurnDistribution
+    from superfarmer_math.chain.distribution import TurnDistribution
     from superfarmer_math.chain.markov import MarkovChain
 
 
@@ -132,7 +132,7 @@ class SolvedPlay(Policy):
 
     def chain(self, herd: HerdLike | None = None) -> MarkovChain:
         """The Markov chain of this play, on the herds that it can reach."""
-        from superfarmer_math.chain.reachable import follow  # It loads scipy.
+        from superfarmer_math.chain.build import follow  # It loads scipy.
 
         herd, last = herd_or_start(self.rules, herd), self._last_chain
         if last is None or last[0] != herd:

@@ -74,10 +74,12 @@ class Remembered(Policy):
         choices, outcomes = _sampled_turns(space)
         self._exchanges_again(space, space.choices.owner[choices])
         if new := list(self._jokers)[self._checked_jokers :]:
-            rolling = space.roller_of[choices] != NONE
+            rolling = space.afterstate_of[choices] != NONE
             choices, made = choices[rolling], space.choices
             course = space.turns[made.owner[choices]], made.part[choices]
-            met = _rolls(*course, space.rollers[space.roller_of[choices]], outcomes[rolling])
+            met = _rolls(
+                *course, space.afterstates[space.afterstate_of[choices]], outcomes[rolling]
+            )
             self._jokers_again(_sample(new) + _thinned(filter(set(new).__contains__, met)))
         self._first, self._checked_jokers = self._first or space, len(self._jokers)
 
@@ -151,8 +153,8 @@ def _sampled_turns(space: StateSpace) -> tuple[Integers, Integers]:
         drawn = begins.searchsorted(begins[first] + chance.random(len(states)), "right") - 1
         choices = np.minimum(drawn, end - 1)
         turns.append(np.stack([choices, rolled[: len(choices)]]))
-        rollers, rolled = space.roller_of[choices], rolled[: len(choices)]
-        if not len(states := space.rows[rollers, rolled][rollers != NONE]):
+        afterstates, rolled = space.afterstate_of[choices], rolled[: len(choices)]
+        if not len(states := space.rows[afterstates, rolled][afterstates != NONE]):
             break
     choices, outcomes = np.hstack(turns)
     return choices, outcomes

@@ -12,8 +12,8 @@ import numpy as np
 
 from superfarmer_math.chain.absorbing import Absorbing
 from superfarmer_math.chain.answer import Answer, answer
+from superfarmer_math.chain.build import MAX_HERDS, follow
 from superfarmer_math.chain.markov import MarkovChain, space_of
-from superfarmer_math.chain.reachable import MAX_HERDS, follow
 from superfarmer_math.game.checks import herd_or_start, read_dice
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, HerdLike
@@ -35,8 +35,8 @@ from superfarmer_math.strategies.policies import (
 from superfarmer_math.support.errors import NoAnswer, StrategyError, whole_number
 
 if TYPE_CHECKING:
+    from superfarmer_math.chain.distribution import TurnDistribution
     from superfarmer_math.chain.exact_number import ExactNumber
-    from superfarmer_math.chain.length.distribution import TurnDistribution
     from superfarmer_math.solver.solution import Solution
     from superfarmer_math.strategies.mistakes import Mistake
     from superfarmer_math.support.listing import Listing

@@ -129,7 +129,7 @@ def _made(space: StateSpace, visits: Floats) -> Floats:
 
 
 def _rolled(space: StateSpace, visits: Floats) -> Floats:
-    """(rollers,): likewise, how often each is rolled."""
+    """(afterstates,): likewise, how often each is rolled."""
     return np.bincount(space.absorbing.row_of, _made(space, visits)).astype(float)
 
 
@@ -150,9 +150,9 @@ def _merged(found: list[_Ranked]) -> list[_Ranked]:
 
 
 def _in_exchanges(space: StateSpace, table: ValueTable, early: Floats) -> Iterator[_Ranked]:
-    choices, chain = np.flatnonzero(space.roller_of != NONE), space.absorbing
+    choices, chain = np.flatnonzero(space.afterstate_of != NONE), space.absorbing
     states, made = space.choices.owner[choices], _made(space, space.visits)
-    chosen = table.of_rolls(space.rollers)[space.roller_of[choices]]
+    chosen = table.of_rolls(space.afterstates)[space.afterstate_of[choices]]
     least = table.of_herds(space.herds[states]) - 1
     hopeless = np.isinf(least)
     # Where no play is sure to win, no loss is defined. Such a herd is listed if it is a dead end.
@@ -175,23 +175,23 @@ def _in_exchanges(space: StateSpace, table: ValueTable, early: Floats) -> Iterat
 
 
 def _in_jokers(space: StateSpace, table: ValueTable, early: Floats) -> Iterator[_Ranked]:
-    rolls, holders = space.table, np.flatnonzero(space.rollers[:, BADGER])
+    rolls, holders = space.table, np.flatnonzero(space.afterstates[:, BADGER])
     can_win = space.absorbing.can_win[space.after[holders]]
     dead_ends = set(holders[~can_win.any(axis=1)].tolist())
     early, rolled = _rolled(space, early), _rolled(space, space.visits)
     for some in np.array_split(holders, len(holders) // CHUNK + 1):
-        herds, values = as_herds(space.rollers[some]), table.of_cases(space.rollers[some])
-        least = rolls.least_by_outcome(values, space.rollers[some])
+        herds, values = as_herds(space.afterstates[some]), table.of_cases(space.afterstates[some])
+        least = rolls.least_by_outcome(values, space.afterstates[some])
         chosen = np.take_along_axis(values, space.cases[some], axis=1)
         for place, outcome in np.argwhere(chosen > table.tied_up_to(least)).tolist():
-            herd, roller = herds[place], int(some[place])
-            dice, weight, made = rolls.cases[space.cases[roller, outcome]]
+            herd, afterstate = herds[place], int(some[place])
+            dice, weight, made = rolls.cases[space.cases[afterstate, outcome]]
             best, chance = (
                 table.best_joker(herd, dice, space.rules.box),
                 weight / rolls.denominator,
             )
-            visits = float(rolled[roller]) * chance
+            visits = float(rolled[afterstate]) * chance
             lost = float(chosen[place, outcome] - least[place, outcome])
             cost = visits * lost if lost < math.inf else math.inf
-            mistake = Mistake(herd, made, best, visits, lost, cost, dice, roller in dead_ends)
-            yield mistake, early[roller] * chance
+            mistake = Mistake(herd, made, best, visits, lost, cost, dice, afterstate in dead_ends)
+            yield mistake, early[afterstate] * chance

@@ -144,8 +144,8 @@ def test_bad_questions(chain, question, cause):
     [
         ("amounts.MAX_ASKED", "mean"),
         ("condition.MAX_FLAGGED", "given"),
-        ("length.count.MAX_TRANSITIONS", "total"),
-        ("games.MAX_WITHIN_WORK", "chance"),
+        ("accumulated_reward.MAX_TRANSITIONS", "total"),
+        ("markov.MAX_WITHIN_WORK", "chance"),
     ],
 )
 def test_a_limit_is_checked_before_a_function_is_asked(chain, monkeypatch, limit, question):

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 from superfarmer_math import BadInput, Exchange, Herd, NoAnswer, Rules, TooLarge, evaluate
-from superfarmer_math.chain.length import survival
+from superfarmer_math.chain import survival
 from tests.places import reference
 from tests.random_play import never_exchange
 

@@ -289,7 +289,7 @@ def test_amounts_of_other_libraries():
 
 def test_a_count_without_factors(monkeypatch):
     wanted = idle(TINY.replace(goal="3 rabbits")).total(worth_lost()).pmf(range(6))
-    monkeypatch.setattr("superfarmer_math.chain.length.count._FACTOR_SHARE", 0)
+    monkeypatch.setattr("superfarmer_math.chain.accumulated_reward._FACTOR_SHARE", 0)
     assert idle(TINY.replace(goal="3 rabbits")).total(worth_lost()).pmf(range(6)) == pytest.approx(
         wanted, rel=1e-11
     )

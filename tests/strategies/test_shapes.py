@@ -379,7 +379,7 @@ def test_bad_arguments(call, message):
 
 
 def test_too_many_choices_are_refused(monkeypatch):
-    monkeypatch.setattr("superfarmer_math.chain.reachable.MAX_HERDS", 1)
+    monkeypatch.setattr("superfarmer_math.chain.build.MAX_HERDS", 1)
     with pytest.raises(sf.TooLarge, match="more than 240 choices"):
         evaluate(mix({ArbitraryPlay(SMALL, seed): 0.1 for seed in range(10)}), SMALL, max_herds=80)
 
@@ -398,7 +398,7 @@ def test_a_huge_box_and_blocks_change_no_answer(monkeypatch, badger):
     strategy = Medley(rules, 1, THIRD).strategy
     usual = evaluate(strategy, rules)
     turns, visits = usual.expected_turns(), dict(usual.chain().expected_visits())
-    monkeypatch.setattr("superfarmer_math.chain.numbering._MOST_ROWS", 0)
+    monkeypatch.setattr("superfarmer_math.chain.build._MOST_ROWS", 0)
     monkeypatch.setattr("superfarmer_math.linalg.floats._IN_BLOCKS_FROM", 0)
     monkeypatch.setattr("superfarmer_math.linalg.floats._RUN", 5)
     monkeypatch.setattr("superfarmer_math.linalg.floats._ENTRIES_A_THREAD", 50)

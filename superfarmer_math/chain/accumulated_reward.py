@@ -20,8 +20,8 @@ from scipy.sparse import csgraph
 from superfarmer_math.chain.answer import Answer, infinite
 from superfarmer_math.chain.condition import Condition
 from superfarmer_math.chain.exact_number import ExactNumber
-from superfarmer_math.chain.length.survival import Survival
-from superfarmer_math.chain.length.waiting import Waiting
+from superfarmer_math.chain.hitting_time import HittingTime
+from superfarmer_math.chain.survival import Survival
 from superfarmer_math.linalg.arithmetic import Array, Exact, Numbers, Precision
 from superfarmer_math.linalg.floats import blocks_of, factorise, scaled_solver
 from superfarmer_math.support import progress
@@ -54,7 +54,7 @@ class _Edges(NamedTuple):
     stuck: Floats  # (size,) each node's chance of a move after which the sum is sure to be infinite
 
 
-class Count:
+class AccumulatedReward:
     """The sum of a table of counts over the games of a condition.
 
     Every sum is a multiple of `spacing`, which is therefore what one level stands for.
@@ -68,7 +68,7 @@ class Count:
         if (recurrent := chain.nodes.recurrent).any():
             endless = recurrent & chain.nodes.leading_to(recurrent & chain.having(table > 0))
             self._complete = self._complete & ~endless
-        self._finite = Waiting(condition, chain, self._complete)
+        self._finite = HittingTime(condition, chain, self._complete)
 
     @property
     def ever(self) -> Answer:

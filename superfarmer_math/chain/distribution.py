@@ -1,28 +1,91 @@
-"""What every distribution of a number of turns T can answer, in the terms of `scipy.stats`.
-
-pmf(k) = P(T = k), cdf(k) = P(T <= k) and sf(k) = P(T > k). A game that is never won has T = inf.
-Quantiles invert cdf and sf, and an expectation is the sum of f(k) pmf(k) over the turns.
-"""
+"""The distributions of a chain: how many turns something takes, and how much adds up."""
 
 from __future__ import annotations
 
 import abc
 import contextlib
 import math
+import numbers
 import sys
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, overload
+from typing import Any, Protocol, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from superfarmer_math.chain.length.law_arguments import as_floats, of_chance, of_turns
-from superfarmer_math.chain.length.quantiles import first_turns, quantiles, rounding
+from superfarmer_math.chain.accumulated_reward import AccumulatedReward
+from superfarmer_math.chain.answer import Answer
+from superfarmer_math.chain.exact_number import ExactNumber
+from superfarmer_math.chain.hitting_time import HittingTime
+from superfarmer_math.chain.survival import STUCK
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, TooLarge, whole_number
+
+
+class _OfTurns(Protocol):
+    @overload
+    def __call__(self, turns: float = ..., *, k: float = ...) -> float: ...
+    @overload
+    def __call__(self, turns: ArrayLike = ..., *, k: ArrayLike = ...) -> Floats: ...
+
+
+class _OfChance(Protocol):
+    @overload
+    def __call__(self, chance: float | Fraction = ..., *, q: float | Fraction = ...) -> float: ...
+    @overload
+    def __call__(self, chance: ArrayLike = ..., *, q: ArrayLike = ...) -> Floats: ...
+
+
+def of_turns(method: Callable[[Any, Floats], Floats]) -> _OfTurns:
+    """Lets a method on an array of floats take a number too, named `turns` or, as in scipy, `k`."""
+
+    def public(self: Any, turns: Any = None, *, k: Any = None) -> float | Floats:
+        return _answer(method(self, as_floats(_either(turns=turns, k=k), "Turns")))
+
+    return cast(_OfTurns, _named_as(method, public))
+
+
+def of_chance(method: Callable[[Any, Any], Floats]) -> _OfChance:
+    """Lets a method's argument be named `chance` or, as in scipy, `q`."""
+
+    def public(self: Any, chance: Any = None, *, q: Any = None) -> float | Floats:
+        return _answer(method(self, _either(chance=chance, q=q)))
+
+    return cast(_OfChance, _named_as(method, public))
+
+
+def _named_as(method: Any, public: Any) -> Any:
+    for name in "__module__", "__name__", "__qualname__", "__doc__":  # `wraps` hides the signature.
+        setattr(public, name, getattr(method, name))
+    return public
+
+
+def _either(**names: Any) -> Any:
+    given = [value for value in names.values() if value is not None]
+    if len(given) != 1:
+        raise BadInput(f"Give one number or array of numbers, as {' or as '.join(names)}.")
+    return given[0]
+
+
+def as_floats(values: object, what: str) -> Floats:
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        array = np.asarray(None)
+    if array.dtype == object and all(isinstance(each, numbers.Real) for each in array.flat):
+        largest = sys.float_info.max  # Python's integers can be larger.
+        return np.asarray(np.clip(array, -largest, largest), float)
+    if array.dtype.kind not in "biuf":
+        raise BadInput(f"{what} must be a number or an array of numbers, not {short_repr(values)}.")
+    return array.astype(float)
+
+
+def _answer(values: Floats) -> float | Floats:
+    return values if values.ndim else float(values)
+
 
 MAX_SAMPLES = 100_000_000
 MAX_SUMMED = 20_000_000
@@ -434,7 +497,7 @@ class LawOfTurns(abc.ABC):
             np.select(outside, [math.nan, 1, never], sf),
         )
 
-    def _inverse(self, given: Any, of_sf: bool, search: Any = quantiles) -> Floats:
+    def _inverse(self, given: Any, of_sf: bool, search: Any = None) -> Floats:
         chances = as_floats(given, "A chance")
         (first, last), (ever, never) = self._first_and_last(), self._ever_and_never()
         # Negated, sf rises as cdf does, so that one search serves both.
@@ -445,7 +508,7 @@ class LawOfTurns(abc.ABC):
         turns[(levels >= top) & (levels <= top + slack) & (turns > 0)] = last
         turns[levels == bottom] = first - 1
         inside = (levels > bottom) & (levels < top)
-        turns[inside] = np.minimum(search(rising, levels[inside]), last)
+        turns[inside] = np.minimum((search or quantiles)(rising, levels[inside]), last)
         if (exact := np.asarray(given)).dtype == object:
             for place, chance in np.ndenumerate(exact):
                 if isinstance(chance, Fraction) and 0 < chance < 1:
@@ -590,3 +653,187 @@ def _times_exp(number: float, power: float) -> float:
 def _log(chances: Floats, complements: Floats) -> Floats:
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(chances > 0.5, np.log1p(0 - complements), np.log(chances))
+
+
+MAX_EXACT_TURNS = 10_000
+
+
+class TurnDistribution(LawOfTurns):
+    """The turns until a win, or until an event. The methods mean what they mean in `scipy.stats`.
+
+    A number gives a float and an array gives an array. A game that is never won counts as
+    infinitely long: then `cdf(math.inf)`, the chance of ever winning, is under 1.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> turns = sf.evaluate(lambda herd: None, sf.Rules(goal="1 rabbit")).turns()
+    >>> turns.cdf([1, 2]).tolist(), turns.median(), turns.exact_var()
+    ([0.25, 0.4375], 3.0, ExactNumber(12, 1))
+    """
+
+    def __init__(self, law: HittingTime | AccumulatedReward, subject: str | None = None) -> None:
+        self._law, self._subject = law, subject
+
+    @property
+    def subject(self) -> str | None:
+        """The event or the amount, in words. None for the length of a game."""
+        return self._subject
+
+    def mean(self) -> Answer:
+        """The expected turns, from the chain's linear system.
+
+        Returns
+        -------
+        Answer
+        """
+        return self._law.mean
+
+    def var(self) -> Answer:
+        """The variance, from the chain's linear system.
+
+        Returns
+        -------
+        Answer
+        """
+        return self._law.variance
+
+    def exact_mean(self) -> ExactNumber:
+        """The expected turns as a fraction.
+
+        Returns
+        -------
+        ExactNumber
+
+        Raises
+        ------
+        NoAnswer
+            If a win is not certain.
+        TooLarge
+            If the chain is past the limit of exact arithmetic.
+        """
+        return self.mean().exact()
+
+    def exact_var(self) -> ExactNumber:
+        """The variance as a fraction.
+
+        Returns
+        -------
+        ExactNumber
+
+        Raises
+        ------
+        NoAnswer
+            If a win is not certain.
+        TooLarge
+            If the chain is past the limit of exact arithmetic.
+        """
+        return self.var().exact()
+
+    def exact_cdf(self, turns: float) -> ExactNumber:
+        """The chance of having won by the end of this turn, as a fraction.
+
+        Parameters
+        ----------
+        turns : int
+            The turn, at most 10,000.
+
+        Returns
+        -------
+        ExactNumber
+
+        Raises
+        ------
+        TooLarge
+            If that turn is too late for a chain of this size: about 1,850 for the classic best
+            play. The message gives the limit.
+        """
+        if isinstance(turns, float) and turns.is_integer():  # As `ppf` and `median` give them.
+            turns = int(turns)
+        turns = whole_number(turns, "The turn of an exact chance", most=MAX_EXACT_TURNS)
+        return self._law.exact_cdf(turns)
+
+    def __repr__(self) -> str:
+        name = type(self).__name__ + (f" of {self._subject}" if self._subject else "")
+        if self.mean() < math.inf:
+            return f"<{name}: mean {self.mean():.6g}, standard deviation {self.std():.6g}>"
+        ever = "finite" if self._subject else "ever won"
+        return f"<{name}: {ever} with chance {self._law.ever:.6g}>"
+
+    def _first_and_last(self) -> tuple[float, float]:
+        return self._law.support
+
+    def _ever_and_never(self) -> tuple[float, float]:
+        return float(self._law.ever), float(self._law.never)
+
+    def _exact_cdf(self, turn: int) -> ExactNumber:
+        return self.exact_cdf(turn)
+
+    def _at(self, turns: Floats) -> tuple[Floats, Floats, Floats]:
+        ever = float(self._law.ever)
+        steps, between = np.divmod(turns, self._law.spacing)
+        winning, won, playing, stuck = self._law.survival.at(steps).T.clip(0, 1)
+        # Whichever of the two is smaller is the accurate one.
+        unwon = playing + stuck
+        cdf = np.where(playing > 0, np.minimum(np.where(won < 0.5, won, 1 - unwon), ever), ever)
+        return winning * (between == 0), cdf, np.where(won < 0.5, 1 - won, unwon)
+
+    def _logs_at(self, turns: Floats) -> tuple[Floats, Floats]:
+        steps, between = np.divmod(turns, self._law.spacing)
+        winning, playing = self._law.survival.logs_at(steps).T
+        winning = np.where(between == 0, winning, -math.inf)
+        with np.errstate(divide="ignore"):
+            return winning, np.logaddexp(playing, np.log(self._law.survival.at(steps)[:, STUCK]))
+
+
+class SumDistribution(TurnDistribution):
+    """The sum of an amount over a game, as `total` gives it.
+
+    Where the methods speak of the turn of a win, read the sum. It is `math.inf` in a game that adds
+    to it for ever. `exact_cdf` takes one exact solve for each sum, so its limit is much lower.
+    """
+
+
+_TABULATED = 100_000
+_ROUNDING_A_TURN = 2.0**-48
+
+
+def first_turns(rising: Callable[[Floats], Floats], levels: Floats) -> Floats:
+    """For each level, the first turn that reaches it, or `inf` if none does.
+
+    levels : (n,), as is the result. Early turns are tabulated, and later ones found by bisection.
+    """
+    late, highest = 32.0, levels.max(initial=-math.inf)
+    while late < math.inf and rising(np.array(late)) < highest:
+        late = min(2 * late, _TABULATED if late < _TABULATED else math.inf)
+    known = np.maximum.accumulate(rising(np.arange(min(late, _TABULATED) + 1)))
+    turns = np.searchsorted(known, levels).astype(float)
+    if (far := turns == len(known)).any():
+        top = min(late, 2.0**1023)
+        low, high = np.full(far.sum(), len(known) - 1.0), np.full(far.sum(), top)
+        while ((low < (middle := np.floor(low / 2 + high / 2))) & (middle < high)).any():
+            reached = rising(middle) >= levels[far]
+            low, high = np.where(reached, low, middle), np.where(reached, middle, high)
+        turns[far] = np.where(rising(high) >= levels[far], high, math.inf)
+    return turns
+
+
+def quantiles(rising: Callable[[Floats], Floats], levels: Floats) -> Floats:
+    """As `first_turns`, where `rising` is a chance, or a chance negated, that has been rounded.
+
+    A level that a turn misses only by that rounding belongs to it, unless the next is nearer.
+    """
+    turns = first_turns(rising, levels)
+    distinct, which = np.unique(turns, return_inverse=True)
+    before, after = rising(distinct - 1)[which], rising(distinct)[which]
+    missed = levels - before
+    close = (missed <= rounding(turns, np.abs(levels))) & (missed < after - levels) & (turns > 0)
+    if close.any():
+        turns[close] = first_turns(rising, before[close])
+    return turns
+
+
+def rounding(turns: Floats | float, chances: Floats | float) -> Floats:
+    """How far rounding may have moved a chance. Near 1, it is found from its complement."""
+    share = np.minimum(_ROUNDING_A_TURN * (turns + 4), 1e-11)
+    return np.asarray(share * np.minimum(chances, 1 - chances) + np.spacing(chances))

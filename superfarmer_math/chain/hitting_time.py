@@ -20,8 +20,8 @@ from superfarmer_math.chain.absorbing import Absorbing
 from superfarmer_math.chain.answer import Answer, Answers, certain, infinite
 from superfarmer_math.chain.condition import Condition
 from superfarmer_math.chain.exact_number import ExactNumber
-from superfarmer_math.chain.length.survival import Survival
-from superfarmer_math.chain.moves import remembered
+from superfarmer_math.chain.survival import Survival
+from superfarmer_math.chain.turn_matrix import remembered
 from superfarmer_math.linalg.arithmetic import Exact, Numbers, Precision
 from superfarmer_math.linalg.floats import blocks_of, scaled
 from superfarmer_math.support import progress
@@ -34,7 +34,7 @@ MAX_EXACT_WORK = 10**11
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Waiting:
+class HittingTime:
     """`chain` is that of the condition, stopped at each hit and each miss.
 
     goal         : (states,) the ends of a game that it is a hit to come to
@@ -46,10 +46,12 @@ class Waiting:
     goal: Mask
     hits: Mask | None = None
     misses: Mask | None = None
-    spacing = 1  # Of the values that the wait can take, as in `Count`.
+    spacing = 1  # Of the values that the wait can take, as in `AccumulatedReward`.
 
     @classmethod
-    def for_event(cls, condition: Condition, event: Mask, before: Mask | None = None) -> Waiting:
+    def for_event(
+        cls, condition: Condition, event: Mask, before: Mask | None = None
+    ) -> HittingTime:
         """For the first turn in which a table is true, unless `before` is true by then."""
         chain = condition.chain.stopped(event if before is None else event | before)
         hits = event if before is None else event & ~before

@@ -1,1 +1,0 @@
-"""The length of a game as a distribution, with the methods of `scipy.stats`."""
