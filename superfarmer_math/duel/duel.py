@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from superfarmer_math.chain.answer import Answer, answer
-from superfarmer_math.duel.asking import Asker
-from superfarmer_math.duel.pairs import Pairs
-from superfarmer_math.duel.values import GAP, ROUNDING, TIE, DuelValues
+from superfarmer_math.chain.answer import Answer, answer, certain
+from superfarmer_math.duel.pairs import GAP, ROUNDING, TIE, DuelValues, Pairs
+from superfarmer_math.duel.players import Duelist
 from superfarmer_math.game import turn
 from superfarmer_math.game.checks import box_for, read_dice, refuse_several_exchanges
 from superfarmer_math.game.exchange import Exchange
@@ -49,7 +48,7 @@ def solve_duel(rules: Rules, *, threads: int | None = None) -> Duel:
     TooLarge
         Past 120 million pairs of herds, 3 million with the rabbits left out, or 200 animals of one
         kind. Also past 10 billion such pairs without rabbits times the exchanges; 50 million ways
-        to share the rabbits times the amounts exchanged; 100 million moves, or 32,767 from a pair.
+        to share the rabbits times the amounts exchanged; 100 million arena, or 32,767 from a pair.
     NotConverged
         If games can last so long that floating point proves nothing: some 100,000 turns on
         average, without being a stall.
@@ -71,7 +70,7 @@ def solve_duel(rules: Rules, *, threads: int | None = None) -> Duel:
     refuse_several_exchanges(rules, "The duel")
     pairs = Pairs(rules)
     with working("Solving the duel"):
-        from superfarmer_math.duel.iteration import solved  # It loads numba.
+        from superfarmer_math.duel.strategy_iteration import solved  # It loads numba.
 
         return Duel(solved(rules, pairs, threads))
 
@@ -82,11 +81,7 @@ class Duel(PolicyPlayer):
     Each question is about `mine`, the herd of the player to move, and `theirs`, the other's. A herd
     left out means `rules.start`. Two herds that the box cannot hold together raise `BadInput`.
     `mine` has also won if its badger completes it. At a table it makes no offers, and refuses all.
-
-    Attributes
-    ----------
-    rules : Rules
-    stalls : bool
+    `rules` are those that it was solved for.
     """
 
     is_compiled = True
@@ -105,79 +100,48 @@ class Duel(PolicyPlayer):
         """The chance of winning that the player to move can guarantee, whatever the other does."""
         mine, theirs = self._herds(mine, theirs)
         herds = as_array(mine), as_array(theirs)
-        low = high = chance = float(self._values.before_turn(*herds)[0])
-        if not self._is_over(mine, theirs):
-            (position,) = self._values.pairs.number(*herds)
-            low = max(chance - 2 * ROUNDING, 0.0)
-            high = min(max(float(self._values.upper[position]), chance) + ROUNDING, 1.0)
-        return answer(chance, (low, high))
+        chance = float(self._values.before_turn(*herds)[0])
+        if self._is_over(mine, theirs):
+            return certain(int(chance))
+        return _between(chance, float(self._values.upper[self._values.pairs.number(*herds)[0]]))
 
-    def chance_rolling(self, mine: HerdLike | None = None, theirs: HerdLike | None = None) -> float:
-        """`chance` once the exchange is over and the dice are due.
-
-        Parameters
-        ----------
-        mine, theirs : Herd, str or dict, optional
-            The herds of the player to roll and of the other.
-
-        Returns
-        -------
-        float
-        """
-        return float(self._values.before_roll(*self._arrays(mine, theirs))[0])
+    def chance_rolling(
+        self, mine: HerdLike | None = None, theirs: HerdLike | None = None
+    ) -> Answer:
+        """The chance that a player can guarantee once its exchange is over and the dice are due."""
+        mine, theirs = self._herds(mine, theirs)
+        tables = [self._values.upper, self._values.lower]
+        (low,), (high,) = self._values.rolled_into(tables, as_array(mine), as_array(theirs))
+        if self._is_over(mine, theirs):
+            return certain(int(low))
+        return _between(float(low), float(high) + 2 * ROUNDING)  # `lower` has its own rounding.
 
     def bounds(
         self, mine: HerdLike | None = None, theirs: HerdLike | None = None
     ) -> tuple[float, float]:
-        """Proved limits on the chance of the player to move, rounding counted.
+        """Proved limits, low and high, on the chance of the player to move, rounding counted.
 
-        Parameters
-        ----------
-        mine, theirs : Herd, str or dict, optional
-
-        Returns
-        -------
-        low, high : float
-            This player is sure of `low`, and the other of `1 - high`. They are at most 1e-6 apart,
-            unless both players can stall for ever. Then it is proved that neither is sure of more,
-            to 1e-6: the gap is the chance that neither can claim.
+        This player is sure of `low`, and the other of `1 - high`. They are at most 1e-6 apart,
+        unless both players can stall for ever. Then it is proved that neither is sure of more, to
+        1e-6: the gap is the chance that neither can claim.
         """
         return self.chance(mine, theirs).bounds()
 
     def best_exchange(
         self, mine: HerdLike | None = None, theirs: HerdLike | None = None
     ) -> Exchange | None:
-        """The exchange that guarantees the most.
+        """The exchange that guarantees the most, or None if that is to make none or a herd has won.
 
         Ties, up to rounding, go to the quicker win, then to no exchange, then to the simplest. In a
         stall they go first to the choice that best keeps the other from winning.
-
-        Parameters
-        ----------
-        mine, theirs : Herd, str or dict, optional
-
-        Returns
-        -------
-        Exchange or None
-            None if it is best to make none, or if a herd has won.
         """
         (choice,) = self._values.best_choices(*self._arrays(mine, theirs))
         return exchange_table(self.rules).choices[int(choice)]
 
     def best_joker(self, mine: HerdLike, theirs: HerdLike, blue: str, orange: str) -> str | None:
-        """The species that the badger should count as in the pairs.
+        """The species that the badger should count as, once `mine` has exchanged and rolled so.
 
-        Parameters
-        ----------
-        mine, theirs : Herd, str or dict
-            The herds of the player who rolled, after its exchange, and of the other.
-        blue, orange : str
-            The faces rolled.
-
-        Returns
-        -------
-        str or None
-            None means leaving it out: it gains nothing there, or it completes the winning set.
+        None means leaving it out of the pairs: it gains nothing there, or it completes the set.
         """
         herds, dice = self._arrays(mine, theirs), read_dice(self.rules, blue, orange)
         if not herds[0][0, BADGER]:
@@ -191,14 +155,7 @@ class Duel(PolicyPlayer):
     ) -> Listing[ChanceChoice]:
         """Every legal choice, best first, with the chance that it loses against the best.
 
-        Parameters
-        ----------
-        mine, theirs : Herd, str or dict, optional
-
-        Returns
-        -------
-        Listing of ChanceChoice
-            It begins with `best_exchange`, and is empty if a herd has won.
+        It begins with `best_exchange`, and is empty if a herd has won.
         """
         mine, theirs = self._herds(mine, theirs)
         caption = f"Choices with {mine}, against {theirs}"
@@ -219,7 +176,7 @@ class Duel(PolicyPlayer):
 
     def guarantee(
         self, player: Player | Strategy, seat: int = 0, *, threads: int | None = None
-    ) -> float:
+    ) -> Answer:
         """The chance of winning that a player is sure of from the start, against the best reply.
 
         The player is asked about each pair of herds that it can meet. Its offers are refused. A
@@ -236,8 +193,8 @@ class Duel(PolicyPlayer):
 
         Returns
         -------
-        float
-            Proved to lie within 1e-6 of the exact worst case, and not above it but for rounding.
+        Answer
+            Not above the exact worst case but for rounding. Its bounds are under 1e-6 apart.
 
         Raises
         ------
@@ -251,15 +208,15 @@ class Duel(PolicyPlayer):
         if (seat := whole_number(seat, "The seat")) > 1:
             raise BadInput(f"A duel has the seats 0 and 1, and no seat {short_repr(seat)}.")
         threads, (start, _) = thread_count(threads), self._herds(None, None)
-        asker = Asker(player, self.rules, seat)
+        duelist = Duelist(player, self.rules, seat)
         if self.rules.has_won(start):
-            return float(seat == 0)
+            return certain(int(seat == 0))
         with working("Finding the best reply"):
             from superfarmer_math.duel.guarantee import worst_case  # It loads numba.
 
-            chance = worst_case(self._values, asker, threads)
-            asker.ask_again(Asker(self, self.rules, 1 - seat))
-            return chance
+            low, high = worst_case(self._values, duelist, threads)
+            duelist.ask_again(Duelist(self, self.rules, 1 - seat))
+            return _between(low, high)
 
     def exchanges(self, at: Positions) -> Choices:
         return Choices.certain(self._values.best_choices(at.herds, at.others[:, 0]))
@@ -312,6 +269,11 @@ class Duel(PolicyPlayer):
             error = bound_text(high - low, ".0e")
             summary = f"the first player wins with chance {self.chance():.6f}, proved to {error}"
         return f"<Duel of {self.rules!r}: {summary}>"
+
+
+def _between(low: float, high: float) -> Answer:
+    """The chance that is guaranteed, from two bounds that have yet to count their rounding."""
+    return answer(low, (max(low - 2 * ROUNDING, 0.0), min(max(high, low) + ROUNDING, 1.0)))
 
 
 def values_of(duel: Duel) -> DuelValues:

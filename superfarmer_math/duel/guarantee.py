@@ -5,66 +5,59 @@ the iteration that solves a duel finds the best reply, and proves the chance tha
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
-from superfarmer_math.duel import move_kernels as kernels
-from superfarmer_math.duel.asking import Asker
-from superfarmer_math.duel.iteration import Contest, prove_close, prove_lower
-from superfarmer_math.duel.move_kernels import MAP, ROW, Moves
-from superfarmer_math.duel.moves import moves_of
-from superfarmer_math.duel.step import Stepper
-from superfarmer_math.duel.step_kernels import Play
-from superfarmer_math.duel.values import DuelValues
+from superfarmer_math.duel.arena import MAP, ROW, WON, Arena, arena_of
+from superfarmer_math.duel.bellman import Bellman, PureStrategy
+from superfarmer_math.duel.pairs import DuelValues
+from superfarmer_math.duel.players import Duelist
+from superfarmer_math.duel.strategy_iteration import Contest, prove_close, prove_lower
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import as_array
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support.arrays import Integers, Mask
+from superfarmer_math.support.compiling import kernel
 from superfarmer_math.support.progress import report
 from superfarmer_math.support.threads import run_one
 
 _ASKED_AT_ONCE = 10_000
 
 
-def worst_case(values: DuelValues, asker: Asker, threads: int) -> float:
-    """The chance that the asker's player is sure of, from a start that has not won."""
+def worst_case(values: DuelValues, duelist: Duelist, threads: int) -> tuple[float, float]:
+    """Bounds, up to rounding, on what the player is sure of, from a start that has not won."""
     rules, pairs = values.rules, values.pairs
     report("listing the moves")
-    stepper = Stepper(moves_of(rules, pairs), threads)
+    bellman = Bellman(arena_of(rules, pairs), threads)
     start = pairs.number(as_array(rules.start), as_array(rules.start))
-    survey = _Survey(values, stepper.moves, asker)
+    survey = _Survey(values, bellman.arena, duelist)
     visits = survey.visits_from(start)
     # A first reply: the one that is best against perfect play.
-    reply = Play.idle(stepper.moves)
-    stepper.best(values.lower, reply, np.empty(stepper.positions))
-    contest = Contest.of(values.lower, survey.play, reply, visits)
-    prove_lower(stepper, contest)
-    prove_close(stepper, contest)
-    if asker.seat.number == 0:
-        return float(contest.own_step(stepper, contest.other.table, survey.play)[start[0]])
-    return float(1.0 - contest.other.table[start[0]])
+    reply = PureStrategy.idle(bellman.arena)
+    bellman.best(values.lower, reply, np.empty(bellman.positions))
+    contest = Contest.of(values.lower, survey.strategy, reply, visits)
+    prove_lower(bellman, contest)
+    own_high, other_low = (table[start].item() for table in prove_close(bellman, contest))
+    if duelist.seat.number == 1:
+        return 1.0 - contest.other.table[start].item(), 1.0 - other_low
+    return contest.own_update(bellman, contest.other.table, survey.strategy)[start].item(), own_high
 
 
 class _Survey:
-    """Follows every game that a player can be drawn into, and writes its choices into `play`."""
+    """Follows every game that a player can be drawn into, and notes its choices in `strategy`."""
 
-    def __init__(self, values: DuelValues, moves: Moves, asker: Asker) -> None:
-        self._rules, self._pairs, self._moves, self._asker = (
-            values.rules,
-            values.pairs,
-            moves,
-            asker,
-        )
-        self.play, self._asked = Play.idle(moves), 0
+    def __init__(self, values: DuelValues, arena: Arena, duelist: Duelist) -> None:
+        self._rules, self._pairs = values.rules, values.pairs
+        self._arena, self._duelist = arena, duelist
+        self.strategy, self._asked = PureStrategy.idle(arena), 0
 
     def visits_from(self, start: Integers) -> Mask:
         """(positions,): where the player can be to move. This is a breadth-first search."""
-        moves, every_use = self._moves, self.play.jokers[:0]
-        own_turns, own_rolls, other_turns, other_rolls = (_Reached(moves) for _ in range(4))
-        (other_turns if self._asker.seat.number else own_turns).marks[start] = True
+        arena, every_use = self._arena, self.strategy.jokers[:0]
+        own_turns, own_rolls, other_turns, other_rolls = (_Reached(arena) for _ in range(4))
+        (other_turns if self._duelist.seat.number else own_turns).marks[start] = True
         while True:
-            run_one(lambda: kernels.mark_exchanges(moves, other_turns.new(), other_rolls.marks))
-            run_one(
-                lambda: kernels.mark_rolls(moves, other_rolls.new(), every_use, own_turns.marks)
-            )
+            run_one(lambda: _mark_exchanges(arena, other_turns.new(), other_rolls.marks))
+            run_one(lambda: _mark_rolls(arena, other_rolls.new(), every_use, own_turns.marks))
             if not len(turns := own_turns.new()):
                 return own_turns.marks
             for part in _parts(turns):
@@ -75,53 +68,102 @@ class _Survey:
     def _exchange(self, positions: Integers) -> Integers:
         """Notes the player's exchanges, and returns the positions that they leave."""
         mine, theirs = self._pairs.herds(positions)
-        choices, supply = self._asker.exchanges(mine, theirs), self._pairs.supply(mine, theirs)
+        choices, supply = self._duelist.exchanges(mine, theirs), self._pairs.supply(mine, theirs)
         after, _ = exchange_table(self._rules).after(mine, supply, choices)
         targets = self._pairs.number(after, theirs)
-        run_one(lambda: kernels.find_options(self._moves, positions, targets, self.play.options))
+        run_one(lambda: _find_options(self._arena, positions, targets, self.strategy.options))
         self._asked += len(positions)
         report(f"asked about {self._asked:,} pairs of herds")
         return targets
 
     def _roll(self, positions: Integers, reached: Mask) -> None:
         """Notes the player's uses of the joker, and marks where the rolls lead."""
-        moves, jokers = self._moves, self.play.jokers
-        holders = positions[moves.holder[positions // moves.cells] >= 0]
-        places, outcomes = np.nonzero(_joker_matters(moves, holders))
+        arena, jokers = self._arena, self.strategy.jokers
+        holders = positions[arena.holder[positions // arena.cells] >= 0]
+        places, outcomes = np.nonzero(_joker_matters(arena, holders))
         for part in _parts(np.arange(len(places))):
             asked = holders[places[part]]
-            cases = self._asker.jokers(*self._pairs.herds(asked), outcomes[part])
-            rows, cells = np.divmod(asked, moves.cells)
+            cases = self._duelist.jokers(*self._pairs.herds(asked), outcomes[part])
+            rows, cells = np.divmod(asked, arena.cells)
             uses = cases - roll_table(self._rules).first_case[outcomes[part]]
-            jokers[moves.holder[rows], outcomes[part], cells] = uses
-        run_one(lambda: kernels.mark_rolls(moves, positions, jokers, reached))
+            jokers[arena.holder[rows], outcomes[part], cells] = uses
+        run_one(lambda: _mark_rolls(arena, positions, jokers, reached))
 
 
 class _Reached:
     """The positions that the search has met at one point of the round."""
 
-    def __init__(self, moves: Moves) -> None:
-        self._moves = moves
-        self.marks, self._taken = np.zeros((2, len(moves.holder) * moves.cells), np.bool_)
+    def __init__(self, arena: Arena) -> None:
+        self._arena = arena
+        self.marks, self._taken = np.zeros((2, len(arena.holder) * arena.cells), np.bool_)
 
     def new(self) -> Integers:
         """Those that were marked since the last call, and in which nobody has won."""
         positions = np.flatnonzero(self.marks ^ self._taken)
         self._taken[positions] = True
-        moves, (rows, cells) = self._moves, np.divmod(positions, self._moves.cells)
-        won = moves.mine[cells] >= moves.wins_from[rows]
-        return positions[~won & (moves.theirs[cells] < moves.lost_from[rows])]
+        arena, (rows, cells) = self._arena, np.divmod(positions, self._arena.cells)
+        won = arena.mine[cells] >= arena.wins_from[rows]
+        return positions[~won & (arena.theirs[cells] < arena.lost_from[rows])]
 
 
-def _joker_matters(moves: Moves, holders: Integers) -> Mask:
+def _joker_matters(arena: Arena, holders: Integers) -> Mask:
     """(n, outcomes): where two uses of the joker lead to different positions."""
-    first, branches, maps, first_case, _, _ = moves.rolls
-    rows, cells = np.divmod(holders[:, None], moves.cells)
+    first, branches, maps, first_case, _, _ = arena.rolls
+    rows, cells = np.divmod(holders[:, None], arena.cells)
     taken = branches[first[rows] + np.arange(first_case[-1])]
-    landings = taken[..., ROW].astype(np.int64) * moves.cells + maps[taken[..., MAP], cells]
+    landings = taken[..., ROW].astype(np.int64) * arena.cells + maps[taken[..., MAP], cells]
     least, most = (way.reduceat(landings, first_case[:-1], 1) for way in (np.minimum, np.maximum))
     return np.asarray(least != most)
 
 
 def _parts(numbers: Integers) -> list[Integers]:
     return [numbers[n : n + _ASKED_AT_ONCE] for n in range(0, len(numbers), _ASKED_AT_ONCE)]
+
+
+@kernel
+def _find_options(
+    arena: Arena, positions: Integers, targets: Integers, chosen: NDArray[np.int16]
+) -> None:
+    """chosen[position] = the place among its row's options of the first that leaves its target.
+
+    positions, targets : (n,) before and after an exchange
+    """
+    first, options, maps, _ = arena.exchanges
+    cells = arena.cells
+    for n in range(len(positions)):
+        (row, cell), (to, at) = divmod(positions[n], cells), divmod(targets[n], cells)
+        for option in range(first[row], first[row + 1]):
+            if options[option, ROW] == to and maps[options[option, MAP], cell] == at:
+                chosen[positions[n]] = option - first[row]
+                break
+
+
+@kernel
+def _mark_exchanges(arena: Arena, positions: Integers, reached: Mask) -> None:
+    """Mark in `reached`, which is (positions,), what every legal choice leaves of these."""
+    first, options, maps, _ = arena.exchanges
+    cells = arena.cells
+    for position in positions:
+        row, cell = divmod(position, cells)
+        for option in range(first[row], first[row + 1]):
+            at = maps[options[option, MAP], cell]
+            if at < cells:
+                reached[options[option, ROW] * cells + at] = True
+
+
+@kernel
+def _mark_rolls(arena: Arena, positions: Integers, jokers: NDArray[np.int8], reached: Mask) -> None:
+    """Mark in `reached`, which is (positions,), the next player's positions after every roll.
+
+    jokers : as in `PureStrategy`; or empty, for every use of the joker
+    """
+    first, branches, maps, first_case, _, _ = arena.rolls
+    cells, holders = arena.cells, arena.holder
+    for position in positions:
+        row, cell = divmod(position, cells)
+        chooses = holders[row] >= 0 and len(jokers) > 0
+        for n in range(len(first_case) - 1 if chooses else first[row + 1] - first[row]):
+            branch = first[row] + (first_case[n] + jokers[holders[row], n, cell] if chooses else n)
+            offset = maps[branches[branch, MAP], cell]
+            if offset != WON:
+                reached[branches[branch, ROW] * cells + offset] = True

@@ -1,4 +1,4 @@
-"""The numbers of a duel's positions: the mover's herd and the waiting player's.
+"""A duel's positions, each the mover's herd and the waiting player's: their numbers and chances.
 
 Each piece is numbered by its *split*: two counts `(mine, theirs)` that the box allows together.
 The rabbits' split is a position's *cell*, and the splits of all the other pieces are its *row*:
@@ -6,19 +6,22 @@ The rabbits' split is a position's *cell*, and the splits of all the other piece
     position = row * cells + cell
 
 The rows in which the waiting player holds the same animals are neighbours, and form a *block*.
-No exchange leaves its block.
+No exchange leaves its block. Nothing here needs compiled code, so a solved duel answers without it.
 """
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from superfarmer_math.game.pieces import BADGER, RABBIT
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.model import limits
-from superfarmer_math.model.herds import Herds
-from superfarmer_math.support.arrays import Integers
+from superfarmer_math.model.herds import Herds, wins
+from superfarmer_math.model.roll_table import roll_table
+from superfarmer_math.support.arrays import Floats, Integers
+from superfarmer_math.support.errors import check_limit
 
 MAX_PAIRS = 120_000_000
 MAX_ROWS = 3_000_000
@@ -45,10 +48,10 @@ class Splits(NamedTuple):
         return math.comb(stock + 2, 2) - 2 * math.comb(stock - most + 1, 2)
 
 
-def refuse_past(limit: int, size: int, what: str) -> None:
+def check_size(size: int, limit: int, what: str) -> None:
     """Raise `TooLarge` for a duel that has more than `limit` of something."""
     remedy = "Use a smaller stock for a duel, or table.Expert, which plays any box by estimates."
-    limits.refuse_past(limit, size, what, remedy)
+    check_limit(size, limit, f"These rules are too large to solve: they have {{}} {what}", remedy)
 
 
 class Pairs:
@@ -67,9 +70,9 @@ class Pairs:
         self.cells, *sizes = map(Splits.count_of, box, most)
         self.rows = math.prod(sizes)
         self.positions = self.rows * self.cells
-        refuse_past(MAX_PAIRS, self.positions, "pairs of herds")
-        refuse_past(MAX_ROWS, self.rows, "pairs of herds without rabbits")
-        refuse_past(MAX_OF_A_KIND, max(most), "animals of one kind")
+        check_size(self.positions, MAX_PAIRS, "pairs of herds")
+        check_size(self.rows, MAX_ROWS, "pairs of herds without rabbits")
+        check_size(max(most), MAX_OF_A_KIND, "animals of one kind")
 
         self.box, self.splits = np.array(box), list(map(Splits.of, box, most))
         # The badger is the last digit, so the rows that differ only in it are neighbours.
@@ -107,3 +110,85 @@ class Pairs:
         supply = (np.minimum(self.box - theirs, most) - mine).astype(mine.dtype)
         supply[:, BADGER] = 0
         return np.asarray(supply)
+
+
+GAP = 1e-6
+"""How far apart two bounds may be, unless a stall is proved."""
+
+CHARGE = 1e-12
+"""What each turn costs the guarantor in the game that is solved, so that it never dawdles."""
+
+MARGIN = CHARGE / 2
+"""By how much two updates must raise a table, to prove it a lower bound."""
+
+ROUNDING = 1e-14
+"""Bounds the error of one update: a mean of at most 49 numbers from 0 to 1, so 52 roundings."""
+
+TIE = CHARGE / 8
+"""Choices this close count as equal. Two ties and two updates' rounding fit within the margin."""
+
+
+@dataclass(frozen=True, eq=False)
+class DuelValues:
+    """All that a `Duel` knows. Herds come as (n, 8) arrays. For the mover's herd and the other's,
+
+        lower <= what the mover can guarantee <= 1 - what the other can <= upper,
+
+    up to rounding. `lower` is one update back from `upper`, so the chances before a turn, before a
+    roll and after it agree with each other.
+
+    lower, upper : (positions,)
+    choices      : (positions,) the best exchange, as numbered in the game's `ExchangeTable`
+    holder, uses : the best use of the joker, as `Arena.holder` and `PureStrategy.jokers`
+    stalls       : whether the bounds of any position are more than `GAP` apart
+    """
+
+    rules: Rules
+    pairs: Pairs
+    lower: Floats
+    upper: Floats
+    choices: NDArray[Any]
+    holder: Integers
+    uses: NDArray[np.int8]
+    stalls: bool
+
+    def before_turn(self, mine: Herds, theirs: Herds) -> Floats:
+        """(n,): the chance that the player to move is sure of."""
+        chances = self.lower[self.pairs.number(mine, theirs)]
+        return np.where(wins(self.rules, mine, False), 1.0, chances)
+
+    def before_roll(self, mine: Herds, theirs: Herds) -> Floats:
+        """(n,): the same once its exchange is over, with the best use of the joker."""
+        return self.rolled_into([self.upper], mine, theirs)[0]
+
+    def rolled_into(self, tables: list[Floats], mine: Herds, theirs: Herds) -> list[Floats]:
+        """(n,) for each of these tables of the next player's chances: the roller's chance."""
+        rules, rolls = self.rules, roll_table(self.rules)
+        cases = np.tile(np.arange(len(rolls.cases)), len(mine))
+        herds, others = (each.repeat(len(rolls.cases), axis=0) for each in (mine, theirs))
+        after, won, _ = rolls.after(herds, self.pairs.supply(herds, others), cases)
+        others[after[:, BADGER] > 0, BADGER] = 0  # Who earns the badger takes it.
+        following = self.pairs.number(others, after)
+        ended = wins(rules, mine, False), wins(rules, theirs, False), wins(rules, mine)
+        is_over, result = np.any(ended, axis=0), np.select(ended, [1.0, 0.0, 1.0])
+
+        def mean(table: Floats) -> Floats:
+            chances = np.where(won, 1.0, 1.0 - table[following]).reshape(-1, len(rolls.cases))
+            means = -rolls.least_by_outcome(-chances, mine) @ rolls.weights / rolls.denominator
+            return np.where(is_over, result, means + 0.0)
+
+        return list(map(mean, tables))
+
+    def after_roll(self, mine: Herds, theirs: Herds) -> Floats:
+        """(n,): the same for the player who has just rolled to `mine`, and so passes the dice."""
+        return 1.0 - self.upper[self.pairs.number(theirs, mine)]
+
+    def best_choices(self, mine: Herds, theirs: Herds) -> Integers:
+        """(n,): the best exchange's number."""
+        return self.choices[self.pairs.number(mine, theirs)].astype(np.int64)
+
+    def best_cases(self, mine: Herds, theirs: Herds, outcomes: Integers) -> Integers:
+        """(n,): for holders of the badger, the case of each outcome with the joker's best use."""
+        rows, cells = np.divmod(self.pairs.number(mine, theirs), self.pairs.cells)
+        uses = self.uses[self.holder[rows], outcomes, cells]
+        return np.asarray(roll_table(self.rules).first_case[outcomes] + uses)

@@ -13,7 +13,7 @@ import pytest
 from hypothesis import example, given, settings
 
 import superfarmer_math as sf
-from superfarmer_math.duel import chain, iteration, step
+from superfarmer_math.duel import bellman, policy_evaluation, strategy_iteration
 from superfarmer_math.duel.duel import values_of
 from superfarmer_math.model.herds import as_array
 from superfarmer_math.support import progress
@@ -111,6 +111,8 @@ def test_advice_lists_the_legal_choices_and_agrees_with_the_chances(rules):
         for exchange, leaves, chance, lost in advice:
             assert leaves == rules.after_exchange(mine, exchange, others=theirs)
             assert chance == pytest.approx(duel.chance_rolling(leaves, theirs), abs=1e-14)
+            low, high = duel.chance_rolling(leaves, theirs).bounds()
+            assert low <= chance <= high <= duel.bounds(mine, theirs)[1] + 1e-6
             assert chance + lost == pytest.approx(duel.chance(mine, theirs), abs=1e-12)
 
 
@@ -120,6 +122,8 @@ def test_a_stall_is_proved_and_told():
     assert duel.stalls
     assert duel.bounds() == pytest.approx((2 / 7, 1 - 1 / 7), abs=1e-10)
     assert duel.bounds("1 rabbit", "1 sheep") == pytest.approx((0, 1))
+    low, high = duel.chance_rolling().bounds()
+    assert 2 / 7 - 1e-10 < low < 2 / 7 < 6 / 7 < high < 6 / 7 + 1e-10
     assert "stall" in repr(duel)
     assert "stall" in duel.advise().caption
 
@@ -181,7 +185,7 @@ def test_many_rabbits_take_no_more_memory_than_other_pairs():
 @pytest.mark.slow
 def test_an_estimate_that_crawls_in_a_stall_is_left_to_the_proof(monkeypatch):
     reports = []
-    monkeypatch.setattr(iteration, "report", reports.append)
+    monkeypatch.setattr(strategy_iteration, "report", reports.append)
     stock, spared = sf.Herd(6, 2, 3, 2, 1, 1), ["cow", "horse"]
     duel = sf.solve_duel(sf.Rules(stock=stock, badger=True, joker="pairs", wolf_spares=spared))
     assert duel.bounds() == pytest.approx((0.4395235, 0.5925454), abs=1e-6)
@@ -189,8 +193,8 @@ def test_an_estimate_that_crawls_in_a_stall_is_left_to_the_proof(monkeypatch):
 
 
 def test_neither_threads_nor_chunks_nor_pickling_change_a_chance(duel, monkeypatch):
-    monkeypatch.setattr(step, "POSITIONS_AT_ONCE", 50)
-    monkeypatch.setattr(chain, "POSITIONS_AT_ONCE", 50)
+    monkeypatch.setattr(bellman, "POSITIONS_AT_ONCE", 50)
+    monkeypatch.setattr(policy_evaluation, "POSITIONS_AT_ONCE", 50)
     one, three = (values_of(sf.solve_duel(TINY, threads=n)) for n in (1, 3))
     assert (one.lower == three.lower).all()
     assert (one.choices == three.choices).all()
@@ -271,7 +275,7 @@ def test_it_shows_progress_and_heeds_ctrl_c_inside_a_kernel(monkeypatch):
 
     monkeypatch.setattr(sys, "stderr", SimpleNamespace(isatty=lambda: True, write=write))
     monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
-    monkeypatch.setattr(step.kernels, "step", long_kernel)
+    monkeypatch.setattr(bellman, "_update_blocks", long_kernel)
     with pytest.raises(KeyboardInterrupt):
         sf.solve_duel(TINY)
     assert shown.is_set()
@@ -280,10 +284,10 @@ def test_it_shows_progress_and_heeds_ctrl_c_inside_a_kernel(monkeypatch):
 
 
 def test_the_proof_does_not_lean_on_the_estimate(duel, monkeypatch):
-    def too_high(stepper):
-        play = step.Play.idle(stepper.moves)
-        return iteration.Contest.of(np.ones(stepper.positions), play, play.copy())
+    def too_high(updates):
+        play = bellman.PureStrategy.idle(updates.arena)
+        return strategy_iteration.Contest.of(np.ones(updates.positions), play, play.copy())
 
-    monkeypatch.setattr(iteration, "estimate", too_high)
+    monkeypatch.setattr(strategy_iteration, "estimate", too_high)
     assert sf.solve_duel(STALL).bounds() == pytest.approx((2 / 7, 6 / 7), abs=1e-10)
     assert values_of(sf.solve_duel(TINY)).lower == pytest.approx(values_of(duel).lower, abs=1e-7)

@@ -1,17 +1,17 @@
-"""Finds the tables of a duel, and proves them. `step` is the one of the module of that name.
+"""Finds the tables of a duel, and proves them. `update` is that of `bellman`.
 
 Call one player the *guarantor*. What it can guarantee when it is to move is the least solution of
 
-    A = step(step(A)),
+    A = update(update(A)),
 
-since `step(A)` is the chance that the other player, to move, keeps it from winning.
+since `update(A)` is the chance that the other player, to move, keeps it from winning.
 
-**From below.** Suppose that `step(step(lower)) >= lower + margin` wherever `lower > 0`. If the
+**From below.** Suppose `update(update(lower)) >= lower + margin` wherever `lower > 0`. If the
 guarantor plays greedily, `lower` rises by the margin on average in each round, whatever the other
 does. It cannot pass 1, so the game cannot stall where it is positive, and `lower <= A`. Tables like
 this come from a game that charges the guarantor a little for each turn, and lets it give up.
 
-**From above.** If `step(step(high)) <= high`, then `A <= high`, because A is the least solution.
+**From above.** If `update(update(high)) <= high`, then `A <= high`, as A is the least solution.
 
 The rules treat both players alike, so one table serves for either as the guarantor.
 
@@ -25,13 +25,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from superfarmer_math.duel.chain import Side, evaluate
-from superfarmer_math.duel.move_kernels import CHOICE
-from superfarmer_math.duel.moves import moves_of
-from superfarmer_math.duel.pairs import Pairs
-from superfarmer_math.duel.step import POSITIONS_AT_ONCE, Stepper
-from superfarmer_math.duel.step_kernels import Play
-from superfarmer_math.duel.values import CHARGE, GAP, MARGIN, ROUNDING, DuelValues
+from superfarmer_math.duel.arena import CHOICE, arena_of
+from superfarmer_math.duel.bellman import POSITIONS_AT_ONCE, Bellman, PureStrategy
+from superfarmer_math.duel.pairs import CHARGE, GAP, MARGIN, ROUNDING, DuelValues, Pairs
+from superfarmer_math.duel.policy_evaluation import Side, evaluate
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.support.arrays import Floats, Mask
 from superfarmer_math.support.errors import NotConverged
@@ -59,62 +56,64 @@ class Contest(NamedTuple):
     visits: Mask | None = None
 
     @classmethod
-    def of(cls, guess: Floats, own: Play, other: Play, visits: Mask | None = None) -> "Contest":
+    def of(
+        cls, guess: Floats, own: PureStrategy, other: PureStrategy, visits: Mask | None = None
+    ) -> "Contest":
         lower = guess.copy() if visits is None else guess * visits
         return cls(Side(lower, own, CHARGE, 0.0), Side(guess.copy(), other, 0.0, 1.0), visits)
 
-    def own_step(self, stepper: Stepper, following: Floats, play: Play) -> Floats:
-        """The guarantor's chances from the other's. It improves `play`, unless that is fixed."""
-        stepped = np.empty(len(following))
+    def own_update(self, bellman: Bellman, following: Floats, strategy: PureStrategy) -> Floats:
+        """The guarantor's chances from the other's. It improves `strategy`, unless it is fixed."""
+        updated = np.empty(len(following))
         if self.visits is None:
-            stepper.best(following, play, stepped)
+            bellman.best(following, strategy, updated)
         else:
-            stepper.fixed(following, play, stepped)
-            stepped *= self.visits
-        return stepped
+            bellman.fixed(following, strategy, updated)
+            updated *= self.visits
+        return updated
 
 
 def solved(rules: Rules, pairs: Pairs, threads: int) -> DuelValues:
     """The proved tables of a duel, and a play that attains the lower one."""
     report("listing the moves")
-    stepper = Stepper(moves_of(rules, pairs), threads)
-    own, other, _ = contest = estimate(stepper)
-    prove_lower(stepper, contest)
+    bellman = Bellman(arena_of(rules, pairs), threads)
+    own, other, _ = contest = estimate(bellman)
+    prove_lower(bellman, contest)
     if apart := widest_gap(own.table, other.table) > GAP / 2:
-        prove_close(stepper, contest)
+        prove_close(bellman, contest)
     # A fresh play, so that ties go to the simplest choice. Where a game can stall, they go first
     # to the choice that best keeps the other from winning.
     report("choosing the play")
-    moves, play = stepper.moves, Play.idle(stepper.moves)
+    arena, strategy = bellman.arena, PureStrategy.idle(bellman.arena)
     if apart:
-        stepper.best(own.table, play, np.empty(stepper.positions))
-    stepper.best(other.table, play, own.table)
-    first, options, _, _ = moves.exchanges
+        bellman.best(own.table, strategy, np.empty(bellman.positions))
+    bellman.best(other.table, strategy, own.table)
+    first, options, _, _ = arena.exchanges
     numbers = options[:, CHOICE].astype(np.min_scalar_type(options[:, CHOICE].max()))
-    choices = numbers[first[:-1, None] + play.options.reshape(pairs.rows, pairs.cells)].ravel()
+    choices = numbers[first[:-1, None] + strategy.options.reshape(pairs.rows, pairs.cells)].ravel()
     stalls = widest_gap(own.table, other.table) > GAP
     return DuelValues(
-        rules, pairs, own.table, other.table, choices, moves.holder, play.jokers, stalls
+        rules, pairs, own.table, other.table, choices, arena.holder, strategy.jokers, stalls
     )
 
 
-def estimate(stepper: Stepper) -> Contest:
+def estimate(bellman: Bellman) -> Contest:
     """A good start for `prove_lower`, from one table that both players share.
 
-    This is policy iteration on V = step(V), which is Newton's method. Left alone it cycles, so a
+    This is policy iteration on V = update(V), which is Newton's method. Left alone it cycles, so a
     few sweeps follow each round, and a correction that has not halved is taken only in part.
     It stops if it cycles all the same, or crawls, as it does where play can stall.
     """
-    table, play = np.full(stepper.positions, 0.5), Play.idle(stepper.moves)
+    table, strategy = np.full(bellman.positions, 0.5), PureStrategy.idle(bellman.arena)
     least, sizes = math.inf, list[float]()
     report("estimating")
     while True:
         for _ in range(_SWEEPS_A_ROUND if sizes else _FIRST_SWEEPS):
-            stepper.sweep(table, play)
+            bellman.sweep(table, strategy)
         if least < 1000 * CHARGE or _is_stuck(sizes):
-            return Contest.of(table, play, play.copy())
-        correction = Side(table, play)
-        evaluate(stepper, [correction], _CUT)
+            return Contest.of(table, strategy, strategy.copy())
+        correction = Side(table, strategy)
+        evaluate(bellman, [correction], _CUT)
         correction.table -= table
         sizes.append(size := max(correction.table.max(), -correction.table.min()))
         if size < least / 2:
@@ -132,10 +131,10 @@ def _is_stuck(sizes: list[float]) -> bool:
     return min(sizes, default=0) > before / (10 if before < 1e-3 else 2)
 
 
-def prove_lower(stepper: Stepper, contest: Contest) -> None:
+def prove_lower(bellman: Bellman, contest: Contest) -> None:
     """Strategy iteration (Hoffman and Karp), until the guarantor's table is a proved lower bound.
 
-    The other's table is then `step` of it. The other player improves in every round, and the
+    The other's table is then `update` of it. The other player improves in every round, and the
     guarantor only once the other has less to gain than it has itself. Once the two tables are
     close, the guarantor's play is good enough and stays as it is.
     """
@@ -144,58 +143,60 @@ def prove_lower(stepper: Stepper, contest: Contest) -> None:
     for rounds in range(_MOST_ROUNDS):
         # With exact values and exact replies the method cannot cycle, so it tends towards those.
         patience = 0.9 ** max(rounds - 20, 0)
-        evaluate(stepper, [own, other], _CUT * patience)
-        others_gain = stepper.best(own.table, other.play, other.table)
-        proposed = own.play.copy()
-        rise = contest.own_step(stepper, other.table, proposed)
+        evaluate(bellman, [own, other], _CUT * patience)
+        others_gain = bellman.best(own.table, other.strategy, other.table)
+        proposed = own.strategy.copy()
+        rise = contest.own_update(bellman, other.table, proposed)
         rise -= own.table
         is_proved, gain = rise.min(where=own.table > 0, initial=1.0) >= MARGIN, rise.max() - CHARGE
         is_close = visits is None and widest_gap(own.table, other.table) <= GAP / 10
         if is_proved and (is_close or gain <= MARGIN):
             return
         if not is_close and others_gain <= 0.7 * patience * gain:
-            own.play = proposed
+            own.strategy = proposed
             rise -= CHARGE
             np.maximum(np.add(own.table, rise, out=own.table), 0.0, out=own.table)
         del rise, proposed
         for _ in range(_REPLY_SWEEPS):
-            _improve_reply(stepper, contest)
+            _improve_reply(bellman, contest)
         report(f"proving, round {rounds + 1} gained {max(gain, others_gain):.0e}")
     raise NotConverged(f"No bounds were proved in {_MOST_ROUNDS:,} rounds: {_TOO_LONG}")
 
 
-def _improve_reply(stepper: Stepper, contest: Contest) -> None:
-    """Two steps against the guarantor's present play, which cost far less than a new value."""
+def _improve_reply(bellman: Bellman, contest: Contest) -> None:
+    """Two updates against the guarantor's present play, which cost far less than a new value."""
     own, other, _ = contest
     plays_on = own.table > 0
-    stepper.fixed(other.table, own.play, own.table)
+    bellman.fixed(other.table, own.strategy, own.table)
     own.table -= CHARGE
     own.table *= plays_on & (own.table > 0)
-    stepper.best(own.table, other.play, other.table)
+    bellman.best(own.table, other.strategy, other.table)
 
 
-def prove_close(stepper: Stepper, contest: Contest) -> None:
+def prove_close(bellman: Bellman, contest: Contest) -> tuple[Floats, Floats]:
     """Prove that the guarantor is sure of no more than its lower bound and a quarter of `GAP`.
 
-    In a stall the step leaves a table exactly as it is, so no margin can absorb the rounding.
-    Instead the tables are kept on a grid so coarse that every sum of a step is exact. Its one
+    Returns that upper bound, and what it leaves to the other player when that is to move.
+
+    In a stall the update leaves a table exactly as it is, so no margin can absorb the rounding.
+    Instead the tables are kept on a grid so coarse that every sum of an update is exact. Its one
     division cannot cross a point of that grid, and is rounded in the guarantor's favour.
     """
     own, other, _ = contest
     report("bounding from above")
-    grid = 2.0 ** (math.ceil(math.log2(stepper.moves.rolls.total + 1)) - 53)
-    # A bonus in place of the charge gives a table that a step lowers nearly everywhere.
+    grid = 2.0 ** (math.ceil(math.log2(bellman.arena.rolls.total + 1)) - 53)
+    # A bonus in place of the charge gives a table that an update lowers nearly everywhere.
     sides = dataclasses.replace(own, charge=-CHARGE - 8 * grid), dataclasses.replace(other)
-    evaluate(stepper, sides, 0.0)
+    evaluate(bellman, sides, 0.0)
     high, low = _rounded(np.ceil, sides[0].table, grid), sides[1].table
     for sweeps in range(_MOST_RAISINGS):
         if widest_gap(own.table, high) > GAP / 4:
             break
-        stepper.best(high, other.play, low, math.inf)
-        stepped = contest.own_step(stepper, _rounded(np.floor, low, grid), own.play)
-        if (_rounded(np.ceil, stepped, grid) <= high).all():
-            return
-        np.maximum(high, stepped, out=high)
+        bellman.best(high, other.strategy, low, math.inf)
+        updated = contest.own_update(bellman, _rounded(np.floor, low, grid), own.strategy)
+        if (_rounded(np.ceil, updated, grid) <= high).all():
+            return high, low
+        np.maximum(high, updated, out=high)
         report(f"bounding from above, sweep {sweeps + 1}")
     raise NotConverged(
         f"The bounds could not be brought within {GAP:.0e} of each other, nor a stall proved: "

@@ -21,7 +21,7 @@ _GAMES, _MOST_ROUNDS = 100, 60
 _HERDS_ONLY = "A guarantee needs a player whose choices depend on the two herds only."
 
 
-class Asker:
+class Duelist:
     """A player in one seat of a duel."""
 
     def __init__(self, player: object, rules: Rules, seat: int) -> None:
@@ -45,7 +45,7 @@ class Asker:
         with self._asking(mine, theirs, 1) as at:
             return self._policy.jokers(at, outcomes)
 
-    def ask_again(self, opponent: "Asker") -> None:
+    def ask_again(self, opponent: "Duelist") -> None:
         """Plays sampled games and puts each question twice, so most often where games are."""
         steps, random = self._steps, np.random.default_rng(0)
         tables = np.tile(as_array(steps.rules.start), (_GAMES, 2, 1))
@@ -53,8 +53,8 @@ class Asker:
         movers = {self.seat.number: _Twice(self._policy), opponent.seat.number: opponent._policy}
         for seat in (0, 1) * _MOST_ROUNDS:
             outcomes = random.choice(len(chances), len(tables), p=chances)
-            asker = self if seat == self.seat.number else opponent
-            with asker._asking(tables[:, 0], tables[:, 1], 1) as at:
+            duelist = self if seat == self.seat.number else opponent
+            with duelist._asking(tables[:, 0], tables[:, 1], 1) as at:
                 played = steps.play(at, movers[seat], outcomes, np.ones(len(tables), bool))
             if not len(tables := played.tables[~played.won]):
                 return

@@ -64,7 +64,9 @@ def test_a_plain_solver_agrees(rules):
     for seat in 0, 1:
         chance, settled = plain_guarantee(rules, Whimsical(), seat)
         assume(settled)
-        assert duel.guarantee(Whimsical(), seat) == pytest.approx(chance, abs=1e-7)
+        low, high = (found := duel.guarantee(Whimsical(), seat)).bounds()
+        assert found == pytest.approx(chance, abs=1e-7)
+        assert low - 1e-11 <= chance <= high <= low + 1e-6
 
 
 @pytest.mark.parametrize(

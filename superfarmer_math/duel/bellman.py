@@ -1,21 +1,35 @@
-"""The kernels of `step`, which states the equation.
+"""The Bellman update of a duel: from the next player's chances to the mover's, in every position.
 
-The inner loops count in unsigned numbers, which spares numba a test for a negative index.
-They do without its `max` and its arrays, which it would have to compile too.
+With m the mover's herd, o the other's, and F a table of chances of the player to move,
+
+    rolled(m, o)    = 1 if m wins, else the mean over the rolls of 1 - F(o, m after the roll)
+    update(F)(m, o) = 0 if o has won, else the largest rolled(m after an exchange, o).
+
+The badger's holder takes the largest over the uses of the joker, inside the mean. A larger F gives
+a smaller update(F), and no entry moves by more than F did.
+
+The kernels count in unsigned numbers, which spares numba a test for a negative index. They do
+without its `max` and its arrays, which it would have to compile too.
 """
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from superfarmer_math.duel.move_kernels import MAP, ROW, WAYS, WON, Moves
+from superfarmer_math.duel.arena import MAP, ROW, WAYS, WON, Arena
+from superfarmer_math.duel.pairs import TIE
 from superfarmer_math.support.arrays import Floats, Integers, Mask
 from superfarmer_math.support.compiling import inline_kernel, kernel
+from superfarmer_math.support.threads import run_chunks
+
+POSITIONS_AT_ONCE = 50_000
+_WAVES = 16
 
 
-class Play(NamedTuple):
+class PureStrategy(NamedTuple):
     """One player's choices.
 
     options : (positions,) the place of the exchange among its row's options
@@ -26,17 +40,73 @@ class Play(NamedTuple):
     jokers: NDArray[np.int8]
 
     @classmethod
-    def idle(cls, moves: Moves) -> "Play":
+    def idle(cls, arena: Arena) -> "PureStrategy":
         """No exchange, and no joker in the pairs."""
-        jokers = moves.holder.max() + 1, len(moves.rolls.first_case) - 1, moves.cells
-        return cls(np.zeros(len(moves.holder) * moves.cells, np.int16), np.zeros(jokers, np.int8))
+        jokers = arena.holder.max() + 1, len(arena.rolls.first_case) - 1, arena.cells
+        return cls(np.zeros(len(arena.holder) * arena.cells, np.int16), np.zeros(jokers, np.int8))
 
-    def copy(self) -> "Play":
-        return Play(self.options.copy(), self.jokers.copy())
+    def copy(self) -> "PureStrategy":
+        return PureStrategy(self.options.copy(), self.jokers.copy())
 
 
-class Scratch(NamedTuple):
-    """Room for one call of `step`. A last column of -inf is where an illegal exchange leads."""
+class Bellman:
+    """Shares each update out among threads. Their number never changes a result."""
+
+    def __init__(self, arena: Arena, threads: int) -> None:
+        self.arena, self.threads = arena, threads
+        self._starts = arena.blocks * arena.cells
+        self.positions = int(self._starts[-1])
+        cuts = np.searchsorted(self._starts, range(0, self.positions, POSITIONS_AT_ONCE))
+        self._chunks = list(itertools.pairwise(sorted({*cuts.tolist(), len(self._starts) - 1})))
+
+    def best(
+        self, following: Floats, strategy: PureStrategy, out: Floats, tie: float = TIE
+    ) -> float:
+        """out = update(following). Each choice of `strategy` that loses more than `tie` is changed.
+
+        Returns the most that one change gained.
+        """
+        return self._update(self._chunks, following, strategy, True, tie, out)
+
+    def fixed(self, following: Floats, strategy: PureStrategy, out: Floats) -> None:
+        """out = update(following), with the choices of `strategy` in place of the best."""
+        self._update(self._chunks, following, strategy, False, TIE, out)
+
+    def sweep(self, table: Floats, strategy: PureStrategy) -> None:
+        """`best` in place, wave by wave, so that later positions profit from earlier ones."""
+        size = max(len(self._chunks) // _WAVES, 2)
+        for first in range(0, len(self._chunks), size):
+            wave = self._chunks[first : first + size]
+            part = table[self._starts[wave[0][0]] : self._starts[wave[-1][1]]]
+            updated = np.empty(len(part))
+            self._update(wave, table, strategy, True, TIE, updated)
+            part[:] = updated
+
+    def _update(
+        self,
+        chunks: list[tuple[int, int]],
+        following: Floats,
+        strategy: PureStrategy,
+        may_change: bool,
+        tie: float,
+        out: Floats,
+    ) -> float:
+        """The update for a run of chunks, each a range of blocks. `out` begins where they do."""
+        starts = self._starts - self._starts[chunks[0][0]]
+
+        def of_chunk(chunk: tuple[int, int]) -> float:
+            first, end = chunk
+            blocks, part = self.arena.blocks[first : end + 1], out[starts[first] : starts[end]]
+            scratch = _Scratch.of(self.arena, blocks)
+            return _update_blocks(
+                self.arena, blocks, following, strategy, may_change, tie, part, scratch
+            )
+
+        return max(run_chunks(of_chunk, chunks, self.threads))
+
+
+class _Scratch(NamedTuple):
+    """Room for one call of the kernel. A last column of -inf is where an illegal exchange leads."""
 
     rolled: Floats  # (rows of the widest block, cells + 1)
     by_map: Floats  # (maps, cells + 1)
@@ -44,25 +114,25 @@ class Scratch(NamedTuple):
     best: Floats  # (cells,)
 
     @classmethod
-    def of(cls, moves: Moves, blocks: Integers) -> "Scratch":
-        maps, cells = moves.exchanges.maps.shape
+    def of(cls, arena: Arena, blocks: Integers) -> "_Scratch":
+        maps, cells = arena.exchanges.maps.shape
         rolled, by_map = (np.empty((rows, cells + 1)) for rows in (np.diff(blocks).max(), maps))
         rolled[:, cells] = by_map[:, cells] = -np.inf
         return cls(rolled, by_map, np.zeros(maps, np.bool_), np.empty(cells))
 
 
 @kernel
-def step(
-    moves: Moves,
+def _update_blocks(
+    arena: Arena,
     blocks: Integers,
     following: Floats,
-    play: Play,
+    strategy: PureStrategy,
     may_change: bool,
     tie: float,
     out: Floats,
-    scratch: Scratch,
+    scratch: _Scratch,
 ) -> float:
-    """out = step(following), or the same for the choices of `play` unless they `may_change`.
+    """out = update(following), or the same for the choices of `strategy` unless they `may_change`.
 
     A choice that another beats by more than `tie` is changed, to the simplest that is as good
     as any. The largest such gain is returned.
@@ -71,17 +141,17 @@ def step(
     following : (positions,)
     out       : the positions of those blocks
     """
-    cells, theirs = moves.cells, moves.theirs
-    first, options, maps, legal_from = moves.exchanges
+    cells, theirs = arena.cells, arena.theirs
+    first, options, maps, legal_from = arena.exchanges
     rolled, by_map, used, best = scratch
-    chosen, gain = play.options, 0.0
+    chosen, gain = strategy.options, 0.0
     for block in range(len(blocks) - 1):
         top, end = blocks[block], blocks[block + 1]
-        gained = _roll(moves, top, end, following, play.jokers, may_change, tie, rolled)
+        gained = _roll(arena, top, end, following, strategy.jokers, may_change, tie, rolled)
         gain = gained if gained > gain else gain
         for row in range(top, end):
-            lost_from, begin = moves.lost_from[row], first[row]
-            stepped = out[(row - blocks[0]) * cells :]
+            lost_from, begin = arena.lost_from[row], first[row]
+            updated = out[(row - blocks[0]) * cells :]
             if may_change:
                 # Options that share a map are compared whole rows at a time, and then mapped once.
                 for option in range(begin, first[row + 1]):
@@ -101,11 +171,11 @@ def step(
             for cell in range(uint64(cells)):
                 position = uint64(row * cells) + cell
                 if theirs[cell] >= lost_from:
-                    stepped[cell] = 0.0
+                    updated[cell] = 0.0
                     continue
                 at = uint64(begin + chosen[position])
                 held = rolled[uint64(options[at, ROW] - top), maps[uint64(options[at, MAP]), cell]]
-                stepped[cell] = best[cell] if may_change else held
+                updated[cell] = best[cell] if may_change else held
                 if may_change and best[cell] > held + tie:
                     gain = best[cell] - held if best[cell] - held > gain else gain
                     for option in range(begin, first[row + 1]):
@@ -118,7 +188,7 @@ def step(
 
 @inline_kernel
 def _roll(
-    moves: Moves,
+    arena: Arena,
     top: int,
     end: int,
     following: Floats,
@@ -132,15 +202,15 @@ def _roll(
     top, end : the block's first row, and the next block's
     rolled   : (rows of the block, cells + 1) gets the means
     """
-    first, branches, maps, _, ways, total = moves.rolls
-    cells, mine, gain = uint64(moves.cells), moves.mine, 0.0
+    first, branches, maps, _, ways, total = arena.rolls
+    cells, mine, gain = uint64(arena.cells), arena.mine, 0.0
     for row in range(top, end):
         sums = rolled[row - top]
         for cell in range(cells):
             sums[cell] = 0.0
-        if moves.holder[row] >= 0:
-            uses = jokers[moves.holder[row]]
-            gained = _roll_with_joker(moves, row, following, uses, may_change, tie, sums)
+        if arena.holder[row] >= 0:
+            uses = jokers[arena.holder[row]]
+            gained = _roll_with_joker(arena, row, following, uses, may_change, tie, sums)
             gain = gained if gained > gain else gain
         else:
             for branch in range(first[row], first[row + 1]):
@@ -148,7 +218,7 @@ def _roll(
                 weight = ways[branches[branch, WAYS]]
                 for cell in range(cells):
                     sums[cell] += weight * (1.0 - following[start + maps[by, cell]])
-        wins_from = moves.wins_from[row]
+        wins_from = arena.wins_from[row]
         for cell in range(cells):
             sums[cell] = 1.0 if mine[cell] >= wins_from else sums[cell] / total
     return gain
@@ -156,7 +226,7 @@ def _roll(
 
 @inline_kernel
 def _roll_with_joker(
-    moves: Moves,
+    arena: Arena,
     row: int,
     following: Floats,
     jokers: NDArray[np.int8],
@@ -171,9 +241,9 @@ def _roll_with_joker(
     jokers : (outcomes, cells) the uses, which are improved if they `may_change`
     sums   : (cells,) in equally likely rolls, still to be divided by their total
     """
-    first, branches, maps, first_case, ways, total = moves.rolls
-    cells, mine, theirs, gain = uint64(moves.cells), moves.mine, moves.theirs, 0.0
-    wins_from, lost_from = moves.wins_from[row], moves.lost_from[row]
+    first, branches, maps, first_case, ways, total = arena.rolls
+    cells, mine, theirs, gain = uint64(arena.cells), arena.mine, arena.theirs, 0.0
+    wins_from, lost_from = arena.wins_from[row], arena.lost_from[row]
     for outcome in range(len(jokers)):
         plain, uses = (
             first[row] + first_case[outcome],
