@@ -38,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("superfarmer: error:", *str(error).split(), file=sys.stderr)
         return _BAD_INPUT if isinstance(error, sf.BadInput) else _NO_RESULT
     except MemoryError:
-        print("superfarmer: error: Out of memory. Use a smaller stock.", file=sys.stderr)
+        print("superfarmer: error: Out of memory. Use fewer animals.", file=sys.stderr)
         return _NO_RESULT
     if options.json:
         text = json.dumps(_plain(facts), indent=2, allow_nan=False)

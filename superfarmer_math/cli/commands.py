@@ -1,61 +1,80 @@
-"""One function for each command. Each gives its answer twice: as text, and as facts for JSON."""
+"""One function for each command but `play`. Each returns a `Report`."""
 
 from __future__ import annotations
 
 import functools
 import math
-import re
 import warnings
 import zipfile
 from argparse import Namespace
 from collections.abc import Callable
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import superfarmer_math as sf
 from superfarmer_math.cli import cache
-from superfarmer_math.cli.adviser import adviser_for, card_for
-from superfarmer_math.cli.advising import advise as advise
-from superfarmer_math.cli.aiming import chosen_aim
-from superfarmer_math.cli.answers import Answer, at_least, proved, under_rules, why_infinite
-from superfarmer_math.cli.names import (
+from superfarmer_math.cli.arguments import (
+    aim_named,
     chosen_rules,
+    picture_path,
+    refuse_beside,
     rules_named,
     rules_title,
-    strategy_named,
     title_of,
 )
-from superfarmer_math.game.pieces import display_name
-from superfarmer_math.support.display import printable
+from superfarmer_math.cli.players import Adviser, card_for, is_a_win, percent, player_named
+from superfarmer_math.game.pieces import ANIMALS, display_name
+from superfarmer_math.game.vocabulary import read_names
+from superfarmer_math.solver.solved_play import SolvedPlay
+from superfarmer_math.support.display import bound_text, printable
+from superfarmer_math.support.errors import whole_number
 from superfarmer_math.support.files import check_replaceable
 
+_CHOICES_SHOWN = 10
 _QUANTILES = 0.1, 0.5, 0.9, 0.99
 _RESTRICTIONS = {"never_get": "never getting", "never_give": "never giving"}
 
 
-def solve(options: Namespace) -> Answer:
-    rules = chosen_rules(options)
-    restriction: dict[str, Any] = {name: _animals(getattr(options, name)) for name in _RESTRICTIONS}
-    facts: dict[str, Any] = {"rules": rules_title(options), "start": rules.start, **restriction}
+class Report(NamedTuple):
+    """What a command found, twice: as text, and as facts for JSON."""
+
+    text: str
+    facts: dict[str, Any]
+
+    def under_rules(self, title: str) -> Report:
+        """With the name of its rules. A text needs no heading for the plain classic game."""
+        heading = "" if title == "classic" else f"Rules: {printable(title)}\n"
+        return Report(heading + self.text, {"rules": title} | self.facts)
+
+
+def solve(options: Namespace) -> Report:
+    refuse_beside(options, "aim", ["exact", "save", "method"])
+    rules, title = chosen_rules(options), rules_title(options)
+    # In one spelling and one order, so that the cache knows them again.
+    restriction: dict[str, Any] = {
+        name: read_names(",".join(getattr(options, name)), ANIMALS, "animal")
+        for name in _RESTRICTIONS
+    }
+    facts: dict[str, Any] = {"rules": title, "start": rules.start, **restriction}
     limits = "".join(
         f", {_RESTRICTIONS[name]} {' or '.join(display_name(animal, 2) for animal in animals)}"
         for name, animals in restriction.items()
         if animals
     )
-    lines = [f"Rules: {printable(rules_title(options))}, starting with {rules.start}{limits}"]
+    lines = [f"Rules: {printable(title)}, starting with {rules.start}{limits}"]
     if options.aim is not None:
-        aim = chosen_aim(options, "exact", "save", "method")
-        text, more = _planned(sf.optimize(rules, aim, **restriction))
-        return "\n".join([*lines, text]), facts | more
+        plan = sf.optimize(rules, aim_named(options.aim), **restriction)
+        value, reason = plan.value(), _why_infinite(plan, rules.start)
+        lines += [f"Aim: {plan.aim}", *_proved("Value", value), *filter(None, [reason])]
+        facts |= {"aim": str(plan.aim), "unit": plan.aim.unit, "value": value}
+        return Report("\n".join(lines), facts | {"bounds": value.bounds(), "reason": reason})
     method = {} if options.method is None else {"method": options.method}
     if options.save is not None:
         check_replaceable(options.save, "a saved solution", _is_a_solution)
     best = cache.solver(options, **restriction, **method)(rules)
-    facts |= {"expected_turns": best.expected_turns(), "bounds": best.bounds()}
-    play = "the best play so restricted" if limits else "the best play"
-    lines += proved(f"Expected turns under {play}", best.expected_turns(), best.bounds())
-    facts["reason"] = reason = why_infinite(best, rules.start)
-    if reason:
-        lines.append(reason)
+    turns, reason = best.expected_turns(), _why_infinite(best, rules.start)
+    facts |= {"expected_turns": turns, "bounds": turns.bounds(), "reason": reason}
+    lines += _proved(f"Expected turns under the best play{' so restricted' * bool(limits)}", turns)
+    lines += filter(None, [reason])
     if options.save is not None:
         best.save(options.save)
         facts["saved"] = options.save
@@ -63,96 +82,7 @@ def solve(options: Namespace) -> Answer:
     if options.exact:
         facts["exact"] = None if reason else str(best.exact())
         lines.append(f"Exactly: {facts['exact'] or 'no fraction, as it is infinite'}")
-    return "\n".join(lines), facts
-
-
-def _planned(plan: sf.Plan) -> Answer:
-    aim, value, reason = plan.aim, plan.value(), why_infinite(plan, plan.rules.start)
-    lines = [f"Aim: {aim}", *proved("Value", value, plan.bounds()), *filter(None, [reason])]
-    facts = {"aim": str(aim), "unit": aim.unit, "value": value, "bounds": plan.bounds()}
-    return "\n".join(lines), facts | {"reason": reason}
-
-
-def evaluate(options: Namespace) -> Answer:
-    rules, strategy = chosen_rules(options), strategy_named(options.strategy, ("best",))
-    shown = at_least(0, options.mistakes, "--mistakes")
-    solve = cache.solver(options)
-    judged = sf.evaluate(solve(rules) if strategy == "best" else strategy, rules)
-    turns, chance = judged.expected_turns(), judged.chance_of_winning()
-    facts: dict[str, Any] = {"strategy": options.strategy}
-    facts |= {"expected_turns": turns, "bounds": judged.bounds(), "chance_of_winning": chance}
-    lines = proved(f"Expected turns of {printable(options.strategy)}", turns, judged.bounds())
-    if turns == math.inf:
-        lines.append(f"It may never win: its chance of ever winning is {chance:.6g}.")
-    if shown:
-        mistakes = judged.mistakes(solve(rules))
-        facts["mistakes"] = mistakes[:shown]
-        lines += ["", mistakes.to_text(shown)]
-    return under_rules(rules_title(options), ("\n".join(lines), facts))
-
-
-def compare(options: Namespace) -> Answer:
-    names = [*options.rules, *options.games] or list(sf.Rules.PRESETS)
-    games = {name: rules_named(name) for name in ["classic"] * (len(names) == 1) + names}
-    figures: dict[str, Callable[[sf.Solution], float]] = {}
-    if options.spread:
-        figures["deviation"] = lambda best: best.turns().std()
-        figures |= {f"{share:.0%}": functools.partial(_quantile, share) for share in _QUANTILES}
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # The caption has it too.
-        compared = sf.compare(games, solver=cache.solver(options), figures=figures or None)
-    return compared.to_text(), {"games": compared}
-
-
-def simulate(options: Namespace) -> Answer:
-    rules, solve = chosen_rules(options), cache.solver(options)
-    sf.Table(len(options.players), rules)  # Refuses too many seats before any solve.
-    seatings: dict[str, Callable[[sf.Solution], Any]] = {
-        "best": lambda best: best,
-        "trader": sf.table.Trader,
-        "monopolist": sf.table.Monopolist,
-        "expert": lambda best: sf.table.Expert(rules, len(options.players), solution=best),
-    }
-    named = [strategy_named(text, tuple(seatings)) for text in options.players]
-    # A generator, so that nothing is solved until `simulate` has checked its numbers.
-    players = (seatings[each](solve(rules)) if isinstance(each, str) else each for each in named)
-    numbers = {name: getattr(options, name) for name in ("games", "seed", "workers", "turn_limit")}
-    result = sf.simulate(players, rules, **numbers)
-    facts = {"kind": "sampled", "confidence": 0.95}
-    for name in "games", "seed", "turn_limit", "unfinished", "seats", "places":
-        facts[name] = getattr(result, name)
-    for name, figure in ("ran_short", result.ran_short), ("mean_length", result.mean_length):
-        facts[name] = {"value": figure.value, "low": figure.low, "high": figure.high}
-    facts["mean_is_approximate"] = result.mean_length.approximate
-    return under_rules(rules_title(options), (repr(result), facts))
-
-
-def review(options: Namespace) -> Answer:
-    from superfarmer_math.cli.reviewing import (
-        draw_course,
-        outcome,
-        picture_path,
-        review_of,
-        review_text,
-    )
-    from superfarmer_math.cli.seats import names_of, seats_of  # Here, as they load all the table.
-
-    picture = None if options.plot is None else picture_path(options.plot)
-    table = sf.Table.from_file(options.file)
-    seats, adviser = seats_of(table), adviser_for(table.rules, len(table.herds), options)
-    names, reviewed = names_of(seats), review_of(table, adviser)
-    text = review_text(table, reviewed, seats, every_turn=options.all)
-    if picture is not None:
-        draw_course(reviewed, names, picture)
-    notes = [adviser.note] if adviser.note else []
-    facts = {"file": options.file, "names": names, "winner": table.winner, "notes": notes}
-    facts |= {name: getattr(reviewed, name) for name in ("unit", "kind", "seats", "turns")}
-    text = "\n\n".join([outcome(table, names), text, *notes])
-    return under_rules(title_of(table.rules), (text, facts))
-
-
-def card(options: Namespace) -> Answer:
-    text = card_for(chosen_rules(options))
-    return under_rules(rules_title(options), (text, {"card": text}))
+    return Report("\n".join(lines), facts)
 
 
 def _is_a_solution(file: BinaryIO) -> bool:
@@ -164,12 +94,164 @@ def _is_a_solution(file: BinaryIO) -> bool:
         return False
 
 
-def _animals(texts: list[str]) -> tuple[str, ...]:
-    """The animals named, in one spelling and one order, so that the cache knows them again."""
-    words = [word for word in re.split("[,;]", ",".join(texts)) if word.strip()]
-    named = sum((sf.Herd.parse(f"1 {word}") for word in words), sf.Herd())
-    return tuple(named.held())
+def advise(options: Namespace) -> Report:
+    """The move to play comes first, and then the rankings behind it."""
+    refuse_beside(options, "aim", ["within", "expert"])
+    refuse_beside(options, "within", ["expert"])
+    rules, herd = chosen_rules(options), sf.Herd.parse(" ".join(options.herd))
+    herds = [herd, *map(sf.Herd.parse, options.others)]
+    others = sum(herds[1:], sf.Herd())
+    for each in herds:  # Refuses impossible herds before any solve.
+        rules.after_exchange(each, None, others=others + herd - each)
+    adviser = Adviser(rules, len(herds), options)
+    solved, figure, aim = _solved_for(options, adviser)
+    reason = _why_infinite(solved, herd)
+    choices = sf.Listing([], reason) if reason else solved.advise(herd, others=others)
+    facts: dict[str, Any] = {"herd": herd, "others": others, "reason": reason, **aim}
+    facts[figure] = getattr(choices[0], figure) if choices else getattr(solved, figure)(herd)
+    facts["notes"] = notes = choices.caption.splitlines()[1:]
+    facts |= {"best_exchange": choices[0].exchange if choices else None, "choices": choices}
+    shown = None if options.all else _CHOICES_SHOWN
+    ranking = choices.to_text(shown) if choices else choices.caption
+    parts = [f"Best: {_move(rules, choices)}", ranking] if choices else [ranking]
+
+    if won := [seat for seat in range(1, len(herds)) if rules.has_won(herds[seat])]:
+        news = [f"Other {seat} has already won, with {herds[seat]}." for seat in won]
+        facts["others_won"] = won
+        notes += news
+        parts.insert(0, "\n".join([*news, "What follows is only for playing on."]))
+    if not aim and adviser.note:
+        facts["expert"] = None
+        notes.append(adviser.note)
+        parts.append(adviser.note)
+    elif not aim and adviser.expert and not any(map(rules.has_won, herds)):
+        text, facts["expert"] = _by_the_expert(adviser.expert, herds, shown)
+        facts["best_exchange"] = facts["expert"]["best_exchange"]
+        parts = [text, f"For comparison, as if you played alone:\n{ranking}"]
+    return Report("\n\n".join(parts), facts).under_rules(rules_title(options))
+
+
+def _solved_for(options: Namespace, adviser: Adviser) -> tuple[SolvedPlay, str, dict[str, Any]]:
+    """The play that advises, the name of its figure, and its aim unless that is the usual one."""
+    if options.aim is not None:
+        plan = sf.optimize(adviser.rules, aim_named(options.aim))
+        return plan, "value", {"aim": str(plan.aim), "unit": plan.aim.unit}
+    if options.within is not None:
+        within = whole_number(options.within, "--within", 1)
+        return sf.solve_deadline(adviser.rules, within), "chance", {"within": within}
+    return adviser.solution, "expected_turns", {}
+
+
+def _by_the_expert(expert: sf.table.Expert, herds: list[sf.Herd], shown: int | None) -> Report:
+    """The advice for the first of these seats, which is to play."""
+    table = sf.Table(len(herds), expert.rules, herds=herds)
+    choices, chances = expert.advise(table), list(expert.chances(table))
+    names = ["you", *(f"other {seat}" for seat in range(1, len(herds)))]
+    seats = ", ".join(map(" ".join, zip(names, map(percent, chances), strict=True)))
+    lines = [f"Best at this table (estimated): {_move(expert.rules, choices)}"]
+    lines += [f"Estimated chances to be first: {seats}", "", choices.to_text(shown)]
+    best = choices[0].exchange if choices else None
+    facts = {"kind": "estimated", "chances": chances, "best_exchange": best}
+    return Report("\n".join(lines), facts | {"choices": choices})
+
+
+def _move(rules: sf.Rules, choices: sf.Listing[Any]) -> str:
+    if not choices:
+        return "none, as the joker has won"
+    wins = "\nThat wins the game." * is_a_win(rules, choices[0].leaves)
+    return f"{choices[0].exchange or 'make no exchange'}{wins}"
+
+
+def evaluate(options: Namespace) -> Report:
+    rules, make = chosen_rules(options), player_named(options.strategy, at_a_table=False)
+    shown, adviser = whole_number(options.mistakes, "--mistakes"), Adviser(rules, 1, options)
+    judged = sf.evaluate(make(adviser), rules)
+    turns, chance = judged.expected_turns(), judged.chance_of_winning()
+    facts: dict[str, Any] = {"strategy": options.strategy}
+    facts |= {"expected_turns": turns, "bounds": turns.bounds(), "chance_of_winning": chance}
+    lines = _proved(f"Expected turns of {printable(options.strategy)}", turns)
+    if turns == math.inf:
+        lines.append(f"It may never win: its chance of ever winning is {chance:.6g}.")
+    if shown:
+        mistakes = judged.mistakes(adviser.solution)
+        facts["mistakes"] = mistakes[:shown]
+        lines += ["", mistakes.to_text(shown)]
+    return Report("\n".join(lines), facts).under_rules(rules_title(options))
+
+
+def compare(options: Namespace) -> Report:
+    names = [*options.rules, *options.games] or list(sf.Rules.PRESETS)
+    games = {name: rules_named(name) for name in ["classic"] * (len(names) == 1) + names}
+    figures: dict[str, Callable[[sf.Solution], float]] = {}
+    if options.spread:
+        figures["deviation"] = lambda best: best.turns().std()
+        figures |= {f"{share:.0%}": functools.partial(_quantile, share) for share in _QUANTILES}
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # The caption has it too.
+        compared = sf.compare(games, solver=cache.solver(options), figures=figures or None)
+    return Report(compared.to_text(), {"games": compared})
 
 
 def _quantile(share: float, best: sf.Solution) -> float:
     return float(best.turns().ppf(share))
+
+
+def simulate(options: Namespace) -> Report:
+    rules = chosen_rules(options)
+    sf.Table(len(options.players), rules)  # Refuses too many seats before any solve.
+    makers, adviser = (
+        list(map(player_named, options.players)),
+        Adviser(rules, len(options.players), options),
+    )
+    numbers = {name: getattr(options, name) for name in ("games", "seed", "workers", "turn_limit")}
+    # A generator, so that nothing is solved until `simulate` has checked its numbers.
+    result = sf.simulate((make(adviser) for make in makers), rules, **numbers)
+    facts = {"kind": "sampled", "confidence": 0.95}
+    for name in "games", "seed", "turn_limit", "unfinished", "seats", "places":
+        facts[name] = getattr(result, name)
+    for name, figure in ("ran_short", result.ran_short), ("mean_length", result.mean_length):
+        facts[name] = {"value": figure.value, "low": figure.low, "high": figure.high}
+    facts["mean_is_approximate"] = result.mean_length.approximate
+    return Report(repr(result), facts).under_rules(rules_title(options))
+
+
+def review(options: Namespace) -> Report:
+    # Imported here, as they load every strategy and all that a table needs.
+    from superfarmer_math.cli.review import draw_course, outcome, review_of, review_text
+    from superfarmer_math.cli.seats import names_of, seats_of
+
+    picture = None if options.plot is None else picture_path(options.plot)
+    table = sf.Table.from_file(options.file)
+    seats, adviser = seats_of(table), Adviser(table.rules, len(table.herds), options)
+    names, reviewed = names_of(seats), review_of(table, adviser)
+    text = review_text(table, reviewed, seats, every_turn=options.all)
+    if picture is not None:
+        draw_course(reviewed, names, picture)
+    notes = [adviser.note] if adviser.note else []
+    facts = {"file": options.file, "names": names, "winner": table.winner, "notes": notes}
+    facts |= {name: getattr(reviewed, name) for name in ("unit", "kind", "seats", "turns")}
+    text = "\n\n".join([outcome(table, names), text, *notes])
+    return Report(text, facts).under_rules(title_of(table.rules))
+
+
+def card(options: Namespace) -> Report:
+    text = card_for(chosen_rules(options))
+    return Report(text, {"card": text}).under_rules(rules_title(options))
+
+
+def _why_infinite(best: SolvedPlay, herd: sf.Herd) -> str | None:
+    try:
+        best.best_exchange(herd)
+    except sf.NoAnswer as error:
+        return str(error)
+    return None
+
+
+def _proved(title: str, value: sf.Answer) -> list[str]:
+    """The lines for a figure and the bounds that this run has proved."""
+    if value == math.inf:
+        return [f"{title}: infinite"]
+    # Rounded outwards, so that the printed pair is still a proof.
+    style = f".{max(14 - len(str(int(max(value, 10)))), 0)}f"
+    low, high = value.bounds()
+    between = f"{bound_text(low, style, lower=True)} and {bound_text(high, style)}"
+    return [f"{title}: {value:.12g}", f"Proved to lie between {between}"]

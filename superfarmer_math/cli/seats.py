@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 import superfarmer_math as sf
-from superfarmer_math.cli.names import nearest
+from superfarmer_math.cli.players import nearest
 from superfarmer_math.game.vocabulary import (
     NUMBERS,
     count_word,

@@ -5,7 +5,6 @@ import select
 import signal
 import subprocess
 import sys
-from argparse import Namespace
 from fractions import Fraction
 from pathlib import Path
 
@@ -14,7 +13,7 @@ import pytest
 
 import superfarmer_math as sf
 from superfarmer_math.cli import cache, main
-from superfarmer_math.cli.aiming import chosen_aim
+from superfarmer_math.cli.arguments import aim_named
 from tests.games import NO_HORSE, SMALL, SMALL_BADGER
 
 COMMAND = [sys.executable, "-m", "superfarmer_math"]
@@ -110,7 +109,7 @@ def test_options_change_the_way_of_trading(ask, solved):
 )
 def test_solve_and_advise_take_an_aim(ask, spellings, name, values):
     aim = getattr(sf.aims, name)(**values)
-    assert {chosen_aim(Namespace(aim=text)) for text in spellings} == {aim}
+    assert {aim_named(text) for text in spellings} == {aim}
     plan, words = sf.optimize(SMALL, aim), ("--aim", spellings[0])
     _, told, value, bounds = ask("solve", *words).splitlines()
     low, high = map(float, bounds.split()[-3::2])
@@ -174,7 +173,7 @@ def test_where_no_expert_fits_the_advice_is_the_solo_one_with_a_note(ask, solved
     solo = solved(SMALL).advise("6 rabbits", others="1 sheep")
     text = ask("advise", "6 rabbits", "--others", "1 sheep")
     assert text.startswith(f"{HEADING}Best: {solo[0].exchange}\n\n{solo.to_text(10)}")
-    assert "No expert ships for these rules and 2 players" in text
+    assert "no built-in expert for these rules and 2 players" in text
     assert ask("advise", "6 rabbits", "--others", "1 sheep", "--json")["expert"] is None
     assert "expert" not in ask("advise", "6 rabbits")
     assert "over 6 players" in ask("advise", "6 rabbits", *["--others", "1 rabbit"] * 6)
@@ -331,6 +330,22 @@ def test_a_picture_is_replaced_whole_or_not_at_all(capsys, monkeypatch, name):
     assert Path(name).read_bytes() == old
 
 
+def test_a_plot_without_matplotlib_is_refused_before_any_solve(capsys, monkeypatch, solves):
+    sf.Table(1, SMALL).to_file("game.txt")
+    monkeypatch.setitem(sys.modules, "matplotlib.axes", None)
+    assert (main(["review", "game.txt", "--plot", "game.png"]), solves) == (1, [])
+    assert "pip install matplotlib" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "command", ["play", "review", "card", "solve", "advise", "evaluate", "compare", "simulate"]
+)
+def test_each_command_has_its_help(capsys, command):
+    with pytest.raises(SystemExit, match="0"):
+        main([command, "--help"])
+    assert capsys.readouterr().out.startswith(f"usage: superfarmer {command} ")
+
+
 def test_the_card(capsys):
     assert main(["card"]) == 0
     assert capsys.readouterr().out == f"{sf.strategies.card!r}\n"
@@ -383,7 +398,7 @@ def test_simulate_repeats_with_a_seed_and_says_that_it_samples(ask):
         (["review", "missing.txt"], "missing.txt"),
         (["solve", "--aim", "rsik 1"], "Did you mean 'risk'"),
         (["solve", "--aim", ""], "Unknown aim"),
-        (["solve", "--aim", "risk"], "needs an aversion"),
+        (["solve", "--aim", "risk"], "needs a number, its aversion"),
         (["solve", "--aim", "risk much"], "must be a number"),
         (["solve", "--aim", "risk 1 2"], "twice"),
         (["solve", "--aim", "cost 0.1"], "is the cost of"),
@@ -391,6 +406,8 @@ def test_simulate_repeats_with_a_seed_and_says_that_it_samples(ask):
         (["solve", "--aim", "unraided cow"], "Unknown predator"),
         (["solve", "--aim", "unraided", "--exact"], "--exact does not go with --aim"),
         (["advise", "0", "--aim", "unraided", "--within", "0"], "--within does not go"),
+        (["advise", "0", "--within", "5", "--expert", "a"], "--expert does not go with --within"),
+        (["evaluate", "expert"], "only against others"),
         (["review", "a\0"], "no file's name can"),
         (["review", "a", "--plot", "a\0.png"], "no file's name can"),
         (["solve", "--save", "a\0"], "no file's name can"),

@@ -8,22 +8,28 @@ from argparse import Namespace
 from pathlib import Path
 
 import superfarmer_math as sf
-from superfarmer_math.cli.adviser import adviser_for
-from superfarmer_math.cli.names import RULE_OPTIONS, chosen_rules, rules_title, title_of
+from superfarmer_math.cli.arguments import (
+    RULE_OPTIONS,
+    chosen_rules,
+    refuse_beside,
+    rules_title,
+    title_of,
+)
 from superfarmer_math.cli.play import views
 from superfarmer_math.cli.play.dialogue import Dialogue
-from superfarmer_math.cli.play.game import Game, new_seed
-from superfarmer_math.cli.play.saving import GameFile, Keeper
+from superfarmer_math.cli.play.live_game import LiveGame, new_seed
+from superfarmer_math.cli.play.saving import Autosave, GameFile
+from superfarmer_math.cli.players import Adviser
 from superfarmer_math.cli.screen import Screen
 from superfarmer_math.cli.seats import asked_seats, notes_of, program_at
 from superfarmer_math.strategies.programs import check_program
 
-_SETTLED_BY_THE_FILE = "rules", *RULE_OPTIONS, "seed", "play_on"
+_SAVED_WITH_A_GAME = "rules", *RULE_OPTIONS, "seed", "play_on"
 
 
 def play(options: Namespace) -> None:
-    if options.seed is not None and options.real_dice:
-        raise sf.BadInput("Real dice have no seed. Leave out --seed or --real-dice.")
+    refuse_beside(options, "real_dice", ["seed"], "real dice have no seed")
+    refuse_beside(options, "resume", _SAVED_WITH_A_GAME, "a saved game has its own")
     if options.resume is None:
         options.rules = options.rules or "classic"
         game, file, title = _new_game(options), GameFile(), rules_title(options)
@@ -35,13 +41,14 @@ def play(options: Namespace) -> None:
         title += ", playing on for the places"
     for seat in game.seats:
         check_program(program_at(seat), game.table.rules)
-    screen, adviser = Screen(), adviser_for(game.table.rules, len(game.seats), options)
+    screen, adviser = Screen(), Adviser(game.table.rules, len(game.seats), options)
+    adviser.solution.expected_turns()  # Solves now, so that no move waits.
     if adviser.expert is None:
         game.reseat(["solo" if program_at(seat) == "expert" else seat for seat in game.seats])
     elif not game.table.is_over:
-        adviser.expert.advise(game.table.opening)  # Loads its kernels now, so that no move waits.
-    keeper = Keeper(game, file, screen, adviser.weights)
-    dialogue = Dialogue(game, adviser, keeper, screen)
+        adviser.expert.advise(game.table.opening)  # Likewise loads its kernels.
+    autosave = Autosave(game, file, screen, adviser.weights)
+    dialogue = Dialogue(game, adviser, autosave, screen)
     try:
         with screen.interruptible(), contextlib.suppress(EOFError):
             screen.say(views.welcome(game, title))
@@ -49,7 +56,7 @@ def play(options: Namespace) -> None:
                 screen.say(f"{adviser.note}\nThe best solo play takes its place.", "yellow")
             dialogue.run()
     finally:
-        saved = keeper.farewell()
+        saved = autosave.farewell()
         try:
             screen.say(f"\n{saved}")
         except OSError:
@@ -57,22 +64,19 @@ def play(options: Namespace) -> None:
             raise
 
 
-def _new_game(options: Namespace) -> Game:
+def _new_game(options: Namespace) -> LiveGame:
     rules = chosen_rules(options)
     seats = asked_seats(options.seats or ["You", "expert"], options.real_dice)
     if [program_at(seat) for seat in seats] == ["solo"]:
         seats = ["You"]  # Who asks for "solo" alone wants the solo game.
     if options.seed is not None and not 0 <= options.seed < 2**128:
-        raise sf.BadInput("The seed must be a whole number from 0 up, of at most 128 bits.")
+        raise sf.BadInput("The seed must be a whole number from 0 up, and less than 2**128.")
     seed = new_seed() if options.seed is None else options.seed
     table = sf.Table(len(seats), rules, play_on=options.play_on)
-    return Game(table, seats, None if options.real_dice else seed)
+    return LiveGame(table, seats, None if options.real_dice else seed)
 
 
-def _resumed_game(options: Namespace) -> Game:
-    for name in _SETTLED_BY_THE_FILE:
-        if (given := getattr(options, name)) is not None and given is not False:
-            raise sf.BadInput(f"A saved game settles --{name.replace('_', '-')}. Leave it out.")
+def _resumed_game(options: Namespace) -> LiveGame:
     table = sf.Table.from_file(options.resume)
     seats = (
         asked_seats(options.seats, options.real_dice or "dice" in notes_of(table))
@@ -82,6 +86,6 @@ def _resumed_game(options: Namespace) -> Game:
     if seats is not None and len(seats) != len(table.herds):
         raise sf.BadInput(f"The saved game has {len(table.herds)} seats, not {len(seats)}.")
     try:
-        return Game.resumed(table, seats, options.real_dice)
+        return LiveGame.resumed(table, seats, options.real_dice)
     except sf.BadInput as error:
         raise sf.BadInput(f"{options.resume}: {error}") from None

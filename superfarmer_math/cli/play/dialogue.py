@@ -6,24 +6,16 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import superfarmer_math as sf
-from superfarmer_math.cli.adviser import Adviser, card_for
-from superfarmer_math.cli.play import dice, reading, views
-from superfarmer_math.cli.play.dice import Faces
-from superfarmer_math.cli.play.game import Game
+from superfarmer_math.cli.play import reading, views
 from superfarmer_math.cli.play.hints import hint, winning_exchange
-from superfarmer_math.cli.play.programs import programs_at
-from superfarmer_math.cli.play.referee import Referee
-from superfarmer_math.cli.play.saving import Keeper
-from superfarmer_math.cli.play.words import (
-    command_in,
-    command_near,
-    correction_in,
-    first_word,
-    undo_in,
-)
-from superfarmer_math.cli.reviewing import outcome, review_of, review_text
+from superfarmer_math.cli.play.live_game import LiveGame
+from superfarmer_math.cli.play.moves import Mover
+from superfarmer_math.cli.play.saving import Autosave
+from superfarmer_math.cli.players import Adviser, card_for
+from superfarmer_math.cli.review import outcome, review_of, review_text
 from superfarmer_math.cli.screen import Screen
 from superfarmer_math.cli.seats import with_names
+from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.vocabulary import normalized
 
 TURN_LIMIT = 1000
@@ -43,12 +35,14 @@ class _DoubtError(sf.BadInput):
 
 
 class Dialogue:
-    """Plays a `Game` on. `EOFError` means that the player has left."""
+    """Plays a `LiveGame` on. `EOFError` means that the player has left."""
 
-    def __init__(self, game: Game, adviser: Adviser, keeper: Keeper, screen: Screen) -> None:
-        self._game, self._adviser, self._keeper = game, adviser, keeper
+    def __init__(
+        self, game: LiveGame, adviser: Adviser, autosave: Autosave, screen: Screen
+    ) -> None:
+        self._game, self._adviser, self._autosave = game, adviser, autosave
         self._say, self._ask = screen.say, screen.ask
-        self._referee = Referee(game, programs_at(game.seats, adviser), screen)
+        self._mover = Mover(game, adviser, screen)
         self._menu: Sequence[Action] = ()  # What a number picks now,
         self._guess: Action | None = None  # and what "yes" confirms.
         self._shown: sf.Table | None = None  # The table at the last question.
@@ -64,7 +58,7 @@ class Dialogue:
             "rules": lambda: self._say(views.rules_text(game.table.rules)),
             "card": lambda: self._say(card_for(game.table.rules)),
             "review": self._review,
-            "quit": keeper.quit,
+            "quit": autosave.quit,
         }
 
     def run(self) -> None:
@@ -73,12 +67,12 @@ class Dialogue:
         waits_at_the_end = game.seed is None or game.table.is_over
         last_asked = game.table.turn
         while game.table.turn < last_asked + TURN_LIMIT:
-            if game.table.is_over or not self._referee.move_unasked():
+            if game.table.is_over or not self._mover.move_unasked():
                 self._show_the_table()
                 if game.table.is_over and not waits_at_the_end:
                     return
-                self._keeper.keep_up()
-                self._keeper.tell_news()
+                self._autosave.keep_up()
+                self._autosave.tell_news()
                 if game.table.is_over:
                     self._say()
                 self._hear()
@@ -112,23 +106,29 @@ class Dialogue:
             self._guess = error.guess if isinstance(error, _DoubtError) else None
             if self._guess:  # No number may then pick from an earlier list.
                 self._menu = [self._guess]
-            self._say(with_names(reading.plain(error), game.names), "yellow")
+            self._say(with_names(reading.error_line(error), game.names), "yellow")
         if game.table is not table or game.faces != faces:
             self._menu, self._guess = (), None
-            self._keeper.keep_up()
+            self._autosave.keep_up()
 
     def _obey(self, line: str) -> None:
-        game, said, (verb, rest) = self._game, undo_in(line) or command_in(line), first_word(line)
+        game, said, (verb, rest) = (
+            self._game,
+            reading.undo_in(line) or reading.command_in(line),
+            reading.first_word(line),
+        )
         if said in self._commands:
             self._commands[said]()
         elif verb == "save":
-            self._keeper.save(rest)
+            self._autosave.save(rest)
         elif said == "yes" and self._guess:
             self._guess()
         elif game.table.is_over:
             self._after_the_end(said)
         elif verb == "set":
-            self._referee.correct(*correction_in(rest, game.names, game.people, game.table.herds))
+            self._mover.correct(
+                *reading.correction_in(rest, game.names, game.people, game.table.herds)
+            )
             self._shown = None
         elif said == "hint":
             self._show(*hint(game, self._adviser))
@@ -139,12 +139,12 @@ class Dialogue:
         elif said == "no":
             self._menu, self._guess = (), None  # It declines, and must not throw the dice.
         elif said == "yes" and self._win:
-            self._referee.exchange(self._win)
+            self._mover.exchange(self._win)
         elif said == "yes" or said.isdecimal():
             self._pick(said)
         elif said in ("", "roll"):
             self._roll("")
-        elif dice.readings(dice.face_words(line)):  # Before the verb, as "r f" is a roll.
+        elif reading.rolls_meant(reading.face_words(line)):  # Before the verb, as "r f" is a roll.
             self._roll(line)
         elif verb == "roll":
             self._roll(rest)
@@ -153,11 +153,11 @@ class Dialogue:
 
     def _make_sense_of(self, line: str) -> None:
         """What is left is an exchange, or a slip."""
-        game, words = self._game, dice.face_words(line)
+        game, words = self._game, reading.face_words(line)
         may_be_dice = game.seed is None and len(words) <= 2 and not reading.is_about_trading(line)
-        if may_be_dice and dice.guess(words):
+        if may_be_dice and reading.nearest_roll(words):
             self._roll(line)
-        elif near := command_near(line):
+        elif near := reading.command_near(line):
             raise _DoubtError(f"Did you mean {near}?", partial(self._obey, near))
         elif may_be_dice:
             self._roll(line)
@@ -172,13 +172,13 @@ class Dialogue:
     def _after_the_end(self, said: str) -> None:
         if said not in ("", "no"):
             raise sf.BadInput("The game is over. Type undo to go back, or press Enter to leave.")
-        self._keeper.quit()
+        self._autosave.quit()
 
     def _roll(self, typed: str) -> None:
         game = self._game
         if game.seed is None:
-            self._roll_real_dice(dice.face_words(typed))
-        elif dice.readings(dice.face_words(typed)):
+            self._roll_real_dice(reading.face_words(typed))
+        elif reading.rolls_meant(reading.face_words(typed)):
             raise sf.BadInput("Press Enter to roll. For your own dice, start with --real-dice.")
         elif self._win and not self._is_warned_of_win:
             self._is_warned_of_win = True
@@ -186,12 +186,12 @@ class Dialogue:
                 f"{self._win} wins. Type yes to make it, or press Enter again to roll."
             )
         else:
-            self._referee.roll(game.thrown())
+            self._mover.roll(game.thrown())
 
     def _roll_real_dice(self, words: Sequence[str]) -> None:
-        rules, roll = self._game.table.rules, self._referee.roll
-        meant = dice.readings(words)
-        possible = [faces for faces in meant if dice.can_show(rules, faces)]
+        rules, roll = self._game.table.rules, self._mover.roll
+        meant = reading.rolls_meant(words)
+        possible = [faces for faces in meant if reading.can_show(rules, faces)]
         if len(possible) > 1:
             self._menu, self._guess = [partial(roll, faces) for faces in possible], None
             self._say(views.which_roll(possible))
@@ -201,7 +201,7 @@ class Dialogue:
             try:
                 roll(self._game.read_faces(words))
             except sf.BadInput as error:
-                if not (guess := dice.guess(words)) or not dice.can_show(rules, guess):
+                if not (guess := reading.nearest_roll(words)) or not reading.can_show(rules, guess):
                     raise
                 remedy = f"Type yes for {' and '.join(guess)}."
                 raise _DoubtError(f"{error} {remedy}", partial(roll, guess)) from None
@@ -218,8 +218,12 @@ class Dialogue:
         """With the stock or a player. One that fails is answered with the nearest legal one."""
         game, table = self._game, self._game.table
         text, partner = reading.partner_in(line, game.names, table.seat)
-        if first_word(line)[0] == "offer":
-            text = f"give {first_word(text)[1]}" if first_word(text)[0] == "offer" else text
+        if reading.first_word(line)[0] == "offer":
+            text = (
+                f"give {reading.first_word(text)[1]}"
+                if reading.first_word(text)[0] == "offer"
+                else text
+            )
             if partner is None and len(game.names) != 2:
                 raise reading.no_partner(game.names, table.seat)
             partner = 1 - table.seat if partner is None else partner
@@ -231,7 +235,7 @@ class Dialogue:
             else:
                 self._list(fitting, partner)
         except sf.BadInput as error:
-            cause = reading.cause(error)
+            cause = reading.error_cause(error)
             if reading.needs_multiples(text, table.rules):
                 cause += " A game that is started with --multiples allows it."
             if guess := reading.nearest_exchange(text, legal):
@@ -245,19 +249,21 @@ class Dialogue:
         if exchange is None and self._game.seed is None:
             self._say(f"{views.how_to_roll(self._game)}.")
         elif exchange is None:
-            self._referee.roll(self._game.thrown())
+            self._mover.roll(self._game.thrown())
         elif partner is None:
-            self._referee.exchange(exchange)
+            self._mover.exchange(exchange)
         else:
-            self._referee.offer(sf.table.Offer(exchange, partner))
+            self._mover.offer(sf.table.Offer(exchange, partner))
 
-    def _choose_joker(self, faces: Faces, said: str, line: str) -> None:
+    def _choose_joker(self, faces: Dice, said: str, line: str) -> None:
         game, uses = self._game, self._game.joker_choices(faces)
-        named = {face for word in dice.face_words(f"a {line}") for face in dice.faces_begun(word)}
+        named = {
+            face for word in reading.face_words(f"a {line}") for face in reading.faces_begun(word)
+        }
         if said in ("", "yes", "no"):
-            self._referee.roll_with(faces, None if said == "no" else game.greedy_joker(faces))
+            self._mover.roll_with(faces, None if said == "no" else game.greedy_joker(faces))
         elif len(fitting := named & uses.keys()) == 1:
-            self._referee.roll_with(faces, *fitting)
+            self._mover.roll_with(faces, *fitting)
         else:
             raise sf.BadInput(f"Type {', '.join(filter(None, uses))} or no.")
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import superfarmer_math as sf
 from superfarmer_math.cli.play import views
-from superfarmer_math.cli.play.game import Game
+from superfarmer_math.cli.play.live_game import LiveGame
 from superfarmer_math.cli.screen import Screen, styled
 from superfarmer_math.support.display import printable
 from superfarmer_math.support.files import checked_path
@@ -20,7 +20,7 @@ _USUAL_NAME = "superfarmer-game.txt"
 _NO_FOLDER = "The game cannot be saved: the disk is full, or no folder can be written."
 
 
-class Keeper:
+class Autosave:
     """Keeps a game's file up to date. Failing to write never ends the game.
 
     A game as it was resumed, won or saved by `save` stays in its file. If it is undone past that
@@ -29,7 +29,7 @@ class Keeper:
     weights : the user's own expert, which the command that resumes the game must name again
     """
 
-    def __init__(self, game: Game, file: GameFile, screen: Screen, weights: str | None) -> None:
+    def __init__(self, game: LiveGame, file: GameFile, screen: Screen, weights: str | None) -> None:
         self._game, self._file, self._say, self._weights = game, file, screen.say, weights
         self._tried = game.table, game.faces  # The last moment that there was a try to save.
         self._path: Path | None = None  # Where that went, if anywhere.

@@ -155,7 +155,7 @@ def test_the_card_follows_the_rules_in_force(play):
 
 def test_a_card_that_may_never_win_is_not_offered(play):
     (answer,) = answer_to("card", play("--rules rich.toml --seats Ann", "card"))
-    assert "does not fit these rules" in answer
+    assert "does not suit these rules" in answer
 
 
 def test_multiples_are_mentioned_only_where_they_would_help(play):

@@ -17,7 +17,7 @@ import pytest
 import superfarmer_math as sf
 from superfarmer_math.cli import main
 from superfarmer_math.cli.play import dialogue
-from superfarmer_math.cli.play.game import Game
+from superfarmer_math.cli.play.live_game import LiveGame
 from superfarmer_math.support.display import printable
 from tests.cli.play.games import QUICK, RULES, SAVED, answer_to, saved_by
 from tests.places import FIXTURES, ROOT
@@ -147,13 +147,13 @@ def test_undo_takes_back_the_programs_answer_too(play):
 def test_the_dice_are_fair_and_differ_between_seats():
     table, rolls = sf.Table(2), Counter()
     for seed in range(7200):
-        first = Game(table, ["Ann", "Bo"], seed).thrown()
+        first = LiveGame(table, ["Ann", "Bo"], seed).thrown()
         rolls[first] += 1
     ways = Counter(sf.Rules().outcomes())
     chi_square = sum((rolls[dice] - 50 * n) ** 2 / (50 * n) for dice, n in ways.items())
     assert chi_square < 51.2  # The 99.9% point for 24 degrees of freedom.
     later = table.roll("sheep", "pig")
-    throws = [[Game(at, "AB", seed).thrown() for seed in range(9)] for at in (table, later)]
+    throws = [[LiveGame(at, "AB", seed).thrown() for seed in range(9)] for at in (table, later)]
     assert throws[0] != throws[1]
 
 
@@ -191,12 +191,12 @@ def test_typed_notes_are_read_or_refused_but_never_skipped(play, capsys):
     assert dict(saved_by(text).notes) == {"seats": "Zośka, solo", "dice": "real"}
     for note in ("dice", "ours"), ("seats", "Ann og solo"):
         assert main(["play", *typed(note).split()]) == 2
-        assert f"The note on the {note[0]} must" in capsys.readouterr().err
+        assert f'The line "{note[0]}" must' in capsys.readouterr().err
 
 
 def test_undo_passes_over_a_turn_that_was_won_unasked():
     table = sf.Table(3, RULES["badger"], herds=["nothing", "1 rabbit, 2 pigs, 1 badger", "nothing"])
-    game = Game(table.roll("rabbit", "pig").exchange(None), ["Ann", "Bo", "Cy"], seed=None)
+    game = LiveGame(table.roll("rabbit", "pig").exchange(None), ["Ann", "Bo", "Cy"], seed=None)
     assert game.table.places == (1,)
     game.undo()
     assert game.table == table
@@ -287,7 +287,7 @@ def test_programs_play_by_themselves_and_stop_if_nobody_can_win(play, monkeypatc
 def test_without_an_expert_the_solo_play_sits_in_and_says_so(play):
     text = play("--rules quick.toml")
     assert "Playing: You, Solo (computer)." in text
-    assert "No expert ships for these rules" in text
+    assert "no built-in expert for these rules" in text
 
 
 def test_with_no_arguments_it_is_a_game_against_the_expert(play, classic):
@@ -324,11 +324,11 @@ def test_an_expert_of_ones_own_plays_hints_and_reviews(play, follows_hints, caps
         ("--seats 7", "2 to 6 players"),
         ("--exchanges-per-turn 0", "at least 1"),
         ("--hold-at-most 1dgo", "Unknown animal"),
-        ("--resume game.txt --hold-at-most 1pig", "settles --hold-at-most"),
+        ("--resume game.txt --hold-at-most 1pig", "--hold-at-most does not go with --resume"),
         ("--seed -1", "from 0 up"),
         ("--seed 1 --real-dice", "no seed"),
         ("--resume missing.txt", "missing.txt"),
-        ("--resume game.txt --seed 0", "settles --seed"),
+        ("--resume game.txt --seed 0", "--seed does not go with --resume"),
         ("--resume game.txt --seats Ann", "has 2 seats"),
         ("--resume game.txt", "seed must be a whole number"),
     ],

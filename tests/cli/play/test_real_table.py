@@ -10,7 +10,7 @@ import pytest
 
 import superfarmer_math as sf
 from superfarmer_math.cli import main
-from superfarmer_math.cli.play import dice, words
+from superfarmer_math.cli.play import reading
 from superfarmer_math.game.vocabulary import typed
 from tests.cli.play.games import RULES, SAVED, answer_to, saved_by
 
@@ -67,7 +67,7 @@ def test_ways_to_type_a_roll(play, lines, roll):
 
 def test_every_roll_is_two_letters():
     for blue, orange in set(sf.Rules().outcomes()):
-        assert dice.readings(dice.face_words(blue[0] + orange[0])) == [(blue, orange)]
+        assert reading.rolls_meant(reading.face_words(blue[0] + orange[0])) == [(blue, orange)]
 
 
 @pytest.mark.parametrize("line", ["kk", "kr owca", "ko owca", "r o"])
@@ -98,9 +98,11 @@ def test_commands_have_polish_and_danish_names(play):
 
 
 def test_no_command_has_two_meanings_or_is_a_roll():
-    forms = [form for cells in words.COMMANDS.values() for form in typed(" ".join(cells))]
+    forms = [form for cells in reading.COMMANDS.values() for form in typed(" ".join(cells))]
     assert len(forms) == len(set(forms))
-    assert not any(dice.readings(dice.face_words(form)) for form in [*forms, *words.COMMANDS])
+    assert not any(
+        reading.rolls_meant(reading.face_words(form)) for form in [*forms, *reading.COMMANDS]
+    )
 
 
 def test_a_slip_that_wins_can_be_undone_at_the_end_and_after_resuming(play):
@@ -164,7 +166,7 @@ def test_ways_to_say_what_to_undo(play, lines, keeps_the_exchange):
 )
 def test_ways_to_correct_a_herd(text, seat, herd):
     names = ["Łucja", "Ania", "Tomek", "Søren"]
-    assert words.correction_in(text, names, [1], [sf.Herd(5)] * 4) == (seat, sf.Herd.parse(herd))
+    assert reading.correction_in(text, names, [1], [sf.Herd(5)] * 4) == (seat, sf.Herd.parse(herd))
 
 
 @pytest.mark.parametrize(
@@ -183,7 +185,9 @@ def test_ways_to_correct_a_herd(text, seat, herd):
 )
 def test_a_sign_adds_or_takes_away(texts, herd):
     for text in texts.split("|"):
-        assert words.correction_in(text, ["Ann"], [0], [sf.Herd(7, 2)]) == (0, sf.Herd(*herd)), text
+        assert reading.correction_in(text, ["Ann"], [0], [sf.Herd(7, 2)]) == (0, sf.Herd(*herd)), (
+            text
+        )
 
 
 @pytest.mark.parametrize(
@@ -191,7 +195,7 @@ def test_a_sign_adds_or_takes_away(texts, herd):
 )
 def test_a_sign_that_is_unclear_or_takes_too_much_is_refused(text):
     with pytest.raises(sf.BadInput):
-        words.correction_in(f"Ann {text}", ["Ann"], [0], [sf.Herd(7, 2)])
+        reading.correction_in(f"Ann {text}", ["Ann"], [0], [sf.Herd(7, 2)])
 
 
 def test_set_with_a_sign_keeps_the_rest_of_the_herd(play):
@@ -223,8 +227,8 @@ def test_a_game_that_was_just_won_or_saved_outlasts_undo(play, last):
 
 
 def test_an_ending_that_fits_two_names_names_neither():
-    assert words.seat_named("Jana", ["Jan", "Jana"]) == 1
-    assert words.seat_named("Janie", ["Jan", "Jana"]) is None
+    assert reading.seat_named("Jana", ["Jan", "Jana"]) == 1
+    assert reading.seat_named("Janie", ["Jan", "Jana"]) is None
 
 
 def test_a_programs_roll_can_be_undone_and_redone(play):

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from pathlib import Path
 
 import superfarmer_math as sf
-from superfarmer_math.cli.adviser import Adviser
+from superfarmer_math.cli.players import Adviser
 from superfarmer_math.cli.screen import columns
 from superfarmer_math.cli.seats import names_of, people_in, with_names
 from superfarmer_math.reviewing import ReviewedTurn
-from superfarmer_math.support.files import check_picture, checked_path, save_picture
+from superfarmer_math.support.files import save_picture
 
 _MISTAKES_SHOWN = 5
-_PICTURES = ".png", ".svg", ".pdf", ".eps", ".jpg", ".jpeg"
 
 
 def review_of(table: sf.Table, adviser: Adviser) -> sf.Review:
@@ -26,15 +24,6 @@ def outcome(table: sf.Table, names: Sequence[str]) -> str:
         return f"Nobody has won yet, in turn {table.turn}."
     turn = next((move.turn for move in table.record if move.finished), 0)
     return f"{names[table.winner]} won in turn {turn}."
-
-
-def picture_path(name: str) -> str:
-    """The file that --plot names, if a picture may go there. With no ending it is a .png."""
-    path = name if Path(checked_path(name, "a picture")).suffix else f"{name}.png"
-    if Path(path).suffix.lower() not in _PICTURES:
-        raise sf.BadInput(f"Cannot write {path}: end its name in one of {', '.join(_PICTURES)}.")
-    check_picture(path)
-    return path
 
 
 def draw_course(review: sf.Review, names: Sequence[str], path: str) -> None:

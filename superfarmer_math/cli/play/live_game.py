@@ -8,13 +8,15 @@ import secrets
 from collections.abc import Sequence
 
 import superfarmer_math as sf
-from superfarmer_math.cli.adviser import is_a_win
-from superfarmer_math.cli.play.dice import Faces, face_words
+from superfarmer_math.cli.play.reading import face_words
+from superfarmer_math.cli.players import is_a_win
 from superfarmer_math.cli.seats import names_of, notes_of, people_in, read_seats, seats_of
+from superfarmer_math.game.checks import read_dice
+from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.vocabulary import match_name
 
 
-class Game:
+class LiveGame:
     """A table with named seats.
 
     seed  : decides the dice. It is None when the faces of real dice are typed
@@ -23,25 +25,25 @@ class Game:
 
     def __init__(self, table: sf.Table, seats: Sequence[str], seed: int | None) -> None:
         self.table, self.seed = table, seed
-        self.faces: Faces | None = None
-        self._undone: list[tuple[sf.Table, Faces | None]] = []  # For redo, the latest last.
+        self.faces: Dice | None = None
+        self._undone: list[tuple[sf.Table, Dice | None]] = []  # For redo, the latest last.
         self.reseat(seats)
 
     def reseat(self, seats: Sequence[str]) -> None:
         self.seats, self.names, self.people = seats, names_of(seats), people_in(seats)
 
     @classmethod
-    def resumed(cls, table: sf.Table, seats: Sequence[str] | None, real_dice: bool) -> Game:
+    def resumed(cls, table: sf.Table, seats: Sequence[str] | None, real_dice: bool) -> LiveGame:
         """A saved game, with other seats or real dice if asked. A missing seed is drawn."""
         notes = notes_of(table)
         seed, dice = notes.get("seed", str(new_seed())), notes.get("dice")
         if not re.fullmatch("[0-9]{1,40}", seed):
             raise sf.BadInput(f"The game's seed must be a whole number, not {seed[:60]!r}.")
         if dice is not None and not match_name(dice, ["real"]):
-            raise sf.BadInput(f'The note on the dice must be "real" or absent, not {dice[:60]!r}.')
+            raise sf.BadInput(f'The line "dice" must say "real" or be left out, not {dice[:60]!r}.')
         if not seats and "seats" in notes and len(read_seats([notes["seats"]])) != len(table.herds):
             raise sf.BadInput(
-                f"The note on the seats must name {len(table.herds)}, parted by commas. "
+                f'The line "seats" must name {len(table.herds)} players, with commas between. '
                 "Correct it, or give --seats."
             )
         real_dice = real_dice or dice is not None
@@ -90,7 +92,7 @@ class Game:
             table.rules, sf.Herd(*map(min, after.counts, (*table.rules.box.counts[:-1], 1)))
         )
 
-    def thrown(self) -> Faces:
+    def thrown(self) -> Dice:
         """This turn's dice. Only the seed, the turn and the seat enter, so undo changes no roll."""
         table = self.table
         draw = random.Random(f"{self.seed} {table.turn} {table.seat}")
@@ -100,16 +102,13 @@ class Game:
         )
         return blue, orange
 
-    def read_faces(self, words: Sequence[str]) -> Faces:
+    def read_faces(self, words: Sequence[str]) -> Dice:
         """Two faces that these dice can show, under their English names."""
         if len(words) != 2:
             raise sf.BadInput('Type both faces, such as "rf" or "rabbit fox", or type help.')
-        alone = sf.Table(1, self.table.rules.replace(start="nothing"))
-        faces = alone.roll(*words).record[0].dice
-        assert faces  # An empty herd cannot win before its roll.
-        return faces
+        return read_dice(self.table.rules, *words)
 
-    def joker_choices(self, faces: Faces) -> dict[str | None, sf.Table]:
+    def joker_choices(self, faces: Dice) -> dict[str | None, sf.Table]:
         """The table after this roll, for each use of the joker that makes a difference."""
         table = self.table
         choices: dict[str | None, sf.Table] = {None: table.roll(*faces)}
@@ -119,11 +118,11 @@ class Game:
                 choices[joker] = after
         return choices
 
-    def greedy_joker(self, faces: Faces) -> str | None:
+    def greedy_joker(self, faces: Dice) -> str | None:
         """The use of the joker that gains the most worth."""
         return sf.table.Player().choose_joker(self.table, *faces)
 
-    def move_to(self, table: sf.Table, faces: Faces | None = None) -> None:
+    def move_to(self, table: sf.Table, faces: Dice | None = None) -> None:
         """Make a move, after which what was undone cannot be restored."""
         self.table, self.faces = table, faces
         self._undone.clear()

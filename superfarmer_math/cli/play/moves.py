@@ -1,22 +1,29 @@
-"""Makes each move, whoever chose it, and tells what it did."""
+"""Makes each move, whether a person or a program chose it, and tells what it did."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
 import superfarmer_math as sf
 from superfarmer_math.cli.play import views
-from superfarmer_math.cli.play.dice import Faces
-from superfarmer_math.cli.play.game import Game
-from superfarmer_math.cli.play.words import command_in
+from superfarmer_math.cli.play.live_game import LiveGame
+from superfarmer_math.cli.play.reading import command_in
+from superfarmer_math.cli.players import Adviser, player_named
 from superfarmer_math.cli.screen import Screen
+from superfarmer_math.cli.seats import program_at
+from superfarmer_math.game.checks import read_joker
+from superfarmer_math.game.roll import Dice
+from superfarmer_math.model.policy import Policy
+from superfarmer_math.multiplayer.player import exchange_in, joker_in
+from superfarmer_math.multiplayer.solved_players import Seated
+from superfarmer_math.strategies.policies import as_policy
 
 
-class Referee:
+class Mover:
     """An illegal move raises `BadInput` before anything is told or changed."""
 
-    def __init__(self, game: Game, programs: Mapping[int, sf.table.Player], screen: Screen) -> None:
-        self._game, self._programs = game, programs
+    def __init__(self, game: LiveGame, adviser: Adviser, screen: Screen) -> None:
+        self._game = game
+        names = enumerate(map(program_at, game.seats))
+        self._programs = {seat: _program(name, adviser) for seat, name in names if name}
         self._say, self._ask = screen.say, screen.ask
 
     def move_unasked(self) -> bool:
@@ -38,7 +45,7 @@ class Referee:
         return game.table is not table
 
     def exchange(self, exchange: sf.Exchange) -> None:
-        """A net is made, and told, one exchange at a time."""
+        """Several exchanges that were chosen together are made, and told, one at a time."""
         game, rules = self._game, self._game.table.rules
         game.table.exchange(exchange)  # Refuses an illegal one as a whole.
         for step in rules.steps(game.table.herd, exchange, others=game.table.others):
@@ -64,7 +71,7 @@ class Referee:
         self._say(f"{partner} {'accepted' if accepted else 'refused'}.")
         self._move_to(table.offer(offer, accepted=bool(accepted)))
 
-    def roll(self, faces: Faces) -> None:
+    def roll(self, faces: Dice) -> None:
         """End the turn with these faces, unless a person must first choose the joker."""
         game = self._game
         choices = game.joker_choices(faces)
@@ -76,7 +83,7 @@ class Referee:
         else:
             game.move_to(game.table, faces)
 
-    def roll_with(self, faces: Faces, joker: str | None) -> None:
+    def roll_with(self, faces: Dice, joker: str | None) -> None:
         game, table = self._game, self._game.table
         after = table.roll(*faces, joker=joker)
         self._say(views.rolled(game.name, after.record[-1], table.herd))
@@ -100,3 +107,31 @@ class Referee:
                 is_left_over = seat == after.places[-1] and len(after.places) == len(game.seats) > 1
                 if not is_left_over or after.rules.has_won(after.herds[seat]):
                     self._say(f"{game.names[seat]} completed the herd!", "bold")
+
+
+def _program(name: str, adviser: Adviser) -> sf.table.Player:
+    player = player_named(name)(adviser)
+    if isinstance(player, sf.table.Player):
+        return player
+    # A solution is usually seated with a kernel, which the first move would have to wait for.
+    is_solved = isinstance(player, sf.Solution)
+    return _Loner(Seated(player) if is_solved else as_policy(player, adviser.rules))
+
+
+class _Loner(sf.table.Player):
+    """A solo policy in a seat. It just rolls when the shared stock forbids what it wants."""
+
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+
+    def choose_exchange(self, table: sf.Table) -> sf.Exchange | None:
+        wish, _ = exchange_in(table._game, self._policy)
+        try:
+            table.exchange(wish)
+        except sf.IllegalExchange:
+            return None
+        return wish
+
+    def choose_joker(self, table: sf.Table, blue: str, orange: str) -> str | None:
+        joker = joker_in(table._game, self._policy, (blue, orange))
+        return read_joker(table.herd, (blue, orange), joker)

@@ -1,0 +1,166 @@
+"""The computer's players: the one that a word names, and those that advise and review."""
+
+from __future__ import annotations
+
+import difflib
+import functools
+import importlib.util
+import math
+import os
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Collection
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import superfarmer_math as sf
+from superfarmer_math.cli import cache
+from superfarmer_math.game.pieces import MAX_SEATS
+from superfarmer_math.game.vocabulary import match_name
+
+
+class Adviser:
+    """The best solo play and any expert for a table, each made when it is first needed.
+
+    weights : the expert's file, if --expert names one
+    """
+
+    def __init__(self, rules: sf.Rules, players: int, options: Namespace) -> None:
+        self.rules, self.players, self._solve = rules, players, cache.solver(options)
+        self.weights: str | None = getattr(options, "expert", None)
+        if self.weights is not None:
+            _check_weights(self.weights, rules, players)
+
+    @functools.cached_property
+    def solution(self) -> sf.Solution:
+        return self._solve(self.rules)
+
+    @functools.cached_property
+    def expert(self) -> sf.table.Expert | None:
+        """The user's own, or else the one that ships, if there is one for this table."""
+        if self.weights is not None:
+            return sf.table.Expert.load(self.weights, solution=self.solution)
+        if self.players > 1 and sf.table.Expert.ships_for(self.rules, self.players):
+            return _shipped_expert(self)
+        return None
+
+    @property
+    def note(self) -> str | None:
+        """Why a shared table has no expert."""
+        if self.players == 1 or self.expert:
+            return None
+        if self.players > MAX_SEATS:
+            return f"No expert advises a table of over {MAX_SEATS} players."
+        if self.rules.exchanges_per_turn != 1:
+            return "No expert plays with several exchanges a turn."
+        return (
+            f"There is no built-in expert for these rules and {self.players} players. "
+            "Train one in Python with table.Expert.train, and give its file as --expert."
+        )
+
+
+def _shipped_expert(adviser: Adviser) -> sf.table.Expert:
+    return sf.table.Expert(adviser.rules, adviser.players, solution=adviser.solution)
+
+
+def _check_weights(path: str, rules: sf.Rules, players: int) -> None:
+    """Refuses the wrong file before any time goes into a solve."""
+    expert = sf.table.Expert.load(path)
+    if expert.rules != rules:
+        raise sf.BadInput(f"{path} was trained for other rules: {expert.rules!r}.")
+    if expert.players != players:
+        raise sf.BadInput(f"{path} was trained for {expert.players} players, not {players}.")
+
+
+Maker = Callable[[Adviser], Any]
+"""Makes a player for the adviser's table."""
+
+_ALONE: dict[str, Maker] = dict.fromkeys(["best", "solo"], lambda adviser: adviser.solution)
+_AT_A_TABLE: dict[str, Maker] = {
+    "trader": lambda adviser: sf.table.Trader(adviser.solution),
+    "monopolist": lambda adviser: sf.table.Monopolist(adviser.solution),
+    "expert": lambda adviser: adviser.expert or _shipped_expert(adviser),  # Which says why not.
+}
+
+
+def player_named(text: str, *, at_a_table: bool = True) -> Maker:
+    """What makes the player that a word or module:function names. A slip is refused at once."""
+    if ":" in text:
+        own = _imported(*text.rsplit(":", 1))
+        return lambda _: own
+    makers, ready = _ALONE | _AT_A_TABLE if at_a_table else _ALONE, sf.strategies.READY
+    names = [*makers, *ready]
+    if name := match_name(text, names):
+        return makers.get(name) or (lambda _: ready[name])
+    if name := match_name(text, _AT_A_TABLE):
+        raise sf.BadInput(f"The {name} plays only against others. Try: superfarmer simulate --help")
+    guess = f" Did you mean {near!r}?" if (near := nearest(text, names)) else ""
+    raise sf.BadInput(
+        f"Unknown strategy {text[:60]!r}.{guess} The choices are {', '.join(names)}. "
+        "Give your own Python function as FILE.py:FUNCTION."
+    )
+
+
+def nearest(text: str, names: Collection[str], likeness: float = 0.55) -> str | None:
+    """The one of `names` that `text` may be a slip for."""
+    return next(iter(difflib.get_close_matches(text[:60].lower(), names, 1, likeness)), None)
+
+
+def _imported(module: str, function: str) -> Any:
+    try:
+        loaded = _loaded(module)
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise sf.BadInput(f"Cannot import {module!r}: {cause}") from error
+    try:
+        found = functools.reduce(getattr, function.split("."), loaded)
+    except AttributeError:
+        raise sf.BadInput(f"The module {module!r} has no {function!r}.") from None
+    if isinstance(found, str):
+        raise sf.BadInput(f"{module}:{function} is the text {found[:60]!r}, not a function.")
+    return found
+
+
+def _loaded(module: str) -> ModuleType:
+    path = Path(module.removesuffix(".py") + ".py").absolute()
+    if not path.is_file():
+        sys.path.insert(0, os.getcwd())  # The user's own folder, as `python -m` has it.
+        return importlib.import_module(module)
+    # Named by its whole path, so that no other mine.py or random.py can be taken for it.
+    name = re.sub(r"\W", lambda mark: f"_{ord(mark[0])}_", str(path))
+    if name not in sys.modules:
+        spec = importlib.util.spec_from_file_location(name, path)
+        assert spec and spec.loader  # A .py file always has both.
+        sys.path.append(str(path.parent))
+        sys.modules[name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[name])
+    return sys.modules[name]
+
+
+@functools.cache
+def card_for(rules: sf.Rules) -> str:
+    """The card's text, if whoever follows it under these rules is sure to win."""
+    card = sf.strategies.card.for_rules(rules)
+    if rules in map(sf.Rules.preset, sf.Rules.PRESETS):  # A test proves these, so nobody waits.
+        return repr(card)
+    remedy = "For the best exchange, use advise, or hint in a game."
+    try:
+        judged = sf.evaluate(card, rules)
+    except sf.TooLarge:
+        cause = "there are too many animals to check that it always wins"
+    else:
+        if judged.expected_turns() < math.inf:
+            return repr(card)
+        cause = f"its chance of ever winning is {judged.chance_of_winning():.6g}"
+    raise sf.NoAnswer(f"The card does not suit these rules: {cause}. {remedy}")
+
+
+def is_a_win(rules: sf.Rules, herd: sf.Herd) -> bool:
+    """Whether a herd that an exchange leaves ends the turn with a win."""
+    return rules.has_won(herd) or rules.wins_with_joker(herd)
+
+
+def percent(chance: float) -> str:
+    return f"{chance:.1%}"
