@@ -249,7 +249,7 @@ class SoloJudge:
     def __init__(self, solution: Solution) -> None:
         self.policy: Policy = Seated(solution)  # It waits for no kernel.
         self._values = values_of(solution)
-        self.tie = self._values.tie
+        self.tie = self._values.tolerance
 
     def before_roll(self, game: LiveGame, seat: int) -> float:
         return float(self._values.of_rolls(as_array(game.herds[seat]))[0])

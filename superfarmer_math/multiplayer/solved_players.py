@@ -144,7 +144,7 @@ class Trader(Solved):
         herd, box = table.herd, box_in(self._game_at(table))
         if self.rules.exchanges_per_turn != 1:
             return self._choose_among_several(table, box)
-        greedy, supply, tie = self._greedy, _supply(herd, box), self._values.tie
+        greedy, supply, tie = self._greedy, _supply(herd, box), self._values.tolerance
         if (usual := greedy.usual_choice(herd, supply)) is not None:
             return greedy.choices[usual]
         with_stock = greedy.values(herd, supply)
@@ -199,7 +199,7 @@ class Trader(Solved):
 
     def _gains(self, before: Herd, after: Herd) -> bool:
         values = self._values
-        return values.of_herd(after) < values.of_herd(before) - values.tie
+        return values.of_herd(after) < values.of_herd(before) - values.tolerance
 
 
 class Monopolist(Solved):
@@ -231,7 +231,7 @@ class Monopolist(Solved):
         if values.min() > 0:
             got = exchanges.arrivals[exchanges.line[animal] + supply[self.species]]
             values -= each * (got - exchanges.give[animal])
-        return exchanges.choices[int(np.argmax(values <= values.min() + self._values.tie))]
+        return exchanges.choices[int(np.argmax(values <= values.min() + self._values.tolerance))]
 
     def __repr__(self) -> str:
         return f"Monopolist({self.solution!r}, {self.species!r}, greed={self.greed})"
@@ -280,7 +280,7 @@ class _Nets:
         nets = several.every_choice(values, as_array(herd), as_array(box), made)
         leaves = nets.herds(np.arange(len(nets)))
         costs = values.of_rolls(leaves) - worth * leaves[:, animal]
-        net: Exchange | None = nets[int(np.argmax(costs <= costs.min() + values.tie))]
+        net: Exchange | None = nets[int(np.argmax(costs <= costs.min() + values.tolerance))]
         return net
 
     def _search_anew(self, herd: Herd, box: Herd, made: int) -> several.Best:

@@ -83,7 +83,9 @@ class BestActions:
         """
         rules = self._table.rules
         faces = min(len(rules.blue_die), len(rules.orange_die))
-        return faces <= 1 + rules.badger or self._table.tie >= 1 / roll_table(rules).denominator
+        return (
+            faces <= 1 + rules.badger or self._table.tolerance >= 1 / roll_table(rules).denominator
+        )
 
     @cached_property
     def _winning_bits(self) -> NDArray[np.uint64]:

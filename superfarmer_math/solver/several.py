@@ -45,7 +45,7 @@ class Values(Protocol):
     @property
     def objective(self) -> Objective: ...
     @property
-    def tie(self) -> float: ...
+    def tolerance(self) -> float: ...
     @property
     def win_first(self) -> bool: ...
     def in_core(self, herds: Herds) -> Mask: ...
@@ -242,6 +242,6 @@ def more_is_better(table: Values) -> bool:
 
 def _at_most(table: Values, values: Floats) -> Floats:
     """No herd on the way to a choice that may be best has a stored value above this."""
-    margin = (1 + table.tie) / (1 - table.tie)
+    margin = (1 + table.tolerance) / (1 - table.tolerance)
     raised = values * (1 + np.copysign(margin - 1 + 1e-9, values))
-    return np.asarray(raised + 3 * table.tie * margin)
+    return np.asarray(raised + 3 * table.tolerance * margin)

@@ -102,7 +102,7 @@ def solve(
         bellman = Bellman(rules, restriction, threads)
         iteration = policy_iteration if method == "policy_iteration" else value_iteration
         values, slack = iteration.best_values(bellman)
-    return Solution(ValueTable(rules, restriction, bellman.core, values, 1.0, tie=slack))
+    return Solution(ValueTable(rules, restriction, bellman.core, values, 1.0, tolerance=slack))
 
 
 class Solution(SolvedPlay):
@@ -133,7 +133,7 @@ class Solution(SolvedPlay):
         table, herd = self._table, herd_or_start(self.rules, herd)
         value = table.of_herd(herd)
         exact = functools.partial(_exact, weakref.ref(self), table.rules, table.restriction, herd)
-        return answer(value, functools.partial(_bounds, value, table.tie), exact)
+        return answer(value, functools.partial(_bounds, value, table.tolerance), exact)
 
     def expected_turns_rolling(self, herd: HerdLike | None = None) -> float:
         """The expected turns once the exchange is over and the dice are due.
@@ -309,8 +309,8 @@ class Solution(SolvedPlay):
         from superfarmer_math.solver.proof import certificate
 
         slack = certificate.verify(self._table, thread_count(threads))
-        if slack != self._table.tie:  # It decides the bounds, and which choices tie.
-            self._table, self._last_chain = dataclasses.replace(self._table, tie=slack), None
+        if slack != self._table.tolerance:  # It decides the bounds, and which choices tie.
+            self._table, self._last_chain = dataclasses.replace(self._table, tolerance=slack), None
         return self
 
     def __repr__(self) -> str:

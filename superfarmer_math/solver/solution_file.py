@@ -50,7 +50,7 @@ def pack(table: ValueTable, file: BinaryIO) -> None:
         core=np.asarray(table.core, "<i4"),
         values=np.asarray(table.values, "<f8"),
         near=np.array(table.near, "<f8"),
-        slack=np.array(table.tie, "<f8"),
+        slack=np.array(table.tolerance, "<f8"),
     )
 
 

@@ -32,7 +32,7 @@ def state_of(table: ValueTable) -> dict[str, Any]:
         "core": table.core.astype("<i4").tobytes(),
         "values": table.values.astype("<f8").tobytes(),
         "near": table.near,
-        "slack": table.tie,
+        "slack": table.tolerance,
     }
     return state | {"checksum": checksum(state)}
 

@@ -105,7 +105,7 @@ class Sweep(SolvedPlay):
     def expected_turns(self, herd: HerdLike | None = None) -> Answer:
         """The least mean of `min(turns, number)`: the game's length, were it stopped there."""
         value = self._after.of_herd(herd_or_start(self.rules, herd))
-        error = value * self._after.relative_tie
+        error = value * self._after.relative_tolerance
         return answer(value, (value - error, value + error))
 
     def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
@@ -198,7 +198,7 @@ def _table(rules: Rules, core: Indices, values: Floats, near: float, number: int
         core,
         values,
         float(near),
-        relative_tie=tie,
+        relative_tolerance=tie,
         win_first=True,
         steady=False,
     )

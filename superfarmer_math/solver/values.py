@@ -43,7 +43,7 @@ class ValueTable:
 
     Row r of the core has `values[core[r]:core[r + 1]]`, in order of rabbits. Any other herd has
     won and is worth `won`, or wins with its next choice and is worth `near`. A choice ties with the
-    best if it is within `tie` plus `relative_tie` times its size. Among ties, `win_first` puts a
+    best if it is within `tolerance` plus `relative_tolerance` times its size. Among ties, `win_first` puts a
     choice that wins at once ahead of those that only win in time. The `objective` has the tolls.
     A table is `steady` if a Bellman step leaves it as it is, unlike one for so many turns.
     """
@@ -53,8 +53,8 @@ class ValueTable:
     core: NDArray[np.int32]
     values: Floats
     near: float
-    tie: float = 0.0
-    relative_tie: float = 0.0
+    tolerance: float = 0.0
+    relative_tolerance: float = 0.0
     win_first: bool = False
     won: float = 0.0
     objective: Objective = TURNS
@@ -113,7 +113,7 @@ class ValueTable:
 
     def tied_up_to(self, best: Floats) -> Floats:
         """The largest value that counts as no worse than `best`."""
-        return np.asarray(best * (1 + np.copysign(self.relative_tie, best)) + self.tie)
+        return np.asarray(best * (1 + np.copysign(self.relative_tolerance, best)) + self.tolerance)
 
     def weighed(self, herds: Herds, others: Herd = NOTHING) -> tuple[Options, Floats]:
         """Each herd's choices up to the first that wins, and W after each."""

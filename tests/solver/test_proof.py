@@ -94,7 +94,7 @@ def test_no_herd_passes_for_infinite_or_for_finite_wrongly(rules, data):
 @pytest.mark.parametrize("rules", [SMALL, SMALL_BADGER, NO_DOUBLES, NO_HORSE])
 def test_a_solved_table_proves_its_own_slack_again(solved, rules):
     table = values_of(solved(rules))
-    assert certificate.verify(table, 1) == table.tie
+    assert certificate.verify(table, 1) == table.tolerance
 
 
 def test_a_table_that_fails_is_told_where(solved):
@@ -108,7 +108,7 @@ def test_a_table_that_fails_is_told_where(solved):
         ({"core": core[1:]}, "not those of this stock"),
         ({"values": values[1:]}, "3,362 of them"),
         ({"near": 0.5}, "not 0.5"),
-        ({"tie": math.nan}, "not a table of expected turns"),
+        ({"tolerance": math.nan}, "not a table of expected turns"),
         ({"restriction": Restriction(("small_dog",))}, "prove no bound"),
         ({"rules": SMALL.replace(fox_leaves=1)}, "moves by"),
     ]:
@@ -159,7 +159,7 @@ def test_the_fraction_of_won_near_and_rich_herds(classic):
 def test_a_spoilt_play_still_gives_the_optimum(solved, rules):
     table = values_of(solved(rules))
     noisy = table.values + np.random.default_rng(1).uniform(0, 0.3, len(table.values))
-    spoilt = sf.Solution(dataclasses.replace(table, values=noisy, tie=slack_of(rules, noisy)))
+    spoilt = sf.Solution(dataclasses.replace(table, values=noisy, tolerance=slack_of(rules, noisy)))
     greedy = sf.Solution(dataclasses.replace(table, values=noisy))
     optimum = solved(rules).exact()
     assert greedy.chain().expected_turns() > optimum + 1e-3

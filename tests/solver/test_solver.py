@@ -65,7 +65,7 @@ def test_the_number_of_threads_changes_no_bit():
     rules = SMALL_BADGER.replace(stock=sf.Herd(20, 8, 6, 4, 2, 2, 1))
     one, three = (values_of(sf.solve(rules, threads=threads)) for threads in (1, 3))
     assert np.array_equal(one.values, three.values)
-    assert one.tie == three.tie
+    assert one.tolerance == three.tolerance
 
 
 @given(st.data())

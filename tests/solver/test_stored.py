@@ -79,13 +79,13 @@ def test_a_pickles_word_is_no_proof(solved):
         forged = pickle.dumps(sf.Solution(dataclasses.replace(table, **wrong)))
         with pytest.raises(sf.NotConverged, match="prove no bound"):
             pickle.loads(forged)
-    copy.__setstate__(stored.state_of(dataclasses.replace(table, tie=0.9)))
+    copy.__setstate__(stored.state_of(dataclasses.replace(table, tolerance=0.9)))
     assert (repr(copy), repr(copy.bounds())) == (repr(best), repr(best.bounds()))
 
 
 def test_verify_replaces_a_stored_slack_by_the_one_that_it_measures(solved):
     best = solved(SMALL)
-    loose = sf.Solution(dataclasses.replace(values_of(best), tie=0.9))
+    loose = sf.Solution(dataclasses.replace(values_of(best), tolerance=0.9))
     assert loose.turns().mean() > 70
     assert loose.verify().bounds() == best.bounds()
     assert loose.turns().mean() == pytest.approx(48.174526)

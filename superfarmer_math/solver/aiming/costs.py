@@ -57,7 +57,7 @@ def least_cost(game: Game, aim: Cost) -> Proved:
     if objective.cost * turns.max(initial=1) < _LEAST_SHARE_OF_TURNS * largest:
         return _by_margins(game, bellman, start, largest, aim._scale)
     table = game.improved(bellman, herds, values, objective.cost / 100)
-    return Proved(table, table, table.tie / objective.cost * (1 + ROUNDING))
+    return Proved(table, table, table.tolerance / objective.cost * (1 + ROUNDING))
 
 
 def least_raided(game: Game, aim: Unraided) -> Proved:

@@ -22,7 +22,7 @@ class Game:
     def __init__(self, rules: Rules, restriction: Restriction, threads: int) -> None:
         self.bellman = bellman = Bellman(rules, restriction, threads)
         turns, slack = policy_iteration.best_values(bellman)
-        self.fastest = ValueTable(rules, restriction, bellman.core, turns, 1.0, tie=slack)
+        self.fastest = ValueTable(rules, restriction, bellman.core, turns, 1.0, tolerance=slack)
         proof.whole_step(bellman, turns)
         self.chosen = bellman.chosen.copy()
 
@@ -38,11 +38,11 @@ class Game:
         table[herds] = values
         return table
 
-    def table(self, objective: Objective, values: Floats, tie: float = 0.0) -> ValueTable:
+    def table(self, objective: Objective, values: Floats, tolerance: float = 0.0) -> ValueTable:
         """These values of the core, ready to be asked."""
         near, won = objective.near, objective.won
         return dataclasses.replace(
-            self.fastest, values=values, near=near, tie=tie, won=won, objective=objective
+            self.fastest, values=values, near=near, tolerance=tie, won=won, objective=objective
         )
 
     def improved(
@@ -50,7 +50,7 @@ class Game:
     ) -> ValueTable:
         """Policy iteration from the values of a proper play, and then one step of the whole core.
 
-        The `tie` is the most that this step moves one of `herds` or a settled herd, with rounding.
+        The `tolerance` is the most that this step moves one of `herds` or a settled herd, with rounding.
         The proof needs that below `most`.
         """
         evaluation = PolicyEvaluation(bellman, len(herds))

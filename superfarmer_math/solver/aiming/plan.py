@@ -110,7 +110,9 @@ class Plan(SolvedPlay):
             yield Decider(play)
         else:
             is_chance = self._aim.unit == "chance"
-            yield Decider(play, 1 - 4 * play.tie - play.objective.cost if is_chance else math.inf)
+            yield Decider(
+                play, 1 - 4 * play.tolerance - play.objective.cost if is_chance else math.inf
+            )
             yield Decider(fastest)
 
     def _advice(self, herd: Herd, turn: int, others: Herd, made: int) -> Listing[PlanChoice]:

@@ -43,7 +43,7 @@ def state_of(aim: aims.Aim, proved: Proved) -> dict[str, Any]:
         "aim": [type(aim).__name__, vars(aim)],
         "error": [proved.relative, proved.absolute],
         "tables": {
-            name: [stored.state_of(each), *each.objective[:2], each.won, each.relative_tie]
+            name: [stored.state_of(each), *each.objective[:2], each.won, each.relative_tolerance]
             for name, each in tables.items()
             if each
         },

@@ -37,7 +37,7 @@ _FEWEST_SWEEPS, _MOST_SWEEPS, _MOST_WORK, _TRIALS, _ROUNDS = 64, 1024, 10**8, 8,
 def least_risk(game: Game, aversion: float) -> Proved:
     turns = game.fastest.values
     if not aversion:
-        return Proved(game.fastest, game.fastest, game.fastest.tie)
+        return Proved(game.fastest, game.fastest, game.fastest.tolerance)
     if aversion < 0 and aversion * turns.max(initial=1) < math.log(_SMALLEST_BY_TURNS):
         return _gamble(game, aversion)
     longest = float(turns.max(initial=1, where=turns < np.inf))
@@ -52,7 +52,9 @@ def least_risk(game: Game, aversion: float) -> Proved:
     # The logarithm shrinks a relative error above 0, and below 0 stretches it by at most 1 / M.
     smallest = 1 + aversion * table.values.max(initial=objective.near) if aversion < 0 else 1
     fastest = game.fastest if len(herds) < len(alive) else None
-    return Proved(table, table, 2 * table.tie / objective.cost / float(smallest), fastest=fastest)
+    return Proved(
+        table, table, 2 * table.tolerance / objective.cost / float(smallest), fastest=fastest
+    )
 
 
 def _finite_part(
@@ -181,7 +183,7 @@ def _gamble(game: Game, aversion: float) -> Proved:
             share = change + 2 * ROUNDING
             if (relative := 2 * share / -aversion + ROUNDING) > 1e-3:
                 break
-            table = dataclasses.replace(game.table(objective, values), relative_tie=share)
+            table = dataclasses.replace(game.table(objective, values), relative_tolerance=share)
             return Proved(table, table, relative)
         values, whole = stepped, change <= enough
     raise NotConverged(

@@ -1,6 +1,6 @@
 """The greedy policy of a solved table, compiled: for many herds at once, and with any stock.
 
-    best choice(herd) = the first legal one with W(herd after it) <= the least such W + tie
+    best choice(herd) = the first legal one with W(herd after it) <= the least such W + tolerance
 
 W is the mean solved value after a solo roll, as in `solver.values`.
 """
@@ -40,7 +40,7 @@ class Greedy:
     def __init__(self, table: ValueTable) -> None:
         rules, grid, exchanges = table.rules, table.grid, table.exchanges
         refuse_several_exchanges(rules, "A player that numbers the actions")
-        self.choices, self._tie = exchanges.choices, table.tie
+        self.choices, self._tolerance = exchanges.choices, table.tolerance
         self._own = _PerThread(len(roll_steps(rules).keeps_joker), len(self.choices))
         self._box, self._asked = rules.box, exchanges.asked
         self._usual: dict[Herd, tuple[int, Herd]] = {}
@@ -60,7 +60,7 @@ class Greedy:
         out = np.empty(len(herds), np.int64)
         tables = self._exchanges, self._values, self._own.scratch
         herds, supply = (np.ascontiguousarray(each.T, np.int16) for each in (herds, supply))
-        kernels.best_choices(herds, supply, self._tie, self._more_is_better, *tables, out)
+        kernels.best_choices(herds, supply, self._tolerance, self._more_is_better, *tables, out)
         return out
 
     def usual_choice(self, herd: Herd, stock: Herd) -> int | None:
@@ -72,7 +72,7 @@ class Greedy:
                 self._usual.clear()
             alone = self._box.replace(badger=herd.badger) - herd
             values = self.values(herd, alone)
-            tied = np.flatnonzero(values <= values.min() + self._tie)
+            tied = np.flatnonzero(values <= values.min() + self._tolerance)
             needed = np.minimum(self._asked[:, tied].max(axis=1), alone.counts)
             known = self._usual[herd] = int(tied[0]), from_counts(tuple(needed.tolist()))
         return known[0] if stock.holds(known[1]) else None

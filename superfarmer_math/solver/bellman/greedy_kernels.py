@@ -143,14 +143,14 @@ def _shortlist(values: Floats, out: Floats) -> None:
 def best_choices(
     herds: Herds,
     supplies: Herds,
-    tie: float,
+    tolerance: float,
     more_is_better: bool,
     exchanges: Exchanges,
     table: Values,
     scratch: Scratch,
     out: Integers,
 ) -> None:
-    """For each herd, the first choice within `tie` of the best that its stock allows.
+    """For each herd, the first choice within `tolerance` of the best that its stock allows.
 
     If `more_is_better`, more animals are never worse, so a shared stock can only make a choice
     worse than it is alone. Then the search goes down the herd's shortlist, and stops at the first
@@ -179,11 +179,11 @@ def best_choices(
             for place in range(SHORTLIST):
                 value_alone = shortlists[slot, 1 + 2 * place]
                 choice = int(shortlists[slot, 2 + 2 * place])
-                if best == 0 or value_alone > (best + tie) * _MARGIN:
+                if best == 0 or value_alone > (best + tolerance) * _MARGIN:
                     chosen = count
                     for earlier in range(place):
                         choice = int(shortlists[slot, 2 + 2 * earlier])
-                        if values[choice] <= best + tie:
+                        if values[choice] <= best + tolerance:
                             chosen = min(chosen, choice)
                     break
                 if choice < 0:
@@ -195,7 +195,7 @@ def best_choices(
             best, chosen = np.inf, 0
             for choice in range(count):
                 best = min(best, values[choice])
-            while values[chosen] > best + tie:
+            while values[chosen] > best + tolerance:
                 chosen += 1
         out[game] = chosen
 

@@ -52,7 +52,7 @@ class _Search:
 
     def __init__(self, table: ValueTable) -> None:
         self.table, self.roll_table = table, roll_table(table.rules)
-        self.margin = (1 + table.tie) / (1 - table.tie) * (1 + 4 * ROUNDING)
+        self.margin = (1 + table.tolerance) / (1 - table.tolerance) * (1 + 4 * ROUNDING)
         self.weights = [case.weight for case in self.roll_table.cases]
         self.radix = table.grid.radix
         self.herds: dict[int, int] = {}

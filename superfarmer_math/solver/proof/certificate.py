@@ -19,10 +19,10 @@ from superfarmer_math.support.errors import NotConverged
 def verify(table: ValueTable, threads: int) -> float:
     """The slack d that the table's values prove now, or `NotConverged` naming a herd that fails.
 
-    The table's own claim, `tie`, is refused if a step refutes it. Another release may round its
+    The table's own claim, `tolerance`, is refused if a step refutes it. Another release may round its
     sums otherwise, so d can exceed a true claim by twice the allowance for rounding.
     """
-    if table.won != 0 or table.relative_tie != 0 or not 0 <= table.tie < 1:
+    if table.won != 0 or table.relative_tolerance != 0 or not 0 <= table.tolerance < 1:
         raise NotConverged("The values prove no bound: they are not a table of expected turns.")
     if not table.grid.winning_sets:
         _check_layout(table, np.zeros(table.grid.rows + 1, np.int32), math.inf)
@@ -31,7 +31,7 @@ def verify(table: ValueTable, threads: int) -> float:
         bellman = Bellman(table.rules, table.restriction, threads)
         _check_layout(table, bellman.core, 1.0)
         # A copy, as the kernels are compiled for one kind of array.
-        return proof.prove(bellman, np.array(table.values, np.float64), claimed=table.tie)
+        return proof.prove(bellman, np.array(table.values, np.float64), claimed=table.tolerance)
 
 
 def _check_layout(table: ValueTable, core: Indices, near: float) -> None:
