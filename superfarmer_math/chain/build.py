@@ -14,10 +14,10 @@ from superfarmer_math.game.pieces import BADGER, PIECES, RABBIT
 from superfarmer_math.linalg.arithmetic import Array
 from superfarmer_math.model.answers import after_answers
 from superfarmer_math.model.array_checks import most_held
+from superfarmer_math.model.grid import landings
 from superfarmer_math.model.herds import Herds, as_array, wins, with_jokers_filled
 from superfarmer_math.model.policy import Choices, Policy, Positions
 from superfarmer_math.model.roll_table import roll_table
-from superfarmer_math.model.steps import landings
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Indices, Integers, Mask, distinct
 from superfarmer_math.support.errors import TooLarge

@@ -35,7 +35,7 @@ def solver(options: Namespace, **how: Any) -> Solver:
 
 def solved(rules: sf.Rules, place: Path | None, how: Mapping[str, Any]) -> sf.Solution:
     """The solution from `place` if it is there and sound; else a new one, which is then kept."""
-    from superfarmer_math.solver.sealed import fetch, store
+    from superfarmer_math.solver.solution import fetch, store
 
     if place is None:
         return sf.solve(rules, **how)

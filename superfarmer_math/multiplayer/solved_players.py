@@ -36,7 +36,7 @@ from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput
 
 if TYPE_CHECKING:
-    from superfarmer_math.solver.bellman.greedy import Greedy
+    from superfarmer_math.solver.greedy import Greedy
 
 _MOST_REMEMBERED = 50_000
 
@@ -122,7 +122,7 @@ class Solved(PolicyPlayer):
 
     @property
     def _greedy(self) -> Greedy:
-        from superfarmer_math.solver.bellman.greedy import greedy_of  # It loads numba.
+        from superfarmer_math.solver.greedy import greedy_of  # It loads numba.
 
         return greedy_of(self._values)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import superfarmer_math as sf
 from superfarmer_math.plots import canvas
-from superfarmer_math.solver.aiming.trade_offs import TradeOff
+from superfarmer_math.solver.aiming.plan import TradeOff
 from superfarmer_math.support.display import short_repr
 
 if TYPE_CHECKING:

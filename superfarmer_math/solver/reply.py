@@ -18,13 +18,13 @@ from superfarmer_math.chain.race import Distribution, checked_seats
 from superfarmer_math.game.checks import herd_or_start
 from superfarmer_math.game.herd import HerdLike
 from superfarmer_math.game.rules import Rules, as_rules
-from superfarmer_math.solver.bellman.backward_induction import (
+from superfarmer_math.solver.finite_horizon import (
     MAX_TURNS,
     BackwardInduction,
+    TimedPlay,
     bounds,
     relative_error,
 )
-from superfarmer_math.solver.deadline import TimedPlay
 from superfarmer_math.support import progress
 from superfarmer_math.support.display import bound_text
 from superfarmer_math.support.errors import TooLarge, whole_number

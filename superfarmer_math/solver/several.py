@@ -18,9 +18,8 @@ from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import Exchange, Net, net_of
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.exchange_table import ExchangeTable
-from superfarmer_math.model.grid import Grid
+from superfarmer_math.model.grid import Grid, axes_of
 from superfarmer_math.model.herds import Herds, as_herds
-from superfarmer_math.model.steps import axes_of
 from superfarmer_math.solver.objective import Objective
 from superfarmer_math.support.arrays import Floats, Integers, Mask
 from superfarmer_math.support.errors import TooLarge
@@ -113,7 +112,7 @@ class Trees(Sequence[Any]):
 
     def _further(self, nodes: Integers, stop_at_win: bool) -> Integers:
         """(m, 3): the code, parent and choice of each new herd."""
-        from superfarmer_math.solver.bellman.tree_kernels import grow  # It loads numba.
+        from superfarmer_math.solver.exchange_kernels import grow  # It loads numba.
 
         grid, table = self._grid, self._exchanges
         is_open = np.zeros(len(self), bool)

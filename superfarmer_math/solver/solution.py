@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import io
 import math
 import os
 import weakref
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -23,15 +25,14 @@ from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.model.herds import as_array, wins
 from superfarmer_math.model.model import NO_JOKER, chunks, jokers_of_cases
-from superfarmer_math.solver import advice, solution_file, stored
+from superfarmer_math.solver import advice, proof, stored
 from superfarmer_math.solver.advice import Choice
-from superfarmer_math.solver.best_actions import best_actions_of
-from superfarmer_math.solver.proof import bounds as proof
-from superfarmer_math.solver.proof.no_sure_win import why_no_sure_win
-from superfarmer_math.solver.solved_play import Decider, SolvedPlay
+from superfarmer_math.solver.proof import why_no_sure_win
+from superfarmer_math.solver.solved_play import Decider, SolvedPlay, best_actions_of
 from superfarmer_math.solver.values import ValueTable, without_a_win
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Integers
+from superfarmer_math.support.caching import read_sealed, write_sealed
 from superfarmer_math.support.display import bound_text, short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, TooLarge
 from superfarmer_math.support.listing import Listing
@@ -96,8 +97,8 @@ def solve(
     if not grid.winning_sets:
         return Solution(without_a_win(rules, restriction))
     with progress.working(f"Solving {grid.herds:,} herds"):
-        from superfarmer_math.solver.bellman import policy_iteration, value_iteration
-        from superfarmer_math.solver.bellman.update import Bellman
+        from superfarmer_math.solver import policy_iteration, value_iteration
+        from superfarmer_math.solver.bellman import Bellman
 
         bellman = Bellman(rules, restriction, threads)
         iteration = policy_iteration if method == "policy_iteration" else value_iteration
@@ -264,7 +265,7 @@ class Solution(SolvedPlay):
         TooLarge
             If the equations are past the limits of exact arithmetic.
         """
-        from superfarmer_math.solver.proof.exact import exact_optimum
+        from superfarmer_math.solver.exact import exact_optimum
 
         herd = herd_or_start(self.rules, herd)
         self._check_answer(herd)
@@ -284,7 +285,7 @@ class Solution(SolvedPlay):
         BadInput
             If the file cannot be written.
         """
-        solution_file.write(self._table, path)
+        stored.write(self._table, path)
 
     def verify(self, *, threads: int | None = None) -> Solution:
         """Run the whole proof again on the stored values, taking only the rules as given.
@@ -306,9 +307,7 @@ class Solution(SolvedPlay):
         NotConverged
             If the values do not prove the bounds that they claim. It names a herd that fails.
         """
-        from superfarmer_math.solver.proof import certificate
-
-        slack = certificate.verify(self._table, thread_count(threads))
+        slack = proof.verify(self._table, thread_count(threads))
         if slack != self._table.tolerance:  # It decides the bounds, and which choices tie.
             self._table, self._last_chain = dataclasses.replace(self._table, tolerance=slack), None
         return self
@@ -393,7 +392,7 @@ def load(path: str | os.PathLike[str]) -> Solution:
     >>> round(best.expected_turns(), 4)
     48.1745
     """
-    unproved = Solution(solution_file.read(path))
+    unproved = Solution(stored.read(path))
     try:
         return unproved.verify()
     except NotConverged as error:
@@ -405,3 +404,15 @@ def load(path: str | os.PathLike[str]) -> Solution:
 def values_of(solution: Solution) -> ValueTable:
     """The table behind a solution, for the rest of the library."""
     return solution._table
+
+
+def store(solution: Solution, path: Path) -> None:
+    """The name of the file must stand for all that was asked of `solve`."""
+    stored.pack(values_of(solution), archive := io.BytesIO())
+    write_sealed(path, archive.getvalue())
+
+
+def fetch(path: Path) -> Solution | None:
+    """The solution that `store` wrote under this name, unless the file is gone or changed."""
+    archive = read_sealed(path)
+    return Solution(stored.unpack(io.BytesIO(archive), len(archive))) if archive else None

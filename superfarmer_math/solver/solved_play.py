@@ -7,29 +7,39 @@ turn, and what its figures are.
 from __future__ import annotations
 
 import abc
+import weakref
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from superfarmer_math.game.checks import Others, herd_among, herd_or_start, read_dice
+from superfarmer_math.game.checks import (
+    Others,
+    herd_among,
+    herd_or_start,
+    read_dice,
+    refuse_several_exchanges,
+)
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
-from superfarmer_math.game.pieces import display_name
+from superfarmer_math.game.pieces import RABBIT, display_name
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.turn import most_exchanges
 from superfarmer_math.model.answers import Objects, as_objects
 from superfarmer_math.model.exchange_table import UNRESTRICTED, Restriction
-from superfarmer_math.model.herds import Herds, as_array, box_beside
+from superfarmer_math.model.grid import winning_bits
+from superfarmer_math.model.herds import Herds, as_array, box_beside, wins
 from superfarmer_math.model.policy import Choices, Policy, Positions, each_turn, read_turn
+from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.solver import several
-from superfarmer_math.solver.best_actions import best_actions_of
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
-from superfarmer_math.support.arrays import Floats
+from superfarmer_math.support.arrays import Floats, Integers
 from superfarmer_math.support.errors import BadInput, whole_number
 from superfarmer_math.support.listing import Listing
+from superfarmer_math.support.threads import cached_property
 
 if TYPE_CHECKING:
     from superfarmer_math.chain.distribution import TurnDistribution
@@ -211,3 +221,84 @@ def _best(decider: Decider, herds: Herds, others: Herd, made: int) -> tuple[Obje
         return chosen, np.empty(0)
     leaves, _ = table.exchanges.after(herds, np.maximum(box - herds, 0), numbers)
     return chosen, table.of_rolls(leaves)
+
+
+MOST_WEIGHED_SINGLY = 1500
+"""Weighing this many herds takes about as long as a step over the whole classic core."""
+
+_UNKNOWN = -1
+_BITS_AT_ONCE = 1 << 20
+
+
+class BestActions:
+    """`ValueTable.best_choices` for a player alone, and quick for millions of herds."""
+
+    def __init__(self, table: ValueTable) -> None:
+        refuse_several_exchanges(table.rules, "A call that numbers the actions")
+        self._table: ValueTable = weakref.proxy(table)
+        self._weighed = 0
+        self._of_core = np.full(len(table.values), _UNKNOWN, np.int32)
+
+    def __call__(self, herds: Herds) -> Integers:
+        """(n,) from (n, 8). A herd that has won, or that no play is sure to win from, gets 0."""
+        table, best = self._table, np.zeros(len(herds), np.int64)
+        if not table.grid.winning_sets:
+            return best
+        unwon = np.flatnonzero(~wins(table.rules, herds, has_joker=False))
+        inside = table.in_core(herds := herds[unwon])
+        best[unwon[inside]] = self._in_core(herds[inside])
+        best[unwon[~inside]] = self._first_wins(herds[~inside])
+        return best
+
+    def _in_core(self, herds: Herds) -> NDArray[np.int32]:
+        table = self._table
+        cells = table.core[herds @ table.grid.strides] + herds[:, RABBIT]
+        asked = np.flatnonzero(self._of_core[cells] == _UNKNOWN)
+        new, first = np.unique(cells[asked], return_index=True)
+        self._weighed += len(new)
+        if len(new) and self._weighed > MOST_WEIGHED_SINGLY:
+            from superfarmer_math.solver.greedy import choices_of_core  # It loads numba.
+
+            self._of_core = choices_of_core(table)
+        else:
+            self._of_core[new] = table.best_choices(herds[asked[first]])
+        return np.asarray(self._of_core[cells])
+
+    def _first_wins(self, herds: Herds) -> Integers:
+        table, first = self._table, np.empty(len(herds), np.int64)
+        if self._a_roll_may_tie_with_a_win():
+            return table.best_choices(herds)
+        sets, choices = len(table.grid.winning_sets), len(table.exchanges.choices)
+        step = max(_BITS_AT_ONCE // (sets * choices), 1)
+        for start in range(0, len(herds), step):
+            lines = (herds[start : start + step] + table.grid.first[:-1]).T
+            bits = np.bitwise_and.reduce(self._winning_bits.take(lines, axis=0), axis=0)
+            winning = np.unpackbits(bits.view(np.uint8), axis=1, count=sets * choices).view(bool)
+            first[start : start + step] = winning.reshape(-1, sets, choices).any(axis=1).argmax(1)
+        return first
+
+    def _a_roll_may_tie_with_a_win(self) -> bool:
+        """False if every roll has a chance to fail that is larger than a tie.
+
+        A herd that must roll lacks an animal, or two if it holds the joker. Dice that each have
+        more kinds of face than that can both miss them.
+        """
+        rules = self._table.rules
+        faces = min(len(rules.blue_die), len(rules.orange_die))
+        return (
+            faces <= 1 + rules.badger or self._table.tolerance >= 1 / roll_table(rules).denominator
+        )
+
+    @cached_property
+    def _winning_bits(self) -> NDArray[np.uint64]:
+        return winning_bits(self._table.grid, self._table.exchanges)
+
+
+_kept: weakref.WeakKeyDictionary[ValueTable, BestActions] = weakref.WeakKeyDictionary()
+
+
+def best_actions_of(table: ValueTable) -> BestActions:
+    """Kept for as long as its table is."""
+    if table not in _kept:
+        _kept[table] = BestActions(table)
+    return _kept[table]

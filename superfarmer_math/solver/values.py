@@ -25,10 +25,9 @@ from superfarmer_math.model.exchange_table import (
     Options,
     Restriction,
 )
-from superfarmer_math.model.grid import Grid, grid_of
+from superfarmer_math.model.grid import Grid, grid_of, landings
 from superfarmer_math.model.herds import Herds, box_beside, wins
 from superfarmer_math.model.roll_table import RolledHerds, guard_of, roll_table
-from superfarmer_math.model.steps import landings
 from superfarmer_math.solver import several
 from superfarmer_math.solver.objective import TURNS, Objective, loss_of
 from superfarmer_math.support.arrays import Floats, Integers

@@ -6,7 +6,8 @@ import pytest
 
 import superfarmer_math as sf
 from superfarmer_math.cli import main
-from superfarmer_math.solver import sealed, solution_file
+from superfarmer_math.solver import solution as sealed
+from superfarmer_math.solver import stored as solution_file
 from superfarmer_math.solver.solution import values_of
 
 SHORT = sf.Rules(stock="12 rabbits, 3 sheep, 2 pigs, 1 small dog", goal=sf.Herd(1, 1, 1))

@@ -14,15 +14,15 @@ from superfarmer_math.game.checks import box_for
 from superfarmer_math.game.exchange import objection
 from superfarmer_math.game.herd import NOTHING, UNLIMITED, supply_in
 from superfarmer_math.game.roll import outcomes, rolled
-from superfarmer_math.model import steps
+from superfarmer_math.model import grid as steps
 from superfarmer_math.model.answers import after_answers
 from superfarmer_math.model.exchange_table import UNRESTRICTED, exchange_table
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.model.herds import as_array, as_herds, wins, with_jokers_filled
 from superfarmer_math.model.roll_table import roll_table
-from superfarmer_math.solver.bellman.greedy import Greedy
-from superfarmer_math.solver.bellman.roll_kernels import KNOWN
-from superfarmer_math.solver.bellman.update import Bellman
+from superfarmer_math.solver.bellman import Bellman
+from superfarmer_math.solver.greedy import Greedy
+from superfarmer_math.solver.roll_kernels import KNOWN
 from superfarmer_math.solver.values import ValueTable
 from tests.naive import all_herds
 from tests.random_rules import small_rules

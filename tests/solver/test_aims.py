@@ -13,8 +13,7 @@ from hypothesis import example, given, settings
 import superfarmer_math as sf
 from superfarmer_math import aims, events
 from superfarmer_math.solver import stored
-from superfarmer_math.solver.aiming import proved
-from superfarmer_math.solver.proof import stalling
+from superfarmer_math.solver.aiming import costs, proved
 from tests.games import NO_DOUBLES, NO_HORSE, SMALL
 from tests.naive import all_herds
 from tests.naive_aims import naive_costs, naive_risks, naive_unraided
@@ -189,7 +188,7 @@ def test_a_game_in_which_play_can_stall_for_free_is_proved_and_won():
 
 
 def test_a_stall_that_cannot_be_proved_is_refused(monkeypatch):
-    monkeypatch.setattr(stalling, "_MOST_SWEEPS", 0)
+    monkeypatch.setattr(costs, "_MOST_SWEEPS", 0)
     with pytest.raises(sf.NotConverged, match="can stall at no cost"):
         sf.optimize(STALLING, aims.cost(turn=0, wolf=1))
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import superfarmer_math as sf
-from superfarmer_math.solver import comparison
+from superfarmer_math.solver import compare
 from superfarmer_math.support import progress
 from superfarmer_math.support.threads import thread_count
 from tests.games import SMALL, SMALL_BADGER
@@ -39,7 +39,7 @@ def test_a_list_is_named_by_preset_or_place_and_goes_into_pandas(classic):
     "games", [[], "classic", [SMALL, "clasic"], [SMALL, 3], [SMALL, sf.Rules(stock={"cow": 9999})]]
 )
 def test_a_bad_game_is_refused_before_any_is_solved(games, monkeypatch):
-    monkeypatch.setattr(comparison, "solve", lambda *_, **__: pytest.fail("It began to solve."))
+    monkeypatch.setattr(compare, "solve", lambda *_, **__: pytest.fail("It began to solve."))
     with pytest.raises(sf.BadInput):
         sf.compare(games)
 
@@ -207,8 +207,8 @@ def test_compare_ends_if_dask_is_shut_down(dask_client, whole_client):
 
 def test_rows_keep_their_order_and_progress_is_counted(monkeypatch):
     steps, last_is_done = [], threading.Event()
-    monkeypatch.setattr(comparison, "progress", SimpleNamespace(**vars(progress)))
-    monkeypatch.setattr(comparison.progress, "report", steps.append)
+    monkeypatch.setattr(compare, "progress", SimpleNamespace(**vars(progress)))
+    monkeypatch.setattr(compare.progress, "report", steps.append)
 
     def rabbits(best):
         if best.rules == GAMES[7]:
@@ -228,7 +228,7 @@ def test_figures_are_further_columns_under_any_name():
     assert list(pd.DataFrame(table)) == list(table[:0].to_pandas()) == columns
     assert table.to_text().splitlines()[1].split() == list(table[0]._asdict()) == columns
     assert pickle.loads(pickle.dumps(table)).to_text() == table.to_text()
-    assert type(sf.compare(GAMES, figures={})[0]) is comparison.Compared
+    assert type(sf.compare(GAMES, figures={})[0]) is compare.Compared
 
 
 def test_a_figure_that_fails_costs_only_its_own_cell():

@@ -13,7 +13,7 @@ from scipy import stats
 
 import superfarmer_math as sf
 from superfarmer_math.model.herds import as_array
-from superfarmer_math.solver.bellman import backward_induction
+from superfarmer_math.solver import finite_horizon
 from tests.games import NO_HORSE, SMALL, SMALL_BADGER
 from tests.naive import naive_chances
 from tests.random_rules import small_rules
@@ -158,7 +158,7 @@ def test_an_ordinary_chance_needs_no_second_induction():
 
 def test_tables_that_were_dropped_are_computed_again_to_the_bit(monkeypatch):
     whole = sf.solve_deadline(SMALL, 30)
-    monkeypatch.setattr(backward_induction, "_KEEP_ALL_UP_TO", 0)
+    monkeypatch.setattr(finite_horizon, "_KEEP_ALL_UP_TO", 0)
     sparse = sf.solve_deadline(SMALL, 30)
     assert len(sparse._induction._failing._kept) < 10
     for within in 13, 14, 12, 30, 1, 28, 7:

@@ -12,10 +12,8 @@ from hypothesis import strategies as st
 import superfarmer_math as sf
 from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of
-from superfarmer_math.solver.bellman import policy_iteration
-from superfarmer_math.solver.bellman.update import Bellman
-from superfarmer_math.solver.proof import action_elimination, certificate
-from superfarmer_math.solver.proof import bounds as proof
+from superfarmer_math.solver import exact, policy_iteration, proof
+from superfarmer_math.solver.bellman import Bellman
 from superfarmer_math.solver.solution import values_of
 from tests.games import NO_DOUBLES, NO_HORSE, SLOW, SMALL, SMALL_BADGER
 from tests.places import reference
@@ -94,7 +92,7 @@ def test_no_herd_passes_for_infinite_or_for_finite_wrongly(rules, data):
 @pytest.mark.parametrize("rules", [SMALL, SMALL_BADGER, NO_DOUBLES, NO_HORSE])
 def test_a_solved_table_proves_its_own_slack_again(solved, rules):
     table = values_of(solved(rules))
-    assert certificate.verify(table, 1) == table.tolerance
+    assert proof.verify(table, 1) == table.tolerance
 
 
 def test_a_table_that_fails_is_told_where(solved):
@@ -113,7 +111,7 @@ def test_a_table_that_fails_is_told_where(solved):
         ({"rules": SMALL.replace(fox_leaves=1)}, "moves by"),
     ]:
         with pytest.raises(sf.NotConverged, match=fault):
-            certificate.verify(dataclasses.replace(table, **change), 1)
+            proof.verify(dataclasses.replace(table, **change), 1)
 
 
 def test_rounding_is_counted_where_floats_show_no_change():
@@ -183,7 +181,7 @@ def test_fractions_satisfy_bellmans_equation_exactly(data):
 
 
 def test_a_fraction_past_the_limit_says_so(solved, monkeypatch):
-    monkeypatch.setattr(action_elimination, "MAX_ROLLS", 20)
+    monkeypatch.setattr(exact, "MAX_ROLLS", 20)
     with pytest.raises(sf.TooLarge, match="over 20 herds"):
         solved(SMALL).exact()
 

@@ -9,7 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import superfarmer_math as sf
-from superfarmer_math.solver import best_actions
+from superfarmer_math.solver import solved_play
 from tests.games import NO_DOUBLES, NO_HORSE, SMALL, SMALL_BADGER
 from tests.random_rules import ANIMALS, SPECIES, small_rules
 
@@ -59,7 +59,7 @@ def test_one_step_over_the_core_finds_the_same_actions(rules, never_get, never_g
     best = sf.solve(rules, never_get=never_get, never_give=never_give)
     herds = np.array([herd.counts for herd in every_herd(rules)])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(best_actions, "MOST_WEIGHED_SINGLY", 0)
+        patch.setattr(solved_play, "MOST_WEIGHED_SINGLY", 0)
         assert best.best_actions(herds).tolist() == best._table.best_choices(herds).tolist()
 
 

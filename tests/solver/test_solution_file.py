@@ -11,7 +11,7 @@ import pytest
 from hypothesis import example, given, settings
 
 import superfarmer_math as sf
-from superfarmer_math.solver import solution_file
+from superfarmer_math.solver import stored
 from tests.games import NO_DOUBLES, SMALL
 from tests.naive import all_herds
 from tests.places import FIXTURES
@@ -50,7 +50,7 @@ def test_a_saved_solution_keeps_everything_and_verifies(tmp_path, rules):
     assert loaded.verify().bounds() == pytest.approx(best.bounds(), rel=1e-12)
 
 
-@pytest.mark.parametrize("version", range(1, solution_file.FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", range(1, stored.FILE_VERSION + 1))
 def test_a_file_of_any_version_still_opens(version):
     old = sf.load(FIXTURES / f"solution_v{version}.npz").verify()
     new, herds = sf.solve(old.rules, never_get="big_dog"), list(all_herds(old.rules))

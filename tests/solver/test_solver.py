@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from superfarmer_math.model import limits
-from superfarmer_math.solver.bellman import backward_induction, policy_evaluation, policy_iteration
+from superfarmer_math.solver import finite_horizon, policy_iteration
 from superfarmer_math.solver.solution import values_of
 from tests.games import NO_DOUBLES, NO_HORSE, SMALL, SMALL_BADGER
 from tests.naive import all_herds, naive_values
@@ -178,10 +178,10 @@ def test_extra_rounds_for_the_poorest_herds_change_no_value(rules):
 def test_sweeps_and_the_general_solver_value_a_play_alike(monkeypatch, exchanges):
     rules = SMALL.replace(exchanges=exchanges)
     with monkeypatch.context() as patch:
-        patch.setattr(policy_evaluation, "_SWEEP_FROM", 0)
-        patch.delattr(policy_evaluation, "solve_transient")
+        patch.setattr(policy_iteration, "_SWEEP_FROM", 0)
+        patch.delattr(policy_iteration, "solve_transient")
         swept = values_of(sf.solve(rules)).values
-    monkeypatch.setattr(policy_evaluation, "_REFINEMENTS", 0)  # The sweeps give up at once.
+    monkeypatch.setattr(policy_iteration, "_REFINEMENTS", 0)  # The sweeps give up at once.
     assert values_of(sf.solve(rules)).values == pytest.approx(swept, rel=1e-11)
 
 
@@ -239,7 +239,7 @@ def test_a_core_too_large_is_refused(monkeypatch):
         (lambda _: sf.solve("classic"), "Rules.preset"),
         (lambda _: sf.solve(SMALL, threads=0), "at least 1"),
         (lambda _: sf.solve(SMALL, never_get=["dgo"]), "Unknown animal"),
-        (lambda _: sf.solve_deadline(SMALL, backward_induction.MAX_TURNS + 1), "limit of 10,000"),
+        (lambda _: sf.solve_deadline(SMALL, finite_horizon.MAX_TURNS + 1), "limit of 10,000"),
     ],
 )
 def test_bad_questions_name_their_cause(solved, ask, cause):

@@ -24,7 +24,7 @@ def test_a_solution_pickles():
     assert (copy.bounds(), copy.advise("1 cow")) == (best.bounds(), best.advise("1 cow"))
 
 
-@pytest.mark.parametrize("version", range(1, stored.FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", range(1, stored.PICKLE_VERSION + 1))
 def test_a_solution_pickled_in_any_format_still_opens(version):
     old = pickle.loads((FIXTURES / f"solution_v{version}.pickle").read_bytes())
     new = sf.solve(old.rules, never_get="big_dog")
@@ -35,7 +35,7 @@ def test_a_solution_pickled_in_any_format_still_opens(version):
 
 def test_a_solution_from_a_newer_format_says_so(solved, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(stored, "FORMAT_VERSION", 99)
+        patch.setattr(stored, "PICKLE_VERSION", 99)
         newer = pickle.dumps(solved(SMALL))
     with pytest.raises(sf.BadInput, match="version 99, newer"):
         pickle.loads(newer)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import assume, given
 
 import superfarmer_math as sf
-from superfarmer_math.solver.bellman import policy_evaluation, value_iteration
+from superfarmer_math.solver import policy_iteration, value_iteration
 from superfarmer_math.solver.solution import values_of
 from tests.games import NO_DOUBLES, NO_HORSE, SLOW, SMALL
 from tests.naive import all_herds
@@ -83,7 +83,7 @@ def test_without_the_goal_in_the_box_every_sweep_adds_a_turn():
 def test_both_methods_agree_and_prove_as_much(solved, monkeypatch, name):
     rules = sf.Rules(**CASES[name]["rules"])
     expected = values_of(solved(rules))
-    monkeypatch.delattr(policy_evaluation, "solve_transient")  # No equations are solved.
+    monkeypatch.delattr(policy_iteration, "solve_transient")  # No equations are solved.
     best = sf.solve(rules, method="value_iteration")
     assert np.allclose(values_of(best).values, expected.values, rtol=0, atol=1e-9)
     low, high = best.bounds()

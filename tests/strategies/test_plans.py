@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given, settings
 
 import superfarmer_math as sf
-from superfarmer_math.solver import best_actions
+from superfarmer_math.solver import solved_play as best_actions
 from superfarmer_math.solver.values import ValueTable
 from tests.games import SLOW, SMALL
 from tests.random_rules import small_rules

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 import superfarmer_math as sf
-from superfarmer_math.solver.bellman.backward_induction import Induction
+from superfarmer_math.solver.finite_horizon import Induction
 from superfarmer_math.support import progress
 from superfarmer_math.support.threads import cached_property
 

@@ -6,11 +6,10 @@ import numpy as np
 
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.exchange_table import Restriction
-from superfarmer_math.solver.bellman import policy_iteration
-from superfarmer_math.solver.bellman.policy_evaluation import PolicyEvaluation
-from superfarmer_math.solver.bellman.update import Bellman
+from superfarmer_math.solver import policy_iteration, proof
+from superfarmer_math.solver.bellman import Bellman
 from superfarmer_math.solver.objective import Objective
-from superfarmer_math.solver.proof import bounds as proof
+from superfarmer_math.solver.policy_iteration import PolicyEvaluation
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Floats, Integers
 from superfarmer_math.support.errors import NotConverged
@@ -42,7 +41,12 @@ class Game:
         """These values of the core, ready to be asked."""
         near, won = objective.near, objective.won
         return dataclasses.replace(
-            self.fastest, values=values, near=near, tolerance=tie, won=won, objective=objective
+            self.fastest,
+            values=values,
+            near=near,
+            tolerance=tolerance,
+            won=won,
+            objective=objective,
         )
 
     def improved(

@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.exchange_table import Restriction
-from superfarmer_math.solver import stored
+from superfarmer_math.solver import proof, stored
 from superfarmer_math.solver.aiming import aims
-from superfarmer_math.solver.proof import bounds as proof
 from superfarmer_math.solver.values import ValueTable
 
 FORMAT_VERSION = 1

@@ -18,10 +18,10 @@ from scipy import special
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.solver.aiming.game import Game
 from superfarmer_math.solver.aiming.proved import Proved
-from superfarmer_math.solver.bellman.policy_evaluation import PolicyEvaluation
-from superfarmer_math.solver.bellman.update import Bellman
+from superfarmer_math.solver.bellman import Bellman
 from superfarmer_math.solver.objective import Objective
-from superfarmer_math.solver.proof.bounds import ROUNDING
+from superfarmer_math.solver.policy_iteration import PolicyEvaluation
+from superfarmer_math.solver.proof import ROUNDING
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Integers
 from superfarmer_math.support.errors import NoAnswer, NotConverged, TooLarge

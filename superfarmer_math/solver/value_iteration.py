@@ -26,16 +26,17 @@ from superfarmer_math.model.exchange_table import UNRESTRICTED
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver import advice
 from superfarmer_math.solver.advice import Choice
-from superfarmer_math.solver.proof.bounds import ROUNDING
+from superfarmer_math.solver.proof import ROUNDING, proper_policy, prove
 from superfarmer_math.solver.solved_play import Decider, SolvedPlay
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
-from superfarmer_math.support.arrays import Floats, Indices, Mask
+from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
+from superfarmer_math.support.errors import NotConverged
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.threads import thread_count
 
 if TYPE_CHECKING:
-    from superfarmer_math.solver.bellman.update import Bellman
+    from superfarmer_math.solver.bellman import Bellman
 
 
 def value_iteration(rules: Rules | None = None, *, threads: int | None = None) -> Iterator[Sweep]:
@@ -74,8 +75,7 @@ def value_iteration(rules: Rules | None = None, *, threads: int | None = None) -
     if not grid.winning_sets:
         return _hopeless_sweeps(rules, np.zeros(grid.rows + 1, np.int32))
     with progress.working(f"Preparing {grid.herds:,} herds"):
-        from superfarmer_math.solver.bellman.update import Bellman
-        from superfarmer_math.solver.proof.almost_sure import proper_policy
+        from superfarmer_math.solver.bellman import Bellman
 
         bellman = Bellman(rules, UNRESTRICTED, threads)
         return _sweeps(rules, bellman, np.isinf(proper_policy(bellman)))
@@ -202,3 +202,48 @@ def _table(rules: Rules, core: Indices, values: Floats, near: float, number: int
         win_first=True,
         steady=False,
     )
+
+
+MAX_TURNS = 10_000
+"""A game of n turns takes up to about 30 n sweeps."""
+
+_WHOLE_SWEEPS, _MOST_PARTIAL_SWEEPS = 6, 400
+
+
+def best_values(bellman: Bellman) -> tuple[Floats, float]:
+    """The least expected turns of each core herd, and the slack of their proof."""
+    from superfarmer_math.solver.policy_iteration import PolicyEvaluation  # It loads numba.
+
+    values = proper_policy(bellman)
+    herds = bellman.cells_of(bellman.unsettled)
+    herds = herds[np.isfinite(values[herds])]
+    values[herds] = 1.0
+    evaluation, number = PolicyEvaluation(bellman, len(herds)), 0
+    while True:
+        stepped, number = bellman.stepped(values, near=1.0, cost=1.0), number + 1
+        after = stepped[herds]
+        largest, change = after.max(initial=1), np.abs(after - values[herds]).max(initial=0)
+        progress.report(f"sweep {number} changed up to {change:.2g} turns")
+        if change <= (enough := ROUNDING / 2 * largest):
+            return values, prove(bellman, values, stepped)
+        if largest > MAX_TURNS:
+            raise NotConverged(
+                f"These rules are too slow for value iteration: some herds need over "
+                f'{MAX_TURNS:,} turns. Use method="policy_iteration".'
+            )
+        values = stepped
+        if number % _WHOLE_SWEEPS == 0:
+            recurring = evaluation.recurring(herds, values)
+            # While the change is large the play is still wrong, so precision would be wasted.
+            share = np.clip(change / 10, 1e-5, 0.1)
+            _sweep_alone(bellman, recurring, values, max(share * change, enough / 8))
+
+
+def _sweep_alone(bellman: Bellman, herds: Integers, values: Floats, enough: float) -> None:
+    """Updates these herds in place, until a sweep changes none by more than `enough`."""
+    scope = bellman.scope_of(herds)
+    for _ in range(_MOST_PARTIAL_SWEEPS):
+        before = values[herds]
+        bellman.step(scope, values, 1.0, 1.0, values)
+        if np.abs(values[herds] - before).max(initial=0) <= enough:
+            return

@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64  # An unsigned index spares numba's test for a negative one.
 
-from superfarmer_math.model.steps import EARNS_BADGER, Axes, RollSteps
+from superfarmer_math.model.grid import EARNS_BADGER, Axes, RollSteps
 from superfarmer_math.solver.objective import FOX, WOLF, WORTH, Tolls
 from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
 from superfarmer_math.support.compiling import inline_kernel, kernel

@@ -1,1 +1,0 @@
-"""The Bellman update, and the iterations that are built on it."""
