@@ -15,18 +15,29 @@ except ImportError as error:
         name="pettingzoo",
     ) from error
 
-import superfarmer_math as sf
-from superfarmer_math.gym import views
-from superfarmer_math.gym.episodes import arguments
-from superfarmer_math.gym.episodes.rounds import TURN_LIMIT
-from superfarmer_math.gym.episodes.seats import Seats
-from superfarmer_math.gym.views import Info
+from collections.abc import Sequence
+
+from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.rules import Rules
+from superfarmer_math.gym import interface
+from superfarmer_math.gym.interface import TURN_LIMIT, Array, Info
+from superfarmer_math.gym.rounds import (
+    ROUNDS_BETWEEN_LOOKS,
+    agent_taking,
+    is_hopeless,
+    roll_outcomes,
+)
+from superfarmer_math.model.herds import as_array
+from superfarmer_math.model.turn import array_turn
+from superfarmer_math.multiplayer.live_game import opening_herds
+from superfarmer_math.multiplayer.table_model import TableModel
+from superfarmer_math.support.errors import BadInput
 
 __all__ = ["env"]
 
 
 def env(
-    rules: sf.Rules | str | None = None,
+    rules: Rules | str | None = None,
     players: int = 2,
     *,
     max_cycles: int | None = TURN_LIMIT,
@@ -56,31 +67,31 @@ def env(
     -------
     pettingzoo.AECEnv
     """
-    mode, limit = (
-        views.read_render_mode(render_mode),
-        arguments.read_limit(max_cycles, "max_cycles"),
-    )
-    return OrderEnforcingWrapper(
-        _TableEnv(Seats(arguments.read_rules(rules), players), limit, mode)
-    )
+    mode = interface.read_render_mode(render_mode)
+    limit = interface.read_limit(max_cycles, "max_cycles")
+    model = TableModel(interface.read_rules(rules), players)
+    return OrderEnforcingWrapper(_TableEnv(model, limit, mode))
 
 
 class _TableEnv(pettingzoo.AECEnv[str, Info, int]):  # type: ignore[misc]
+    """One game, turn by turn. Its one table is kept as the seat to move sees it."""
+
     metadata = {"name": "superfarmer_v0", "render_modes": ["ansi"], "is_parallelizable": False}  # noqa: RUF012
 
-    def __init__(self, game: Seats, limit: float, render_mode: str | None) -> None:
+    def __init__(self, model: TableModel, limit: float, render_mode: str | None) -> None:
         super().__init__()
-        self._game, self._limit, self.model, self.render_mode = game, limit, game.model, render_mode
+        self.model, self._limit, self.render_mode = model, limit, render_mode
+        self._turn, self._outcomes = array_turn(model.rules), roll_outcomes(model.rules)
         self._random = np.random.default_rng()
-        rules, players, actions = self.model.rules, self.model.players, len(self.model.actions)
-        self.possible_agents = [f"player_{seat}" for seat in range(players)]
-        self.state_space = views.table_space(rules, players)
+        self._begin(opening_herds(model.rules, model.players, None))
+        self.possible_agents = [f"player_{seat}" for seat in range(model.players)]
+        self.state_space = interface.table_space(model)
         self.observation_spaces, self.action_spaces = {}, {}
         for agent in self.possible_agents:
-            self.action_spaces[agent] = views.action_space(self.model)
+            self.action_spaces[agent] = interface.action_space(model)
             self.observation_spaces[agent] = gymnasium.spaces.Dict(
-                observation=views.table_space(rules, players),
-                action_mask=gymnasium.spaces.Box(0, 1, (actions,), np.int8),
+                observation=interface.table_space(model),
+                action_mask=gymnasium.spaces.Box(0, 1, (len(model.actions),), np.int8),
             )
 
     def observation_space(self, agent: str) -> gymnasium.spaces.Space[Any]:
@@ -91,11 +102,11 @@ class _TableEnv(pettingzoo.AECEnv[str, Info, int]):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: Info | None = None) -> None:
         # PettingZoo asks that unknown options be passed over.
-        herds = arguments.read_options(options, None).get("herds")
-        start = arguments.read_start(self.model.rules, self.model.players, herds)
+        herds = interface.read_options(options, None).get("herds")
+        start = interface.read_start(self.model, herds)
         if seed is not None:
-            self._random = np.random.default_rng(arguments.read_seed(seed))
-        self._game.begin(start)
+            self._random = np.random.default_rng(interface.read_seed(seed))
+        self._begin(start)
         self.agents = agents = self.possible_agents[:]
         self.agent_selection = agents[0]
         self.rewards, self._cumulative_rewards = (dict.fromkeys(agents, 0.0) for _ in range(2))
@@ -104,32 +115,57 @@ class _TableEnv(pettingzoo.AECEnv[str, Info, int]):  # type: ignore[misc]
 
     def observe(self, agent: str) -> Info:
         if agent not in self.possible_agents:
-            raise sf.BadInput(f"The agents are {', '.join(self.possible_agents)}.")
-        game, seat = self._game, self.possible_agents.index(agent)
-        mask = game.legal() & (seat == game.seat)
-        return {"observation": game.seen_from(seat), "action_mask": mask.astype(np.int8)}
+            raise BadInput(f"The agents are {', '.join(self.possible_agents)}.")
+        seat = self.possible_agents.index(agent)
+        mask = self._legal() & (seat == self._seat)
+        return {"observation": self._seen_from(seat), "action_mask": mask.astype(np.int8)}
 
-    def state(self) -> views.Array:
-        return self._game.seen_from(self._game.seat)
+    def state(self) -> Array:
+        return self._seen_from(self._seat)
 
     def step(self, action: int | None) -> None:
-        game, agent = self._game, self.agent_selection
+        agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
             if action is not None:
-                raise sf.BadInput(f"The game is over, so the only action of {agent} is None.")
+                raise BadInput(f"The game is over, so the only action of {agent} is None.")
             self._was_dead_step(action)
             return
-        self.infos[agent] = {"illegal_action": game.play(action, self._random)}
-        self.rewards[agent] = float(game.is_over)
+        won, illegal = self._play(action)
+        self.infos[agent] = {"illegal_action": illegal}
+        self.rewards[agent] = float(won)
         self._accumulate_rewards()
-        cut_off = game.rounds >= self._limit or game.is_hopeless()
-        self.terminations = dict.fromkeys(self.agents, game.is_over)
+        cut_off = self._rounds >= self._limit or (not won and self._is_found_hopeless())
+        self.terminations = dict.fromkeys(self.agents, won)
         self.truncations = dict.fromkeys(self.agents, cut_off)
-        self.agent_selection = self.agents[game.seat]
+        self.agent_selection = self.agents[self._seat]
 
     def render(self) -> str | None:
-        words = views.in_words(self.possible_agents, self._game.seen_from(0))
+        words = interface.in_words(self.possible_agents, self._seen_from(0))
         return words if self.render_mode else None
 
     def close(self) -> None:
         """There is nothing to free."""
+
+    def _begin(self, herds: Sequence[Herd]) -> None:
+        self._tables, self._seat, self._rounds = as_array(*herds)[None], 0, 0
+
+    def _seen_from(self, seat: int) -> Array:
+        """(players, 8): a new array of the herds from this seat on."""
+        return np.array(np.roll(self._tables[0], self._seat - seat, axis=0), np.int64, order="C")
+
+    def _legal(self) -> Array:
+        return np.asarray(self.model.legal(self._tables)[0])
+
+    def _play(self, action: object) -> tuple[bool, bool]:
+        """One turn. Returns whether it won, and whether the action was illegal."""
+        actions = interface.read_actions([action], 1, len(self.model.actions))
+        illegal, outcomes = not self._legal()[actions[0]], self._random.choice(self._outcomes, 1)
+        now, mover = self._turn.positions(self._tables), agent_taking(self.model.rules, actions)
+        played = self._turn.play(now, mover, outcomes, playing=np.ones(1, bool))
+        self._tables, self._seat = played.tables, (self._seat + 1) % self.model.players
+        self._rounds += self._seat == 0
+        return bool(played.won[0]), illegal
+
+    def _is_found_hopeless(self) -> bool:
+        looks = self._seat == 0 and self._rounds % ROUNDS_BETWEEN_LOOKS == 0
+        return looks and bool(is_hopeless(self.model.rules, self._tables)[0])

@@ -21,16 +21,18 @@ except ImportError as error:
         name="gymnasium",
     ) from error
 
-from superfarmer_math.gym.episodes.rounds import TURN_LIMIT
-from superfarmer_math.gym.single import FarmEnv, TableEnv
-from superfarmer_math.gym.vector import FarmVectorEnv, TableVectorEnv
+from superfarmer_math.gym.environments import FarmEnv, FarmVectorEnv, TableEnv, TableVectorEnv
+from superfarmer_math.gym.interface import TURN_LIMIT
 
-__all__ = ["FarmEnv", "FarmVectorEnv", "TableEnv", "TableVectorEnv"]
+__all__ = ["FarmEnv", "TableEnv"]
 
-for _name, _kind in ("Superfarmer-v0", "Farm"), ("SuperfarmerTable-v0", "Table"):
+for _name, _single, _vector in (
+    ("Superfarmer-v0", FarmEnv, FarmVectorEnv),
+    ("SuperfarmerTable-v0", TableEnv, TableVectorEnv),
+):
     gymnasium.register(
         _name,
-        entry_point=f"{__name__}:{_kind}Env",
-        vector_entry_point=f"{__name__}:{_kind}VectorEnv",
+        entry_point=f"{__name__}:{_single.__name__}",
+        vector_entry_point=f"{__name__}:{_vector.__name__}",
         max_episode_steps=TURN_LIMIT,
     )

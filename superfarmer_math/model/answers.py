@@ -93,9 +93,8 @@ def _read_choice(herd: Herd, choice: object) -> Exchange | Herd | None:
     )
     raise BadInput(
         f"It returned {short_repr(choice)}, which is neither an Exchange nor None. It must "
-        "return an "
-        "Exchange(give, get), None for no exchange, the Herd after an exchange, or a mapping from "
-        f"those to chances.{hint}"
+        "return an Exchange(give, get), None for no exchange, the Herd after an exchange, or a "
+        f"mapping from those to chances.{hint}"
     )
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from superfarmer_math.game import roll, turn
-from superfarmer_math.game.checks import herd_or_start
-from superfarmer_math.game.herd import Herd, HerdLike, as_herd
-from superfarmer_math.game.pieces import PIECES
+from superfarmer_math.game.checks import box_for
+from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
+from superfarmer_math.game.pieces import BADGER, PIECES
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.vocabulary import match_name, read_name
 from superfarmer_math.model.herds import Herds, wins
@@ -32,20 +32,42 @@ def most_held(rules: Rules) -> Integers:
 
 def read_herds(rules: Rules, herds: HerdsLike) -> Herds:
     """(n, 8) int64 counts that the rules allow. It may be the caller's own array."""
-    expected = f"integers of shape (n, 8), with the columns {', '.join(PIECES)}"
-    counts = _integers(in_order(herds), "herds", expected, (len(PIECES),))
-    box = np.array(rules.box.replace(badger=int(rules.badger)).counts, np.uint64)
-    # Seen as unsigned, a negative count is past the stock too.
-    if (outside := counts.view(np.uint64) > box).any():
-        suspects = np.flatnonzero(outside.any(axis=1))
-        some = counts[suspects]
-        filled = wins(rules, some, False) & ((some >= 0) & (some <= most_held(rules))).all(axis=1)
-        for row in suspects[~filled][:1].tolist():
-            try:
-                herd_or_start(rules, Herd(*counts[row].tolist()))
-            except BadInput as error:
-                raise BadInput(f"Row {row} of the herds: {error}") from None
+    return read_rows(rules, in_order(herds), "herds", (len(PIECES),))
+
+
+def read_rows(rules: Rules, rows: Any, what: str, row_shape: tuple[int, ...]) -> Integers:
+    """Rows of herds, (8,) each, or of tables, (players, 8) each, that the box has animals for."""
+    shape = ", ".join(map(str, row_shape))
+    expected = f"integers of shape (n, {shape}), with the columns {', '.join(PIECES)}"
+    counts = _integers(rows, what, expected, row_shape)
+    tables = counts if counts.ndim == 3 else counts[:, None]
+    for row in _past_the_box(rules, tables)[:1].tolist():
+        with naming(f"Row {row} of the {what}"):
+            together = NOTHING
+            for herd in tables[row].tolist():
+                box_for(rules, Herd(*herd), together)
+                together += Herd(*herd)
     return counts
+
+
+def _past_the_box(rules: Rules, tables: Integers) -> Integers:
+    """The rows of (n, players, 8) tables that hold too many of something, or a negative count."""
+    badger = (0,) * BADGER + (int(rules.badger),)
+    stock, box = (np.add(each.counts, badger, dtype=np.int64) for each in (rules.stock, rules.box))
+    # Seen as unsigned, a negative count is past the box too.
+    suspect = tables.view(np.uint64) > box.view(np.uint64)
+    if tables.shape[1] > 1:
+        suspect[:, 0] |= tables.sum(axis=1) > stock
+    if not suspect.any():
+        return np.zeros(0, np.int64)
+    rows = np.flatnonzero(suspect.any(axis=(1, 2)))
+    some = tables[rows]
+    # A winner's joker is shown as an animal, which the box need not have.
+    filled = wins(rules, some, has_joker=False) & (rules.badger and rules.joker == "anywhere")
+    excess = np.maximum(some.sum(axis=1) - stock, 0).sum(axis=1) > filled.any(axis=1)
+    past_limit = (some > box).any(axis=2) & ~filled
+    outside = ((some < 0) | (some > most_held(rules))).any(axis=(1, 2))
+    return np.asarray(rows[outside | excess | past_limit.any(axis=1)])
 
 
 def in_order(herds: Any) -> Any:

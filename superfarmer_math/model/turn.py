@@ -1,6 +1,6 @@
 """One turn at many tables: `game.turn.play_turn` on the tables of `model/`, with one stock.
 
-The simulation, the expert's self-play, `TableModel` and the environments all play this turn, and
+The simulation, the expert's self-play, the two models and the environments all play this turn, and
 the tests hold it to `Table`. Nobody trades. Nothing is checked here.
 
 Arrays of tables are made in Fortran order, game beside game: numpy is slow along an axis of eight.
@@ -9,6 +9,7 @@ Arrays of tables are made in Fortran order, game beside game: numpy is slow alon
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -131,8 +132,8 @@ class ArrayTurn:
     ) -> Played:
         """`play` where each mover's exchange, roll and use of the joker are known beforehand."""
         playing = np.ones(len(tables), bool) if playing is None else playing
-        outcomes = self.rolls.outcome_of[cases]
-        return self.play(self.positions(tables), Decided(choices, cases), outcomes, playing)
+        mover = Decided(choices, lambda at, _: cases[at.games])
+        return self.play(self.positions(tables), mover, self.rolls.outcome_of[cases], playing)
 
     def _cases(self, now: Positions, mover: Policy, outcomes: Integers, rolling: Mask) -> Integers:
         """(n,): each roll's case. Only a holder of the badger who has a choice is asked."""
@@ -157,18 +158,18 @@ def passed_on(herds: Herds, others: Herds) -> Herds:
 
 
 class Decided(Policy):
-    """Each game's action and case are known beforehand."""
+    """A mover whose (n,) actions are given, one for each game. `cases` answers for `jokers`."""
 
     sees = "table"
 
-    def __init__(self, actions: Integers, cases: Integers) -> None:
+    def __init__(self, actions: Integers, cases: Callable[[Positions, Integers], Integers]) -> None:
         self._actions, self._cases = actions, cases
 
     def exchanges(self, at: Positions) -> Choices:
         return Choices.certain(self._actions[at.games])
 
     def jokers(self, at: Positions, outcomes: Integers) -> Integers:
-        return self._cases[at.games]
+        return self._cases(at, outcomes)
 
 
 @functools.lru_cache(maxsize=16)

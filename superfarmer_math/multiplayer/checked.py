@@ -114,7 +114,7 @@ def replaying(game: LiveGame, record: Iterable[Move]) -> Iterator[str]:
         elif game.turns_played == played:
             yield "joker"
             exchange(game, None)
-        if game.turns_played != played + 1 or last_move(game.log) != move:
+        if game.turns_played != played + 1 or last_move(game.log) != move._replace(corrections=()):
             raise BadInput(
                 f"Seat {seat}, turn {turn}: with {herd}, this table does not play as recorded: "
                 f'"{move}" Replay a whole record from its table\'s opening.'

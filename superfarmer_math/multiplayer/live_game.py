@@ -1,7 +1,7 @@
 """What the table adds to the rules: whose turn it is, one stock, trades, one badger, places.
 
-A `LiveGame` changes in place, which keeps a simulation quick. Users and players only ever see a
-`Table`, which is a frozen copy of one.
+A `LiveGame` changes in place, which keeps a simulation quick, and it trusts its callers. Users and
+players only ever see a `Table`, which is a frozen copy of one.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from superfarmer_math.game import exchange as exchanges
 from superfarmer_math.game import nets, turn
 from superfarmer_math.game.checks import box_for, supply_from
-from superfarmer_math.game.exchange import Exchange, Net, net_of, objection
+from superfarmer_math.game.exchange import Exchange, Net, net_of
 from superfarmer_math.game.herd import (
     NOTHING,
     UNLIMITED,
@@ -31,21 +31,18 @@ from superfarmer_math.game.rules import Rules
 from superfarmer_math.multiplayer.record import (
     Correction,
     Log,
-    Move,
     MoveStep,
     Offer,
     Refusal,
     entries,
-    usual_steps,
+    log_of,
 )
 from superfarmer_math.support.display import short_repr
-from superfarmer_math.support.errors import BadInput, IllegalExchange, TooLarge
+from superfarmer_math.support.errors import BadInput, IllegalExchange, check_limit
 
 MAX_STEPS = 10_000
-_LOGS = "log", "prelude", "turns_played"
-
-_Changes = list[tuple[Exchange, Counts, Counts]]
-"""A turn's single exchanges and trades, each with the herd before it and after it."""
+_MOST_REMEMBERED = 50_000
+_LOGS = "log", "prelude", "_steps", "_refused", "_changes"
 
 
 class LiveGame:
@@ -62,18 +59,19 @@ class LiveGame:
 
     # The turn so far. A step must cost the same however many went before it.
     began_with: Herd
-    steps: list[MoveStep]
-    refused: list[Offer]
+    _steps: Log
+    _steps_made: int
+    _refused: Log
     _latest: Exchange | None
     exchanges_made: int
-    _changes: _Changes
+    _changes: Log  # Each single exchange or trade, with the counts before it and after it.
     partner: int | None
     finished: tuple[int, ...]
     short_of: tuple[str, ...]
 
     def __init__(self, rules: Rules, herds: tuple[Herd, ...], play_on: bool) -> None:
         self.rules, self.opening, self.play_on = rules, herds, play_on
-        self.herds, self._unlimited = list(herds), unlimited(rules)
+        self.herds, self._unlimited = list(herds), _unlimited(rules)
         self.supply: Counts = (rules.stock.replace(badger=1) - sum(herds, NOTHING)).counts
         self.turn, self.seat = 1, 0
         self.places: tuple[int, ...] = ()
@@ -91,18 +89,26 @@ class LiveGame:
         twin = object.__new__(LiveGame)
         twin.__dict__ = self.__dict__.copy()
         twin.herds, twin.shortages = self.herds[:], self.shortages[:]
-        twin.steps, twin.refused, twin._changes = self.steps[:], self.refused[:], self._changes[:]
         return twin
 
     @property
     def record(self) -> list[tuple[Any, ...]]:
-        """The fields of each completed `Move`."""
-        return [entry for entry in entries(self.log) if not isinstance(entry, Correction)]
+        """The fields of each completed `Move`, up to `short_of`."""
+        return [entry[:-1] for entry in entries(self.log) if not isinstance(entry, Correction)]
+
+    @property
+    def steps(self) -> tuple[MoveStep, ...]:
+        """Those of the turn so far."""
+        return entries(self._steps)
+
+    @property
+    def refused(self) -> tuple[Offer, ...]:
+        return entries(self._refused) if self._refused else ()
 
     @property
     def made(self) -> Exchange | None:
         """The turn's one exchange so far, or the net of several."""
-        return _net_of(self._changes) if self.exchanges_made > 1 else self._latest
+        return _net_of(entries(self._changes)) if self.exchanges_made > 1 else self._latest
 
     @property
     def exchanges_left(self) -> float:
@@ -191,7 +197,7 @@ class LiveGame:
         """Carry out a legal offer, or note that it was refused. True if that ends the turn."""
         if not accepted:
             self._add_step(Refusal(offer))
-            self.refused.append(offer)
+            self._refused = offer, self._refused
             return False
         give, get = offer.exchange.give, offer.exchange.get
         mine = self.herds[self.seat] - give + get
@@ -207,7 +213,7 @@ class LiveGame:
         """Set a herd that the box allows. It is a step if the turn has begun, or if it wins."""
         seat, herd = correction.seat, correction.herd
         wins = self.rules.has_won(herd)
-        if self.steps or wins:
+        if self._steps or wins:
             self._add_step(correction)
         else:
             self.log = correction, self.log
@@ -215,7 +221,7 @@ class LiveGame:
         if herd.badger:
             self._take_the_badger(seat)
         self._hold(seat, herd)
-        if not self.steps:
+        if not self._steps:
             self.began_with = self.herds[self.seat]
         elif wins and seat == self.seat:
             self._end_turn(None, None, None, True)
@@ -238,9 +244,8 @@ class LiveGame:
         self._end_turn(dice, joker, step.fills, step.won)
 
     def _add_step(self, step: MoveStep) -> None:
-        if len(self.steps) == MAX_STEPS:
-            raise TooLarge(f"The turn is past the limit of {MAX_STEPS:,} steps before its roll.")
-        self.steps.append(step)
+        check_limit(self._steps_made + 1, MAX_STEPS, "The turn has {} steps before its roll")
+        self._steps, self._steps_made = (step, self._steps), self._steps_made + 1
 
     def _count_exchange(self, step: MoveStep, exchange: Exchange, after: Herd) -> None:
         """Note a single exchange or trade, before it leaves the seat to play with `after`."""
@@ -248,7 +253,7 @@ class LiveGame:
         self.exchanges_made += 1
         self._latest = exchange
         if self.rules.exchanges_per_turn != 1:
-            self._changes.append((exchange, self.herds[self.seat].counts, after.counts))
+            self._changes = (exchange, self.herds[self.seat].counts, after.counts), self._changes
 
     def _runs_short(self, due: Counts, there: Counts) -> bool:
         """Whether more is due than is there, which is counted as a shortage."""
@@ -289,21 +294,18 @@ class LiveGame:
 
     def _begin_turn(self) -> None:
         self.began_with = self.herds[self.seat]
-        self.steps, self.refused, self._changes = [], [], []
+        self._steps = self._refused = self._changes = None
         self.finished = self.short_of = ()
         self._latest = self.partner = None
-        self.exchanges_made = 0
+        self.exchanges_made = self._steps_made = 0
 
     def _end_turn(self, dice: Dice | None, joker: str | None, fills: str | None, won: bool) -> None:
-        seat, finished, steps = self.seat, self.finished, self.steps
+        seat, finished, steps = self.seat, self.finished, self.steps if self._steps else ()
         if won:  # It is behind those who finished earlier in the turn, and ahead of its partner.
             finished = tuple(sorted((seat, *finished), key=lambda each: each not in self.places))
-        before = self.turn, seat, self.began_with, tuple(self.refused), self.made, self.partner
-        fields: Any = (*before, dice, joker, fills, self.herds[seat], finished, self.short_of)
-        if len(steps) > self.exchanges_made or self.exchanges_made > 1:
-            fields = Move._make(fields)  # Its fields alone may not tell the steps.
-            fields.steps = tuple(steps)
-        self.log = fields, self.log
+        before = self.turn, seat, self.began_with, self.refused, self.made, self.partner
+        after = dice, joker, fills, self.herds[seat], finished, self.short_of, steps
+        self.log = before + after, self.log
         self.turns_played += 1
         if won:
             self._place(finished)
@@ -334,25 +336,14 @@ class LiveGame:
         self._begin_turn()
 
     def __getstate__(self) -> dict[str, Any]:
-        """The log is stored flat: pickle would follow its links by recursion."""
-        state = {name: value for name, value in vars(self).items() if name not in _LOGS}
-        return state | {"record": entries(self.log)}
+        """The logs are stored flat: pickle would follow their links by recursion."""
+        return vars(self) | {name: entries(getattr(self, name)) for name in _LOGS}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        for entry in vars(self).pop("record"):
-            self.log = entry, self.log
-            if isinstance(entry, Correction) and not self.turns_played:
-                self.prelude = self.log
-            self.turns_played += not isinstance(entry, Correction)
-        if "made" in state:  # From a release that kept the turn in tuples, or only in its fields.
-            self._latest = made = vars(self).pop("made")
-            self.steps = list(state.get("steps", usual_steps(state["refused"], made, self.partner)))
-            self.refused, self._changes = list(self.refused), list(state.get("_changes", ()))
-            self.exchanges_made = state.get("exchanges_made", int(made is not None))
+        vars(self).update(state | {name: log_of(state[name]) for name in _LOGS})
 
 
-def _net_of(changes: _Changes) -> Net | None:
+def _net_of(changes: Iterable[tuple[Exchange, Counts, Counts]]) -> Net | None:
     """What the exchanges did together, whatever a correction between two of them did."""
     singles, *sides = zip(*changes, strict=True)
     before, after = (from_counts(tuple(map(sum, zip(*side, strict=True)))) for side in sides)
@@ -387,9 +378,6 @@ def opening_herds(rules: Rules, seats: int, herds: object) -> tuple[Herd, ...]:
     return tuple(checked)
 
 
-_MOST_REMEMBERED = 50_000
-
-
 class _Rolled(NamedTuple):
     """Where a roll leads, the animals born in it, and the herd's change. () is none at all."""
 
@@ -398,7 +386,13 @@ class _Rolled(NamedTuple):
     gain: Counts
 
 
-class Unlimited:
+class _Unlimited:
+    """The two halves of a turn where the stock is no limit, remembered from game to game.
+
+    Most turns were seen before and do not reach the bottom of the stock, so a simulation looks
+    them up. Every result comes from `game/`. Herds are given as counts, the quickest key.
+    """
+
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
         self.exchange = functools.lru_cache(_MOST_REMEMBERED)(self._exchange)
@@ -407,7 +401,7 @@ class Unlimited:
     def _exchange(self, counts: Counts, give: Counts, get: Counts) -> turn.Step:
         """Raises `IllegalExchange` if no stock could allow it."""
         herd, exchange = from_counts(counts), Exchange(from_counts(give), from_counts(get))
-        if broken_rule := objection(self._rules, herd, exchange, UNLIMITED):
+        if broken_rule := exchanges.objection(self._rules, herd, exchange, UNLIMITED):
             raise IllegalExchange(broken_rule)
         return turn.after_exchange(self._rules, herd, exchange, UNLIMITED)
 
@@ -421,9 +415,9 @@ class Unlimited:
         return _Rolled(step, born if any(born) else (), gain if any(gain) else ())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return unlimited, (self._rules,)
+        return _unlimited, (self._rules,)
 
 
 @functools.lru_cache(maxsize=4)
-def unlimited(rules: Rules) -> Unlimited:
-    return Unlimited(rules)
+def _unlimited(rules: Rules) -> _Unlimited:
+    return _Unlimited(rules)

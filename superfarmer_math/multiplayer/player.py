@@ -179,6 +179,12 @@ def box_in(game: LiveGame) -> Herd:
     return from_counts((*game.box()[:-1], 0))
 
 
+def check_rules(own: Rules, rules: Rules, remedy: str) -> None:
+    """Refuse a player that was made for its `own` rules at a table that plays other `rules`."""
+    if own is not rules and own != rules:
+        raise BadInput(f"This player was made for {own!r}, but the table plays {rules!r}. {remedy}")
+
+
 def name_of(player: object) -> str:
     name = getattr(player, "name", None) or getattr(player, "__name__", None)
     return name if isinstance(name, str) else type(player).__name__

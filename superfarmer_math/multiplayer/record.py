@@ -1,11 +1,12 @@
-"""What players do at the table, as values: the steps of a turn, and its record."""
+"""What has happened in a game: the steps of a turn, a whole turn, and the log of them all."""
 
 from __future__ import annotations
 
+import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
@@ -14,19 +15,11 @@ from superfarmer_math.game.roll import Dice
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, whole_number
 from superfarmer_math.support.listing import Listing, OnDemand
-from superfarmer_math.support.threads import cached_property
 
 
 @dataclass(frozen=True, slots=True, order=True)
 class Offer:
-    """An exchange proposed to the player in seat `to`, as seen by the one who proposes it.
-
-    Parameters
-    ----------
-    exchange : Exchange
-        What the proposer gives and gets.
-    to : int
-    """
+    """An exchange proposed to the player in seat `to`. It is the proposer who gives its `give`."""
 
     exchange: Exchange
     to: int
@@ -42,25 +35,14 @@ class Offer:
 
 @dataclass(frozen=True, slots=True)
 class Refusal:
-    """An offer that was refused.
-
-    Parameters
-    ----------
-    offer : Offer
-    """
+    """An offer that was refused."""
 
     offer: Offer
 
 
 @dataclass(frozen=True, slots=True)
 class Correction:
-    """A seat's herd, set by hand to what lies on the real table.
-
-    Parameters
-    ----------
-    seat : int
-    herd : Herd
-    """
+    """A seat's herd, set by hand to what lies on the real table."""
 
     seat: int
     herd: Herd
@@ -73,29 +55,13 @@ MoveStep = Exchange | Offer | Refusal | Correction
 """What can happen before a roll. An `Exchange` is with the stock, and an `Offer` was accepted."""
 
 
-class _Fields(NamedTuple):
-    turn: int
-    seat: int
-    herd: Herd
-    refused: tuple[Offer, ...]
-    exchange: Exchange | None
-    partner: int | None
-    dice: Dice | None
-    joker: str | None
-    fills: str | None
-    after: Herd
-    finished: tuple[int, ...]
-    short_of: tuple[str, ...]
-
-
-class Move(_Fields):
+class Move(NamedTuple):
     """One seat's turn, from `herd` to `after`: a named tuple, which `str` tells in words.
 
     Attributes
     ----------
-    turn, seat : int
-    herd, after : Herd
     refused : tuple of Offer
+        The offers that other seats turned down.
     exchange : Exchange or None
         The turn's one exchange as it was asked for, or the net of several.
     partner : int or None
@@ -108,20 +74,29 @@ class Move(_Fields):
         The seats that completed their herds.
     short_of : tuple of str
         The animals of which the stock had fewer than were due.
+    steps : tuple
+        Each `Exchange`, accepted `Offer`, `Refusal` and `Correction` before the roll.
+    corrections : tuple of Correction
+        Those that were made after this turn, and before the next began.
     """
 
-    @cached_property
-    def steps(self) -> tuple[MoveStep, ...]:
-        """Each `Exchange`, accepted `Offer`, `Refusal` and `Correction` before the roll."""
-        return usual_steps(self.refused, self.exchange, self.partner)
-
-    @cached_property
-    def corrections(self) -> tuple[Correction, ...]:
-        """Those that were made after this turn, and before the next began."""
-        return ()
+    turn: int
+    seat: int
+    herd: Herd
+    refused: tuple[Offer, ...]
+    exchange: Exchange | None
+    partner: int | None
+    dice: Dice | None
+    joker: str | None
+    fills: str | None
+    after: Herd
+    finished: tuple[int, ...]
+    short_of: tuple[str, ...]
+    steps: tuple[MoveStep, ...]
+    corrections: tuple[Correction, ...]
 
     def __str__(self) -> str:
-        # Saved games hold these words: `saved/turns.py` must go on reading them.
+        # Saved games hold these words: `saved_game.py` must go on reading them.
         steps = list(map(describe, self.steps))
         if self.dice:
             steps.append(f"rolls {self.dice[0]} and {self.dice[1]}")
@@ -137,16 +112,6 @@ class Move(_Fields):
         return "\n".join([line, *map(str, self.corrections)])
 
 
-def usual_steps(
-    refused: tuple[Offer, ...], exchange: Exchange | None, partner: int | None
-) -> tuple[MoveStep, ...]:
-    """The steps of a turn that its fields tell in full: any refusals, and then one exchange."""
-    refusals = tuple(map(Refusal, refused))
-    if exchange is None:
-        return refusals
-    return (*refusals, exchange if partner is None else Offer(exchange, partner))
-
-
 def describe(step: MoveStep) -> str:
     """A step in words."""
     match step:
@@ -159,13 +124,26 @@ def describe(step: MoveStep) -> str:
     return f"exchanges {step}"
 
 
-Entry = Correction | tuple[Any, ...]
-Log = tuple[Entry, "Log"] | None
+Log = tuple[Any, "Log"] | None
+"""A linked list: `(the newest entry, the log before it)`, or None while it is empty.
+
+Copies of a game share their logs, so a step costs the same however long the game or the turn is.
+In the log of a whole game an entry is a `Correction` between turns, or the fields of a `Move` up to
+its `steps`, as a bare tuple, which is quicker to make.
+"""
 
 
-def entries(log: Log) -> list[Entry]:
+def entries(log: Log) -> tuple[Any, ...]:
     """The oldest first."""
-    return list(_newest_first(log))[::-1]
+    found = []
+    while log:
+        entry, log = log
+        found.append(entry)
+    return tuple(found[::-1])
+
+
+def log_of(oldest_first: Iterable[Any]) -> Log:
+    return functools.reduce(lambda log, entry: (entry, log), oldest_first, cast(Log, None))
 
 
 def corrections_in(log: Log) -> list[Correction]:
@@ -191,22 +169,13 @@ def last_move(log: Log) -> Move:
     return next(_moves(log))
 
 
-def _newest_first(log: Log) -> Iterator[Entry]:
-    while log:
-        entry, log = log
-        yield entry
-
-
 def _moves(log: Log) -> Iterator[Move]:
     """The newest first, each with the corrections that followed it."""
     later: list[Correction] = []
-    for entry in _newest_first(log):
+    while log:
+        entry, log = log
         if isinstance(entry, Correction):
             later.append(entry)
-            continue
-        move = Move._make(entry)
-        if isinstance(entry, Move):
-            move.steps = entry.steps
-        if later:
-            move.corrections, later = tuple(later[::-1]), []
-        yield move
+        else:
+            yield Move._make((*entry, tuple(later[::-1])))
+            later = []

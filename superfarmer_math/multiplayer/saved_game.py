@@ -1,4 +1,9 @@
-"""A saved game: settings written as "name: value", and then a line for each turn."""
+"""A game as text that a person can type: settings as "name: value", then a line for each turn.
+
+A turn is told as `Table.story` tells it, or as shortly as "rabbit sheep":
+
+    Turn 3, seat 0: exchanges 6 rabbits for 1 sheep; rolls rabbit and pig. Now 1 sheep.
+"""
 
 from __future__ import annotations
 
@@ -37,7 +42,7 @@ from superfarmer_math.multiplayer.record import (
     record_of,
 )
 from superfarmer_math.support.display import short_repr
-from superfarmer_math.support.errors import BadInput, TooLarge
+from superfarmer_math.support.errors import BadInput, TooLarge, check_limit
 from superfarmer_math.support.files import naming, reading, replacing, too_new
 
 FORMAT_VERSION = 2
@@ -56,10 +61,11 @@ _TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
 _UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00\x1a\u200b\ufeff]")  # Such as a terminal's colours.
 _PLAIN_MARKS = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u2013\u2014", '"""\'\'--')
 
-Lines = Iterator[tuple[int, str]]
+_Lines = Iterator[tuple[int, str]]
 
 
 def write(game: LiveGame, path: str | os.PathLike[str], notes: Mapping[str, str]) -> None:
+    """Save a game with these notes, so that `read` gives it back."""
     if not isinstance(notes, Mapping):
         raise BadInput(f"notes must map names to texts, not be {short_repr(notes)}.")
     turns = list(map(str, [*corrections_in(game.prelude), *record_of(game.log, game.turns_played)]))
@@ -106,13 +112,13 @@ def _told_note(name: object, text: object) -> str:
 
 
 def _check_size(data: bytes) -> None:
+    # Only one byte past the limit is ever read, so the message cannot give the size.
     if len(data) > MAX_BYTES:
         raise TooLarge(f"The text is past the limit of {MAX_BYTES:,} bytes for a saved game.")
 
 
 def _check_length(line: str) -> None:
-    if len(line) > _LONGEST_LINE:
-        raise TooLarge(f"It is past the limit of {_LONGEST_LINE:,} characters for a line.")
+    check_limit(len(line), _LONGEST_LINE, "The line has {} characters")
 
 
 def read(path: str | os.PathLike[str]) -> LiveGame:
@@ -124,7 +130,7 @@ def read(path: str | os.PathLike[str]) -> LiveGame:
 
 
 def _played(text: str) -> LiveGame:
-    lines: Lines = enumerate(text.split("\n"), 1)
+    lines: _Lines = enumerate(text.split("\n"), 1)
     settings: dict[str, Any] = {}
     notes: dict[str, str] = {}
     turns: list[tuple[int, str]] = []
@@ -145,7 +151,7 @@ def _played(text: str) -> LiveGame:
     game.notes = notes
     for number, words in turns:
         with naming(f"Line {number}"):
-            play_line(game, words)
+            _play_line(game, words)
     return game
 
 
@@ -163,7 +169,7 @@ def _read_note(text: str) -> str:
     return text
 
 
-def _read_setting(setting: re.Match[str], number: int, lines: Lines) -> tuple[str, Any]:
+def _read_setting(setting: re.Match[str], number: int, lines: _Lines) -> tuple[str, Any]:
     try:
         name, seat = read_name(setting[1], _NAMES, "setting"), setting[2]
     except BadInput as error:
@@ -186,7 +192,7 @@ def _read_setting(setting: re.Match[str], number: int, lines: Lines) -> tuple[st
     return name, int(value)
 
 
-def _read_rules(first: int, lines: Lines) -> Rules:
+def _read_rules(first: int, lines: _Lines) -> Rules:
     """The rules file that stands between "rules:" and "end rules"."""
     inside = [""] * first  # So that an error in it has the number of the saved game's line.
     for _, line in lines:
@@ -210,13 +216,15 @@ def _opening(settings: dict[str, Any]) -> LiveGame:
     return LiveGame(rules, opening_herds(rules, seats, herds), settings.get("play_on", True))
 
 
+# The line of one turn.
+
 _NUMBER = r"\d{1,9}"
 _LABEL = re.compile(
     rf"(?:(?:turn ?|(?=\d+[.:] ))(?P<turn>{_NUMBER})[ ,;]*)?"  # "turn 3," or "3."
     rf"(?:seat ?(?P<seat>{_NUMBER}))? ?(?:[:,;.-]|(?<=\d )|$)"
 )
-_BETWEEN_STEPS = re.compile(r";|\.(?!\d)|\bthen\b|(?=\b(?:roll(?:s|ed)?|joker)\b)")
-_STEPS = {
+_BETWEEN_CLAUSES = re.compile(r";|\.(?!\d)|\bthen\b|(?=\b(?:roll(?:s|ed)?|joker)\b)")
+_CLAUSES = {
     "correction": rf"(?:correction:?|set) seat ?({_NUMBER})(?: holds| has| to|:)? (.+)",
     "unclear": r"(?:correction|set)\b.*",
     "offer": rf"offer(?:s|ed)? (.+) to seat ?({_NUMBER})[ ,:]*(?:who )?(refuse|accept)(?:s|e?d)?",
@@ -234,15 +242,16 @@ _STEPS = {
 _HOW = 'Write a turn as "6 rabbits for 1 sheep; rabbit and pig", or as the two faces alone.'
 
 _Clause = tuple[str, tuple[str, ...]]
+"""A part of a line: its kind in `_CLAUSES`, and what that pattern found."""
 
 
-def play_line(game: LiveGame, line: str) -> None:
+def _play_line(game: LiveGame, line: str) -> None:
     """Play the turn or the correction on this line, which is in lower case with single spaces."""
     if game.is_over:
         raise BadInput(f"The game was over before this line: seat {game.places[0]} has won.")
-    steps = _steps(_after_label(game, line))
+    clauses = _clauses(_after_label(game, line))
     told: defaultdict[str, list[str]] = defaultdict(list)
-    for kind, parts in steps:
+    for kind, parts in clauses:
         told[kind] += parts
     if len(told["joker"]) > 1 or (told["joker"] and not told["roll"]):
         raise BadInput("The joker counts once, in the pairs of a roll on the same line.")
@@ -250,7 +259,7 @@ def play_line(game: LiveGame, line: str) -> None:
     if told["shortage"] and not any(told[kind] for kind in ("exchange", "trade", "offer")):
         names = told["shortage"][0].split(" and ")  # A strategy asked a short stock in vain.
         game.short_of = tuple(read_name(name, ANIMALS, "animal") for name in names)
-    for kind, parts in steps:
+    for kind, parts in clauses:
         if kind in ("offer", "trade", "exchange", "correction", "roll"):
             if _has_ended(before, game):
                 raise BadInput(
@@ -283,16 +292,16 @@ def _after_label(game: LiveGame, line: str) -> str:
     return line[label.end() :]
 
 
-def _steps(line: str) -> list[_Clause]:
-    parts = (part.strip(" ,").removesuffix(" and") for part in _BETWEEN_STEPS.split(line))
-    steps = [_step(part) for part in parts if part]
-    if all(kind in ("pass", "now", "shortage", "finishes") for kind, _ in steps):
+def _clauses(line: str) -> list[_Clause]:
+    parts = (part.strip(" ,").removesuffix(" and") for part in _BETWEEN_CLAUSES.split(line))
+    clauses = [_clause(part) for part in parts if part]
+    if all(kind in ("pass", "now", "shortage", "finishes") for kind, _ in clauses):
         raise BadInput(f"It has no exchange and no roll. {_HOW}")
-    return steps
+    return clauses
 
 
-def _step(words: str) -> _Clause:
-    for kind, pattern in _STEPS.items():
+def _clause(words: str) -> _Clause:
+    for kind, pattern in _CLAUSES.items():
         if found := re.fullmatch(pattern, words):
             if kind == "unclear":
                 raise BadInput('Write a correction as "set seat 1 to 7 rabbits, 1 pig".')

@@ -24,7 +24,7 @@ from superfarmer_math.game.vocabulary import read_name
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import as_array, as_herds
 from superfarmer_math.model.policy import Choices, Drawn, Policy, Positions
-from superfarmer_math.multiplayer.player import PolicyPlayer, box_in
+from superfarmer_math.multiplayer.player import PolicyPlayer, box_in, check_rules
 from superfarmer_math.multiplayer.record import Offer
 from superfarmer_math.multiplayer.table import Table
 from superfarmer_math.solver import several
@@ -39,11 +39,12 @@ if TYPE_CHECKING:
     from superfarmer_math.solver.greedy import Greedy
 
 _MOST_REMEMBERED = 50_000
+_SOLVE_AGAIN = "Solve the table's rules, and seat that solution."
 
 
 def seated(play: SolvedPlay, rules: Rules) -> Policy:
     """A solved play in a seat. As a mere strategy, it would go on asking an empty stock."""
-    _check_rules(play.rules, rules)
+    check_rules(play.rules, rules, _SOLVE_AGAIN)
     return Solved(play) if isinstance(play, Solution) else Seated(play)
 
 
@@ -79,7 +80,7 @@ class Seated(Policy):
 class Solved(PolicyPlayer):
     """A `Solution` in a seat. With one exchange a turn, a kernel weighs what the stock allows."""
 
-    sees, is_compiled = "stock", True
+    sees, own_joker, is_compiled = "stock", True, True
 
     def __init__(self, solution: Solution) -> None:
         if not isinstance(solution, Solution):
@@ -114,7 +115,7 @@ class Solved(PolicyPlayer):
         return greedy.choices[choice]
 
     def _check_seat(self, rules: Rules, seats: int) -> None:
-        _check_rules(self.rules, rules)
+        check_rules(self.rules, rules, _SOLVE_AGAIN)
 
     @property
     def _values(self) -> ValueTable:
@@ -160,7 +161,7 @@ class Trader(Solved):
 
     def accepts(self, table: Table, offer: Offer) -> bool:
         """Whether the trade lowers its expected turns, without making the other side win."""
-        _check_rules(self.rules, table.rules)
+        check_rules(self.rules, table.rules, _SOLVE_AGAIN)
         give, get = offer.exchange.give, offer.exchange.get
         theirs, mine = table.herd - give + get, table.herds[offer.to]
         if self.rules.has_won(theirs) or self.rules.wins_with_joker(theirs):
@@ -317,11 +318,3 @@ def _most_on_the_way(rules: Rules, herd: Herd, net: Exchange | None) -> Herd:
 
 def _supply(herd: Herd, box: Herd) -> Herd:
     return from_counts(supply_in(box.counts, herd))
-
-
-def _check_rules(solved: Rules, rules: Rules) -> None:
-    if solved is not rules and solved != rules:
-        raise BadInput(
-            f"This player was solved for {solved!r}, but the table plays {rules!r}. "
-            "Solve the table's rules, and seat that solution."
-        )

@@ -28,7 +28,8 @@ class _Row(NamedTuple):
 class Table:
     """An immutable game state: `players` seats, numbered from 0, round one stock.
 
-    Each step gives a new table.
+    Each step gives a new table. A step that breaks a rule, or comes after the game is over, raises
+    `BadInput`, which for an exchange or an offer that the rules forbid is an `IllegalExchange`.
 
     Parameters
     ----------
@@ -111,12 +112,12 @@ class Table:
     @property
     def steps(self) -> tuple[MoveStep, ...]:
         """The turn so far, as `Move.steps` will tell it."""
-        return tuple(self._game.steps)
+        return self._game.steps
 
     @property
     def refused(self) -> tuple[Offer, ...]:
         """The offers that have been refused in this turn."""
-        return tuple(self._game.refused)
+        return self._game.refused
 
     @property
     def places(self) -> tuple[int, ...]:
@@ -149,46 +150,27 @@ class Table:
         return record_of(self._game.log, self._game.turns_played)
 
     def story(self) -> str:
-        """The record in words: a line for each turn, and for each correction between turns.
-
-        Returns
-        -------
-        str
-        """
+        """The record in words: a line for each turn, and for each correction between turns."""
         return "\n".join(map(str, [*corrections_in(self._game.prelude), *self.record]))
 
     def history(self) -> list[tuple[str, Table]]:
-        """Every earlier moment of this game, to take a step back to.
+        """Every earlier moment of this game, the oldest first, to take a step back to.
 
-        Returns
-        -------
-        list of (str, Table)
-            Each step's kind and the table before it, the oldest first. The kinds are "exchange",
-            "offer", "correction", "roll", and "joker" for a win by the badger alone.
+        Each is the kind of a step and the table before it. The kinds are "exchange", "offer",
+        "correction", "roll", and "joker" for a win by the badger alone.
         """
         again = LiveGame(self.rules, self._game.opening, self._game.play_on)
         again.notes = self._game.notes
         return [(kind, frozen(again.copy())) for kind in checked.retracing(self._game, again)]
 
     def legal_exchanges(self) -> list[Exchange]:
-        """The single exchanges that the seat to play may still make with the stock.
-
-        Returns
-        -------
-        list of Exchange
-            The simplest first.
-        """
+        """The single exchanges that the seat may still make with the stock, the simplest first."""
         if not self.exchanges_left:
             return []
         return self.rules.legal_exchanges(self.herd, others=self.others)
 
     def legal_offers(self) -> list[Offer]:
-        """The offers that the seat to play may still make, less those refused in this turn.
-
-        Returns
-        -------
-        list of Offer
-        """
+        """The offers that the seat to play may still make, less those refused in this turn."""
         if not self.exchanges_left:
             return []
         mine = self.herd
@@ -206,104 +188,39 @@ class Table:
     def exchange(self, exchange: Exchange | None) -> Table:
         """The table after an exchange with the stock, or after none. A win ends the turn.
 
-        Parameters
-        ----------
-        exchange : Exchange or None
-            Where the rules allow several a turn, it may be a net, and counts as its fewest steps.
-
-        Returns
-        -------
-        Table
-
-        Raises
-        ------
-        IllegalExchange
-            If it breaks a rule, or the turn has had its exchanges.
+        Where the rules allow several a turn, it may be a net, and counts as its fewest steps. It
+        is illegal once the turn has had its exchanges.
         """
         return self._after(checked.exchange, exchange)
 
     def offer(self, offer: Offer, *, accepted: bool) -> Table:
-        """The table after an offer and its answer. A trade counts as an exchange, a refusal not.
+        """The table after an offer, which the partner has `accepted` or not.
 
-        Parameters
-        ----------
-        offer : Offer
-        accepted : bool
-            The partner's answer.
-
-        Returns
-        -------
-        Table
-
-        Raises
-        ------
-        IllegalExchange
-            If either side could not make this exchange in full, or may not hold what it gets.
+        A trade counts as an exchange, and a refusal does not. An offer is illegal if either side
+        could not make the exchange in full, or may not hold what it gets.
         """
         return self._after(checked.offer, offer, accepted)
 
     def roll(self, blue: str, orange: str, *, joker: str | None = None) -> Table:
-        """The table after these faces, which end the turn.
+        """The table after the dice show these two faces, in either order, which ends the turn.
 
-        A holder whose badger already completes the herd wins at their first step, whichever it is.
-
-        Parameters
-        ----------
-        blue, orange : str
-            The two faces, in either order.
-        joker : str, optional
-            The species shown that the badger counts as in the pairs.
-
-        Returns
-        -------
-        Table
-
-        Raises
-        ------
-        BadInput
-            If the dice cannot show these faces, the joker cannot be used so, or the game is over.
+        `joker` is the species shown that the badger counts as in the pairs. A holder whose badger
+        already completes the herd wins at their first step, whichever it is.
         """
         return self._after(checked.roll, blue, orange, joker)
 
     def correct(self, seat: int, herd: HerdLike) -> Table:
         """The table with one herd set to what lies on the real table, at any moment of a turn.
 
-        The record keeps it, and a review counts it neither as luck nor as a mistake.
-
-        Parameters
-        ----------
-        seat : int
-        herd : HerdLike
-            All that the seat holds. The stock makes up the difference, the badger is taken from
-            any other holder, and a full set wins at once.
-
-        Returns
-        -------
-        Table
-
-        Raises
-        ------
-        BadInput
-            If the seat has finished, or cannot hold this herd beside the others.
+        `herd` is all that the seat holds, and must fit beside the others. The stock makes up the
+        difference, the badger is taken from any other holder, and a full set wins at once. A seat
+        that has finished cannot be corrected. The record keeps a correction, and a review counts
+        it neither as luck nor as a mistake.
         """
         return self._after(checked.correct, seat, herd)
 
     def replay(self, record: Iterable[Move]) -> Table:
-        """The table after playing recorded turns from here, each checked against the rules.
-
-        Parameters
-        ----------
-        record : iterable of Move
-
-        Returns
-        -------
-        Table
-
-        Raises
-        ------
-        BadInput
-            If a turn does not go as it was recorded.
-        """
+        """The table after playing recorded turns from here. Each must go as it was recorded."""
         if not isinstance(record, Iterable):
             raise BadInput(f"Expected a table's record, not {short_repr(record)}.")
         game = self._game.copy()
@@ -316,17 +233,9 @@ class Table:
     ) -> None:
         """Save the game as plain text: its rules, its turns, and a turn half played.
 
-        Parameters
-        ----------
-        path : str or path
-            A file that is there already is replaced only once the new one is complete.
-        notes : mapping of str to str, optional
-            Texts to keep with the game, each under a name of one word. Left out, `notes`.
-
-        Raises
-        ------
-        BadInput
-            If the file cannot be written.
+        `notes` are texts to keep with the game, each under a name of one word. Left out, they are
+        the table's own. A file that is there already is replaced only once the new one is complete.
+        If it cannot be written, that raises `BadInput`.
         """
         saved_game.write(self._game, path, self.notes if notes is None else notes)
 
@@ -334,19 +243,8 @@ class Table:
     def from_file(cls, path: str | os.PathLike[str]) -> Table:
         """The game in a file that `to_file` wrote or a person typed, checked turn by turn.
 
-        Parameters
-        ----------
-        path : str or path
-
-        Returns
-        -------
-        Table
-            The game after its last line, with its `record` and `notes`.
-
-        Raises
-        ------
-        BadInput
-            If a line cannot be read or breaks a rule. It names the line and the rule.
+        It stands after the last line, with its `record` and `notes`. If a line cannot be read or
+        breaks a rule, `BadInput` names the line and the rule.
         """
         return frozen(saved_game.read(path))
 

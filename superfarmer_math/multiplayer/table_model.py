@@ -1,4 +1,4 @@
-"""`TableModel`: the shared table on arrays, the public and checked face of `steps.py`."""
+"""The shared table on arrays for users: `TableModel`, and players that are functions of it."""
 
 from __future__ import annotations
 
@@ -8,42 +8,37 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from superfarmer_math.game.checks import box_for, refuse_several_exchanges
-from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import NOTHING, Herd
-from superfarmer_math.game.pieces import MAX_SEATS, PIECES
-from superfarmer_math.game.rules import Rules, as_rules, rules_for
+from superfarmer_math.game.checks import refuse_several_exchanges
+from superfarmer_math.game.pieces import PIECES
+from superfarmer_math.game.rules import Rules, rules_for
 from superfarmer_math.game.turn import Step
 from superfarmer_math.model.array_checks import (
     HerdsLike,
-    _integers,
     in_order,
-    most_held,
-    read_numbers,
+    read_rows,
 )
 from superfarmer_math.model.exchange_table import exchange_table
-from superfarmer_math.model.herds import Herds, as_array, as_herds, wins
-from superfarmer_math.model.model import Model, chunks
+from superfarmer_math.model.herds import Herds, as_array, wins
+from superfarmer_math.model.model import ArrayModel, Model, fault_of
 from superfarmer_math.model.policy import Choices, Positions
-from superfarmer_math.model.turn import array_turn
-from superfarmer_math.multiplayer.player import Player, PolicyPlayer, name_of
+from superfarmer_math.multiplayer.player import Player, PolicyPlayer, check_rules, name_of
 from superfarmer_math.multiplayer.table import Table
 from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.support.arrays import Integers, Mask
 from superfarmer_math.support.display import short_repr
-from superfarmer_math.support.errors import BadInput, IllegalExchange, StrategyError, whole_number
+from superfarmer_math.support.errors import BadInput, IllegalExchange, StrategyError
 from superfarmer_math.support.files import naming
 
 TablesLike = ArrayLike | Sequence[Table | HerdsLike]
 """Integers of shape (n, players, 8), or a list of `Table`s or of arrays of herds."""
 
 
-class TableModel:
+class TableModel(ArrayModel):
     """The game at a shared stock on arrays, for playing many games at once. It needs no solve.
 
     An *array of tables* is integers of shape ``(n, players, 8)``: the herd of the player to move,
     then the others in playing order. A list of `Table` will do. The players do not trade with each
-    other, and a game ends at its first win. No method changes its arguments.
+    other, and a game ends at its first win. Actions, outcomes, jokers and errors are as in `Model`.
 
     Parameters
     ----------
@@ -63,43 +58,16 @@ class TableModel:
     """
 
     def __init__(self, rules: Rules | None = None, players: int = 2) -> None:
-        self._rules, self._players = as_rules(rules), whole_number(players, "The number of players")
-        refuse_several_exchanges(self._rules, "TableModel, which numbers the actions,")
-        if not 1 <= self._players <= MAX_SEATS:
-            raise BadInput(
-                f"A table seats 2 to {MAX_SEATS}, or 1 alone, not {short_repr(players)}."
-            )
-        self._model, self._steps = Model(self._rules), array_turn(self._rules)
-
-    @property
-    def rules(self) -> Rules:
-        """The rules of the game."""
-        return self._rules
-
-    @property
-    def players(self) -> int:
-        """The number of seats."""
-        return self._players
-
-    @property
-    def actions(self) -> tuple[Exchange | None, ...]:
-        """Those of `Model`: None, and then the exchanges. An action indexes this."""
-        return self._model.actions
+        super().__init__(rules, players, "TableModel")
 
     def legal(self, tables: TablesLike) -> Mask:
-        """Which actions each player to move may take: the array form of `Table.legal_exchanges`.
+        """Which actions each player to move may take, as truths of shape (n, len(actions)).
 
-        Parameters
-        ----------
-        tables : array of tables
-
-        Returns
-        -------
-        ndarray of bool, shape (n, len(actions))
-            Column 0, no exchange, is always true. A table that is over has no other.
+        It is the array form of `Table.legal_exchanges`. Column 0, no exchange, is always true. A
+        table that is over has no other.
         """
         counts = read_tables(self._rules, self._players, tables)
-        legal = self._steps.legal(counts)
+        legal = self._turn.legal(counts)
         legal[self._is_over(counts), 1:] = False
         return legal
 
@@ -116,51 +84,13 @@ class TableModel:
         The turn stops as soon as the mover has won. A joker that wins is turned into the missing
         animal, so that `has_won` sees the win. A table that is over ignores its action, and is
         only turned, so that all rows stay at one seat.
-
-        Parameters
-        ----------
-        tables : array of tables
-        actions : integers of shape (n,)
-            Indices into `actions`.
-        outcomes, jokers : integers of shape (n,)
-            As in `Model.after_roll`.
-
-        Returns
-        -------
-        ndarray of int64, shape (n, players, 8)
-
-        Raises
-        ------
-        IllegalExchange
-            If a player may not take its action.
         """
-        before, allowed = read_tables(self._rules, self._players, tables), range(len(self.actions))
-        choices = read_numbers(actions, "actions", len(before), allowed, "an index into actions")
-        cases = self._model._cases(before[:, 0], outcomes, jokers)
-        after, playing = np.empty(before.shape, np.int64), ~self._is_over(before)
-        for part in chunks(len(before)):
-            played = self._steps.after_turn(before[part], choices[part], cases[part], playing[part])
-            for row in (part.start + np.flatnonzero(played.illegal)[:1]).tolist():
-                why = fault_of(self._rules, before[row], self.actions[choices[row]])
-                raise IllegalExchange(f"Row {row}: action {choices[row]} is illegal. {why}")
-            after[part] = played.tables
-        return after
+        before = read_tables(self._rules, self._players, tables)
+        return self._after_turn(before, self._choices(actions, len(before)), outcomes, jokers)
 
     def has_won(self, tables: TablesLike) -> Mask:
-        """Which players hold the goal. A table is over if any does.
-
-        Parameters
-        ----------
-        tables : array of tables
-
-        Returns
-        -------
-        ndarray of bool, shape (n, players)
-        """
+        """Which players hold the goal, as truths of shape (n, players). A table is then over."""
         return wins(self._rules, read_tables(self._rules, self._players, tables), has_joker=False)
-
-    def _is_over(self, tables: Herds) -> Mask:
-        return np.asarray(wins(self._rules, tables, has_joker=False).any(axis=1))
 
     def __repr__(self) -> str:
         return f"<TableModel for {self._players} of {self._rules!r}: {len(self.actions):,} actions>"
@@ -169,40 +99,12 @@ class TableModel:
         return TableModel, (self._rules, self._players)
 
 
-def fault_of(rules: Rules, table: Herds, exchange: Exchange | None) -> str | None:
-    """The rule that an exchange breaks for the mover at one (players, 8) table, or None."""
-    herd, others = as_herds(np.array([table[0], table[1:].sum(axis=0)]))
-    try:
-        rules.after_exchange(herd, exchange, others=others)
-    except BadInput as error:
-        return str(error)
-    return None
-
-
 def read_tables(rules: Rules, players: int, tables: TablesLike) -> Integers:
     """(n, players, 8) int64 counts that the rules allow. It may be the caller's own array."""
     rows: Any = tables
     is_list = isinstance(rows, list | tuple)
     rows = [_counts_of(rules, *each) for each in enumerate(rows)] if is_list else in_order(rows)
-    expected = f"integers of shape (n, {players}, 8), with the columns {', '.join(PIECES)}"
-    counts = _integers(rows, "tables", expected, (players, len(PIECES)))
-
-    stock, box = (
-        each.replace(badger=int(rules.badger)).counts for each in (rules.stock, rules.box)
-    )
-    excess = np.maximum(counts.sum(axis=1) - stock, 0).sum(axis=1)
-    past_limit = np.asarray((counts > box).any(axis=2))
-    if rules.badger and rules.joker == "anywhere":  # A winner's joker is shown as an animal.
-        won = wins(rules, counts, has_joker=False)
-        excess, past_limit = excess - won.any(axis=1), past_limit & ~won
-    outside = ((counts < 0) | (counts > most_held(rules))).any(axis=(1, 2))
-    for row in np.flatnonzero(outside | (excess > 0) | past_limit.any(axis=1))[:1].tolist():
-        with naming(f"Row {row} of the tables"):
-            together = NOTHING
-            for herd in counts[row].tolist():
-                box_for(rules, Herd(*herd), together)
-                together += Herd(*herd)
-    return counts
+    return read_rows(rules, rows, "tables", (players, len(PIECES)))
 
 
 def _counts_of(rules: Rules, row: int, table: Any) -> Any:
@@ -240,10 +142,6 @@ def batched(
         They must have one exchange a turn.
     solution : Solution, optional
         Uses the joker, as it does for an agent in the environments. Left out, it is used greedily.
-
-    Returns
-    -------
-    Player
 
     Examples
     --------
@@ -294,11 +192,7 @@ class BatchedPlayer(PolicyPlayer):
         return values_of(self._solution).best_cases(at.herds, at.supply, outcomes)
 
     def _check_seat(self, rules: Rules, seats: int) -> None:
-        if self.rules is not rules and self.rules != rules:
-            raise BadInput(
-                f"This player's actions are those of {self.rules!r}, but the table plays "
-                f"{rules!r}. Give batched the table's rules."
-            )
+        check_rules(self.rules, rules, "Give batched the table's rules.")
 
     def __repr__(self) -> str:
         return f"<player {self.name!r}: on arrays of tables, for {self.rules!r}>"

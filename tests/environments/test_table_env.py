@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import superfarmer_math as sf
 from superfarmer_math import Exchange, Herd, Rules, Table
 from superfarmer_math.gym import FarmEnv, TableEnv
-from superfarmer_math.gym.episodes.hopeless import is_hopeless
+from superfarmer_math.gym.rounds import is_hopeless
 from superfarmer_math.table import Offer, Player
 from tests.games import NO_DOUBLES, NO_HORSE, SMALL, SMALL_BADGER
 from tests.multiplayer.test_table_model import dealt
@@ -187,7 +187,7 @@ def truncations(env, steps):
 
 
 def test_a_table_built_directly_has_the_turn_limit_and_a_made_one_its_own(monkeypatch):
-    monkeypatch.setattr("superfarmer_math.gym.single.TURN_LIMIT", 30)
+    monkeypatch.setattr("superfarmer_math.gym.environments.TURN_LIMIT", 30)
     env = TableEnv(ONE_SHEEP, [idle])
     assert truncations(env, 30) == truncations(env, 30) == [30]
     env = gymnasium.make(NAME, rules=ONE_SHEEP, opponents=[idle], max_episode_steps=45)

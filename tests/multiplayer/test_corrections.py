@@ -24,7 +24,7 @@ def test_a_correction_between_turns_goes_with_the_turn_before_it():
         "Correction: seat 0 holds 7 rabbits, 1 pig.",
     ]
     (move,) = table.record
-    assert (type(move), len(move), move.corrections) == (Move, 12, (Correction(0, Herd(7, 0, 1)),))
+    assert (type(move), len(move), move.corrections) == (Move, 14, (Correction(0, Herd(7, 0, 1)),))
     assert table.opening.replay(table.record) == table
     assert table.opening.replay(pickle.loads(pickle.dumps(table.record))) == table
     assert pickle.loads(pickle.dumps(table)).opening.herds == (Herd(), Herd(0, 2))
@@ -105,3 +105,19 @@ def test_tables_of_a_long_game_share_their_past():
     assert [record[n].turn for n in (-1, 0, 1000)] == [1000, 1, 501]
     assert record[10:4:-2] == tuple(record)[10:4:-2]
     assert table.opening.replay(record).record == record == copy.deepcopy(table).record
+
+
+def test_the_moments_of_one_turn_share_its_steps():
+    table = Table(2, herds=["6 rabbits", "1 sheep"])
+    for _ in range(2_000):
+        table = table.offer(Offer(SHEEP, 1), accepted=False)
+    (_, earlier), (_, later) = table.history()[-2:]
+    assert later._game._steps[1] is earlier._game._steps
+    assert (len(later.steps), len(later.refused)) == (1_999, 1_999)
+    assert pickle.loads(pickle.dumps(table)).steps == table.steps
+
+
+def test_moves_differ_by_their_corrections():
+    rolled = Table(2).roll("pig", "pig")
+    (plain,), (corrected,) = rolled.record, rolled.correct(1, "1 pig").record
+    assert plain != corrected == plain._replace(corrections=(Correction(1, Herd(pig=1)),))

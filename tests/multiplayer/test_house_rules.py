@@ -65,7 +65,7 @@ def test_exchanges_that_undo_each_other_are_still_told():
 def test_a_strategy_passes_only_if_the_others_hold_what_its_net_needs():
     game = LiveGame(TWO, (Herd(12), Herd(sheep=23)), True)
     assert not game.exchange(Exchange("12 rabbits", "2 sheep"), or_pass=True)
-    assert (game.steps, game.short_of) == ([], ("sheep",))
+    assert (game.steps, game.short_of) == ((), ("sheep",))
     with pytest.raises(IllegalExchange):
         game.exchange(Exchange("12 rabbits", "3 sheep"), or_pass=True)
 

@@ -1,4 +1,4 @@
-"""Reads what users give the environments: rules, opponents, actions, options and starts."""
+"""What every environment reads from its user, and what it shows: its spaces, and herds in words."""
 
 from __future__ import annotations
 
@@ -6,23 +6,31 @@ import functools
 from collections.abc import Collection, Iterable, Mapping, Set
 from typing import Any
 
+import gymnasium
 import numpy as np
+from numpy.typing import NDArray
 
-from superfarmer_math import solve
 from superfarmer_math.expert.player import Expert
 from superfarmer_math.game.checks import refuse_several_exchanges
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import MAX_SEATS
 from superfarmer_math.game.rules import Rules, rules_for
 from superfarmer_math.game.vocabulary import read_name
-from superfarmer_math.model.array_checks import in_order, read_herds
+from superfarmer_math.model.array_checks import in_order, most_held, read_herds
 from superfarmer_math.model.herds import as_herds
+from superfarmer_math.model.model import ArrayModel
 from superfarmer_math.multiplayer.live_game import opening_herds
+from superfarmer_math.solver.solution import solve
 from superfarmer_math.strategies import READY
 from superfarmer_math.strategies.programs import PROGRAMS, check_program, program_in
 from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, whole_number
+
+TURN_LIMIT = 1000
+
+Array = NDArray[Any]
+Info = dict[str, Any]
 
 solved = functools.lru_cache(maxsize=2)(solve)
 """The environments of one game share its solution."""
@@ -100,11 +108,46 @@ def read_options(options: object, known: Collection[str] | None) -> Mapping[str,
     return options
 
 
-def read_start(rules: Rules, players: int, herds: Any) -> tuple[Herd, ...]:
+def read_start(model: ArrayModel, herds: Any) -> tuple[Herd, ...]:
     """The herds that a game begins with, each in any form. None is the rules' start."""
     if isinstance(herds := in_order(herds), np.ndarray | list):
-        herds = as_herds(read_herds(rules, herds))
-    start = opening_herds(rules, players, herds)
-    for herd in filter(rules.has_won, start):
+        herds = as_herds(read_herds(model.rules, herds))
+    start = opening_herds(model.rules, model.players, herds)
+    for herd in filter(model.rules.has_won, start):
         raise BadInput(f"{herd!r} has won before its first turn. Start with a smaller herd.")
     return start
+
+
+class UnknownRenderMode(BadInput, TypeError):
+    """stable-baselines3 first asks for "rgb_array", and goes on without it after a `TypeError`."""
+
+
+def read_render_mode(mode: Any) -> str | None:
+    if mode is not None and not (isinstance(mode, str) and mode == "ansi"):
+        raise UnknownRenderMode(f'render_mode must be None or "ansi", not {short_repr(mode)}.')
+    return mode
+
+
+def action_space(model: ArrayModel) -> gymnasium.spaces.Space[Any]:
+    return gymnasium.spaces.Discrete(len(model.actions))
+
+
+def herd_space(model: ArrayModel) -> gymnasium.spaces.MultiDiscrete:
+    return gymnasium.spaces.MultiDiscrete(_most_seen(model.rules) + 1)
+
+
+def table_space(model: ArrayModel) -> gymnasium.spaces.Box:
+    """A `Box`, since learners take no `MultiDiscrete` of two axes. It may have no empty range."""
+    most = np.tile(np.maximum(_most_seen(model.rules), 1), (model.players, 1))
+    return gymnasium.spaces.Box(0, most, dtype=np.int64)
+
+
+def _most_seen(rules: Rules) -> Integers:
+    """(8,): a bound on an observed herd. A winning joker is shown as the animal it stands for."""
+    return np.maximum(most_held(rules), rules.goal.counts if rules.badger else 0)
+
+
+def in_words(names: Iterable[str], table: Array) -> str:
+    """A line for each herd."""
+    herds = zip(names, table.tolist(), strict=True)
+    return "\n".join(f"{name}: {Herd(*herd)}" for name, herd in herds)

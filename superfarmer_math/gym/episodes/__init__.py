@@ -1,1 +1,0 @@
-"""Games as a learner meets them, step by step. `gym/` and `pettingzoo.py` show them."""
