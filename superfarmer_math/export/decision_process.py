@@ -22,7 +22,7 @@ from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.model.herds import Herds, wins
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support import progress
-from superfarmer_math.support.errors import BadInput, TooLarge
+from superfarmer_math.support.errors import BadInput, check_limit
 from superfarmer_math.support.files import replacing
 
 _MAX_DRN_HERDS = 2_000_000
@@ -76,7 +76,7 @@ def drn(
         return
     if labels is not None or hasattr(rules, "chain"):
         raise BadInput(
-            "To export a play, or to label events, give its chain, as in solve(rules).chain()."
+            "To export a strategy, or to label events, give a chain, as in solve(rules).chain()."
         )
     rules = as_rules(rules)
     refuse_several_exchanges(rules, "The DRN export of rules")
@@ -91,19 +91,13 @@ def drn(
 
 
 def _refuse_large(rules: Rules) -> None:
-    herds = math.prod(_shape(rules))
-    _refuse_past(_MAX_DRN_HERDS, herds, "herds")
-    _refuse_past(_MAX_DRN_COUNT, max(rules.box.counts), "of one animal")
-    trials = herds * len(all_exchanges(rules))
-    _refuse_past(_MAX_DRN_TRIALS, trials, "pairs of a herd and an exchange")
-
-
-def _refuse_past(limit: int, size: int, what: str) -> None:
-    if size > limit:
-        raise TooLarge(
-            f"These rules have {size:,} {what}, past the limit of {limit:,} for a DRN file. "
-            "Use a smaller stock."
-        )
+    herds, remedy = math.prod(_shape(rules)), "Use a smaller stock for a DRN file."
+    check_limit(herds, _MAX_DRN_HERDS, "These rules have {} herds", remedy)
+    check_limit(max(rules.box.counts), _MAX_DRN_COUNT, "These rules have {} of one animal", remedy)
+    pairs = herds * len(all_exchanges(rules))
+    check_limit(
+        pairs, _MAX_DRN_TRIALS, "These rules have {} pairs of a herd and an exchange", remedy
+    )
 
 
 def _shape(rules: Rules) -> tuple[int, ...]:

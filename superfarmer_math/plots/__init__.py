@@ -3,15 +3,11 @@
 They need matplotlib, which is loaded only when one is called.
 """
 
-from superfarmer_math.plots.chains import chain_graph, mean_herds
-from superfarmer_math.plots.costs import mistakes
-from superfarmer_math.plots.dice import outcomes
+from superfarmer_math.plots.chains import chain_graph, mean_herds, slopes
 from superfarmer_math.plots.distributions import lengths
-from superfarmer_math.plots.exchanges import exchange_map
-from superfarmer_math.plots.reviews import course
-from superfarmer_math.plots.sensitivities import slopes
-from superfarmer_math.plots.sweeps import convergence
-from superfarmer_math.plots.trade_offs import frontier
+from superfarmer_math.plots.games import course, outcomes
+from superfarmer_math.plots.solving import convergence, frontier
+from superfarmer_math.plots.strategies import exchange_map, mistakes
 
 __all__ = [
     "chain_graph",

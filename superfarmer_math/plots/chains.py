@@ -1,18 +1,21 @@
-"""`mean_herds` and `chain_graph`: a play's Markov chain through time, and as a graph."""
+"""Pictures of a Markov chain: its herds through time, its graph, and the weight of each face."""
 
 from __future__ import annotations
 
 import itertools
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import superfarmer_math as sf
 from superfarmer_math.game.pieces import display_name
 from superfarmer_math.plots import canvas
-from superfarmer_math.plots.arguments import chain_of
-from superfarmer_math.support.errors import whole_number
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import check_limit, whole_number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from superfarmer_math.chain.markov import Slope
 
 MAX_DRAWN_HERDS = 30
 
@@ -25,7 +28,7 @@ def mean_herds(
     Parameters
     ----------
     play : Solution, Evaluation or MarkovChain
-        The play, followed from its start.
+        Anything that has a `chain()`, or the chain itself. It is followed from its start.
     turns : int
         The last turn.
     ax : matplotlib Axes, optional
@@ -41,7 +44,7 @@ def mean_herds(
         For a strategy that has not been evaluated.
     """
     canvas.check_canvas(ax)
-    means = chain_of(play).mean_herds(whole_number(turns, "turns", 1))
+    means = _chain_of(play).mean_herds(whole_number(turns, "turns", 1))
 
     ax, lines, labels = canvas.axes(ax, 8, 4.5), [], []
     styles = zip(canvas.ANIMAL_COLOURS.items(), itertools.cycle(canvas.DASHES), strict=False)
@@ -71,7 +74,7 @@ def chain_graph(
     Parameters
     ----------
     play : Solution, Evaluation or MarkovChain
-        The play, followed from its start.
+        Anything that has a `chain()`, or the chain itself. It is followed from its start.
     ax : matplotlib Axes, optional
         Where to draw. By default a new figure.
 
@@ -87,13 +90,10 @@ def chain_graph(
     canvas.check_canvas(ax)
     import numpy as np
 
-    chain = chain_of(play)
+    chain = _chain_of(play)
     herds = chain.states
-    if len(herds) > MAX_DRAWN_HERDS:
-        raise sf.TooLarge(
-            f"The chain has {len(herds):,} herds, past the limit of {MAX_DRAWN_HERDS} for a "
-            "drawing. Use a smaller stock or goal, or give to_networkx() to a graph program."
-        )
+    remedy = "Use a smaller stock or goal, or give to_networkx() to a graph program."
+    check_limit(len(herds), MAX_DRAWN_HERDS, "The drawing would have {} herds", remedy)
     chances, turns = chain.to_scipy().toarray(), chain.state_turns.tolist()
     won = chain.won.tolist()
     # On a circle no arrow passes through a third herd.
@@ -124,6 +124,16 @@ def chain_graph(
     return ax
 
 
+def _chain_of(play: Any) -> sf.MarkovChain:
+    chain = play.chain() if callable(getattr(play, "chain", None)) else play
+    if not isinstance(chain, sf.MarkovChain):
+        raise sf.BadInput(
+            f"Expected a Solution, an Evaluation or a MarkovChain, not {short_repr(play)}. "
+            "For a strategy, pass evaluate(strategy, rules)."
+        )
+    return chain
+
+
 def _arrow(ax: Axes, ends: list[tuple[Any, Any]], chance: float) -> None:
     """A bent arrow between two places, each with its box, so that the way back runs beside it."""
     from matplotlib.patches import FancyArrowPatch
@@ -136,3 +146,38 @@ def _arrow(ax: Axes, ends: list[tuple[Any, Any]], chance: float) -> None:
     x, y = start + along * step + 2 * along * (1 - along) * bend * step[::-1] * (1, -1)
     box = {"fc": "white", "ec": "none", "pad": 1}
     ax.text(x, y, f"{chance:.3g}", ha="center", va="center", size=8, bbox=box, zorder=5)
+
+
+def slopes(rows: Iterable[Slope] | sf.MarkovChain, *, ax: Axes | None = None) -> Axes:
+    """A bar for each face's slope, in the colour of its die, from the highest to the lowest.
+
+    Parameters
+    ----------
+    rows : Listing of Slope, or a chain
+        From `sensitivity`. A chain stands for the slopes of its turns.
+    ax : matplotlib Axes, optional
+        Where to draw. By default a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+    """
+    canvas.check_canvas(ax)
+    from superfarmer_math.chain.markov import Slope  # It loads scipy.
+
+    rows = rows.sensitivity() if hasattr(rows, "sensitivity") else rows
+    bars = list(rows) if isinstance(rows, Iterable) else []
+    if not bars or not all(isinstance(row, Slope) for row in bars):
+        raise sf.BadInput(f"Expected the rows of chain.sensitivity(), not {short_repr(rows)}.")
+    bars.sort(key=lambda row: row.slope)
+
+    dice = {"blue": canvas.BLUE, "orange": canvas.ORANGE}
+    ax, places = canvas.axes(ax, 7, 1.2 + 0.32 * len(bars)), range(len(bars))
+    values, colours = [row.slope for row in bars], [dice[row.die] for row in bars]
+    ax.bar_label(ax.barh(places, values, color=colours), fmt="{:+,.3g}", padding=3)
+    ax.set_yticks(places, [f"{row.face} ({row.die} die)" for row in bars])
+    ax.axvline(0, color="black", lw=0.8)
+    ax.use_sticky_edges = False
+    ax.margins(x=0.12, y=0.02)
+    ax.set_xlabel(getattr(rows, "caption", "") or "slope", parse_math=False, usetex=False)
+    return ax

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import superfarmer_math as sf
-from superfarmer_math.chain.distribution import SumDistribution
 from superfarmer_math.game.rules import as_rules
 from superfarmer_math.plots import canvas
 from superfarmer_math.support.display import printable, short_repr
@@ -48,7 +47,7 @@ def lengths(
     Parameters
     ----------
     strategies : one, a list, or a mapping from label to one
-        Each is a `Solution`, an `Evaluation`, a chain, a distribution, a `Simulation` or a plain
+        Each is a solved play, an `Evaluation`, a chain, a distribution, a `Simulation` or a plain
         strategy. Labels are never read as formulas.
     rules : Rules, optional
         Those under which plain strategies are evaluated. By default the classic ones.
@@ -89,8 +88,8 @@ def lengths(
     ax = canvas.axes(ax, 8, 4.5)
     styles = zip(itertools.cycle(canvas.CURVE_COLOURS), itertools.cycle(canvas.DASHES))
     unused = itertools.islice(styles, len(ax.lines), None)
-    stepped = _Sampled | SumDistribution
-    shapes = ["steps-mid" if isinstance(each, stepped) else "default" for _, each in curves]
+    stepped = [isinstance(each, _Sampled) or _kind(each) == "sum" for _, each in curves]
+    shapes = ["steps-mid" if each else "default" for each in stepped]
     for label, chance, shape, (colour, dashes) in zip(
         labels, chances, shapes, unused, strict=False
     ):
@@ -179,9 +178,8 @@ def _distribution(strategy: Any, rules: sf.Rules | None) -> Any:
     if callable(getattr(strategy, "turns", None)):
         if rules is not None and getattr(strategy, "rules", rules) != as_rules(rules):
             raise sf.BadInput(
-                f"{short_repr(strategy)} was made for other rules than those given. Leave "
-                "rules out, "
-                "or pass evaluate(strategy, rules) in its place."
+                f"{short_repr(strategy)} was made for other rules than those given. "
+                "Leave rules out, or pass evaluate(strategy, rules) in its place."
             )
         return strategy.turns()
     if not callable(strategy):
@@ -211,6 +209,8 @@ def _summary(distribution: Any) -> str:
 
 
 def _kind(distribution: object) -> str:
+    from superfarmer_math.chain.distribution import SumDistribution  # It loads scipy.
+
     if isinstance(distribution, SumDistribution):
         return "sum"
     return "event" if getattr(distribution, "subject", None) else "win"

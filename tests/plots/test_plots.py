@@ -11,6 +11,9 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 import superfarmer_math as sf
+from superfarmer_math.events import raid
+from tests.chain.test_questions import RISKY, TINY
+from tests.chain.test_questions import idle as idle_chain
 
 QUICK = sf.Rules(stock=sf.Herd(rabbit=14, sheep=3, pig=2, small_dog=1), goal="1 rabbit, 1 pig")
 
@@ -176,7 +179,7 @@ def test_a_mistake_with_the_joker_names_the_dice(solved, ax):
         (lambda best: sf.plots.lengths(best, up_to=10**9), "limit"),
         (lambda best: sf.plots.lengths(best, sf.Rules()), "other rules"),
         (lambda best: sf.plots.lengths(best, ax=Figure()), "one matplotlib Axes"),
-        (lambda best: sf.plots.exchange_map("best"), "Expected a Solution"),
+        (lambda best: sf.plots.exchange_map("best"), "must be a function"),
         (lambda best: sf.plots.exchange_map(best, "rabit"), "Did you mean"),
         (lambda best: sf.plots.exchange_map(best, "sheep"), "two different"),
         (lambda best: sf.plots.exchange_map(best, up_to=5), "two counts"),
@@ -189,7 +192,7 @@ def test_a_mistake_with_the_joker_names_the_dice(solved, ax):
         (lambda best: sf.plots.mistakes(idle, best, top=0), "at least 1"),
         (
             lambda best: sf.plots.exchange_map(lambda herd: sf.Herd(pig=2), rules=QUICK),
-            "No exchange",
+            "no exchange reaches",
         ),
         (lambda best: sf.plots.outcomes(QUICK, "1 horse"), "horse"),
         (lambda best: sf.plots.convergence(QUICK), "Expected the sweeps"),
@@ -295,12 +298,40 @@ def test_plots_of_a_strategy_that_counts_turns(ax):
     assert texts[:2] == ["turn 1:\nnothing", "turn 2 on:\nnothing\n(stays: 0.75)"]
     assert "mean 4.0" in sf.plots.lengths(deadline, ax=ax).get_legend().get_texts()[0].get_text()
     for strategy in deadline, sf.evaluate(deadline):
-        with pytest.raises(sf.BadInput, match="a map shows one turn"):
+        with pytest.raises(sf.BadInput, match="say which turn"):
             sf.plots.exchange_map(strategy, ax=ax)
-    pyplot.close("all")
+
+
+def test_a_map_shows_the_turn_asked_for(solved):
+    deadline = sf.solve_deadline(QUICK, 2)
+    maps = [cells_of(sf.plots.exchange_map(deadline, turn=turn)) for turn in (1, 3)]
+    first = cells_of(sf.plots.exchange_map(lambda herd: deadline(herd, turn=1), rules=QUICK))
+    assert first == maps[0] != maps[1] == cells_of(sf.plots.exchange_map(solved(QUICK)))
 
 
 def test_a_map_of_exchanges_ends_at_the_holding_limit():
     rules = sf.Rules(hold_at_most={"small_dog": 1})
     ax = sf.plots.exchange_map(lambda herd: None, "rabbit", "small_dog", rules=rules)
     assert ax.get_ylim() == (-0.5, 1.5)
+
+
+def test_a_count_is_drawn_as_a_sum(ax):
+    sf.plots.lengths(idle_chain(RISKY).total(raid()), up_to=2, ax=ax)
+    assert ax.lines[0].get_ydata().tolist() == [0.5, 0.5, 0]
+    assert (ax.get_xlabel(), legend_of(ax)) == ("sum over a game", ["a raid (mean 0.50)"])
+
+
+def test_the_wait_for_an_event_is_no_win(ax):
+    sf.plots.lengths([idle_chain(RISKY).first(raid())], cumulative=True, ax=ax)
+    assert ax.get_ylabel() == "chance by that turn"
+    assert legend_of(ax) == ["a raid (chance of never: 0.5)"]
+
+
+def test_the_slopes_are_bars(ax):
+    rows = idle_chain(TINY.replace(goal="3 rabbits")).sensitivity()
+    sf.plots.slopes(rows, ax=ax)
+    names = [label.get_text() for label in ax.get_yticklabels()]
+    drawn = dict(zip(names, (bar.get_width() for bar in ax.patches), strict=True))
+    assert drawn == {f"{face} ({die} die)": slope for die, face, slope in rows}
+    with pytest.raises(sf.BadInput, match="sensitivity"):
+        sf.plots.slopes([1, 2], ax=ax)

@@ -1,4 +1,4 @@
-"""`outcomes`: what each throw of the two dice does to a herd."""
+"""Pictures of one game: what the next roll may do, and how the game went."""
 
 from __future__ import annotations
 
@@ -7,14 +7,17 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import superfarmer_math as sf
+from superfarmer_math.game.checks import herd_or_start
 from superfarmer_math.game.pieces import display_name
 from superfarmer_math.game.rules import as_rules
 from superfarmer_math.plots import canvas
+from superfarmer_math.support.display import short_repr
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_RULED_SIDES = 40
+_MARKED = 5
 
 
 def outcomes(
@@ -41,7 +44,7 @@ def outcomes(
     Raises
     ------
     BadInput
-        If the box cannot hold the herd.
+        If the herd has more animals than the game does.
 
     Examples
     --------
@@ -54,7 +57,7 @@ def outcomes(
     from matplotlib.patches import Rectangle
 
     rules = as_rules(rules)
-    held = rules.start if herd is None else sf.Herd() + herd
+    held = herd_or_start(rules, herd)
     blue, orange = _spans(rules.blue_die), _spans(rules.orange_die)
     after = {dice: rules.after_roll(held, *dice) for dice in itertools.product(blue, orange)}
     gains = {dice: rules.worth_of(each) - rules.worth_of(held) for dice, each in after.items()}
@@ -92,3 +95,61 @@ def _change(before: sf.Herd, after: sf.Herd, lines: int) -> str:
     changes = {kind: after[kind] - before[kind] for kind in (before + after).held()}
     told = [f"{n:+} {display_name(kind, abs(n))}" for kind, n in changes.items() if n]
     return "\n".join(told if len(told) <= lines else [*told[: lines - 1], "and more"])
+
+
+def course(review: sf.Review, *, ax: Axes | None = None) -> Axes:
+    """Each seat's prospects after every turn of a game, with its costliest mistakes marked.
+
+    The prospects are the chance to be first, or by a `Solution` the expected turns still to play.
+
+    Parameters
+    ----------
+    review : Review
+        From `review(table)`.
+    ax : matplotlib Axes, optional
+        Where to draw. By default a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Raises
+    ------
+    BadInput
+        If the game has not been reviewed.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> table = sf.Table(1, sf.Rules(stock="1 rabbit", goal="1 rabbit")).roll("rabbit", "rabbit")
+    >>> sf.plots.course(sf.review(table)).lines[0].get_ydata().round(9).tolist()
+    [4.0, 0.0]
+    """
+    canvas.check_canvas(ax)
+    if not isinstance(review, sf.Review):
+        raise sf.BadInput(f"Expected the result of review(table), not {short_repr(review)}.")
+    in_turns, seats = review.unit == "turns", review.course.shape[1]
+    prospects = review.course if in_turns else 1 - review.course
+    moments = [0, *(row.turn - 1 + (row.seat + 1) / seats for row in review.turns)]
+
+    ax, lines = canvas.axes(ax, 8, 4.5), []
+    styles = zip(canvas.CURVE_COLOURS, itertools.cycle(canvas.DASHES), strict=False)
+    for seat, (colour, dashes) in zip(range(seats), styles, strict=False):
+        lines += ax.plot(moments, prospects[:, seat], color=colour, ls=dashes, lw=2)
+    labels = [f"seat {seat}" for seat in range(seats)]
+    ranked = sorted(enumerate(review.turns, 1), key=lambda pair: -pair[1].mistake)
+    marked = [(step, row) for step, row in ranked[:_MARKED] if row.mistake > 0]
+    places = [(moments[step], prospects[step, row.seat]) for step, row in marked]
+    if marked:
+        lines += ax.plot(*zip(*places, strict=True), "o", color="black", mfc="white")
+        labels.append("a mistake, and its cost")
+    for place, (_, row) in zip(places, marked, strict=True):
+        cost = f"{row.mistake:.2f}" if in_turns else f"{row.mistake:.1%}"
+        ax.annotate(cost, place, (4, 6), textcoords="offset points", size="small")
+    ax.set_ylabel(f"{'expected turns to go' if in_turns else 'chance to be first'} ({review.kind})")
+    ax.set_ylim(0, None if in_turns else 1)
+    if not in_turns:
+        ax.yaxis.set_major_formatter("{x:.0%}")
+    canvas.count_along(ax, "turns played")
+    canvas.add_legend(ax, lines, labels, handlelength=3, loc="best")
+    return ax
