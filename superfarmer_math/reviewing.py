@@ -16,11 +16,10 @@ A correction moves the course, and is neither: the sum then misses by what corre
 
 from __future__ import annotations
 
-import abc
 import contextlib
 import operator
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -48,6 +47,8 @@ from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.progress import report, working
 
 _COSTLIEST_SHOWN = 5
+_MOST_PAIRS_UNASKED = 5_000_000
+"""A larger duel takes minutes to solve, which a review does not start by itself."""
 
 
 class ReviewedTurn(NamedTuple):
@@ -146,7 +147,7 @@ def review(table: Table, judge: Solution | Duel | Expert | None = None) -> Revie
     """
     if not isinstance(table, Table):
         raise BadInput(f"Expected a Table, such as Table.from_file(path), not {short_repr(table)}.")
-    judging = judge_for(table.rules, len(table.herds), judge)
+    judging = _judge_for(table.rules, len(table.herds), judge)
     game = checked.opening_of(table._game, play_on=False)
     turns, course = [], [judging.between_turns([game])[0]]
     with working("Reviewing"):
@@ -166,7 +167,7 @@ def _take(game: LiveGame, steps: Iterable[MoveStep]) -> None:
             checked.take(game, step)
 
 
-def _played(judge: Judge, game: LiveGame, move: Move) -> ReviewedTurn:
+def _played(judge: _Judge, game: LiveGame, move: Move) -> ReviewedTurn:
     """Play a recorded turn in `game`, and judge it."""
     if any(isinstance(step, Correction) for step in move.steps):
         _take(game, move.steps)  # Its player chose for a herd that the record did not have.
@@ -183,7 +184,7 @@ def _played(judge: Judge, game: LiveGame, move: Move) -> ReviewedTurn:
     return ReviewedTurn(move.turn, move.seat, move.exchange, best, mistake, luck)
 
 
-def _of_exchanges(judge: Judge, game: LiveGame, move: Move) -> tuple[Exchange | None, float]:
+def _of_exchanges(judge: _Judge, game: LiveGame, move: Move) -> tuple[Exchange | None, float]:
     """Play a turn up to its roll. Gives the best exchange, and what the turn lost against it."""
     best, at_best = exchange_in(game, judge.policy)[0], game.copy()
     if best:  # As the record would tell it: a single exchange as it is asked for, a net with steps.
@@ -193,14 +194,14 @@ def _of_exchanges(judge: Judge, game: LiveGame, move: Move) -> tuple[Exchange | 
     if (move.exchange, move.partner) == (best, None):
         return best, 0.0
     made, ideal = (judge.before_roll(each, move.seat) for each in (game, at_best))
-    mistake = _excess(made, ideal, judge.tie)
+    mistake = _excess(made, ideal, judge.tolerance)
     if mistake < 0 and move.partner is not None:  # The judge weighs no offers but this one.
         return move.exchange, 0.0
     # An estimate can make a close call either way, and its advice lists that as a tie.
     return best, max(mistake, 0.0) if judge.kind == "estimated" else mistake
 
 
-def _of_roll(judge: Judge, game: LiveGame, dice: Dice, joker: str | None) -> tuple[float, float]:
+def _of_roll(judge: _Judge, game: LiveGame, dice: Dice, joker: str | None) -> tuple[float, float]:
     """What this use of the joker lost, and the luck of these dice."""
     ways = outcomes(game.rules)
     best = [(each, _best_joker(judge, game, each)) for each in [dice, *ways]]
@@ -209,134 +210,65 @@ def _of_roll(judge: Judge, game: LiveGame, dice: Dice, joker: str | None) -> tup
         copy.roll(*roll)
     chosen, rolled, *possible = judge.between_turns(after)[:, game.seat].tolist()
     mean = sum(map(operator.mul, ways.values(), possible)) / sum(ways.values())
-    return max(_excess(chosen, rolled, judge.tie), 0.0), _excess(rolled, mean, 0.0)
+    return max(_excess(chosen, rolled, judge.tolerance), 0.0), _excess(rolled, mean, 0.0)
 
 
-def _best_joker(judge: Judge, game: LiveGame, dice: Dice) -> str | None:
+def _best_joker(judge: _Judge, game: LiveGame, dice: Dice) -> str | None:
     herd = game.herds[game.seat]
     return read_joker(herd, dice, joker_in(game, judge.policy, dice)) if herd.badger else None
 
 
-def _excess(cost: float, other: float, tie: float) -> float:
+def _excess(cost: float, other: float, tolerance: float) -> float:
     """The difference, with none between ties or between two infinite costs."""
-    return 0.0 if cost == other or abs(cost - other) <= tie else cost - other
+    return 0.0 if cost == other or abs(cost - other) <= tolerance else cost - other
 
 
-_MOST_PAIRS_UNASKED = 5_000_000
-"""A larger duel takes minutes to solve, which a review does not start by itself."""
+class _Judge(NamedTuple):
+    """A policy, whose play counts as the best, with costs that each seat wants to be small.
 
+    Costs are functions of (n, seats, 8) herds, the mover's first. Within `tolerance` they tie.
+    """
 
-class Judge(Protocol):
-    """A game that is put to a judge ends at its first win. Costs within `tie` are equal."""
-
-    unit: str
-    kind: str
-    tie: float
-    policy: Policy  # Its own play, which counts as the best.
+    policy: Policy
+    rolling: Callable[[Herds], Floats]  # (n,) the mover's cost once its dice are due
+    beginning: Callable[[Herds], Floats]  # (n, seats) everyone's as the mover's turn begins
+    tolerance: float
+    unit: str = "chance of losing"
+    kind: str = "bounded"
 
     def before_roll(self, game: LiveGame, seat: int) -> float:
         """The cost to `seat` once it has exchanged: its dice are due, or the game is over."""
+        if self._is_decided(game):
+            return float(game.places[0] != seat)
+        return float(self.rolling(_from_seat(game, seat)[None])[0])
 
     def between_turns(self, games: Sequence[LiveGame]) -> Floats:
         """(games, seats): every seat's cost, where a turn is to begin or the game is over."""
-
-
-class SoloJudge:
-    """The cost is the expected turns that a seat still needs, were the stock its own."""
-
-    unit, kind = "turns", "bounded"
-
-    def __init__(self, solution: Solution) -> None:
-        self.policy: Policy = Seated(solution)  # It waits for no kernel.
-        self._values = values_of(solution)
-        self.tie = self._values.tolerance
-
-    def before_roll(self, game: LiveGame, seat: int) -> float:
-        return float(self._values.of_rolls(as_array(game.herds[seat]))[0])
-
-    def between_turns(self, games: Sequence[LiveGame]) -> Floats:
-        costs = self._values.of_herds(np.array([as_array(*game.herds) for game in games]))
-        for row, game in zip(costs, games, strict=True):
-            row[list(game.places[:1])] = 0  # The herd alone does not show a win by the joker.
-        return costs
-
-
-class _ChanceJudge(abc.ABC):
-    """The cost is the chance of not being first. A *position* is the herds from the mover on."""
-
-    unit = "chance of losing"
-
-    def __init__(self, policy: Policy) -> None:
-        self.policy = policy
-
-    @abc.abstractmethod
-    def _rolling(self, position: Herds) -> float:
-        """From (1, seats, 8): the mover's chance to win once its dice are due."""
-
-    @abc.abstractmethod
-    def _beginning(self, positions: Herds) -> Floats:
-        """(n, seats) from (n, seats, 8): everyone's chance to win as the mover's turn begins."""
-
-    def before_roll(self, game: LiveGame, seat: int) -> float:
-        if game.is_over:
-            return float(game.places[0] != seat)
-        return 1 - self._rolling(_positions([game]))
-
-    def between_turns(self, games: Sequence[LiveGame]) -> Floats:
         costs = np.ones((len(games), len(games[0].herds)))
-        going_on = [game for game in games if not game.is_over]
-        chances = iter(self._beginning(_positions(going_on)) if going_on else ())
-        for row, game in zip(costs, games, strict=True):
-            if game.is_over:
-                row[game.places[0]] = 0
-            else:
-                row -= np.roll(next(chances), game.seat)
+        if asked := {row: game for row, game in enumerate(games) if not self._is_decided(game)}:
+            found = self.beginning(np.array([_from_seat(x, x.seat) for x in asked.values()]))
+            for (row, game), own in zip(asked.items(), found, strict=True):
+                costs[row] = np.roll(own, game.seat) if game.seat else own
+        for own, game in zip(costs, games, strict=True):
+            own[list(game.places[:1])] = 0  # The herd alone does not show a win by the joker.
         return costs
 
-
-def _positions(games: Sequence[LiveGame]) -> Herds:
-    herds = [as_array(*game.herds[game.seat :], *game.herds[: game.seat]) for game in games]
-    return np.array(herds)
-
-
-class DuelJudge(_ChanceJudge):
-    """Each seat's chance is what it can guarantee, so where play can stall they sum to under 1."""
-
-    kind, tie = "bounded", 1e-10
-
-    def __init__(self, solved: Duel) -> None:
-        super().__init__(solved)
-        self._values = duel.values_of(solved)
-
-    def _rolling(self, position: Herds) -> float:
-        return float(self._values.before_roll(position[:, 0], position[:, 1])[0])
-
-    def _beginning(self, positions: Herds) -> Floats:
-        mover, other, values = positions[:, 0], positions[:, 1], self._values
-        return np.column_stack([values.before_turn(mover, other), values.after_roll(other, mover)])
+    def _is_decided(self, game: LiveGame) -> bool:
+        """At the first win the others have lost, but they still need so many turns."""
+        return game.is_over and self.unit != "turns"
 
 
-class ExpertJudge(_ChanceJudge):
-    kind, tie = "estimated", 1e-6  # Its arithmetic has single precision.
-
-    def __init__(self, fitted: Expert) -> None:
-        super().__init__(fitted)
-        self._values = estimator_of(fitted)
-
-    def _rolling(self, position: Herds) -> float:
-        return float(self._values.before_roll(position.astype(np.int16))[0, 0])
-
-    def _beginning(self, positions: Herds) -> Floats:
-        return self._values.before_turn(positions.astype(np.int16)).astype(np.float64)
+def _from_seat(game: LiveGame, seat: int) -> Herds:
+    return as_array(*game.herds[seat:], *game.herds[:seat])
 
 
-def judge_for(rules: Rules, seats: int, given: object) -> Judge:
+def _judge_for(rules: Rules, seats: int, given: object) -> _Judge:
     """The judge that a user gave, checked against the table, or else the best one at hand."""
     if given is None:
         given = _best_at_hand(rules, seats)
     if isinstance(given, Duel | Expert):
         given._check_seat(rules, seats)
-        return DuelJudge(given) if isinstance(given, Duel) else ExpertJudge(given)
+        return _duel_judge(given) if isinstance(given, Duel) else _expert_judge(given)
     if not isinstance(given, Solution):
         raise BadInput(f"A judge is a Solution, a Duel or an Expert, not {short_repr(given)}.")
     if given.rules != rules:
@@ -346,7 +278,7 @@ def judge_for(rules: Rules, seats: int, given: object) -> Judge:
             "This solution was solved with never_get or never_give, so it is not the best play, "
             "and cannot measure mistakes. Judge by solve(rules)."
         )
-    return SoloJudge(given)
+    return _solo_judge(given)
 
 
 def _best_at_hand(rules: Rules, seats: int) -> Solution | Duel | Expert:
@@ -368,3 +300,40 @@ def _best_at_hand(rules: Rules, seats: int) -> Solution | Duel | Expert:
         f"{seats}), {'solve_duel(rules) if it fits, ' * (seats == 2)}or solve(rules) to judge "
         "each seat as if it had the stock alone."
     )
+
+
+def _solo_judge(solution: Solution) -> _Judge:
+    """The cost is the expected turns that a seat still needs, were the stock its own."""
+    values = values_of(solution)
+    policy = Seated(solution)  # It waits for no kernel.
+    return _Judge(
+        policy, lambda herds: values.of_rolls(herds[:, 0]), values.of_herds, values.tolerance, "turns"
+    )
+
+
+def _duel_judge(solved: Duel) -> _Judge:
+    """Each seat's chance is what it can guarantee, so where play can stall they sum to under 1."""
+    values = duel.values_of(solved)
+
+    def rolling(herds: Herds) -> Floats:
+        return 1 - values.before_roll(herds[:, 0], herds[:, 1])
+
+    def beginning(herds: Herds) -> Floats:
+        mover, other = herds[:, 0], herds[:, 1]
+        chances = values.before_turn(mover, other), values.after_roll(other, mover)
+        return 1 - np.column_stack(chances)
+
+    return _Judge(solved, rolling, beginning, 1e-10)
+
+
+def _expert_judge(expert: Expert) -> _Judge:
+    """Its arithmetic has single precision, so its ties are wide."""
+    estimator = estimator_of(expert)
+
+    def rolling(herds: Herds) -> Floats:
+        return 1 - estimator.before_roll(herds.astype(np.int16))[:, 0].astype(np.float64)
+
+    def beginning(herds: Herds) -> Floats:
+        return 1 - estimator.before_turn(herds.astype(np.int16)).astype(np.float64)
+
+    return _Judge(expert, rolling, beginning, 1e-6, kind="estimated")

@@ -16,7 +16,7 @@ import numpy as np
 from superfarmer_math.expert import network
 from superfarmer_math.expert.features import Distances, Features, Layout, Singles
 from superfarmer_math.expert.network import Weights
-from superfarmer_math.expert.successors import Results, Shorts, Successors, exchanged, passed_on
+from superfarmer_math.expert.successors import RollResults, Shorts, Successors, exchanged, passed_on
 from superfarmer_math.model.exchange_table import Options
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Floats, Integers, Mask
@@ -38,14 +38,14 @@ class Weighed(NamedTuple):
 class Prospects(NamedTuple):
     """The results of some rolls. Chances are in the order of the seats before the roll."""
 
-    results: Results
+    results: RollResults
     chances: Singles  # (results, seats) W
     best_case: Integers  # (positions, outcomes) the case with the mover's best use of the joker
     means: Singles  # (positions, seats) the mean of W over the rolls
 
 
 class Estimator:
-    """Fitted weights, with the solo values and the moves of their rules.
+    """Fitted weights, with the solo values and the successors of their rules.
 
     It answers about positions that nobody has won, but for the mover by its exchange or its joker.
     """
@@ -254,7 +254,7 @@ def _means(
 ) -> None:
     """Fills in each outcome's best case, and adds up the mean chances: as in `Prospects`.
 
-    of_case         : (positions, cases) as in `Results`
+    of_case         : (positions, cases) as in `RollResults`
     merits, chances : (results,) what the mover goes by, and (results, seats)
     first_case      : as in `RollTable`, whose outcomes have the probabilities `odds`
     """

@@ -2,7 +2,12 @@
 
 Each seat is described by its own counts, the worth of its herd, its place in the playing order,
 which of the animals that it lacks are sold out, its distance from winning, and the distance of its
-nearest rival. The counts in the stock are told to every seat.
+nearest rival. The counts in the stock are told to every seat. What matters most is the
+
+    distance = sqrt(expected turns when playing alone / (1 + the most that any herd needs))
+
+It runs from 0, for a herd that has won, to just under 1, also for one that is not sure to win. The
+root spreads out the last few turns, where a turn counts for most.
 """
 
 from collections.abc import Callable
@@ -28,6 +33,9 @@ WORTH, ORDER, SOLD_OUT, DISTANCE, RIVAL, STOCK = range(8, 14)
 _KNOTS = 24  # A distance lies between two of so many evenly spaced rows, and takes a part of each.
 _GOAL_STEP, _WORTH_STEPS = 64, 96  # The row of the goal's worth, and how many rows worth has.
 _SPECIES = len(SPECIES)
+_SLOTS = 1_048_573  # A prime, so that herds spread over all of them.
+_BITS = 20
+_ONE = (1 << _BITS) - 1
 
 
 class Features(NamedTuple):
@@ -120,11 +128,6 @@ def _describe(
                 knot = int(distance * _KNOTS)
                 own[at, seat, DISTANCE + which] = first[DISTANCE + which] + knot
                 between[at, seat, which] = distance * _KNOTS - knot
-
-
-_SLOTS = 1_048_573  # A prime, so that herds spread over all of them.
-_BITS = 20
-_ONE = (1 << _BITS) - 1
 
 
 class Distances:

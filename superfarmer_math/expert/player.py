@@ -52,6 +52,9 @@ class Expert(PolicyPlayer):
     everyone plays as it does. It makes no offers, and takes one that raises its chance. Once
     someone has won, it plays for the places as the `Solution` does.
 
+    Its methods raise `BadInput` for a table with other rules or another number of seats. `tables`
+    are integers of shape ``(n, players, 8)``, as for `TableModel`: the mover's herd comes first.
+
     Parameters
     ----------
     rules : Rules, optional
@@ -90,18 +93,7 @@ class Expert(PolicyPlayer):
 
     @staticmethod
     def ships_for(rules: Rules | None = None, players: int = 2) -> bool:
-        """Whether the package has weights for this table, so that `Expert(rules, players)` works.
-
-        Parameters
-        ----------
-        rules : Rules, optional
-            By default the classic ones.
-        players : int
-
-        Returns
-        -------
-        bool
-        """
+        """Whether weights ship for this table, so that `Expert(rules, players)` works."""
         players = whole_number(players, "The number of players")
         return stored.shipped(as_rules(rules), players) is not None
 
@@ -169,7 +161,7 @@ class Expert(PolicyPlayer):
             if given is not None and not isinstance(given, Expert):
                 raise BadInput(f"{name} must be an Expert, or left out, not {short_repr(given)}.")
         if against is not None:
-            check_table(against, rules, players)
+            against._check_seat(rules, players)
         stock = stored.shared_stock(rules)
         if start is not None and (known := stored.shared_stock(start.rules)) != stock:
             raise BadInput(
@@ -190,21 +182,8 @@ class Expert(PolicyPlayer):
     def load(cls, path: str | os.PathLike[str], *, solution: Solution | None = None) -> Expert:
         """The expert that `save` wrote. The file holds its rules and its number of players.
 
-        Parameters
-        ----------
-        path : str or path
-            It is read without pickle, so it can run no code.
-        solution : Solution, optional
-            The solo solution of the file's rules. Left out, it is solved when first needed.
-
-        Returns
-        -------
-        Expert
-
-        Raises
-        ------
-        BadInput
-            If the file cannot be read, is damaged, or is of a newer format.
+        It is read without pickle, so it can run no code. A file that cannot be read, is damaged or is
+        of a newer format raises `BadInput`. `solution` is as for `Expert`.
         """
         fit = stored.read(path)
         return cls._of(fit, _checked(solution, fit.rules))
@@ -212,15 +191,7 @@ class Expert(PolicyPlayer):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the weights, the rules and the number of players to one file.
 
-        Parameters
-        ----------
-        path : str or path
-            A file that is there is replaced, once the new one is whole.
-
-        Raises
-        ------
-        BadInput
-            If the file cannot be written.
+        A file that is there is replaced once the new one is whole. `BadInput` says if that fails.
         """
         stored.write(self._fit, path)
 
@@ -237,20 +208,8 @@ class Expert(PolicyPlayer):
     def chances(self, table: Table) -> Chances:
         """Each seat's estimated chance to be first, if all play as the expert does.
 
-        Parameters
-        ----------
-        table : Table
-            Before the mover's exchange or after it. Once someone has won, the chances are 1 and 0.
-
-        Returns
-        -------
-        Chances
-            A tuple with a float for each seat. They sum to 1.
-
-        Raises
-        ------
-        BadInput
-            If the table has other rules, or another number of seats.
+        The table may be before the mover's exchange or after it. The chances sum to 1, and once
+        someone has won they are 1 and 0.
         """
         position = self._position(table)
         if table.winner is not None:
@@ -264,20 +223,8 @@ class Expert(PolicyPlayer):
     def advise(self, table: Table) -> Listing[ChanceChoice]:
         """Every choice of the seat to play, best first, with its estimated chance to be first.
 
-        Parameters
-        ----------
-        table : Table
-            Once its exchange is made, or someone has won, also by a joker, nothing is listed.
-
-        Returns
-        -------
-        Listing of ChanceChoice
-            The first row is what the expert plays.
-
-        Raises
-        ------
-        BadInput
-            If the table has other rules, or another number of seats.
+        The first row is what the expert plays. Nothing is listed once the exchange is made, or someone
+        has won, also by a joker.
         """
         position = self._position(table)
         if table.winner is not None:
@@ -293,17 +240,9 @@ class Expert(PolicyPlayer):
         return Listing(ranking.rows(ChanceChoice, chances), caption, ChanceChoice)
 
     def best_actions(self, tables: TablesLike) -> Integers:
-        """What the expert plays at each of many tables: the array form of `choose_exchange`.
+        """What the expert plays at each of n tables, as indices into `TableModel.actions`.
 
-        Parameters
-        ----------
-        tables : array of tables
-            As for `TableModel`: integers of shape ``(n, players, 8)``, the mover's herd first.
-
-        Returns
-        -------
-        ndarray of int64, shape (n,)
-            Indices into `TableModel.actions`. A table that is over has 0, no exchange.
+        A table that is over has 0, which is no exchange.
         """
         positions, won = self._open_positions(tables)
         actions = np.zeros(len(won), np.int64)
@@ -312,18 +251,10 @@ class Expert(PolicyPlayer):
         return actions
 
     def values(self, tables: TablesLike) -> Floats:
-        """Each player's estimated chance to be first at many tables: the array form of `chances`.
+        """Each player's estimated chance to be first at n tables, before the mover's exchange.
 
-        Parameters
-        ----------
-        tables : array of tables
-            As for `best_actions`, each before the mover's exchange.
-
-        Returns
-        -------
-        ndarray of float64, shape (n, players)
-            In the order of each table, so the mover's first. At a table that is over the winner
-            has 1; if several hold the goal, the first of them.
+        The shape is ``(n, players)``, with the mover first. At a table that is over the winner has 1;
+        if several hold the goal, the first of them.
         """
         positions, won = self._open_positions(tables)
         chances = np.eye(self.players)[won.argmax(axis=1)]
@@ -332,6 +263,7 @@ class Expert(PolicyPlayer):
         return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
     def accepts(self, table: Table, offer: Offer) -> bool:
+        """Whether this offer raises its estimated chance to be first."""
         self._position(table)
         if table.winner is not None:
             return False
@@ -355,7 +287,19 @@ class Expert(PolicyPlayer):
         return cases
 
     def _check_seat(self, rules: Rules, seats: int) -> None:
-        check_table(self, rules, seats)
+        """Refuses a table that the weights were not made for."""
+        if self.rules is not rules and self.rules != rules:
+            raise BadInput(
+                f"This expert's weights were made for {self.rules!r}, but the table plays "
+                f"{rules!r}. Use Expert(rules, players) for a preset, or "
+                "Expert.train(rules, players)."
+            )
+        if self.players != seats:
+            remedy = "Make one for that many." if seats > 1 else "Alone, the Solution is perfect."
+            raise BadInput(
+                f"This expert's weights were made for {self.players} players, "
+                f"but the table seats {seats}. {remedy}"
+            )
 
     @classmethod
     def _of(cls, fit: stored.Fit, solution: Solution | None) -> Expert:
@@ -383,7 +327,7 @@ class Expert(PolicyPlayer):
         """The table as an array of one position."""
         if not isinstance(table, Table):
             raise BadInput(f"Expected a Table, as Table(2, herds=[...]), not {short_repr(table)}.")
-        check_table(self, table.rules, len(table.herds))
+        self._check_seat(table.rules, len(table.herds))
         herds = table.herds[table.seat :] + table.herds[: table.seat]
         return np.array([[herd.counts for herd in herds]], np.int16)
 
@@ -403,21 +347,6 @@ class Expert(PolicyPlayer):
 
     def __repr__(self) -> str:
         return f"<Expert for {self.players} players of {self.rules!r}: its figures are estimated>"
-
-
-def check_table(expert: Expert, rules: Rules, seats: int) -> None:
-    """Refuses a table that the weights were not made for."""
-    if expert.rules is not rules and expert.rules != rules:
-        raise BadInput(
-            f"This expert's weights were made for {expert.rules!r}, but the table plays {rules!r}. "
-            "Use Expert(rules, players) for a preset, or Expert.train(rules, players)."
-        )
-    if expert.players != seats:
-        remedy = "Make one for that many." if seats > 1 else "Alone, the Solution is perfect."
-        raise BadInput(
-            f"This expert's weights were made for {expert.players} players, "
-            f"but the table seats {seats}. {remedy}"
-        )
 
 
 def estimator_of(expert: Expert) -> Estimator:

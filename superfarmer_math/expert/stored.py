@@ -10,12 +10,10 @@ from __future__ import annotations
 import io
 import json
 import os
-import zipfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 import numpy as np
-from numpy.lib import format as npy
 
 from superfarmer_math.game import rules_file
 from superfarmer_math.game.checks import refuse_several_exchanges
@@ -24,15 +22,14 @@ from superfarmer_math.game.pieces import MAX_SEATS
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.settings import PRESETS
 from superfarmer_math.support.display import short_repr
-from superfarmer_math.support.errors import BadInput, TooLarge, whole_number
-from superfarmer_math.support.files import reading, replacing, too_new
+from superfarmer_math.support.errors import BadInput, check_limit, whole_number
+from superfarmer_math.support.files import read_arrays, reading, replacing, too_new
 
 if TYPE_CHECKING:
     from superfarmer_math.expert.network import Weights
 
 FORMAT, FORMAT_VERSION = "superfarmer expert", 1
 MAX_BYTES = 16_000_000  # The largest stock that can be solved needs less than half of this.
-_MOST_MEMBERS = 100
 
 
 class Fit(NamedTuple):
@@ -68,7 +65,7 @@ def to_bytes(fit: Fit) -> bytes:
 
 
 def from_bytes(data: bytes) -> Fit:
-    return _fit(*_members(data))
+    return _fit(io.BytesIO(data))
 
 
 def write(fit: Fit, path: str | os.PathLike[str]) -> None:
@@ -79,7 +76,7 @@ def write(fit: Fit, path: str | os.PathLike[str]) -> None:
 def read(path: str | os.PathLike[str]) -> Fit:
     """Every error names the file."""
     with reading(path, "an expert's file") as file:
-        return from_bytes(file.read(MAX_BYTES + 1))
+        return _fit(file)
 
 
 def _damaged(cause: str) -> BadInput:
@@ -88,46 +85,20 @@ def _damaged(cause: str) -> BadInput:
     )
 
 
-def _members(data: bytes) -> tuple[Any, dict[str, Any]]:
-    """The header and the arrays. The archive's checksums catch a changed byte.
-
-    Each limit comes before the step that it keeps cheap: listing, unpacking, and parsing.
-    """
+def _header(member: object) -> Any:
+    text = np.asarray(member)
+    check_limit(text.nbytes, 2 * rules_file.MAX_BYTES_WITH_LIST, "Its header has {} bytes")
     try:
-        _refuse_past(MAX_BYTES, len(data), "bytes")
-        _refuse_past(_MOST_MEMBERS, data.count(b"PK\1\2"), "members")
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            members = archive.infolist()
-            _refuse_past(MAX_BYTES, sum(each.file_size for each in members), "bytes, unpacked")
-            arrays = {each.filename.removesuffix(".npy"): _array(archive, each) for each in members}
-        header = arrays.pop("header").item()
-        _refuse_past(2 * rules_file.MAX_BYTES_WITH_LIST, len(header), "bytes of header")
-        return json.loads(header), arrays
-    except TooLarge:
-        raise
-    except Exception as error:  # zipfile, numpy and json each fail in several ways.
-        raise _damaged("it does not read as a whole archive with a header") from error
+        return json.loads(text.item())
+    except (TypeError, ValueError, RecursionError) as error:
+        raise _damaged("it has no header that can be read") from error
 
 
-def _array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Any:
-    """It takes no more memory than the member's stated size, whatever its own header claims."""
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise ValueError("zipfile unpacks other packings whole, whatever their stated size")
-    with archive.open(member) as file:
-        npy.read_magic(file)
-        shape, by_column, dtype = npy.read_array_header_1_0(file)
-        numbers = np.frombuffer(file.read(member.file_size), dtype)
-        return numbers.reshape(shape, order="F" if by_column else "C")
-
-
-def _refuse_past(limit: int, count: int, what: str) -> None:
-    if count > limit:
-        raise TooLarge(f"It is past the limit of {limit:,} {what}, which no expert's file nears.")
-
-
-def _fit(header: Any, arrays: dict[str, Any]) -> Fit:
+def _fit(file: BinaryIO) -> Fit:
     from superfarmer_math.expert import features, network  # They load numba.
 
+    arrays = read_arrays(file, MAX_BYTES, _damaged)
+    header = _header(arrays.get("header"))
     if not isinstance(header, dict) or header.get("format") != FORMAT:
         raise _damaged("its header is of another kind of file")
     if (version := whole_number(header.get("version"), "Its version", 1)) > FORMAT_VERSION:

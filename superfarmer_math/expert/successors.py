@@ -24,7 +24,7 @@ Shorts = NDArray[np.int16]
 _CHOICES_AT_ONCE = 1_200_000
 
 
-class Results(NamedTuple):
+class RollResults(NamedTuple):
     """The distinct herds that the rolls of many positions can leave, in one list."""
 
     owner: Integers  # (results,) the position that rolls it
@@ -34,7 +34,7 @@ class Results(NamedTuple):
 
 
 class Successors:
-    """The moves of one set of rules. `stock` is all that the seats share, the badger included."""
+    """What can follow under some rules. `stock` is all that the seats share, the badger too."""
 
     def __init__(self, rules: Rules) -> None:
         self.rules, self.exchanges, self.rolls = rules, exchange_table(rules), roll_table(rules)
@@ -70,7 +70,7 @@ class Successors:
         count = _options(herds, supplies, *tables, owner, choice, leaves)
         return Options(owner[:count], choice[:count], leaves[:count])
 
-    def results(self, positions: Shorts) -> Results:
+    def results(self, positions: Shorts) -> RollResults:
         """What each case of the roll table makes of each position's mover."""
         (herds, supplies), cases = self._movers(positions), len(self.rolls.cases)
         of_case = np.empty((len(herds), cases), np.int64)
@@ -80,7 +80,7 @@ class Successors:
         given = herds, supplies, guard_of(herds), self._effects, self.rolls.keeps_joker
         count = _results(*given, self.grid.radix, after, codes, owner, leaves, has_joker, of_case)
         won = wins(self.rules, leaves[:count], has_joker[:count])
-        return Results(owner[:count], leaves[:count], won, of_case)
+        return RollResults(owner[:count], leaves[:count], won, of_case)
 
     def _movers(self, positions: Shorts) -> tuple[Shorts, Shorts]:
         """Each mover's herd, and what it could still get."""
@@ -173,7 +173,7 @@ def _results(
     has_joker: Mask,
     of_case: Integers,
 ) -> int:
-    """Lists the distinct results in the last four, as in `Results`, and counts them.
+    """Lists the distinct results in the last four, as in `RollResults`, and counts them.
 
     It is `RollTable.after` for every case. Many rolls do the same, and need be judged only once.
 

@@ -1,4 +1,4 @@
-"""A strategy as a CSV table."""
+"""`strategy_csv` writes a strategy as a CSV file, which `strategies.from_csv` reads."""
 
 from __future__ import annotations
 
@@ -6,20 +6,38 @@ import csv
 import itertools
 import math
 import os
-from collections.abc import Iterable, Mapping
-from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal
 
-from superfarmer_math import BadInput, Exchange, Herd, HerdLike, Rules, TooLarge
+import numpy as np
+
+from superfarmer_math.game.exchange import Exchange
+from superfarmer_math.game.herd import Herd, HerdLike
+from superfarmer_math.game.pieces import BADGER, PIECES
+from superfarmer_math.game.rules import Rules, own_rules
+from superfarmer_math.model.answers import Chance, Lottery, after_answers
+from superfarmer_math.model.herds import Herds, as_array, wins
+from superfarmer_math.model.policy import Policy, Positions
+from superfarmer_math.solver.solution import Solution
+from superfarmer_math.strategies.evaluation import (
+    Evaluation,
+    blaming,
+    evaluate,
+    joker_uses,
+    remembered_of,
+)
+from superfarmer_math.strategies.policies import Strategy
 from superfarmer_math.support import progress
+from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import BadInput, check_limit
 from superfarmer_math.support.files import checked_path, replacing
 
-if TYPE_CHECKING:
-    from superfarmer_math import Evaluation, Solution, Strategy
-
 _MAX_ROWS = 1_000_000
-_PIECES = tuple(Herd(*[1] * len(Herd().counts)).to_dict())
+_AT_ONCE = 4_096
+
+_Row = tuple[Herd, int, Exchange | None, Chance, str]
+"""A herd, the turn, an exchange, its chance, and the uses of the joker after it."""
 
 
 def strategy_csv(
@@ -35,8 +53,9 @@ def strategy_csv(
 
     Parameters
     ----------
-    play : Solution, Plan or Evaluation
-        Or any other strategy that knows its `rules`, which is evaluated first.
+    play : Solution or Evaluation
+        Or any other strategy that was made for some rules, such as a `Plan` or a solution's
+        `best_exchange`. It is evaluated first, so the expected turns are those of its own play.
     path : str or path
         The file, which appears only once it is complete.
     herds : "reached", "all" or iterable of herds, optional
@@ -61,50 +80,71 @@ def strategy_csv(
     ...     print(pathlib.Path(folder, "best.csv").read_text().splitlines()[1])
     6,0,0,0,0,0,0,0,6 rabbits,1 sheep,,1.0
     """
-    if not isinstance(getattr(play, "rules", None), Rules):
+    if own_rules(play) is None:
         raise BadInput(
             "Expected what solve(rules) or evaluate(strategy, rules) returns, not "
             f"{short_repr(play)}."
         )
     path = checked_path(path, "a file to write")
-    if not hasattr(play, "expected_turns"):
-        from superfarmer_math import evaluate
-
-        play = evaluate(play)
-    _write(play, path, herds)
-
-
-def _write(play: Any, path: str, herds: object) -> None:
-    last_turn = getattr(play, "steady_from", 1)
+    judged = play if isinstance(play, Solution | Evaluation) else evaluate(play)
+    policy = judged if isinstance(judged, Solution) else remembered_of(judged)
     with replacing(path) as file, progress.working("Writing the strategy"):
-        # A play is told the turn only if it counts turns.
-        asked = [
-            (herd, {"turn": turn} if last_turn > 1 else {})
-            for herd, turn in _chosen_herds(play, herds, last_turn)
-        ]
-        lotteries = []
-        for done, (herd, when) in enumerate(asked):
-            progress.report(f"{done:,} of {len(asked):,} exchanges")
-            lotteries.append(_chances(play, herd, when))
-        _refuse_many(rows := sum(map(len, lotteries)))
-        draws, writer = rows > len(asked), csv.writer(file)
-        columns = [*_PIECES, *["turn"] * (last_turn > 1), "give", "get", *["chance"] * draws]
-        writer.writerow([*columns, "joker", "expected_turns"])
-        for done, ((herd, when), lottery) in enumerate(zip(asked, lotteries, strict=True)):
-            progress.report(f"{done:,} of {len(asked):,} herds")
-            turns = play.expected_turns(herd, **when)
-            for exchange, chance in lottery.items():
-                sides = (exchange.give, exchange.get) if exchange else ("", "")
-                uses = _joker_uses(play, play.rules.after_exchange(herd, exchange), when)
-                shares = [_as_text(chance)] * draws
-                writer.writerow([*herd.counts, *when.values(), *sides, *shares, uses, turns])
+        csv.writer(file).writerows(_lines(judged, policy, _chosen_herds(judged, herds)))
 
 
-def _chosen_herds(
-    play: Solution | Evaluation, herds: object, last_turn: int
-) -> list[tuple[Herd, int]]:
+def _lines(
+    judged: Solution | Evaluation, policy: Policy, asked: list[tuple[Herd, int]]
+) -> Iterator[list[object]]:
+    """The header and the rows. The header can be written only once every choice is known."""
+    rows: list[_Row] = []
+    for first in range(0, len(asked), _AT_ONCE):
+        progress.report(f"{first:,} of {len(asked):,} exchanges")
+        rows += _rows(policy, asked[first : first + _AT_ONCE])
+        _refuse_many(len(rows))
+    counts_turns, draws = policy.steady_from > 1, len(rows) > len(asked)
+    choice = [*["turn"] * counts_turns, "give", "get", *["chance"] * draws]
+    yield [*PIECES, *choice, "joker", "expected_turns"]
+    for done, (herd, turn, exchange, chance, uses) in enumerate(rows):
+        progress.report(f"{done:,} of {len(rows):,} rows")
+        turns = judged.expected_turns(herd, **{"turn": turn} if counts_turns else {})
+        sides = (exchange.give, exchange.get) if exchange else ("", "")
+        shares = [_as_text(chance)] * draws
+        yield [*herd.counts, *[turn] * counts_turns, *sides, *shares, uses, float(turns)]
+
+
+def _rows(policy: Policy, asked: list[tuple[Herd, int]]) -> list[_Row]:
+    """A row for each exchange that the policy may make with these herds, in these turns."""
+    rules, herds = policy.rules, as_array(*(herd for herd, _ in asked))
+    turns = np.array([turn for _, turn in asked])
+    lotteries: list[Lottery] = [{None: 1} if won else {} for won in wins(rules, herds)]
+    if len(unwon := np.flatnonzero(~wins(rules, herds))):
+        with blaming(policy.steady_from):
+            choices = policy.exchanges(Positions.alone(rules.box, herds[unwon], turns[unwon]))
+        places = unwon[choices.owner].tolist()
+        for place, exchange, chance in zip(places, choices.exchange, choices.chance, strict=True):
+            lotteries[place][exchange] = lotteries[place].get(exchange, 0) + chance
+    owner = np.repeat(np.arange(len(asked)), list(map(len, lotteries)))
+    made = [pair for lottery in lotteries for pair in lottery.items()]
+    left = after_answers(rules, herds[owner], [exchange for exchange, _ in made])
+    cells = zip(owner.tolist(), made, _joker_cells(policy, left, turns[owner]), strict=True)
+    return [(*asked[place], *choice, uses) for place, choice, uses in cells]
+
+
+def _joker_cells(policy: Policy, herds: Herds, turns: Integers) -> list[str]:
+    """For each herd that is about to roll, the rolls on which the joker joins the pairs."""
+    rules, cells = policy.rules, [""] * len(herds)
+    if len(holders := np.flatnonzero((herds[:, BADGER] > 0) & ~wins(rules, herds))):
+        rolls = list(itertools.product(rules.blue_die, rules.orange_die))
+        uses = joker_uses(policy, herds[holders], turns[holders], rolls)
+        for holder, own in zip(holders.tolist(), uses, strict=True):
+            pairs = zip(rolls, own, strict=True)
+            cells[holder] = "; ".join(f"{'+'.join(dice)}: {use}" for dice, use in pairs if use)
+    return cells
+
+
+def _chosen_herds(play: Solution | Evaluation, herds: object) -> list[tuple[Herd, int]]:
     """Each herd with a turn. Herds that the caller chose are listed for every turn."""
-    rules = play.rules
+    rules, last_turn = play.rules, play.steady_from
     if isinstance(herds, str) and herds == "reached":
         chain = play.chain()
         states = zip(chain.states, chain.state_turns.tolist(), chain.won, strict=True)
@@ -139,30 +179,11 @@ def _unwon_herds(rules: Rules) -> list[Herd]:
 
 
 def _refuse_many(rows: int) -> None:
-    if rows > _MAX_ROWS:
-        raise TooLarge(
-            f"That is at least {rows:,} herds, past the limit of {_MAX_ROWS:,} rows for a CSV "
-            "file. Pass a shorter list as herds=, such as a part of play.chain().states."
-        )
+    remedy = "Pass a shorter list as herds=, such as a part of play.chain().states."
+    check_limit(rows, _MAX_ROWS, "The CSV file would have at least {} rows", remedy)
 
 
-def _chances(play: Any, herd: Herd, when: dict[str, int]) -> dict[Exchange | None, Any]:
-    """The chance of each exchange that the play may make."""
-    answer = None if play.rules.has_won(herd) else play(herd, **when)
-    return answer if isinstance(answer, dict) else {answer: 1}
-
-
-def _joker_uses(play: Any, herd: Herd, when: dict[str, int]) -> str:
-    """The rolls of this herd on which the joker joins the pairs."""
-    rules = play.rules
-    if not herd.badger or rules.has_won(herd) or rules.wins_with_joker(herd):
-        return ""
-    rolls = itertools.product(rules.blue_die, rules.orange_die)
-    jokers = {dice: play.best_joker(herd, *dice, **when) for dice in rolls}
-    return "; ".join(f"{'+'.join(dice)}: {joker}" for dice, joker in jokers.items() if joker)
-
-
-def _as_text(chance: Fraction | float) -> str:
+def _as_text(chance: Chance) -> str:
     """In words, because a spreadsheet would make a date of 1/3, and round 0.3333333333333333."""
     share, total = (chance, 1) if isinstance(chance, float) else chance.as_integer_ratio()
     return f"{share!r} in {total}"

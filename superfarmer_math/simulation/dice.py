@@ -42,7 +42,7 @@ def draws(keys: NDArray[np.uint64], positions: NDArray[np.uint64]) -> Floats:
 
 
 class SeededDice:
-    """Turns random bits into faces. Outcome i takes the remainders up to `_ends[i]`."""
+    """Reads the dice off the games' sequences. Outcome i takes the remainders up to `_ends[i]`."""
 
     def __init__(self, rules: Rules) -> None:
         weights = outcomes(rules)

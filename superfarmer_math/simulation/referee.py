@@ -1,4 +1,9 @@
-"""The plain way to play a game out: ask the players, check their answers, throw the dice."""
+"""One game played by itself: ask the players, check their answers, throw the dice, keep the score.
+
+The score holds a *fingerprint*: a 31-bit hash of the choices made, by which a replay is known to be
+the same game. It is the sum of weight(turn, seat) * code(choice), modulo a prime. Being a sum, it
+can be kept for many games at once.
+"""
 
 from __future__ import annotations
 
@@ -32,6 +37,7 @@ Scores = NDArray[np.int32]
 
 FINGERPRINT, LENGTH, TRADES, PLACES, SHORTAGES = 0, 1, 2, 3, 3 + MAX_SEATS
 SCORE_COLUMNS = SHORTAGES + len(ANIMALS)
+PRIME = 2**31 - 1
 _DICE_AT_ONCE = 128
 
 
@@ -83,12 +89,6 @@ def played(setup: Setup, games: range) -> Scores:
     return np.array([score_of(game) for game in ends], np.int32)
 
 
-def score_of(game: LiveGame) -> tuple[int, ...]:
-    places = (*game.places, *[-1] * (MAX_SEATS - len(game.places)))
-    length = -1 if game.length is None else game.length
-    return (fingerprint(game), length, game.trades, *places, *game.shortages)
-
-
 def one_game(setup: Setup, number: int) -> LiveGame:
     """The game with this number, played again."""
     (key,) = keys_of(setup.seed, range(number, number + 1)).tolist()
@@ -124,10 +124,6 @@ def _play(setup: Setup, seeded: SeededDice, number: int, key: int) -> LiveGame:
     return game
 
 
-def _failure(game: LiveGame, seat: int, cause: Exception) -> PlayerFailed:
-    return PlayerFailed(0, game.turn, seat, game.herds[seat], cause)
-
-
 def _negotiate(game: LiveGame, policy: TablePolicy, seats: Sequence[Seat]) -> bool:
     """Ask the player to move until the turn's exchanges are settled. True if that ends the turn.
 
@@ -160,6 +156,10 @@ def _joker(game: LiveGame, policy: Policy, dice: Dice, part: int) -> str | None:
     return read_joker(herd, dice, joker_in(game, policy, dice, part))
 
 
+def _failure(game: LiveGame, seat: int, cause: Exception) -> PlayerFailed:
+    return PlayerFailed(0, game.turn, seat, game.herds[seat], cause)
+
+
 def blame(setup: Setup, number: int, failure: PlayerFailed) -> StrategyError:
     """The error for a player who failed in the game with this number."""
     return StrategyError(
@@ -168,7 +168,20 @@ def blame(setup: Setup, number: int, failure: PlayerFailed) -> StrategyError:
     )
 
 
-PRIME = 2**31 - 1
+def score_of(game: LiveGame) -> tuple[int, ...]:
+    """A game's row of `Scores`."""
+    places = (*game.places, *[-1] * (MAX_SEATS - len(game.places)))
+    length = -1 if game.length is None else game.length
+    return (_fingerprint(game), length, game.trades, *places, *game.shortages)
+
+
+def _fingerprint(game: LiveGame) -> int:
+    total = 0
+    for turn, seat, _, refused, exchange, partner, _, joker, _, _, _, _ in game.record:
+        if exchange or joker or refused:
+            offers = None if partner is None and not refused else (partner, refused)
+            total += weight(turn, seat) * (code(exchange) + code(joker) + code(offers))
+    return total % PRIME
 
 
 @functools.lru_cache(maxsize=4096)
@@ -180,12 +193,3 @@ def code(choice: object) -> int:
 @functools.lru_cache(maxsize=4096)
 def weight(turn: int, seat: int) -> int:
     return pow(48271, turn * MAX_SEATS + seat, PRIME)
-
-
-def fingerprint(game: LiveGame) -> int:
-    total = 0
-    for turn, seat, _, refused, exchange, partner, _, joker, _, _, _, _ in game.record:
-        if exchange or joker or refused:
-            offers = None if partner is None and not refused else (partner, refused)
-            total += weight(turn, seat) * (code(exchange) + code(joker) + code(offers))
-    return total % PRIME

@@ -1,4 +1,9 @@
-"""`Simulation`: what a run of sampled games showed."""
+"""What sampled games showed: a `Simulation`, a `Match`, and the `Estimate`s that they give.
+
+In a match, a *deal* is one sequence of dice for each seat. It is played once for each way to turn
+the players round the table, so that everyone gets every seat's dice. The games of one deal are not
+independent, but the deals are: every interval is taken over the deals' means.
+"""
 
 from __future__ import annotations
 
@@ -31,14 +36,9 @@ _ENOUGH_SAMPLES = 100
 
 
 class Estimate(float):
-    """A sampled figure: a float that has the ends of its 95% confidence interval.
+    """A sampled figure: a float with `low` and `high`, the ends of its 95% confidence interval.
 
     A format, as in ``f"{share:.1%}"``, applies to all three numbers. Arithmetic gives a float.
-
-    Parameters
-    ----------
-    value, low, high : float
-        The figure and the two ends, which are also its attributes.
     """
 
     __slots__ = ("high", "low")
@@ -148,7 +148,7 @@ class ShortageRow(NamedTuple):
 
 
 class Simulation:
-    """Sampled results. Every interval is a 95% one.
+    """The sampled result of `simulate`. Every interval is a 95% one.
 
     Every share and mean is of all the games. An unfinished one counts as it stood at `turn_limit`.
 
@@ -250,22 +250,10 @@ class Simulation:
         return int(self._scores[:, TRADES].sum())
 
     def game(self, number: int) -> Table:
-        """Play one of the games again, on the same dice and draws.
+        """Play one of the games again, on the same dice and draws, and give its last table.
 
-        Parameters
-        ----------
-        number : int
-            Games count from 0.
-
-        Returns
-        -------
-        Table
-            The game's last table, with its `record`.
-
-        Raises
-        ------
-        StrategyError
-            If a player now chooses otherwise, as one with random numbers of its own may.
+        Games count from 0. It raises `StrategyError` if a player chooses otherwise this time, as one
+        with random numbers of its own may.
         """
         if whole_number(number, "The number of a game") >= self.games:
             raise BadInput(
@@ -358,20 +346,8 @@ class Match:
     def minus(self, other: Match) -> Estimate:
         """This player's share less that of another match's player, paired deal by deal.
 
-        Parameters
-        ----------
-        other : Match
-            A match with the same seed, number of games and number of seats.
-
-        Returns
-        -------
-        Estimate
-            The mean difference. Shared dice make its interval narrower than two shares' would be.
-
-        Raises
-        ------
-        BadInput
-            If the two matches were not played on the same dice.
+        Shared dice make the interval narrower than two shares' would be. It raises `BadInput` unless
+        both matches have the same seed, number of games and number of seats.
         """
         if not isinstance(other, Match):
             raise BadInput(f"Expected a Match, as match() gives, not {short_repr(other)}.")

@@ -1,4 +1,4 @@
-"""`simulate`: seats the players, plays the games by the quickest path, and gathers the scores."""
+"""`simulate` and `match`: they check what is asked for, seat the players, and sample games."""
 
 from __future__ import annotations
 
@@ -27,28 +27,6 @@ if TYPE_CHECKING:
 
 MAX_GAMES = 10_000_000
 MAX_TURN_LIMIT = 100_000
-
-
-class Run(NamedTuple):
-    """The numbers that a simulation is asked for, checked."""
-
-    games: int
-    seed: int
-    workers: int | None
-    turn_limit: int
-
-    @classmethod
-    def of(cls, games: int, seed: Seed, workers: int | None, turn_limit: int) -> Run:
-        if isinstance(seed, np.random.Generator | np.random.RandomState):
-            seed = int.from_bytes(seed.bytes(4))
-        if workers is not None:
-            workers = whole_number(workers, "The number of workers", 1, MAX_THREADS)
-        return cls(
-            whole_number(games, "The number of games", 1, MAX_GAMES),
-            secrets.randbits(32) if seed is None else whole_number(seed, "The seed", 0, 2**128 - 1),
-            workers,
-            whole_number(turn_limit, "turn_limit", 1, MAX_TURN_LIMIT),
-        )
 
 
 def simulate(
@@ -112,7 +90,7 @@ def simulate(
             f"Expected a list with one player for each seat, such as [best, best], "
             f"not {short_repr(players)}."
         )
-    run = Run.of(games, seed, workers, turn_limit)  # First: a generator may solve its players.
+    run = _Run.of(games, seed, workers, turn_limit)  # First: a generator may solve its players.
     players = list(players)
     rules = rules_for(players, rules)
     opening = opening_herds(rules, len(players), herds)
@@ -181,8 +159,30 @@ def match(
     players = [player, *opponents]
     if not 2 <= (seats := len(players)) <= MAX_SEATS:
         raise BadInput(f"A match needs 1 to {MAX_SEATS - 1} opponents, not {seats - 1}.")
-    rules, run = rules_for(players, rules), Run.of(games, seed, workers, turn_limit)
+    rules, run = rules_for(players, rules), _Run.of(games, seed, workers, turn_limit)
     each = run._replace(games=-(-run.games // seats))._asdict()
     line_ups = (players[-shift:] + players[:-shift] for shift in range(seats))
     with working("Playing the match"):
         return Match([simulate(line_up, rules, play_on=False, **each) for line_up in line_ups])
+
+
+class _Run(NamedTuple):
+    """The numbers that a simulation is asked for, checked."""
+
+    games: int
+    seed: int
+    workers: int | None
+    turn_limit: int
+
+    @classmethod
+    def of(cls, games: int, seed: Seed, workers: int | None, turn_limit: int) -> _Run:
+        if isinstance(seed, np.random.Generator | np.random.RandomState):
+            seed = int.from_bytes(seed.bytes(4))
+        if workers is not None:
+            workers = whole_number(workers, "The number of workers", 1, MAX_THREADS)
+        return cls(
+            whole_number(games, "The number of games", 1, MAX_GAMES),
+            secrets.randbits(32) if seed is None else whole_number(seed, "The seed", 0, 2**128 - 1),
+            workers,
+            whole_number(turn_limit, "turn_limit", 1, MAX_TURN_LIMIT),
+        )

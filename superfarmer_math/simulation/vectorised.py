@@ -1,7 +1,7 @@
-"""The array path: thousands of games at once, all at the same turn and seat.
+"""The vectorised simulation: thousands of games at once, all at the same turn and seat.
 
-It serves tables where nobody trades. The turn is that of `model.turn`, and places are given
-out as in `multiplayer.game.LiveGame`. The tests hold it to that, turn by turn on the same dice.
+It serves tables where nobody trades. The turn is an `ArrayTurn`, and places are given out as in a
+`LiveGame`. The tests hold it to the referee's games, turn by turn on the same dice.
 """
 
 from __future__ import annotations
@@ -10,10 +10,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import as_array
+from superfarmer_math.model.limits import MAX_OF_A_KIND
 from superfarmer_math.model.policy import PlayerFailed
 from superfarmer_math.model.turn import Played, array_turn
 from superfarmer_math.multiplayer.live_game import LiveGame
+from superfarmer_math.multiplayer.player import TablePolicy
 from superfarmer_math.simulation.dice import SeededDice, draws, keys_of, position_of
 from superfarmer_math.simulation.referee import (
     FINGERPRINT,
@@ -28,6 +31,20 @@ from superfarmer_math.simulation.referee import (
     weight,
 )
 from superfarmer_math.support.arrays import Integers
+from superfarmer_math.support.errors import TooLarge
+
+
+def fits_arrays(setup: Setup) -> bool:
+    """Whether nobody can make an offer, and the rules fit into tables."""
+    if max(setup.rules.box.counts) > MAX_OF_A_KIND or setup.rules.exchanges_per_turn != 1:
+        return False
+    if any(isinstance(seat.policy, TablePolicy) for seat in setup.seats):
+        return False
+    try:
+        exchange_table(setup.rules)
+    except TooLarge:
+        return False
+    return True
 
 
 class VectorisedGames:
@@ -42,9 +59,9 @@ class VectorisedGames:
 
     def __init__(self, setup: Setup, games: range) -> None:
         self._setup, self._first_game = setup, games.start
-        self._turn = turn = array_turn(setup.rules)
-        self._choice_codes = np.array(list(map(code, turn.exchanges.choices)))
-        self._case_codes = np.array([code(case.joker) for case in turn.rolls.cases])
+        self._turn = array_turn(setup.rules)
+        self._choice_codes = np.array(list(map(code, self._turn.exchanges.choices)))
+        self._case_codes = np.array([code(case.joker) for case in self._turn.rolls.cases])
         self._dice, self._keys = SeededDice(setup.rules), keys_of(setup.seed, games)
         opening, count = LiveGame(setup.rules, setup.herds, setup.play_on), len(games)
         self.scores = np.tile(np.array(score_of(opening), np.int32), (count, 1))
@@ -73,12 +90,12 @@ class VectorisedGames:
 
     def _play(self, turn: int, seat: int) -> None:
         setup, rows = self._setup, self.rows
-        place = self._keys[rows], position_of(turn, seat, len(setup.seats))
+        where = self._keys[rows], position_of(turn, seat, len(setup.seats))
         policy = setup.seats[seat].policy
-        drawn = draws(*place) if policy.sees == "herd" else None
+        drawn = draws(*where) if policy.sees == "herd" else None
         games, is_open = rows + self._first_game, self._placed[rows] == 0
         now = self._turn.positions(self.tables, games, turn, seat, is_open)
-        outcomes = self._dice.outcomes(*place)
+        outcomes = self._dice.outcomes(*where)
         try:
             played = self._turn.play(now, policy, outcomes, self.playing[seat], drawn)
         except PlayerFailed as fault:

@@ -1,7 +1,8 @@
-"""Shares games out among processes, since Python's threads cannot run them side by side.
+"""Picks the quicker of the two ways to play, and shares the games out among workers.
 
-The processes are forked, so they inherit the players, and lambdas and notebook functions need no
-pickling. Forking is dependable on Linux only; elsewhere the calling process plays every game.
+Compiled players play in threads. Others need processes, which are forked: they inherit the players,
+so lambdas and notebook functions need no pickling. Forking is dependable on Linux only; elsewhere
+the calling process plays every game.
 """
 
 import contextlib
@@ -16,13 +17,9 @@ from multiprocessing.connection import Connection
 
 import numpy as np
 
-from superfarmer_math.model.exchange_table import exchange_table
-from superfarmer_math.model.limits import MAX_OF_A_KIND
-from superfarmer_math.multiplayer.player import TablePolicy
 from superfarmer_math.multiplayer.table_model import BatchedPlayer
 from superfarmer_math.simulation.referee import SCORE_COLUMNS, Scores, Setup, played
-from superfarmer_math.simulation.vectorised import VectorisedGames
-from superfarmer_math.support.errors import TooLarge
+from superfarmer_math.simulation.vectorised import VectorisedGames, fits_arrays
 from superfarmer_math.support.progress import report
 from superfarmer_math.support.threads import run_chunks, thread_count
 
@@ -33,6 +30,7 @@ _MOST_THREADS = 4
 
 
 def scores_of(setup: Setup, games: int, workers: int | None) -> Scores:
+    """The scores of so many games. They do not depend on the way or on the workers."""
     policies = [seat.policy for seat in setup.seats]
     has_batched = any(isinstance(policy, BatchedPlayer) for policy in policies)
     on_arrays = (games >= FEWEST_ON_ARRAYS or has_batched) and fits_arrays(setup)
@@ -47,19 +45,6 @@ def scores_of(setup: Setup, games: int, workers: int | None) -> Scores:
         play = functools.partial(played, setup)
         _in_processes(play, _PLAIN_BATCH, scores, workers or 1)
     return scores
-
-
-def fits_arrays(setup: Setup) -> bool:
-    """Whether nobody can make an offer, and the rules fit into tables."""
-    if max(setup.rules.box.counts) > MAX_OF_A_KIND or setup.rules.exchanges_per_turn != 1:
-        return False
-    if any(isinstance(seat.policy, TablePolicy) for seat in setup.seats):
-        return False
-    try:
-        exchange_table(setup.rules)
-    except TooLarge:
-        return False
-    return True
 
 
 def _on_arrays(setup: Setup, games: range, stop: threading.Event | None = None) -> Scores:

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-import random
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 import numpy as np
 
 from superfarmer_math.chain.state_space import NONE, StateSpace
 from superfarmer_math.game.exchange import Exchange
-from superfarmer_math.game.herd import Counts, from_counts
-from superfarmer_math.model.answers import Chance, as_objects, describe
-from superfarmer_math.model.herds import Herds, wins
+from superfarmer_math.game.herd import Counts, Herd, from_counts
+from superfarmer_math.model.answers import Chance, Lottery, as_objects, describe
+from superfarmer_math.model.herds import Herds, as_array, wins
 from superfarmer_math.model.policy import Choices, PlayerFailed, Policy, Positions
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.errors import StrategyError
 
-_Question = TypeVar("_Question")
 _Answer = list[tuple[Exchange | None, Chance, int]]
 """One herd's choices: the exchange, the chance and the part of each."""
 
@@ -47,16 +43,27 @@ class Remembered(Policy):
 
     def exchanges(self, at: Positions) -> Choices:
         if (first := self._first) is None:
-            return self._policy.exchanges(at)
+            return self._ask(at)
         keys = list(zip(zip(*at.herds.T.tolist(), strict=True), at.turns.tolist(), strict=True))
-        new = [n for n, key in enumerate(keys) if not (key in self._later or key in first.place_of)]
-        if new:
-            answers = self._answers(at.take(np.array(new)))
-            self._later.update(zip((keys[n] for n in new), answers, strict=True))
-        answers = [self._later.get(key) or _answer_in(first, first.place_of[key]) for key in keys]
-        exchanges, chances, parts = zip(*(each for own in answers for each in own), strict=True)
-        owner = np.repeat(np.arange(len(keys)), list(map(len, answers)))
-        return Choices(owner, as_objects(exchanges), as_objects(chances), np.array(parts))
+        states = np.array([first.place_of.get(key, NONE) for key in keys])
+        known, later = np.flatnonzero(states != NONE), np.flatnonzero(states == NONE).tolist()
+        if new := [row for row in later if keys[row] not in self._later]:
+            answers = _by_position(self._ask(at.take(np.array(new))))
+            self._later.update(zip((keys[row] for row in new), answers, strict=True))
+        choices = _choices_in(first, states[known])
+        choices = choices._replace(owner=known[choices.owner])
+        if not later:
+            return choices
+        rows = [(row, *choice) for row in later for choice in self._later[keys[row]]]
+        owner, exchanges, chances, parts = zip(*rows, strict=True)
+        rest = Choices(np.array(owner), as_objects(exchanges), as_objects(chances), np.array(parts))
+        return Choices.joined([choices, rest])
+
+    def lottery(self, herd: Herd, turn: int) -> Lottery:
+        """The chance of each exchange of one herd that has not won."""
+        if self._first and (state := self._first.place_of.get((herd.counts, turn))) is not None:
+            return self._first.choices.lottery(self._first.choices_of(state))
+        return self.exchanges(Positions.alone(self.rules.box, as_array(herd), turn)).lottery()
 
     def jokers(self, at: Positions, outcomes: Integers) -> Integers:
         if not self._policy.own_joker:
@@ -67,10 +74,7 @@ class Remembered(Policy):
         return np.array([self._jokers[roll] for roll in rolls])
 
     def ask_again(self, space: StateSpace) -> None:
-        """Raises `PlayerFailed` unless a sample of this chain's answers comes out the same.
-
-        One part of the sample is spread over them all. The other is where games spend their turns.
-        """
+        """Raises `PlayerFailed` unless a sample of this chain's answers comes out the same."""
         choices, outcomes = _sampled_turns(space)
         self._exchanges_again(space, space.choices.owner[choices])
         if new := list(self._jokers)[self._checked_jokers :]:
@@ -80,21 +84,22 @@ class Remembered(Policy):
             met = _rolls(
                 *course, space.afterstates[space.afterstate_of[choices]], outcomes[rolling]
             )
-            self._jokers_again(_sample(new) + _thinned(filter(set(new).__contains__, met)))
+            number_of = {roll: number for number, roll in enumerate(new)}
+            numbers = np.array([number_of[roll] for roll in met if roll in number_of], np.int64)
+            self._jokers_again([new[number] for number in _sample(np.arange(len(new)), numbers)])
         self._first, self._checked_jokers = self._first or space, len(self._jokers)
 
     def _exchanges_again(self, space: StateSpace, met: Integers) -> None:
         was_asked = ~wins(self.rules, space.herds)
-        states: list[int] = _sample(np.flatnonzero(was_asked))
-        if not (states := states + _thinned(met[was_asked[met]].tolist())):
+        if not len(states := _sample(np.flatnonzero(was_asked), met[was_asked[met]])):
             return
-        firsts = {state: _answer_in(space, state) for state in set(states)}
         at = Positions.alone(self.rules.box, space.herds[states], space.turns[states])
-        for row, (state, again) in enumerate(zip(states, self._answers(at), strict=True)):
-            if (first := firsts[state]) != again and Counter(first) != Counter(again):
-                raise at.failure(
-                    row, _changed(*(describe(y[:2] for y in x) for x in (first, again)))
-                )
+        firsts, agains = _choices_in(space, states), self._ask(at)
+        if all(old.tolist() == new.tolist() for old, new in zip(firsts, agains, strict=True)):
+            return
+        for row, pair in enumerate(zip(_by_position(firsts), _by_position(agains), strict=True)):
+            if Counter(pair[0]) != Counter(pair[1]):  # The order of a mapping does not matter.
+                raise at.failure(row, _changed(*(describe(y[:2] for y in x) for x in pair)))
 
     def _jokers_again(self, rolls: list[_Roll]) -> None:
         cases = roll_table(self.rules).cases
@@ -103,13 +108,9 @@ class Remembered(Policy):
                 fault = _changed(first.joker, cases[case].joker)
                 raise PlayerFailed(0, roll[0], 0, from_counts(roll[2]), fault, dice=first.dice)
 
-    def _answers(self, at: Positions) -> list[_Answer]:
+    def _ask(self, at: Positions) -> Choices:
         choices = self._policy.exchanges(at)
-        columns = choices._replace(exchange=choices.objects(self.rules))
-        answers: list[_Answer] = [[] for _ in at.games]
-        for owner, *choice in zip(*(column.tolist() for column in columns), strict=True):
-            answers[owner].append(tuple(choice))
-        return answers
+        return choices._replace(exchange=choices.objects(self.rules))
 
     def _cases(self, rolls: list[_Roll]) -> list[int]:
         if not rolls:
@@ -125,45 +126,59 @@ def _rolls(turns: Integers, parts: Integers, herds: Herds, outcomes: Integers) -
     return list(zip(turns.tolist(), parts.tolist(), counts, outcomes.tolist(), strict=True))
 
 
-def _answer_in(space: StateSpace, state: int) -> _Answer:
-    own = space.choices_of(state)
-    return list(zip(*(column[own].tolist() for column in space.choices[1:]), strict=True))
+def _choices_in(space: StateSpace, states: Integers) -> Choices:
+    """The choices of these states, as if each had been asked in turn."""
+    owner = space.choices.owner
+    first, end = owner.searchsorted(np.array([states, states + 1], owner.dtype))
+    position = np.repeat(np.arange(len(states)), end - first)
+    rows = end[position] - np.cumsum(end - first)[position] + np.arange(len(position))
+    return Choices(position, *(column[rows] for column in space.choices[1:]))
 
 
-def _sample(questions: Sequence[_Question] | Herds) -> list[_Question]:
-    """Few questions are each put many times. Of many, the earliest matter most and are all put."""
-    chance, early, count = random.Random(0), _ASKED_AGAIN // 4, len(questions)
-    if count > _ASKED_AGAIN:
-        places = [*range(early), *chance.sample(range(early, count), _ASKED_AGAIN - early)]
-    else:
-        places = (list(range(count)) * _MOST_REPEATS)[:_ASKED_AGAIN]
-        chance.shuffle(places)  # Or a strategy that counts its calls could keep in step.
-    return [questions[place] for place in places]
+def _by_position(choices: Choices) -> list[_Answer]:
+    answers: list[_Answer] = [[] for _ in range(choices.owner[-1] + 1)]
+    for owner, *choice in zip(*(column.tolist() for column in choices), strict=True):
+        answers[owner].append(tuple(choice))
+    return answers
+
+
+def _sample(questions: Integers, met: Integers) -> Integers:
+    """Some of the numbered questions, spread over them all, and then some that games `met`.
+
+    Few questions are each put many times. Of many, the earliest matter most and are all put. Of
+    those that were met, no single one takes all the room.
+    """
+    random, early = np.random.default_rng(0), _ASKED_AGAIN // 4
+    if len(questions) > _ASKED_AGAIN:
+        late = random.choice(questions[early:], _ASKED_AGAIN - early, replace=False)
+        spread = np.append(questions[:early], late)
+    else:  # Shuffled, or a strategy that counts its calls could keep in step.
+        spread = random.permutation(np.tile(questions, _MOST_REPEATS)[:_ASKED_AGAIN])
+    distinct, times = np.unique(met, return_counts=True)
+    capped = distinct.repeat(np.minimum(times, _MOST_IN_GAMES))
+    return np.append(spread, random.permutation(capped)[:_ASKED_IN_GAMES])
 
 
 def _sampled_turns(space: StateSpace) -> tuple[Integers, Integers]:
     """The choice and the outcome of each turn of some games on the chain."""
-    chance, owner, weights = np.random.default_rng(0), space.choices.owner, space.table.weights
-    begins = np.append(0, space.chances.cumsum())
-    outcomes = chance.choice(len(weights), (_MOST_TURNS, _GAMES), p=weights / weights.sum())
-    states, turns = np.zeros(_GAMES, owner.dtype), []
-    for rolled in outcomes:
+    random, weights = np.random.default_rng(0), space.table.weights
+    counts = np.bincount(space.choices.owner, minlength=len(space.herds))
+    ends, begins = counts.cumsum(), np.append(0, space.chances.cumsum())
+    draws = counts.max() > 1
+    outcomes = random.choice(len(weights), (_MOST_TURNS, _GAMES), p=weights / weights.sum())
+    states, made, rolled = np.zeros(_GAMES, np.intp), [], []
+    for row in outcomes:
         states = states[~space.won[states]]
-        first, end = owner.searchsorted([states, states + 1])
-        drawn = begins.searchsorted(begins[first] + chance.random(len(states)), "right") - 1
-        choices = np.minimum(drawn, end - 1)
-        turns.append(np.stack([choices, rolled[: len(choices)]]))
-        afterstates, rolled = space.afterstate_of[choices], rolled[: len(choices)]
-        if not len(states := space.rows[afterstates, rolled][afterstates != NONE]):
+        choices = ends[states] - 1
+        if draws:
+            drawn = begins[choices + 1 - counts[states]] + random.random(len(states))
+            choices = np.minimum(begins.searchsorted(drawn, "right") - 1, choices)
+        made.append(choices)
+        rolled.append(row[: len(choices)])
+        afterstates = space.afterstate_of[choices]
+        if not len(states := space.rows[afterstates, rolled[-1]][afterstates != NONE]):
             break
-    choices, outcomes = np.hstack(turns)
-    return choices, outcomes
-
-
-def _thinned(met: Iterable[_Question]) -> list[_Question]:
-    """A fair sample of the questions that games met, in which no single one takes all the room."""
-    capped = Counter({each: min(times, _MOST_IN_GAMES) for each, times in Counter(met).items()})
-    return random.Random(0).sample(list(capped.elements()), min(capped.total(), _ASKED_IN_GAMES))
+    return np.concatenate(made), np.concatenate(rolled)
 
 
 def _changed(first: object, again: object) -> StrategyError:

@@ -1,4 +1,8 @@
-"""A strategy that is a list of herds, each with its exchange, as read from a CSV file."""
+"""`from_csv`: a strategy that is a list of herds, each with its exchange, read from a CSV file.
+
+The file may have been typed by hand, or saved by a spreadsheet in its own way. First come the
+strategy and the meaning of each cell, and then how the cells are found in the text.
+"""
 
 from __future__ import annotations
 
@@ -26,8 +30,23 @@ from superfarmer_math.strategies.policies import Shape, told_the_turn
 from superfarmer_math.strategies.shapes import MAX_STEADY_FROM
 from superfarmer_math.support import progress
 from superfarmer_math.support.display import printable, short_repr
-from superfarmer_math.support.errors import BadInput, StrategyError, TooLarge, whole_number
+from superfarmer_math.support.errors import (
+    BadInput,
+    StrategyError,
+    check_limit,
+    whole_number,
+)
 from superfarmer_math.support.files import naming, reading
+
+MAX_BYTES, MAX_LINES = 300_000_000, 4_000_000
+MAX_LINE = 131_072
+
+_COLUMNS = (*PIECES, "give", "get", "joker", "turn", "chance", "expected_turns")
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN, _LONGEST_NAME, _MOST_COLUMNS = 50, 40, 1000
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
+_FENCE = re.compile(r"\s*(?:```|~~~)")
+_WHOLE = re.compile(r"\+?(\d{1,9})(?:[.,](0*))?")
 
 _Uses = dict[Dice, str | None]
 """The rolls on which the joker joins the pairs, each with its species."""
@@ -73,37 +92,30 @@ def from_csv(path: str | os.PathLike[str], rules: Rules | None = None) -> Listed
 
 
 class Listed(Shape):
-    """Made by `from_csv`. Call it with a herd, and with the turn if the file has turns.
-
-    Attributes
-    ----------
-    rules : Rules
-        The rules that it was read for.
-    """
+    """The strategy that `from_csv` read. Call it with a herd, and the turn if the file has any."""
 
     def __init__(self, rules: Rules, path: str, pages: dict[int, _Page]) -> None:
         self.rules, self._path, self._pages, self.__name__ = rules, path, pages, Path(path).stem
         self.steady_from = max(pages, default=1)
 
     def __call__(self, herd: HerdLike, turn: int | None = None) -> Exchange | Lottery | None:
-        return self._in_turn(read_turn(turn, self.steady_from))(as_herd(herd))
+        return self._in_turn(turn)(as_herd(herd))
 
     def __repr__(self) -> str:
         herds = sum(len(page.answers) for page in self._pages.values())
         return printable(f"<strategy {self.__name__}: {herds:,} herds from {self._path}>")
 
-    def best_joker(self, herd: Herd, blue: str, orange: str, *, turn: int = 1) -> str | None:
+    def best_joker(self, herd: HerdLike, blue: str, orange: str, *, turn: int = 1) -> str | None:
         """The file's use of the joker for the herd that rolled."""
-        return self._in_turn(turn).best_joker(herd, blue, orange)
+        return self._in_turn(turn).best_joker(as_herd(herd), blue, orange)
 
     def _policy(self, rules: Rules) -> Policy:
         return told_the_turn(self, rules)
 
-    def _in_turn(self, turn: int) -> _Page:
-        turn = min(turn, self.steady_from)
-        return self._pages.get(turn) or _Page(
-            self.rules, self._path, f" in turn {turn}" * (turn > 1)
-        )
+    def _in_turn(self, turn: int | None) -> _Page:
+        if (turn := read_turn(turn, self.steady_from)) in self._pages:
+            return self._pages[turn]
+        return _Page(self.rules, self._path, f" in turn {turn}" * (turn > 1))
 
 
 class _Page:
@@ -186,25 +198,39 @@ def _uses_in(rules: Rules, herd: Herd, cell: str) -> _Uses:
     return uses
 
 
-MAX_BYTES, MAX_LINES = 300_000_000, 4_000_000
-MAX_LINE = 131_072
+def _whole_cell(cell: str, column: str, most: int) -> int:
+    """A count, which a spreadsheet may show as 6.00 or 6,00. `most` is the largest that can be."""
+    if not (match := _WHOLE.fullmatch(cell)):
+        raise BadInput(f"The column {column} must hold a whole number, not {short_repr(cell)}.")
+    number = int(match[1])
+    if match[2] == "000" and 0 < number * 1000 <= most:
+        raise BadInput(
+            f"{cell} in the column {column} could be {number} or {number}000. Say which."
+        )
+    return number
 
-_COLUMNS = (*PIECES, "give", "get", "joker", "turn", "chance", "expected_turns")
-_DELIMITERS = ",;\t|"
-_HEADER_WITHIN, _LONGEST_NAME, _MOST_COLUMNS = 50, 40, 1000
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
-_FENCE = re.compile(r"\s*(?:```|~~~)")
-_WHOLE = re.compile(r"\+?(\d{1,9})(?:[.,](0*))?")
+
+def _chance_cell(cell: str) -> Fraction | float:
+    """A chance written as "1 in 3", 1/3, 0.25, 0,25 or 25%. An empty cell is certain."""
+    text = (cell or "1").lower().replace(",", ".")
+    share, _, total = text.replace("%", "/100").replace(" in ", "/").partition("/")
+    try:
+        if share.strip().isdigit():
+            return Fraction(int(share), int(total or 1))
+        return float(share) / int(total or 1)
+    except (ValueError, ArithmeticError):
+        raise BadInput(
+            f'A chance is written as "1 in 3" or 0.25, not {short_repr(cell)}.'
+        ) from None
 
 
 def _rows_in(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line number, and its cells under the names of the columns that are known."""
     with reading(path, "a CSV file") as file:
-        _refuse_past(MAX_BYTES, os.fstat(file.fileno()).st_size, "bytes")
-        _refuse_past(
-            MAX_BYTES, len(data := file.read(MAX_BYTES + 1)), "bytes"
-        )  # A pipe has no size.
-        _refuse_past(MAX_LINES, max(data.count(b"\n"), data.count(b"\r")), "lines")
+        check_limit(os.fstat(file.fileno()).st_size, MAX_BYTES, "It has {} bytes")
+        data = file.read(MAX_BYTES + 1)
+        check_limit(len(data), MAX_BYTES, "It has at least {} bytes")  # A pipe has no size.
+        check_limit(max(data.count(b"\n"), data.count(b"\r")), MAX_LINES, "It has {} lines")
         lines, data = _lines(decoded(data), path), b""
     start, delimiter, names = _header(lines, path)
     with _at_line(path, start):
@@ -236,18 +262,13 @@ def _at_line(path: str | os.PathLike[str], line: int) -> contextlib.AbstractCont
     return naming(f"{os.fspath(path)}, line {line}")
 
 
-def _refuse_past(limit: int, size: int, what: str) -> None:
-    if size > limit:
-        raise TooLarge(f"It is past the limit of {limit:,} {what}.")
-
-
 def _lines(text: str, path: str | os.PathLike[str]) -> Iterator[str]:
     """One by one, to spare memory. Markdown's fences and the prose after one are left empty."""
     fences = 0
     for number, found in enumerate(_LINE.finditer(text), 1):
         if (length := found.end() - found.start()) > MAX_LINE:
             with _at_line(path, number):
-                _refuse_past(MAX_LINE, length, "characters in a line")
+                check_limit(length, MAX_LINE, "The line has {} characters")
         fences += (is_fence := bool(_FENCE.match(found[0])))
         yield "" if is_fence or (fences and fences % 2 == 0) else found[0]
 
@@ -274,29 +295,3 @@ def _column(cell: str) -> str:
 def _bare(cell: str) -> str:
     """Without the spaces and marks by which a spreadsheet keeps a cell as text."""
     return cell.strip().removeprefix("=").strip("'\"").strip()
-
-
-def _whole_cell(cell: str, column: str, most: int) -> int:
-    """A count, which a spreadsheet may show as 6.00 or 6,00. `most` is the largest that can be."""
-    if not (match := _WHOLE.fullmatch(cell)):
-        raise BadInput(f"The column {column} must hold a whole number, not {short_repr(cell)}.")
-    number = int(match[1])
-    if match[2] == "000" and 0 < number * 1000 <= most:
-        raise BadInput(
-            f"{cell} in the column {column} could be {number} or {number}000. Say which."
-        )
-    return number
-
-
-def _chance_cell(cell: str) -> Fraction | float:
-    """A chance written as "1 in 3", 1/3, 0.25, 0,25 or 25%. An empty cell is certain."""
-    text = (cell or "1").lower().replace(",", ".")
-    share, _, total = text.replace("%", "/100").replace(" in ", "/").partition("/")
-    try:
-        if share.strip().isdigit():
-            return Fraction(int(share), int(total or 1))
-        return float(share) / int(total or 1)
-    except (ValueError, ArithmeticError):
-        raise BadInput(
-            f'A chance is written as "1 in 3" or 0.25, not {short_repr(cell)}.'
-        ) from None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
@@ -17,13 +17,16 @@ from superfarmer_math.chain.markov import MarkovChain, space_of
 from superfarmer_math.game.checks import herd_or_start, read_dice
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, HerdLike
+from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules, rules_for
 from superfarmer_math.model.answers import check_exchange
-from superfarmer_math.model.herds import as_array
+from superfarmer_math.model.herds import Herds, as_array, as_herds
 from superfarmer_math.model.policy import PlayerFailed, Policy, Positions, read_turn
 from superfarmer_math.model.roll_table import roll_table
+from superfarmer_math.solver.solution import Solution
 from superfarmer_math.solver.solved_play import SolvedPlay
 from superfarmer_math.strategies.consistency import Remembered
+from superfarmer_math.strategies.mistakes import Mistake, comparable, mistakes_of
 from superfarmer_math.strategies.policies import (
     Joker,
     Shape,
@@ -32,14 +35,13 @@ from superfarmer_math.strategies.policies import (
     check_strategy,
     with_joker,
 )
+from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.errors import NoAnswer, StrategyError, whole_number
+from superfarmer_math.support.listing import Listing
 
 if TYPE_CHECKING:
     from superfarmer_math.chain.distribution import TurnDistribution
     from superfarmer_math.chain.exact_number import ExactNumber
-    from superfarmer_math.solver.solution import Solution
-    from superfarmer_math.strategies.mistakes import Mistake
-    from superfarmer_math.support.listing import Listing
 
 _MOST_HERDS = 30_000_000
 """A chain's moves, of which a herd has up to 49, are numbered in 32 bits."""
@@ -142,70 +144,25 @@ class Evaluation(Shape):
     def exact(self, herd: HerdLike | None = None) -> ExactNumber:
         """The expected turns as a fraction.
 
-        Parameters
-        ----------
-        herd : Herd or str, optional
-
-        Returns
-        -------
-        ExactNumber
-
-        Raises
-        ------
-        NoAnswer
-            If they are infinite, or a chance of the strategy is a rounded float.
-        TooLarge
-            If the chain has too many herds for fractions.
+        It raises `NoAnswer` if they are infinite or a chance of the strategy is a rounded float, and
+        `TooLarge` if the chain has too many herds for fractions.
         """
         return self.chain(herd).exact()
 
     def turns(self, herd: HerdLike | None = None) -> TurnDistribution:
-        """The distribution of the turns to win.
-
-        Parameters
-        ----------
-        herd : Herd or str, optional
-
-        Returns
-        -------
-        TurnDistribution
-        """
+        """The distribution of the turns to win."""
         return self.chain(herd).turns()
 
     def chain(self, herd: HerdLike | None = None) -> MarkovChain:
-        """The Markov chain of the herds that the strategy reaches.
-
-        Parameters
-        ----------
-        herd : Herd or str, optional
-            Where the chain starts.
-
-        Returns
-        -------
-        MarkovChain
-        """
+        """The Markov chain of the herds that the strategy reaches from `herd`."""
         return self._chain(herd_or_start(self.rules, herd), 1)
 
     def mistakes(self, solution: Solution, herd: HerdLike | None = None) -> Listing[Mistake]:
         """The choices that are worse than the best, by expected visits times turns lost.
 
-        Parameters
-        ----------
-        solution : Solution
-            `solve(rules)`, of the same rules.
-        herd : Herd or str, optional
-            Where the game starts.
-
-        Returns
-        -------
-        Listing of Mistake
-            For a strategy that is sure to win, the costs add up to its expected turns less the
-            optimum. For any other, the places where it gets stuck come first.
-
-        Raises
-        ------
-        BadInput
-            If the solution is of other rules, or is restricted.
+        `solution` must be the unrestricted `solve(rules)`, or `BadInput` is raised. For a strategy
+        that is sure to win, the costs add up to its expected turns less the optimum. For any other,
+        the places where it gets stuck come first.
 
         Examples
         --------
@@ -214,8 +171,6 @@ class Evaluation(Shape):
         >>> print(sf.evaluate(lambda herd: None, rules).mistakes(sf.solve(rules))[0].best)
         6 rabbits for 1 sheep
         """
-        from superfarmer_math.strategies.mistakes import comparable, mistakes_of
-
         solution = comparable(self.rules, solution)
         return mistakes_of(space_of(self.chain(herd)), solution)
 
@@ -230,11 +185,8 @@ class Evaluation(Shape):
         herd, turn = herd_or_start(self.rules, herd), read_turn(turn, self.steady_from)
         if self.rules.has_won(herd) or self.rules.wins_with_joker(herd):
             return None
-        with self._blaming():
-            choices = self._remembered.exchanges(
-                Positions.alone(self.rules.box, as_array(herd), turn)
-            )
-        lottery = choices.lottery()
+        with blaming(self.steady_from):
+            lottery = self._remembered.lottery(herd, turn)
         for exchange in lottery:
             check_exchange(self.rules, herd, exchange)
         return lottery if len(lottery) > 1 else exchange
@@ -242,42 +194,15 @@ class Evaluation(Shape):
     def best_joker(
         self, herd: HerdLike, blue: str, orange: str, *, turn: int | None = None
     ) -> str | None:
-        """The strategy's use of the joker, under the name by which strategies offer it.
+        """The species that the strategy counts the badger as once `herd` has rolled, or None.
 
-        Parameters
-        ----------
-        herd : Herd or str
-            The herd that rolled.
-        blue, orange : str
-            The faces shown.
-        turn : int, optional
-            Needed only for a strategy that counts turns.
-
-        Returns
-        -------
-        str or None
-            The species that the badger counts as in the pairs, or None to leave it out.
-
-        Raises
-        ------
-        NoAnswer
-            If the strategies of a mix would use it in different ways.
+        It raises `NoAnswer` if the strategies of a mix would use it in different ways.
         """
-        rules, turn = self.rules, read_turn(turn, self.steady_from)
-        herd, dice = herd_or_start(rules, herd), read_dice(rules, blue, orange)
+        turn = read_turn(turn, self.steady_from)
+        herd, dice = herd_or_start(self.rules, herd), read_dice(self.rules, blue, orange)
         if not herd.badger:
             return None
-        rolls, parts = roll_table(rules), np.arange(self._played.parts)
-        at = Positions.alone(rules.box, as_array(*[herd] * len(parts)), turn)._replace(parts=parts)
-        with self._blaming():
-            cases = self._remembered.jokers(at, np.full(len(parts), rolls.outcome(dice)))
-        uses: set[str | None] = {rolls.cases[case].joker for case in cases.tolist()}
-        if len(uses) > 1:
-            raise NoAnswer(
-                f"With {herd} and a roll of {dice[0]} and {dice[1]}, the use of the joker depends "
-                "on which strategy of the mix was drawn. Give evaluate() one joker= for them all."
-            )
-        return uses.pop()
+        return joker_uses(self._remembered, as_array(herd), np.array([turn]), [dice])[0][0]
 
     def __repr__(self) -> str:
         space = space_of(self._from_start)
@@ -293,35 +218,11 @@ class Evaluation(Shape):
         return with_joker(as_policy(self._strategy, rules), self._joker)
 
     def _followed(self, herd: Herd, turn: int) -> MarkovChain:
-        with self._blaming():
+        with blaming(self.steady_from):
             chain = follow(self._remembered, herd, turn, self._max_herds)
             if not isinstance(self._played, SolvedPlay):  # Tables cannot waver.
                 self._remembered.ask_again(space_of(chain))
         return chain
-
-    @contextlib.contextmanager
-    def _blaming(self) -> Iterator[None]:
-        """Says for which herd the strategy failed."""
-        try:
-            yield
-        except PlayerFailed as failure:
-            where = f"For the herd {failure.herd!r}" + f" in turn {failure.turn}" * (
-                self.steady_from > 1
-            )
-            who, cause = "the strategy", failure.cause
-            if failure.dice:
-                who = f"and a roll of {failure.dice[0]} and {failure.dice[1]}, the joker function"
-            if failure.raised:
-                raise StrategyError(
-                    f"{where} {who} raised {type(cause).__name__}: {cause}"
-                ) from cause
-            text = str(cause)
-            what = (
-                f"{who} {text[3:]}"
-                if text.startswith("It ")
-                else f"the answer cannot be played. {text}"
-            )
-            raise StrategyError(f"{where} {what}") from None
 
     def _on_demand(
         self, herd: Herd, turn: int, ask: Callable[[MarkovChain], ExactNumber]
@@ -352,3 +253,45 @@ class Evaluation(Shape):
         if state is None:
             space, state = space_of(self._chain(herd, turn)), 0
         return space.absorbing, state
+
+
+def remembered_of(evaluation: Evaluation) -> Policy:
+    """The strategy with the very answers that were judged, for the rest of the library."""
+    return evaluation._remembered
+
+
+def joker_uses(
+    policy: Policy, herds: Herds, turns: Integers, rolls: Sequence[Dice]
+) -> list[list[str | None]]:
+    """By herd and roll, the use of the joker, on which all the parts of the policy must agree."""
+    rules, table = policy.rules, roll_table(policy.rules)
+    shape = len(herds), len(rolls), policy.parts
+    rows, rolled, parts = np.indices(shape).reshape(3, -1)
+    at = Positions.alone(rules.box, herds[rows], turns[rows])._replace(parts=parts)
+    with blaming(policy.steady_from):
+        cases = policy.jokers(at, np.array(list(map(table.outcome, rolls)))[rolled]).reshape(shape)
+    if (differs := cases != cases[..., :1]).any():
+        row, roll, _ = np.argwhere(differs)[0]
+        raise NoAnswer(
+            f"With {as_herds(herds)[row]} and a roll of {' and '.join(rolls[roll])}, the use of "
+            "the joker depends on which strategy of the mix was drawn. Give evaluate() one joker= "
+            "for them all."
+        )
+    return [[table.cases[case].joker for case in own] for own in cases[..., 0].tolist()]
+
+
+@contextlib.contextmanager
+def blaming(steady_from: int) -> Iterator[None]:
+    """Turns a solo strategy's failure into a `StrategyError` that says for which herd."""
+    try:
+        yield
+    except PlayerFailed as failure:
+        where = f"For the herd {failure.herd!r}" + f" in turn {failure.turn}" * (steady_from > 1)
+        who, cause = "the strategy", failure.cause
+        if failure.dice:
+            who = f"and a roll of {failure.dice[0]} and {failure.dice[1]}, the joker function"
+        if failure.raised:
+            raise StrategyError(f"{where} {who} raised {type(cause).__name__}: {cause}") from cause
+        if (text := str(cause)).startswith("It "):
+            raise StrategyError(f"{where} {who} {text.removeprefix('It ')}") from None
+        raise StrategyError(f"{where} the answer cannot be played. {text}") from None

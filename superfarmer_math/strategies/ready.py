@@ -35,14 +35,6 @@ class Ready(Shape):
         """This strategy, choosing only what other rules allow.
 
         `evaluate` and `simulate` call this themselves. It makes at most one exchange a turn.
-
-        Parameters
-        ----------
-        rules : Rules
-
-        Returns
-        -------
-        strategy
         """
         rules = as_rules(rules)
         if all(getattr(rules, name) == getattr(self._rules, name) for name in _WHAT_IS_LEGAL):

@@ -139,7 +139,7 @@ def batched(
 
 
 class Mix(Shape):
-    """Made by `mix`. Called with a herd, it gives the chance of each answer of its strategies."""
+    """The strategy that `mix` makes. Called with a herd, it gives the chance of each answer."""
 
     def __init__(self, chances: Mapping[Any, Fraction | float]) -> None:
         shares = zip(chances, read_chances(chances.values()), strict=True)
@@ -172,7 +172,7 @@ class Mix(Shape):
 
 
 class ByTurn(Shape):
-    """Made by `by_turn`. Call it with a herd and a turn."""
+    """The strategy that `by_turn` makes. Call it with a herd and a turn."""
 
     def __init__(self, function: Callable[[Herd, int], Reply], steady_from: int) -> None:
         self._function, self.steady_from, self.__name__ = function, steady_from, _name_of(function)
@@ -195,7 +195,7 @@ class ByTurn(Shape):
 
 
 class Batched(Shape, Policy):
-    """Made by `batched`. Called with one herd, it gives that herd's exchange."""
+    """The strategy that `batched` makes. Called with one herd, it gives that herd's exchange."""
 
     def __init__(self, function: Callable[[Integers], ArrayLike], rules: Rules | None) -> None:
         rules = own_rules(function) if rules is None else rules

@@ -117,7 +117,7 @@ def test_a_challengers_targets_are_unbiased_however_wrong_the_rivals_estimates(s
     learner, rival = (random_estimator(best, random) for _ in range(2))
     learner.weights.output[:] = 0  # It plays the best solo play,
     rival.weights.output[:] *= 10  # and its rivals play badly.
-    to_move, _ = training.SelfPlay(learner, rival, 3, tables, random).examples(30)
+    to_move, _ = training._SelfPlay(learner, rival, 3, tables, random).examples(30)
     player = sf.table.Expert._of(stored.Fit(rules, 3, 0, 0, rival.weights), best)
     run = sf.simulate([player, player, best], games=6_000, seed=1, play_on=False)
     assert not to_move.positions[-tables:].any()  # These are the games' first turns.

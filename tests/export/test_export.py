@@ -73,11 +73,19 @@ def test_the_csv_of_given_herds_of_any_strategy(path):
     assert turns == {Herd(rabbit=2): passive.expected_turns("2 rabbits"), TINY.goal: 0}
 
 
+def test_the_expected_turns_are_those_of_the_exported_play(solved, path):
+    sweep = next(itertools.islice(sf.value_iteration(TINY), 20, None))
+    for play in sweep, sf.solve_deadline(TINY, 1), solved(TINY_BADGER).best_exchange:
+        sf.export.strategy_csv(play, path, herds=[Herd()])
+        turns = sf.evaluate(play).expected_turns(turn=getattr(play, "steady_from", 1))
+        assert float(rows_of(path)[Herd()]["expected_turns"]) == turns > sweep.expected_turns()
+
+
 def test_bad_requests_for_a_csv_are_refused(tmp_path):
     passive = sf.evaluate(lambda herd: None, Rules(goal="1 rabbit", stock={"pig": 1000}))
     for play, herds, cause in [
-        (passive, "all", "limit of 1,000,000 rows"),
-        (passive, itertools.repeat(Herd()), "limit of 1,000,000 rows"),
+        (passive, "all", "rows, past the limit of 1,000,000"),
+        (passive, itertools.repeat(Herd()), "rows, past the limit of 1,000,000"),
         (passive, "6 rabbits", "a list of herds"),
         (passive, ["61 rabbits"], "more than the stock"),
         (print, "reached", "solve.* or evaluate"),
@@ -204,7 +212,7 @@ def test_every_choice_of_herds_keeps_to_the_limit_on_rows(herds, tmp_path, monke
     monkeypatch.setattr("superfarmer_math.export.strategy_table._MAX_ROWS", 3)
     sf.export.strategy_csv(play, path, herds=herds)
     monkeypatch.setattr("superfarmer_math.export.strategy_table._MAX_ROWS", 2)
-    with pytest.raises(sf.TooLarge, match="limit of 2 rows"):
+    with pytest.raises(sf.TooLarge, match="rows, past the limit of 2"):
         sf.export.strategy_csv(play, path, herds=herds)
     assert len(path.read_text().splitlines()) == 1 + 3
 

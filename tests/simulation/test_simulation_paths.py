@@ -13,8 +13,7 @@ from superfarmer_math.game.exchange import all_exchanges
 from superfarmer_math.simulation import referee
 from superfarmer_math.simulation.dice import SeededDice, keys_of
 from superfarmer_math.simulation.referee import Seat
-from superfarmer_math.simulation.vectorised import VectorisedGames
-from superfarmer_math.simulation.workers import fits_arrays
+from superfarmer_math.simulation.vectorised import VectorisedGames, fits_arrays
 from superfarmer_math.table import Monopolist, Player
 from tests.random_rules import small_rules
 

@@ -159,8 +159,8 @@ MARKS = "\u0301\u0316" * 30_000
     ("text", "limit"),
     [
         (lambda: f"{HEADER},joker\n0,0,0,,,pig+pig: p{MARKS}", "play.csv: .*combining marks"),
-        (lambda: f"{HEADER}\n{',' * 200_000}", "131,072 characters in a line"),
-        (lambda: HEADER + "\n" * 4_000_001, "4,000,000 lines"),
+        (lambda: f"{HEADER}\n{',' * 200_000}", "characters, past the limit of 131,072"),
+        (lambda: HEADER + "\n" * 4_000_001, "lines, past the limit of 4,000,000"),
     ],
 )
 def test_costly_text_is_refused_before_it_is_read(path, text, limit):
@@ -173,7 +173,7 @@ def test_a_huge_file_is_refused_by_its_size_and_long_notes_are_not_read(path, mo
     path.write_text(f"{HEADER},{'a' * 9000}\n0,0,0,,,{'b' * 9000}", "utf-8")
     assert from_csv(path, TINY)("nothing") is None
     monkeypatch.setattr(reader, "MAX_BYTES", 1000)
-    with pytest.raises(sf.TooLarge, match="1,000 bytes"):
+    with pytest.raises(sf.TooLarge, match="bytes, past the limit of 1,000"):
         from_csv(path, TINY)
 
 
