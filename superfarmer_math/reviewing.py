@@ -248,7 +248,7 @@ class _Judge(NamedTuple):
         if asked := {row: game for row, game in enumerate(games) if not self._is_decided(game)}:
             found = self.beginning(np.array([_from_seat(x, x.seat) for x in asked.values()]))
             for (row, game), own in zip(asked.items(), found, strict=True):
-                costs[row] = np.roll(own, game.seat) if game.seat else own
+                costs[row] = np.roll(own, game.seat)
         for own, game in zip(costs, games, strict=True):
             own[list(game.places[:1])] = 0  # The herd alone does not show a win by the joker.
         return costs
@@ -305,10 +305,12 @@ def _best_at_hand(rules: Rules, seats: int) -> Solution | Duel | Expert:
 def _solo_judge(solution: Solution) -> _Judge:
     """The cost is the expected turns that a seat still needs, were the stock its own."""
     values = values_of(solution)
+
+    def rolling(herds: Herds) -> Floats:
+        return values.of_rolls(herds[:, 0])
+
     policy = Seated(solution)  # It waits for no kernel.
-    return _Judge(
-        policy, lambda herds: values.of_rolls(herds[:, 0]), values.of_herds, values.tolerance, "turns"
-    )
+    return _Judge(policy, rolling, values.of_herds, values.tolerance, unit="turns")
 
 
 def _duel_judge(solved: Duel) -> _Judge:

@@ -182,8 +182,8 @@ class Expert(PolicyPlayer):
     def load(cls, path: str | os.PathLike[str], *, solution: Solution | None = None) -> Expert:
         """The expert that `save` wrote. The file holds its rules and its number of players.
 
-        It is read without pickle, so it can run no code. A file that cannot be read, is damaged or is
-        of a newer format raises `BadInput`. `solution` is as for `Expert`.
+        It is read without pickle, so it can run no code. A file that cannot be read, is damaged or
+        is of a newer format raises `BadInput`. `solution` is as for `Expert`.
         """
         fit = stored.read(path)
         return cls._of(fit, _checked(solution, fit.rules))
@@ -223,8 +223,8 @@ class Expert(PolicyPlayer):
     def advise(self, table: Table) -> Listing[ChanceChoice]:
         """Every choice of the seat to play, best first, with its estimated chance to be first.
 
-        The first row is what the expert plays. Nothing is listed once the exchange is made, or someone
-        has won, also by a joker.
+        The first row is what the expert plays. Nothing is listed once the exchange is made, or
+        someone has won, also by a joker.
         """
         position = self._position(table)
         if table.winner is not None:
@@ -253,8 +253,8 @@ class Expert(PolicyPlayer):
     def values(self, tables: TablesLike) -> Floats:
         """Each player's estimated chance to be first at n tables, before the mover's exchange.
 
-        The shape is ``(n, players)``, with the mover first. At a table that is over the winner has 1;
-        if several hold the goal, the first of them.
+        The shape is ``(n, players)``, with the mover first. At a table that is over the winner has
+        1; if several hold the goal, the first of them.
         """
         positions, won = self._open_positions(tables)
         chances = np.eye(self.players)[won.argmax(axis=1)]

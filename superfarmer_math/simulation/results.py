@@ -252,8 +252,8 @@ class Simulation:
     def game(self, number: int) -> Table:
         """Play one of the games again, on the same dice and draws, and give its last table.
 
-        Games count from 0. It raises `StrategyError` if a player chooses otherwise this time, as one
-        with random numbers of its own may.
+        Games count from 0. It raises `StrategyError` if a player chooses otherwise this time, as
+        one with random numbers of its own may.
         """
         if whole_number(number, "The number of a game") >= self.games:
             raise BadInput(
@@ -346,8 +346,8 @@ class Match:
     def minus(self, other: Match) -> Estimate:
         """This player's share less that of another match's player, paired deal by deal.
 
-        Shared dice make the interval narrower than two shares' would be. It raises `BadInput` unless
-        both matches have the same seed, number of games and number of seats.
+        Shared dice make the interval narrower than two shares' would be. It raises `BadInput`
+        unless both matches have the same seed, number of games and number of seats.
         """
         if not isinstance(other, Match):
             raise BadInput(f"Expected a Match, as match() gives, not {short_repr(other)}.")

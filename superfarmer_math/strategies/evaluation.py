@@ -144,8 +144,8 @@ class Evaluation(Shape):
     def exact(self, herd: HerdLike | None = None) -> ExactNumber:
         """The expected turns as a fraction.
 
-        It raises `NoAnswer` if they are infinite or a chance of the strategy is a rounded float, and
-        `TooLarge` if the chain has too many herds for fractions.
+        It raises `NoAnswer` if they are infinite or a chance of the strategy is a rounded float,
+        and `TooLarge` if the chain has too many herds for fractions.
         """
         return self.chain(herd).exact()
 

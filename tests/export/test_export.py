@@ -78,7 +78,8 @@ def test_the_expected_turns_are_those_of_the_exported_play(solved, path):
     for play in sweep, sf.solve_deadline(TINY, 1), solved(TINY_BADGER).best_exchange:
         sf.export.strategy_csv(play, path, herds=[Herd()])
         turns = sf.evaluate(play).expected_turns(turn=getattr(play, "steady_from", 1))
-        assert float(rows_of(path)[Herd()]["expected_turns"]) == turns > sweep.expected_turns()
+        assert float(rows_of(path)[Herd()]["expected_turns"]) == turns
+    assert sf.evaluate(sweep).expected_turns() > sweep.expected_turns() + 0.1
 
 
 def test_bad_requests_for_a_csv_are_refused(tmp_path):
