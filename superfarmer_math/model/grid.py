@@ -1,7 +1,12 @@
-"""Numbers every herd of a game, so that a table of values is one array.
+"""Numbers every herd of a game, and lays its exchanges and rolls on those numbers.
 
 Herds that differ only in rabbits form a *row*, and lie side by side in order of rabbits. Both
 halves of a turn move a whole row to one other row, which is what makes the kernels quick.
+
+A row's number is a sum with one term for each piece but rabbits, and both halves of a turn act on
+each piece separately. So the row that a herd lands in is a sum of table entries, one for each of
+its *lines*: `first[piece] + count`. Rabbits, which say where in that row, have tables of their own.
+These tables are all that the solo kernels know of the game.
 """
 
 import functools
@@ -27,6 +32,12 @@ from superfarmer_math.model.herds import Herds
 from superfarmer_math.model.roll_table import guard_of, roll_table
 from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
 from superfarmer_math.support.threads import cached_property
+
+EARNS_BADGER = 1 << 32
+"""Added to a roll's row by each animal whose loss earns the badger. Rows stay below it."""
+
+_NO_ROW = -(1 << 28)
+"""Makes a row negative whatever the other pieces add, and seven of them still fit 32 bits."""
 
 
 class Grid:
@@ -80,13 +91,6 @@ class Grid:
 
 
 grid_of = functools.lru_cache(maxsize=4)(Grid)
-
-
-EARNS_BADGER = 1 << 32
-"""Added to a roll's row by each animal whose loss earns the badger. Rows stay below it."""
-
-_NO_ROW = -(1 << 28)
-"""Makes a row negative whatever the other pieces add, and seven of them still fit 32 bits."""
 
 
 class Axes(NamedTuple):

@@ -1,6 +1,6 @@
 """How large a game the solver takes. Each limit is checked before its memory is taken."""
 
-from superfarmer_math.support.errors import TooLarge
+from superfarmer_math.support.errors import check_limit
 
 MAX_OF_A_KIND = 2_000
 MAX_HERDS = 2_000_000_000
@@ -13,11 +13,7 @@ MAX_ROLLED_FROM = 300_000_000
 
 def refuse_past(limit: int, size: int, what: str, remedy: str = "Use a smaller stock.") -> None:
     """Raise `TooLarge` if `size`, a count of `what`, is past its limit."""
-    if size > limit:
-        raise TooLarge(
-            f"These rules are too large to solve: they have {size:,} {what}, "
-            f"past the limit of {limit:,}. {remedy}"
-        )
+    check_limit(size, limit, f"These rules are too large to solve: they have {{}} {what}", remedy)
 
 
 def refuse_exchanges(exchanges: int, rows: int, counts: int) -> None:

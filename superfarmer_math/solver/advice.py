@@ -16,24 +16,16 @@ from superfarmer_math.model.herds import Herds, as_array, box_beside
 from superfarmer_math.solver import several
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.listing import Listing, OnDemand
+from superfarmer_math.support.listing import OnDemand
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
 
 
 class Choice(NamedTuple):
-    """A row of `Solution.advise`.
+    """A row of `Solution.advise`: an exchange or None, the herd that it leaves, and its figures.
 
-    Attributes
-    ----------
-    exchange : Exchange or None
-        None is no exchange.
-    leaves : Herd
-        The herd after it.
-    expected_turns : float
-        With this choice and the best play afterwards, this turn counted.
-    turns_lost : float
-        Against the best choice. It is 0 for a choice that ties with the best up to rounding.
+    `expected_turns` counts this turn and the best play afterwards. `turns_lost` is against the best
+    choice, and is 0 for one that ties with it up to rounding.
     """
 
     exchange: Exchange | None
@@ -45,16 +37,8 @@ class Choice(NamedTuple):
 class ChanceChoice(NamedTuple):
     """A row of advice from a play that wants a chance to be high.
 
-    Attributes
-    ----------
-    exchange : Exchange or None
-        The choice.
-    leaves : Herd
-        The herd after it, before the roll.
-    chance : float
-        The chance with that choice, and the best play afterwards.
-    chance_lost : float
-        How much lower that is than with the best choice.
+    `leaves` is the herd before the roll. `chance` counts on the best play afterwards, and
+    `chance_lost` is how much lower it is than with the best choice.
     """
 
     exchange: Exchange | None
@@ -106,15 +90,8 @@ def ranked(table: ValueTable, herd: Herd, others: Herd, made: int = 0) -> Rankin
     values = table.of_rolls(leaves)
     levels, best = _levelled(table, values), values.min()
     excess = np.subtract(levels, best, out=np.zeros(len(levels)), where=levels > best)
-    order = np.lexsort((~table.grid.wins(leaves) & table.win_first, levels))
+    order = np.lexsort((~table.grid.wins(leaves) & (not table.steady), levels))
     return Ranking(exchanges, numbers[order], leaves[order], values[order], excess[order])
-
-
-def in_turns(table: ValueTable, herd: Herd, others: Herd, made: int) -> Listing[Choice]:
-    """The advice of a table of expected turns."""
-    ranking = ranked(table, herd, others, made)
-    caption = "\n".join([f"Choices with {herd}", *notes(table.rules, herd, others)])
-    return Listing(ranking.rows(Choice, 1 + ranking.values), caption, Choice)
 
 
 def _levelled(table: ValueTable, values: Floats) -> Floats:

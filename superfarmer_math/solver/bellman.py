@@ -1,12 +1,14 @@
 """The Bellman update T, over a whole game or a part of it, on all cores.
 
-    (Tv)(herd) = cost + growth * the least W(herd after a legal choice)     `exchange_kernels`
-    W(herd)    = the mean over the rolls of toll + v(herd after the roll)   `roll_kernels`
+    (Tv)(herd) = cost + discount * the least W(herd after a legal choice)        `exchange_kernels`
+    W(herd)    = the mean over the rolls of roll cost + v(herd after the roll)   `roll_kernels`
 
 A *step* applies T to many herds at once. A table holds v for the *core*: each row of the grid up to
 its last herd that cannot win at once. An entry is a *cell*. Outside the core v is `won` for a herd
-that has won, and `near` for one that wins with its next choice. For expected turns `cost`,
-`growth` and `near` are 1, and `won` and the tolls are 0.
+that has won, and `wins_next` for one that wins with its next choice. For expected turns `cost`,
+`discount` and `wins_next` are 1, and `won` and the roll costs are 0.
+
+*Prefixes* are (n, 2) rising rows, each with how many of its herds are meant.
 """
 
 import copy
@@ -38,6 +40,9 @@ from superfarmer_math.support.arrays import Floats, Indices, Integers
 from superfarmer_math.support.threads import run_chunks
 
 _NUDGE, _MOST_ROLLS_TO_NUDGE = 2.0**-30, 2**20
+_SCOPES_KEPT = 4
+CHUNK = 2048
+"""Rows for one call of a kernel: a few milliseconds, so threads share the work evenly."""
 
 
 class Scope(NamedTuple):
@@ -66,7 +71,11 @@ class Bellman:
 
     def __init__(self, rules: Rules, restriction: Restriction, threads: int) -> None:
         self.grid, self.threads, self.objective = grid_of(rules), threads, TURNS
-        self._choosing = choosing_for(rules, restriction, threads)
+        self._choosing = (
+            _OneExchange(self.grid, restriction, threads)
+            if rules.exchanges_per_turn == 1
+            else _SeveralExchanges(self.grid, restriction, threads, turn.most_exchanges(rules))
+        )
         self._axes = axes_of(self.grid)
         progress.report("finding the core")
         # Python tables the rolls while the kernels lay out the core.
@@ -83,18 +92,18 @@ class Bellman:
 
     def _lay_out(self) -> None:
         lengths = self._choosing.core_lengths()
-        self.core = starts(lengths, limits.MAX_CORE, "herds in the core")
-        self.size, choosing = int(self.core[-1]), prefixes(lengths)
+        self.core = _starts(lengths, limits.MAX_CORE, "herds in the core")
+        self.size, choosing = int(self.core[-1]), _prefixes(lengths)
         self._room = reached = self._choosing.targets_of(choosing)
-        self.rolled_from = starts(reached, limits.MAX_ROLLED_FROM, "herds to roll from")
-        self.whole = self.unsettled = Scope(choosing, prefixes(reached))
+        self.rolled_from = _starts(reached, limits.MAX_ROLLED_FROM, "herds to roll from")
+        self.whole = self.unsettled = Scope(choosing, _prefixes(reached))
 
     def _settle(self) -> None:
-        # With the core nudged above the near herds, a step finds the least chance to miss the
+        # With the core nudged above `wins_next`, a step finds the least chance to miss the
         # win, and adds a trace unless it can do so without the core. Its sums are exact.
         nudged, misses, ways = np.empty(self.size), self._misses, self.rolls.denominator
         misses.fill(1 + _NUDGE)
-        self.step(self.whole, misses, near=1.0, cost=0.0, out=nudged)
+        self.step(self.whole, misses, wins_next=1.0, cost=0.0, out=nudged)
         np.rint(np.multiply(nudged, ways, out=misses), out=misses)
         misses /= ways
         self.unsettled = self.scope_of(np.flatnonzero(nudged != misses))
@@ -104,14 +113,14 @@ class Bellman:
         """The same game with other costs. The two share `rolling` and `chosen`."""
         aimed = copy.copy(self)
         aimed.objective = objective
-        if objective.tolls is not None:  # The likeliest win may now cost too much.
+        if objective.roll_costs is not None:  # The likeliest win may now cost too much.
             aimed.unsettled = self.whole
         return aimed
 
-    def settled_values(self, near: float, cost: float, won: float = 0.0) -> Floats:
+    def settled_values(self, wins_next: float, cost: float, won: float = 0.0) -> Floats:
         """A table that is right for the settled herds."""
-        near, won = self.objective.growth * near, self.objective.growth * won
-        values = cost + (self._misses if near == 1 else near * self._misses)
+        wins_next, won = self.objective.discount * wins_next, self.objective.discount * won
+        values = cost + (self._misses if wins_next == 1 else wins_next * self._misses)
         if won:  # By whole weights, as 1 - misses would lose the digits of a small chance.
             ways = self.rolls.denominator
             values += won * ((ways - np.rint(self._misses * ways)) / ways)
@@ -126,7 +135,7 @@ class Bellman:
         choosing = np.column_stack([rows, last + 1 - self.core[rows]]).astype(np.int32)
         # The targets of rows with gaps between them can be overstated, past a row's end.
         reached = np.minimum(self._choosing.targets_of(choosing), self._room)
-        return Scope(choosing, prefixes(reached))
+        return Scope(choosing, _prefixes(reached))
 
     def outside(self, scope: Scope) -> Scope:
         """The rows that a step within `scope` leaves out or cuts short, to be stepped next."""
@@ -141,20 +150,23 @@ class Bellman:
 
     def cells_of(self, scope: Scope) -> Integers:
         """The cells of the core that a step within `scope` writes, rising."""
-        rows, lengths = scope.choosing.T
-        ends = np.cumsum(lengths, dtype=np.int64)
-        shifts: Integers = np.repeat(self.core[rows] - (ends - lengths), lengths)
-        return shifts + np.arange(len(shifts))
+        return _cells(scope.choosing, self.core)
 
     def step(
-        self, scope: Scope, values: Floats, near: float, cost: float, out: Floats, won: float = 0.0
+        self,
+        scope: Scope,
+        values: Floats,
+        wins_next: float,
+        cost: float,
+        out: Floats,
+        won: float = 0.0,
     ) -> None:
         """Writes T of `values` into `out`, within `scope`. They may be the same array."""
         rows, lowest = (self.core, self.rolled_from), np.empty(len(scope.rolling))
-        growth, tolls = self.objective.growth, self.objective.tolls
+        discount, roll_costs = self.objective.discount, self.objective.roll_costs
 
         def weigh(part: slice) -> None:
-            tables = self._axes, self.rolls, tolls, *rows, values, near, won
+            tables = self._axes, self.rolls, roll_costs, *rows, values, wins_next, won
             scratch = roll_kernels.scratch_for(self._axes, self.rolls)
             roll_kernels.roll(scope.rolling[part], *tables, scratch, self.rolling, lowest[part])
 
@@ -163,13 +175,13 @@ class Bellman:
             self._floors.fill(np.inf)
         np.minimum.at(self._floors, scope.rolling[:, 0] // self._plane_rows, lowest)
         self._choosing.choose(
-            scope.choosing, *rows, self.rolling, self._floors, cost, growth, out, self.chosen
+            scope.choosing, *rows, self.rolling, self._floors, cost, discount, out, self.chosen
         )
 
-    def stepped(self, values: Floats, near: float, cost: float, won: float = 0.0) -> Floats:
-        """T of `values` for the whole core. None of them may be below `near`, nor that `won`."""
-        stepped = self.settled_values(near, cost, won)
-        self.step(self.unsettled, values, near, cost, stepped, won)
+    def stepped(self, values: Floats, wins_next: float, cost: float, won: float = 0.0) -> Floats:
+        """T of `values` for the whole core. It needs `won` <= `wins_next` <= each of them."""
+        stepped = self.settled_values(wins_next, cost, won)
+        self.step(self.unsettled, values, wins_next, cost, stepped, won)
         return stepped
 
     def equations(
@@ -178,7 +190,7 @@ class Bellman:
         """`roll_kernels.equations` for these cells of `rolling`: fills `following`, gives gains."""
         gains, self.met = np.empty(len(cells)), np.zeros(self.size, bool)
         rows, objective = (self.core, self.rolled_from), self.objective
-        tables = self._axes, self.rolls, objective.tolls, *rows, values, objective.cost, labels
+        tables = self._axes, self.rolls, objective.roll_costs, *rows, values, objective.cost, labels
 
         def write(part: slice) -> None:
             row = int(self.rolled_from.searchsorted(np.int32(cells[part.start]), "right")) - 1
@@ -191,15 +203,8 @@ class Bellman:
         return gains
 
 
-def _folded(rules: Rules) -> RollSteps:
-    """Which die shows which face makes no difference, so one such outcome weighs for both."""
-    rolls, faces = roll_steps(rules), [set(dice) for dice in roll.outcomes(rules)]
-    weights = np.bincount([faces.index(each) for each in faces], rolls.weights, len(faces))
-    return rolls._replace(weights=weights.astype(np.float64))
-
-
-class Choosing:
-    """At most one exchange a turn."""
+class _OneExchange:
+    """The choosing half of the update, with at most one exchange a turn."""
 
     def __init__(self, grid: Grid, restriction: Restriction, threads: int) -> None:
         self._grid, self._threads, self._table = grid, threads, grid.exchanges(restriction)
@@ -239,12 +244,12 @@ class Choosing:
         rolling: Floats,
         floors: Floats,
         cost: float,
-        growth: float,
+        discount: float,
         out: Floats,
         chosen: Indices,
     ) -> None:
         """`exchange_kernels.choose` for these prefixes: fills `out` and `chosen`."""
-        tables = self._axes, self._steps, core, rolled_from, rolling, floors, cost, growth
+        tables = self._axes, self._steps, core, rolled_from, rolling, floors, cost, discount
 
         def choose(part: slice) -> None:
             scratch = exchange_kernels.scratch_for(self._axes, self._steps)
@@ -253,38 +258,20 @@ class Choosing:
         share(choose, len(choosing), CHUNK // 2, self._threads, exchange_kernels.choose)
 
 
-def prefixes(lengths: NDArray[np.integer]) -> Indices:
-    """(n, 2): each row whose length is not 0, with that length."""
-    rows = np.flatnonzero(lengths > 0)
-    found = np.empty((len(rows), 2), np.int32)
-    found[:, 0], found[:, 1] = rows, lengths.take(rows)
-    return found
-
-
-def starts(lengths: NDArray[np.integer], limit: int, what: str) -> Indices:
-    """(rows + 1,): where each row starts, if their total is within the limit."""
-    limits.refuse_past(limit, int(lengths.sum(dtype=np.int64)), what)
-    first = np.zeros(len(lengths) + 1, np.int32)
-    np.cumsum(lengths, dtype=np.int32, out=first[1:])
-    return first
-
-
-_SCOPES_KEPT = 4
-
-
 class _Passing(NamedTuple):
     herds: Indices  # as prefixes
     targets: NDArray[np.int16]  # (rows,) how far into each row their exchanges lead
 
 
-def choosing_for(rules: Rules, restriction: Restriction, threads: int) -> Choosing:
-    if rules.exchanges_per_turn == 1:
-        return Choosing(grid_of(rules), restriction, threads)
-    return SeveralExchanges(grid_of(rules), restriction, threads, turn.most_exchanges(rules))
+class _SeveralExchanges(_OneExchange):
+    """The choosing half with up to `most` exchanges a turn, which may be infinite.
 
+        M(0) = W,    M(k)(herd) = min over no exchange and each single one of M(k - 1)(after it)
 
-class SeveralExchanges(Choosing):
-    """Up to `most` exchanges a turn, which may be infinite."""
+    and the turn's choice is worth M(most). So the kernel for one exchange runs `most` times, or
+    until nothing changes, and the nets are never listed. A minimum is exact, so the error of a step
+    is as with one exchange. The *passing* herds are those that a turn can hold before its last.
+    """
 
     def __init__(self, grid: Grid, restriction: Restriction, threads: int, most: float) -> None:
         super().__init__(grid, restriction, threads)
@@ -294,12 +281,12 @@ class SeveralExchanges(Choosing):
     def core_lengths(self) -> Indices:
         """Herds that can win within the limit leave the core: M of 1 for not having won is 0."""
         lengths = super().core_lengths()
-        starts(lengths, limits.MAX_CORE, "herds that one exchange does not win")
-        herds = prefixes(lengths)
+        _starts(lengths, limits.MAX_CORE, "herds that one exchange does not win")
+        herds = _prefixes(lengths)
         reached = super().targets_of(herds)
-        layout = starts(reached, limits.MAX_ROLLED_FROM, "herds to exchange to")
+        layout = _starts(reached, limits.MAX_ROLLED_FROM, "herds to exchange to")
         unwon = np.zeros(layout[-1])
-        cells = _cells(prefixes(np.minimum(reached, self._grid.wins_from)), layout)
+        cells = _cells(_prefixes(np.minimum(reached, self._grid.wins_from)), layout)
         unwon[cells] = 1
         floors, left = np.zeros(self._grid.rows // self._grid.sizes[1]), -1
         for _ in self._counting(self._most):
@@ -310,7 +297,7 @@ class SeveralExchanges(Choosing):
             rows = layout.searchsorted(cells, "right") - 1
             lengths[:] = 0
             np.maximum.at(lengths, rows, (cells + 1 - layout[rows]).astype(np.int32))
-            herds = prefixes(lengths)
+            herds = _prefixes(lengths)
             if left == (left := len(cells)):
                 break
         # A part of the core with gaps overstates its targets, and must not leave the whole's.
@@ -329,7 +316,7 @@ class SeveralExchanges(Choosing):
         rolling: Floats,
         floors: Floats,
         cost: float,
-        growth: float,
+        discount: float,
         out: Floats,
         chosen: Indices,
     ) -> None:
@@ -350,7 +337,9 @@ class SeveralExchanges(Choosing):
                     break
                 rolling[cells], rolls_from[cells] = least, rolls_from[where]
                 np.minimum.at(floors, planes, np.minimum.reduceat(least, firsts))
-            super().choose(choosing, core, rolled_from, rolling, floors, cost, growth, out, chosen)
+            super().choose(
+                choosing, core, rolled_from, rolling, floors, cost, discount, out, chosen
+            )
         finally:
             rolling[cells] = means
         done = _cells(choosing, core)
@@ -372,7 +361,7 @@ class SeveralExchanges(Choosing):
         if (known := self._passing.pop(key := choosing.tobytes(), None)) is None:
             known = _Passing(choosing, super().targets_of(choosing))
             for _ in self._counting(self._most - 1):
-                further = prefixes(np.minimum(known.targets, self._room))
+                further = _prefixes(np.minimum(known.targets, self._room))
                 if np.array_equal(further, known.herds):
                     break
                 known = _Passing(further, super().targets_of(further))
@@ -384,6 +373,13 @@ class SeveralExchanges(Choosing):
         return itertools.takewhile(lambda number: number <= most, itertools.count(1))
 
 
+def _folded(rules: Rules) -> RollSteps:
+    """Which die shows which face makes no difference, so one such outcome weighs for both."""
+    rolls, faces = roll_steps(rules), [set(dice) for dice in roll.outcomes(rules)]
+    weights = np.bincount([faces.index(each) for each in faces], rolls.weights, len(faces))
+    return rolls._replace(weights=weights.astype(np.float64))
+
+
 def _cells(herds: Indices, layout: Indices) -> Integers:
     """The rising cells of these prefixes, in a table whose rows start at `layout`."""
     rows, lengths = herds.T
@@ -391,8 +387,20 @@ def _cells(herds: Indices, layout: Indices) -> Integers:
     return shifts + np.arange(len(shifts))
 
 
-CHUNK = 2048
-"""Rows for one call of a kernel: a few milliseconds, so threads share the work evenly."""
+def _prefixes(lengths: NDArray[np.integer]) -> Indices:
+    """(n, 2): each row whose length is not 0, with that length."""
+    rows = np.flatnonzero(lengths > 0)
+    found = np.empty((len(rows), 2), np.int32)
+    found[:, 0], found[:, 1] = rows, lengths.take(rows)
+    return found
+
+
+def _starts(lengths: NDArray[np.integer], limit: int, what: str) -> Indices:
+    """(rows + 1,): where each row starts, if their total is within the limit."""
+    limits.refuse_past(limit, int(lengths.sum(dtype=np.int64)), what)
+    first = np.zeros(len(lengths) + 1, np.int32)
+    np.cumsum(lengths, dtype=np.int32, out=first[1:])
+    return first
 
 
 def share(

@@ -34,18 +34,9 @@ _SHOWN_EXCHANGES, _SHOWN_FAULTS = 3, 10
 class Compared(NamedTuple):
     """One game against the first: a row of `compare`.
 
-    Attributes
-    ----------
-    name : object
-        Its key in the mapping, its preset's name, or "rules 2" for the second game.
-    expected_turns : float
-        From the start, under the best play.
-    change : float
-        Less the first game's expected turns.
-    error : float
-        A proved limit on the error of `expected_turns`.
-    differences : str
-        The rules in which it differs from the first game.
+    `name` is its key in the mapping, its preset's name, or "rules 2" for the second game.
+    `expected_turns` is from the start under the best play, `change` is that less the first game's,
+    and `error` is a proved limit on its error. `differences` are the rules in which the two differ.
     """
 
     name: Any
@@ -112,7 +103,7 @@ def compare(
         raise BadInput(f"solver must be a function such as solve, not {short_repr(solver)}.")
     if threads is not None or executor is not None:
         threads = thread_count(1 if threads is None else threads)
-    measure = Measure(solver or solve, _checked_figures(figures), threads)
+    measure = _Measure(solver or solve, _checked_figures(figures), threads)
     if executor is not None:
         measure.refuse_unless_fit_for(executor)
     with progress.working("Comparing"):
@@ -172,15 +163,15 @@ def _named_games(
 
 
 def _measured(
-    measure: Measure, names: list[Any], games: list[Rules | Solution], executor: Executor | None
-) -> list[Measured]:
-    found: dict[int, Measured] = {}
+    measure: _Measure, names: list[Any], games: list[Rules | Solution], executor: Executor | None
+) -> list[_Measured]:
+    found: dict[int, _Measured] = {}
     progress.report(f"0 of {len(games):,} games")
     # A solution is too large to send.
     ready = outcomes(measure, games, executor, stays_here=lambda game: isinstance(game, Solution))
     with contextlib.closing(ready):
         for place, outcome in ready:
-            if isinstance(outcome, Measured):
+            if isinstance(outcome, _Measured):
                 found[place] = outcome
             elif measure.figures or executor is not None:
                 found[place] = measure.failed(outcome)
@@ -192,7 +183,7 @@ def _measured(
     return [found[place] for place in range(len(games))]
 
 
-def _faults(names: list[Any], found: list[Measured]) -> str:
+def _faults(names: list[Any], found: list[_Measured]) -> str:
     """A line for each of the first games that failed, and one with the names of the rest."""
     failed = [(name, each.faults) for name, each in zip(names, found, strict=True) if each.faults]
     lines = [f"{name} failed: {'; '.join(faults)}" for name, faults in failed[:_SHOWN_FAULTS]]
@@ -250,7 +241,7 @@ def _listed(exchanges: tuple[Exchange, ...]) -> str:
     return (" / ".join(map(str, exchanges[:_SHOWN_EXCHANGES])) or "none") + more
 
 
-class Measured(NamedTuple):
+class _Measured(NamedTuple):
     """All that is kept of a game. What could not be found is nan, and `faults` says why."""
 
     turns: float
@@ -260,14 +251,14 @@ class Measured(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Measure:
+class _Measure:
     """The work on one game, as a function that can be sent to another process."""
 
     solver: Callable[[Rules], Solution]
     figures: Mapping[str, Callable[[Solution], Any]]
     threads: int | None
 
-    def __call__(self, game: Rules | Solution) -> Measured:
+    def __call__(self, game: Rules | Solution) -> _Measured:
         with progress.quietly(), by_default(self.threads):
             solution = game if isinstance(game, Solution) else self.solver(game)
             if not isinstance(solution, Solution):
@@ -278,15 +269,15 @@ class Measure:
                     value = figure(solution)
                 except Exception as error:
                     value = math.nan
-                    faults.append(f"the figure {short_repr(name)}: {_told(error)}")
+                    faults.append(f"the figure {short_repr(name)}: {_describe(error)}")
                 # A float that can tell its own bounds would bring its whole chain along.
                 values.append(float(value) if isinstance(value, float) else value)
         low, high = solution.bounds()
         width = high - low if high > low else 0.0
-        return Measured(solution.expected_turns(), width, tuple(values), tuple(faults))
+        return _Measured(solution.expected_turns(), width, tuple(values), tuple(faults))
 
-    def failed(self, error: Exception) -> Measured:
-        return Measured(math.nan, math.nan, (math.nan,) * len(self.figures), (_told(error),))
+    def failed(self, error: Exception) -> _Measured:
+        return _Measured(math.nan, math.nan, (math.nan,) * len(self.figures), (_describe(error),))
 
     def refuse_unless_fit_for(self, executor: object) -> None:
         """Raises `BadInput` now for what would make every game fail."""
@@ -301,10 +292,10 @@ class Measure:
             except Exception as error:
                 raise BadInput(
                     "A process pool cannot pickle a lambda or a local function. Define each figure "
-                    f"and the solver with def, at the top of a module. ({_told(error)})"
+                    f"and the solver with def, at the top of a module. ({_describe(error)})"
                 ) from None
 
 
-def _told(error: Exception) -> str:
+def _describe(error: Exception) -> str:
     ours = isinstance(error, SuperfarmerError)
     return str(error) if ours else f"{type(error).__name__}: {error}"

@@ -5,12 +5,18 @@
 
 It stops only when no choice is better, compared exactly, so what it returns solves these
 equations. Floats only say which choices to look at and where to begin.
+
+That is action elimination. With d the residual of the proof, a choice is kept if
+
+    W / (1 + d)  <=  the least W among the herd's choices / (1 - d)
+
+and so is a use of the joker. All best choices are among these, so the game that they reach from one
+herd has the same optimum as the whole one.
 """
 
 from __future__ import annotations
 
 import itertools
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,21 +32,30 @@ from superfarmer_math.solver.proof import ROUNDING
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.errors import TooLarge
+from superfarmer_math.support.errors import check_limit
+
+MAX_ROLLS = 500_000
+_WON, _WINS_NEXT = -1, -2
+_RULED_OUT = -3
+_ROLLS_AT_ONCE = 2048
+_Outcomes = tuple[tuple[int, tuple[int, ...]], ...]
+"""Each outcome's weight, and the herds that the joker can make: numbers, _WON or _WINS_NEXT."""
 
 
 def exact_optimum(table: ValueTable, herd: Herd) -> ExactNumber:
     """The least expected turns from a herd whose value is finite."""
     if table.rules.has_won(herd):
         return ExactNumber(0, 1)
-    choices, rolls = reduced_game(table, herd)
+    choices, rolls = _Elimination(table).from_herd(herd)
     play = [options[0] for options in choices]
     jokers = {herds: herds[0] for roll in rolls for _, herds in roll}
     for number in itertools.count(1):
         progress.report(f"round {number}, solving for {len(rolls):,} fractions")
         rolling, one = solve_exactly(*_equations(rolls, play, jokers))
         # Every number below is a numerator over `one`.
-        turns = {WON: 0, NEAR: one} | {each: one + rolling[roll] for each, roll in enumerate(play)}
+        turns = {_WON: 0, _WINS_NEXT: one} | {
+            each: one + rolling[roll] for each, roll in enumerate(play)
+        }
         # `min` takes the first of equals, so only a real gain changes a choice.
         better_play = [
             min(roll, *options, key=rolling.__getitem__)
@@ -56,7 +71,7 @@ def exact_optimum(table: ValueTable, herd: Herd) -> ExactNumber:
 
 
 def _equations(
-    rolls: list[Roll], play: list[int], jokers: dict[tuple[int, ...], int]
+    rolls: list[_Outcomes], play: list[int], jokers: dict[tuple[int, ...], int]
 ) -> tuple[list[dict[int, int]], list[int]]:
     """For the mean turns left after each roll, with both sides scaled to whole numbers."""
     rows, right = [], []
@@ -64,40 +79,20 @@ def _equations(
         row, going_on = {number: sum(weight for weight, _ in roll)}, 0
         for weight, herds in roll:
             herd = jokers[herds]
-            if herd != WON:
+            if herd != _WON:
                 going_on += weight
-            if herd not in (WON, NEAR):
+            if herd not in (_WON, _WINS_NEXT):
                 row[play[herd]] = row.get(play[herd], 0) - weight
         rows.append(row)
         right.append(going_on)
     return rows, right
 
 
-MAX_ROLLS = 500_000
+class _Elimination:
+    """Finds all that the kept choices can reach, breadth first.
 
-WON, NEAR = -1, -2
-_RULED_OUT = -3
-_ROLLS_AT_ONCE = 2048
-
-Roll = tuple[tuple[int, tuple[int, ...]], ...]
-"""Each outcome's weight, with the herds that the joker can make of it: numbers, WON or NEAR."""
-
-
-class ReducedGame(NamedTuple):
-    """`choices[herd]` are the rolls open to a herd, and herd 0 is the start. In both a herd's
-    choices and an outcome's herds, the first is the one that the floats prefer."""
-
-    choices: list[list[int]]
-    rolls: list[Roll]
-
-
-def reduced_game(table: ValueTable, start: Herd) -> ReducedGame:
-    """All that the kept choices can reach from `start`."""
-    return _Search(table).from_herd(start)
-
-
-class _Search:
-    """Breadth first. A herd's key is its code in the grid, and its number the order it was met."""
+    A herd's key is its code in the grid, and its number the order in which it was met.
+    """
 
     def __init__(self, table: ValueTable) -> None:
         self.table, self.roll_table = table, roll_table(table.rules)
@@ -108,7 +103,11 @@ class _Search:
         self.roll_of_key: dict[int, int] = {}
         self.rolls: dict[bytes, int] = {}  # Herds that roll to the same places share a number.
 
-    def from_herd(self, start: Herd) -> ReducedGame:
+    def from_herd(self, start: Herd) -> tuple[list[list[int]], list[_Outcomes]]:
+        """The numbers of the rolls that are open to each herd, and those rolls.
+
+        Herd 0 is the start. Among a herd's rolls and an outcome's herds, floats prefer the first.
+        """
         choices: list[list[int]] = []
         self.herds[int(self.radix @ start.counts)] = 0
         while len(choices) < len(self.herds):
@@ -116,7 +115,7 @@ class _Search:
             waiting = self._decoded(list(self.herds)[len(choices) :])
             for part in self.table.exchanges.batches(waiting):
                 choices += self._choices(part)
-        return ReducedGame(choices, [self._roll(landings) for landings in self.rolls])
+        return choices, [self._roll(landings) for landings in self.rolls]
 
     def _choices(self, herds: Herds) -> list[list[int]]:
         """For each of (n, 8) herds, the numbers of the rolls that its kept choices lead to."""
@@ -133,11 +132,9 @@ class _Search:
         kept = kept[np.argsort(values[kept], kind="stable")]
         keys = codes[kept].tolist()
         new = [key for key in dict.fromkeys(keys) if key not in self.roll_of_key]
-        if len(self.roll_of_key) + len(new) > MAX_ROLLS:
-            raise TooLarge(
-                f"Best play from this herd may roll from over {MAX_ROLLS:,} herds, the limit for "
-                "an exact fraction. Use bounds(), or a smaller stock."
-            )
+        what = "For an exact fraction, best play from this herd may roll from {} herds or more"
+        remedy = "Use bounds(), or a smaller stock."
+        check_limit(len(self.roll_of_key) + len(new), MAX_ROLLS, what, remedy)
         for first in range(0, len(new), _ROLLS_AT_ONCE):
             part = new[first : first + _ROLLS_AT_ONCE]
             for key, landings in zip(part, self._landings(self._decoded(part)), strict=True):
@@ -156,9 +153,9 @@ class _Search:
         values[np.outer(herds[:, BADGER] == 0, needs_badger)] = np.inf
         best = self.roll_table.least_by_outcome(values, herds)[:, outcome]
         after = self.roll_table.after_every_case(herds)
-        landings = np.where(values == 0, WON, NEAR).astype(np.int32)
+        landings = np.where(values == 0, _WON, _WINS_NEXT).astype(np.int32)
         landings[values > best * self.margin] = _RULED_OUT
-        going_on = (landings == NEAR) & self.table.in_core(after)
+        going_on = (landings == _WINS_NEXT) & self.table.in_core(after)
         keys = (after[going_on] @ self.radix).tolist()
         landings[going_on] = [self.herds.setdefault(key, len(self.herds)) for key in keys]
         if not self.table.rules.badger:
@@ -166,7 +163,7 @@ class _Search:
         order = np.lexsort((values, np.broadcast_to(outcome, values.shape)))
         return np.take_along_axis(landings, order, axis=1)
 
-    def _roll(self, packed: bytes) -> Roll:
+    def _roll(self, packed: bytes) -> _Outcomes:
         """One row of `_landings`, with the outcomes that lead to the same herds merged."""
         landings, first = np.frombuffer(packed, np.int32).tolist(), self.roll_table.first_case
         merged: dict[tuple[int, ...], int] = {}

@@ -7,7 +7,7 @@ rabbits, and a *plane* the rows that differ only in sheep. A choice takes a stre
 stretch of one *target* row. Shared arguments:
 
 prefixes     : (n, 2) the work: a row, and how many of its herds to do. The rows rise
-axes, steps  : the grid and the exchanges, from `model.steps`
+axes, steps  : the grid and the exchanges, from `model.grid`
 core         : (rows + 1,) row r of a table of values is `core[r]:core[r + 1]`, by rabbits
 rolled_from  : (rows + 1,) the same for `rolling`, which holds W
 scratch      : from `scratch_for`, one for each call. Making arrays in a kernel slows its compiling
@@ -56,7 +56,7 @@ def measure_core(
     AND of six of them is shared by a plane, and only its words that are not zero are kept.
 
     first, last : the rows to do are `first:last`
-    bits        : (lines, words) from `steps.winning_bits`
+    bits        : (lines, words) from `grid.winning_bits`
     scratch     : (2, words) the plane's words that are not zero, and their places in a line
     out         : (rows,)
     """
@@ -160,12 +160,12 @@ def choose(
     rolling: Floats,
     floors: Floats,
     cost: float,
-    growth: float,
+    discount: float,
     scratch: Scratch,
     values: Floats,
     chosen: Indices,
 ) -> None:
-    """For each herd: `cost` plus `growth` times the least W of its choices, and where that is.
+    """For each herd: `cost` plus `discount` times the least W of its choices, and where that is.
 
     It is branch and bound. A row's *ceiling* is the largest of its least values so far. A choice
     whose target plane has no W below that can improve nothing, and is not read. Few are left.
@@ -209,7 +209,7 @@ def choose(
         for number in range(rows):
             here = uint64(core[uint64(prefixes[uint64(begin + number), 0])])
             for rabbits in range(uint64(length)):
-                values[here + rabbits] = cost + growth * least[number, rabbits]
+                values[here + rabbits] = cost + discount * least[number, rabbits]
                 chosen[here + rabbits] = where[number, rabbits]
 
 
@@ -252,7 +252,7 @@ def grow(
     scratch: tuple[NDArray[np.uint8], Integers, Integers, Mask],
     out: Integers,
 ) -> tuple[int, int]:
-    """Lists the herds that are new to each tree, and one exchange from one of its open herds.
+    """Grows `several.Trees`: lists each tree's new herds, one exchange from its open ones.
 
     Returns how many trees are done, which is fewer than all if `out` is full, and their rows in it.
 

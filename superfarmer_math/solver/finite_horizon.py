@@ -1,4 +1,15 @@
-"""The solo play with the best chance to win within so many turns, by `backward_induction`."""
+"""Backward induction over a fixed number of turns: `solve_deadline`, and the ground of `reply`.
+
+    F(0) = costs[0]
+    F(k) = costs[k] + min over the choices of the mean of F(k - 1) after the roll
+
+for a herd that has not won, with k turns left; a won herd has 0. F is the least chance of failing.
+All its terms are non-negative, so it keeps its relative accuracy.
+
+The chance of winning is what is at stake, the sum of the costs to come, less that. Where it is too
+small to survive the subtraction, a second induction finds it directly: a win earns the stake, and
+nothing is paid. Its values are negated, so that the same steps, which minimise, serve for both.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +21,6 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from superfarmer_math.chain.answer import Answer, Bounds, answer
 from superfarmer_math.game.checks import Others, herd_or_start
@@ -18,7 +28,7 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike
 from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.model import limits
-from superfarmer_math.model.exchange_table import Restriction
+from superfarmer_math.model.exchange_table import UNRESTRICTED
 from superfarmer_math.model.grid import grid_of, roll_steps
 from superfarmer_math.solver import advice, several
 from superfarmer_math.solver.advice import ChanceChoice
@@ -27,7 +37,7 @@ from superfarmer_math.solver.solution import solve, values_of
 from superfarmer_math.solver.solved_play import Decider, SolvedPlay
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
-from superfarmer_math.support.arrays import Floats
+from superfarmer_math.support.arrays import Floats, Indices
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, whole_number
 from superfarmer_math.support.listing import Listing
@@ -35,6 +45,12 @@ from superfarmer_math.support.threads import ProcessLock, cached_property, threa
 
 if TYPE_CHECKING:
     from superfarmer_math.solver.bellman import Bellman
+
+MAX_TURNS = 10_000
+_KEEP_ALL_UP_TO = 100_000_000
+_MAX_KEPT = 500_000_000
+_PRECISION = 1e-9
+"""A chance of winning is found by subtraction only if that is proved to this relative error."""
 
 
 def solve_deadline(rules: Rules | None, turns: int, *, threads: int | None = None) -> Deadline:
@@ -94,9 +110,8 @@ class TimedPlay(SolvedPlay):
 
     def _advice(self, herd: Herd, turn: int, others: Herd, made: int) -> Listing[Any]:
         if (left := self.horizon + 1 - turn) < 1:
-            return advice.in_turns(self._fastest, herd, others, made)
-        ranking = self._induction.ranked(herd, left, others, made)
-        notes = advice.notes(self.rules, herd, others)
+            return super()._advice(herd, turn, others, made)
+        ranking, notes = self._induction.ranked(herd, left, others, made), []
         if len(ranking.values) and ranking.values[0] == 0:
             ranking = advice.ranked(self._fastest, herd, others, made)
             ranking = ranking._replace(values=(none := np.zeros(len(ranking.values))), excess=none)
@@ -104,8 +119,7 @@ class TimedPlay(SolvedPlay):
             ways = roll_steps(self.rules).denominator
             chance = "a chance" if ways**-left > 1e-300 else "a chance over 1e-300"
             notes.append(f"No choice has {chance} to win in time, so the quickest win comes first.")
-        caption = "\n".join([f"Choices with {herd}, {self._aim_in_words(turn)}", *notes])
-        return Listing(ranking.rows(ChanceChoice, ranking.values), caption, ChanceChoice)
+        return self._listed(ChanceChoice, ranking, herd, others, self._aim_in_words(turn), *notes)
 
 
 class Deadline(TimedPlay):
@@ -195,13 +209,6 @@ def _turns(count: int) -> str:
     return f"{count:,} turn{'s' * (count != 1)}"
 
 
-MAX_TURNS = 10_000
-_KEEP_ALL_UP_TO = 100_000_000
-_MAX_KEPT = 500_000_000
-_PRECISION = 1e-9
-"""A chance of winning is found by subtraction only if that is proved to this relative error."""
-
-
 class BackwardInduction:
     """The chances and the best choices with `left` turns left, the present one counted."""
 
@@ -216,7 +223,7 @@ class BackwardInduction:
         """F(left) of this herd. The true figure may also be lower by `missing`."""
         failing = self._failing.value(herd, left)
         error = failing * relative_error(left + 1) + sys.float_info.min  # For underflow.
-        return answer(failing, bounds(failing, error, below=missing))
+        return answer(failing, chance_bounds(failing, error, below=missing))
 
     def chance(self, herd: Herd, left: int, missing: float = 0.0) -> Answer:
         """The chance of winning, where the stake is 1. It may also fall short by `missing`."""
@@ -226,7 +233,7 @@ class BackwardInduction:
         else:
             chance = abs(self._winning.value(herd, left))
             error = chance * relative_error(left + 1) + sys.float_info.min  # For underflow.
-        return answer(chance, bounds(chance, error, above=missing))
+        return answer(chance, chance_bounds(chance, error, above=missing))
 
     def deciders(self, left: int) -> Iterator[Decider]:
         """Whichever table is precise for a herd decides, if the herd has a chance at all."""
@@ -250,11 +257,6 @@ class BackwardInduction:
     def _tiny_above(self, left: int) -> float:
         """Above this F, too little is left of the stake to find the chance by subtraction."""
         return self._stakes[left] * (1 - relative_error(left + 1) / _PRECISION)
-
-
-def relative_error(steps: int) -> float:
-    """A proved limit on the rounding in a value after so many steps, underflow aside."""
-    return steps * ROUNDING
 
 
 class Induction:
@@ -317,7 +319,7 @@ class Induction:
         if grid.winning_sets:
             from superfarmer_math.solver.bellman import Bellman
 
-            self._bellman = Bellman(self._rules, Restriction(), self._threads)
+            self._bellman = Bellman(self._rules, UNRESTRICTED, self._threads)
             core = self._bellman.core
         size = int(core[-1])
         self._stride = 1 if size * count <= _KEEP_ALL_UP_TO else math.isqrt(count)
@@ -329,20 +331,23 @@ class Induction:
         """The table for `left` turns, by one Bellman step from that for one fewer."""
         cost = self._costs[left]
         if self._bellman is None:  # The goal is not in the box, so no herd is near it.
-            return self._table(later.core, later.values, cost + later.near, left)
-        values = self._bellman.stepped(later.values, later.near, cost, later.won)
+            return self._table(later.core, later.values, cost + later.wins_next, left)
+        values = self._bellman.stepped(later.values, later.wins_next, cost, later.won)
         return self._table(later.core, values, cost + later.won, left)
 
-    def _table(self, core: NDArray[np.int32], values: Floats, near: float, left: int) -> ValueTable:
-        tie, won = 2 * relative_error(left + 1), 0.0 - self._prizes[left]
-        table = ValueTable(
-            self._rules, Restriction(), core, values, near, 0.0, tie, True, won, steady=False
-        )
+    def _table(self, core: Indices, values: Floats, wins_next: float, left: int) -> ValueTable:
+        error, won = 2 * relative_error(left + 1), 0.0 - self._prizes[left]
+        table = ValueTable.after_steps(self._rules, core, values, wins_next, error, won)
         self._from_start[left] = table.of_herd(self._rules.start)
         return table
 
 
-def bounds(chance: float, error: float, below: float = 0.0, above: float = 0.0) -> Bounds:
+def relative_error(steps: int) -> float:
+    """A proved limit on the rounding in a value after so many steps, underflow aside."""
+    return steps * ROUNDING
+
+
+def chance_bounds(chance: float, error: float, below: float = 0.0, above: float = 0.0) -> Bounds:
     """The ends of a chance with this error, whose true figure may lie further below or above."""
     high = (chance + above) * (1 + math.ulp(2)) + error
     return max(chance - error - below, 0.0), min(high, 1.0)

@@ -1,8 +1,11 @@
-"""The greedy policy of a solved table, compiled: for many herds at once, and with any stock.
+"""The greedy choice of a solved table, compiled. `ValueTable.best_choices` is its definition.
 
     best choice(herd) = the first legal one with W(herd after it) <= the least such W + tolerance
 
-W is the mean solved value after a solo roll, as in `solver.values`.
+W is the mean solved value after a solo roll. There are two ways, each far quicker at its own job:
+
+- `choices_of_core` answers for every solo herd, with the W that one Bellman step leaves behind.
+- `Greedy` answers for the herds that games meet, with any stock, and finds each W when needed.
 """
 
 import threading
@@ -28,11 +31,15 @@ from superfarmer_math.support.threads import run_chunks, run_one, thread_count
 
 _MOST_REMEMBERED = 100_000
 _ROWS_AT_ONCE = 2048
+SHORTLIST = 31
+MEAN_SLOTS, SHORTLIST_SLOTS = 1 << 19, 1 << 15
+_SCATTER = 2_654_435_761
+_MARGIN = 1 + 1e-6  # Far more than the error of any solved value.
 
 
 class _PerThread(threading.local):
     def __init__(self, cases: int, choices: int) -> None:
-        self.scratch = scratch_for(cases, choices)
+        self.scratch = _scratch_for(cases, choices)
 
 
 class Greedy:
@@ -47,9 +54,11 @@ class Greedy:
         self._usual: dict[Herd, tuple[int, Herd]] = {}
         # Without a dog a player may lose animals and so earn the badger: then less can be more.
         self._more_is_better = not (rules.badger and rules.short_exchanges)
-        self._exchanges = Exchanges(exchanges.give, exchanges.line, exchanges.arrivals, grid.radix)
+        self._exchanges = _Exchanges(exchanges.give, exchanges.line, exchanges.arrivals, grid.radix)
         core, values = _frozen(table.core), _frozen(table.values)
-        self._values = Values(axes_of(grid), roll_steps(rules), core, values, float(table.near))
+        self._values = _Values(
+            axes_of(grid), roll_steps(rules), core, values, float(table.wins_next)
+        )
         run_one(lambda: self.best_choices(as_array(), as_array()))  # Ctrl-C can leave a compile.
 
     def best_choices(self, herds: Herds, supply: Herds) -> Integers:
@@ -57,7 +66,7 @@ class Greedy:
         out = np.empty(len(herds), np.int64)
         tables = self._exchanges, self._values, self._own.scratch
         herds, supply = (np.ascontiguousarray(each.T, np.int16) for each in (herds, supply))
-        best_choices(herds, supply, self._tolerance, self._more_is_better, *tables, out)
+        _best_choices(herds, supply, self._tolerance, self._more_is_better, *tables, out)
         return out
 
     def usual_choice(self, herd: Herd, stock: Herd) -> int | None:
@@ -78,36 +87,8 @@ class Greedy:
         """The mean value after each choice and the roll that follows; inf if it is illegal."""
         scratch = self._own.scratch
         scratch.counts[:2] = herd.counts, supply.counts
-        weigh(scratch.counts[1], self._exchanges, self._values, scratch)
+        _weigh(scratch.counts[1], self._exchanges, self._values, scratch)
         return scratch.values.copy()
-
-
-def choices_of_core(table: ValueTable) -> Indices:
-    """(core,): the best solo choice of every stored herd, ties broken as in `ValueTable`."""
-    grid, exchanges, threads = table.grid, table.exchanges, thread_count(None)
-    with progress.working("Finding the best exchanges"):
-        bellman, least = Bellman(table.rules, table.restriction, threads), np.empty(table.core[-1])
-        if not np.array_equal(bellman.core, table.core):  # The kernels check no index.
-            raise BadInput("This solution does not store the herds of its rules. Solve them again.")
-        bellman.step(bellman.whole, np.array(table.values), table.near, 0.0, least, table.won)
-        after = [exchanges.of_piece(piece, size) for piece, size in enumerate(grid.sizes)]
-        lines = [
-            np.where(counts == ILLEGAL, -grid.herds, counts * stride)
-            for counts, stride in zip(after, grid.strides, strict=True)
-        ]
-        given = exchanges.give.astype(np.int64)
-        steps = ChoiceSteps(
-            np.concatenate(lines), grid.strides @ given, after[RABBIT], given[RABBIT]
-        )
-        rows, best = np.flatnonzero(np.diff(table.core)), np.zeros(len(least), np.int32)
-        tables = axes_of(grid), steps, bellman.core, bellman.rolled_from, bellman.rolling
-        limits = table.tied_up_to(least)
-        run_chunks(
-            lambda part: first_ties(part, *tables, limits, np.empty_like(given[0]), best),
-            np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1),
-            threads,
-        )
-    return best
 
 
 def _frozen(array: Any) -> Any:
@@ -127,13 +108,7 @@ def greedy_of(table: ValueTable) -> Greedy:
     return _kept[table]
 
 
-SHORTLIST = 31
-MEAN_SLOTS, SHORTLIST_SLOTS = 1 << 19, 1 << 15
-_SCATTER = 2_654_435_761
-_MARGIN = 1 + 1e-6  # Far more than the error of any solved value.
-
-
-class Exchanges(NamedTuple):
+class _Exchanges(NamedTuple):
     """The arrays of an `ExchangeTable`, and the grid's radix."""
 
     give: Herds  # (8, choices)
@@ -142,27 +117,26 @@ class Exchanges(NamedTuple):
     radix: Integers  # (8,) a herd's code is `counts @ radix`
 
 
-class ChoiceSteps(NamedTuple):
-    """The solo choices on the grid, in the order that breaks ties. Negative means illegal."""
-
-    row_step: Integers  # (lines, choices) what each count of each piece adds to the new row
-    row_given: Integers  # (choices,) how far the row falls if nothing arrives
-    rabbits_after: Integers  # (rabbits, choices)
-    rabbits_given: Integers  # (choices,)
-
-
-class Values(NamedTuple):
+class _Values(NamedTuple):
     """The arrays of a `ValueTable`, with its grid and its roll."""
 
     axes: Axes
     steps: RollSteps
     core: Indices
     values: Floats
-    near: float
+    wins_next: float
 
 
-class Scratch(NamedTuple):
-    """One thread's two caches, of 24 MB at the most, and its room to work in."""
+class _Scratch(NamedTuple):
+    """One thread's two caches, of 24 MB at the most, and its room to work in.
+
+    Neither cache can change an answer. In each, a herd has one slot, picked by a hash of its code,
+    and the latest herd to fall there takes it over. A slot holds the code plus 1, and then
+
+    means      : (MEAN_SLOTS, 2) the herd's W
+    shortlists : (SHORTLIST_SLOTS, 2 * SHORTLIST + 2) its best choices with a stock to itself, as
+                 pairs of a value and a choice; the last entry is unused
+    """
 
     means: Floats
     shortlists: Floats
@@ -171,30 +145,30 @@ class Scratch(NamedTuple):
     values: Floats  # (choices,)
 
 
-def scratch_for(cases: int, choices: int) -> Scratch:
+def _scratch_for(cases: int, choices: int) -> _Scratch:
     means, shortlists = np.zeros((MEAN_SLOTS, 2)), np.zeros((SHORTLIST_SLOTS, 2 * SHORTLIST + 2))
     landed, counts = np.empty(cases, np.int64), np.empty((3, 8), np.int64)
-    return Scratch(means, shortlists, landed, counts, np.empty(choices))
+    return _Scratch(means, shortlists, landed, counts, np.empty(choices))
 
 
 @kernel
-def _mean_after_roll(code: int, table: Values, landed: Integers) -> float:
+def _mean_after_roll(code: int, table: _Values, landed: Integers) -> float:
     """W of the herd with this code, or 0 if it has won."""
-    axes, steps, core, values, near = table
+    axes, steps, core, values, wins_next = table
     row, held = code // axes.sizes[RABBIT], code % axes.sizes[RABBIT]
     if held >= axes.wins_from[row]:
         return 0.0
     guard, badger = land(row, axes, steps.row_step, landed)
     herd, total = (held, guard, badger, landed, landed), 0.0
     for outcome in range(len(steps.weights)):
-        value, _, _ = best_landing(outcome, herd, axes, steps, None, core, values, near)
+        value, _, _ = best_landing(outcome, herd, axes, steps, None, core, values, wins_next)
         total += steps.weights[outcome] * value
     return total / steps.denominator
 
 
 @inline_kernel
 def _value(
-    choice: int, supply: Integers, exchanges: Exchanges, table: Values, scratch: Scratch
+    choice: int, supply: Integers, exchanges: _Exchanges, table: _Values, scratch: _Scratch
 ) -> float:
     """W after an affordable choice of the herd in `scratch`, or inf if the stock forbids it."""
     (give, line, arrivals, radix), herd, means = exchanges, scratch.counts[0], scratch.means
@@ -212,7 +186,7 @@ def _value(
 
 
 @kernel
-def weigh(supply: Integers, exchanges: Exchanges, table: Values, scratch: Scratch) -> None:
+def _weigh(supply: Integers, exchanges: _Exchanges, table: _Values, scratch: _Scratch) -> None:
     """Fills `scratch.values` with W after each choice of its herd, or inf if that is illegal."""
     give, out = exchanges.give, scratch.values
     for choice in range(len(out)):
@@ -232,7 +206,7 @@ def _shortlist(values: Floats, out: Floats) -> None:
 
     Ties keep their order, and places left over get the choice -1.
 
-    values : (choices,) from `weigh`
+    values : (choices,) from `_weigh`
     out    : (2 * SHORTLIST or more,)
     """
     for place in range(SHORTLIST):
@@ -247,14 +221,14 @@ def _shortlist(values: Floats, out: Floats) -> None:
 
 
 @kernel
-def best_choices(
+def _best_choices(
     herds: Herds,
     supplies: Herds,
     tolerance: float,
     more_is_better: bool,
-    exchanges: Exchanges,
-    table: Values,
-    scratch: Scratch,
+    exchanges: _Exchanges,
+    table: _Values,
+    scratch: _Scratch,
     out: Integers,
 ) -> None:
     """For each herd, the first choice within `tolerance` of the best that its stock allows.
@@ -279,7 +253,7 @@ def best_choices(
         if more_is_better:
             slot = (code * _SCATTER >> 12) & (SHORTLIST_SLOTS - 1)
             if shortlists[slot, 0] != code + 1:
-                weigh(alone, exchanges, table, scratch)
+                _weigh(alone, exchanges, table, scratch)
                 _shortlist(values, shortlists[slot, 1:])
                 shortlists[slot, 0] = code + 1
             best = np.inf
@@ -298,7 +272,7 @@ def best_choices(
                 values[choice] = _value(choice, supply, exchanges, table, scratch)
                 best = min(best, values[choice])
         if chosen < 0:
-            weigh(supply, exchanges, table, scratch)
+            _weigh(supply, exchanges, table, scratch)
             best, chosen = np.inf, 0
             for choice in range(count):
                 best = min(best, values[choice])
@@ -307,11 +281,48 @@ def best_choices(
         out[game] = chosen
 
 
+class _ChoiceSteps(NamedTuple):
+    """The solo choices on the grid, in the order that breaks ties. Negative means illegal."""
+
+    row_step: Integers  # (lines, choices) what each count of each piece adds to the new row
+    row_given: Integers  # (choices,) how far the row falls if nothing arrives
+    rabbits_after: Integers  # (rabbits, choices)
+    rabbits_given: Integers  # (choices,)
+
+
+def choices_of_core(table: ValueTable) -> Indices:
+    """(core,): the best solo choice of every stored herd, ties broken as in `ValueTable`."""
+    grid, exchanges, threads = table.grid, table.exchanges, thread_count(None)
+    with progress.working("Finding the best exchanges"):
+        bellman, least = Bellman(table.rules, table.restriction, threads), np.empty(table.core[-1])
+        if not np.array_equal(bellman.core, table.core):  # The kernels check no index.
+            raise BadInput("This solution does not store the herds of its rules. Solve them again.")
+        bellman.step(bellman.whole, np.array(table.values), table.wins_next, 0.0, least, table.won)
+        after = [exchanges.of_piece(piece, size) for piece, size in enumerate(grid.sizes)]
+        lines = [
+            np.where(counts == ILLEGAL, -grid.herds, counts * stride)
+            for counts, stride in zip(after, grid.strides, strict=True)
+        ]
+        given = exchanges.give.astype(np.int64)
+        steps = _ChoiceSteps(
+            np.concatenate(lines), grid.strides @ given, after[RABBIT], given[RABBIT]
+        )
+        rows, best = np.flatnonzero(np.diff(table.core)), np.zeros(len(least), np.int32)
+        tables = axes_of(grid), steps, bellman.core, bellman.rolled_from, bellman.rolling
+        limits = table.tied_up_to(least)
+        run_chunks(
+            lambda part: _first_ties(part, *tables, limits, np.empty_like(given[0]), best),
+            np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1),
+            threads,
+        )
+    return best
+
+
 @kernel
-def first_ties(
+def _first_ties(
     rows: Integers,
     axes: Axes,
-    steps: ChoiceSteps,
+    steps: _ChoiceSteps,
     core: Indices,
     rolled_from: Indices,
     rolling: Floats,

@@ -1,7 +1,7 @@
 """What the solver makes small, as numbers. Every aim is turned into an `Objective`:
 
-    V(herd) = cost + growth * the least W(herd after a choice), and `won` once it has won
-    W(herd) = the mean over the rolls of the toll for its loss + V(herd after the roll)
+    V(herd) = cost + discount * the least W(herd after a choice), and `won` once it has won
+    W(herd) = the mean over the rolls of the roll cost for its loss + V(herd after the roll)
 
 A *loss* is one whole number: the worth that the predators took, and above it how many species each
 of them raided. Given the faces and the dogs, a roll acts on each species separately, so a herd's
@@ -27,7 +27,7 @@ RAIDS = {"fox": FOX, "wolf": 15 * WOLF}
 """The bits of a loss that hold its worth, and each predator's raid."""
 
 
-class Tolls(NamedTuple):
+class RollCosts(NamedTuple):
     """The price of each raid and of a rabbit's worth lost, unless a raid ends the game for 1."""
 
     losses: Integers  # (guards, lines, cases) what each piece adds to the loss
@@ -37,27 +37,27 @@ class Tolls(NamedTuple):
     ending: int = 0  # the `RAIDS` that end the game
 
     def added(self, losses: Integers, values: Floats) -> Floats:
-        """The values of the herds that these losses leave, with the tolls."""
+        """The values of the herds that these losses leave, with the roll costs."""
         raids = self.fox * (losses & FOX > 0) + self.wolf * (losses >= WOLF)
         return np.where(losses & self.ending, 1.0, values + (self.lost * (losses & WORTH) + raids))
 
 
 class Objective(NamedTuple):
-    """The terms of the equation above. Only one with no `cost` and no `tolls` has a `won`."""
+    """The terms of the equation above. Only one with no `cost` and no `roll_costs` has a `won`."""
 
     cost: float = 1.0
-    growth: float = 1.0
-    tolls: Tolls | None = None
+    discount: float = 1.0
+    roll_costs: RollCosts | None = None
     won: float = 0.0
 
     def before(self, rolling: Floats) -> Floats:
         """V of a herd that takes a choice with this W."""
-        return self.cost + self.growth * rolling
+        return self.cost + self.discount * rolling
 
     @property
-    def near(self) -> float:
+    def wins_next(self) -> float:
         """V of a herd that wins with its next choice."""
-        return self.cost + self.growth * self.won
+        return self.cost + self.discount * self.won
 
 
 TURNS = Objective()
@@ -72,7 +72,7 @@ def loss_of(rules: Rules, rolled: Rolled) -> int:
 
 @functools.lru_cache(maxsize=4)
 def loss_table(rules: Rules) -> Integers:
-    """`Tolls.losses`, for a player who has the whole stock."""
+    """`RollCosts.losses`, for a player who has the whole stock."""
     to_fox, to_wolf = (taken.astype(np.int64) for taken in roll_table(rules).alone[1:3])
     lines = [
         _loss(rules, animal, to_fox[:, :, animal, :size], to_wolf[:, :, animal, :size])

@@ -38,10 +38,14 @@ _LEAK = 2.0**-36
 values, until a play is found for which that makes little difference."""
 
 _POOR_HERDS, _POOR_ROUNDS, _POOR_UP_TO_TURNS = 70_000, 2, 1e4
+_SWEEP_FROM = 250
+_REFINEMENTS, _KRYLOV_STEPS = 3, 40
+_NOISE = 12 * 2.0**-53
+"""A sweep that moves no value by more than this share of the largest has only rounding left."""
 
 
 def best_values(bellman: Bellman) -> tuple[Floats, float]:
-    """The least expected turns of each core herd, and the slack of their proof."""
+    """The least expected turns of each core herd, and the residual of their proof."""
     values = proper_policy(bellman)
     herds = bellman.cells_of(bellman.unsettled)
     herds = herds[np.isfinite(values[herds])]
@@ -63,7 +67,7 @@ def improve(
         poor.improve(values)
     total, correcting = np.inf, False
     for number in range(1, MAX_ROUNDS + 1):
-        stepped, before = bellman.stepped(values, near=cost, cost=cost), values[herds]
+        stepped, before = bellman.stepped(values, wins_next=cost, cost=cost), values[herds]
         largest, gain = before.max(initial=1), (before - stepped[herds]).max(initial=0)
         progress.report(f"round {number} gained up to {gain:.2g}")
         done = gain <= ROUNDING / 2 * largest
@@ -107,14 +111,23 @@ class _PoorestHerds:
             self._evaluation.evaluate(self._herds, values)
 
 
-_SWEEP_FROM = 250
-_REFINEMENTS, _KRYLOV_STEPS = 3, 40
-_NOISE = 12 * 2.0**-53
-"""A sweep that moves no value by more than this share of the largest has only rounding left."""
-
-
 class PolicyEvaluation:
-    """Values the play in `bellman.chosen`. Its large arrays are kept: fresh memory is slow."""
+    """The values of the play in `bellman.chosen`, for the herds of the core.
+
+    The unknowns are the means W after the roll, one for each herd that the play rolls from:
+
+        denominator * W[i] = gains[i] + sum over outcomes of weight * W[following[i, outcome]]
+
+    and a herd's value is the cost of a turn + the W that its exchange leads to. A `discount` is
+    taken into W by dividing the denominator. Most unknowns can be met only once in a game, so they
+    are peeled off and found by substitution. Only those on or after a cycle need a linear solver.
+    The large arrays are kept, as fresh memory is slow. The functions below share these arguments:
+
+    following   : (n, outcomes) the unknown that each outcome leads to; KNOWN if it has no term
+    gains       : (n,)
+    weights     : (outcomes,) whole numbers that sum to `denominator`, or to less if games leak away
+    means       : (n,) W
+    """
 
     def __init__(self, bellman: Bellman, most_herds: int) -> None:
         self._bellman = bellman
@@ -130,10 +143,10 @@ class PolicyEvaluation:
         with the chance `survival`. If `correcting`, only the change from the last step is solved
         for, and an equation that holds but for rounding asks for none.
         """
-        bellman, (cost, growth, _, _) = self._bellman, self._bellman.objective
+        bellman, (cost, discount, _, _) = self._bellman, self._bellman.objective
         cells, unknowns, following, gains = self._equations(herds, values)
-        terms = bellman.rolls.weights, bellman.rolls.denominator / (growth * survival)
-        means = growth * bellman.rolling.take(cells)  # The last step's are a good guess.
+        terms = bellman.rolls.weights, bellman.rolls.denominator / (discount * survival)
+        means = discount * bellman.rolling.take(cells)  # The last step's are a good guess.
         met = bellman.met[: len(cells)]
         if correcting:
             means += run_one(lambda: _correction(following, gains, *terms, means))

@@ -1,8 +1,18 @@
-"""The proved error of a table of expected turns.
+"""Why a table of expected turns is right. docs/method.md has the proofs.
 
 Let v be finite and at least 1 on herds that have not won, and let one simultaneous Bellman step
-move it by at most d < 1 in every herd. Then v / (1 + d) <= optimum <= v / (1 - d).
-Where v is infinite, a search shows that no play is sure to win. docs/method.md has the proof.
+move it by at most d < 1 in every herd. Then v / (1 + d) <= optimum <= v / (1 - d). That d, with
+rounding counted, is the *residual*.
+
+Where v is infinite, a search shows that no play is sure to win. This is almost-sure reachability:
+
+    alive = the largest set A from each herd of which a win can be reached by choices that stay in A
+
+A herd stays alive while it has a path to a win by choices that never risk a dead herd. Dropping
+the others makes more choices risky, so the search repeats until it drops none. The Bellman
+kernels do the search on three marks: 0 for a herd with a path, 1 for none yet, inf for dead.
+The mean of these is below 1 just when a roll can reach a path and cannot reach a dead herd, and
+whole-number weights make that test exact.
 """
 
 from __future__ import annotations
@@ -27,7 +37,8 @@ if TYPE_CHECKING:
 
 ROUNDING = 64 * 2.0**-53
 """The relative error of one Bellman step in floats. A step sums at most 49 products of one sign,
-divides once and adds once, and a minimum is exact: 51 roundings. Tolls or a growth add under 10."""
+divides once and adds once, and a minimum is exact: 51 roundings. Roll costs or a discount add
+under 10."""
 
 
 def prove(
@@ -41,9 +52,15 @@ def prove(
     if not values.min(initial=1) >= 1:  # Also true of a NaN, which the kernels must not meet.
         cell = int(np.argmin(values >= 1))
         raise _refusal(bellman, cell, f"is {values[cell]}, yet it needs at least 1 turn")
-    slack = _slack(bellman, values, whole_step(bellman, values, stepped), claimed)
+    residual = _residual(bellman, values, whole_step(bellman, values, stepped), claimed)
     _check_infinite(bellman, values)
-    return slack
+    return residual
+
+
+def bounds(value: float, residual: float) -> tuple[float, float]:
+    """A pair that holds the optimum, rounded outwards."""
+    low, high = value / math.nextafter(1 + residual, 2), value / math.nextafter(1 - residual, 0)
+    return math.nextafter(low, 0), math.nextafter(high, math.inf)
 
 
 def whole_step(bellman: Bellman, values: Floats, stepped: Floats | None = None) -> Floats:
@@ -52,41 +69,17 @@ def whole_step(bellman: Bellman, values: Floats, stepped: Floats | None = None) 
         scope, stepped = bellman.whole, np.full(bellman.size, np.nan)
     else:
         scope = bellman.outside(bellman.unsettled)
-    bellman.step(scope, values, bellman.objective.near, bellman.objective.cost, stepped)
+    bellman.step(scope, values, bellman.objective.wins_next, bellman.objective.cost, stepped)
     return stepped
 
 
-def _check_infinite(bellman: Bellman, values: Floats) -> None:
-    """Refuses an infinite value for a herd that some play is sure to win from.
-
-    A step cannot show this, for a set of herds that risk each other stays infinite under it. So
-    each is in doubt until it has no path to a finite herd that avoids those already proved dead.
-    The marks are 0 for a path, 1 for none yet and inf for dead, as in `almost_sure`.
-    """
-    doubted = np.flatnonzero(values == np.inf)
-    marks, stepped = np.zeros(bellman.size), np.empty(bellman.size)
-    while len(doubted):
-        marks[doubted], waiting, scope = 1, doubted, bellman.scope_of(doubted)
-        while len(waiting):
-            bellman.step(scope, marks, 0.0, 0.0, stepped)
-            found = stepped[waiting] < 1
-            if not found.any():
-                break
-            marks[waiting[found]], waiting = 0, waiting[~found]
-        if not len(waiting):
-            fault = f"is infinite, yet a play is sure to win from it ({len(doubted):,} are so)"
-            raise _refusal(bellman, int(doubted[0]), fault)
-        marks[waiting] = np.inf
-        doubted = doubted[marks[doubted] == 0]
-
-
-def slack_between(values: Floats, stepped: Floats) -> float:
+def residual_between(values: Floats, stepped: Floats) -> float:
     """The d of finite values and their step: the largest |Tv - v|, plus the rounding."""
     moved = float(np.abs(stepped - values).max(initial=0))
     return (moved + ROUNDING * float(stepped.max(initial=0))) * (1 + ROUNDING)
 
 
-def _slack(bellman: Bellman, values: Floats, stepped: Floats, claimed: float) -> float:
+def _residual(bellman: Bellman, values: Floats, stepped: Floats, claimed: float) -> float:
     """The largest |Tv - v| over the finite values, plus the rounding. It uses up `stepped`."""
     if not len(values):
         return ROUNDING
@@ -96,41 +89,31 @@ def _slack(bellman: Bellman, values: Floats, stepped: Floats, claimed: float) ->
     rounding = ROUNDING * float(stepped.max())
     change = np.abs(np.subtract(stepped, values, out=stepped), out=stepped)
     moved = float(change[worst := int(change.argmax())])
-    slack = (moved + rounding) * (1 + ROUNDING)
-    if not slack < 1:
+    residual = (moved + rounding) * (1 + ROUNDING)
+    if not residual < 1:
         needed = "a proof needs less than 1"
     elif moved - rounding > claimed:
         needed = f"the table claims at most {claimed:.3g}"
     else:
-        return slack
+        return residual
     raise _refusal(bellman, worst, f"moves by {moved:.3g} in one Bellman step, and {needed}")
 
 
 def _refusal(bellman: Bellman, cell: int, fault: str) -> NotConverged:
-    herd = herd_of_cell(bellman, cell)
+    row = int(bellman.core.searchsorted(cell, "right")) - 1
+    herd = _herd_in(bellman.grid, row, cell - int(bellman.core[row]))
     return NotConverged(f"The values prove no bound: that of the herd with {herd} {fault}.")
 
 
-def herd_of_cell(bellman: Bellman, cell: int) -> Herd:
-    row = int(bellman.core.searchsorted(cell, "right")) - 1
-    return herd_in(bellman.grid, row, cell - int(bellman.core[row]))
-
-
-def herd_in(grid: Grid, row: int, rabbits: int) -> Herd:
-    """The herd at this place in a row."""
+def _herd_in(grid: Grid, row: int, rabbits: int) -> Herd:
     return as_herds(grid.herds_of(np.array([row * grid.sizes[0] + rabbits])))[0]
 
 
-def bounds(value: float, slack: float) -> tuple[float, float]:
-    """A pair that holds the optimum, rounded outwards."""
-    low, high = value / math.nextafter(1 + slack, 2), value / math.nextafter(1 - slack, 0)
-    return math.nextafter(low, 0), math.nextafter(high, math.inf)
-
-
 def verify(table: ValueTable, threads: int) -> float:
-    """The slack d that the table's values prove now, or `NotConverged` naming a herd that fails.
+    """The whole proof again, for a table from anywhere: its d, or `NotConverged` naming a herd.
 
-    The table's own claim, `tolerance`, is refused if a step refutes it. Another release may round its
+    Only the rules and the restriction are taken as given, and the core is found anew from them. The
+    table's own claim, `tolerance`, is refused if a step refutes it. Another release may round its
     sums otherwise, so d can exceed a true claim by twice the allowance for rounding.
     """
     if table.won != 0 or table.relative_tolerance != 0 or not 0 <= table.tolerance < 1:
@@ -147,19 +130,19 @@ def verify(table: ValueTable, threads: int) -> float:
         return prove(bellman, np.array(table.values, np.float64), claimed=table.tolerance)
 
 
-def _check_layout(table: ValueTable, core: Indices, near: float) -> None:
+def _check_layout(table: ValueTable, core: Indices, wins_next: float) -> None:
     """Refuses a table that stores other herds than the core, or misvalues those outside it."""
     if table.core.shape != core.shape or table.core[0] != 0:
         fault = "their rows are not those of this stock"
     elif len(rows := np.flatnonzero(table.core[1:] != core[1:])):
         row = int(rows[0])
         rabbits = max(min(int(table.core[row + 1]), int(core[row + 1])) - int(core[row]), 0)
-        herd = herd_in(table.grid, row, rabbits)
+        herd = _herd_in(table.grid, row, rabbits)
         fault = f"the stored herds differ from the core of these rules, first at {herd}"
     elif table.values.shape != (core[-1],):
         fault = f"there are {table.values.size:,} of them, for a core of {core[-1]:,} herds"
-    elif table.near != near:
-        fault = f"an unwon herd outside the core needs {near:g} turns, not {table.near:g}"
+    elif table.wins_next != wins_next:
+        fault = f"an unwon herd outside the core needs {wins_next:g} turns, not {table.wins_next:g}"
     else:
         return
     raise NotConverged(f"The values prove no bound: {fault}.")
@@ -188,7 +171,7 @@ def search_backwards(
 
     unsettled, waiting, found : cells; those of them that are alive; and those known to have a path
     """
-    marks, ranks = np.zeros(bellman.size), bellman.settled_values(near=1.0, cost=1.0)
+    marks, ranks = np.zeros(bellman.size), bellman.settled_values(wins_next=1.0, cost=1.0)
     marks[unsettled] = ranks[unsettled] = np.inf
     marks[waiting] = 1
     stepped, chosen = np.empty(bellman.size), np.full(bellman.size, -1, np.int32)
@@ -209,8 +192,31 @@ def search_backwards(
     return ranks, chosen
 
 
+def _check_infinite(bellman: Bellman, values: Floats) -> None:
+    """Refuses an infinite value for a herd that some play is sure to win from.
+
+    A step cannot show this, for a set of herds that risk each other stays infinite under it. So
+    each is in doubt until it has no path to a finite herd that avoids those already proved dead.
+    """
+    doubted = np.flatnonzero(values == np.inf)
+    marks, stepped = np.zeros(bellman.size), np.empty(bellman.size)
+    while len(doubted):
+        marks[doubted], waiting, scope = 1, doubted, bellman.scope_of(doubted)
+        while len(waiting):
+            bellman.step(scope, marks, 0.0, 0.0, stepped)
+            found = stepped[waiting] < 1
+            if not found.any():
+                break
+            marks[waiting[found]], waiting = 0, waiting[~found]
+        if not len(waiting):
+            fault = f"is infinite, yet a play is sure to win from it ({len(doubted):,} are so)"
+            raise _refusal(bellman, int(doubted[0]), fault)
+        marks[waiting] = np.inf
+        doubted = doubted[marks[doubted] == 0]
+
+
 def why_no_sure_win(table: ValueTable, herd: Herd) -> str:
-    """The plainest cause that holds, as the end of a sentence."""
+    """The plainest reason why no play is sure to win from a herd, as the end of a sentence."""
     rules = table.rules
     if not table.grid.winning_sets:
         short = next(animal for animal in ANIMALS if rules.goal[animal] > rules.box[animal])
@@ -220,7 +226,7 @@ def why_no_sure_win(table: ValueTable, herd: Herd) -> str:
     if list(rules.roll_outcomes(NOTHING)) == [NOTHING]:
         if not herd:
             return "these dice never start a herd, which takes a double"
-        if _can_lose_all(table, herd):
+        if NOTHING in rules.roll_outcomes(herd.replace(badger=0)):
             return "a predator can take everything, and these dice never start a new herd"
     if any(table.restriction):
         return "the goal may be out of reach for a play that keeps to never_get and never_give"
@@ -229,7 +235,3 @@ def why_no_sure_win(table: ValueTable, herd: Herd) -> str:
     if not (table.values < math.inf).any():
         return "only herds that are one exchange from the goal can count on reaching it"
     return "every play can be left with a herd that no rolls and exchanges bring to the goal"
-
-
-def _can_lose_all(table: ValueTable, herd: Herd) -> bool:
-    return NOTHING in table.rules.roll_outcomes(herd.replace(badger=0))

@@ -22,7 +22,7 @@ from superfarmer_math.solver.finite_horizon import (
     MAX_TURNS,
     BackwardInduction,
     TimedPlay,
-    bounds,
+    chance_bounds,
     relative_error,
 )
 from superfarmer_math.support import progress
@@ -172,4 +172,4 @@ class BestReply(TimedPlay):
 
     def _at_once(self, chance: float) -> Answer:
         """For a herd that has won. As in `race`, an earlier seat may need no turn either."""
-        return answer(chance, bounds(chance, relative_error(1)))
+        return answer(chance, chance_bounds(chance, relative_error(1)))

@@ -22,7 +22,7 @@ from superfarmer_math.model.grid import Grid, axes_of
 from superfarmer_math.model.herds import Herds, as_herds
 from superfarmer_math.solver.objective import Objective
 from superfarmer_math.support.arrays import Floats, Integers, Mask
-from superfarmer_math.support.errors import TooLarge
+from superfarmer_math.support.errors import check_limit
 from superfarmer_math.support.threads import run_one
 
 MAX_NODES = 10_000_000
@@ -30,6 +30,7 @@ MOST_BESIDE_A_WIN = 5_000
 """Once a win is found, a list of all choices does not go on from more herds than this."""
 
 _HERDS_AT_ONCE, _UNBOUNDED_AT_ONCE = 256, 16
+_FEWER = "Use a smaller exchanges_per_turn, or a smaller stock."
 
 
 class Values(Protocol):
@@ -46,7 +47,7 @@ class Values(Protocol):
     @property
     def tolerance(self) -> float: ...
     @property
-    def win_first(self) -> bool: ...
+    def steady(self) -> bool: ...
     def in_core(self, herds: Herds) -> Mask: ...
     def of_herds(self, herds: Herds) -> Floats: ...
     def of_rolls(self, herds: Herds) -> Floats: ...
@@ -133,11 +134,7 @@ class Trees(Sequence[Any]):
                 done, count = grow(*trees, *game, scratch, out)
                 parts.append(out[:count])
                 first, room = first + done, room if done else 4 * room
-                if room > MAX_NODES:
-                    raise TooLarge(
-                        f"A turn's exchanges can reach millions of herds, past the limit of "
-                        f"{MAX_NODES:,}. Use a smaller exchanges_per_turn, or a smaller stock."
-                    )
+                check_limit(room, MAX_NODES, "A turn's exchanges need room for {} herds", _FEWER)
             return np.concatenate(parts)
 
         # Ctrl-C can leave a compile, or a long search, only if it is in another thread.
@@ -218,7 +215,7 @@ def best(table: Values, herds: Herds, boxes: Herds, bound: Bound | None, made: i
         nodes, least = np.arange(len(trees)), values[: len(herds[part])].copy()
         np.minimum.at(least, trees.owner, values)
         tied = values <= table.tied_up_to(least)[trees.owner]
-        order = np.lexsort((~trees.wins(nodes) & table.win_first, ~tied, trees.owner))
+        order = np.lexsort((~trees.wins(nodes) & (not table.steady), ~tied, trees.owner))
         first = order[trees.owner[order].searchsorted(np.arange(len(least)))]
         found.exchanges.extend(map(trees.__getitem__, first.tolist()))
         found.leaves[part], found.values[part] = trees.herds(first), values[first]
@@ -236,7 +233,7 @@ def more_is_better(table: Values) -> bool:
     A cut exchange leaves fewer animals. That may help where losses cost, or earn the badger.
     """
     rules = table.rules
-    return not rules.short_exchanges or not (rules.badger or table.objective.tolls is not None)
+    return not rules.short_exchanges or not (rules.badger or table.objective.roll_costs is not None)
 
 
 def _at_most(table: Values, values: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""`solve`, and the `Solution` that answers for every herd."""
+"""`solve`, the `Solution` that answers for every herd, and the ways to keep one."""
 
 from __future__ import annotations
 
@@ -25,8 +25,7 @@ from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.model.herds import as_array, wins
 from superfarmer_math.model.model import NO_JOKER, chunks, jokers_of_cases
-from superfarmer_math.solver import advice, proof, stored
-from superfarmer_math.solver.advice import Choice
+from superfarmer_math.solver import proof, stored
 from superfarmer_math.solver.proof import why_no_sure_win
 from superfarmer_math.solver.solved_play import Decider, SolvedPlay, best_actions_of
 from superfarmer_math.solver.values import ValueTable, without_a_win
@@ -34,8 +33,8 @@ from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Integers
 from superfarmer_math.support.caching import read_sealed, write_sealed
 from superfarmer_math.support.display import bound_text, short_repr
-from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, TooLarge
-from superfarmer_math.support.listing import Listing
+from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, check_limit
+from superfarmer_math.support.files import reading, replacing
 from superfarmer_math.support.threads import thread_count
 
 if TYPE_CHECKING:
@@ -102,8 +101,8 @@ def solve(
 
         bellman = Bellman(rules, restriction, threads)
         iteration = policy_iteration if method == "policy_iteration" else value_iteration
-        values, slack = iteration.best_values(bellman)
-    return Solution(ValueTable(rules, restriction, bellman.core, values, 1.0, tolerance=slack))
+        values, residual = iteration.best_values(bellman)
+    return Solution(ValueTable(rules, restriction, bellman.core, values, 1.0, tolerance=residual))
 
 
 class Solution(SolvedPlay):
@@ -136,37 +135,21 @@ class Solution(SolvedPlay):
         exact = functools.partial(_exact, weakref.ref(self), table.rules, table.restriction, herd)
         return answer(value, functools.partial(_bounds, value, table.tolerance), exact)
 
-    def expected_turns_rolling(self, herd: HerdLike | None = None) -> float:
+    def expected_turns_rolling(self, herd: HerdLike | None = None) -> Answer:
         """The expected turns once the exchange is over and the dice are due.
 
-        Parameters
-        ----------
-        herd : Herd, str or mapping, optional
-            `rules.start` by default.
-
-        Returns
-        -------
-        float
-            This turn is counted, so it is 1 for a herd that the exchange made a winner.
+        This turn is counted, so it is 1 for a herd that the exchange made a winner.
         """
-        return 1 + float(self._table.of_rolls(as_array(herd_or_start(self.rules, herd)))[0])
+        value = 1 + float(self._table.of_rolls(as_array(herd_or_start(self.rules, herd)))[0])
+        error = self._table.tolerance + 2 * proof.ROUNDING  # A mean is no worse than its terms.
+        return answer(value, functools.partial(_bounds, value, error))
 
     def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
         """Two floats that are proved to enclose the least expected turns, rounding counted."""
         return self.expected_turns(herd).bounds()
 
     def values(self, herds: HerdsLike) -> Floats:
-        """The array form of `expected_turns`.
-
-        Parameters
-        ----------
-        herds : array of herds
-
-        Returns
-        -------
-        ndarray of float64, shape (n,)
-            0 for a herd that has won, and inf where no play is sure to.
-        """
+        """The expected turns of n herds: 0 if it has won, and inf where no play is sure to."""
         counts = read_herds(self.rules, herds)
         values = np.zeros(len(counts))
         for part in chunks(len(counts)):
@@ -175,45 +158,23 @@ class Solution(SolvedPlay):
         return values
 
     def best_actions(self, herds: HerdsLike) -> Integers:
-        """The array form of `best_exchange`.
+        """The best exchange of each of n herds, as indices into `Model.actions`.
 
-        Parameters
-        ----------
-        herds : array of herds
-
-        Returns
-        -------
-        ndarray of int64, shape (n,)
-            Indices into `Model.actions`. A herd that has won gets 0, no exchange, and so does one
-            from which no play is sure to win.
+        A herd that has won gets 0, no exchange, and so does one from which no play is sure to win.
         """
         return best_actions_of(self._table)(read_herds(self.rules, herds))
 
     def action_values(self, herds: HerdsLike) -> Floats:
-        """The array form of `advise`: the expected turns with each action, this turn counted.
+        """The expected turns of n herds with each of `Model.actions`, this turn counted.
 
-        Parameters
-        ----------
-        herds : array of herds
-
-        Returns
-        -------
-        ndarray of float64, shape (n, len(Model.actions))
-            It is inf for an action that is illegal, that `never_get` or `never_give` bars, or after
-            which no play is sure to win. For a herd that has won the others are 0, and
-            for one whose joker wins as the turn begins they are 1.
-
-        Raises
-        ------
-        TooLarge
-            If the result would have over 250 million cells.
+        It is inf for an action that is illegal, that `never_get` or `never_give` bars, or after
+        which no play is sure to win. For a herd that has won the others are 0, and for one whose
+        joker wins as the turn begins they are 1. Over 250 million cells raise `TooLarge`.
         """
         counts, table = read_herds(self.rules, herds), self._table
-        if len(counts) > (most := MAX_ACTION_VALUES // len(table.exchanges.choices)):
-            raise TooLarge(
-                f"The action values of {len(counts):,} herds are past the limit of "
-                f"{MAX_ACTION_VALUES:,} numbers. Ask for at most {most:,} herds at a time."
-            )
+        actions = len(table.exchanges.choices)
+        remedy = f"Ask for at most {MAX_ACTION_VALUES // actions:,} herds at a time."
+        check_limit(len(counts) * actions, MAX_ACTION_VALUES, "These are {} action values", remedy)
         # A joker that won as an animal beyond the stock has left a herd outside the grid.
         values = table.of_choices(np.minimum(counts, table.grid.sizes - 1))
         won = wins(self.rules, counts, has_joker=False)[:, None]
@@ -221,19 +182,10 @@ class Solution(SolvedPlay):
         return np.add(values, ~won, out=values)
 
     def best_jokers(self, herds: HerdsLike, outcomes: ArrayLike) -> Integers:
-        """The array form of `best_joker`, for the `jokers` of `Model.after_roll`.
+        """The best use of the joker for n herds that rolled, as `Model.after_roll` takes it.
 
-        Parameters
-        ----------
-        herds : array of herds
-            The herds that rolled, after their exchanges.
-        outcomes : integers of shape (n,)
-            Indices into `Rules.outcomes`.
-
-        Returns
-        -------
-        ndarray of int64, shape (n,)
-            The column of the species, or -1 to leave the joker out of the pairs.
+        `herds` are after their exchanges, and `outcomes` are n indices into `Rules.outcomes`. Each
+        result is the column of a species, or -1 to leave the joker out of the pairs.
         """
         counts = read_herds(self.rules, herds)
         rolls = read_outcomes(self.rules, outcomes, len(counts))
@@ -248,22 +200,8 @@ class Solution(SolvedPlay):
     def exact(self, herd: HerdLike | None = None) -> ExactNumber:
         """The least expected turns as a fraction, proved optimal in rational arithmetic.
 
-        Parameters
-        ----------
-        herd : Herd, str or mapping, optional
-            `rules.start` by default.
-
-        Returns
-        -------
-        ExactNumber
-            A `fractions.Fraction`.
-
-        Raises
-        ------
-        NoAnswer
-            If no play is sure to win from the herd.
-        TooLarge
-            If the equations are past the limits of exact arithmetic.
+        It raises `NoAnswer` if no play is sure to win from the herd, and `TooLarge` if the
+        equations are past the limits of exact arithmetic.
         """
         from superfarmer_math.solver.exact import exact_optimum
 
@@ -275,41 +213,24 @@ class Solution(SolvedPlay):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one `.npz` file, which `load` reads and which others can check without this code.
 
-        Parameters
-        ----------
-        path : str or path-like
-            Taken as it is: no suffix is added. An earlier file stays until the new one is whole.
-
-        Raises
-        ------
-        BadInput
-            If the file cannot be written.
+        No suffix is added to `path`. An earlier file stays until the new one is whole, and one that
+        cannot be written raises `BadInput`.
         """
-        stored.write(self._table, path)
+        with replacing(path) as file:
+            stored.pack(self._table, file.buffer)
 
     def verify(self, *, threads: int | None = None) -> Solution:
-        """Run the whole proof again on the stored values, taking only the rules as given.
+        """Run the whole proof again, taking only the rules as given, and return this solution.
 
-        `load` and `pickle` do this for every solution that they open.
-
-        Parameters
-        ----------
-        threads : int, optional
-            By default every core is used.
-
-        Returns
-        -------
-        Solution
-            This solution.
-
-        Raises
-        ------
-        NotConverged
-            If the values do not prove the bounds that they claim. It names a herd that fails.
+        `load` and `pickle` do this for every solution that they open. It uses every core by
+        default. If the values do not prove their bounds, `NotConverged` names a herd that fails.
         """
-        slack = proof.verify(self._table, thread_count(threads))
-        if slack != self._table.tolerance:  # It decides the bounds, and which choices tie.
-            self._table, self._last_chain = dataclasses.replace(self._table, tolerance=slack), None
+        residual = proof.verify(self._table, thread_count(threads))
+        if residual != self._table.tolerance:  # It decides the bounds, and which choices tie.
+            self._table, self._last_chain = (
+                dataclasses.replace(self._table, tolerance=residual),
+                None,
+            )
         return self
 
     def __repr__(self) -> str:
@@ -336,9 +257,6 @@ class Solution(SolvedPlay):
     def _deciders(self, turn: int) -> Iterator[Decider]:
         yield Decider(self._table)
 
-    def _advice(self, herd: Herd, turn: int, others: Herd, made: int) -> Listing[Choice]:
-        return advice.in_turns(self._table, herd, others, made)
-
     def _check_answer(self, herd: Herd) -> None:
         if self._table.of_herd(herd) == math.inf:
             raise NoAnswer(
@@ -347,10 +265,10 @@ class Solution(SolvedPlay):
             )
 
 
-def _bounds(value: float, slack: float) -> tuple[float, float]:
+def _bounds(value: float, residual: float) -> tuple[float, float]:
     if value in (0, math.inf):
         return value, value
-    low, high = proof.bounds(value, slack)
+    low, high = proof.bounds(value, residual)
     return max(low, 1.0), high
 
 
@@ -392,7 +310,8 @@ def load(path: str | os.PathLike[str]) -> Solution:
     >>> round(best.expected_turns(), 4)
     48.1745
     """
-    unproved = Solution(stored.read(path))
+    with reading(path, "a saved solution") as file:
+        unproved = Solution(stored.unpack(file))
     try:
         return unproved.verify()
     except NotConverged as error:
@@ -407,7 +326,12 @@ def values_of(solution: Solution) -> ValueTable:
 
 
 def store(solution: Solution, path: Path) -> None:
-    """The name of the file must stand for all that was asked of `solve`."""
+    """Keep a solution in the command's cache, to answer in less time than a proof takes to load.
+
+    The seal covers every byte, the package's source and the file's name, which must stand for all
+    that was asked of `solve`. So a file whose seal holds is one that this very code has proved.
+    Users' files have no seal.
+    """
     stored.pack(values_of(solution), archive := io.BytesIO())
     write_sealed(path, archive.getvalue())
 
@@ -415,4 +339,4 @@ def store(solution: Solution, path: Path) -> None:
 def fetch(path: Path) -> Solution | None:
     """The solution that `store` wrote under this name, unless the file is gone or changed."""
     archive = read_sealed(path)
-    return Solution(stored.unpack(io.BytesIO(archive), len(archive))) if archive else None
+    return Solution(stored.unpack(io.BytesIO(archive))) if archive else None

@@ -33,7 +33,8 @@ from superfarmer_math.model.grid import winning_bits
 from superfarmer_math.model.herds import Herds, as_array, box_beside, wins
 from superfarmer_math.model.policy import Choices, Policy, Positions, each_turn, read_turn
 from superfarmer_math.model.roll_table import roll_table
-from superfarmer_math.solver import several
+from superfarmer_math.solver import advice, several
+from superfarmer_math.solver.advice import Choice, Ranking
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Integers
@@ -44,6 +45,12 @@ from superfarmer_math.support.threads import cached_property
 if TYPE_CHECKING:
     from superfarmer_math.chain.distribution import TurnDistribution
     from superfarmer_math.chain.markov import MarkovChain
+
+MOST_WEIGHED_SINGLY = 1500
+"""Weighing this many herds takes about as long as a step over the whole classic core."""
+
+_UNKNOWN = -1
+_BITS_AT_ONCE = 1 << 20
 
 
 class Decider(NamedTuple):
@@ -93,9 +100,10 @@ class SolvedPlay(Policy):
     def _deciders(self, turn: int) -> Iterator[Decider]:
         """A turn's tables. What one leaves undecided goes to the next. The last has no limit."""
 
-    @abc.abstractmethod
     def _advice(self, herd: Herd, turn: int, others: Herd, made: int) -> Listing[Any]:
-        """`advise`, in this play's own figures."""
+        """`advise`, in expected turns unless the play has figures of its own."""
+        ranking = self._ranked(herd, turn, others, made)
+        return self._listed(Choice, ranking._replace(values=1 + ranking.values), herd, others)
 
     def _check_answer(self, herd: Herd) -> None:
         """Raises `NoAnswer` if no choice of this herd is better than another."""
@@ -167,9 +175,8 @@ class SolvedPlay(Policy):
         return Choices.certain(chosen)
 
     def joker_for(self, herd: Herd, dice: Dice, box: Herd, turn: int, part: int) -> str | None:
-        return self._joker(
-            herd, dice, self.rules.box, turn
-        )  # Until it is seated, it sees no stock.
+        # Until it is seated, it sees no stock.
+        return self._joker(herd, dice, self.rules.box, turn)
 
     def _exchanges(self, herds: Herds, turn: int, others: Herd = NOTHING, made: int = 0) -> Objects:
         """(n,): the choice of each of (n, 8) herds."""
@@ -186,6 +193,27 @@ class SolvedPlay(Policy):
             if limit is None or value < limit:
                 break
         return joker
+
+    def _ranked(self, herd: Herd, turn: int, others: Herd, made: int) -> Ranking:
+        for table, limit, *_ in self._deciders(turn):
+            ranking = advice.ranked(table, herd, others, made)
+            if limit is None or (ranking.values[:1] < limit).all():
+                break
+        return ranking
+
+    def _listed(
+        self,
+        kind: type[Any],
+        ranking: Ranking,
+        herd: Herd,
+        others: Herd,
+        aim: str = "",
+        *notes: str,
+    ) -> Listing[Any]:
+        """Rows of this kind, under a caption with the aim and all that a reader must know."""
+        title = f"Choices with {herd}" + (aim and f", {aim}")
+        caption = "\n".join([title, *advice.notes(self.rules, herd, others), *notes])
+        return Listing(ranking.rows(kind, ranking.values), caption, kind)
 
     def _position(
         self, herd: HerdLike | None, turn: int, others: Others, made: int
@@ -223,15 +251,12 @@ def _best(decider: Decider, herds: Herds, others: Herd, made: int) -> tuple[Obje
     return chosen, table.of_rolls(leaves)
 
 
-MOST_WEIGHED_SINGLY = 1500
-"""Weighing this many herds takes about as long as a step over the whole classic core."""
-
-_UNKNOWN = -1
-_BITS_AT_ONCE = 1 << 20
-
-
 class BestActions:
-    """`ValueTable.best_choices` for a player alone, and quick for millions of herds."""
+    """`ValueTable.best_choices` for millions of solo herds, without weighing every choice of each.
+
+    Outside the core some choice wins at once, and the first that does is best. Inside, answers are
+    remembered, and once many are asked for, one Bellman step finds them all.
+    """
 
     def __init__(self, table: ValueTable) -> None:
         refuse_several_exchanges(table.rules, "A call that numbers the actions")

@@ -1,10 +1,10 @@
-"""Value iteration as the textbook has it, one sweep at a time.
+"""Value iteration: one sweep at a time as the textbook has it, or to the end for `solve`.
 
     v(0) = 0,    v(k) = T v(k - 1),    (Tv)(herd) = 1 + the least mean of v after a turn
 
 for every unwon herd at once. v(k) is the least mean of min(turns, k), and rises to the optimum V.
 If a sweep lowers no value by more than `fall` and raises none by more than `rise` < 1, the theorem
-of `proof.bounds`, with T applied once more to each side, gives
+of `proof`, with T applied once more to each side, gives
 
     1 + (v(k) - 1) / (1 + fall)  <=  V  <=  1 + (v(k) - 1) / (1 - rise)
 """
@@ -20,23 +20,28 @@ import numpy as np
 
 from superfarmer_math.chain.answer import Answer, answer
 from superfarmer_math.game.checks import herd_or_start
-from superfarmer_math.game.herd import Herd, HerdLike
+from superfarmer_math.game.herd import HerdLike
 from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.model.exchange_table import UNRESTRICTED
 from superfarmer_math.model.grid import grid_of
-from superfarmer_math.solver import advice
-from superfarmer_math.solver.advice import Choice
 from superfarmer_math.solver.proof import ROUNDING, proper_policy, prove
 from superfarmer_math.solver.solved_play import Decider, SolvedPlay
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
 from superfarmer_math.support.errors import NotConverged
-from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.threads import thread_count
 
 if TYPE_CHECKING:
     from superfarmer_math.solver.bellman import Bellman
+
+_Proved = tuple[float, float, ValueTable]
+"""The `fall` and the `rise` of a sweep, rounding counted, and the v(k) of the upper bound."""
+
+MAX_TURNS = 10_000
+"""A game of n turns takes up to about 30 n sweeps."""
+
+_WHOLE_SWEEPS, _MOST_PARTIAL_SWEEPS = 6, 400
 
 
 def value_iteration(rules: Rules | None = None, *, threads: int | None = None) -> Iterator[Sweep]:
@@ -109,26 +114,10 @@ class Sweep(SolvedPlay):
         return answer(value, (value - error, value + error))
 
     def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
-        """A pair that is proved to hold the least expected turns of the whole game.
+        """Two floats that are proved to enclose the least expected turns of the whole game.
 
-        Parameters
-        ----------
-        herd : HerdLike, optional
-            The herd at the start of a turn.
+        The upper one is `math.inf` until it can be proved, and for ever if no play is sure to win.
 
-        Returns
-        -------
-        tuple of float
-            Rounding is counted. The upper one is `math.inf` until it can be proved, and for ever
-            where no play is sure to win.
-
-        Raises
-        ------
-        BadInput
-            If the herd does not fit the stock.
-
-        Examples
-        --------
         >>> import superfarmer_math as sf
         >>> sweeps = sf.value_iteration(sf.Rules(stock="1 rabbit", goal="1 rabbit"))
         >>> next(sweeps).bounds()
@@ -149,9 +138,6 @@ class Sweep(SolvedPlay):
     def _deciders(self, turn: int) -> Iterator[Decider]:
         yield Decider(self._before, for_many=True)
 
-    def _advice(self, herd: Herd, turn: int, others: Herd, made: int) -> Listing[Choice]:
-        return advice.in_turns(self._before, herd, others, made)
-
     def __repr__(self) -> str:
         return (
             f"<Sweep {self.number}: {self.expected_turns():.6f} expected turns, "
@@ -159,22 +145,18 @@ class Sweep(SolvedPlay):
         )
 
 
-_Proved = tuple[float, float, ValueTable]
-"""The `fall` and the `rise` of a sweep, rounding counted, and the v(k) of the upper bound."""
-
-
 def _sweeps(rules: Rules, bellman: Bellman, dead: Mask) -> Iterator[Sweep]:
     """`dead` marks the herds of the core from which no play is sure to win."""
     before = _table(rules, bellman.core, np.zeros(bellman.size), 0.0, 0)
     for number in itertools.count(1):
-        values = bellman.stepped(before.values, before.near, 1.0)
+        values = bellman.stepped(before.values, before.wins_next, 1.0)
         upper = after = _table(rules, bellman.core, values, 1.0, number)
         changes = values - before.values
-        rise = change = float(changes.max(initial=after.near - before.near))
+        rise = change = float(changes.max(initial=after.wins_next - before.wins_next))
         fall, rounding = -float(changes.min(initial=0)), ROUNDING * float(values.max(initial=1))
         if dead.any() and number > 1:
             # Dead herds rise for ever. Bound the others by a step that never risks one.
-            safe = bellman.stepped(np.where(dead, math.inf, before.values), before.near, 1.0)
+            safe = bellman.stepped(np.where(dead, math.inf, before.values), before.wins_next, 1.0)
             upper = _table(rules, bellman.core, safe, 1.0, number)
             rise = float((safe - before.values).max(initial=0, where=~dead))
             rounding = ROUNDING * (float(values.max()) + 1)
@@ -190,28 +172,22 @@ def _hopeless_sweeps(rules: Rules, core: Indices) -> Iterator[Sweep]:
         yield Sweep(number, 1.0, (before, after), (0.0, 1.0, after))
 
 
-def _table(rules: Rules, core: Indices, values: Floats, near: float, number: int) -> ValueTable:
-    tie = 2 * (number + 1) * ROUNDING
-    return ValueTable(
-        rules,
-        UNRESTRICTED,
-        core,
-        values,
-        float(near),
-        relative_tolerance=tie,
-        win_first=True,
-        steady=False,
+def _table(
+    rules: Rules, core: Indices, values: Floats, wins_next: float, number: int
+) -> ValueTable:
+    return ValueTable.after_steps(
+        rules, core, values, float(wins_next), 2 * (number + 1) * ROUNDING
     )
 
 
-MAX_TURNS = 10_000
-"""A game of n turns takes up to about 30 n sweeps."""
-
-_WHOLE_SWEEPS, _MOST_PARTIAL_SWEEPS = 6, 400
-
-
 def best_values(bellman: Bellman) -> tuple[Floats, float]:
-    """The least expected turns of each core herd, and the slack of their proof."""
+    """The least expected turns of each core herd, and the residual of their proof.
+
+    It takes v <- Tv from below, until a step changes nothing but rounding. The order of the updates
+    is free, and a simultaneous sweep wastes most of its work: the slow part of the error lives in
+    the few herds that a game comes back to, and all others only inherit it. So between whole sweeps
+    those herds are swept many times alone.
+    """
     from superfarmer_math.solver.policy_iteration import PolicyEvaluation  # It loads numba.
 
     values = proper_policy(bellman)
@@ -220,7 +196,7 @@ def best_values(bellman: Bellman) -> tuple[Floats, float]:
     values[herds] = 1.0
     evaluation, number = PolicyEvaluation(bellman, len(herds)), 0
     while True:
-        stepped, number = bellman.stepped(values, near=1.0, cost=1.0), number + 1
+        stepped, number = bellman.stepped(values, wins_next=1.0, cost=1.0), number + 1
         after = stepped[herds]
         largest, change = after.max(initial=1), np.abs(after - values[herds]).max(initial=0)
         progress.report(f"sweep {number} changed up to {change:.2g} turns")

@@ -8,6 +8,8 @@ W is computed when asked for.
 A *choice* is no exchange or an exchange, numbered as in `ExchangeTable`.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +23,7 @@ from superfarmer_math.game.pieces import BADGER, RABBIT
 from superfarmer_math.game.roll import Dice, rolled
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.exchange_table import (
+    UNRESTRICTED,
     ExchangeTable,
     Options,
     Restriction,
@@ -30,7 +33,7 @@ from superfarmer_math.model.herds import Herds, box_beside, wins
 from superfarmer_math.model.roll_table import RolledHerds, guard_of, roll_table
 from superfarmer_math.solver import several
 from superfarmer_math.solver.objective import TURNS, Objective, loss_of
-from superfarmer_math.support.arrays import Floats, Integers
+from superfarmer_math.support.arrays import Floats, Indices, Integers
 from superfarmer_math.support.threads import cached_property
 
 _ROLLS_AT_ONCE = 512
@@ -40,24 +43,37 @@ _ROLLS_AT_ONCE = 512
 class ValueTable:
     """A value to be made small, for every herd at the start of a turn.
 
-    Row r of the core has `values[core[r]:core[r + 1]]`, in order of rabbits. Any other herd has
-    won and is worth `won`, or wins with its next choice and is worth `near`. A choice ties with the
-    best if it is within `tolerance` plus `relative_tolerance` times its size. Among ties, `win_first` puts a
-    choice that wins at once ahead of those that only win in time. The `objective` has the tolls.
-    A table is `steady` if a Bellman step leaves it as it is, unlike one for so many turns.
+    Row r of the core has `values[core[r]:core[r + 1]]`, in order of rabbits. Any other herd has won
+    and is worth `won`, or wins with its next choice and is worth `wins_next`. A choice ties with
+    the best if it is within `tolerance` plus `relative_tolerance` times its size.
+
+    A table is `steady` if a Bellman step leaves it as it is. One for so many turns is not, and
+    among ties it puts a choice that wins at once ahead of those that only win in time.
     """
 
     rules: Rules
     restriction: Restriction
     core: NDArray[np.int32]
     values: Floats
-    near: float
+    wins_next: float
     tolerance: float = 0.0
     relative_tolerance: float = 0.0
-    win_first: bool = False
     won: float = 0.0
     objective: Objective = TURNS
     steady: bool = True
+
+    @classmethod
+    def after_steps(
+        cls,
+        rules: Rules,
+        core: Indices,
+        values: Floats,
+        wins_next: float,
+        error: float,
+        won: float = 0.0,
+    ) -> ValueTable:
+        """A table for so many turns, in which values tie within this relative error."""
+        return cls(rules, UNRESTRICTED, core, values, wins_next, 0.0, error, won, steady=False)
 
     @cached_property
     def grid(self) -> Grid:
@@ -73,7 +89,7 @@ class ValueTable:
             return self.won
         row = int(self.grid.strides @ herd.counts)
         cell = int(self.core[row]) + herd.rabbit
-        return float(self.values[cell]) if cell < self.core[row + 1] else self.near
+        return float(self.values[cell]) if cell < self.core[row + 1] else self.wins_next
 
     def of_herds(self, herds: Herds) -> Floats:
         """(...,): V of each of (..., 8) herds."""
@@ -86,13 +102,15 @@ class ValueTable:
         return np.asarray(herds[..., RABBIT] < self.core[rows + 1] - self.core[rows])
 
     def of_cases(self, herds: Herds) -> Floats:
-        """(n, cases): each case's toll and V after it, were the joker open to every herd."""
+        """(n, cases): each case's roll cost and V after it, were the joker open to every herd."""
         rows, rabbits, won = landings(self.rules, herds)
         values = np.where(won, self.won, self._unless_won(rows, rabbits))
-        if (tolls := self.objective.tolls) is None:
+        if (roll_costs := self.objective.roll_costs) is None:
             return values
         lines = self.grid.first[:BADGER] + herds[:, :BADGER]
-        return tolls.added(tolls.losses[guard_of(herds)[:, None], lines].sum(axis=1), values)
+        return roll_costs.added(
+            roll_costs.losses[guard_of(herds)[:, None], lines].sum(axis=1), values
+        )
 
     def of_rolls(self, herds: Herds) -> Floats:
         """(n,): W of each herd, or `won` if it wins before the roll."""
@@ -105,10 +123,6 @@ class ValueTable:
             weighted = np.multiply(values, rolls.weights, order="C")
             means[places] = weighted.sum(axis=1) / rolls.denominator
         return means
-
-    def before(self, rolling: Floats) -> Floats:
-        """V of a herd that takes a choice with this W."""
-        return self.objective.before(rolling)
 
     def tied_up_to(self, best: Floats) -> Floats:
         """The largest value that counts as no worse than `best`."""
@@ -136,7 +150,7 @@ class ValueTable:
     @property
     def bound(self) -> several.Bound | None:
         """What cuts the search among several exchanges short."""
-        return several.Bound(self, self.before) if self.steady else None
+        return several.Bound(self, self.objective.before) if self.steady else None
 
     def best_exchanges(
         self, herds: Herds, others: Herd = NOTHING, made: int = 0
@@ -154,14 +168,14 @@ class ValueTable:
             (owner, choice, leaves), values = self.weighed(part, others)
             starts = np.flatnonzero(choice == 0)
             tied = values <= self.tied_up_to(np.minimum.reduceat(values, starts))[owner]
-            if self.win_first:
+            if not self.steady:
                 wins = self.grid.wins(leaves)
                 tied &= wins | ~np.logical_or.reduceat(wins, starts)[owner]
             best.append(np.minimum.reduceat(np.where(tied, choice, choice.max()), starts))
         return np.concatenate(best)
 
     def of_jokers(self, herd: Herd, dice: Dice, box: Herd) -> dict[str | None, float]:
-        """The value that each use of the joker leaves, with its toll."""
+        """The value that each use of the joker leaves, with its roll cost."""
         values = turn.joker_costs(
             self.rules,
             herd,
@@ -169,12 +183,12 @@ class ValueTable:
             box.counts,
             lambda to: self.won if to.won else self.of_herd(to.herd),
         )
-        if (tolls := self.objective.tolls) is None:
+        if (roll_costs := self.objective.roll_costs) is None:
             return values
         losses = [
             loss_of(self.rules, rolled(self.rules, herd, dice, j, box.counts)) for j in values
         ]
-        charged = tolls.added(np.array(losses), np.array(list(values.values())))
+        charged = roll_costs.added(np.array(losses), np.array(list(values.values())))
         return dict(zip(values, charged.tolist(), strict=True))
 
     def best_joker_and_value(self, herd: Herd, dice: Dice, box: Herd) -> tuple[str | None, float]:
@@ -202,10 +216,10 @@ class ValueTable:
     def _unless_won(self, rows: NDArray[np.int64], rabbits: NDArray[np.integer]) -> Floats:
         """V of the herds with these rows and rabbits, on the assumption that they have not won."""
         if not len(self.values):
-            return np.full(rows.shape, self.near)
+            return np.full(rows.shape, self.wins_next)
         cells = self.core.take(rows) + rabbits
         inside = cells < self.core[1:].take(rows)
-        return np.where(inside, self.values.take(cells * inside), self.near)
+        return np.where(inside, self.values.take(cells * inside), self.wins_next)
 
 
 def without_a_win(rules: Rules, restriction: Restriction) -> ValueTable:

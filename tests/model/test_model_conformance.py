@@ -136,7 +136,7 @@ def arbitrary_table(rules):
     assume(grid_of(rules).winning_sets)
     bellman = Bellman(rules, UNRESTRICTED, 1)
     values = np.random.default_rng(0).uniform(1, 9, bellman.size)
-    return bellman, ValueTable(rules, UNRESTRICTED, bellman.core, values, near=1.0)
+    return bellman, ValueTable(rules, UNRESTRICTED, bellman.core, values, wins_next=1.0)
 
 
 def mean_after(table, herd, exchange, box=None):

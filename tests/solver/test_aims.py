@@ -13,7 +13,8 @@ from hypothesis import example, given, settings
 import superfarmer_math as sf
 from superfarmer_math import aims, events
 from superfarmer_math.solver import stored
-from superfarmer_math.solver.aiming import costs, proved
+from superfarmer_math.solver.aiming import costs
+from superfarmer_math.solver.aiming.plan import PICKLE_VERSION
 from tests.games import NO_DOUBLES, NO_HORSE, SMALL
 from tests.naive import all_herds
 from tests.naive_aims import naive_costs, naive_risks, naive_unraided
@@ -166,6 +167,14 @@ def test_an_infinite_risk_elsewhere_does_not_hide_a_finite_one_at_the_start():
         sf.optimize(rules, aims.risk(1.4))
 
 
+def test_a_mild_gamble_settles_in_a_slow_game():
+    # The empty herd is dead, so this takes the sweeps. From the start, 1 roll in 370 wins.
+    dice = {"blue_die": {"rabbit": 1, "cow": 369}, "orange_die": {"sheep": 1}}
+    rules = sf.Rules(stock="2 rabbits", goal="2 rabbits", start="1 rabbit", **dice)
+    low, high = sf.optimize(rules, aims.risk(-1e-4)).bounds()
+    assert low <= math.log1p(370 * math.expm1(1e-4)) / 1e-4 <= high < low + 1e-5
+
+
 def test_a_gamble_past_the_range_of_floats_is_refused():
     for aversion in -200, -1e6:
         with pytest.raises(sf.TooLarge, match="solve_deadline"):
@@ -270,7 +279,15 @@ def test_a_pickle_cannot_lend_a_plan_a_false_value():
     assert copy.bounds() == honest.bounds()
 
 
-@pytest.mark.parametrize("version", range(1, proved.FORMAT_VERSION + 1))
+def test_a_pickled_plan_holds_only_its_question_and_names_an_aim_that_is_unknown():
+    state = planned(TINY, aims.cost(lost=1)).__getstate__()
+    assert set(state) == {"version", "rules", "never_get", "never_give", "aim", "checksum"}
+    state["aim"] = ["Luck", {}]
+    with pytest.raises(sf.BadInput, match=r"aim 'Luck'.*Upgrade"):
+        sf.Plan.__new__(sf.Plan).__setstate__(state | {"checksum": stored.checksum(state)})
+
+
+@pytest.mark.parametrize("version", range(1, PICKLE_VERSION + 1))
 def test_a_plan_pickled_in_any_format_still_opens(version):
     old = pickle.loads((FIXTURES / f"plan_v{version}.pickle").read_bytes())
     new = planned(TINY_BADGER, aims.unraided())

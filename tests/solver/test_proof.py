@@ -22,24 +22,24 @@ from tests.random_rules import herds_of, small_rules
 REFERENCE = reference()
 
 
-def slack_of(rules, values):
+def residual_of(rules, values):
     return proof.prove(Bellman(rules, Restriction(), 1), values)
 
 
 @pytest.mark.parametrize("spoilt", [1e3, 1.0, 0.0, -5.0, math.nan, -math.inf, math.inf])
 def test_a_spoilt_table_fails_the_check(solved, spoilt):
     values = values_of(solved(SMALL)).values.copy()
-    assert slack_of(SMALL, values) < 1e-12
+    assert residual_of(SMALL, values) < 1e-12
     values[3] = spoilt
     with pytest.raises(sf.NotConverged, match="prove no bound"):
-        slack_of(SMALL, values)
+        residual_of(SMALL, values)
 
 
 @given(st.integers(0, 3362))
 def test_a_small_fault_in_any_herd_shows_in_the_slack(solved, cell):
     values = values_of(solved(SMALL)).values.copy()
     values[cell] += 1e-6
-    assert slack_of(SMALL, values) > 1e-7
+    assert residual_of(SMALL, values) > 1e-7
 
 
 def test_a_fault_in_the_settled_herds_shows(monkeypatch):
@@ -105,7 +105,7 @@ def test_a_table_that_fails_is_told_where(solved):
         ({"core": core}, "differ from the core of these rules, first at 12 rabbits"),
         ({"core": core[1:]}, "not those of this stock"),
         ({"values": values[1:]}, "3,362 of them"),
-        ({"near": 0.5}, "not 0.5"),
+        ({"wins_next": 0.5}, "not 0.5"),
         ({"tolerance": math.nan}, "not a table of expected turns"),
         ({"restriction": Restriction(("small_dog",))}, "prove no bound"),
         ({"rules": SMALL.replace(fox_leaves=1)}, "moves by"),
@@ -157,7 +157,9 @@ def test_the_fraction_of_won_near_and_rich_herds(classic):
 def test_a_spoilt_play_still_gives_the_optimum(solved, rules):
     table = values_of(solved(rules))
     noisy = table.values + np.random.default_rng(1).uniform(0, 0.3, len(table.values))
-    spoilt = sf.Solution(dataclasses.replace(table, values=noisy, tolerance=slack_of(rules, noisy)))
+    spoilt = sf.Solution(
+        dataclasses.replace(table, values=noisy, tolerance=residual_of(rules, noisy))
+    )
     greedy = sf.Solution(dataclasses.replace(table, values=noisy))
     optimum = solved(rules).exact()
     assert greedy.chain().expected_turns() > optimum + 1e-3
@@ -182,7 +184,7 @@ def test_fractions_satisfy_bellmans_equation_exactly(data):
 
 def test_a_fraction_past_the_limit_says_so(solved, monkeypatch):
     monkeypatch.setattr(exact, "MAX_ROLLS", 20)
-    with pytest.raises(sf.TooLarge, match="over 20 herds"):
+    with pytest.raises(sf.TooLarge, match="limit of 20"):
         solved(SMALL).exact()
 
 
@@ -210,7 +212,7 @@ def test_neither_the_floors_nor_carrying_on_change_a_step(rules, seed):
     bellman, random = Bellman(rules, Restriction(), 1), np.random.default_rng(seed)
     values = 1 + 30 * random.random(bellman.size)
     values[random.random(bellman.size) < 0.02] = math.inf
-    carried_on = proof.whole_step(bellman, values, bellman.stepped(values, near=1.0, cost=1.0))
+    carried_on = proof.whole_step(bellman, values, bellman.stepped(values, wins_next=1.0, cost=1.0))
     assert np.array_equal(carried_on, proof.whole_step(bellman, values))
     # A step that continues keeps the floors, and these rule out no choice.
     bellman._floors.fill(-math.inf)

@@ -145,7 +145,7 @@ def test_a_pickle_inside_is_never_run(saved, tmp_path):
         def __reduce__(self):
             return Path.touch, (tmp_path / "ran",)
 
-    with pytest.raises(sf.BadInput, match="'rules' is object"):
+    with pytest.raises(sf.BadInput, match="damaged"):
         sf.load(rewrite(saved, rules=np.array(Touch())))
     assert not (tmp_path / "ran").exists()
 
@@ -163,9 +163,9 @@ def claiming(path, name, descr, shape):
 @pytest.mark.parametrize(
     ("spoil", "error"),
     [
-        (lambda path: claiming(path, "values", "<f8", (10**12,)), sf.TooLarge),
+        (lambda path: claiming(path, "values", "<f8", (10**12,)), sf.BadInput),
         (lambda path: claiming(path, "values", "<f8", (10**7,)), sf.BadInput),
-        (lambda path: claiming(path, "rules", "<U400000000", ()), sf.TooLarge),
+        (lambda path: claiming(path, "rules", "<U400000000", ()), sf.BadInput),
         (lambda path: claiming(path, "rules", "<U1000000", ()), sf.BadInput),
         (lambda path: rewrite(path, rules="stock = {sheep = 2000, pig = 2000}"), sf.TooLarge),
     ],

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 
 import superfarmer_math as sf
@@ -27,12 +27,12 @@ def test_the_classic_game(classic):
 
 
 def test_a_won_herd_needs_no_turn_and_a_winning_exchange_one(classic):
-    won, near = sf.Herd(1, 1, 1, 1, 1), sf.Herd(horse=2)
+    won, wins_next = sf.Herd(1, 1, 1, 1, 1), sf.Herd(horse=2)
     assert (classic.expected_turns(won), classic.bounds(won)) == (0, (0, 0))
     assert classic.best_exchange(won) is None
     assert not classic.advise(won)
-    assert classic.expected_turns(near) == 1
-    assert classic.rules.has_won(classic.rules.after_exchange(near, classic(near)))
+    assert classic.expected_turns(wins_next) == 1
+    assert classic.rules.has_won(classic.rules.after_exchange(wins_next, classic(wins_next)))
 
 
 @given(herds_of(sf.Rules()))
@@ -262,3 +262,48 @@ def test_a_forked_child_can_solve_after_its_parent():
 def test_advice_takes_the_other_players_herds_as_a_list(classic):
     apart = classic.advise("1 sheep", others=[sf.Herd(30), "27 rabbits"])
     assert apart == classic.advise("1 sheep", others=sf.Herd(57)) != classic.advise("1 sheep")
+
+
+def test_the_turns_once_the_dice_are_due_have_bounds(solved):
+    best = solved(SMALL)
+    low, high = best.expected_turns_rolling().bounds()  # The start has nothing to exchange.
+    assert low <= best.exact() <= high < low + 1e-9
+
+
+# With lopsided dice a play lingers, and rounding makes equal choices look unequal.
+TIED = sf.Rules(
+    stock=sf.Herd(3, 1, 1, 1),
+    goal="1 cow",
+    worth={"sheep": 3, "pig": 2, "cow": 4, "horse": 4, "small_dog": 2, "big_dog": 6},
+    blue_die={"rabbit": 1, "pig": 90, "cow": 1},
+    orange_die={"rabbit": 90, "pig": 1, "cow": 90, "wolf": 1},
+    fox_leaves=2,
+    wolf_spares=["small_dog"],
+    predator_order="attack_only",
+    exchanges="one_kind",
+)
+TURNS = 92 * 182 / 90  # Every herd waits for a pair of cows.
+
+
+def test_equal_choices_do_not_take_turns_for_ever():
+    low, high = sf.solve(TIED).bounds()
+    assert low <= TURNS <= high < low + 1e-9
+
+
+@pytest.mark.parametrize(
+    ("aim", "value"),
+    [(sf.aims.cost(turn=2), 2 * TURNS), (sf.aims.risk(1e-9), TURNS), (sf.aims.risk(-1e-9), TURNS)],
+)
+def test_nor_do_they_for_another_aim(aim, value):
+    assert sf.optimize(TIED, aim).value() == pytest.approx(value, rel=1e-6)
+
+
+@given(small_rules(max_herds=40, lopsided=True))
+def test_the_bounds_hold_the_exact_value(rules):
+    try:
+        best = sf.solve(rules)
+    except sf.NotConverged as error:
+        assert "too slow for floats" in str(error)
+        reject()
+    low, high = best.bounds()
+    assert low == float("inf") or low <= best.exact() <= high

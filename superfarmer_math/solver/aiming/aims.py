@@ -1,21 +1,29 @@
-"""The three aims: what each means, and how the solver's numbers become its figures."""
+"""The aims: what each means, how its best play is found, and what its figures are.
+
+A new aim is a subclass of `Aim` in this file, with a function of the same name in lower case that
+checks its arguments. Its fields are what a pickled plan stores, so they are plain data.
+"""
+
+from __future__ import annotations
 
 import abc
 import dataclasses
 import decimal
 import math
 import numbers
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from superfarmer_math.game.pieces import PREDATORS
-from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.vocabulary import read_name
-from superfarmer_math.solver.objective import RAIDS, Objective, Tolls, loss_table
+from superfarmer_math.solver.objective import RAIDS, Objective, RollCosts, loss_table
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, TooLarge
+
+if TYPE_CHECKING:
+    from superfarmer_math.solver.aiming.search import Proved, Search
 
 MAX_WEIGHT = 1e100
 
@@ -24,20 +32,18 @@ MAX_WEIGHT = 1e100
 class Aim(abc.ABC):
     """What to play for, made by `cost`, `risk` or `unraided`. `print` says it in words.
 
-    Attributes
-    ----------
-    unit : {"cost", "turns", "chance"}
-        What a plan's value is. A chance is made large, and the others small.
+    Its `unit` says what a plan's value is: a "chance" is made large, and "cost" or "turns" small.
     """
 
     unit: ClassVar[str]
 
     @abc.abstractmethod
+    def _best(self, search: Search) -> Proved:
+        """Finds and proves the best play. It imports its method, which loads numba."""
+
+    @abc.abstractmethod
     def _figures(self, values: Floats, objective: Objective) -> Floats:
         """Values of the solver, which had this objective, in the aim's own unit."""
-
-    def _tolls(self, rules: Rules) -> Tolls | None:
-        return None
 
     def __repr__(self) -> str:
         given = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
@@ -60,9 +66,14 @@ class Cost(Aim):
     def _figures(self, values: Floats, objective: Objective) -> Floats:
         return values * self._scale
 
-    def _tolls(self, rules: Rules) -> Tolls | None:
-        lost, fox, wolf = (each / self._scale for each in (self.lost, self.fox, self.wolf))
-        return Tolls(loss_table(rules), lost, fox, wolf) if lost or fox or wolf else None
+    def _best(self, search: Search) -> Proved:
+        from superfarmer_math.solver.aiming.costs import least_cost
+
+        turn, fox, wolf, lost = (each / self._scale for each in vars(self).values())
+        roll_costs = None
+        if lost or fox or wolf:
+            roll_costs = RollCosts(loss_table(search.fastest.rules), lost, fox, wolf)
+        return least_cost(search, Objective(turn, roll_costs=roll_costs), self._scale)
 
     def _prices(self) -> str:
         things = "a turn", "a raid by the fox", "a raid by the wolf", "a rabbit's worth lost"
@@ -79,11 +90,16 @@ class Risk(Aim):
     unit: ClassVar[str] = "turns"
 
     def _figures(self, values: Floats, objective: Objective) -> Floats:
-        if objective.growth == 1:
+        if objective.discount == 1:
             return values
         with np.errstate(divide="ignore"):
             logs = np.log(-values) if objective.won else np.log1p(self.aversion * values)
         return np.asarray(logs / self.aversion + 0.0)  # The sum turns -0.0 into 0.0.
+
+    def _best(self, search: Search) -> Proved:
+        from superfarmer_math.solver.aiming.risks import least_risk
+
+        return least_risk(search, self.aversion)
 
     def __str__(self) -> str:
         return f"the fewest turns, at an aversion of {self.aversion:g} to long games"
@@ -97,9 +113,11 @@ class Unraided(Aim):
     def _figures(self, values: Floats, objective: Objective) -> Floats:
         return 1 - np.minimum(values, 1)
 
-    def _tolls(self, rules: Rules) -> Tolls:
+    def _best(self, search: Search) -> Proved:
+        from superfarmer_math.solver.aiming.costs import least_raided
+
         ending = RAIDS[self.predator] if self.predator else sum(RAIDS.values())
-        return Tolls(loss_table(rules), ending=ending)
+        return least_raided(search, RollCosts(loss_table(search.fastest.rules), ending=ending))
 
     def __str__(self) -> str:
         by = f" by the {self.predator}" if self.predator else ""
@@ -120,10 +138,6 @@ def cost(turn: float = 1, fox: float = 0, wolf: float = 0, lost: float = 0) -> A
         The cost of each raid by that predator.
     lost : float
         The cost of each rabbit's worth that the predators take, dogs included.
-
-    Returns
-    -------
-    Aim
     """
     given = {"turn": turn, "fox": fox, "wolf": wolf, "lost": lost}
     weights = {name: real_number(value, f"The cost {name}=") for name, value in given.items()}
@@ -146,10 +160,6 @@ def risk(aversion: float) -> Aim:
     aversion : float
         Above 0 the play fears long games, below 0 it gambles on short ones, and 0 is the mean.
         In the real game 0.1 is already so large that the value is infinite.
-
-    Returns
-    -------
-    Aim
     """
     return Risk(real_number(aversion, "The aversion"))
 
@@ -165,10 +175,6 @@ def unraided(predator: str | None = None) -> Aim:
     ----------
     predator : {"fox", "wolf"}, optional
         By default a raid by either counts.
-
-    Returns
-    -------
-    Aim
     """
     if predator is None:
         return Unraided(None)

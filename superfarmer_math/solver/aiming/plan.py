@@ -1,4 +1,4 @@
-"""The `Plan`, which answers for one aim and every herd."""
+"""`optimize` and its `Plan`, the best play for one aim; and `frontier`, for two that conflict."""
 
 from __future__ import annotations
 
@@ -14,137 +14,27 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, HerdLike
 from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.model.exchange_table import Restriction
-from superfarmer_math.solver import advice
+from superfarmer_math.solver import stored
 from superfarmer_math.solver.aiming.aims import Aim, Cost, real_number
-from superfarmer_math.solver.aiming.proved import Proved, question_in, state_of
 from superfarmer_math.solver.proof import why_no_sure_win
 from superfarmer_math.solver.solved_play import Decider, SolvedPlay
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.display import bound_text, short_repr
-from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, TooLarge
+from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, check_limit
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.threads import thread_count
 
 if TYPE_CHECKING:
     from superfarmer_math.solver.aiming.search import Search
 
+PICKLE_VERSION = 2
+"""Version 1 also held the tables, and had the rules and the restriction inside them."""
 
-class PlanChoice(NamedTuple):
-    """A row of `Plan.advise`.
+MAX_VALUES = 200_000_000
+"""In all the plans that a frontier may need: about the root of its extent over the tolerance."""
 
-    Attributes
-    ----------
-    exchange : Exchange or None
-        None is no exchange.
-    leaves : Herd
-        The herd after it.
-    value : float
-        With this choice and the plan afterwards, this turn counted.
-    loss : float
-        How much worse that is than the best. It is 0 within the error of the values.
-    """
-
-    exchange: Exchange | None
-    leaves: Herd
-    value: float
-    loss: float
-
-
-class Plan(SolvedPlay):
-    """The best play for an aim, made by `optimize`. It is a strategy: call it with a herd.
-
-    Its numbers are *bounded*: floats whose error `bounds` gives. It can be pickled, and is found
-    again when the pickle is opened, since a stored number proves nothing.
-
-    Examples
-    --------
-    >>> import superfarmer_math as sf
-    >>> rules = sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1))
-    >>> plan = sf.optimize(rules, sf.aims.cost(fox=2, wolf=10))
-    >>> round(plan.value(), 4)
-    70.8775
-    """
-
-    def __init__(self, aim: Aim, proved: Proved) -> None:
-        super().__init__(proved.play.rules, proved.play.restriction)
-        self._aim, self._proved = aim, proved
-
-    @property
-    def aim(self) -> Aim:
-        """What it plays for."""
-        return self._aim
-
-    def value(self, herd: HerdLike | None = None) -> Answer:
-        """The least cost, the least risk in turns, or the best chance, as the aim has it."""
-        herd = herd_or_start(self.rules, herd)
-        low = high = value = float(self._in_unit(np.array(self._proved.figures.of_herd(herd))))
-        if value < math.inf and not self.rules.has_won(herd):
-            low, high = self._proved.around(value)
-        return answer(value, (low, min(high, 1.0) if self._aim.unit == "chance" else high))
-
-    def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
-        """Two floats that are proved to enclose the best value, rounding counted."""
-        return self.value(herd).bounds()
-
-    def __str__(self) -> str:
-        return f"{self._aim}: {self.value():.7g}"
-
-    def __repr__(self) -> str:
-        if (bounds := self.bounds())[0] == math.inf:
-            summary = "no play is sure to win"
-        else:
-            summary = f"{self.value():.7g}, proved to {bound_text(bounds[1] - bounds[0], '.0e')}"
-        return f"<Plan for {self._aim}, in {self._game_in_words()}: {summary}>"
-
-    def __getstate__(self) -> dict[str, Any]:
-        return state_of(self._aim, self._proved)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        from superfarmer_math.solver.aiming.search import Search
-
-        rules, restriction, aim = question_in(state)
-        with progress.working("Checking the proof"):
-            Plan.__init__(self, aim, Search(rules, restriction, thread_count(None)).best_for(aim))
-
-    def _in_unit(self, values: Floats) -> Floats:
-        return self._aim._figures(values, self._proved.figures.objective)
-
-    def _deciders(self, turn: int) -> Iterator[Decider]:
-        """Where all is lost, by a sure raid or an infinite risk, it just plays to win."""
-        play, fastest = self._proved.play, self._proved.fastest
-        if fastest is None:
-            yield Decider(play)
-        else:
-            is_chance = self._aim.unit == "chance"
-            yield Decider(
-                play, 1 - 4 * play.tolerance - play.objective.cost if is_chance else math.inf
-            )
-            yield Decider(fastest)
-
-    def _advice(self, herd: Herd, turn: int, others: Herd, made: int) -> Listing[PlanChoice]:
-        for table, limit, *_ in self._deciders(turn):
-            ranking = advice.ranked(table, herd, others, made)
-            if limit is None or (ranking.values[:1] < limit).all():
-                break
-        figures = self._proved.figures
-        values = self._in_unit(figures.before(figures.of_rolls(ranking.leaves)))
-        loss = np.subtract(values, values[:1], np.zeros(len(values)), where=ranking.excess > 0)
-        loss = np.where(np.abs(loss) > self._proved.absolute, np.abs(loss), 0.0)
-        rows = ranking._replace(excess=loss).rows(PlanChoice, values)
-        notes = advice.notes(self.rules, herd, others)
-        caption = "\n".join([f"Choices with {herd}, for {self._aim}", *notes])
-        return Listing(rows, caption, PlanChoice)
-
-    def _check_answer(self, herd: Herd) -> None:
-        if self.value(herd) < math.inf:
-            return
-        if (fastest := self._proved.fastest) and fastest.of_herd(herd) < math.inf:
-            raise NoAnswer(f"From {herd} every play's risk is infinite. Use a smaller aversion.")
-        raise NoAnswer(
-            f"No play is sure to win from {herd}, so every choice has an infinite value: "
-            f"{why_no_sure_win(fastest or self._proved.play, herd)}."
-        )
+_SAME = 1e-9
 
 
 def optimize(
@@ -196,26 +86,128 @@ def optimize(
     rules, threads = as_rules(rules), thread_count(threads)
     restriction = Restriction.of(never_get, never_give)
     with progress.working(f"Finding {aim}"):
-        from superfarmer_math.solver.aiming.search import Search  # It loads numba.
-
-        return Plan(aim, Search(rules, restriction, threads).best_for(aim))
+        return Plan(aim, _search(rules, restriction, threads))
 
 
-MAX_VALUES = 200_000_000
-"""In all the plans that a frontier may need: about the root of its extent over the tolerance."""
+def _search(rules: Rules, restriction: Restriction, threads: int) -> Search:
+    from superfarmer_math.solver.aiming.search import Search  # It loads numba.
 
-_SAME = 1e-9
+    return Search(rules, restriction, threads)
+
+
+class PlanChoice(NamedTuple):
+    """A row of `Plan.advise`: an exchange or None, the herd that it leaves, and its figures.
+
+    `value` counts this turn and the plan afterwards. `loss` is how much worse that is than the
+    best, and is 0 within the error of the values.
+    """
+
+    exchange: Exchange | None
+    leaves: Herd
+    value: float
+    loss: float
+
+
+class Plan(SolvedPlay):
+    """The best play for an aim, made by `optimize`. It is a strategy: call it with a herd.
+
+    Its numbers are *bounded*: floats whose error `bounds` gives. It can be pickled, and is found
+    again when the pickle is opened, since a stored number proves nothing.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> rules = sf.Rules(stock=sf.Herd(12, 4, 3, 2, 1, 1, 1))
+    >>> plan = sf.optimize(rules, sf.aims.cost(fox=2, wolf=10))
+    >>> round(plan.value(), 4)
+    70.8775
+    """
+
+    def __init__(self, aim: Aim, search: Search) -> None:
+        fastest = search.fastest
+        super().__init__(fastest.rules, fastest.restriction)
+        self._aim = aim
+        self._proved = search.by(aim._best)
+
+    @property
+    def aim(self) -> Aim:
+        """What it plays for."""
+        return self._aim
+
+    def value(self, herd: HerdLike | None = None) -> Answer:
+        """The least cost, the least risk in turns, or the best chance, as the aim has it."""
+        herd = herd_or_start(self.rules, herd)
+        low = high = value = float(self._in_unit(np.array(self._proved.figures.of_herd(herd))))
+        if value < math.inf and not self.rules.has_won(herd):
+            low, high = self._proved.around(value)
+        return answer(value, (low, min(high, 1.0) if self._aim.unit == "chance" else high))
+
+    def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
+        """Two floats that are proved to enclose the best value, rounding counted."""
+        return self.value(herd).bounds()
+
+    def __str__(self) -> str:
+        return f"{self._aim}: {self.value():.7g}"
+
+    def __repr__(self) -> str:
+        if (bounds := self.bounds())[0] == math.inf:
+            summary = "no play is sure to win"
+        else:
+            summary = f"{self.value():.7g}, proved to {bound_text(bounds[1] - bounds[0], '.0e')}"
+        return f"<Plan for {self._aim}, in {self._game_in_words()}: {summary}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = stored.question_of(self.rules, self._proved.play.restriction)
+        state |= {"version": PICKLE_VERSION, "aim": [type(self._aim).__name__, vars(self._aim)]}
+        return state | {"checksum": stored.checksum(state)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        stored.check(state, "plan", PICKLE_VERSION)
+        name, fields = state["aim"]
+        kinds: dict[str, Any] = {kind.__name__: kind for kind in Aim.__subclasses__()}
+        if name not in kinds:
+            raise BadInput(
+                f"This plan has the aim {short_repr(name)}, which this release does not know. "
+                "Upgrade superfarmer_math."
+            )
+        asked = state["tables"]["play"][0] if state["version"] == 1 else state
+        question = stored.question_in(asked)
+        with progress.working("Checking the proof"):
+            Plan.__init__(self, kinds[name](**fields), _search(*question, thread_count(None)))
+
+    def _in_unit(self, values: Floats) -> Floats:
+        return self._aim._figures(values, self._proved.figures.objective)
+
+    def _deciders(self, turn: int) -> Iterator[Decider]:
+        """Where all is lost, by a sure raid or an infinite risk, it just plays to win."""
+        proved = self._proved
+        yield Decider(proved.play, proved.hopeless if proved.fastest else None)
+        if proved.fastest:
+            yield Decider(proved.fastest)
+
+    def _advice(self, herd: Herd, turn: int, others: Herd, made: int) -> Listing[PlanChoice]:
+        ranking, figures = self._ranked(herd, turn, others, made), self._proved.figures
+        values = self._in_unit(figures.objective.before(figures.of_rolls(ranking.leaves)))
+        loss = np.subtract(values, values[:1], np.zeros(len(values)), where=ranking.excess > 0)
+        loss = np.where(np.abs(loss) > self._proved.absolute, np.abs(loss), 0.0)
+        ranking = ranking._replace(values=values, excess=loss)
+        return self._listed(PlanChoice, ranking, herd, others, f"for {self._aim}")
+
+    def _check_answer(self, herd: Herd) -> None:
+        if self.value(herd) < math.inf:
+            return
+        if (fastest := self._proved.fastest) and fastest.of_herd(herd) < math.inf:
+            raise NoAnswer(f"From {herd} every play's risk is infinite. Use a smaller aversion.")
+        raise NoAnswer(
+            f"No play is sure to win from {herd}, so every choice has an infinite value: "
+            f"{why_no_sure_win(fastest or self._proved.play, herd)}."
+        )
 
 
 class TradeOff(NamedTuple):
-    """A row of `frontier`.
+    """A row of `frontier`: the best plan for some weighted sum of the two costs.
 
-    Attributes
-    ----------
-    first, second : float
-        The plan's mean cost from the start, by each aim. They are bounded, by its chain.
-    plan : Plan
-        The best play for some weighted sum of the two.
+    `first` and `second` are its mean costs from the start. They are bounded, by its chain.
     """
 
     first: float
@@ -271,23 +263,29 @@ def frontier(
         raise BadInput(f"The tolerance must be above 0, but is {tolerance:g}.")
     restriction = Restriction.of(never_get, never_give)
     with progress.working("Finding the frontier"):
-        from superfarmer_math.solver.aiming.search import Search  # It loads numba.
-
-        rows = _corners(Search(rules, restriction, threads), first, second, tolerance)
+        rows = _corners(_search(rules, restriction, threads), first, second, tolerance)
     caption = f"first: {first._prices()}\nsecond: {second._prices()}"
     return Listing(rows, caption, TradeOff)
 
 
 def _corners(search: Search, first: Cost, second: Cost, tolerance: float) -> list[TradeOff]:
+    """The pairs of mean costs that plays attain make a convex set, and these are its corners.
+
+    The play that is best for a weighted sum of the two is a corner, and no play lies beyond the
+    line through it. Between two corners, the sum in which they tie finds a third, or proves that
+    none is far off.
+    """
+
     def best_for(share: float) -> Plan:
         pairs = zip(vars(first).values(), vars(second).values(), strict=True)
         aim = Cost(*(share * one + (1 - share) * other for one, other in pairs))
-        return Plan(aim, search.best_for(aim))
+        return Plan(aim, search)
 
     left, right = (_row(best_for(share), first, second) for share in (1.0, 0.0))
     extent = max(min(right.first - left.first, left.second - right.second), 0)
-    if math.sqrt(extent / tolerance) * len(left.plan._proved.play.values) > MAX_VALUES:
-        raise TooLarge(f"A tolerance of {tolerance:g} needs too many plans. Use a larger one.")
+    values = math.sqrt(extent / tolerance) * len(search.fastest.values)
+    what = f"A tolerance of {tolerance:g} needs too many plans: they may hold {{}} values"
+    check_limit(values, MAX_VALUES, what, "Use a larger one.")
     rows, waiting = [left], [right]
     while waiting:
         left, right = rows[-1], waiting[-1]

@@ -1,6 +1,6 @@
 """The least log(M) / a, where M is the mean of exp(a * turns) and a is the aversion.
 
-With the growth g = exp(a), V = (M - 1) / a solves V = (g - 1) / a + g * min W. It tends to the
+With the discount g = exp(a), V = (M - 1) / a solves V = (g - 1) / a + g * min W. It tends to the
 expected turns as a tends to 0, and has their proof. Two things are new:
 
 - Above 0, a play can be sure to win and yet have an infinite V, if its long games are not rare
@@ -16,8 +16,7 @@ import numpy as np
 from scipy import special
 
 from superfarmer_math.game.herd import Herd
-from superfarmer_math.solver.aiming.game import Game
-from superfarmer_math.solver.aiming.proved import Proved
+from superfarmer_math.solver.aiming.search import Proved, Search
 from superfarmer_math.solver.bellman import Bellman
 from superfarmer_math.solver.objective import Objective
 from superfarmer_math.solver.policy_iteration import PolicyEvaluation
@@ -32,26 +31,28 @@ _MOST_COSTS = 1e11
 
 _BEYOND_FLOATS = "infinite, or too large for floats to prove anything"
 _FEWEST_SWEEPS, _MOST_SWEEPS, _MOST_WORK, _TRIALS, _ROUNDS = 64, 1024, 10**8, 8, 16
+_MOST_SWEEPS_OF_A_GAMBLE = 500_000
+"""It takes about 30 for each turn of the game, and never many more than 30 / |a|."""
 
 
-def least_risk(game: Game, aversion: float) -> Proved:
-    turns = game.fastest.values
+def least_risk(search: Search, aversion: float) -> Proved:
+    turns = search.fastest.values
     if not aversion:
-        return Proved(game.fastest, game.fastest, game.fastest.tolerance)
+        return Proved(search.fastest, search.fastest, search.fastest.tolerance)
     if aversion < 0 and aversion * turns.max(initial=1) < math.log(_SMALLEST_BY_TURNS):
-        return _gamble(game, aversion)
+        return _gamble(search, aversion)
     longest = float(turns.max(initial=1, where=turns < np.inf))
     if aversion * longest > 200:
         raise _too_averse(aversion, _BEYOND_FLOATS)
     objective = Objective(math.expm1(aversion) / aversion, math.exp(aversion))
-    herds = alive = game.alive(bellman := game.bellman.aimed(objective))
+    herds = alive = search.alive(bellman := search.bellman.aimed(objective))
     # No play does better than one that always took the mean: Jensen's inequality.
-    values = game.filled(bellman, herds, turns[herds] * special.exprel(aversion * turns[herds]))
-    herds, values = _finite_part(bellman, herds, values, aversion, game.fastest.rules.start)
-    table = game.improved(bellman, herds, values, objective.cost / 100)
+    values = search.filled(bellman, herds, turns[herds] * special.exprel(aversion * turns[herds]))
+    herds, values = _finite_part(bellman, herds, values, aversion, search.fastest.rules.start)
+    table = search.improved(bellman, herds, values, objective.cost / 100)
     # The logarithm shrinks a relative error above 0, and below 0 stretches it by at most 1 / M.
-    smallest = 1 + aversion * table.values.max(initial=objective.near) if aversion < 0 else 1
-    fastest = game.fastest if len(herds) < len(alive) else None
+    smallest = 1 + aversion * table.values.max(initial=objective.wins_next) if aversion < 0 else 1
+    fastest = search.fastest if len(herds) < len(alive) else None
     return Proved(
         table, table, 2 * table.tolerance / objective.cost / float(smallest), fastest=fastest
     )
@@ -92,7 +93,8 @@ def _of_a_stable_play(
     cost, evaluation = bellman.objective.cost, PolicyEvaluation(bellman, len(herds))
     if values[herds].max(initial=0) > _MOST_COSTS * cost:
         raise _too_averse(aversion, _BEYOND_FLOATS)
-    for number in range(_sweeps_allowed(bellman) + 1):
+    sweeps = min(max(_MOST_WORK // max(len(bellman.rolling), 1), _FEWEST_SWEEPS), _MOST_SWEEPS)
+    for number in range(sweeps + 1):
         progress.report(f"sweep {number + 1} in search of a play with a finite value")
         if values[herds].max(initial=0) > 1e200:
             raise _too_averse(aversion, _BEYOND_FLOATS)
@@ -131,7 +133,7 @@ def _endless(bellman: Bellman, herds: Integers, values: Floats) -> Integers:
     trial, top = np.where(values < np.inf, 0.0, np.inf), int(herds[values[herds].argmax()])
     trial[herds] = values[herds]
     for _ in range(_TRIALS):
-        stepped = bellman.stepped(trial, near=0.0, cost=0.0)[herds]
+        stepped = bellman.stepped(trial, wins_next=0.0, cost=0.0)[herds]
         if not len(failing := herds[trial[herds] > stepped * (1 - 2 * ROUNDING)]):
             return herds[trial[herds] > 0]
         trial[failing] = 0
@@ -148,7 +150,7 @@ def _comes_back_too_often(bellman: Bellman, herds: Integers, values: Floats, cel
     trial = np.where(values < np.inf, 0.0, np.inf)
     trial[cell] = 1
     for _ in range(_FEWEST_SWEEPS):
-        stepped = bellman.stepped(trial, near=0.0, cost=0.0) * (1 - 2 * ROUNDING)
+        stepped = bellman.stepped(trial, wins_next=0.0, cost=0.0) * (1 - 2 * ROUNDING)
         if stepped[cell] >= 1:
             return True
         if stepped[herds].max() > 1e200:  # An overflow would pass for a dead herd.
@@ -157,23 +159,23 @@ def _comes_back_too_often(bellman: Bellman, herds: Integers, values: Floats, cel
     return False
 
 
-def _gamble(game: Game, aversion: float) -> Proved:
+def _gamble(search: Search, aversion: float) -> Proved:
     """Value iteration on -M, a contraction in which no digit is lost, as all terms have one sign.
 
-    If a step moves each value by at most a share d, then v is exact for a growth within that share
-    of g. By Jensen's inequality log(-v) is then right to a share d / |a|.
+    If a step moves each value by at most a share d, then v is exact for a discount within that
+    share of g. By Jensen's inequality log(-v) is then right to a share d / |a|.
     """
     objective = Objective(0.0, math.exp(aversion), won=-1.0)
-    bellman, values = game.bellman.aimed(objective), np.zeros(game.bellman.size)
-    if not objective.growth > _SMALLEST_MEAN:
+    bellman, values = search.bellman.aimed(objective), np.zeros(search.bellman.size)
+    if not objective.discount > _SMALLEST_MEAN:
         raise _too_bold(aversion)
     enough, whole = max(-aversion * 1e-11, 2 * ROUNDING), False
-    for number in range(_sweeps_allowed(bellman) * 8):
-        stepped = bellman.stepped(values, objective.near, 0.0, objective.won)
+    for number in range(_MOST_SWEEPS_OF_A_GAMBLE):
+        stepped = bellman.stepped(values, objective.wins_next, 0.0, objective.won)
         if whole:
             rest = bellman.outside(bellman.unsettled)
-            bellman.step(rest, values, objective.near, 0.0, stepped, objective.won)
-        if -stepped.max(initial=-1, where=stepped < 0) * objective.growth < _SMALLEST_MEAN:
+            bellman.step(rest, values, objective.wins_next, 0.0, stepped, objective.won)
+        if -stepped.max(initial=-1, where=stepped < 0) * objective.discount < _SMALLEST_MEAN:
             raise _too_bold(aversion)  # So a 0 is never an underflow: it is a herd with no chance.
         moved = stepped != values
         with np.errstate(divide="ignore"):
@@ -183,16 +185,12 @@ def _gamble(game: Game, aversion: float) -> Proved:
             share = change + 2 * ROUNDING
             if (relative := 2 * share / -aversion + ROUNDING) > 1e-3:
                 break
-            table = dataclasses.replace(game.table(objective, values), relative_tolerance=share)
+            table = dataclasses.replace(search.table(objective, values), relative_tolerance=share)
             return Proved(table, table, relative)
         values, whole = stepped, change <= enough
     raise NotConverged(
         f"The values at an aversion of {aversion:g} did not settle. Use one further below 0."
     )
-
-
-def _sweeps_allowed(bellman: Bellman) -> int:
-    return min(max(_MOST_WORK // max(len(bellman.rolling), 1), _FEWEST_SWEEPS), _MOST_SWEEPS)
 
 
 def _too_averse(aversion: float, fault: str, kind: type[Exception] = NotConverged) -> Exception:

@@ -1,31 +1,106 @@
-"""Takes each aim to its method."""
+"""Where the search for every aim begins, and what it ends with."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
 
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.model.grid import grid_of
-from superfarmer_math.solver.aiming import costs, risks
-from superfarmer_math.solver.aiming.aims import Aim, Cost, Risk, Unraided
-from superfarmer_math.solver.aiming.game import Game
-from superfarmer_math.solver.aiming.proved import Proved
+from superfarmer_math.solver import policy_iteration, proof
+from superfarmer_math.solver.bellman import Bellman
+from superfarmer_math.solver.objective import Objective
+from superfarmer_math.solver.policy_iteration import PolicyEvaluation
 from superfarmer_math.solver.values import ValueTable, without_a_win
+from superfarmer_math.support.arrays import Floats, Integers
+from superfarmer_math.support.errors import NotConverged
 
 
 class Search:
-    """One game, laid out once for any number of aims."""
+    """One game, laid out and solved for the fewest turns, for any number of aims.
+
+    The `fastest` play is proper, and its proof has shown which herds are sure to win. Where the
+    goal is not in the box there is nothing to search, and `fastest` is all that it has.
+    """
 
     def __init__(self, rules: Rules, restriction: Restriction, threads: int) -> None:
-        self._game: Game | ValueTable
-        if grid_of(rules).winning_sets:
-            self._game = Game(rules, restriction, threads)
-        else:
-            self._game = without_a_win(rules, restriction)
+        if not grid_of(rules).winning_sets:
+            self.fastest = without_a_win(rules, restriction)
+            return
+        self.bellman = bellman = Bellman(rules, restriction, threads)
+        turns, residual = policy_iteration.best_values(bellman)
+        self.fastest = ValueTable(rules, restriction, bellman.core, turns, 1.0, tolerance=residual)
+        proof.whole_step(bellman, turns)
+        self.chosen = bellman.chosen.copy()
 
-    def best_for(self, aim: Aim) -> Proved:
-        if isinstance(game := self._game, ValueTable):
-            return Proved(game, game, 0.0)
-        if isinstance(aim, Cost):
-            return costs.least_cost(game, aim)
-        if isinstance(aim, Risk):
-            return risks.least_risk(game, aim.aversion)
-        assert isinstance(aim, Unraided)
-        return costs.least_raided(game, aim)._replace(fastest=game.fastest)
+    def by(self, method: Callable[[Search], Proved]) -> Proved:
+        """What an aim's method finds, if there is anything to search."""
+        fastest = self.fastest
+        return method(self) if fastest.grid.winning_sets else Proved(fastest, fastest, 0.0)
+
+    def alive(self, bellman: Bellman) -> Integers:
+        """The cells that are sure to win, and that this aim's update has to sweep."""
+        cells = bellman.cells_of(bellman.unsettled)
+        return cells[np.isfinite(self.fastest.values[cells])]
+
+    def filled(self, bellman: Bellman, herds: Integers, values: Floats) -> Floats:
+        """A table with these `values` for `herds`, right for the settled, and inf for the dead."""
+        table = bellman.settled_values(bellman.objective.wins_next, bellman.objective.cost)
+        table[self.fastest.values == np.inf] = np.inf
+        table[herds] = values
+        return table
+
+    def table(self, objective: Objective, values: Floats, tolerance: float = 0.0) -> ValueTable:
+        """These values of the core, ready to be asked."""
+        wins_next, won = objective.wins_next, objective.won
+        return dataclasses.replace(
+            self.fastest,
+            values=values,
+            wins_next=wins_next,
+            tolerance=tolerance,
+            won=won,
+            objective=objective,
+        )
+
+    def improved(
+        self, bellman: Bellman, herds: Integers, values: Floats, most: float
+    ) -> ValueTable:
+        """Policy iteration from the values of a proper play, and then one step of the whole core.
+
+        The `tolerance` is the most that this step moves one of `herds` or a settled herd, with
+        rounding. The proof needs that below `most`.
+        """
+        evaluation = PolicyEvaluation(bellman, len(herds))
+        values, stepped = policy_iteration.improve(bellman, evaluation, herds, values)
+        stepped = proof.whole_step(bellman, values, stepped)
+        held = np.zeros(bellman.size, bool)  # The dead and the hopeless: a search has proved them.
+        held[bellman.cells_of(bellman.unsettled)], held[herds] = True, False
+        residual = proof.residual_between(values[~held], stepped[~held])
+        if not residual < most:
+            raise NotConverged(
+                "The values of this aim are too far apart for floats, so nothing is proved. "
+                "Use a milder aim, or a quicker game."
+            )
+        return self.table(bellman.objective, values, residual)
+
+
+class Proved(NamedTuple):
+    """A plan's tables, and the error of its figures, in the aim's unit."""
+
+    play: ValueTable  # The plan is greedy for this one.
+    figures: ValueTable  # The same, or its values without the margin.
+    relative: float
+    absolute: float = 0.0
+    fastest: ValueTable | None = None  # It takes over where the best of `play` is `hopeless`.
+    hopeless: float = math.inf
+
+    def around(self, figure: float) -> tuple[float, float]:
+        """A pair that holds the optimum of a herd with this finite figure."""
+        low, high = proof.bounds(figure, self.relative)
+        low, high = low - self.absolute, high + self.absolute
+        return max(math.nextafter(low, -math.inf), 0.0), math.nextafter(high, math.inf)

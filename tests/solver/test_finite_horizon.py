@@ -135,7 +135,7 @@ def test_the_two_inductions_add_up_to_the_stake(rules, seat):
     for left, stake in enumerate(plan._stakes):
         failing, winning = plan._failing.table(left), plan._winning.table(left)
         assert failing.values - winning.values == pytest.approx(stake, abs=1e-14)
-        assert failing.near - winning.near == pytest.approx(stake, abs=1e-14)
+        assert failing.wins_next - winning.wins_next == pytest.approx(stake, abs=1e-14)
 
 
 def test_the_joker_goes_for_a_tiny_chance():
