@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import decimal
 import re
 from collections.abc import Callable
@@ -15,20 +16,17 @@ from superfarmer_math.support.errors import BadInput, whole_number
 _SHORT_DIGITS = 40
 _MOST_PLACES = 100_000
 _WRITTEN = re.compile(r"\s*([-+]?[0-9]+)(?:/([0-9]+)|\.([0-9]*))?\s*")
-_FORMAT = re.compile(
-    r"(?:(?P<fill>.)?(?P<align>[<>=^]))?(?P<sign>[-+ ]?)(?P<z>z?)(?P<point>#?)"
-    r"(?P<zeros>0(?=[0-9]))?(?P<width>[0-9]*)(?P<group>[,_]?)"
-    r"(?:\.(?P<places>[0-9]+))?(?P<style>[eEfFgG%]?)",
-    re.DOTALL,
-)
+_ALIGNMENT = re.compile(r"([^0-9]?[<>^])?([1-9][0-9]*|)s?")
+_DECIMALS = re.compile(r"(.*?)(?=.)(?:\.([0-9]+))?([eEfFgG%]?)")
 
 
 class ExactNumber(Fraction):
     """A `Fraction` that is not subject to Python's limit of 4,300 digits on showing integers.
 
     `repr` is short, `str` has every digit, and arithmetic with fractions keeps the class.
-    The styles e, f, g and % round from the exact value. Any other format lays the fraction out as
-    Python 3.13 does. `numerator` and `denominator` are plain integers, and subject to the limit.
+    A format with a precision, or the style e, f, g or %, shows decimals as `Decimal` does, rounded
+    from the exact value. Any other can only align the fraction in a width. `numerator` and
+    `denominator` are plain integers, and subject to the limit.
 
     >>> ExactNumber(2, 3).decimal(5), f"{ExactNumber(2, 3):.5f}"
     ('0.66666', '0.66667')
@@ -47,17 +45,7 @@ class ExactNumber(Fraction):
         return super().__new__(cls, numerator, denominator)
 
     def decimal(self, places: int) -> str:
-        """The decimal expansion, cut off after so many places and not rounded.
-
-        Parameters
-        ----------
-        places : int
-            The digits after the point, at most 100,000.
-
-        Returns
-        -------
-        str
-        """
+        """The decimal expansion, cut off and not rounded after so many places, at most 100,000."""
         places = whole_number(places, "The number of places", most=_MOST_PLACES)
         digits = _digits(abs(self.numerator) * 10**places // self.denominator).zfill(places + 1)
         point = len(digits) - places
@@ -75,35 +63,21 @@ class ExactNumber(Fraction):
         return f"<ExactNumber about {about:g}: {above:,} over {below:,} digits>"
 
     def __format__(self, specification: str, /) -> str:
-        """Decimals as a float has them, and the fraction as Python 3.13 has it, at any size."""
-        if specification.endswith("s") and not re.search(
-            r"(?:^0|[<>^]0|\.)[0-9]+s$", specification
-        ):
-            return format(str(self), specification)
-        parts = _FORMAT.fullmatch(specification)
-        in_decimals = parts and (parts["style"] or parts["places"])
-        if not parts or (not in_decimals and (parts["zeros"] or parts["z"])):
-            raise BadInput(
-                f"{short_repr(specification)} is not a format for an exact number. Use one such as "
-                "'>10' for the fraction, or '010.3f' for its decimals."
-            )
-        if in_decimals:
-            places = whole_number(int(parts["places"] or 6), "The precision", most=_MOST_PLACES)
-            whole, rest = _rounded(abs(self), parts["style"], places, bool(parts["point"]))
-        else:
-            whole, rest = _digits(abs(self.numerator)), ""
-            if self.denominator > 1 or parts["point"]:
-                rest = "/" + _grouped(_digits(self.denominator), parts["group"])
-        unsigned = parts["z"] and not re.search("[1-9]", whole + rest)
-        sign = "-" if self < 0 and not unsigned else parts["sign"].strip("-")
-        fill = parts["fill"] or parts["zeros"] or " "
-        align, width = parts["align"] or ("=" if parts["zeros"] else ">"), int(parts["width"] or 0)
-        if align != "=":
-            return format(sign + _grouped(whole, parts["group"]) + rest, f"{fill}{align}{width}")
-        if fill == "0" and in_decimals:  # Leading zeros are grouped too.
-            room = width - len(sign + rest)
-            whole = whole.zfill(room - (room - 1) // 4 if parts["group"] else room)
-        return sign + (_grouped(whole, parts["group"]) + rest).rjust(width - len(sign), fill)
+        if alignment := _ALIGNMENT.fullmatch(specification):
+            return format(str(self), f"{alignment[1] or '>'}{alignment[2]}")
+        if decimals := _DECIMALS.fullmatch(specification):
+            layout, places, style = decimals.groups()
+            places = whole_number(int(places or 6), "The precision", most=_MOST_PLACES)
+            whole_digits = (abs(self.numerator) // self.denominator).bit_length() // 3 + 1
+            # With spare digits, rounding in this way first cannot change the final rounding.
+            context = _context(whole_digits + places + 4, decimal.ROUND_05UP)
+            near = context.divide(self.numerator, self.denominator) or 0.0  # Or it is 0e+6.
+            with contextlib.suppress(ValueError), decimal.localcontext(_context(1)):
+                return format(near, f"{layout}.{places}{style or 'g'}")
+        raise BadInput(
+            f"{short_repr(specification)} is not a format for an exact number. Use one such as "
+            "'>10' for the fraction, or '010.3f' for its decimals."
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _from_hexadecimal, (hex(self.numerator), hex(self.denominator))
@@ -117,33 +91,8 @@ def _digits(number: int) -> str:
     return str(Decimal(number))
 
 
-def _grouped(digits: str, separator: str) -> str:
-    return separator.join(re.findall(".{1,3}", digits[::-1]))[::-1]
-
-
-def _rounded(size: Fraction, style: str, places: int, point: bool) -> tuple[str, str]:
-    """A number that is not negative, in a float's style: the digits before the point, the rest."""
-    suffix, general = "%" * (style == "%"), style in ("g", "G", "")
-    if style not in ("f", "F", "%"):
-        figures = max(places, 1) if general else places + 1
-        exponent = _context(figures).divide(size.numerator, size.denominator).adjusted()
-        places = figures - 1
-        if general and -4 <= exponent < figures - (not style):
-            places -= exponent
-        else:
-            size /= Fraction(10) ** exponent
-            suffix = f"{'E' if style.isupper() else 'e'}{exponent:+03}"
-    digits = _digits(round(size * 10 ** (places + 2 * (style == "%")))).zfill(places + 1)
-    whole, decimals = digits[: len(digits) - places], digits[len(digits) - places :]
-    if general and not point:
-        decimals = decimals.rstrip("0")
-    if not (style or suffix):
-        decimals = decimals or "0"
-    return whole, "." * bool(decimals or point) + decimals + suffix
-
-
-def _context(digits: int) -> decimal.Context:
-    return decimal.Context(digits, decimal.ROUND_HALF_EVEN, decimal.MIN_EMIN, decimal.MAX_EMAX)
+def _context(digits: int, rounding: str = decimal.ROUND_HALF_EVEN) -> decimal.Context:
+    return decimal.Context(digits, rounding, decimal.MIN_EMIN, decimal.MAX_EMAX)
 
 
 def _keeping_class(name: str) -> Callable[..., Any]:

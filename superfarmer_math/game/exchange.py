@@ -11,14 +11,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from superfarmer_math.game.herd import Counts, Herd, HerdLike, as_herd, from_counts
+from superfarmer_math.game.herd import Counts, Herd, HerdLike, as_herd, beyond, from_counts
 from superfarmer_math.game.parsing import read_sides
 from superfarmer_math.game.pieces import ANIMALS, DOGS, display_name
 from superfarmer_math.game.rulebook import Rulebook, worth_of
-from superfarmer_math.support.errors import TooLarge
+from superfarmer_math.support.errors import check_limit
 
 NAMED_SETS = ("rulebook", "one_kind", "printed")
 MAX_BUNDLES = 50_000
+MAX_WITH_MULTIPLES = 200_000
+_STEPS = re.compile(r"\(by [^()]*\)")  # As a `Net` tells them.
+_QUOTED = 8  # Listed exchanges that an error shows.
 
 PRINTED = (
     ("sheep", "rabbit"),
@@ -29,73 +32,6 @@ PRINTED = (
     ("big_dog", "cow"),
 )
 """The rates on the board: one of the first animal for some of the second."""
-
-
-def prices(name: str, worths: Counts) -> Iterator[tuple[Herd, Herd]]:
-    """Each single animal, with each bundle that the set of this name lets stand against it."""
-    if name == "rulebook":
-        yield from _mixed_prices(worths)
-        return
-    worth = dict(zip(ANIMALS, worths, strict=True))
-    for single, kind in PRINTED if name == "printed" else itertools.permutations(ANIMALS, 2):
-        count, left_over = divmod(worth[single], worth[kind])
-        if not left_over:
-            yield Herd(**{single: 1}), Herd(**{kind: count})
-
-
-def uneven_rates(worth: Mapping[str, int], box: Herd) -> list[tuple[str, str]]:
-    """The printed rates between animals of the box that do not come out whole."""
-    return [
-        (one, kind) for one, kind in PRINTED if box[one] and box[kind] and worth[one] % worth[kind]
-    ]
-
-
-def _mixed_prices(worths: Counts) -> Iterator[tuple[Herd, Herd]]:
-    """The bundles are counted before any is made, because a few worths can make billions."""
-    ways = {}
-    for single, animal in enumerate(ANIMALS):
-        ways[single] = _ways_to_pay(worths, single)
-        if (count := sum(table[-1][-1] for table in ways.values())) > MAX_BUNDLES:
-            raise TooLarge(
-                f"These worths make at least {count:,} bundles to exchange, past the limit of "
-                f"{MAX_BUNDLES:,}. Bring the worth of the {display_name(animal)} closer to "
-                "the others."
-            )
-    for single, animal in enumerate(ANIMALS):
-        for bundle in _bundles(worths, single, ways[single], len(ANIMALS), worths[single]):
-            yield Herd(**{animal: 1}), Herd(*bundle)
-
-
-def _ways_to_pay(worths: Counts, single: int) -> list[list[int]]:
-    """`ways[kinds][price]` counts the bundles of the first so many kinds, without `single`."""
-    ways = [[1] + [0] * worths[single]]
-    for kind, worth in enumerate(worths):
-        row = ways[-1]
-        if kind != single and worth < len(row):
-            row = row.copy()
-            for residue in range(min(worth, len(row) - worth)):
-                row[residue::worth] = itertools.accumulate(row[residue::worth])
-        ways.append(row)
-    return ways
-
-
-def _bundles(
-    worths: Counts, single: int, ways: list[list[int]], kinds: int, price: int
-) -> Iterator[Counts]:
-    """The bundles that `ways[kinds][price]` counts."""
-    if kinds == 0:
-        yield ()
-        return
-    last = kinds - 1
-    for count in range(1 if last == single else price // worths[last] + 1):
-        rest = price - count * worths[last]
-        if ways[last][rest]:
-            yield from ((*bundle, count) for bundle in _bundles(worths, single, ways, last, rest))
-
-
-MAX_WITH_MULTIPLES = 200_000
-_STEPS = re.compile(r"\(by [^()]*\)")  # As a `Net` tells them.
-_QUOTED = 8  # Listed exchanges that an error shows.
 
 
 @functools.total_ordering
@@ -134,24 +70,10 @@ class Exchange:
     def parse(cls, text: str) -> Exchange:
         """Read an exchange as `str` writes it, or as a player would say it.
 
-        Parameters
-        ----------
-        text : str
-            What is given, "for" or "->", and what is got. It may begin with a verb such as
-            "trade" or "sell". After "buy", what is got comes first. It may be Polish or Danish.
+        The text has what is given, "for" or "->", and what is got, in English, Polish or Danish. It
+        may begin with a verb such as "trade" or "sell". After "buy", what is got comes first. If it
+        does not name two herds, it raises `BadInput`.
 
-        Returns
-        -------
-        Exchange
-            As it was said. Whether it is legal is for `Rules` to say.
-
-        Raises
-        ------
-        BadInput
-            If the text does not name two herds.
-
-        Examples
-        --------
         >>> import superfarmer_math as sf
         >>> sf.Exchange.parse("6 rabbits for a sheep")
         Exchange(give=Herd(rabbit=6), get=Herd(sheep=1))
@@ -191,9 +113,8 @@ class Net(Exchange):
 
 def net_of(before: Herd, after: Herd) -> Exchange | None:
     """What is gone and what has come between two herds. None if they are the same."""
-    changes = tuple(map(operator.sub, after.counts, before.counts))
-    give, get = (tuple(max(sign * change, 0) for change in changes) for sign in (-1, 1))
-    return Exchange(from_counts(give), from_counts(get)) if any(changes) else None
+    give, get = from_counts(beyond(before, after)), from_counts(beyond(after, before))
+    return Exchange(give, get) if give or get else None
 
 
 def received(asked: int, in_stock: int) -> int:
@@ -350,11 +271,12 @@ def all_exchanges(rules: Rulebook) -> tuple[Exchange, ...]:
     }
     if rules.multiples:
         most = {exchange: _most_times(exchange.give, rules.box) for exchange in found}
-        if (count := sum(most.values())) > MAX_WITH_MULTIPLES:
-            raise TooLarge(
-                f"With their multiples these rules have {count:,} exchanges, past the limit of "
-                f"{MAX_WITH_MULTIPLES:,}. Use a smaller stock, fewer exchanges or multiples=False."
-            )
+        check_limit(
+            sum(most.values()),
+            MAX_WITH_MULTIPLES,
+            "With their multiples these rules have {} exchanges",
+            "Use a smaller stock, fewer exchanges or multiples=False.",
+        )
         found |= {times(n, exchange) for exchange in most for n in range(2, most[exchange] + 1)}
     return simplest_first(found)
 
@@ -386,3 +308,65 @@ def simplest_first(exchanges: Iterable[Exchange]) -> tuple[Exchange, ...]:
 
 def _kinds(exchange: Exchange) -> int:
     return sum(map(bool, exchange.give.counts + exchange.get.counts))
+
+
+def prices(name: str, worths: Counts) -> Iterator[tuple[Herd, Herd]]:
+    """Each single animal, with each bundle that the set of this name lets stand against it."""
+    if name == "rulebook":
+        yield from _mixed_prices(worths)
+        return
+    worth = dict(zip(ANIMALS, worths, strict=True))
+    for single, kind in PRINTED if name == "printed" else itertools.permutations(ANIMALS, 2):
+        count, left_over = divmod(worth[single], worth[kind])
+        if not left_over:
+            yield Herd(**{single: 1}), Herd(**{kind: count})
+
+
+def uneven_rates(worth: Mapping[str, int], box: Herd) -> list[tuple[str, str]]:
+    """The printed rates between animals of the box that do not come out whole."""
+    return [
+        (one, kind) for one, kind in PRINTED if box[one] and box[kind] and worth[one] % worth[kind]
+    ]
+
+
+def _mixed_prices(worths: Counts) -> Iterator[tuple[Herd, Herd]]:
+    """The bundles are counted before any is made, because a few worths can make billions."""
+    ways = {}
+    for single, animal in enumerate(ANIMALS):
+        ways[single] = _ways_to_pay(worths, single)
+        check_limit(
+            sum(table[-1][-1] for table in ways.values()),
+            MAX_BUNDLES,
+            "These worths make at least {} bundles to exchange",
+            f"Bring the worth of the {display_name(animal)} closer to the others.",
+        )
+    for single, animal in enumerate(ANIMALS):
+        for bundle in _bundles(worths, single, ways[single], len(ANIMALS), worths[single]):
+            yield Herd(**{animal: 1}), Herd(*bundle)
+
+
+def _ways_to_pay(worths: Counts, single: int) -> list[list[int]]:
+    """`ways[kinds][price]` counts the bundles of the first so many kinds, without `single`."""
+    ways = [[1] + [0] * worths[single]]
+    for kind, worth in enumerate(worths):
+        row = ways[-1]
+        if kind != single and worth < len(row):
+            row = row.copy()
+            for residue in range(min(worth, len(row) - worth)):
+                row[residue::worth] = itertools.accumulate(row[residue::worth])
+        ways.append(row)
+    return ways
+
+
+def _bundles(
+    worths: Counts, single: int, ways: list[list[int]], kinds: int, price: int
+) -> Iterator[Counts]:
+    """The bundles that `ways[kinds][price]` counts."""
+    if kinds == 0:
+        yield ()
+        return
+    last = kinds - 1
+    for count in range(1 if last == single else price // worths[last] + 1):
+        rest = price - count * worths[last]
+        if ways[last][rest]:
+            yield from ((*bundle, count) for bundle in _bundles(worths, single, ways, last, rest))

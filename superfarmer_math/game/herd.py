@@ -80,22 +80,9 @@ class Herd:
     def parse(cls, text: str) -> Herd:
         """Read a herd in English, Polish or Danish.
 
-        Parameters
-        ----------
-        text : str
-            Such as "6 rabbits and 1 pig", "rabbit=6; small_dog=1", "a horse" or "nothing".
+        Such as "6 rabbits and 1 pig", "rabbit=6; small_dog=1", "a horse" or "nothing". A text with
+        no meaning or more than one, or a change such as "+1 sheep", raises `BadInput`.
 
-        Returns
-        -------
-        Herd
-
-        Raises
-        ------
-        BadInput
-            If the text has no meaning or more than one, or is a change such as "+1 sheep".
-
-        Examples
-        --------
         >>> import superfarmer_math as sf
         >>> sf.Herd.parse("6 królików, 2 owce i 1 świnia")
         Herd(rabbit=6, sheep=2, pig=1)
@@ -150,53 +137,20 @@ class Herd:
     def to_dict(self) -> dict[str, int]:
         """Every animal with its count, zeros too, and the badger if it is held.
 
-        Returns
-        -------
-        dict of str to int
-            It means this herd wherever a mapping is taken.
+        It means this herd wherever a mapping is taken.
         """
         return dict(zip(ANIMALS, self._counts, strict=False)) | self.held()
 
     def held(self) -> dict[str, int]:
-        """The pieces of which there is at least one, with their counts.
-
-        Returns
-        -------
-        dict of str to int
-        """
+        """The pieces of which there is at least one, with their counts."""
         return {piece: count for piece, count in zip(PIECES, self._counts, strict=True) if count}
 
     def replace(self, **counts: int) -> Herd:
-        """This herd with some counts changed.
-
-        Parameters
-        ----------
-        **counts : int
-            The new counts, as `Herd` takes them.
-
-        Returns
-        -------
-        Herd
-
-        Raises
-        ------
-        BadInput
-            As `Herd` does.
-        """
+        """This herd with some counts changed."""
         return Herd(**{**self.held(), **counts})
 
     def holds(self, other: HerdLike) -> bool:
-        """Whether this herd has at least as many of everything as another.
-
-        Parameters
-        ----------
-        other : HerdLike
-            The herd to look for in this one.
-
-        Returns
-        -------
-        bool
-        """
+        """Whether this herd has at least as many of everything as another."""
         try:  # Costs a Herd nothing, where a test of the type would slow every simulated turn.
             return all(map(operator.ge, self._counts, other._counts))  # type: ignore[union-attr]
         except AttributeError:
@@ -266,6 +220,11 @@ UNLIMITED: Counts = (1 << 40,) * len(PIECES)
 def supply_in(box: Counts, herd: Herd) -> Counts:
     """The animals left in the stock, where `box` is all that the herd's owner could hold."""
     return (*map(operator.sub, box[:BADGER], herd.counts), 0)
+
+
+def beyond(herd: Herd, other: Herd) -> Counts:
+    """What `herd` has more of than `other`."""
+    return tuple([more if more > 0 else 0 for more in map(operator.sub, herd.counts, other.counts)])
 
 
 def from_counts(counts: Counts) -> Herd:

@@ -1,4 +1,4 @@
-"""Several exchanges in a turn: which single ones make a given net.
+"""Several exchanges in a turn: the search for single ones that make a given net, or that win.
 
 A *net* is all that is gone and all that has come. It may be several for several, unequal in worth
 after cuts, or have an empty side. An exchange that is legal by itself always means itself, and is
@@ -10,9 +10,9 @@ from __future__ import annotations
 import contextlib
 import functools
 import heapq
+import itertools
 import math
-import operator
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from operator import add, le, mul, sub
 
 from superfarmer_math.game import turn
@@ -25,15 +25,21 @@ from superfarmer_math.game.exchange import (
     net_of,
     objection,
 )
-from superfarmer_math.game.herd import NOTHING, Counts, Herd, from_counts, supply_in
+from superfarmer_math.game.herd import NOTHING, Counts, Herd, beyond, from_counts, supply_in
 from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.game.rulebook import Rulebook, worth_of
-from superfarmer_math.support.errors import IllegalExchange, TooLarge
+from superfarmer_math.support.errors import IllegalExchange, TooLarge, check_limit
 
+MAX_HERDS = 200_000
+"""That the search for a win may reach."""
 MAX_TRIALS = 5_000_000
+"""Exchanges that the search for the steps of a net may try."""
 _LEAST_TRIALS_A_HERD = 200  # Weighing a herd costs about as much.
 
 Steps = tuple[Exchange, ...]
+_Distance = tuple[int, int]
+_Offers = Iterable[tuple[Counts, list[Exchange]]]
+"""All the exchanges in the order in which to try them, in runs that give the same animals."""
 
 
 def steps(
@@ -43,7 +49,7 @@ def steps(
     if exchange is None:
         return ()
     found = some_steps(rules, herd, exchange, supply, made)
-    while found[1:] and (fewer := _search(rules, herd, exchange, supply, len(found) - 1)):
+    while found[1:] and (fewer := _steps_of(rules, herd, exchange, supply, len(found) - 1)):
         found = fewer
     return found
 
@@ -73,7 +79,7 @@ def some_steps(
         and _holds_good(rules, herd, exchange, supply)
     ):
         return exchange.steps
-    if found := _search(rules, herd, exchange, supply, most):
+    if found := _steps_of(rules, herd, exchange, supply, most):
         return found
     within = "any exchanges" if most == math.inf else f"the {most} left in this turn"
     raise IllegalExchange(f"{as_single} Nor is it the net of {within}, which stop at a win.")
@@ -101,6 +107,29 @@ def with_steps(
     return Exchange(give, get) if singles == (exchange,) else Net(give, get, singles)
 
 
+def winning_steps(rules: Rulebook, herd: Herd, supply: Counts) -> Steps:
+    """Exchanges within the turn's limit that win, or none. If one is enough, it is one."""
+    if not (goals := _within_reach(rules, herd, supply)) or any(map(herd.holds, goals)):
+        return ()
+    if last := _last_step(rules, herd, supply, goals):
+        return (last,)
+    if (most := turn.most_exchanges(rules)) == 1:
+        return ()
+    box = tuple(map(add, herd.counts, supply))
+
+    def look(here: Herd, made: int) -> Exchange | _Distance | None:
+        if not (goals := _within_reach(rules, here, left := supply_in(box, here))):
+            return None
+        lacks = (worth_of(rules, from_counts(beyond(goal, here))) for goal in goals)
+        return _last_step(rules, here, left, goals) or (min(lacks), made)
+
+    def check(rounds: int, herds: int) -> None:
+        remedy = "Ask solve(rules), or use a smaller exchanges_per_turn."
+        check_limit(herds, MAX_HERDS, "The search for a win has reached {} herds", remedy)
+
+    return _search(rules, herd, box, most, _simplest_first(rules), look, check)
+
+
 def single_between(rules: Rulebook, herd: Herd, after: Herd, supply: Counts) -> Exchange | None:
     """The simplest single exchange that leaves `after`, cut or not."""
     gone = tuple(map(sub, herd.counts, map(min, herd.counts, after.counts)))
@@ -110,6 +139,82 @@ def single_between(rules: Rulebook, herd: Herd, after: Herd, supply: Counts) -> 
         ):
             return exchange
     return None
+
+
+def _search(
+    rules: Rulebook,
+    herd: Herd,
+    box: Counts,
+    most: float,
+    offers: _Offers,
+    look: Callable[[Herd, int], Exchange | _Distance | None],
+    check: Callable[[int, int], None],
+) -> Steps:
+    """Best-first search for at most `most` exchanges that lead from `herd` to an aim, or none.
+
+    look  : from a herd and the number of exchanges made, the one more exchange that reaches the
+            aim, or else how far away the aim is, or None if it is out of reach
+    check : from the numbers of rounds and of herds so far, raises `TooLarge` past a limit
+    """
+    paths: dict[Counts, Steps] = {}
+    waiting: list[tuple[_Distance, Counts]] = []
+    found: Iterable[tuple[Herd, Steps]] = [(herd, ())]
+    rounds, length_matters = 0, most <= MAX_HERDS
+    while True:
+        for here, path in found:
+            known = paths.get(here.counts)
+            if known is not None and not (length_matters and len(path) < len(known)):
+                continue
+            paths[here.counts], seen = path, look(here, len(path))
+            if seen is None or (path and turn.begin(rules, here).won):  # No exchange follows a win.
+                continue
+            if isinstance(seen, Exchange):
+                return (*path, seen)
+            if len(path) + 1 < most:
+                heapq.heappush(waiting, (seen, here.counts))
+        if not waiting:
+            return ()
+        check(rounds := rounds + 1, len(paths))
+        nearest = heapq.heappop(waiting)[1]
+        found = _one_further(rules, from_counts(nearest), box, offers, paths[nearest])
+
+
+def _one_further(
+    rules: Rulebook, herd: Herd, box: Counts, offers: _Offers, path: Steps
+) -> Iterator[tuple[Herd, Steps]]:
+    """Each herd that one more exchange leaves, with the longer path."""
+    counts, supply = herd.counts, supply_in(box, herd)
+    for give, exchanges in offers:
+        if all(map(le, give, counts)):
+            for exchange in exchanges:
+                if is_affordable(rules, herd, exchange, supply):
+                    yield exchanged(herd, exchange, supply), (*path, exchange)
+
+
+@functools.lru_cache(maxsize=1 << 15)
+def _steps_of(rules: Rulebook, herd: Herd, net: Exchange, supply: Counts, most: float) -> Steps:
+    """At most `most` exchanges that make `net`, or none."""
+    reach, box = _reach(rules), tuple(map(add, herd.counts, supply))
+    target = herd - net.give + net.get
+    room = supply_in(box, target)
+    may_be_cut = not all(room[:BADGER])
+    trials = max(len(all_exchanges(rules)), _LEAST_TRIALS_A_HERD)
+
+    def look(here: Herd, made: int) -> Exchange | _Distance | None:
+        changes, left = tuple(map(sub, target.counts, here.counts)), most - made
+        last = reach.uncut.get(changes)
+        if not last and may_be_cut:
+            last = single_between(rules, here, target, supply_in(box, here))
+        if not last and left > 1 and reach.may_make(changes, left, room):
+            return reach.distance(changes)
+        return last
+
+    def check(rounds: int, herds: int) -> None:
+        what = "The search for the steps of a net would try {} exchanges"
+        remedy = "Make them one at a time, or use a smaller exchanges_per_turn."
+        check_limit((rounds + 1) * trials, MAX_TRIALS, what, remedy)
+
+    return _search(rules, herd, box, most, _by_give(rules).items(), look, check)
 
 
 def _holds_good(rules: Rulebook, herd: Herd, net: Net, supply: Counts) -> bool:
@@ -137,6 +242,12 @@ def _by_give(rules: Rulebook) -> dict[Counts, list[Exchange]]:
     return found
 
 
+@functools.lru_cache(maxsize=16)
+def _simplest_first(rules: Rulebook) -> _Offers:
+    runs = itertools.groupby(all_exchanges(rules), lambda exchange: exchange.give.counts)
+    return [(give, list(run)) for give, run in runs]
+
+
 class _Reach:
     """What exchanges can do at most, which tells the search where not to look."""
 
@@ -151,7 +262,7 @@ class _Reach:
     def worth(self, changes: Counts) -> int:
         return int(sum(map(mul, changes, self._worths)))
 
-    def distance(self, changes: Counts) -> tuple[int, int]:
+    def distance(self, changes: Counts) -> _Distance:
         """The worth that is still to be lost or gained, and then the worth that must move."""
         return abs(self.worth(changes)), self.worth(tuple(map(abs, changes)))
 
@@ -171,94 +282,6 @@ class _Reach:
 _reach = functools.lru_cache(maxsize=16)(_Reach)
 
 
-@functools.lru_cache(maxsize=1 << 15)
-def _search(rules: Rulebook, herd: Herd, net: Exchange, supply: Counts, most: float) -> Steps:
-    """At most `most` exchanges that make `net`, or none. The nearest herd is tried first."""
-    reach, box = _reach(rules), tuple(map(add, herd.counts, supply))
-    target = herd - net.give + net.get
-    room = supply_in(box, target)
-    may_be_cut = not all(room[:BADGER])
-    paths: dict[Counts, Steps] = {}
-    waiting: list[tuple[tuple[int, int], Counts]] = []
-    found: Iterator[tuple[Counts, Steps]] = iter([(herd.counts, ())])
-    for _ in range(MAX_TRIALS // max(len(all_exchanges(rules)), _LEAST_TRIALS_A_HERD)):
-        for counts, path in found:
-            if counts in paths and (most == math.inf or len(paths[counts]) <= len(path)):
-                continue
-            paths[counts], left = path, most - len(path)
-            here, changes = from_counts(counts), tuple(map(sub, target.counts, counts))
-            last = reach.uncut.get(changes)
-            if not last and may_be_cut:
-                last = single_between(rules, here, target, supply_in(box, here))
-            goes_on = last or (left > 1 and reach.may_make(changes, left, room))
-            if goes_on and not (path and turn.begin(rules, here).won):
-                if last:
-                    return (*path, last)
-                heapq.heappush(waiting, (reach.distance(changes), counts))
-        if not waiting:
-            return ()
-        counts = heapq.heappop(waiting)[1]
-        found = _one_further(rules, counts, box, paths[counts])
-    raise TooLarge(
-        f"The search for the steps of {net} is past the limit of {MAX_TRIALS:,} exchanges tried. "
-        "Make them one at a time, or use a smaller exchanges_per_turn."
-    )
-
-
-def _one_further(
-    rules: Rulebook, counts: Counts, box: Counts, path: Steps
-) -> Iterator[tuple[Counts, Steps]]:
-    """Each herd that one more exchange leaves, with the longer path."""
-    herd = from_counts(counts)
-    supply = supply_in(box, herd)
-    for give, exchanges in _by_give(rules).items():
-        if all(map(le, give, counts)):
-            for exchange in exchanges:
-                if is_affordable(rules, herd, exchange, supply):
-                    yield exchanged(herd, exchange, supply).counts, (*path, exchange)
-
-
-MAX_HERDS = 200_000
-
-
-def winning_steps(rules: Rulebook, herd: Herd, supply: Counts) -> Steps:
-    """Exchanges within the turn's limit that win, or none. If one is enough, it is one."""
-    if not (goals := _within_reach(rules, herd, supply)) or any(map(herd.holds, goals)):
-        return ()
-    if last := _last_step(rules, herd, supply, goals):
-        return (last,)
-    most, box = turn.most_exchanges(rules), tuple(map(operator.add, herd.counts, supply))
-    paths: dict[Herd, Steps] = {herd: ()}
-    waiting = [(0, 0, herd)] if most > 1 else []  # The herd that lacks the least is tried first.
-    while waiting:
-        here = heapq.heappop(waiting)[-1]
-        path, supply = paths[here], supply_in(box, here)
-        for step in all_exchanges(rules):
-            if not is_affordable(rules, here, step, supply):
-                continue
-            after, longer = exchanged(here, step, supply), (*path, step)
-            if after in paths and (most > MAX_HERDS or len(paths[after]) <= len(longer)):
-                continue
-            paths[after], left = longer, supply_in(box, after)
-            if goals := _within_reach(rules, after, left):
-                if last := _last_step(rules, after, left, goals):
-                    return *longer, last
-                if len(longer) + 1 < most:
-                    lacks = min(worth_of(rules, from_counts(beyond(goal, after))) for goal in goals)
-                    heapq.heappush(waiting, (lacks, len(longer), after))
-        if len(paths) > MAX_HERDS:
-            raise TooLarge(
-                f"The search for a win from {herd} is past the limit of {MAX_HERDS:,} herds. "
-                "Ask solve(rules), or use a smaller exchanges_per_turn."
-            )
-    return ()
-
-
-def beyond(herd: Herd, other: Herd) -> Counts:
-    """What `herd` has more of than `other`."""
-    return tuple([more if more > 0 else 0 for more in map(operator.sub, herd.counts, other.counts)])
-
-
 def _within_reach(rules: Rulebook, herd: Herd, supply: Counts) -> list[Herd]:
     """The winning sets that the herd is worth enough for, and that the stock can complete."""
     worth = worth_of(rules, herd)
@@ -266,7 +289,7 @@ def _within_reach(rules: Rulebook, herd: Herd, supply: Counts) -> list[Herd]:
         goal
         for goal in turn.winning_sets(rules, bool(herd.badger)).values()
         if (worth >= worth_of(rules, goal) or _allows_profit(rules))
-        and all(map(operator.le, beyond(goal, herd), supply))
+        and all(map(le, beyond(goal, herd), supply))
     ]
 
 

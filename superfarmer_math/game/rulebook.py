@@ -14,13 +14,6 @@ class Numbers(Mapping[str, int]):
 
     With `|` it gives a dict, as a dict would.
 
-    Parameters
-    ----------
-    numbers : mapping of str to int
-        Its content.
-
-    Examples
-    --------
     >>> import superfarmer_math as sf
     >>> sf.Rules().blue_die | {"wolf": 2}
     {'rabbit': 6, 'sheep': 3, 'pig': 1, 'cow': 1, 'wolf': 2}

@@ -27,10 +27,16 @@ from superfarmer_math.game.herd import (
     as_herd,
 )
 from superfarmer_math.game.rulebook import Rulebook, worth_of
-from superfarmer_math.game.settings import CLASSIC, KEYWORDS, PRESETS, settled, to_store
+from superfarmer_math.game.settings import (
+    CLASSIC,
+    KEYWORDS,
+    PRESETS,
+    checked_settings,
+    die_with_chance,
+)
 from superfarmer_math.game.vocabulary import read_name
 from superfarmer_math.support.display import short_repr
-from superfarmer_math.support.errors import BadInput, TooLarge
+from superfarmer_math.support.errors import BadInput, check_limit
 from superfarmer_math.support.listing import Listing, ShortList
 from superfarmer_math.support.threads import cached_property
 
@@ -61,15 +67,7 @@ class RulesKeywords(TypedDict, total=False):
 
 
 class Setting(NamedTuple):
-    """One rule: a row of `Rules.describe`.
-
-    Attributes
-    ----------
-    keyword : str
-        A keyword of `Rules`.
-    value : object
-        Its value in these rules.
-    """
+    """One keyword of `Rules` with its value: a row of `Rules.describe`."""
 
     keyword: str
     value: Any
@@ -78,16 +76,8 @@ class Setting(NamedTuple):
 class Roll(NamedTuple):
     """One pair of faces, and what it does to a herd: a row of `Rules.rolls`.
 
-    Attributes
-    ----------
-    blue, orange : str
-        The faces.
-    ways : int
-        How many of the equally likely outcomes show them.
-    chance : Fraction
-        Their exact probability.
-    after : Herd
-        The herd that they leave, with the joker left out.
+    `ways` of the equally likely outcomes show these faces, which is their exact `chance`. They
+    leave the herd `after`, with the joker left out.
     """
 
     blue: str
@@ -171,149 +161,87 @@ class Rules(Rulebook):
     PRESETS: ClassVar[tuple[str, ...]] = tuple(PRESETS)
 
     def __init__(self, **changes: Unpack[RulesKeywords]) -> None:
-        vars(self).update(settled(CLASSIC, changes))
+        vars(self).update(checked_settings(CLASSIC, changes))
 
     @classmethod
     def preset(cls, name: str) -> Rules:
-        """A published edition.
-
-        Parameters
-        ----------
-        name : {"classic", "dynamic", "badger", "badger_fast"}
-            The edition.
-
-        Returns
-        -------
-        Rules
-
-        Raises
-        ------
-        BadInput
-            If there is no such edition.
-        """
+        """A published edition: "classic", "dynamic", "badger" or "badger_fast"."""
         return cls(**PRESETS[read_name(name, PRESETS, "preset")])
 
     @classmethod
     def from_file(cls, path: str | os.PathLike[str]) -> Rules:
-        """Read a rules file.
+        """Read the rules from a TOML file.
 
-        Parameters
-        ----------
-        path : str or path
-            A TOML file with any keywords of `Rules`, and optionally `version` and `preset`.
-
-        Returns
-        -------
-        Rules
-
-        Raises
-        ------
-        BadInput
-            If the file cannot be read, is of a newer version or holds a mistake.
+        It has any keywords of `Rules`, and optionally `version` and `preset`. A file that cannot be
+        read, is of a newer version or holds a mistake raises `BadInput`.
         """
         return cls(**rules_file.read(path))
 
     def to_toml(self) -> str:
-        """The text of a rules file that `from_file` reads back as these rules.
-
-        Returns
-        -------
-        str
-            Of the oldest format version that can state them.
-        """
+        """The text of a rules file that `from_file` reads back as these rules."""
         return rules_file.written(settings_of(self))
 
     def describe(self) -> Listing[Setting]:
-        """Every rule, also those that `repr` leaves out. A notebook shows rules in this way.
-
-        Returns
-        -------
-        Listing of Setting
-            A table of `keyword` and `value`, with a row for each keyword of `Rules`.
-        """
+        """Every rule, also those that `repr` leaves out. A notebook shows rules in this way."""
         return Listing(
             map(Setting._make, settings_of(self).items()), repr(self), shown=len(KEYWORDS)
         )
 
     def replace(self, **changes: Unpack[RulesKeywords]) -> Rules:
-        """These rules with some keywords changed.
+        """These rules with some keywords changed, and checked as `Rules` checks them."""
+        return Rules(**checked_settings(settings_of(self), changes))
+
+    def with_chance(
+        self, face: str, chance: Fraction | float | str, die: str | None = None
+    ) -> Rules:
+        """These rules with another chance for one face of a die.
+
+        The die's other faces keep their proportions, as they do in a chain's `sensitivity`. The
+        new die has the fewest sides that give these chances exactly.
 
         Parameters
         ----------
-        **changes
-            Keywords of `Rules`.
-
-        Returns
-        -------
-        Rules
+        face : str
+            Such as "fox".
+        chance : Fraction, float or str
+            From 0 to 1. A decimal is taken as written, so 0.1 is one in ten. A third has no short
+            decimal: give `Fraction(1, 3)` or "1/3".
+        die : {"blue", "orange"}, optional
+            It is needed for a face that is on both dice, or on neither.
 
         Raises
         ------
         BadInput
-            As `Rules` does.
+            If the chance or the die is not clear, or no other face is there to take the rest.
+        TooLarge
+            If a face would need more than a million sides.
+
+        Examples
+        --------
+        >>> import superfarmer_math as sf
+        >>> sf.Rules().with_chance("fox", 0.1).orange_die
+        {'rabbit': 54, 'sheep': 18, 'pig': 18, 'horse': 9, 'fox': 11}
         """
-        return Rules(**settled(settings_of(self), changes))
+        return self.replace(**die_with_chance(self, face, chance, die))
 
     def worth_of(self, herd: HerdLike) -> int:
-        """A herd's total worth, dogs included.
-
-        Parameters
-        ----------
-        herd : HerdLike
-
-        Returns
-        -------
-        int
-            In rabbits, unless `worth` says otherwise.
-        """
+        """A herd's total worth, dogs included: in rabbits, unless `worth` says otherwise."""
         return worth_of(self, as_herd(herd))
 
     def has_won(self, herd: HerdLike) -> bool:
-        """Whether a herd holds the goal.
-
-        Parameters
-        ----------
-        herd : HerdLike
-
-        Returns
-        -------
-        bool
-            The joker is not counted: see `wins_with_joker`.
-        """
+        """Whether a herd holds the goal. The joker is not counted: see `wins_with_joker`."""
         return as_herd(herd).holds(self.goal)
 
     def wins_with_joker(self, herd: HerdLike) -> bool:
-        """Whether a herd holds the badger, and it can fill the one gap in the goal.
-
-        Parameters
-        ----------
-        herd : HerdLike
-
-        Returns
-        -------
-        bool
-            False for a herd that has won without it.
-        """
+        """Whether a herd lacks one animal of the goal, and its badger can fill that gap."""
         herd = as_herd(herd)
         return bool(herd.badger and turn.begin(self, herd).fills)
 
     def legal_exchanges(self, herd: HerdLike, *, others: HerdLike = NOTHING) -> list[Exchange]:
-        """Every single exchange that a player may make with the stock.
+        """Every single exchange that a player may make with the stock, the simplest first.
 
-        Parameters
-        ----------
-        herd : HerdLike
-        others : HerdLike, optional
-
-        Returns
-        -------
-        list of Exchange
-            The simplest first. To make none is always legal, and is not listed.
-
-        Raises
-        ------
-        TooLarge
-            If the worths or the multiples make too many exchanges to list.
+        To make none is always legal, and is not listed. If the worths or the multiples make too
+        many exchanges to list, it raises `TooLarge`.
         """
         herd = as_herd(herd)
         supply = supply_for(self, herd, others)
@@ -323,24 +251,10 @@ class Rules(Rulebook):
     def after_exchange(
         self, herd: HerdLike, exchange: Exchange | None, *, others: HerdLike = NOTHING
     ) -> Herd:
-        """The herd after an exchange with the stock.
+        """The herd after an exchange, with as much of what was asked for as the stock has.
 
-        Parameters
-        ----------
-        herd : HerdLike
-        exchange : Exchange or None
-            One exchange, the net of a turn's several, or None for no exchange.
-        others : HerdLike, optional
-
-        Returns
-        -------
-        Herd
-            With as much of what was asked for as the stock has.
-
-        Raises
-        ------
-        IllegalExchange
-            If the exchange breaks a rule, which the message names.
+        `exchange` is one exchange, the net of a turn's several, or None for no exchange. If it
+        breaks a rule, `IllegalExchange` names the rule.
         """
         herd = as_herd(herd)
         supply = supply_for(self, herd, others)
@@ -354,27 +268,11 @@ class Rules(Rulebook):
     ) -> list[Exchange]:
         """The fewest single exchanges with the stock that make a turn's exchange.
 
-        Parameters
-        ----------
-        herd : HerdLike
-        exchange : Exchange or None
-            One exchange, or the net of several: exactly what is gone and what has come.
-        others : HerdLike, optional
+        `exchange` is one, or the net of several: exactly what is gone and what has come. The steps
+        are in the order in which to make them, and only the last can win. It raises
+        `IllegalExchange` if none within `exchanges_per_turn` make it, and `TooLarge` if the search
+        tries five million exchanges without an answer.
 
-        Returns
-        -------
-        list of Exchange
-            In the order in which to make them. Only the last can win.
-
-        Raises
-        ------
-        IllegalExchange
-            If no exchanges within `exchanges_per_turn` make it.
-        TooLarge
-            If the search tries five million exchanges without an answer.
-
-        Examples
-        --------
         >>> import superfarmer_math as sf
         >>> rules = sf.Rules(exchanges_per_turn=2)
         >>> print(*rules.steps("1 cow", sf.Exchange("1 cow", "3 pigs")))
@@ -395,26 +293,10 @@ class Rules(Rulebook):
         joker: str | None = None,
         others: HerdLike = NOTHING,
     ) -> Herd:
-        """The herd after a roll of both dice.
+        """The herd after a roll of both dice, whose faces may be given in either order.
 
-        Parameters
-        ----------
-        herd : HerdLike
-        blue, orange : str
-            The two faces, in either order.
-        joker : str, optional
-            The species shown that the badger counts as in the pairs.
-        others : HerdLike, optional
-
-        Returns
-        -------
-        Herd
-
-        Raises
-        ------
-        BadInput
-            If the dice cannot show these faces, the joker cannot be used so, or the herds hold
-            more than the stock.
+        `joker` is the species shown that the badger counts as in the pairs. Faces that the dice
+        cannot show, and a joker that cannot be used so, raise `BadInput`.
         """
         herd, dice = as_herd(herd), read_dice(self, blue, orange)
         box = box_for(self, herd, others)
@@ -423,42 +305,24 @@ class Rules(Rulebook):
     def outcomes(self) -> tuple[roll.Dice, ...]:
         """The equally likely rolls: each side of the blue die with each side of the orange one.
 
-        Returns
-        -------
-        tuple of (str, str)
-            Pairs of a blue and an orange face, with blue as the slow index. A die's sides go in
-            the order rabbit, sheep, pig, cow, horse, fox, wolf.
-
-        Raises
-        ------
-        TooLarge
-            If house dice have more than a million outcomes. `rolls` has no such limit.
+        Blue comes first in a pair, and is the slow index. A die's sides go in the order rabbit,
+        sheep, pig, cow, horse, fox, wolf. Over a million outcomes raise `TooLarge`.
         """
         blue, orange = Counter(self.blue_die), Counter(self.orange_die)
-        if (count := blue.total() * orange.total()) > MAX_OUTCOMES:
-            raise TooLarge(
-                f"These dice have {count:,} outcomes, past the limit of {MAX_OUTCOMES:,} for a "
-                "list of them. Use rolls(), which has one row for each pair of faces."
-            )
+        check_limit(
+            blue.total() * orange.total(),
+            MAX_OUTCOMES,
+            "These dice have {} outcomes to list",
+            "Use rolls(), which has one row for each pair of faces.",
+        )
         return tuple(itertools.product(blue.elements(), orange.elements()))
 
     def rolls(self, herd: HerdLike | None = None, *, others: HerdLike = NOTHING) -> Listing[Roll]:
         """What each pair of faces does to a herd, and how likely it is. The joker is not used.
 
-        Parameters
-        ----------
-        herd : HerdLike, optional
-            The herd that rolls. By default the start.
-        others : HerdLike, optional
+        `herd` is by default the start. The rows are in the order in which `outcomes` first shows
+        their faces.
 
-        Returns
-        -------
-        Listing of Roll
-            A table of `blue`, `orange`, `ways`, `chance` and `after`, with a row for each distinct
-            pair of faces, in the order in which `outcomes` first shows them.
-
-        Examples
-        --------
         >>> import superfarmer_math as sf
         >>> print(sf.Rules().rolls("3 rabbits")[:2])
         A roll with 3 rabbits
@@ -478,18 +342,7 @@ class Rules(Rulebook):
         return Listing(rows, f"A roll with {herd}", shown=len(ways))
 
     def roll_outcomes(self, herd: HerdLike, *, others: HerdLike = NOTHING) -> dict[Herd, Fraction]:
-        """Each herd that a roll can leave, and how likely it is. The joker is not used.
-
-        Parameters
-        ----------
-        herd : HerdLike
-        others : HerdLike, optional
-
-        Returns
-        -------
-        dict of Herd to Fraction
-            The likeliest first.
-        """
+        """Each herd that a roll without the joker can leave, with its chance, likeliest first."""
         ways: Counter[Herd] = Counter()
         for row in self.rolls(as_herd(herd), others=others):
             ways[row.after] += row.ways
@@ -506,7 +359,7 @@ class Rules(Rulebook):
         return hash(self._text)
 
     def __getstate__(self) -> dict[str, Any]:
-        return to_store(settings_of(self))
+        return settings_of(self)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle from before an option was added gets the option's default."""
@@ -515,7 +368,7 @@ class Rules(Rulebook):
                 f"These pickled rules have the option {short_repr(unknown[0])}, which this release "
                 "does not know. Upgrade superfarmer_math."
             )
-        vars(self).update(settled(CLASSIC, state, stored=True))
+        vars(self).update(checked_settings(CLASSIC, state, stored=True))
 
     def _repr_html_(self) -> str:
         return self.describe()._repr_html_()

@@ -10,24 +10,19 @@ from collections.abc import Mapping
 from typing import Any
 
 from superfarmer_math.game.herd import Herd, read_keys
-from superfarmer_math.game.settings import (
-    ADDED_IN,
-    CLASSIC,
-    KEYWORDS,
-    PRESETS,
-    SWITCHES,
-    settled,
-    to_store,
-)
+from superfarmer_math.game.settings import CLASSIC, KEYWORDS, PRESETS, SWITCHES, checked_settings
 from superfarmer_math.game.vocabulary import check_marks, decoded, match_name, plain, read_name
 from superfarmer_math.support.display import short_repr
-from superfarmer_math.support.errors import BadInput, TooLarge, whole_number
+from superfarmer_math.support.errors import BadInput, TooLarge, check_limit, whole_number
 from superfarmer_math.support.files import reading, too_new
 
 FORMAT_VERSION = 3
 MAX_DOTS = 8
 MAX_BYTES = 65_536
 MAX_BYTES_WITH_LIST = 2_000_000  # The longest list of exchanges must fit.
+
+_LATER_KEYWORDS = {"exchanges", "multiples", "exchanges_per_turn", "hold_at_most"}
+"""Version 2 brought the first two, and version 3 the others."""
 
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0", '"""\'\' ')
 _TYPOGRAPHY |= {0x3000: ord(" ")} | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
@@ -61,13 +56,14 @@ def from_text(text: str) -> dict[str, Any]:
 
 
 def written(settings: Mapping[str, Any]) -> str:
-    """A file that states every rule, so that it means the same whatever the presets become.
+    """A file that names no preset, so that it means the same whatever the presets become.
 
-    It has the oldest version that can state them, so that as many releases as possible read it.
+    A later keyword is left out at its default: the stand-alone checker refuses those that it lacks.
     """
-    settings = to_store(settings)
-    lines, tables = [f"version = {max(ADDED_IN.get(keyword, 1) for keyword in settings)}"], []
+    lines, tables = [f"version = {FORMAT_VERSION}"], []
     for keyword, value in settings.items():
+        if keyword in _LATER_KEYWORDS and value == CLASSIC[keyword]:
+            continue
         if isinstance(value, Herd):
             # A table for the stock changes only what it names, so it must name the zeros too.
             value = value.to_dict() if keyword == "stock" else value.held()
@@ -82,11 +78,13 @@ def written(settings: Mapping[str, Any]) -> str:
 
 def _check_size(data: bytes) -> None:
     lists_exchanges = b"exchanges=[" in data.lower().translate(None, b" \t\0")
-    if len(data) > (MAX_BYTES_WITH_LIST if lists_exchanges else MAX_BYTES):
-        raise TooLarge(
-            f"It is past the limit of {MAX_BYTES:,} bytes for a rules file, "
-            f"or {MAX_BYTES_WITH_LIST:,} for one that lists exchanges."
-        )
+    check_limit(
+        len(data),
+        MAX_BYTES_WITH_LIST if lists_exchanges else MAX_BYTES,
+        "It has at least {} bytes",
+        f"That is {MAX_BYTES:,} for a rules file, "
+        f"or {MAX_BYTES_WITH_LIST:,} for one that lists exchanges.",
+    )
 
 
 def _parsed(text: str) -> dict[str, Any]:
@@ -139,8 +137,8 @@ def _settings(table: dict[str, Any]) -> dict[str, Any]:
             changes[keyword] = _TRUTHS[truth]
         elif type(CLASSIC[keyword]) is int:
             changes[keyword] = _unquoted(value)
-    states_every_rule = changes.keys() >= to_store(CLASSIC).keys()  # As `written` does.
-    return settled({**CLASSIC, **PRESETS[preset]}, changes, stored=states_every_rule)
+    states_every_rule = changes.keys() >= set(KEYWORDS) - _LATER_KEYWORDS  # As `written` does.
+    return checked_settings({**CLASSIC, **PRESETS[preset]}, changes, stored=states_every_rule)
 
 
 def _refuse_misplaced(keyword: str, table: dict[str, Any], keys: tuple[str, ...]) -> None:

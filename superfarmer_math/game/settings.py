@@ -1,9 +1,15 @@
-"""Checks each keyword of `Rules` and puts it in one canonical form."""
+"""The keywords of `Rules`: their values in each edition, their checks and their canonical form."""
 
 from __future__ import annotations
 
 import itertools
+import math
+import numbers
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 from superfarmer_math.game.exchange import (
@@ -17,10 +23,11 @@ from superfarmer_math.game.exchange import (
 from superfarmer_math.game.herd import Herd, as_herd, read_keys
 from superfarmer_math.game.parsing import read_counts
 from superfarmer_math.game.pieces import ANIMALS, FACES, PIECES, display_name
-from superfarmer_math.game.rulebook import Numbers as Numbers  # Old pickles look for it here.
+from superfarmer_math.game.rulebook import Numbers as Numbers  # Stored pickles look for it here.
+from superfarmer_math.game.rulebook import Rulebook
 from superfarmer_math.game.vocabulary import match_name, read_name, read_names, translated
 from superfarmer_math.support.display import short_repr
-from superfarmer_math.support.errors import BadInput, TooLarge, whole_number
+from superfarmer_math.support.errors import BadInput, check_limit, whole_number
 
 CLASSIC: dict[str, Any] = {
     "stock": Herd(rabbit=60, sheep=24, pig=20, cow=12, horse=6, small_dog=4, big_dog=2),
@@ -72,11 +79,11 @@ MAX_NUMBER = 1_000_000
 """For a count, a worth, and the sides of a die that show one face."""
 MAX_LISTED = 10_000
 
-ADDED_IN = {"exchanges": 2, "multiples": 2, "exchanges_per_turn": 3, "hold_at_most": 3}
-"""The format version of rules files that brought each keyword, where that is not the first."""
+# The lengths are limited, because a long exponent would take hours to write out.
+_CHANCE = re.compile(r"\s*(\d{1,50}/[1-9]\d{0,50}|-?\d{0,50}\.?\d{1,50}([eE]-?\d{1,3})?)\s*")
 
 
-def settled(
+def checked_settings(
     base: Mapping[str, Any], changes: Mapping[str, Any], stored: bool = False
 ) -> dict[str, Any]:
     """All the keywords of `base` with `changes` applied, checked alone and against each other.
@@ -131,9 +138,47 @@ def _printed(settings: Mapping[str, Any], stored: bool) -> str | tuple[Exchange,
     )
 
 
-def to_store(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Without the later keywords that are at their defaults, so that older releases can read it."""
-    return {k: value for k, value in settings.items() if k not in ADDED_IN or value != CLASSIC[k]}
+def die_with_chance(rules: Rulebook, face: object, chance: object, die: object) -> dict[str, Any]:
+    """The keyword of the die on which `face` gets this chance, with the fewest sides that do it."""
+    face, share = read_name(face, FACES, "face"), _chance(chance)
+    dice = {"blue": rules.blue_die, "orange": rules.orange_die}
+    showing = [colour for colour in dice if face in dice[colour]]
+    if die is None and len(showing) != 1:
+        where = "both dice" if showing else "neither die"
+        raise BadInput(f'The {face} is on {where}. Add die="blue" or die="orange".')
+    colour = showing[0] if die is None else read_name(die, dice, "die")
+    others = Counter({name: sides for name, sides in dice[colour].items() if name != face})
+    if not others and share < 1:
+        raise BadInput(
+            f"The {colour} die shows only the {face}, so no other face can take the rest of the "
+            f"chance. Give the whole die, as in replace({colour}_die=...)."
+        )
+    chances = {name: (1 - share) * sides / others.total() for name, sides in others.items()}
+    chances[face] = share
+    total = math.lcm(*(each.denominator for each in chances.values()))
+    sides = {name: int(each * total) for name, each in chances.items()}
+    check_limit(
+        max(sides.values()),
+        MAX_NUMBER,
+        f"For the chance {short_repr(chance)}, a face of the {colour} die needs {{}} sides",
+        "Use fewer decimals, or a fraction such as Fraction(1, 3).",
+    )
+    return {f"{colour}_die": sides}
+
+
+def _chance(value: object) -> Fraction:
+    """The number as it is written, so that 0.1 is a tenth."""
+    share = None
+    if isinstance(value, numbers.Rational) and not isinstance(value, bool):
+        share = Fraction(int(value.numerator), int(value.denominator))
+    elif isinstance(value, str | Decimal | numbers.Real) and _CHANCE.fullmatch(str(value)):
+        share = Fraction(str(value))
+    if share is None or not 0 <= share <= 1:
+        raise BadInput(
+            "A chance must be a number from 0 to 1, such as 0.1 or Fraction(1, 3), "
+            f"not {short_repr(value)}."
+        )
+    return share
 
 
 def _read(keyword: str, value: Any, before: Any) -> Any:
@@ -191,8 +236,7 @@ def _exchanges(value: Any) -> str | tuple[Exchange, ...]:
     if isinstance(value, Mapping | bytes) or not isinstance(value, Iterable):
         raise BadInput(f"It must be {', '.join(NAMED_SETS)} or {example}, not {short_repr(value)}.")
     entries = list(itertools.islice(value, MAX_LISTED + 1))
-    if len(entries) > MAX_LISTED:
-        raise TooLarge(f"The list is past the limit of {MAX_LISTED:,} exchanges.")
+    check_limit(len(entries), MAX_LISTED, "The list has at least {} exchanges")
     listed = set()
     for number, entry in enumerate(entries, 1):
         try:

@@ -1,8 +1,9 @@
 """The words that people may type, in English, Polish and Danish. Output is always English.
 
-A row holds the word that the library uses, then the other ways to say it in each language. As in
-a dictionary, "-a" is an ending for the word or the "stem-" before it. An underscore joins the words
-of a phrase. In a noun's cell the singular forms stand before the bar, and the plural ones after it.
+A row of `WORDS` holds the word that the library uses, then other ways to say it in each language.
+As in a dictionary, "-a" is an ending for the word or the "stem-" before it. An underscore joins
+the words of a phrase. In a noun's cell the singular forms stand before the bar, and the plural ones
+after it. `read_name` says which of the game's names a typed word means.
 """
 
 import collections

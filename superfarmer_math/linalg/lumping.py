@@ -18,8 +18,7 @@ from scipy import sparse
 
 from superfarmer_math.linalg.elimination import Rows
 from superfarmer_math.linalg.lifting import as_matrix
-from superfarmer_math.linalg.rational import solve_exactly
-from superfarmer_math.multiplayer.solved_players import Solved
+from superfarmer_math.linalg.rational import Solved, solve_exactly
 from superfarmer_math.support.arrays import Integers, distinct
 
 
@@ -29,6 +28,24 @@ class Groups(NamedTuple):
     group_of: Integers
     examples: Integers
     weights: Any
+
+
+def exact_total(weights: Rows, scales: Sequence[int], right: Sequence[int]) -> Solved:
+    """The x with scales[i] x[i] = right[i] + (weights @ x)[i], as numerators over one denominator.
+
+    Nodes that must have the same x are solved for once, if the weights fit machine integers.
+    """
+    group_of = examples = list(range(len(weights)))
+    if max((sum(row.values()) for row in weights), default=math.inf) < 2**62:
+        entries = np.array([weight for row in weights for weight in row.values()], np.int64)
+        groups = lumped_groups(as_matrix(weights, entries), list(zip(scales, right, strict=True)))
+        group_of, examples = groups.group_of.tolist(), groups.examples.tolist()
+        weights = rows_of(groups.weights)
+    system = [{target: -weight for target, weight in row.items()} for row in weights]
+    for group, (row, node) in enumerate(zip(system, examples, strict=True)):
+        row[group] = row.get(group, 0) + scales[node]
+    found, common = solve_exactly(system, [right[node] for node in examples])
+    return [found[group] for group in group_of], common
 
 
 def lumped_groups(weights: Any, gains: Sequence[Hashable]) -> Groups:
@@ -53,24 +70,6 @@ def lumped_groups(weights: Any, gains: Sequence[Hashable]) -> Groups:
         # Two hashes may have collided. Then the next round draws new ones.
         if not (into != into[examples[group_of]]).nnz:
             return Groups(group_of, examples, into[examples])
-
-
-def exact_total(weights: Rows, scales: Sequence[int], right: Sequence[int]) -> Solved:
-    """The x with scales[i] x[i] = right[i] + (weights @ x)[i], as numerators over one denominator.
-
-    Nodes that must have the same x are solved for once, if the weights fit machine integers.
-    """
-    group_of = examples = list(range(len(weights)))
-    if max((sum(row.values()) for row in weights), default=math.inf) < 2**62:
-        entries = np.array([weight for row in weights for weight in row.values()], np.int64)
-        groups = lumped_groups(as_matrix(weights, entries), list(zip(scales, right, strict=True)))
-        group_of, examples = groups.group_of.tolist(), groups.examples.tolist()
-        weights = rows_of(groups.weights)
-    system = [{target: -weight for target, weight in row.items()} for row in weights]
-    for group, (row, node) in enumerate(zip(system, examples, strict=True)):
-        row[group] = row.get(group, 0) + scales[node]
-    found, common = solve_exactly(system, [right[node] for node in examples])
-    return [found[group] for group in group_of], common
 
 
 def rows_of(weights: Any) -> list[dict[int, int]]:

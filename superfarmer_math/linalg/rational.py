@@ -21,7 +21,7 @@ from scipy.sparse import csgraph
 from superfarmer_math.linalg import lifting
 from superfarmer_math.linalg.elimination import Elimination, Rows, row_norms, times
 from superfarmer_math.support import progress
-from superfarmer_math.support.errors import NoAnswer, NotConverged, TooLarge
+from superfarmer_math.support.errors import NoAnswer, NotConverged, check_limit
 
 MAX_BLOCK = 15_000
 MAX_UNKNOWNS = 200_000
@@ -32,6 +32,7 @@ _SMALL_BLOCK = 10
 _SPARE_BITS = 32
 """A fraction must fit this many more bits than one could by chance."""
 
+_REMEDY = "Use the proved bounds, or a smaller stock."
 _SINGULAR = "The equations are singular, so they have no single solution."
 
 Solved = tuple[list[int], int]
@@ -79,11 +80,7 @@ def solve_exactly(rows: Rows, right: Sequence[int]) -> Solved:
 
 def refuse_many(unknowns: int) -> None:
     """Raises `TooLarge` for a system past the limit, before it is built."""
-    if unknowns > MAX_UNKNOWNS:
-        raise TooLarge(
-            f"The exact answer has {unknowns:,} unknowns, past the limit of {MAX_UNKNOWNS:,}. "
-            "Use the proved bounds, or a smaller stock."
-        )
+    check_limit(unknowns, MAX_UNKNOWNS, "The exact answer has {} unknowns", _REMEDY)
 
 
 def _blocks(rows: Rows) -> list[list[int]]:
@@ -93,11 +90,8 @@ def _blocks(rows: Rows) -> list[list[int]]:
         return []
     pattern = lifting.as_matrix(rows, np.ones(sum(map(len, rows))))
     count, labels = csgraph.connected_components(pattern, connection="strong")
-    if (largest := int(np.bincount(labels).max())) > MAX_BLOCK:
-        raise TooLarge(
-            f"The exact answer has {largest:,} unknowns that all depend on each other, past the "
-            f"limit of {MAX_BLOCK:,}. Use the proved bounds, or a smaller stock."
-        )
+    what = "The exact answer has {} unknowns that all depend on each other"
+    check_limit(int(np.bincount(labels).max()), MAX_BLOCK, what, _REMEDY)
     block_of = labels.tolist()
     members: list[list[int]] = [[] for _ in range(count)]
     needs: dict[int, set[int]] = {block: set() for block in range(count)}
@@ -109,12 +103,9 @@ def _blocks(rows: Rows) -> list[list[int]]:
 
 
 def _refuse_huge(unknowns: int, denominator: int) -> None:
-    if unknowns * denominator.bit_length() > 8 * MAX_BYTES:
-        raise TooLarge(
-            f"The exact answer has {unknowns:,} unknowns of over "
-            f"{denominator.bit_length() * 3 // 10:,} digits each, past the limit of "
-            f"{MAX_BYTES:,} bytes. Use the proved bounds, or a smaller stock."
-        )
+    bits = denominator.bit_length()
+    what = f"The exact answer's {unknowns:,} unknowns of over {bits * 3 // 10:,} digits each take"
+    check_limit(math.ceil(unknowns * bits / 8), MAX_BYTES, what + " {} bytes", _REMEDY)
 
 
 def _solve_block(rows: Rows, right: list[int]) -> Solved:

@@ -20,10 +20,11 @@ from superfarmer_math.game.herd import (
     Herd,
     HerdLike,
     as_herd,
+    beyond,
     from_counts,
     supply_in,
 )
-from superfarmer_math.game.nets import beyond, winning_steps
+from superfarmer_math.game.nets import winning_steps
 from superfarmer_math.game.pieces import ANIMALS, DOGS, PIECES
 from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.game.vocabulary import read_name

@@ -62,20 +62,10 @@ class OnDemand(Sequence[Row]):
 
 
 class Listing(Sequence[Row]):
-    """A table of results: an immutable sequence of named tuples.
+    """A table of results: an immutable sequence of named tuples, whose fields are the columns.
 
-    A long one shows only its first rows. A slice is a `Listing` too.
-
-    Parameters
-    ----------
-    rows : iterable of named tuples
-        All of one class, whose fields are the columns.
-    caption : str, optional
-        A line above the table.
-    kind : type, optional
-        The class of the rows. A table that may be empty needs it to know its columns.
-    shown : int, default 12
-        How many rows the prompt and a notebook show.
+    The prompt and a notebook show the `caption` and the first `shown` rows. A slice is a `Listing`
+    too. A table that may be empty needs `kind`, the class of its rows, to know its columns.
     """
 
     def __init__(
@@ -113,16 +103,9 @@ class Listing(Sequence[Row]):
         return tuple(self) == tuple(other)
 
     def to_text(self, rows: int | None = None) -> str:
-        """The table as aligned text, in which a control character is spelt out.
+        """The table as aligned text: all of it, or so many `rows`.
 
-        Parameters
-        ----------
-        rows : int, optional
-            How many rows to show. By default all.
-
-        Returns
-        -------
-        str
+        A control character is spelt out.
         """
         grid = self._grid(rows)
         widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
@@ -130,17 +113,9 @@ class Listing(Sequence[Row]):
         return "\n".join(filter(None, [self._caption(), *lines, self._footnote(rows)]))
 
     def to_pandas(self) -> Any:
-        """All the rows as a data frame, which has its columns even when there are no rows.
+        """All the rows as a pandas data frame, which has its columns even when there are no rows.
 
-        Returns
-        -------
-        pandas.DataFrame
-            A column for each field of a row. Herds and exchanges stay objects, which sort.
-
-        Raises
-        ------
-        ImportError
-            If pandas is not installed.
+        Herds and exchanges stay objects, which sort. Without pandas it raises `ImportError`.
         """
         try:
             import pandas

@@ -1,4 +1,8 @@
-"""Runs long compiled calls in threads, so that they share the cores and Ctrl-C need not wait."""
+"""Work that runs side by side: in threads, or on any `concurrent.futures.Executor`.
+
+Long compiled calls run in threads, so that they share the cores and Ctrl-C need not wait. Whatever
+holds a lock or a thread here is safe across a fork.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +20,7 @@ from typing import Any, Generic, TypeVar
 
 from superfarmer_math.support.errors import whole_number
 
-Chunk = TypeVar("Chunk")
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MAX_THREADS = 256
@@ -44,7 +48,7 @@ def by_default(threads: int | None) -> Iterator[None]:
 
 
 def run_chunks(
-    function: Callable[[Chunk], Result], chunks: Sequence[Chunk], threads: int
+    function: Callable[[Item], Result], chunks: Sequence[Item], threads: int
 ) -> list[Result]:
     """`function` of each chunk, in order.
 
@@ -148,10 +152,6 @@ class Held(Generic[Result]):
         self._ready.set()
         self._released.wait()
         self._results.clear()
-
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def outcomes(

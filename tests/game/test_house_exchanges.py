@@ -123,7 +123,7 @@ def test_a_list_means_the_same_however_it_is_written():
         (["1 pig for 2 shep"], "Entry 1.*Did you mean 'sheep'"),
         ([None], "Entry 1, None: It must be an Exchange"),
         (["1 pig for 1000001 rabbits"], "Entry 1.*past the limit"),
-        (itertools.repeat(BOARD[0]), "past the limit of 10,000 exchanges"),
+        (itertools.repeat(BOARD[0]), "exchanges, past the limit of 10,000"),
     ],
 )
 def test_an_impossible_list_names_the_entry(exchanges, cause):

@@ -40,11 +40,10 @@ def test_a_bad_limit_is_refused_with_the_reason(keywords, cause):
         Rules(**keywords)
 
 
-def test_the_limits_are_kept_by_repr_and_pickle_only_where_they_are_used():
+def test_the_limits_are_kept_by_repr_and_pickle():
     both = ONE_DOG.replace(exchanges_per_turn="any")
     assert eval(repr(both)) == pickle.loads(pickle.dumps(both)) == both != ONE_DOG
     assert both.replace(exchanges_per_turn=1, hold_at_most={}) == Rules()
-    assert not {"exchanges_per_turn", "hold_at_most"} & set(Rules().__getstate__())
 
 
 def test_at_the_limit_it_is_as_if_the_stock_had_no_more():
@@ -163,3 +162,12 @@ def test_steps_are_the_fewest_that_reach_a_herd(rules, data):
 )
 def test_a_zero_however_it_is_written_is_a_limit(text):
     assert Rules(hold_at_most=text).hold_at_most == {"small_dog": 1, "big_dog": 0}
+
+
+def test_a_long_search_for_a_win_is_refused(monkeypatch):
+    rules = Rules(goal="1 cow", exchanges="printed", exchanges_per_turn="any")
+    supply = supply_for(rules, Herd(36), Herd())
+    assert len(nets.winning_steps(rules, Herd(36), supply)) >= 10
+    monkeypatch.setattr(nets, "MAX_HERDS", 5)
+    with pytest.raises(TooLarge, match=r"search for a win.*limit of 5\. Ask solve"):
+        nets.winning_steps(rules, Herd(36), supply)

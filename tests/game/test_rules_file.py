@@ -59,13 +59,11 @@ def test_a_file_of_version_2_keeps_its_meaning():
     assert Rules.from_file(VERSION_1.with_name("house_rules_v2.toml")) == wanted
 
 
-def test_only_what_needs_version_2_is_stored_in_it():
+def test_a_later_keyword_is_written_only_where_it_is_not_at_its_default():
     plain = Rules.from_file(VERSION_1)
-    assert plain.to_toml().startswith("version = 1\n")
-    for stored in plain.to_toml().encode(), pickle.dumps(plain):
-        assert not re.search(rb"(?<!_)exchanges|multiples", stored)
+    assert plain.to_toml().startswith("version = 3\n")
+    assert not re.search("(?<!_)exchanges|multiples|hold_at_most", plain.to_toml())
     for rules in plain.replace(multiples=True), plain.replace(exchanges=[]):
-        assert rules.to_toml().startswith("version = 2\n")
         assert pickle.loads(pickle.dumps(rules)) == rules != plain
 
 
@@ -184,7 +182,7 @@ def test_a_bad_file_is_named_with_the_cause(read, content, cause):
 
 
 def test_limits_hold_for_files(read):
-    with pytest.raises(TooLarge, match=r"house\.toml.*65,536 bytes"):
+    with pytest.raises(TooLarge, match=r"house\.toml.*bytes, past the limit of 65,536"):
         read(CLEAN + "#" * 70_000)
     with pytest.raises(TooLarge, match=r"house\.toml.*limit of 1,000,000"):
         read("worth.horse = 2_000_000")
@@ -208,8 +206,6 @@ def test_a_file_of_version_3_keeps_its_meaning():
     rules = Rules(exchanges_per_turn="any", hold_at_most={"small_dog": 1, "big_dog": 1})
     assert Rules.from_file(FIXTURES / "house_rules_v3.toml") == rules
     assert rules.to_toml().startswith("version = 3\n")
-    assert Rules().to_toml().startswith("version = 1\n")
-    assert Rules(multiples=True).to_toml().startswith("version = 2\n")
 
 
 def test_the_limits_on_exchanges_and_dogs_as_people_type_them(read):

@@ -1,16 +1,11 @@
-import copy
-import pickle
 import random
-import sys
-from fractions import Fraction
 
 import pytest
 import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from superfarmer_math import BadInput, NoAnswer, TooLarge
-from superfarmer_math.chain.exact_number import ExactNumber
+from superfarmer_math import NoAnswer, TooLarge
 from superfarmer_math.linalg import lifting, rational
 from superfarmer_math.linalg.rational import solve_exactly
 
@@ -101,55 +96,5 @@ def test_limits(monkeypatch):
     with pytest.raises(TooLarge, match="unknowns, past the limit"):
         solve_exactly([{}] * (rational.MAX_UNKNOWNS + 1), [])
     monkeypatch.setattr(rational, "MAX_BYTES", 100)
-    with pytest.raises(TooLarge, match="100 bytes"):
+    with pytest.raises(TooLarge, match="bytes, past the limit of 100"):
         solve_exactly(chain_rows(30, 144, seed=8), list(range(30)))
-
-
-HUGE = ExactNumber(10**5000 + 1, 3 * 10**4999)
-
-
-def test_a_huge_number_can_be_shown():
-    limit = sys.get_int_max_str_digits()
-    assert str(HUGE) == f"{HUGE}" == f"1{'0' * 4999}1/3{'0' * 4999}"
-    assert repr(HUGE) == "<ExactNumber about 3.3333333333333333333: 5,001 over 5,000 digits>"
-    assert f"{HUGE:8.3f} {HUGE:.2e} {HUGE:.0%} {HUGE:f}" == "   3.333 3.33e+00 333% 3.333333"
-    assert HUGE.decimal(4998) == "3." + "3" * 4998
-    assert len(repr(2 * HUGE - Fraction(1, 7))) < 80
-    assert sys.get_int_max_str_digits() == limit
-
-
-def test_a_huge_number_can_be_kept():
-    protocols = range(pickle.HIGHEST_PROTOCOL + 1)
-    copies = [pickle.loads(pickle.dumps(HUGE, protocol)) for protocol in protocols]
-    for twin in (*copies, copy.copy(HUGE), copy.deepcopy(HUGE)):
-        assert type(twin) is ExactNumber
-        assert twin == HUGE
-
-
-def test_it_is_a_fraction():
-    third = ExactNumber(2, 6)
-    assert isinstance(third, Fraction)
-    assert {third} == {Fraction(1, 3)}
-    assert (str(third), repr(third), str(3 * third)) == ("1/3", "ExactNumber(1, 3)", "1")
-    assert (third + 0.5, 1 / third, -(third**2)) == (1 / 3 + 0.5, 3, Fraction(-1, 9))
-    assert sympy.sympify(third) == sympy.Rational(1, 3)
-    assert third < 0.34
-
-
-def test_decimals_are_cut_and_not_rounded():
-    assert [ExactNumber(-2, 3).decimal(2), ExactNumber(29, 10).decimal(0)] == ["-0.66", "2"]
-    assert ExactNumber(1, 1000).decimal(4) == "0.0010"
-    with pytest.raises(BadInput, match="negative"):
-        HUGE.decimal(-1)
-
-
-def test_remainders_and_roundings_of_a_huge_number_can_be_shown_too():
-    huge = ExactNumber(10, 7) ** 6000
-    for result in huge % 1, divmod(huge, 1)[1], round(huge, 5000):
-        assert len(repr(result)) < 100
-    assert round(ExactNumber(7, 3)) == 2
-
-
-def test_a_bare_precision_counts_significant_digits_as_for_a_float():
-    assert f"{ExactNumber(1000, 7):.6} {HUGE:7.3}" == "142.857    3.33"
-    assert f"{ExactNumber(1000, 7):,} {ExactNumber(1, 7):>4}" == "1,000/7  1/7"

@@ -8,6 +8,7 @@ from tests.release.stored import HOUSE
 
 LISTED = HOUSE.replace(exchanges=["3 rabbits for 1 sheep", "1 sheep for 1 pig"], multiples=True)
 SEVERAL = HOUSE.replace(exchanges_per_turn=2, hold_at_most={"sheep": 1})
+RULES_FILES = {"house.toml": HOUSE, "listed.toml": LISTED, "several.toml": SEVERAL}
 HERDS = ["0", "6 rabbits", "1 rabbit, 2 sheep", "7 rabbits, 1 small dog, 1 badger", "1 pig"]
 
 
@@ -17,9 +18,8 @@ def write(folder):
     coin = sf.strategies.mix({sf.solve(plain): Fraction(1, 3), (lambda herd: None): Fraction(2, 3)})
     late = sf.strategies.by_turn(lambda herd, turn: coin(herd) if turn > 1 else None, 2)
     game = sf.simulate([best, sf.table.Trader(best)], games=1, seed=1943).game(0)
-    (folder / "rules_v1.toml").write_text(HOUSE.to_toml())
-    (folder / "rules_v2.toml").write_text(LISTED.to_toml())
-    (folder / "rules_v3.toml").write_text(SEVERAL.to_toml())
+    for name, rules in RULES_FILES.items():
+        (folder / name).write_text(rules.to_toml())
     corrected = sf.Table(2, SEVERAL, herds=["1 sheep", "0"]).correct(1, "1 rabbit")
     corrected = corrected.exchange(sf.Exchange("1 sheep", "1 small dog"))
     corrected = corrected.exchange(sf.Exchange("1 small dog", "6 rabbits")).roll("rabbit", "fox")
@@ -65,9 +65,7 @@ def _strategy(rules):
 
 
 READERS = {
-    "rules_v1.toml": _rules,
-    "rules_v2.toml": _rules,
-    "rules_v3.toml": _rules,
+    **dict.fromkeys(RULES_FILES, _rules),
     "plan.pickle": _plan,
     "game_v2.txt": _game,
     "solution.npz": _solution,
@@ -76,3 +74,8 @@ READERS = {
     "strategy_v1.csv": _strategy(HOUSE),
     "strategy_v2.csv": _strategy(HOUSE.replace(badger=False)),
 }
+
+
+def read(path):
+    """Earlier records name their rules files by version."""
+    return (_rules if path.suffix == ".toml" else READERS[path.name])(path)

@@ -3,11 +3,13 @@
 import functools
 import json
 import pickle
+import re
 from pathlib import Path
 
 import pytest
 
 import superfarmer_math as sf
+from superfarmer_math.game.rules_file import FORMAT_VERSION
 from tests.release import files, games, stored
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/rules.pickle"))
@@ -50,4 +52,7 @@ def test_stored_files_read_as_they_did(release):
     if not (release / "readings.json").exists():
         pytest.skip("Its only stored files are pickles, and those in tests/fixtures.")
     then = json.loads((release / "readings.json").read_text())
-    assert {name: files.READERS[name](release / name) for name in then} == then
+    for name, reading in then.items():
+        # A reading begins with all of its rules, in the format version that its release wrote.
+        expected = re.sub(r"\Aversion = \d+\n", f"version = {FORMAT_VERSION}\n", reading)
+        assert files.read(release / name) == expected, name

@@ -5,8 +5,7 @@ import pytest
 from scipy import sparse
 
 import superfarmer_math as sf
-from superfarmer_math.linalg import floats as linear
-from superfarmer_math.linalg import lifting
+from superfarmer_math.linalg import floats, lifting
 from superfarmer_math.linalg.rational import solve_exactly
 
 
@@ -19,9 +18,9 @@ def tangled(size, seed=0, leak=0.01):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_residual_that_is_only_rounding_needs_no_factors(seed, monkeypatch):
-    monkeypatch.setattr(linear, "_ROUNDING", linear._ROUNDING / 8)  # Now out of reach.
-    monkeypatch.delattr(linear, "_by_factors")
-    found = linear.solve_transient(tangled(2000, seed), np.ones(2000))
+    monkeypatch.setattr(floats, "_ROUNDING", floats._ROUNDING / 8)  # Now out of reach.
+    monkeypatch.delattr(floats, "_by_factors")
+    found = floats.solve_transient(tangled(2000, seed), np.ones(2000))
     assert found == pytest.approx(100, rel=1e-12)
 
 
@@ -30,27 +29,27 @@ def test_a_residual_that_is_only_rounding_needs_no_factors(seed, monkeypatch):
 def test_a_long_chain_is_past_plain_krylov_steps_but_answers(size, shuffled):
     order = np.random.default_rng(0).permutation(size) if shuffled else np.arange(size)
     moves = sparse.csr_array((sparse.eye_array(size) + sparse.eye_array(size, k=1)) / 2)
-    found = linear.solve_transient(moves[order][:, order], np.ones(size))
+    found = floats.solve_transient(moves[order][:, order], np.ones(size))
     assert found == pytest.approx(2 * (size - order), rel=1e-9)
 
 
 def test_every_method_gives_up_at_its_limit(monkeypatch):
-    monkeypatch.setattr(linear, "_KRYLOV_STEPS", 1)
-    monkeypatch.setattr(linear, "MAX_FACTOR_WORK", 10**6)
+    monkeypatch.setattr(floats, "_KRYLOV_STEPS", 1)
+    monkeypatch.setattr(floats, "MAX_FACTOR_WORK", 10**6)
     with pytest.raises(sf.NotConverged, match="limit on work"):
-        linear.solve_transient(tangled(1000), np.arange(1000.0))
+        floats.solve_transient(tangled(1000), np.arange(1000.0))
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_work_counted_beforehand_bounds_the_work_done(seed, monkeypatch):
     system = sparse.eye_array(500) - tangled(500, seed)
-    factors = linear.factorise(system)
+    factors = floats.factorise(system)
     work = (np.diff(factors.L.tocsc().indptr) - 1) @ (np.diff(factors.U.tocsr().indptr) - 1)
-    monkeypatch.setattr(linear, "MAX_FACTOR_WORK", 3 * work)
-    linear.factorise(system)
-    monkeypatch.setattr(linear, "MAX_FACTOR_WORK", work - 1)
+    monkeypatch.setattr(floats, "MAX_FACTOR_WORK", 3 * work)
+    floats.factorise(system)
+    monkeypatch.setattr(floats, "MAX_FACTOR_WORK", work - 1)
     with pytest.raises(sf.TooLarge, match="operations"):
-        linear.factorise(system)
+        floats.factorise(system)
 
 
 @pytest.mark.parametrize("scale", [1, 10**30], ids=["floats", "decimals"])
@@ -59,7 +58,7 @@ def test_fractions_keep_to_the_limits_too(scale, monkeypatch):
         {column: scale * (40 * (row == column) - 1) for column in range(30)} for row in range(30)
     ]
     assert solve_exactly(rows, [10 * scale] * 30) == ([1] * 30, 1)
-    monkeypatch.setattr(linear, "MAX_FACTOR_WORK", 1000)
+    monkeypatch.setattr(floats, "MAX_FACTOR_WORK", 1000)
     monkeypatch.setattr(lifting, "_DECIMAL_WORK", 1000)
     with pytest.raises(sf.TooLarge, match="limit"):
         solve_exactly(rows, [1] * 30)
@@ -69,3 +68,15 @@ def test_fractions_keep_to_the_limits_too(scale, monkeypatch):
 def test_a_game_whose_residual_may_stall(sheep):
     rules = sf.Rules(stock=sf.Herd(60, sheep, 7, 3, 2, 4, 2), doubles="single")
     assert sf.solve(rules).bounds() == pytest.approx((43.24, 43.24), abs=0.01)
+
+
+@pytest.mark.parametrize("kind", ["tangled", "long"])
+def test_blocks_give_the_same_answer_also_where_their_run_falls_short(kind, monkeypatch):
+    size = 2000
+    long = (sparse.eye_array(size) + sparse.eye_array(size, k=-1)) / 2
+    moves = sparse.csr_array(tangled(size) if kind == "tangled" else long)
+    gains = np.arange(size, dtype=float)
+    whole = floats.solve_transient(moves, gains)
+    monkeypatch.setattr(floats, "_IN_BLOCKS_FROM", 0)
+    monkeypatch.setattr(floats, "_ENTRIES_A_THREAD", 1000)
+    assert floats.solve_in_blocks(moves, gains) == pytest.approx(whole, rel=1e-10)
