@@ -383,7 +383,8 @@ def _folded(rules: Rules) -> RollSteps:
 def _cells(herds: Indices, layout: Indices) -> Integers:
     """The rising cells of these prefixes, in a table whose rows start at `layout`."""
     rows, lengths = herds.T
-    shifts: Integers = np.repeat(layout[rows] - (np.cumsum(lengths) - lengths), lengths)
+    ends = np.cumsum(lengths, dtype=np.int64)
+    shifts: Integers = np.repeat(layout[rows] - (ends - lengths), lengths)
     return shifts + np.arange(len(shifts))
 
 

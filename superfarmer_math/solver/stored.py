@@ -92,7 +92,8 @@ def _array(arrays: dict[str, Any], name: str, kind: str, *lengths: int) -> NDArr
     array: NDArray[Any] = arrays[name]
     if kind == "U":
         check_limit(array.nbytes, _MAX_TEXT_BYTES, f"Its array {name!r} has {{}} bytes")
-    if array.dtype.kind != kind or array.shape not in ([(length,) for length in lengths] or [()]):
+    shapes: list[tuple[int, ...]] = [(length,) for length in lengths] or [()]
+    if array.dtype.kind != kind or array.shape not in shapes:
         found = f"{array.dtype} of shape {array.shape}"
         raise _damaged(f"the array {name!r} is {found}, which cannot be")
     return array
