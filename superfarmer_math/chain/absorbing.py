@@ -22,14 +22,18 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from superfarmer_math.chain.answer import Figures, settled
+from superfarmer_math.chain.answer import Figures, tight_figures
 from superfarmer_math.chain.turn_matrix import OUT, Nodes, TurnMatrix, added_at, remembered
 from superfarmer_math.linalg.arithmetic import Array, Bounded, Exact, Numbers, Precision
 from superfarmer_math.linalg.floats import LEAST_SCALE, Solver, scaled_solver, solver
 from superfarmer_math.linalg.rational import refuse_many
+from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Mask
-from superfarmer_math.support.errors import NotConverged
+from superfarmer_math.support.errors import NotConverged, check_limit
 from superfarmer_math.support.threads import cached_property
+
+MAX_EXACT_WORK = 10**11
+"""For a fraction about the first turns: the moves, times the turns, times the answer's digits."""
 
 _SMALL = 2_000
 _LONG_STAY = 1e5
@@ -88,6 +92,20 @@ class Absorbing(TurnMatrix):
         if backwards:
             raise NotConverged("Visits differ too much in size for the quick proof.")
         return self._quick_total(gains)
+
+    def total_within(self, precision: Precision, gains: Numbers, turns: int) -> Numbers:
+        """(states,): the total of the first turns only, which is gains + Q gains + ...."""
+        if precision is Precision.EXACT:
+            shares = _exact(self.shares(precision)).denominator if self.is_random else 1
+            work = max(self.nodes.matrix.nnz, 1) * math.log10(max(self.sides * shares, 2))
+            remedy = "That limit is for a chain of this size. Use floats for later turns."
+            most = math.isqrt(int(MAX_EXACT_WORK / work))
+            check_limit(turns, most, "A fraction is asked for turn {}", remedy)
+        found = precision.of(np.zeros(self.size, bool))
+        for turn in range(turns):
+            progress.report(f"turn {turn:,}")
+            found = gains + self.step(precision, found)
+        return found
 
     def rough_visits(self) -> Floats | None:
         """(states,) a game's visits to the passing states, unproved. None if it is too long."""
@@ -150,9 +168,14 @@ class Absorbing(TurnMatrix):
         """(states,) the expected turns where the game is sure to end, and 0 elsewhere."""
         return self.total(precision, precision.of(self.sure)).only(self.sure)
 
+    @remembered
+    def visits(self, precision: Precision) -> Numbers:
+        """(states,) how often a game from the start begins a turn in each passing state."""
+        return self.total(precision, precision.of(np.arange(self.size) == 0), backwards=True)
+
     @cached_property
     def _turns(self) -> Figures:
-        return settled(self.turns)
+        return tight_figures(self.turns)
 
     @cached_property
     def _chances(self) -> Figures:
@@ -160,7 +183,7 @@ class Absorbing(TurnMatrix):
             winning = self.step(precision, precision.of(~self.playing))
             return self.total(precision, winning).only(self.can_win)
 
-        return settled(chances, negligible=True)
+        return tight_figures(chances, negligible=True)
 
     def _quick_total(self, gains: Bounded) -> Bounded:
         """With s = 1. One t then serves for all gains."""

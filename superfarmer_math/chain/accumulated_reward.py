@@ -1,4 +1,4 @@
-"""The law of a game's sum of whole amounts, found level by level.
+"""An accumulated reward: a game's sum of whole amounts, followed level by level.
 
 A game is at *level* k while its sum so far is k. With Q0 the moves that add nothing, the visits at
 a level are v = arrivals (I - Q0)^-1: one solve a level, on one factorisation. A move that adds a
@@ -21,12 +21,12 @@ from superfarmer_math.chain.answer import Answer, infinite
 from superfarmer_math.chain.condition import Condition
 from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.chain.hitting_time import HittingTime
-from superfarmer_math.chain.survival import Survival
+from superfarmer_math.chain.survival import PhaseType, Survival
 from superfarmer_math.linalg.arithmetic import Array, Exact, Numbers, Precision
 from superfarmer_math.linalg.floats import blocks_of, factorise, scaled_solver
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Indices, Mask
-from superfarmer_math.support.errors import NotConverged, TooLarge
+from superfarmer_math.support.errors import NotConverged, TooLarge, check_limit
 from superfarmer_math.support.threads import cached_property
 
 MAX_TRANSITIONS = 40_000_000
@@ -54,7 +54,7 @@ class _Edges(NamedTuple):
     stuck: Floats  # (size,) each node's chance of a move after which the sum is sure to be infinite
 
 
-class AccumulatedReward:
+class AccumulatedReward(PhaseType):
     """The sum of a table of counts over the games of a condition.
 
     Every sum is a multiple of `spacing`, which is therefore what one level stands for.
@@ -96,12 +96,12 @@ class AccumulatedReward:
         condition.chain.require_fractions()
         level = condition.chain.stopped(table > 0)
         most //= self.spacing
-        if most > (limit := MAX_EXACT_WORK // max(level.nodes.size, 2) - 1):
-            raise TooLarge(
-                f"For a chain of this size the limit of an exact chance is a sum of "
-                f"{max(limit, 0) * self.spacing:,}, if the chain is small enough for fractions at "
-                "all. Use cdf()."
-            )
+        check_limit(
+            most * self.spacing,
+            max(MAX_EXACT_WORK // max(level.nodes.size, 2) - 1, 0) * self.spacing,
+            "An exact chance is asked for a sum of {}",
+            "That limit is for a chain of this size, if it has fractions at all. Use cdf().",
+        )
         ends, found = exact.of(self._complete), list[Numbers]()
         ending, amounts = level.step(exact, ends), np.unique(table[table > 0]).astype(int).tolist()
         with progress.working("Counting games"):
@@ -182,11 +182,8 @@ class _Level:
         lengths = np.zeros(size + 1, np.int64)
         np.maximum.at(lengths, targets, amounts.astype(np.int64))
         most = min(MAX_QUEUED, MAX_QUEUE_WORK // int(lengths.max(initial=1)))
-        if (queued := int(lengths.sum())) > most:
-            raise TooLarge(
-                f"These amounts take {queued:,} places to follow, past the limit of "
-                f"{most:,}. Count them in a coarser unit, or ask for their mean."
-            )
+        queued, remedy = int(lengths.sum()), "Count them in a coarser unit, or ask for their mean."
+        check_limit(queued, most, "These amounts take {} places to follow", remedy)
         firsts, adding = lengths.cumsum() - lengths, amounts > 0
         self._size, self._nodes = size, np.flatnonzero(lengths)
         self._fronts = firsts[self._nodes]

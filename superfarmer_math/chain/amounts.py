@@ -34,7 +34,7 @@ from superfarmer_math.model.herds import Herds
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Mask
 from superfarmer_math.support.display import short_repr
-from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge
+from superfarmer_math.support.errors import BadInput, NoAnswer, check_limit
 
 MAX_ASKED = 30_000_000
 MAX_AMOUNT = 1e100
@@ -59,8 +59,7 @@ def amounts(space: StateSpace, amount: object) -> Array:
 def counts(space: StateSpace, amount: object) -> Array:
     """(choices, outcomes): truths, or whole numbers from 0 to `MAX_COUNT`."""
     table = _tabled(space, amount, _count)
-    if (most := table.max(initial=0)) > MAX_COUNT:
-        raise TooLarge(f"A turn can add {most:,}, past the limit of {MAX_COUNT:,} for total().")
+    check_limit(table.max(initial=0), MAX_COUNT, "A turn can add {} to total()", "Use mean().")
     return table
 
 
@@ -111,11 +110,12 @@ def _tabled(space: StateSpace, amount: object, read: _Reader) -> Array:
 def _asked(space: StateSpace, function: Function, read: _Reader) -> Array:
     """The table of a plain function."""
     ways = distinct_ways(space)
-    if (count := int(np.count_nonzero(ways))) > MAX_ASKED:
-        raise TooLarge(
-            f"The chain has {count:,} transitions, past the limit of {MAX_ASKED:,} for a plain "
-            "function. Use the ready ones of events, or a smaller stock."
-        )
+    check_limit(
+        int(np.count_nonzero(ways)),
+        MAX_ASKED,
+        "A plain function would be asked about {} transitions",
+        "Use the ready ones of events, or a smaller stock.",
+    )
     parts = [np.zeros((0, ways.shape[1]), bool)]
     with progress.working("Asking about each turn"):
         for first in range(0, len(ways), _CHOICES_AT_ONCE):
@@ -208,6 +208,5 @@ def _count(value: Any) -> int:
     number = _number(value)
     if not isinstance(number, int) or number < 0:
         raise BadInput("total() needs whole numbers from 0 up. For any other amount, use mean().")
-    if number > MAX_COUNT:
-        raise TooLarge(f"That is past the limit of {MAX_COUNT:,} a turn for total().")
+    check_limit(number, MAX_COUNT, "That adds {} to total()", "Use mean().")
     return number

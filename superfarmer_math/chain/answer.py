@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,10 +63,6 @@ class Answer(float):
 
     def exact(self) -> ExactNumber:
         """The true figure as a fraction, computed when it is first asked for.
-
-        Returns
-        -------
-        ExactNumber
 
         Raises
         ------
@@ -131,7 +127,7 @@ class Figures(NamedTuple):
     highs: Floats
 
 
-def settled(formula: Formula, *, negligible: bool = False) -> Figures:
+def tight_figures(formula: Formula, *, negligible: bool = False) -> Figures:
     """A formula in the cheapest precision that gives tight bounds, or else in the best one.
 
     With `negligible`, a number that floats can barely hold need not keep its digits.
@@ -169,12 +165,18 @@ class Answers:
     ) -> None:
         self._formula, self._check, self._is_quick = formula, check, is_quick
         with progress.working("Solving the chain"):
-            figures = settled(self._computed, negligible=negligible)
+            figures = tight_figures(self._computed, negligible=negligible)
         self.figures = Figures(*(np.clip(each, *limits) + 0.0 for each in figures))
 
     def __getitem__(self, place: int) -> Answer:
-        value, low, high = (each.item(place) for each in self.figures)
-        return answer(value, (low, high), functools.partial(self._fraction, place), self._is_quick)
+        return next(self.at(slice(place, place + 1)))
+
+    def at(self, part: slice) -> Iterator[Answer]:
+        """Those at some places, each made as it is read."""
+        places, fraction = range(len(self.figures.values))[part], self._fraction
+        columns = (each[part].tolist() for each in self.figures)
+        for place, value, low, high in zip(places, *columns, strict=True):
+            yield answer(value, (low, high), functools.partial(fraction, place), self._is_quick)
 
     def _computed(self, precision: Precision) -> Numbers:
         return self._exact if precision is Precision.EXACT else self._formula(precision)

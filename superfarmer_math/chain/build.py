@@ -1,4 +1,9 @@
-"""Finds every herd that a strategy can reach, breadth first, and makes its Markov chain."""
+"""Finds every herd that a strategy can reach, breadth first, and makes its Markov chain.
+
+Herds get the numbers 0, 1, 2, ... as the search meets them. Those that are met together are
+numbered in order of their counts, rabbits first. Users see that order in `MarkovChain.states`, and
+every release keeps it.
+"""
 
 from __future__ import annotations
 
@@ -27,6 +32,7 @@ MAX_HERDS = 2_000_000
 
 _CHOICES_PER_HERD = 3
 _ASKED_AT_ONCE, _ROLLED_AT_ONCE = 32_768, 4_096
+_MOST_ROWS, _MOST_OF_A_KIND = 6_000_000, 256
 
 _BY_JOKER = 2
 """Added to a state's count of badgers if its joker has won: the same herd may also play on."""
@@ -46,12 +52,12 @@ class _Search:
         self.rules, self.policy, self.max_herds = rules, policy, max_herds
         self.table, self.choice_count = roll_table(rules), 0
         self.state_sizes, self.afterstate_sizes = most_held(rules) + 1, most_held(rules) + 1
-        # The part that was drawn uses the joker, so an afterstate counts its badger as 1 + that part.
+        # The part that was drawn uses the joker, so an afterstate's badger counts 1 + that part.
         self.afterstate_sizes[BADGER] = 1 + policy.parts * rules.badger
         self.state_sizes[BADGER] += _BY_JOKER * rules.badger
         self.states, self.afterstates = (
-            numbering(0, self.state_sizes),
-            numbering(0, self.afterstate_sizes),
+            _numbering(0, self.state_sizes),
+            _numbering(0, self.afterstate_sizes),
         )
 
     def space_from(self, start: Herd, turn: int) -> StateSpace:
@@ -64,7 +70,7 @@ class _Search:
             first = self.states.count - len(herds)
             levels.append((herds, np.full(len(herds), turn, np.int32)))
             if counting := turn < self.policy.steady_from:
-                self.states = numbering(self.states.count, self.state_sizes)
+                self.states = _numbering(self.states.count, self.state_sizes)
             made.append(self._exchange(herds, first, turn))
             self._refuse_many()
             # The order of the states depends on this split, and on its size.
@@ -74,23 +80,27 @@ class _Search:
                 self._refuse_many()
             if counting:
                 self.afterstates, turn = (
-                    numbering(self.afterstates.count, self.afterstate_sizes),
+                    _numbering(self.afterstates.count, self.afterstate_sizes),
                     turn + 1,
                 )
-        held, turns = _joined(levels)
-        by_joker = held[:, BADGER] >= _BY_JOKER
-        held[by_joker, BADGER] -= _BY_JOKER
+        herds, turns = _joined(levels)
+        won = self._won(herds)
+        by_joker = herds[:, BADGER] >= _BY_JOKER
+        herds[by_joker, BADGER] -= _BY_JOKER
         *choices, afterstate_of, finish_of = _joined(made)
-        if (won := finish_of.max(initial=NONE)) != NONE:
+        if (finish := finish_of.max(initial=NONE)) != NONE:
             afterstates, rows, cases = rolls[0]
-            rolls.append((afterstates[:0], np.full((1, rows.shape[1]), won, np.int32), cases[:0]))
+            rolls.append(
+                (afterstates[:0], np.full((1, rows.shape[1]), finish, np.int32), cases[:0])
+            )
         afterstates, rows, cases = _joined(rolls)
         shape = len(afterstates), rows.shape[1]
         return StateSpace(
             rules=self.rules,
             steady_from=self.policy.steady_from,
-            herds=with_jokers_filled(self.rules, held, by_joker),
-            held=held,
+            herds=with_jokers_filled(self.rules, herds, by_joker),
+            held=herds,
+            won=won,
             turns=turns,
             choices=Choices(*choices),
             afterstate_of=afterstate_of,
@@ -131,9 +141,9 @@ class _Search:
         return *choices._replace(owner=first + choices.owner), traded
 
     def _roll(self, afterstates: Herds, turn: int) -> tuple[Herds, Indices, Any]:
-        """The second half: the afterstates, and by afterstate and outcome the next state and the case."""
+        """The second half: the afterstates, and by outcome each one's next state and case."""
         firsts = self.table.first_case[:-1].astype(np.int16)
-        if not self.rules.badger and isinstance(self.states, RowNumbering):
+        if not self.rules.badger and isinstance(self.states, _RowNumbering):
             rows, rabbits, _ = landings(self.rules, afterstates)
             return afterstates, self.states.number_in_rows(rows, rabbits), firsts[None]
         parts, cases = afterstates[:, BADGER] - 1, np.tile(firsts, (len(afterstates), 1))
@@ -196,11 +206,8 @@ def _joined(pieces: list[tuple[Any, ...]]) -> list[Any]:
     return [np.concatenate(columns.pop(0)) for _ in range(len(columns))]
 
 
-_MOST_ROWS, _MOST_OF_A_KIND = 6_000_000, 256
-
-
-class Numbering:
-    """By a dictionary, which takes herds of any size. `count` is the next number."""
+class _Numbering:
+    """Numbers herds by a dictionary, which takes any size. `count` is the next number."""
 
     def __init__(self, first: int) -> None:
         self.count = self._first = first
@@ -227,8 +234,8 @@ class Numbering:
         self.count += len(herds)
 
 
-class RowNumbering(Numbering):
-    """By two look-ups, for a box of ordinary size. Rows are those of `model.grid`.
+class _RowNumbering(_Numbering):
+    """Numbers herds by two look-ups, for a box of ordinary size. Rows are those of `model.grid`.
 
     _start_of : (rows,) where each row begins in `_cells`, or 0 if it has not been met
     _cells    : for each row that was met and each count of rabbits, the herd's number, or -1
@@ -293,7 +300,7 @@ def _divmod(numbers: Indices, by: int) -> tuple[Indices, Indices]:
     return quotients, numbers - quotients * by
 
 
-def numbering(first: int, sizes: Integers) -> Numbering:
+def _numbering(first: int, sizes: Integers) -> _Numbering:
     """A numbering from `first`, for herds whose eight counts stay below `sizes`."""
     fits = sizes.max() <= _MOST_OF_A_KIND and math.prod(sizes[1:].tolist()) <= _MOST_ROWS
-    return RowNumbering(first, sizes) if fits else Numbering(first)
+    return _RowNumbering(first, sizes) if fits else _Numbering(first)

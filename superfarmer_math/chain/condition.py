@@ -20,16 +20,19 @@ import numpy as np
 
 from superfarmer_math.chain import amounts
 from superfarmer_math.chain.absorbing import Absorbing
-from superfarmer_math.chain.answer import Answer, Answers, Formula, infinite, settled
+from superfarmer_math.chain.answer import Answer, Answers, Formula, infinite, tight_figures
 from superfarmer_math.chain.turn_matrix import OUT, remembered
 from superfarmer_math.linalg.arithmetic import Array, Numbers, Precision
 from superfarmer_math.linalg.floats import LEAST_SCALE
 from superfarmer_math.support.arrays import Floats, Mask
-from superfarmer_math.support.errors import NoAnswer, TooLarge
+from superfarmer_math.support.errors import NoAnswer, TooLarge, check_limit
 from superfarmer_math.support.threads import cached_property
 
 MAX_FLAGGED = 12_000_000
 """Choices, once each event that is given has doubled them."""
+
+FEW_TURNS = 100
+"""So few that a small chain's fraction about them takes only a moment."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,11 +48,12 @@ class Condition:
 
     def after(self, event: Callable[[], Mask]) -> Condition:
         """Those of these games in which the event's table is ever true."""
-        if (size := 2 * len(self.chain.owner)) > MAX_FLAGGED:
-            raise TooLarge(
-                f"Each event that is given doubles the chain, here to {size:,} choices, past the "
-                f"limit of {MAX_FLAGGED:,}. Give fewer events, or use a smaller stock."
-            )
+        check_limit(
+            2 * len(self.chain.owner),
+            MAX_FLAGGED,
+            "Each event that is given doubles the chain, here to {} choices",
+            "Give fewer events, or use a smaller stock.",
+        )
         accepted = np.append(np.zeros(self.chain.size, bool), self._accepted)
         return Condition(self.chain.flagged(event()), accepted, self.flags + 1)
 
@@ -82,7 +86,7 @@ class Condition:
     @cached_property
     def rough_met(self) -> Floats:
         """(states,) h in floats, each to about ten digits."""
-        values = settled(self.met, negligible=True).values
+        values = tight_figures(self.met, negligible=True).values
         if values[0] < 1e-250:
             raise TooLarge("The chance of what is given is past the limit of 1e-250 for floats.")
         return np.maximum(values, LEAST_SCALE) * self.possible
@@ -96,15 +100,15 @@ class Condition:
         """(1,): the mean among these games, from each state's E[...; met]."""
         return totals[:1] if self.accepted is None else totals[:1] / self.met(precision)[:1]
 
-    def answer(self, formula: Formula, *tables: Array) -> Answer:
-        """The one number of a formula in these amounts."""
+    def answer(self, formula: Formula, *tables: Array, turns: int = 0) -> Answer:
+        """The one number of a formula in these amounts, which follows so many turns one by one."""
 
         def check() -> None:
             self.chain.require_fractions()
             for table in tables:
                 amounts.require_fractions(table)
 
-        return Answers(formula, check, self.chain.is_small)[0]
+        return Answers(formula, check, self.chain.is_small and turns <= FEW_TURNS)[0]
 
     def mean(self, table: Array) -> Answer:
         """The mean of an amount's sum."""
@@ -115,6 +119,22 @@ class Condition:
             )
         totals = self._totals(table)
         return self.answer(lambda precision: self.at_start(precision, totals(precision)), table)
+
+    def mean_within(self, table: Array, turns: int) -> Answer:
+        """The mean of its sum over the first turns."""
+
+        def formula(precision: Precision) -> Numbers:
+            totals = self.chain.total_within(precision, self.gains(precision, table), turns)
+            return self.at_start(precision, totals)
+
+        return self.answer(formula, table, turns=turns)
+
+    def visits(self, precision: Precision) -> Numbers:
+        """(states,) the mean visits of these games to the passing states."""
+        visits = self.chain.visits(precision)
+        if self.accepted is None:
+            return visits
+        return visits * self.met(precision) / self.met(precision)[:1]
 
     def covariance(self, first: Array, second: Array) -> Answer:
         """The covariance of two amounts' sums."""

@@ -1,9 +1,14 @@
-"""The distributions of a chain: how many turns something takes, and how much adds up."""
+"""`TurnDistribution`: the distribution of a number of turns T, in the terms of `scipy.stats`.
+
+pmf(k) = P(T = k), cdf(k) = P(T <= k) and sf(k) = P(T > k). A game that is never won has T = inf.
+A `Source` gives these at whole turns: a hitting time, an accumulated reward or a race. Quantiles
+invert cdf and sf, and an expectation is the sum of f(k) pmf(k) over the turns.
+"""
 
 from __future__ import annotations
 
-import abc
 import contextlib
+import functools
 import math
 import numbers
 import sys
@@ -14,83 +19,23 @@ from typing import Any, Protocol, cast, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from superfarmer_math.chain.accumulated_reward import AccumulatedReward
 from superfarmer_math.chain.answer import Answer
 from superfarmer_math.chain.exact_number import ExactNumber
-from superfarmer_math.chain.hitting_time import HittingTime
-from superfarmer_math.chain.survival import STUCK
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, TooLarge, whole_number
 
-
-class _OfTurns(Protocol):
-    @overload
-    def __call__(self, turns: float = ..., *, k: float = ...) -> float: ...
-    @overload
-    def __call__(self, turns: ArrayLike = ..., *, k: ArrayLike = ...) -> Floats: ...
-
-
-class _OfChance(Protocol):
-    @overload
-    def __call__(self, chance: float | Fraction = ..., *, q: float | Fraction = ...) -> float: ...
-    @overload
-    def __call__(self, chance: ArrayLike = ..., *, q: ArrayLike = ...) -> Floats: ...
-
-
-def of_turns(method: Callable[[Any, Floats], Floats]) -> _OfTurns:
-    """Lets a method on an array of floats take a number too, named `turns` or, as in scipy, `k`."""
-
-    def public(self: Any, turns: Any = None, *, k: Any = None) -> float | Floats:
-        return _answer(method(self, as_floats(_either(turns=turns, k=k), "Turns")))
-
-    return cast(_OfTurns, _named_as(method, public))
-
-
-def of_chance(method: Callable[[Any, Any], Floats]) -> _OfChance:
-    """Lets a method's argument be named `chance` or, as in scipy, `q`."""
-
-    def public(self: Any, chance: Any = None, *, q: Any = None) -> float | Floats:
-        return _answer(method(self, _either(chance=chance, q=q)))
-
-    return cast(_OfChance, _named_as(method, public))
-
-
-def _named_as(method: Any, public: Any) -> Any:
-    for name in "__module__", "__name__", "__qualname__", "__doc__":  # `wraps` hides the signature.
-        setattr(public, name, getattr(method, name))
-    return public
-
-
-def _either(**names: Any) -> Any:
-    given = [value for value in names.values() if value is not None]
-    if len(given) != 1:
-        raise BadInput(f"Give one number or array of numbers, as {' or as '.join(names)}.")
-    return given[0]
-
-
-def as_floats(values: object, what: str) -> Floats:
-    try:
-        array = np.asarray(values)
-    except ValueError:
-        array = np.asarray(None)
-    if array.dtype == object and all(isinstance(each, numbers.Real) for each in array.flat):
-        largest = sys.float_info.max  # Python's integers can be larger.
-        return np.asarray(np.clip(array, -largest, largest), float)
-    if array.dtype.kind not in "biuf":
-        raise BadInput(f"{what} must be a number or an array of numbers, not {short_repr(values)}.")
-    return array.astype(float)
-
-
-def _answer(values: Floats) -> float | Floats:
-    return values if values.ndim else float(values)
-
-
 MAX_SAMPLES = 100_000_000
 MAX_SUMMED = 20_000_000
 MAX_ORDER = 50
-_AT_ONCE, _RECENT = 1_000_000, 1_024
+MAX_EXACT_TURNS = 10_000
+
+ROUNDING = 1e-11
+"""The share of a chance by which rounding is taken to have moved it, at most."""
+
+_ROUNDING_A_TURN = 2.0**-48
+_AT_ONCE, _RECENT, _TABULATED = 1_000_000, 1_024, 100_000
 _TINY = 1e-290
 """Below this a float is about to lose digits, so logarithms are found without it."""
 
@@ -103,269 +48,194 @@ _HUGE = 1e200
 Seed = int | np.random.Generator | np.random.RandomState | None
 
 
-class LawOfTurns(abc.ABC):
-    """The methods that a game's length and a race's length share."""
+class Source(Protocol):
+    """What a distribution is made from. Its `turns` are (n,) whole, finite and not negative."""
 
-    @abc.abstractmethod
-    def mean(self) -> float:
-        """The expected turns.
+    @property
+    def mean(self) -> Answer:
+        """The mean of T."""
 
-        Returns
-        -------
-        float
-        """
+    @property
+    def variance(self) -> Answer:
+        """Its variance."""
 
-    @abc.abstractmethod
-    def var(self) -> float:
-        """The variance.
+    @property
+    def ever(self) -> float:
+        """The chance that it is finite."""
 
-        Returns
-        -------
-        float
-        """
+    @property
+    def never(self) -> float:
+        """The chance that it is not, accurate even where it is tiny."""
 
-    @abc.abstractmethod
-    def _at(self, turns: Floats) -> tuple[Floats, Floats, Floats]:
-        """pmf, cdf and sf at a row of whole, finite turns that are not negative."""
+    @property
+    def support(self) -> tuple[float, float]:
+        """Its least and its largest finite value."""
 
-    @abc.abstractmethod
-    def _logs_at(self, turns: Floats) -> tuple[Floats, Floats]:
-        """logpmf and logsf at such turns, right even where the chances underflow."""
+    def at(self, turns: Floats) -> tuple[Floats, Floats, Floats]:
+        """pmf, cdf and sf."""
 
-    @abc.abstractmethod
-    def _exact_cdf(self, turn: int) -> Fraction:
+    def logs_at(self, turns: Floats) -> tuple[Floats, Floats]:
+        """logpmf and logsf, right even where the chances underflow."""
+
+    def exact_cdf(self, turn: int, /) -> ExactNumber:
         """Raises `NoAnswer` or `TooLarge` if there is no fraction to be had."""
 
-    @abc.abstractmethod
-    def _ever_and_never(self) -> tuple[float, float]:
-        """The chances of a finite and of an infinite length."""
 
-    @abc.abstractmethod
-    def _first_and_last(self) -> tuple[float, float]:
-        """The first and the last turn in which a win is possible."""
+class _OfTurns(Protocol):
+    @overload
+    def __call__(self, k: float) -> float: ...
+    @overload
+    def __call__(self, k: ArrayLike) -> Floats: ...
 
-    @of_turns
-    def pmf(self, turns: Floats) -> Floats:
-        """The chance of a win in exactly this turn.
 
-        Parameters
-        ----------
-        turns, k : float or array
-            The turn, under either name.
+class _OfChances(Protocol):
+    @overload
+    def __call__(self, q: float | Fraction) -> float: ...
+    @overload
+    def __call__(self, q: ArrayLike) -> Floats: ...
 
-        Returns
-        -------
-        float or array
-        """
-        return self._chances(turns)[0]
 
-    @of_turns
-    def cdf(self, turns: Floats) -> Floats:
-        """The chance of a win by the end of this turn.
+def _of_turns(method: Callable[[Any, Floats], Floats]) -> _OfTurns:
+    """Lets a method on an array of floats take a number or a list too."""
 
-        Parameters
-        ----------
-        turns, k : float or array
-            The turn, under either name.
+    def public(self: Any, k: object) -> float | Floats:
+        return _plain(method(self, _as_floats(k, "Turns")))
 
-        Returns
-        -------
-        float or array
-        """
-        return self._chances(turns)[1]
+    return cast(_OfTurns, functools.wraps(method)(public))
 
-    @of_turns
-    def sf(self, turns: Floats) -> Floats:
-        """The chance of no win by then, accurate even where `cdf` rounds to 1.
 
-        Parameters
-        ----------
-        turns, k : float or array
-            The turn, under either name.
+def _of_chances(method: Callable[[Any, Any], Floats]) -> _OfChances:
+    """The same, but it leaves fractions as they are."""
+    return cast(_OfChances, functools.wraps(method)(lambda self, q: _plain(method(self, q))))
 
-        Returns
-        -------
-        float or array
-        """
-        return self._chances(turns)[2]
 
-    @of_turns
-    def logpmf(self, turns: Floats) -> Floats:
-        """The natural logarithm of `pmf`, also for turns so late that `pmf` rounds to 0.
+class TurnDistribution:
+    """The distribution of the turns until a win or an event, or of an amount's sum over a game.
 
-        Parameters
-        ----------
-        turns, k : float or array
-            The turn, under either name.
+    Get one from `turns()`, from a chain's `first` or `total`, or as the `length` of a race. The
+    methods mean what they mean in `scipy.stats`: `k` is a turn and `q` a chance. A number gives a
+    float, and an array gives an array. The mean and the variance have proved bounds, and the
+    chances are plain floats.
 
-        Returns
-        -------
-        float or array
-        """
-        pmf = self._chances(turns)[0]
+    A game that is never won counts as infinitely long: then `cdf(math.inf)`, the chance of ever
+    winning, is under 1. For a sum, read the sum where the methods speak of the turn of a win. It is
+    `math.inf` in a game that adds to it for ever.
+
+    Attributes
+    ----------
+    subject : str or None
+        The event or the amount, in words. None for the length of a game or a race.
+    is_sum : bool
+        Whether it is that of a sum.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> turns = sf.evaluate(lambda herd: None, sf.Rules(goal="1 rabbit")).turns()
+    >>> turns.cdf([1, 2]).tolist(), turns.median(), turns.exact_var()
+    ([0.25, 0.4375], 3.0, ExactNumber(12, 1))
+    """
+
+    def __init__(self, source: Source, subject: str | None = None, *, is_sum: bool = False) -> None:
+        self._source, self.subject, self.is_sum = source, subject, is_sum
+
+    @_of_turns
+    def pmf(self, k: Floats) -> Floats:
+        """The chance of a win in exactly this turn."""
+        return self._chances(k)[0]
+
+    @_of_turns
+    def cdf(self, k: Floats) -> Floats:
+        """The chance of a win by the end of this turn."""
+        return self._chances(k)[1]
+
+    @_of_turns
+    def sf(self, k: Floats) -> Floats:
+        """The chance of no win by the end of this turn, accurate even where `cdf` rounds to 1."""
+        return self._chances(k)[2]
+
+    @_of_turns
+    def logpmf(self, k: Floats) -> Floats:
+        """The natural logarithm of `pmf`, also for turns so late that `pmf` rounds to 0."""
+        pmf = self._chances(k)[0]
         logs = _log(pmf, 1 - pmf)
-        tiny = (pmf < _TINY) & (turns >= 0) & (turns < math.inf) & (turns == np.floor(turns))
-        logs[tiny] = self._logs_at(turns[tiny])[0]
+        tiny = (pmf < _TINY) & (k >= 0) & (k < math.inf) & (k == np.floor(k))
+        logs[tiny] = self._source.logs_at(k[tiny])[0]
         return logs
 
-    @of_turns
-    def logcdf(self, turns: Floats) -> Floats:
-        """The natural logarithm of `cdf`, accurate even where `cdf` rounds to 1.
+    @_of_turns
+    def logcdf(self, k: Floats) -> Floats:
+        """The natural logarithm of `cdf`, accurate even where `cdf` rounds to 1."""
+        return _log(*self._chances(k)[1:])
 
-        Parameters
-        ----------
-        turns, k : float or array
-            The turn, under either name.
-
-        Returns
-        -------
-        float or array
-        """
-        return _log(*self._chances(turns)[1:])
-
-    @of_turns
-    def logsf(self, turns: Floats) -> Floats:
-        """The natural logarithm of `sf`, also for turns so late that `sf` rounds to 0.
-
-        Parameters
-        ----------
-        turns, k : float or array
-            The turn, under either name.
-
-        Returns
-        -------
-        float or array
-        """
-        _, cdf, sf = self._chances(turns)
-        logs, tiny = _log(sf, cdf), (sf < _TINY) & (turns < math.inf)
-        logs[tiny] = self._logs_at(np.floor(turns[tiny]))[1]
+    @_of_turns
+    def logsf(self, k: Floats) -> Floats:
+        """The natural logarithm of `sf`, also for turns so late that `sf` rounds to 0."""
+        _, cdf, sf = self._chances(k)
+        logs, tiny = _log(sf, cdf), (sf < _TINY) & (k < math.inf)
+        logs[tiny] = self._source.logs_at(np.floor(k[tiny]))[1]
         return logs
 
-    @of_chance
-    def ppf(self, chance: Any) -> Floats:
-        """The first turn at which `cdf` is at least `chance`.
+    @_of_chances
+    def ppf(self, q: Any) -> Floats:
+        """The first turn at which `cdf` is at least this chance.
 
         A float that a turn misses only by rounding (at most 1e-11 of it) belongs to that turn. A
         `Fraction` is compared exactly, within the limit of `exact_cdf`, unless it is within 1e-9 of
         a chance of ever winning that is under 1.
-
-        Parameters
-        ----------
-        chance, q : float, Fraction or array
-            The chance, under either name.
-
-        Returns
-        -------
-        float or array
         """
-        return self._inverse(chance, of_sf=False)
+        return self._inverse(q, _quantiles, of_sf=False)
 
-    @of_chance
-    def isf(self, chance: Any) -> Floats:
-        """The first turn at which `sf` is at most `chance`.
-
-        Parameters
-        ----------
-        chance, q : float, Fraction or array
-            The chance, under either name.
-
-        Returns
-        -------
-        float or array
-        """
-        return self._inverse(chance, of_sf=True)
+    @_of_chances
+    def isf(self, q: Any) -> Floats:
+        """The first turn at which `sf` is at most this chance."""
+        return self._inverse(q, _quantiles, of_sf=True)
 
     def interval(self, confidence: ArrayLike | Fraction) -> tuple[Any, Any]:
-        """The turns between which this share of the games ends, with equal tails left out.
-
-        Parameters
-        ----------
-        confidence : float or array
-            A chance from 0 to 1.
-
-        Returns
-        -------
-        low, high : float or array
-
-        Raises
-        ------
-        BadInput
-            If `confidence` is not a chance.
-        """
-        share = as_floats(confidence, "confidence")
+        """The two turns between which this share of the games ends, with equal tails left out."""
+        share = _as_floats(confidence, "confidence")
         if ((share < 0) | (share > 1)).any():
             raise BadInput(f"confidence must be from 0 to 1, not {short_repr(confidence)}.")
         return self.ppf((1 - share) / 2), self.isf((1 - share) / 2)
 
     def support(self) -> tuple[float, float]:
-        """The fewest and the most turns that are possible.
+        """The fewest and the most turns that are possible, each an integer or `math.inf`."""
+        first, last = (end if end == math.inf else int(end) for end in self._source.support)
+        return first, math.inf if self._source.never else last
 
-        Returns
-        -------
-        first, last : int or math.inf
+    def mean(self) -> Answer:
+        """The expected turns, or `math.inf` if a win is not certain.
+
+        The mean and the variance of a race that its `turn_limit` cut short raise `NotConverged`.
         """
-        first, last = (end if end == math.inf else int(end) for end in self._first_and_last())
-        return first, math.inf if self._ever_and_never()[1] else last
+        return self._source.mean
+
+    def var(self) -> Answer:
+        """The variance."""
+        return self._source.variance
 
     def std(self) -> float:
-        """The standard deviation.
-
-        Returns
-        -------
-        float
-        """
+        """The standard deviation."""
         return math.sqrt(self.var())
 
     def median(self) -> float:
-        """The first turn by which half of all games are won.
-
-        Returns
-        -------
-        float
-        """
+        """The first turn by which half of all games are won."""
         return self.ppf(0.5)
 
     def moment(self, order: int) -> float:
-        """The mean of a power of the turns.
-
-        Parameters
-        ----------
-        order : int
-            The power, from 0 to 50.
-
-        Returns
-        -------
-        float
-
-        Raises
-        ------
-        TooLarge
-            If the sum needs more than 20,000,000 turns.
-        """
+        """The mean of a power of the turns, from 0 to 50, within the limit of `expect`."""
         order = whole_number(order, "The order of a moment", most=MAX_ORDER)
         if order == 0:
             return 1.0
-        if order <= 2 or self._ever_and_never()[1]:
+        if order <= 2 or self._source.never:
             return self.mean() if order == 1 else self.var() + self.mean() * self.mean()
         return self.expect(lambda turns: turns**order)
 
     def stats(self, moments: str = "mv") -> Any:
         """Some of the mean, the variance, the skew and the excess kurtosis, in that order.
 
-        Parameters
-        ----------
-        moments : str
-            The letter of each one wanted, from "mvsk".
-
-        Returns
-        -------
-        float or tuple of float
-            A float for one letter. Skew and kurtosis are `nan` if the variance is 0 or infinite.
-
-        Raises
-        ------
-        BadInput
-            For any other letter.
+        `moments` has the letter of each one wanted, from "mvsk". One letter gives a float, and more
+        give a tuple. Skew and kurtosis are `nan` if the variance is 0 or infinite.
         """
         if not isinstance(moments, str) or not moments or set(moments) - set("mvsk"):
             raise BadInput(
@@ -384,12 +254,7 @@ class LawOfTurns(abc.ABC):
         return found if len(found) > 1 else found[0]
 
     def entropy(self) -> float:
-        """The entropy in nats. Never winning counts as one outcome.
-
-        Returns
-        -------
-        float
-        """
+        """The entropy in nats. Never winning counts as one outcome."""
         return self._sum(lambda _, chances: -np.log(chances), 0, math.inf)[0]
 
     def expect(
@@ -411,10 +276,6 @@ class LawOfTurns(abc.ABC):
         conditional : bool
             Whether to divide by the chance of those turns.
 
-        Returns
-        -------
-        float
-
         Raises
         ------
         TooLarge
@@ -426,7 +287,7 @@ class LawOfTurns(abc.ABC):
             raise BadInput(f"func must be a function of the turns, not {short_repr(func)}.")
         if func is None and lb is None and ub is None:
             return self.mean()
-        ends = as_floats([0 if lb is None else lb, math.inf if ub is None else ub], "lb or ub")
+        ends = _as_floats([0 if lb is None else lb, math.inf if ub is None else ub], "lb or ub")
         if ends.shape != (2,) or np.isnan(ends).any():
             raise BadInput(f"lb and ub must each be one number, not {short_repr((lb, ub))}.")
         total, mass, unit = self._sum(
@@ -439,57 +300,67 @@ class LawOfTurns(abc.ABC):
         return _times_exp(total, unit)
 
     @overload
-    def rvs(self, size: None = None, random_state: Seed = None, *, seed: Seed = None) -> float: ...
+    def rvs(self, size: None = None, random_state: Seed = None) -> float: ...
     @overload
+    def rvs(self, size: int | tuple[int, ...], random_state: Seed = None) -> NDArray[Any]: ...
     def rvs(
-        self, size: int | tuple[int, ...], random_state: Seed = None, *, seed: Seed = None
-    ) -> NDArray[Any]: ...
-    def rvs(
-        self,
-        size: int | tuple[int, ...] | None = None,
-        random_state: Seed = None,
-        *,
-        seed: Seed = None,
+        self, size: int | tuple[int, ...] | None = None, random_state: Seed = None
     ) -> float | NDArray[Any]:
-        """Sampled lengths.
+        """Sampled lengths: one, or an array of the shape `size` with at most 100,000,000.
 
-        Parameters
-        ----------
-        size : int or tuple of int, optional
-            The shape of the sample. By default one length.
-        random_state, seed : int or numpy generator, optional
-            The seed, under either name.
-
-        Returns
-        -------
-        int or array
-            Integers, or floats with `inf` among them if a win is not certain.
-
-        Raises
-        ------
-        BadInput
-            For more than 100,000,000 samples.
+        `random_state` is a seed or a numpy generator. The lengths are integers, or floats with
+        `inf` among them if a win is not certain.
         """
-        if seed is not None and random_state is not None:
-            raise BadInput("seed and random_state are the same thing. Give only one.")
-        source = random_state if seed is None else seed
-        if not isinstance(source, np.random.Generator | np.random.RandomState):
-            source = np.random.default_rng(None if source is None else whole_number(source, "seed"))
+        generator = random_state
+        if not isinstance(generator, np.random.Generator | np.random.RandomState):
+            seed = None if generator is None else whole_number(generator, "random_state")
+            generator = np.random.default_rng(seed)
         sides = () if size is None else size if isinstance(size, tuple | list) else (size,)
         shape = tuple(whole_number(side, "size") for side in sides)
         whole_number(math.prod(shape), "size", most=MAX_SAMPLES)
-        lengths = np.asarray(source.random(shape))
+        lengths = np.asarray(generator.random(shape))
         for part in np.array_split(lengths.reshape(-1), lengths.size // _AT_ONCE + 1):
-            part[:] = self._inverse(np.maximum(part, sys.float_info.min), False, first_turns)
-        if not self._ever_and_never()[1] and lengths.max(initial=0) < 2.0**63:
+            part[:] = self._inverse(np.maximum(part, sys.float_info.min), first_turns, of_sf=False)
+        if not self._source.never and lengths.max(initial=0) < 2.0**63:
             lengths = lengths.astype(np.int64)
         return lengths.item() if size is None else lengths
 
+    def exact_mean(self) -> ExactNumber:
+        """The expected turns as a fraction. It raises as `Answer.exact` does."""
+        return self.mean().exact()
+
+    def exact_var(self) -> ExactNumber:
+        """The variance as a fraction. It raises as `Answer.exact` does."""
+        return self.var().exact()
+
+    def exact_cdf(self, turns: float) -> ExactNumber:
+        """The chance of having won by the end of this turn, as a fraction.
+
+        The turn is at most 10,000, and less on a large chain: about 1,850 for the classic best
+        play. A sum takes one exact solve for each value, so its limit is much lower. Past the
+        limit, `TooLarge` says what it is.
+        """
+        return self._source.exact_cdf(
+            read_turns(turns, "The turn of an exact chance", MAX_EXACT_TURNS)
+        )
+
+    def __repr__(self) -> str:
+        name = "TurnDistribution"
+        if self.subject:
+            name += f" of {'the sum of ' * self.is_sum}{self.subject}"
+        try:
+            if self.mean() < math.inf:
+                return f"<{name}: mean {self.mean():.6g}, standard deviation {self.std():.6g}>"
+        except NotConverged:
+            return f"<{name}: too long for its mean to be known>"
+        ever = "finite" if self.subject else "ever won"
+        return f"<{name}: {ever} with chance {self._source.ever:.6g}>"
+
     def _chances(self, turns: Floats) -> tuple[Floats, Floats, Floats]:
         """pmf, cdf and sf, at any turns."""
-        ever, never = self._ever_and_never()
+        ever, never = self._source.ever, self._source.never
         whole = np.where(np.isfinite(turns), np.maximum(np.floor(turns), 0), 0)
-        pmf, cdf, sf = (each.reshape(turns.shape) for each in self._at(whole.ravel()))
+        pmf, cdf, sf = (each.reshape(turns.shape) for each in self._source.at(whole.ravel()))
         outside = [np.isnan(turns), turns < 0, np.isinf(turns)]
         return (
             np.select([*outside, turns != whole], [math.nan, 0, 0, 0], pmf),
@@ -497,18 +368,18 @@ class LawOfTurns(abc.ABC):
             np.select(outside, [math.nan, 1, never], sf),
         )
 
-    def _inverse(self, given: Any, of_sf: bool, search: Any = None) -> Floats:
-        chances = as_floats(given, "A chance")
-        (first, last), (ever, never) = self._first_and_last(), self._ever_and_never()
+    def _inverse(self, given: Any, search: Callable[..., Floats], *, of_sf: bool) -> Floats:
+        chances = _as_floats(given, "A chance")
+        (first, last), ever, never = self._source.support, self._source.ever, self._source.never
         # Negated, sf rises as cdf does, so that one search serves both.
         rising = (lambda turns: -self.sf(turns)) if of_sf else self.cdf
         levels, bottom, top = (-chances, -1, -never) if of_sf else (chances, 0, ever)
-        slack = rounding(last, abs(top)) if never and ever and last < math.inf else 0
+        slack = _rounding(last, abs(top)) if never and ever and last < math.inf else 0
         turns = np.where((chances >= 0) & (chances <= 1), math.inf, math.nan)
         turns[(levels >= top) & (levels <= top + slack) & (turns > 0)] = last
         turns[levels == bottom] = first - 1
         inside = (levels > bottom) & (levels < top)
-        turns[inside] = np.minimum((search or quantiles)(rising, levels[inside]), last)
+        turns[inside] = np.minimum(search(rising, levels[inside]), last)
         if (exact := np.asarray(given)).dtype == object:
             for place, chance in np.ndenumerate(exact):
                 if isinstance(chance, Fraction) and 0 < chance < 1:
@@ -527,7 +398,7 @@ class LawOfTurns(abc.ABC):
         if not high - low <= 64:
             raise TooLarge("Too many turns have nearly this chance.")
         doubtful = range(int(low), int(high))
-        return float(next((turn for turn in doubtful if self._exact_cdf(turn) >= chance), high))
+        return float(next((turn for turn in doubtful if self.exact_cdf(turn) >= chance), high))
 
     def _sum(
         self, value: Callable[[Floats, Floats], Floats], low: float, high: float
@@ -536,7 +407,7 @@ class LawOfTurns(abc.ABC):
 
         They are in units of exp of the third result, which is 0 unless the chances are far out.
         """
-        (first, last), never = self._first_and_last(), self._ever_and_never()[1]
+        (first, last), never = self._source.support, self._source.never
         start, end = max(low, first), min(high, last)
         total = size = mass = 0.0
         recent = np.zeros((2, 0))  # The last few values, and their terms.
@@ -574,13 +445,13 @@ class LawOfTurns(abc.ABC):
 
     def _unit(self, start: float, end: float) -> float:
         """The logarithm of the first chances of these turns, if all are far out. Else 0."""
-        if not start <= end or start == math.inf or self.cdf(start) < self._ever_and_never()[0] / 2:
+        if not start <= end or start == math.inf or self.cdf(start) < self._source.ever / 2:
             return 0.0
         turns = start + np.arange(min(256, end - start + 1))
         if self.pmf(turns).max() > _FAR_OUT:
             return 0.0
         unit = float(self.logpmf(turns).max())
-        if unit == -math.inf and not self._ever_and_never()[1]:  # They all lie in a gap.
+        if unit == -math.inf and not self._source.never:  # They all lie in a gap.
             unit = self.logsf(start)
         if -math.inf < unit < -1e10:
             raise TooLarge(
@@ -591,7 +462,7 @@ class LawOfTurns(abc.ABC):
 
     def _in_unit(self, turns: Floats, unit: float) -> tuple[Floats, float]:
         """pmf at these turns, and the chance of a later win as far as floats can tell."""
-        never = self._ever_and_never()[1]
+        never = self._source.never
         if not unit:
             chances, _, later = self._chances(turns)
             return chances, later[-1] - never
@@ -600,7 +471,54 @@ class LawOfTurns(abc.ABC):
 
     def _too_slow(self, limit: float, width: int) -> bool:
         """Looks ahead once a sum has grown long, so that a hopeless one is refused early."""
-        return width == 2**18 and self.sf(limit) - self._ever_and_never()[1] > 1e-9
+        return width == 2**18 and self.sf(limit) - self._source.never > 1e-9
+
+
+def read_turns(turns: float, what: str, most: int) -> int:
+    """A whole number of turns, which may be a float as `ppf` and `median` give them."""
+    whole = int(turns) if isinstance(turns, float) and turns.is_integer() else turns
+    return whole_number(whole, what, most=most)
+
+
+def first_turns(rising: Callable[[Floats], Floats], levels: Floats) -> Floats:
+    """The first turn at which a function that never falls reaches each level, or else `inf`.
+
+    levels : (n,), as is the result. Early turns are tabulated, and later ones found by bisection.
+    """
+    late, highest = 32.0, levels.max(initial=-math.inf)
+    while late < math.inf and rising(np.array(late)) < highest:
+        late = min(2 * late, _TABULATED if late < _TABULATED else math.inf)
+    known = np.maximum.accumulate(rising(np.arange(min(late, _TABULATED) + 1)))
+    turns = np.searchsorted(known, levels).astype(float)
+    if (far := turns == len(known)).any():
+        top = min(late, 2.0**1023)
+        low, high = np.full(far.sum(), len(known) - 1.0), np.full(far.sum(), top)
+        while ((low < (middle := np.floor(low / 2 + high / 2))) & (middle < high)).any():
+            reached = rising(middle) >= levels[far]
+            low, high = np.where(reached, low, middle), np.where(reached, middle, high)
+        turns[far] = np.where(rising(high) >= levels[far], high, math.inf)
+    return turns
+
+
+def _quantiles(rising: Callable[[Floats], Floats], levels: Floats) -> Floats:
+    """As `first_turns`, where `rising` is a chance, or a chance negated, that has been rounded.
+
+    A level that a turn misses only by that rounding belongs to it, unless the next is nearer.
+    """
+    turns = first_turns(rising, levels)
+    distinct, which = np.unique(turns, return_inverse=True)
+    before, after = rising(distinct - 1)[which], rising(distinct)[which]
+    missed = levels - before
+    close = (missed <= _rounding(turns, np.abs(levels))) & (missed < after - levels) & (turns > 0)
+    if close.any():
+        turns[close] = first_turns(rising, before[close])
+    return turns
+
+
+def _rounding(turns: Floats | float, chances: Floats | float) -> Floats:
+    """How far rounding may have moved a chance. Near 1, it is found from its complement."""
+    share = np.minimum(_ROUNDING_A_TURN * (turns + 4), ROUNDING)
+    return np.asarray(share * np.minimum(chances, 1 - chances) + np.spacing(chances))
 
 
 def _applied(func: Callable[[Any], Any], turns: Floats) -> Floats:
@@ -609,7 +527,7 @@ def _applied(func: Callable[[Any], Any], turns: Floats) -> Floats:
             values = func(turns.copy())
     except (TypeError, ValueError, LookupError):  # It is written for one turn at a time.
         values = [_of_one(func, turn) for turn in turns.tolist()]
-    found = as_floats(values, "What func returns")
+    found = _as_floats(values, "What func returns")
     if found.shape not in ((), turns.shape):
         raise BadInput("func must return one number for each turn.")
     return np.broadcast_to(found, turns.shape)
@@ -655,185 +573,18 @@ def _log(chances: Floats, complements: Floats) -> Floats:
         return np.where(chances > 0.5, np.log1p(0 - complements), np.log(chances))
 
 
-MAX_EXACT_TURNS = 10_000
+def _as_floats(values: object, what: str) -> Floats:
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        array = np.asarray(None)
+    if array.dtype == object and all(isinstance(each, numbers.Real) for each in array.flat):
+        largest = sys.float_info.max  # Python's integers can be larger.
+        return np.asarray(np.clip(array, -largest, largest), float)
+    if array.dtype.kind not in "biuf":
+        raise BadInput(f"{what} must be a number or an array of numbers, not {short_repr(values)}.")
+    return array.astype(float)
 
 
-class TurnDistribution(LawOfTurns):
-    """The turns until a win, or until an event. The methods mean what they mean in `scipy.stats`.
-
-    A number gives a float and an array gives an array. A game that is never won counts as
-    infinitely long: then `cdf(math.inf)`, the chance of ever winning, is under 1.
-
-    Examples
-    --------
-    >>> import superfarmer_math as sf
-    >>> turns = sf.evaluate(lambda herd: None, sf.Rules(goal="1 rabbit")).turns()
-    >>> turns.cdf([1, 2]).tolist(), turns.median(), turns.exact_var()
-    ([0.25, 0.4375], 3.0, ExactNumber(12, 1))
-    """
-
-    def __init__(self, law: HittingTime | AccumulatedReward, subject: str | None = None) -> None:
-        self._law, self._subject = law, subject
-
-    @property
-    def subject(self) -> str | None:
-        """The event or the amount, in words. None for the length of a game."""
-        return self._subject
-
-    def mean(self) -> Answer:
-        """The expected turns, from the chain's linear system.
-
-        Returns
-        -------
-        Answer
-        """
-        return self._law.mean
-
-    def var(self) -> Answer:
-        """The variance, from the chain's linear system.
-
-        Returns
-        -------
-        Answer
-        """
-        return self._law.variance
-
-    def exact_mean(self) -> ExactNumber:
-        """The expected turns as a fraction.
-
-        Returns
-        -------
-        ExactNumber
-
-        Raises
-        ------
-        NoAnswer
-            If a win is not certain.
-        TooLarge
-            If the chain is past the limit of exact arithmetic.
-        """
-        return self.mean().exact()
-
-    def exact_var(self) -> ExactNumber:
-        """The variance as a fraction.
-
-        Returns
-        -------
-        ExactNumber
-
-        Raises
-        ------
-        NoAnswer
-            If a win is not certain.
-        TooLarge
-            If the chain is past the limit of exact arithmetic.
-        """
-        return self.var().exact()
-
-    def exact_cdf(self, turns: float) -> ExactNumber:
-        """The chance of having won by the end of this turn, as a fraction.
-
-        Parameters
-        ----------
-        turns : int
-            The turn, at most 10,000.
-
-        Returns
-        -------
-        ExactNumber
-
-        Raises
-        ------
-        TooLarge
-            If that turn is too late for a chain of this size: about 1,850 for the classic best
-            play. The message gives the limit.
-        """
-        if isinstance(turns, float) and turns.is_integer():  # As `ppf` and `median` give them.
-            turns = int(turns)
-        turns = whole_number(turns, "The turn of an exact chance", most=MAX_EXACT_TURNS)
-        return self._law.exact_cdf(turns)
-
-    def __repr__(self) -> str:
-        name = type(self).__name__ + (f" of {self._subject}" if self._subject else "")
-        if self.mean() < math.inf:
-            return f"<{name}: mean {self.mean():.6g}, standard deviation {self.std():.6g}>"
-        ever = "finite" if self._subject else "ever won"
-        return f"<{name}: {ever} with chance {self._law.ever:.6g}>"
-
-    def _first_and_last(self) -> tuple[float, float]:
-        return self._law.support
-
-    def _ever_and_never(self) -> tuple[float, float]:
-        return float(self._law.ever), float(self._law.never)
-
-    def _exact_cdf(self, turn: int) -> ExactNumber:
-        return self.exact_cdf(turn)
-
-    def _at(self, turns: Floats) -> tuple[Floats, Floats, Floats]:
-        ever = float(self._law.ever)
-        steps, between = np.divmod(turns, self._law.spacing)
-        winning, won, playing, stuck = self._law.survival.at(steps).T.clip(0, 1)
-        # Whichever of the two is smaller is the accurate one.
-        unwon = playing + stuck
-        cdf = np.where(playing > 0, np.minimum(np.where(won < 0.5, won, 1 - unwon), ever), ever)
-        return winning * (between == 0), cdf, np.where(won < 0.5, 1 - won, unwon)
-
-    def _logs_at(self, turns: Floats) -> tuple[Floats, Floats]:
-        steps, between = np.divmod(turns, self._law.spacing)
-        winning, playing = self._law.survival.logs_at(steps).T
-        winning = np.where(between == 0, winning, -math.inf)
-        with np.errstate(divide="ignore"):
-            return winning, np.logaddexp(playing, np.log(self._law.survival.at(steps)[:, STUCK]))
-
-
-class SumDistribution(TurnDistribution):
-    """The sum of an amount over a game, as `total` gives it.
-
-    Where the methods speak of the turn of a win, read the sum. It is `math.inf` in a game that adds
-    to it for ever. `exact_cdf` takes one exact solve for each sum, so its limit is much lower.
-    """
-
-
-_TABULATED = 100_000
-_ROUNDING_A_TURN = 2.0**-48
-
-
-def first_turns(rising: Callable[[Floats], Floats], levels: Floats) -> Floats:
-    """For each level, the first turn that reaches it, or `inf` if none does.
-
-    levels : (n,), as is the result. Early turns are tabulated, and later ones found by bisection.
-    """
-    late, highest = 32.0, levels.max(initial=-math.inf)
-    while late < math.inf and rising(np.array(late)) < highest:
-        late = min(2 * late, _TABULATED if late < _TABULATED else math.inf)
-    known = np.maximum.accumulate(rising(np.arange(min(late, _TABULATED) + 1)))
-    turns = np.searchsorted(known, levels).astype(float)
-    if (far := turns == len(known)).any():
-        top = min(late, 2.0**1023)
-        low, high = np.full(far.sum(), len(known) - 1.0), np.full(far.sum(), top)
-        while ((low < (middle := np.floor(low / 2 + high / 2))) & (middle < high)).any():
-            reached = rising(middle) >= levels[far]
-            low, high = np.where(reached, low, middle), np.where(reached, middle, high)
-        turns[far] = np.where(rising(high) >= levels[far], high, math.inf)
-    return turns
-
-
-def quantiles(rising: Callable[[Floats], Floats], levels: Floats) -> Floats:
-    """As `first_turns`, where `rising` is a chance, or a chance negated, that has been rounded.
-
-    A level that a turn misses only by that rounding belongs to it, unless the next is nearer.
-    """
-    turns = first_turns(rising, levels)
-    distinct, which = np.unique(turns, return_inverse=True)
-    before, after = rising(distinct - 1)[which], rising(distinct)[which]
-    missed = levels - before
-    close = (missed <= rounding(turns, np.abs(levels))) & (missed < after - levels) & (turns > 0)
-    if close.any():
-        turns[close] = first_turns(rising, before[close])
-    return turns
-
-
-def rounding(turns: Floats | float, chances: Floats | float) -> Floats:
-    """How far rounding may have moved a chance. Near 1, it is found from its complement."""
-    share = np.minimum(_ROUNDING_A_TURN * (turns + 4), 1e-11)
-    return np.asarray(share * np.minimum(chances, 1 - chances) + np.spacing(chances))
+def _plain(values: Floats) -> float | Floats:
+    return values if values.ndim else float(values)

@@ -1,4 +1,4 @@
-"""The wait for a win or an event: its chance, and the turn in which it comes.
+"""The hitting time of a win or an event: its chance, and the turn in which it comes.
 
 Each turn of the wait is a *hit*, or a *miss* after which no hit can come, or neither. The chance is
 the total of each turn's chance of a hit. Under a condition every figure carries its factor h, as in
@@ -18,23 +18,20 @@ from scipy.sparse import csgraph
 
 from superfarmer_math.chain.absorbing import Absorbing
 from superfarmer_math.chain.answer import Answer, Answers, certain, infinite
-from superfarmer_math.chain.condition import Condition
+from superfarmer_math.chain.condition import FEW_TURNS, Condition
 from superfarmer_math.chain.exact_number import ExactNumber
-from superfarmer_math.chain.survival import Survival
+from superfarmer_math.chain.survival import PhaseType, Survival
 from superfarmer_math.chain.turn_matrix import remembered
 from superfarmer_math.linalg.arithmetic import Exact, Numbers, Precision
 from superfarmer_math.linalg.floats import blocks_of, scaled
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Mask
-from superfarmer_math.support.errors import NotConverged, TooLarge
+from superfarmer_math.support.errors import NotConverged
 from superfarmer_math.support.threads import cached_property
-
-MAX_EXACT_WORK = 10**11
-"""For an exact chance by a turn: the moves, times the turns, times the digits of the answer."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class HittingTime:
+class HittingTime(PhaseType):
     """`chain` is that of the condition, stopped at each hit and each miss.
 
     goal         : (states,) the ends of a game that it is a hit to come to
@@ -46,7 +43,6 @@ class HittingTime:
     goal: Mask
     hits: Mask | None = None
     misses: Mask | None = None
-    spacing = 1  # Of the values that the wait can take, as in `AccumulatedReward`.
 
     @classmethod
     def for_event(
@@ -72,9 +68,8 @@ class HittingTime:
     def within(self, turns: int) -> Answer:
         """The chance of a hit in the first turns."""
         formula = functools.partial(self._early, turns)
-        check = functools.partial(self._refuse_long_fraction, turns)
-        is_quick = self.chain.is_small and turns <= 100
-        found = Answers(formula, check, is_quick, (0, 1))[0]
+        is_quick = self.chain.is_small and turns <= FEW_TURNS
+        found = Answers(formula, self.chain.require_fractions, is_quick, (0, 1))[0]
         if found.bounds()[1] < 1:
             return found if found.bounds()[1] else certain(0)
         return found if self._can_be_late(turns) else certain(1)
@@ -83,7 +78,7 @@ class HittingTime:
         """The same as a fraction."""
         if not self.chain.passing[0]:
             return ExactNumber(int(self.goal[0]))
-        self._refuse_long_fraction(turns)
+        self.chain.require_fractions()
         with progress.working("Counting games"):
             found = self._early(turns, Precision.EXACT)
         assert isinstance(found, Exact)
@@ -190,23 +185,7 @@ class HittingTime:
     def _early(self, turns: int, precision: Precision) -> Numbers:
         """(1,): the chance of a hit in the first turns."""
         hit = self._exit(precision, self.condition.met(precision), hit=True)
-        found = precision.of(np.zeros(self.chain.size, bool))
-        for turn in range(turns):
-            progress.report(f"turn {turn:,}")
-            found = hit + self.chain.step(precision, found)
-        return self.condition.at_start(precision, found)
-
-    def _refuse_long_fraction(self, turns: int) -> None:
-        chain = self.chain
-        chain.require_fractions()
-        shares = chain.shares(Precision.EXACT) if chain.is_random else None
-        denominator = chain.sides * (shares.denominator if isinstance(shares, Exact) else 1)
-        work = chain.nodes.matrix.nnz * math.log10(denominator)
-        if work * turns**2 > MAX_EXACT_WORK:
-            raise TooLarge(
-                f"For a chain of this size the limit of an exact chance is turn "
-                f"{math.isqrt(int(MAX_EXACT_WORK / work)):,}. Use floats for later turns."
-            )
+        return self.condition.at_start(precision, self.chain.total_within(precision, hit, turns))
 
     @remembered
     def _turns(self, precision: Precision) -> Numbers:

@@ -1,9 +1,10 @@
-"""`MarkovChain`: one strategy's game from one herd, as an absorbing chain."""
+"""`MarkovChain`: one strategy's games from one herd, and the questions that they answer."""
 
 from __future__ import annotations
 
+import collections
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,25 +12,27 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from superfarmer_math.chain import accumulated_reward, amounts, graph, through_time, ways
+from superfarmer_math.chain import accumulated_reward, amounts, graph
 from superfarmer_math.chain.amounts import Amount
 from superfarmer_math.chain.answer import Answer, Answers, answer, infinite
 from superfarmer_math.chain.combining import Function, in_words
 from superfarmer_math.chain.condition import Condition
-from superfarmer_math.chain.distribution import SumDistribution, TurnDistribution
+from superfarmer_math.chain.distribution import TurnDistribution, read_turns
 from superfarmer_math.chain.exact_number import ExactNumber
+from superfarmer_math.chain.explicit import MAX_DENSE, ExplicitChain
 from superfarmer_math.chain.hitting_time import HittingTime
-from superfarmer_math.chain.state_space import FEW_HERDS, StateSpace
-from superfarmer_math.chain.transition import as_played
+from superfarmer_math.chain.state_space import StateSpace
+from superfarmer_math.chain.transition import Transition, as_played
 from superfarmer_math.game.exchange import Net
 from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.pieces import ANIMALS, PREDATORS, SPECIES
 from superfarmer_math.game.roll import outcomes
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.linalg.arithmetic import Array
+from superfarmer_math.linalg.arithmetic import Array, Numbers, Precision
 from superfarmer_math.model.herds import as_herds
-from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge, whole_number
-from superfarmer_math.support.listing import Listing
+from superfarmer_math.support.arrays import distinct
+from superfarmer_math.support.errors import BadInput, NoAnswer, check_limit
+from superfarmer_math.support.listing import Listing, OnDemand
 from superfarmer_math.support.threads import cached_property
 
 if TYPE_CHECKING:
@@ -39,310 +42,31 @@ MAX_WITHIN = 100_000
 MAX_WITHIN_WORK = 10**10
 """The chain's rolls, times the turns."""
 
+_SHOWN_STATES, _LISTED_AT_ONCE = 8, 50_000
+_FEW_HERDS = 200
+"""So few that a pickle of their visits can hold each one's fraction."""
+
 
 class Slope(NamedTuple):
-    """How a mean depends on one face of one die.
-
-    Attributes
-    ----------
-    die : "blue" or "orange"
-    face : str
-    slope : Answer
-        The derivative of the mean in the face's chance.
-    """
+    """The derivative of a mean in the chance of one face of the "blue" or the "orange" die."""
 
     die: str
     face: str
     slope: Answer
 
 
-class Games:
-    """The games of a strategy: all of them in a `MarkovChain`, or those that `given` picks.
-
-    An *event* is a function from a `Transition` to a truth, and an *amount* one to a number of size
-    at most 1e100. An event is also an amount: how often it happens in the turn. A plain number is
-    that amount in every turn. The ready ones are in `events`. A plain function is asked about every
-    transition, of which there may be 30 million. If it raises, or its value makes no sense,
-    `BadInput` names the turn.
-
-    Examples
-    --------
-    >>> import superfarmer_math as sf
-    >>> chain = sf.evaluate(lambda herd: None, sf.Rules(goal="2 rabbits")).chain()
-    >>> fox = sf.events.raid("fox")
-    >>> chain.chance(fox).exact(), chain.mean(lambda turn: turn.lost.rabbit).exact()
-    (ExactNumber(1, 9), ExactNumber(23, 96))
-    >>> round(chain.given(never=fox).turns().mean(), 4)
-    5.7407
-    """
-
-    def __init__(
-        self, space: StateSpace, condition: Condition | None = None, words: tuple[str, ...] = ()
-    ) -> None:
-        self._space, self._words = space, words
-        self._condition = condition or Condition(space.absorbing)
-
-    @property
-    def rules(self) -> Rules:
-        """The rules of the game."""
-        return self._space.rules
-
-    def chance(
-        self, event: Function, before: Function | None = None, within: float | None = None
-    ) -> Answer:
-        """The chance that an event happens in some turn of a game.
-
-        Parameters
-        ----------
-        event : callable
-        before : callable, optional
-            Another event. The first must then happen in an earlier turn than this one first does.
-        within : int, optional
-            It must happen in the first so many turns: at most 100,000, and fewer on a large chain.
-
-        Returns
-        -------
-        Answer
-            Exactly 0 or 1 if it is impossible or sure. A tiny chance keeps its digits.
-        """
-        if within is not None and not (isinstance(within, float) and within == math.inf):
-            # As `ppf` and `median` give them.
-            whole = int(within) if isinstance(within, float) and within.is_integer() else within
-            turns = whole_number(whole, "within", most=MAX_WITHIN)
-            self._refuse_long(turns)
-            return self._waiting(event, before).within(turns)
-        return self._waiting(event, before).ever
-
-    def mean(self, amount: Amount) -> Answer:
-        """The mean of an amount's sum over a game.
-
-        Parameters
-        ----------
-        amount : callable or number
-            It may be negative or fractional. For an event, the sum is its count.
-
-        Returns
-        -------
-        Answer
-            Infinite if some games are never won, and go on adding to it.
-
-        Raises
-        ------
-        NoAnswer
-            If both its gains and its losses are infinite.
-        """
-        return self._condition.mean(self._table(amounts.amounts, amount))
-
-    def covariance(self, amount: Amount, other: Amount) -> Answer:
-        """The covariance of two amounts' sums over a game.
-
-        Parameters
-        ----------
-        amount, other : callable or number
-            The same twice give a variance. The sum of 1 is the game's length.
-
-        Returns
-        -------
-        Answer
-
-        Raises
-        ------
-        NoAnswer
-            If one of them has no finite mean.
-        """
-        first = self._table(amounts.amounts, amount)
-        second = first if other is amount else self._table(amounts.amounts, other)
-        return self._condition.covariance(first, second)
-
-    def total(self, amount: Amount) -> SumDistribution:
-        """The distribution of an amount's sum over a game, and so of an event's count.
-
-        Parameters
-        ----------
-        amount : callable or number
-            A whole number from 0 to 100,000 in each turn.
-
-        Returns
-        -------
-        SumDistribution
-
-        Raises
-        ------
-        TooLarge
-            At once, past 40 million transitions.
-        """
-        chain = self._condition.chain
-        if (size := len(chain.owner) * len(chain.weights)) > accumulated_reward.MAX_TRANSITIONS:
-            raise TooLarge(
-                f"The chain has {size:,} transitions, past the limit of {accumulated_reward.MAX_TRANSITIONS:,} "
-                "for total(). Ask for the mean and the covariance, or use a smaller stock."
-            )
-        law = accumulated_reward.AccumulatedReward(
-            self._condition, self._table(amounts.counts, amount)
-        )
-        return SumDistribution(law, in_words(amount))
-
-    def first(self, event: Function) -> TurnDistribution:
-        """The distribution of the turn in which an event first happens.
-
-        Parameters
-        ----------
-        event : callable
-
-        Returns
-        -------
-        TurnDistribution
-            A game in which it never happens counts as `math.inf`.
-        """
-        return TurnDistribution(self._waiting(event), in_words(event))
-
-    def turns(self) -> TurnDistribution:
-        """The distribution of a game's length.
-
-        Returns
-        -------
-        TurnDistribution
-        """
-        return TurnDistribution(self._winning)
-
-    def given(self, event: Function | None = None, *, never: Function | None = None) -> Games:
-        """Only the games in which an event happens, or never does.
-
-        Parameters
-        ----------
-        event : callable, optional
-            It happens in some turn. Each such event doubles the chain, up to 12 million choices.
-        never : callable, optional
-            It happens in none.
-
-        Returns
-        -------
-        Games
-            It answers all these questions, and `given` again.
-
-        Raises
-        ------
-        NoAnswer
-            If there are no such games.
-        """
-        if event is None and never is None:
-            raise BadInput("Say which games are meant: given(event), or given(never=event).")
-        condition, words = self._condition, self._words
-        if event is not None:
-            condition = condition.after(lambda: self._table(amounts.truths, event))
-            words += (in_words(event),)
-        if never is not None:
-            condition = condition.without(condition.repeated(amounts.truths(self._space, never)))
-            words += (f"never {in_words(never)}",)
-        if not condition.possible[0]:
-            raise NoAnswer(
-                f"No game meets what is given ({'; '.join(words)}), so nothing follows from that."
-            )
-        return Games(self._space, condition, words)
-
-    def sensitivity(self, amount: Amount | None = None) -> Listing[Slope]:
-        """How `mean(amount)` depends on the chance of each face.
-
-        As one face's chance moves, the other faces of its die keep their proportions, and the
-        strategy stays as it is. A die with only one face has no slope.
-
-        Parameters
-        ----------
-        amount : callable or number, optional
-            By default the turns.
-
-        Returns
-        -------
-        Listing of Slope
-
-        Raises
-        ------
-        NoAnswer
-            If the mean is not finite.
-        """
-        table = self._table(amounts.amounts, 1 if amount is None else amount)
-        names, faces, rules = [], [], self.rules
-        for place, (colour, die) in enumerate(
-            [("blue", rules.blue_die), ("orange", rules.orange_die)]
-        ):
-            for face, sides in die.items() if len(die) > 1 else ():
-                shown = np.array([dice[place] == face for dice in outcomes(rules)])
-                names.append((colour, face))
-                faces.append((shown, Fraction(sides, sum(die.values()))))
-        slopes = zip(names, self._condition.slopes(table, faces), strict=True)
-        mean = "the mean turns" if amount is None else f"the mean sum of {in_words(amount)}"
-        caption = f"The slope of {mean} in each face's chance"
-        return Listing((Slope(*name, slope) for name, slope in slopes), caption, Slope)
-
-    def transitions(self) -> Listing[ways.Way]:
-        """Every way that a turn can go, with its chance from its herd.
-
-        Returns
-        -------
-        Listing of Way
-            Each row has the fields of a `Transition`, so an event can be asked about it. Rows are
-            made as they are read.
-        """
-        return ways.listed(self._space, self._condition)
-
-    def __repr__(self) -> str:
-        start = from_counts(tuple(self._space.herds[0].tolist()))
-        return f"<Games from {start}, given {'; '.join(self._words)}>"
-
-    @cached_property
-    def _winning(self) -> HittingTime:
-        return HittingTime(self._condition, self._condition.chain, ~self._condition.chain.playing)
-
-    def _table(self, read: Callable[[StateSpace, object], Array], amount: object) -> Array:
-        return self._condition.repeated(read(self._space, amount))
-
-    def _waiting(self, event: Function, before: Function | None = None) -> HittingTime:
-        other = None if before is None else self._table(amounts.truths, before)
-        return HittingTime.for_event(self._condition, self._table(amounts.truths, event), other)
-
-    def _refuse_long(self, turns: int) -> None:
-        if turns > (most := MAX_WITHIN_WORK // max(self._condition.chain.after.size, 1)):
-            raise TooLarge(
-                f"within is {turns:,}, past the limit of {most:,} for a chain of this size. "
-                "Use first(event).cdf() for later turns."
-            )
-
-
-def parts_of(games: Games) -> tuple[StateSpace, Condition]:
-    """The arrays behind some games, for the library's own use."""
-    return games._space, games._condition
-
-
-_SHOWN_STATES = 8
-
-
 class Visits(NamedTuple):
-    """How many turns of a game begin with a herd, on average.
-
-    Attributes
-    ----------
-    herd : Herd
-    visits : Answer
-    """
+    """How many turns of a game begin with a herd, on average."""
 
     herd: Herd
     visits: Answer
 
 
 class Losses(NamedTuple):
-    """What a predator takes in a game on average.
+    """What a predator takes in a game on average: how many of each animal, and their `worth`.
 
-    Attributes
-    ----------
-    predator : str
-    attacks : Answer
-        The rolls in which it takes anything: the raids, and those that cost only a dog.
-    rabbit, sheep, pig, cow, horse, small_dog, big_dog : Answer
-        How many of each are lost.
-    worth : Answer
-        Their worth together.
-    raids : Answer
-        The rolls in which it takes a rabbit, sheep, pig, cow or horse, as in `events.raid`.
+    `raids` counts the rolls in which it takes a rabbit, sheep, pig, cow or horse, as in
+    `events.raid`. `attacks` also counts those that cost only a dog.
     """
 
     predator: str
@@ -366,15 +90,25 @@ class _States(tuple[Herd, ...]):
         return f"({shown}, ... and {len(self) - _SHOWN_STATES:,} more)"
 
 
-class MarkovChain(Games):
+class MarkovChain:
     """The herds that a strategy can reach, with the chance of each step. A step is one turn.
 
-    Get one from `Solution.chain` or `Evaluation.chain`. States that have won are absorbing. A herd
-    that has won by its joker stays as it is, so it may be among the `states` twice: `won` tells
-    which is which. If the strategy counts turns, a herd is a state of its own in each turn until
-    the strategy is steady.
+    Get one from the `chain()` of a solved play or an evaluation. `given` makes the chain of only
+    some of its games, which answers all the same questions.
 
-    Its questions about events and amounts are those of `Games`.
+    States that have won are absorbing. A herd that has won by its joker stays as it is, so it may
+    be among the `states` twice: `won` tells which is which. If the strategy counts turns, a herd is
+    a state of its own in each turn until the strategy is steady. After `given(event)` it is one
+    before the event has happened, and another after.
+
+    An *event* is a function from a `Transition` to a truth, and an *amount* one to a number of size
+    at most 1e100. An event is also an amount: how often it happens in the turn. A plain number is
+    that amount in every turn. The ready ones are in `events`. A plain function is asked about every
+    transition, of which there may be 30 million. If it raises, or its value makes no sense,
+    `BadInput` names the turn.
+
+    `within` keeps a question to the first so many turns: at most 100,000, and fewer on a large
+    chain. Past any limit, a method raises `TooLarge` at once.
 
     Examples
     --------
@@ -386,287 +120,319 @@ class MarkovChain(Games):
     >>> chain.fundamental_matrix().round(3).tolist()
     [[4.958, 1.5], [0.958, 1.5]]
     >>> print(chain.likeliest_win()[0])
-    Turn 1: roll rabbit and rabbit. Now 1 rabbit.
+    With nothing: roll rabbit and rabbit. Now 1 rabbit.
+    >>> fox = sf.events.raid("fox")
+    >>> chain.chance(fox).exact(), chain.mean(lambda turn: turn.lost.rabbit).exact()
+    (ExactNumber(1, 9), ExactNumber(23, 96))
+    >>> round(chain.given(never=fox).expected_turns(), 4)
+    5.7407
     """
+
+    def __init__(
+        self, space: StateSpace, condition: Condition | None = None, words: tuple[str, ...] = ()
+    ) -> None:
+        self._space, self._words = space, words
+        self._condition = condition or Condition(space.absorbing)
+        self._explicit = ExplicitChain(space, self._condition)
+
+    @property
+    def rules(self) -> Rules:
+        """The rules of the game."""
+        return self._space.rules
 
     @cached_property
     def states(self) -> tuple[Herd, ...]:
         """The herds between turns, in the order of the matrices' rows: breadth first."""
-        return _States(as_herds(self._space.held))
+        return _States(as_herds(self._explicit.herds))
 
     @property
     def won(self) -> NDArray[np.bool_]:
         """For each of `states`, whether the game is won there, by the joker too."""
-        return self._space.won.copy()
+        return self._explicit.won.copy()
 
     @property
     def state_turns(self) -> NDArray[np.int64]:
         """For each of `states`, the turn that the strategy is told: 1 unless it counts turns."""
-        return self._space.turns.astype(np.int64)
+        return self._explicit.turns.astype(np.int64)
 
     def expected_turns(self) -> Answer:
         """The mean turns to win, or `math.inf` if a win is not certain."""
+        if self._words:
+            return self._winning.mean
         absorbing = self._space.absorbing
         return answer(absorbing.mean(0), absorbing.bounds(0), self.exact)
 
     def bounds(self) -> tuple[float, float]:
-        """Limits on the expected turns.
-
-        Returns
-        -------
-        low, high : float
-            They are proved to enclose the expected turns, rounding included.
-        """
-        return self._space.absorbing.bounds(0)
+        """Two floats that are proved to enclose the expected turns, rounding included."""
+        return self.expected_turns().bounds()
 
     def exact(self) -> ExactNumber:
-        """The expected turns as a fraction.
-
-        Returns
-        -------
-        ExactNumber
-
-        Raises
-        ------
-        NoAnswer
-            If they are infinite, or a chance of the strategy is a rounded float.
-        TooLarge
-            If the chain has too many herds for fractions.
-        """
+        """The expected turns as a fraction. It raises as `Answer.exact` does."""
         return self.turns().exact_mean()
 
     def chance_of_winning(self) -> Answer:
-        """The chance of ever winning.
-
-        Returns
-        -------
-        Answer
-        """
+        """The chance of ever winning."""
         return self._winning.ever
 
-    def herds_after(self, turns: int) -> dict[Herd, float]:
-        """Where a game is after so many turns. A won game keeps its winning herd.
+    def turns(self) -> TurnDistribution:
+        """The distribution of a game's length."""
+        return TurnDistribution(self._winning)
 
-        Parameters
-        ----------
-        turns : int
-            From 0 to 100,000.
+    def chance(
+        self, event: Function, before: Function | None = None, within: float | None = None
+    ) -> Answer:
+        """The chance that an event happens in some turn of a game.
 
-        Returns
-        -------
-        dict
-            From each herd that is possible then to its chance, the likeliest first.
-
-        Raises
-        ------
-        BadInput
-            If `turns` is no whole number in that range.
+        With `before`, it must happen in an earlier turn than that other event first does. The
+        chance is exactly 0 or 1 if it is impossible or sure, and a tiny one keeps its digits.
         """
-        return through_time.herds_after(self._space, turns)
+        turns = self._read_within(within, "Use first(event).cdf() for later turns.")
+        hitting = self._hitting(event, before)
+        return hitting.ever if turns is None else hitting.within(turns)
 
-    def mean_herds(self, turns: int) -> NDArray[np.float64]:
-        """The mean herd, turn by turn. A won game keeps its winning herd.
+    def mean(self, amount: Amount, within: float | None = None) -> Answer:
+        """The mean of an amount's sum over a game, or over its first turns.
 
-        Parameters
-        ----------
-        turns : int
-            The last turn, from 0 to 100,000.
-
-        Returns
-        -------
-        ndarray of shape (turns + 1, 8)
-            Row t has the mean counts after t turns, in the order of `Herd.counts`.
-
-        Raises
-        ------
-        BadInput
-            If `turns` is no whole number in that range.
+        The amount may be negative or fractional. For an event, the sum is its count. Over a whole
+        game it is infinite if some games are never won and go on adding to it, and `NoAnswer` is
+        raised if both its gains and its losses are.
         """
-        return through_time.mean_herds(self._space, turns)
+        turns = self._read_within(within, "Leave it out for the mean over a whole game.")
+        condition, table = self._condition, self._table(amounts.amounts, amount)
+        return condition.mean(table) if turns is None else condition.mean_within(table, turns)
 
-    def fundamental_matrix(self) -> NDArray[np.float64]:
-        """The inverse of I - Q, where Q holds the steps among the herds that have not won.
+    def covariance(self, amount: Amount, other: Amount) -> Answer:
+        """The covariance of two amounts' sums over a game.
 
-        Returns
-        -------
-        ndarray of shape (n, n)
-            Rows and columns follow `states` without the won ones. An entry is the mean number of
-            turns begun in the column's herd, by a game that is in the row's. So a row's sum is that
-            herd's expected turns.
-
-        Raises
-        ------
-        TooLarge
-            At once, past 5,000 such herds.
-        NoAnswer
-            If a win is not so that there is no inverse.
+        The same amount twice gives a variance, and the sum of 1 is the game's length. If one of
+        them has no finite mean, `NoAnswer` is raised.
         """
-        return through_time.fundamental_matrix(self._space)
+        first = self._table(amounts.amounts, amount)
+        second = first if other is amount else self._table(amounts.amounts, other)
+        return self._condition.covariance(first, second)
+
+    def total(self, amount: Amount) -> TurnDistribution:
+        """The distribution of an amount's sum over a game, and so of an event's count.
+
+        The amount is a whole number from 0 to 100,000 in each turn. The limit is 40 million
+        transitions.
+        """
+        chain = self._condition.chain
+        check_limit(
+            len(chain.owner) * len(chain.weights),
+            accumulated_reward.MAX_TRANSITIONS,
+            "total() would follow {} transitions",
+            "Ask for the mean and the covariance, or use a smaller stock.",
+        )
+        table = self._table(amounts.counts, amount)
+        source = accumulated_reward.AccumulatedReward(self._condition, table)
+        return TurnDistribution(source, in_words(amount), is_sum=True)
+
+    def first(self, event: Function) -> TurnDistribution:
+        """The distribution of the turn in which an event first happens: `math.inf` if never."""
+        return TurnDistribution(self._hitting(event), in_words(event))
+
+    def given(self, event: Function | None = None, *, never: Function | None = None) -> MarkovChain:
+        """The chain of only the games in which `event` happens in some turn, and `never` in none.
+
+        Each `event` doubles the chain, up to 12 million choices. If there are no such games,
+        `NoAnswer` is raised.
+        """
+        if event is None and never is None:
+            raise BadInput("Say which games are meant: given(event), or given(never=event).")
+        condition, words = self._condition, self._words
+        if event is not None:
+            condition = condition.after(lambda: self._table(amounts.truths, event))
+            words += (in_words(event),)
+        if never is not None:
+            condition = condition.without(condition.repeated(amounts.truths(self._space, never)))
+            words += (f"never {in_words(never)}",)
+        if not condition.possible[0]:
+            raise NoAnswer(
+                f"No game meets what is given ({'; '.join(words)}), so nothing follows from that."
+            )
+        return MarkovChain(self._space, condition, words)
+
+    def sensitivity(self, amount: Amount | None = None) -> Listing[Slope]:
+        """How the mean of an amount, by default the turns, depends on the chance of each face.
+
+        As one face's chance moves, the other faces of its die keep their proportions, and the
+        strategy stays as it is. A die with only one face has no slope. If the mean is not finite,
+        `NoAnswer` is raised.
+        """
+        table = self._table(amounts.amounts, 1 if amount is None else amount)
+        names, faces, rules = [], [], self.rules
+        for place, (colour, die) in enumerate(
+            [("blue", rules.blue_die), ("orange", rules.orange_die)]
+        ):
+            for face, sides in die.items() if len(die) > 1 else ():
+                shown = np.array([dice[place] == face for dice in outcomes(rules)])
+                names.append((colour, face))
+                faces.append((shown, Fraction(sides, sum(die.values()))))
+        slopes = zip(names, self._condition.slopes(table, faces), strict=True)
+        mean = "the mean turns" if amount is None else f"the mean sum of {in_words(amount)}"
+        caption = f"The slope of {mean} in each face's chance"
+        return Listing((Slope(*name, slope) for name, slope in slopes), caption, Slope)
 
     def expected_visits(self) -> Listing[Visits]:
         """How many turns of a game begin with each herd, on average.
 
-        Returns
-        -------
-        Listing of Visits
-            Each herd of the `states` that have not won, once and in that order. They add up to the
-            expected turns, and a herd that recurs for ever has `inf`. `dict(...)` makes a mapping.
+        Each herd of the `states` that have not won is listed once, in that order. They add up to
+        the expected turns, and a herd that recurs for ever has `inf`. `dict(...)` makes a mapping.
         """
-        space, chain = self._space, self._space.absorbing
-        herds, found, endless = self.states, space.passing_visits, chain.nodes.recurrent
-        playing = np.flatnonzero(~space.won).tolist()
-        place_of = {herds[state]: state for state in playing}
-        if space.steady_from > 1:
-            places = np.arange(chain.size)  # A herd's turns are summed at the last of its states.
-            places[playing] = [place_of[herds[state]] for state in playing]
-            endless = np.bincount(places, endless) > 0
-            found = Answers(
-                lambda each: chain.summed_at(places, space.visits_in(each), len(endless)),
-                chain.require_fractions,
-                len(space.herds) <= FEW_HERDS,
-                negligible=True,
-            )
+        explicit, chain = self._explicit, self._condition.chain
+        places, herds = explicit.places[~explicit.won], explicit.herds[~explicit.won]
+        row_of = None
+        if self._space.steady_from > 1 or self._condition.flags:  # A herd can be several states.
+            kinds = distinct(herds)[1]
+            firsts = np.unique(kinds, return_index=True)[1]
+            herds, row_of = herds[np.sort(firsts)], firsts.argsort().argsort()[kinds]
+
+        def formula(precision: Precision) -> Numbers:
+            visits = self._condition.visits(precision)[places]
+            return visits if row_of is None else chain.summed_at(row_of, visits, len(herds))
+
+        is_quick = len(explicit.places) <= _FEW_HERDS
+        found = Answers(formula, chain.require_fractions, is_quick, negligible=True)
+        endless = chain.nodes.recurrent[places]
+        endless = endless if row_of is None else np.bincount(row_of, endless) > 0
         forever = infinite("A game returns to this herd for ever, so there is no fraction.")
-        return Listing(
-            Visits(herd, forever if endless[place] else found[place])
-            for herd, place in place_of.items()
-        )
+
+        def rows(part: slice) -> Iterator[Visits]:
+            columns = as_herds(herds[part]), endless[part].tolist(), found.at(part)
+            for herd, is_endless, visits in zip(*columns, strict=True):
+                yield Visits(herd, forever if is_endless else visits)
+
+        return Listing(OnDemand(len(herds), rows), kind=Visits)
 
     def expected_exchanges(self) -> Answer:
-        """The mean number of exchanges in a game, counting each of a turn's several.
-
-        Returns
-        -------
-        Answer
-        """
+        """The mean number of exchanges in a game, counting each of a turn's several."""
         space = self._space
         made = as_played(space, np.arange(len(space.afterstate_of)))
         counts = made.astype(bool).astype(np.int32)
         if self.rules.exchanges_per_turn != 1:
             counts[:] = [len(x.steps) if isinstance(x, Net) else bool(x) for x in made]
         shape = len(counts), space.after.shape[1]
-        return self._condition.mean(np.broadcast_to(counts[:, None], shape))
+        return self._mean(np.broadcast_to(counts[:, None], shape))
 
     def expected_losses(self) -> Listing[Losses]:
-        """What the fox and the wolf take in a game on average, spent dogs included.
-
-        Returns
-        -------
-        Listing of Losses
-            A row for each predator.
-        """
+        """What the fox and the wolf each take in a game on average, spent dogs included."""
         values: list[Mapping[str, int]] = [dict.fromkeys(ANIMALS, True)]
         values += [*({animal: 1} for animal in ANIMALS), self.rules.worth]
         values.append(dict.fromkeys(SPECIES, True))
-        space, mean = self._space, self._condition.mean
         return Listing(
-            Losses(predator, *(mean(space.taken([predator], each)) for each in values))
+            Losses(predator, *(self._mean(self._space.taken([predator], each)) for each in values))
             for predator in PREDATORS
         )
 
-    def to_scipy(self) -> sparse.csr_array:
-        """The transition matrix in floats.
+    def herds_after(self, turns: int) -> dict[Herd, float]:
+        """The chance of each herd that is possible after so many turns, the likeliest first.
 
-        Returns
-        -------
-        scipy.sparse.csr_array
-            Its rows and columns follow `states`.
+        The turns are from 0 to 100,000. A won game keeps its winning herd.
         """
-        return self._space.steps()
+        (mass,) = collections.deque(self._explicit.masses(turns), maxlen=1)
+        herds, places = distinct(self._explicit.herds[mass > 0])
+        chances = np.bincount(places, mass[mass > 0])
+        order = np.argsort(-chances, kind="stable")
+        return dict(zip(as_herds(herds[order]), chances[order].tolist(), strict=True))
 
-    def to_networkx(self, *, for_gexf: bool = False) -> networkx.DiGraph[Any]:
-        """The chain as a graph. Every attribute fits in GraphML.
+    def mean_herds(self, turns: int) -> NDArray[np.float64]:
+        """The mean herd after each turn, from turn 0 to this one, which is at most 100,000.
 
-        Parameters
-        ----------
-        for_gexf : bool, optional
-            GEXF reserves `start` for a time, so this names that attribute `is_start`.
-
-        Returns
-        -------
-        networkx.DiGraph
-            Its nodes are `states`, or pairs of a herd and a turn if the strategy counts turns. A
-            win by the joker is a tuple that ends in "joker", as in `(herd, "joker")`. A node has
-            `won`, `start` and `exchange`. An edge has `probability`, the same again as `weight`,
-            its negative logarithm as `surprise`, and the likeliest `exchange` to take it.
-            Exchanges are text. GraphML names a plain herd by a text that `Herd.parse` reads back.
-
-        Raises
-        ------
-        TooLarge
-            Past 200,000 herds.
+        Row t has the eight mean counts after t turns, in the order of `Herd.counts`. A won game
+        keeps its winning herd.
         """
-        return graph.as_digraph(self._space, self.states, "is_start" if for_gexf else "start")
+        counts = self._explicit.herds.astype(float)
+        return np.array([mass @ counts for mass in self._explicit.masses(turns)])
+
+    def fundamental_matrix(self) -> NDArray[np.float64]:
+        """The inverse of I - Q, where Q holds the steps among the herds that have not won.
+
+        Rows and columns follow `states` without the won ones, up to 5,000. An entry is the mean
+        number of turns begun in the column's herd, by a game that is in the row's. So a row's sum
+        is that herd's expected turns. If a win is not certain, there is no inverse, and `NoAnswer`
+        is raised.
+        """
+        return self._explicit.fundamental_matrix()
 
     def quickest_win(self) -> graph.WinningGame:
-        """A shortest game that this strategy can win: the likeliest of them.
-
-        Returns
-        -------
-        WinningGame
-
-        Raises
-        ------
-        NoAnswer
-            If the strategy never wins.
-        """
-        return graph.best_win(self._space, quickest=True)
+        """The likeliest of the shortest games that are won. `NoAnswer` is raised if none is."""
+        return graph.best_win(self._explicit, quickest=True)
 
     def likeliest_win(self) -> graph.WinningGame:
-        """The most probable sequence of herds that ends in a win.
+        """The likeliest sequence of herds that ends in a win. `NoAnswer` is raised if none does."""
+        return graph.best_win(self._explicit, quickest=False)
 
-        Returns
-        -------
-        WinningGame
+    def transitions(self) -> Listing[Transition]:
+        """Every way that a turn can go, with its chance from its herd.
 
-        Raises
-        ------
-        NoAnswer
-            If the strategy never wins.
+        The chances add up to 1 for each `herd`, `turn` and `happened`. An event can be asked about
+        a row. Rows are made as they are read.
         """
-        return graph.best_win(self._space, quickest=False)
+        ways = self._explicit.ways()
+
+        def rows(part: slice) -> Iterator[Transition]:
+            for first in range(0, len(ways[part]), _LISTED_AT_ONCE):
+                yield from self._explicit.transitions(ways[part][first : first + _LISTED_AT_ONCE])
+
+        return Listing(OnDemand(len(ways), rows), kind=Transition)
+
+    def to_scipy(self) -> sparse.csr_array:
+        """The transition matrix as a sparse array of floats. Its rows and columns are `states`."""
+        return self._explicit.matrix()
+
+    def to_pandas(self) -> Any:
+        """The transition matrix as a data frame, from each row's herd to each column's.
+
+        The limit is 5,000 states, and pandas must be installed. Where a herd can be several states,
+        the labels have more levels than `herd`: `turn` if the strategy counts turns, `happened`
+        after `given(event)`, and `won` if some game is won by the joker.
+        """
+        explicit, remedy = self._explicit, "Use to_scipy(), or a smaller stock."
+        check_limit(len(explicit.places), MAX_DENSE, "The frame would have {} herds", remedy)
+        levels: dict[str, Any] = {"herd": self.states}
+        if self._space.steady_from > 1:
+            levels["turn"] = self.state_turns
+        if self._condition.flags:
+            levels["happened"] = explicit.happened(explicit.places)
+        if self._space.by_joker[explicit.in_space].any():
+            levels["won"] = self.won
+        label = collections.namedtuple("label", levels)  # type: ignore[misc]
+        frame = Listing(map(label._make, zip(*levels.values(), strict=True))).to_pandas()
+        labels = frame.set_index(list(levels)).index
+        return type(frame)(self.to_scipy().toarray(), labels, labels.copy(), copy=False)
+
+    def to_networkx(self) -> networkx.DiGraph[Any]:
+        """The chain as a directed graph of up to 200,000 herds, which fits in GraphML and GEXF.
+
+        Its nodes are `states`. Where a herd can be several states, a node is a tuple of the herd,
+        the turn if the strategy counts turns, what has happened after `given(event)`, and "joker"
+        for a win by the joker, as in `(herd, "joker")`.
+
+        A node has `won`, `is_start` and `exchange`. An edge has `probability`, the same again as
+        `weight`, its negative logarithm as `surprise`, and the likeliest `exchange` to take it.
+        Exchanges are text. GraphML names a plain herd by a text that `Herd.parse` reads back.
+        """
+        return graph.as_digraph(self._explicit)
 
     def to_sympy(self) -> Any:
-        """The transition matrix in fractions.
+        """The transition matrix in fractions, as a sparse sympy matrix of up to 50,000 `states`.
 
-        Returns
-        -------
-        sympy.SparseMatrix
-            Its rows and columns follow `states`.
-
-        Raises
-        ------
-        TooLarge
-            Past 50,000 herds.
-        NoAnswer
-            If a chance of the strategy is a rounded float.
+        If a chance of the strategy is a rounded float, `NoAnswer` is raised.
         """
-        from superfarmer_math.chain import symbolic
+        from superfarmer_math.chain import symbolic  # It loads sympy.
 
-        return symbolic.transition_matrix(self._space)
+        return symbolic.transition_matrix(self._explicit)
 
     def generating_function(self, variable: object = "z") -> Any:
-        """The sum over n of `pmf(n) * variable**n`.
+        """The sum over n of `pmf(n) * variable**n`, as a ratio of polynomials in sympy.
 
-        Parameters
-        ----------
-        variable : str, number or sympy expression, optional
-
-        Returns
-        -------
-        sympy expression
-            A ratio of polynomials.
-
-        Raises
-        ------
-        TooLarge
-            At once, unless the chain is small when equivalent herds are merged.
-        NoAnswer
-            If the strategy draws at random.
+        The variable is a name, a number or a sympy expression. The chain must be small once herds
+        with the same future are merged. A strategy that draws at random raises `NoAnswer`.
         """
-        from superfarmer_math.chain import symbolic
+        from superfarmer_math.chain import symbolic  # It loads sympy.
 
-        return symbolic.generating_function(self._space, variable)
+        return symbolic.generating_function(self._explicit, variable)
 
     def expected_turns_formula(
         self,
@@ -674,36 +440,56 @@ class MarkovChain(Games):
         blue_die: Mapping[str, object] | None = None,
         orange_die: Mapping[str, object] | None = None,
     ) -> Any:
-        """This strategy's expected turns, in terms of the chances of some faces.
+        """This strategy's expected turns as a sympy expression in the chances of some faces.
 
-        Parameters
-        ----------
-        blue_die, orange_die : mapping, optional
-            With `orange_die={"fox": p}` the fox has the chance p, and the die's other faces share
-            the rest in their old proportions. With no die given, the faces get symbols such as
-            `blue_wolf`, except each die's rarest animal, which takes the rest.
+        With `orange_die={"fox": p}` the fox has the chance p, and the die's other faces share the
+        rest in their old proportions. With no die given, the faces get symbols such as `blue_wolf`,
+        except each die's rarest animal, which takes the rest.
 
-        Returns
-        -------
-        sympy expression
-
-        Raises
-        ------
-        TooLarge
-            At once, unless the chain is small when equivalent herds are merged.
-        NoAnswer
-            If a win is not or the strategy draws at random.
+        The chain must be small once herds with the same future are merged. If a win is not certain,
+        or the strategy draws at random, `NoAnswer` is raised.
         """
-        from superfarmer_math.chain import symbolic
+        from superfarmer_math.chain import symbolic  # It loads sympy.
 
-        return symbolic.expected_turns_formula(self._space, blue_die, orange_die)
+        return symbolic.expected_turns_formula(self._explicit, blue_die, orange_die)
 
     def __repr__(self) -> str:
-        space = self._space
-        start = from_counts(tuple(space.herds[0].tolist()))
-        return f"<MarkovChain from {start}: {len(space.herds):,} herds, {space.won.sum():,} won>"
+        herds, won = self._explicit.herds, self._explicit.won
+        start = from_counts(tuple(herds[0].tolist()))
+        given = f", given {'; '.join(self._words)}" if self._words else ""
+        return f"<MarkovChain from {start}{given}: {len(herds):,} herds, {won.sum():,} won>"
+
+    @cached_property
+    def _winning(self) -> HittingTime:
+        return HittingTime(self._condition, self._condition.chain, ~self._condition.chain.playing)
+
+    def _table(self, read: Callable[[StateSpace, object], Array], amount: object) -> Array:
+        return self._condition.repeated(read(self._space, amount))
+
+    def _mean(self, table: Array) -> Answer:
+        return self._condition.mean(self._condition.repeated(table))
+
+    def _hitting(self, event: Function, before: Function | None = None) -> HittingTime:
+        other = None if before is None else self._table(amounts.truths, before)
+        return HittingTime.for_event(self._condition, self._table(amounts.truths, event), other)
+
+    def _read_within(self, within: float | None, remedy: str) -> int | None:
+        """None for a whole game."""
+        if within is None or (isinstance(within, float) and within == math.inf):
+            return None
+        turns = read_turns(within, "within", MAX_WITHIN)
+        most = MAX_WITHIN_WORK // max(self._condition.chain.after.size, 1)
+        check_limit(
+            turns, most, "within is {}", f"That limit is for a chain of this size. {remedy}"
+        )
+        return turns
 
 
 def space_of(chain: MarkovChain) -> StateSpace:
     """The arrays behind a chain, for the library's own use."""
     return chain._space
+
+
+def explicit_of(chain: MarkovChain) -> ExplicitChain:
+    """A chain written out, for the library's own use."""
+    return chain._explicit

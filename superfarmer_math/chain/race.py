@@ -7,15 +7,21 @@ summed over t until the chance that is still undecided is negligible, and that c
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import math
+import sys
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from superfarmer_math.chain.distribution import LawOfTurns, first_turns
+from superfarmer_math.chain.answer import Answer, Bounds, answer, certain, infinite
+from superfarmer_math.chain.distribution import ROUNDING, TurnDistribution, first_turns
+from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.display import ErrorBound, short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, whole_number
@@ -24,6 +30,7 @@ from superfarmer_math.support.progress import report, working
 
 MAX_TURN_LIMIT = 1_000_000
 _NEGLIGIBLE = 1e-14
+_UNDERFLOW = 1e-300
 _FIRST_HORIZON = 128
 
 
@@ -44,146 +51,40 @@ class Distribution(Protocol):
 
 
 class RaceSeat(NamedTuple):
-    """A row of `Race.seats`.
-
-    Attributes
-    ----------
-    seat : int
-        Counted from 0.
-    chance : float
-        Its chance to finish first.
-    """
+    """A seat, counted from 0, and its chance to finish first."""
 
     seat: int
-    chance: float
+    chance: Answer
 
 
-class Length(LawOfTurns):
-    """The turn on which a race is won. The methods mean what they do in `scipy.stats`."""
-
-    def __init__(
-        self, seats: tuple[Distribution, ...], going: NDArray[np.float64], never: float
-    ) -> None:
-        self._seats, self._going, self._never = seats, going, never
-
-    def mean(self) -> float:
-        """The expected length.
-
-        Returns
-        -------
-        float
-            It is infinite if possibly nobody ever wins.
-
-        Raises
-        ------
-        NotConverged
-            If the race was still undecided at its `turn_limit`.
-        """
-        return math.inf if self._never else float(self._whole_tail().sum())
-
-    def var(self) -> float:
-        """The variance of the length.
-
-        Returns
-        -------
-        float
-
-        Raises
-        ------
-        NotConverged
-            If the race was still undecided at its `turn_limit`.
-        """
-        if self._never:
-            return math.inf
-        going = self._whole_tail()
-        return max(float(going @ (2 * np.arange(len(going)) + 1)) - self.mean() ** 2, 0.0)
-
-    def _at(self, turns: Floats) -> tuple[Floats, Floats, Floats]:
-        nobody = np.prod([seat.sf(turns) for seat in self._seats], axis=0, dtype=float)
-        somebody = self._somebody(turns)
-        early = somebody < 0.5
-        cdf, sf = np.where(early, somebody, 1 - nobody), np.where(early, 1 - somebody, nobody)
-        return wins_on(self._seats, turns).sum(axis=0), cdf, sf
-
-    def _somebody(self, turns: Floats) -> Floats:
-        """The cdf, but not as 1 - sf, which would lose the tiny chances of early wins."""
-        somebody = np.zeros(len(turns))
-        for seat in self._seats:
-            somebody += (1 - somebody) * seat.cdf(turns)
-        return somebody
-
-    def _logs_at(self, turns: Floats) -> tuple[Floats, Floats]:
-        now = [_log(seat, "sf", turns) for seat in self._seats]
-        before = [_log(seat, "sf", turns - 1) for seat in self._seats]
-        wins = [
-            _log(seat, "pmf", turns) + sum(now[:number] + before[number + 1 :])
-            for number, seat in enumerate(self._seats)
-        ]
-        return np.logaddexp.reduce(wins), np.sum(now, axis=0)
-
-    def _exact_cdf(self, turn: int) -> Fraction:
-        nobody = Fraction(1)
-        for seat in self._seats:
-            if not isinstance(seat, LawOfTurns):
-                raise NoAnswer("A seat's chances are known only as floats.")
-            nobody *= 1 - seat._exact_cdf(turn)
-        return 1 - nobody
-
-    def _ever_and_never(self) -> tuple[float, float]:
-        if self._never < 0.5:
-            return 1 - self._never, self._never
-        return float(self._somebody(np.array([math.inf]))[0]), self._never
-
-    def _first_and_last(self) -> tuple[float, float]:
-        firsts, lasts = zip(*map(_first_and_last, self._seats), strict=True)
-        # The race ends with the first seat that is sure to finish, if there is one.
-        sure = [
-            last for seat, last in zip(self._seats, lasts, strict=True) if seat.sf(math.inf) <= 0
-        ]
-        return min(firsts), min(sure, default=max(lasts))
-
-    def _whole_tail(self) -> NDArray[np.float64]:
-        if (undecided := self._going[-1] - self._never) > _NEGLIGIBLE:
-            raise NotConverged(
-                f"The race is still undecided after {len(self._going) - 1:,} turns with chance "
-                f"{ErrorBound(undecided):.1e}, so its length is not known. "
-                "Give race() a higher turn_limit."
-            )
-        return self._going
-
-    def __repr__(self) -> str:
-        if self._never:
-            return f"Length: nobody ever wins with chance {self._never:.4g}"
-        if self._going[-1] > _NEGLIGIBLE:
-            return f"Length: over {len(self._going) - 1:,} turns with chance {self._going[-1]:.4g}"
-        return f"Length: mean {self.mean():.4f} turns, standard deviation {self.std():.4f}"
-
-
+@dataclass(frozen=True, eq=False, repr=False)
 class Race:
-    """The result of `race`: computed in floating point, not sampled.
+    """Who finishes first, and when: computed in floating point, not sampled.
+
+    The bounds of its figures count the rounding of the sums and all that is undecided at the
+    horizon. They are proved on one premise, since the seats' chances are plain floats: that each
+    seat's `pmf` and `sf` are right to 1e-11 of their size, or to 1e-300.
 
     Attributes
     ----------
-    chances : tuple of float
+    chances : tuple of Answer
         Each seat's chance to win.
-    nobody : float
+    nobody : Answer
         The chance that no one ever does.
-    length : Length
-        The distribution of the winning turn.
+    length : TurnDistribution
+        That of the winning turn. Its mean and variance have a finite upper bound if some seat is a
+        `TurnDistribution` that is sure to finish.
     horizon : int
         The turn after which the sums stop.
     truncation_error : float
         By how much the chances together therefore fall short.
     """
 
-    def __init__(self, seats: tuple[Distribution, ...], horizon: int, nobody: float) -> None:
-        turns = np.arange(horizon + 1)
-        going = np.prod([seat.sf(turns) for seat in seats], axis=0)
-        self.chances: tuple[float, ...] = tuple(wins_on(seats, turns).sum(axis=1).tolist())
-        self.nobody = nobody
-        self.horizon = horizon
-        self.truncation_error: float = ErrorBound(max(going[-1] - nobody, 0.0))
-        self.length = Length(seats, going, nobody)
+    chances: tuple[Answer, ...]
+    nobody: Answer
+    length: TurnDistribution
+    horizon: int
+    truncation_error: float
 
     @property
     def seats(self) -> Listing[RaceSeat]:
@@ -236,10 +137,135 @@ def race(distributions: Iterable[Distribution], *, turn_limit: int = 100_000) ->
                 break
             horizon = min(2 * horizon, turn_limit)
             report(f"turn {horizon:,}")
-        return Race(seats, horizon, nobody)
+        first = _FirstFinish(seats, horizon, nobody)
+        undecided = ErrorBound(max(first.going[-1] - nobody, 0.0))
+        return Race(first.chances(), first.never, TurnDistribution(first), horizon, undecided)
 
 
-def wins_on(seats: tuple[Distribution, ...], turns: ArrayLike) -> NDArray[np.float64]:
+class _FirstFinish:
+    """The `Source` of a race's length L, the least of the seats' turns.
+
+    going : (horizon + 1,) P(L > t)
+    """
+
+    def __init__(self, seats: tuple[Distribution, ...], horizon: int, nobody: float) -> None:
+        self._seats, self._horizon = seats, horizon
+        self.going = np.prod([seat.sf(np.arange(horizon + 1)) for seat in seats], axis=0)
+        is_sure = any(seat.sf(math.inf) <= 0 for seat in seats)
+        low, high = self._around(nobody)
+        self.never = certain(0) if is_sure else answer(nobody, (low, min(high, 1.0)))
+
+    def chances(self) -> tuple[Answer, ...]:
+        """Each seat has won its sum up to the horizon, and may win all that is undecided."""
+        undecided = max(self._around(self.going[-1])[1] - self.never.bounds()[0], 0.0)
+        chances = []
+        for won in _wins_on(self._seats, np.arange(self._horizon + 1)).sum(axis=1).tolist():
+            low, high = self._around(won)
+            chances.append(answer(min(won, 1.0), (low, min(high + undecided, 1.0))))
+        return tuple(chances)
+
+    @property
+    def ever(self) -> float:
+        if self.never < 0.5:
+            return 1 - self.never
+        return float(self._somebody(np.array([math.inf]))[0])
+
+    @property
+    def mean(self) -> Answer:
+        if self.never:
+            return infinite("The mean is infinite, so there is no fraction: nobody may ever win.")
+        return answer(self._moment(1), functools.partial(self._moment_bounds, 1))
+
+    @property
+    def variance(self) -> Answer:
+        if self.never:
+            return infinite(
+                "The variance is infinite, so there is no fraction: nobody may ever win."
+            )
+
+        def bounds() -> Bounds:
+            (least, most), (low, high) = self._moment_bounds(1), self._moment_bounds(2)
+            return max(low - most * most, 0.0), high - least * least
+
+        return answer(max(self._moment(2) - self._moment(1) ** 2, 0.0), bounds)
+
+    @property
+    def support(self) -> tuple[float, float]:
+        firsts, lasts = zip(*map(_first_and_last, self._seats), strict=True)
+        # The race ends with the first seat that is sure to finish, if there is one.
+        sure = [
+            last for seat, last in zip(self._seats, lasts, strict=True) if seat.sf(math.inf) <= 0
+        ]
+        return min(firsts), min(sure, default=max(lasts))
+
+    def at(self, turns: Floats) -> tuple[Floats, Floats, Floats]:
+        nobody = np.prod([seat.sf(turns) for seat in self._seats], axis=0, dtype=float)
+        somebody = self._somebody(turns)
+        early = somebody < 0.5
+        cdf, sf = np.where(early, somebody, 1 - nobody), np.where(early, 1 - somebody, nobody)
+        return _wins_on(self._seats, turns).sum(axis=0), cdf, sf
+
+    def logs_at(self, turns: Floats) -> tuple[Floats, Floats]:
+        now = [_log(seat, "sf", turns) for seat in self._seats]
+        before = [_log(seat, "sf", turns - 1) for seat in self._seats]
+        wins = [
+            _log(seat, "pmf", turns) + sum(now[:number] + before[number + 1 :])
+            for number, seat in enumerate(self._seats)
+        ]
+        return np.logaddexp.reduce(wins), np.sum(now, axis=0)
+
+    def exact_cdf(self, turn: int) -> ExactNumber:
+        nobody = Fraction(1)
+        for seat in self._seats:
+            if not isinstance(seat, TurnDistribution):
+                raise NoAnswer("A seat's chances are known only as floats.")
+            nobody *= 1 - seat.exact_cdf(turn)
+        return ExactNumber(1 - nobody)
+
+    def _somebody(self, turns: Floats) -> Floats:
+        """The cdf, but not as 1 - sf, which would lose the tiny chances of early wins."""
+        somebody = np.zeros(len(turns))
+        for seat in self._seats:
+            somebody += (1 - somebody) * seat.cdf(turns)
+        return somebody
+
+    def _around(self, total: float) -> Bounds:
+        """Bounds on a sum over the turns of products that take one chance from each seat.
+
+        Nothing is subtracted, so each factor and each operation only adds to the relative error.
+        Twice the sum of those errors also covers their products, and the bounds' own rounding.
+        """
+        seats, turns = len(self._seats), self._horizon + 1
+        share = 2 * (seats * ROUNDING + (seats + turns) * sys.float_info.epsilon)
+        error = share * float(total) + 2 * seats * turns**2 * _UNDERFLOW
+        return max(float(total) - error, 0.0), float(total) + error
+
+    def _moment(self, order: int) -> float:
+        """E[L] or E[L**2], in which a race counts as over one turn after the horizon."""
+        if (undecided := self.going[-1]) > _NEGLIGIBLE:
+            raise NotConverged(
+                f"The race is still undecided after {self._horizon:,} turns with chance "
+                f"{ErrorBound(undecided):.1e}, so its length is not known. "
+                "Give race() a higher turn_limit."
+            )
+        going = self.going
+        return float(going.sum() if order == 1 else going @ (2 * np.arange(len(going)) + 1))
+
+    def _moment_bounds(self, order: int) -> Bounds:
+        """L is at most any seat's T, so the later races add at most E[T**order] P(others late)."""
+        low, high = self._around(self._moment(order))
+        late, rests = [float(seat.sf(self._horizon)) for seat in self._seats], [math.inf]
+        for number, seat in enumerate(self._seats):
+            if isinstance(seat, TurnDistribution):
+                with contextlib.suppress(NotConverged):
+                    mean = seat.mean().bounds()[1]
+                    moment = mean if order == 1 else seat.var().bounds()[1] + mean * mean
+                    others = math.prod(late[:number] + late[number + 1 :])
+                    rests.append(moment * self._around(others)[1])
+        return low, high + min(rests)
+
+
+def _wins_on(seats: tuple[Distribution, ...], turns: ArrayLike) -> NDArray[np.float64]:
     """For each seat, the chance that it wins the race on each of these turns."""
     now = [seat.sf(turns) for seat in seats]
     before = [seat.sf(np.subtract(turns, 1.0)) for seat in seats]
@@ -284,8 +310,8 @@ def _log(seat: Distribution, method: str, turns: Floats) -> Floats:
 
 def _first_and_last(seat: Distribution) -> tuple[float, float]:
     """The first and the last turn in which a seat can finish."""
-    if isinstance(seat, LawOfTurns):
-        return seat._first_and_last()
+    if isinstance(seat, TurnDistribution):
+        return seat._source.support
     if hasattr(seat, "support"):
         first, last = seat.support()
         return max(float(first), 0), float(last)

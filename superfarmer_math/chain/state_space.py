@@ -1,10 +1,7 @@
-"""The record of everything that a strategy can meet from one herd, as arrays.
+"""`StateSpace`: the record of everything that a strategy can meet from one herd, as arrays.
 
-A turn has two halves. C[s, r] is the chance that state s exchanges into afterstate r, and R[r, t] the
-chance that r rolls to state t. With F[s, t] the chance that s wins before the roll and ends as t,
-the matrix of a whole turn is
-
-    P = C R + F,    where F has a 1 on the diagonal for each state that has won.
+A turn has two halves. A state's choice of exchange leaves an afterstate, and the dice take that to
+the next state. A choice that wins at once leads to a won state with no roll.
 """
 
 from __future__ import annotations
@@ -15,15 +12,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from superfarmer_math.chain.absorbing import Absorbing
-from superfarmer_math.chain.answer import Answers
-from superfarmer_math.chain.turn_matrix import remembered, weighted_sum
+from superfarmer_math.chain.answer import tight_figures
 from superfarmer_math.game.herd import Counts
 from superfarmer_math.game.pieces import ANIMALS, PREDATORS
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.linalg.arithmetic import Array, Numbers, Precision
+from superfarmer_math.linalg.arithmetic import Array
 from superfarmer_math.model.herds import Herds, counts_covering, lines_of, wins
 from superfarmer_math.model.policy import Choices
 from superfarmer_math.model.roll_table import RollTable, guard_of, roll_table
@@ -31,9 +26,6 @@ from superfarmer_math.support.arrays import Floats, Indices, Mask
 from superfarmer_math.support.threads import cached_property
 
 NONE = -1
-
-FEW_HERDS = 200
-"""So few that a pickle of their visits can hold each one's fraction."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,22 +35,22 @@ class StateSpace:
     If the strategy counts turns, one herd is a state of its own in each turn up to `steady_from`,
     and likewise an afterstate. State 0 is the start.
 
-    herds, turns : (states, 8) and (states,). A joker that has won is filled in as its animal, so
-                   that `wins` tells the states that have won
-    held         : (states, 8) the real herds, which are those that users see
-    choices      : those of each state that has not won. To win by the joker alone is one too
-    afterstate_of    : (choices,) the afterstate that each leaves, or `NONE` if it wins
-    finish_of    : (choices,) the won state that it ends in, or `NONE` if it rolls
-    afterstates      : (afterstates, 8)
-    rows         : (afterstates, outcomes) the next state. If some choice wins unrolled, one more row
-                   stands for all such turns, and is full of one won state
-    cases        : (afterstates, outcomes) the case of the roll table that is played
+    herds, held   : (states, 8) with a joker that has won filled in as its animal, and without
+    won, turns    : (states,) whether each has won, and the turn that the strategy is told
+    choices       : those of each state that has not won. To win by the joker alone is one too
+    afterstate_of : (choices,) the afterstate that each leaves, or `NONE` if it wins
+    finish_of     : (choices,) the won state that it ends in, or `NONE` if it rolls
+    afterstates   : (afterstates, 8)
+    rows          : (afterstates, outcomes) the next state. If some choice wins unrolled, one more
+                    row stands for all such turns, and is full of one won state
+    cases         : (afterstates, outcomes) the case of the roll table that is played
     """
 
     rules: Rules
     steady_from: int
     herds: Herds
     held: Herds
+    won: Mask
     turns: Indices
     choices: Choices
     afterstate_of: Indices
@@ -71,11 +63,6 @@ class StateSpace:
     def table(self) -> RollTable:
         """A roll table, for its cases and weights."""
         return roll_table(self.rules)
-
-    @cached_property
-    def won(self) -> Mask:
-        """(states,) which have won."""
-        return wins(self.rules, self.herds, has_joker=False)
 
     @property
     def after(self) -> Indices:
@@ -97,14 +84,21 @@ class StateSpace:
         return self.absorbing.float_chances
 
     @cached_property
+    def by_joker(self) -> Mask:
+        """(states,) those that have won by the joker. The same herd may also play on."""
+        return self.won & ~wins(self.rules, self.held, has_joker=False)
+
+    @cached_property
     def place_of(self) -> dict[tuple[Counts, int], int]:
-        """Each state's number, under its counts and its turn."""
-        keys = zip(zip(*self.herds.T.tolist(), strict=True), self.turns.tolist(), strict=True)
-        return dict(zip(keys, range(len(self.herds)), strict=True))
+        """The number of the state in which a turn begins, under its counts and that turn."""
+        states = np.flatnonzero(~self.by_joker)
+        herds = zip(*self.herds[states].T.tolist(), strict=True)
+        keys = zip(herds, self.turns[states].tolist(), strict=True)
+        return dict(zip(keys, states.tolist(), strict=True))
 
     def choices_of(self, state: int) -> slice:
         """Where a state's choices are among all."""
-        return slice(*self.choices.owner.searchsorted([state, state + 1]).tolist())
+        return self.absorbing.choices_of(state)
 
     @cached_property
     def traded(self) -> Herds:
@@ -115,7 +109,7 @@ class StateSpace:
         return np.concatenate([self.afterstates, self.held]).take(places, axis=0)
 
     def by_choice(self, by_afterstate: Array) -> Array:
-        """(choices, outcomes) from (afterstates, outcomes), with 0 for a choice that wins unrolled."""
+        """(choices, outcomes) from (afterstates, outcomes), with 0 for a win with no roll."""
         unrolled = np.zeros((1, by_afterstate.shape[1]), by_afterstate.dtype)
         return np.concatenate([by_afterstate, unrolled]).take(self.afterstate_of, axis=0)
 
@@ -155,36 +149,9 @@ class StateSpace:
         )
 
     @cached_property
-    def passing_visits(self) -> Answers:
-        """How often a game begins a turn in each state on average, unless it recurs for ever."""
-        chain, is_quick = self.absorbing, len(self.herds) <= FEW_HERDS
-        return Answers(self.visits_in, chain.require_fractions, is_quick, negligible=True)
-
-    @cached_property
     def visits(self) -> Floats:
         """(states,) how often a game begins a turn in each on average, in plain floats."""
         chain = self.absorbing
         if (visits := chain.rough_visits()) is None:
-            visits = self.passing_visits.figures.values
+            visits = tight_figures(chain.visits, negligible=True).values
         return np.where(chain.nodes.recurrent, math.inf, visits)[:-1]
-
-    @remembered
-    def visits_in(self, precision: Precision) -> Numbers:
-        """(states,) the formula of `passing_visits`."""
-        start = precision.of(np.arange(self.absorbing.size) == 0)
-        return self.absorbing.total(precision, start, backwards=True)
-
-    def steps(self) -> sparse.csr_array:
-        """(states, states): P, in floats."""
-        size, owner, rolling = len(self.herds), self.choices.owner, self.afterstate_of != NONE
-        won = np.flatnonzero(self.won)
-        into = self.chances[rolling], (owner[rolling], self.afterstate_of[rolling])
-        places = np.append(owner[~rolling], won), np.append(self.finish_of[~rolling], won)
-        ending = np.append(self.chances[~rolling], np.ones(len(won))), places
-        rolls = weighted_sum(self.after, self.table.weights, size)
-        steps = sparse.csr_array(into, (size, len(self.afterstates))) @ rolls
-        steps = sparse.csr_array(steps + sparse.csr_array(ending, (size, size)))
-        steps.sort_indices()
-        # Most of scipy wants 32 bits, and its constructors keep the 64 that they are given.
-        indices, starts = (each.astype(np.int32) for each in (steps.indices, steps.indptr))
-        return sparse.csr_array((steps.data, indices, starts), steps.shape)

@@ -13,6 +13,7 @@ never happens, as in a periodic or very slow game, a small chain is squared inst
 carried beside the chances, for the turns at which those underflow.
 """
 
+import abc
 import math
 from typing import Any
 
@@ -35,6 +36,41 @@ _STRIDE = 1024
 _TURNS_AT_ONCE = 32_768
 _UNDERFLOW = 1e-320
 _extending = ProcessLock()
+
+
+class PhaseType(abc.ABC):
+    """The `Source` of a distribution whose chances a `Survival` follows, step by step."""
+
+    spacing = 1
+    """What one step stands for. Every value is a multiple of it."""
+
+    @property
+    @abc.abstractmethod
+    def ever(self) -> float:
+        """The chance of a finite value."""
+
+    @property
+    @abc.abstractmethod
+    def survival(self) -> "Survival":
+        """The chances step by step."""
+
+    def at(self, turns: Floats) -> tuple[Floats, Floats, Floats]:
+        """pmf, cdf and sf at (n,) whole turns."""
+        ever = float(self.ever)
+        steps, between = np.divmod(turns, self.spacing)
+        winning, won, playing, stuck = self.survival.at(steps).T.clip(0, 1)
+        # Whichever of the two is smaller is the accurate one.
+        unwon = playing + stuck
+        cdf = np.where(playing > 0, np.minimum(np.where(won < 0.5, won, 1 - unwon), ever), ever)
+        return winning * (between == 0), cdf, np.where(won < 0.5, 1 - won, unwon)
+
+    def logs_at(self, turns: Floats) -> tuple[Floats, Floats]:
+        """logpmf and logsf at them."""
+        steps, between = np.divmod(turns, self.spacing)
+        winning, playing = self.survival.logs_at(steps).T
+        winning = np.where(between == 0, winning, -math.inf)
+        with np.errstate(divide="ignore"):
+            return winning, np.logaddexp(playing, np.log(self.survival.at(steps)[:, STUCK]))
 
 
 class Survival:

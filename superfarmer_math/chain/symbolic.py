@@ -4,7 +4,11 @@ With Q the moves among nodes, w each node's chance to win in a turn, and T the l
 
     E[z**T] = z (I - z Q)^-1 w    and    E[T] = (I - Q)^-1 1,    each read at the start.
 
-Algebra in symbols is costly, so nodes with the same future are lumped first.
+Under a condition only the wins that meet it count in w, h stands in place of the 1, and both
+are divided by h at the start.
+
+Algebra in symbols is costly, so nodes with the same future are lumped first. Sheep that never
+matter to the goal, say, multiply the herds but not the equations.
 """
 
 import dataclasses
@@ -21,15 +25,18 @@ import sympy
 from scipy.sparse import csgraph
 from sympy.polys.matrices import DomainMatrix
 
+from superfarmer_math.chain.condition import Condition
+from superfarmer_math.chain.explicit import ExplicitChain
 from superfarmer_math.chain.state_space import NONE, StateSpace
 from superfarmer_math.chain.turn_matrix import WON, weighted_sum
 from superfarmer_math.game.herd import read_keys
 from superfarmer_math.game.pieces import FACES, SPECIES
 from superfarmer_math.game.roll import outcomes
+from superfarmer_math.linalg.arithmetic import Exact, Precision
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Integers, distinct
 from superfarmer_math.support.display import short_repr
-from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge
+from superfarmer_math.support.errors import BadInput, NoAnswer, TooLarge, check_limit
 
 MAX_MATRIX_HERDS = 50_000
 MAX_SERIES_STATES = 120
@@ -57,39 +64,42 @@ class _LargeMatrix(sympy.SparseMatrix):  # type: ignore[misc]
         return super()._repr_latex_() if self.rows * self.cols <= _SHOWN_SIZE**2 else None
 
 
-def transition_matrix(space: StateSpace) -> Any:
+def transition_matrix(explicit: ExplicitChain) -> Any:
     """(states, states): the chance of each step, in sympy's fractions."""
-    size = len(space.herds)
-    if size > MAX_MATRIX_HERDS:
-        raise TooLarge(
-            f"The chain has {size:,} herds, past the limit of {MAX_MATRIX_HERDS:,} for a sympy "
-            "matrix. Use to_scipy(), or a smaller stock."
-        )
-    space.absorbing.require_fractions()
-    weights, sides = space.table.weights.tolist(), space.table.denominator
-    rolls: list[Counter[int]] = [Counter() for _ in space.afterstates]
-    for ways, targets in zip(rolls, space.after.tolist(), strict=True):
+    chain, places = explicit.condition.chain, explicit.places.tolist()
+    remedy, size = "Use to_scipy(), or a smaller stock.", len(places)
+    check_limit(size, MAX_MATRIX_HERDS, "The sympy matrix would have {} herds", remedy)
+    chain.require_fractions()
+    met = _exactly_met(explicit.condition).numerators.tolist()
+    weights, sides = chain.weights.tolist(), chain.sides
+    rolls: list[Counter[int]] = [Counter() for _ in chain.after]
+    for ways, targets in zip(rolls, chain.after.tolist(), strict=True):
         for target, weight in zip(targets, weights, strict=True):
             ways[target] += weight
-    steps = {(state, state): Fraction(1) for state in np.flatnonzero(space.won).tolist()}
-    choices = space.choices.owner, space.choices.chance, space.afterstate_of, space.finish_of
-    for state, chance, afterstate, finish in zip(*(each.tolist() for each in choices), strict=True):
-        for target, weight in (
-            {finish: sides} if afterstate == NONE else rolls[afterstate]
-        ).items():
-            step = Fraction(chance * weight, sides)
-            steps[state, target] = steps[state, target] + step if (state, target) in steps else step
+    state_of = {place: state for state, place in enumerate(places)}
+    steps = {(state, state): Fraction(1) for state in np.flatnonzero(explicit.won).tolist()}
+    ends = explicit.targets(np.arange(len(chain.owner)) * len(weights))
+    choices = chain.owner, chain.chances, chain.row_of, explicit.finish_of == NONE, ends
+    for place, chance, row, is_rolled, end in zip(
+        *(each.tolist() for each in choices), strict=True
+    ):
+        for target, weight in (rolls[row] if is_rolled else {end: sides}).items():
+            if place in state_of and target in state_of:
+                at = state_of[place], state_of[target]
+                step = Fraction(chance * weight * met[target], sides * met[place])
+                steps[at] = steps[at] + step if at in steps else step
     rational = functools.cache(sympy.Rational)
-    entries = {place: rational(step.numerator, step.denominator) for place, step in steps.items()}
+    entries = {at: rational(step.numerator, step.denominator) for at, step in steps.items()}
     return (sympy.SparseMatrix if size <= _SHOWN_SIZE else _LargeMatrix)(size, size, entries)
 
 
-def generating_function(space: StateSpace, variable: object) -> Any:
+def generating_function(explicit: ExplicitChain, variable: object) -> Any:
     """The sum of pmf(n) z**n, which is a ratio of polynomials with det(I - z Q) below."""
-    argument, start = _expression(variable, "The variable"), int(space.absorbing.nodes.of_state[0])
-    if start == WON or not space.absorbing.can_win[0]:
+    space, condition = explicit.space, explicit.condition
+    argument, start = _expression(variable, "The variable"), int(condition.chain.nodes.of_state[0])
+    if start == WON or not explicit.won.any():
         return sympy.Integer(start == WON)
-    rows = lumped(_next_nodes(space), space.table.weights.tolist(), start, MAX_SERIES_STATES)
+    rows = _lumped(_next_nodes(condition), space.table.weights.tolist(), start, MAX_SERIES_STATES)
     if rows is None:
         raise _too_large(space, MAX_SERIES_STATES, "a generating function")
     size, ring = len(rows), sympy.QQ["z"].ring
@@ -112,12 +122,14 @@ def generating_function(space: StateSpace, variable: object) -> Any:
             )
             for side in (above, below)
         )
-        return _ratio(numerator, denominator, [argument])
+        met = _exactly_met(condition)
+        return _ratio(numerator * met.denominator, denominator * met.numerators[0], [argument])
 
 
-def expected_turns_formula(space: StateSpace, blue_die: object, orange_die: object) -> Any:
-    """Solves (I - Q) u = 1 for the start, where Q holds polynomials in the faces' chances."""
-    rules, start = space.rules, int(space.absorbing.nodes.of_state[0])
+def expected_turns_formula(explicit: ExplicitChain, blue_die: object, orange_die: object) -> Any:
+    """Solves (I - Q) u = h for the start, where Q holds polynomials in the faces' chances."""
+    space, condition = explicit.space, explicit.condition
+    rules, start = space.rules, int(condition.chain.nodes.of_state[0])
     if blue_die is None and orange_die is None:
         blue_die, orange_die = (
             _symbols("blue", rules.blue_die),
@@ -131,14 +143,20 @@ def expected_turns_formula(space: StateSpace, blue_die: object, orange_die: obje
     domain = sympy.QQ[tuple(stand_ins.values()) or (sympy.Dummy(),)]
     chances = [domain.from_sympy(blue[first] * orange[second]) for first, second in outcomes(rules)]
     possible = np.array([bool(chance) for chance in chances])
-    next_nodes, chain = _next_nodes(space)[:, possible], space.absorbing
+    next_nodes, chain = _next_nodes(condition)[:, possible], condition.chain
     after, weights = chain.after[:, possible], chain.weights[possible]
-    if not dataclasses.replace(chain, after=after, weights=weights).is_sure(0):
+    thrown = dataclasses.replace(chain, after=after, weights=weights)
+    left, is_given = dataclasses.replace(condition, chain=thrown), condition.accepted is not None
+    if not left.possible[0]:
+        raise NoAnswer("With these dice no game meets what is given, so there is no formula.")
+    if (thrown.nodes.recurrent & thrown.nodes.reached & left.ends).any():
         raise NoAnswer("This play is not sure to win with these dice, so it has no finite formula.")
-    rows = lumped(next_nodes, list(filter(None, chances)), start, MAX_FORMULA_STATES)
+    rows = _lumped(next_nodes, list(filter(None, chances)), start, MAX_FORMULA_STATES)
     if rows is None:
         raise _too_large(space, MAX_FORMULA_STATES, "a formula")
-    _refuse_long_formula(rows)
+    _refuse_long_formula(rows, solves=1 + is_given)
+    # The games that miss the condition end up in one block, which leads only to itself.
+    rows = [{} if list(row) == [block] else row for block, row in enumerate(rows)]
 
     # In whole coefficients, which are many times quicker than fractions.
     scale = math.lcm(*(int(chance.clear_denoms()[0]) for chance in chances))
@@ -146,18 +164,33 @@ def expected_turns_formula(space: StateSpace, blue_die: object, orange_die: obje
     moves = [{to: (each * scale).set_ring(whole.ring) for to, each in row.items()} for row in rows]
     system = DomainMatrix.eye(size, whole) * whole(scale) - _matrix(moves, whole)
     with progress.working("Finding the formula"):
-        turns, denominator = system.solve_den(DomainMatrix.ones((size, 1), whole) * whole(scale))
+        met = DomainMatrix.ones((size, 1), whole)
+        if is_given:
+            wins = DomainMatrix([[row.get(WON, whole.zero)] for row in moves], (size, 1), whole)
+            met = system.solve_den(wins.to_sparse())[0]  # Its denominator cancels.
+        turns, denominator = system.solve_den(met * whole(scale))
+        denominator *= met.to_list()[0][0]
         return _ratio(turns.to_list()[0][0], denominator, list(stand_ins) or [sympy.Integer(0)])
 
 
-def _next_nodes(space: StateSpace) -> Integers:
-    """(nodes, outcomes): the node after each outcome, or `WON`."""
-    if (chain := space.absorbing).is_random:
+def _exactly_met(condition: Condition) -> Exact:
+    """(states,) h."""
+    met = condition.met(Precision.EXACT)
+    assert isinstance(met, Exact)
+    return met
+
+
+def _next_nodes(condition: Condition) -> Integers:
+    """(nodes + 1, outcomes): the next node, or `WON`. Games that are ruled out go to the last."""
+    if (chain := condition.chain).is_random:
         raise NoAnswer(
             "There are no formulas for a strategy that draws at random. "
             "Use turns() and exact() for numbers, or to_sympy() for its matrix."
         )
-    return chain.nodes.of_state[chain.after].astype(np.int64)
+    node_of = np.where(condition.possible, chain.nodes.of_state, chain.nodes.size)
+    return np.vstack(
+        [node_of[chain.after], np.full(len(chain.weights), chain.nodes.size, np.int64)]
+    )
 
 
 def _matrix(rows: Sequence[Row], domain: Any) -> Any:
@@ -234,9 +267,9 @@ def _expression(value: object, what: str) -> Any:
     )
 
 
-def _refuse_long_formula(rows: Sequence[Row]) -> None:
+def _refuse_long_formula(rows: Sequence[Row], solves: int) -> None:
     # A determinant takes one entry from each row, so its degrees are at most the rows' sums.
-    powers = [np.array([term for each in row.values() for term in each]) for row in rows]
+    powers = [np.array([term for each in row.values() for term in each]) for row in rows] * solves
     degrees = np.sum([terms.max(axis=0) for terms in powers], axis=0).tolist()
     degree, symbols = (
         sum(int(terms.sum(axis=1).max()) for terms in powers),
@@ -258,8 +291,14 @@ def _too_large(space: StateSpace, most: int, what: str) -> TooLarge:
     )
 
 
-def lumped(next_nodes: Integers, chances: Sequence[Any], start: int, most: int) -> list[Row] | None:
+def _lumped(
+    next_nodes: Integers, chances: Sequence[Any], start: int, most: int
+) -> list[Row] | None:
     """The blocks that `start` reaches, its own first, or None as soon as they exceed `most`.
+
+    Blocks are split until all nodes of a block have the same chance of each block (ordinary
+    lumpability). `linalg.lumping` hashes 64-bit weights to that end, but here chances may be
+    polynomials, so rows are compared whole.
 
     next_nodes : (nodes, outcomes) the node after each outcome of the dice, or `WON`
     chances    : (outcomes,) of any type that can be added and hashed

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,7 +27,8 @@ from superfarmer_math.support.arrays import Indices, Integers, Mask, distinct
 class Transition(NamedTuple):
     """One way that one turn can go. An event or an amount is a function of it.
 
-    It has no number: for questions about time, use `within` and `first`.
+    The rows of `transitions()` and of a winning game also have the last three fields. An event or
+    an amount cannot read those: for questions about time, use `within` and `first`.
 
     Attributes
     ----------
@@ -51,6 +53,13 @@ class Transition(NamedTuple):
         What the player held as it ended. A joker that wins is no animal in it.
     won : bool
         Whether the turn wins.
+    chance : Fraction or float
+        Its chance from its herd. It is a float if the strategy's chance is one, and after `given`.
+    turn : int
+        In a winning game its number, from 1. In `transitions()` the turn that the strategy is
+        told, which is 1 unless it counts turns.
+    happened : tuple of bool
+        For each event that is given, whether it happened before this turn.
     """
 
     herd: Herd
@@ -63,14 +72,45 @@ class Transition(NamedTuple):
     raiders: tuple[str, ...]
     after: Herd
     won: bool
+    chance: Fraction | float | None = None
+    turn: int | None = None
+    happened: tuple[bool, ...] | None = None
 
     def __str__(self) -> str:
-        told = str(turn.Turn(0, self.herd, self.exchange, self.dice, self.joker, self.after))
-        return f"With {self.herd}:{told.partition(':')[2]}"
+        return f"With {self.herd}: {told(self)}"
+
+
+def _unknown(_: Transition) -> Any:
+    raise AttributeError(
+        "An event or an amount cannot read chance, turn or happened. For questions about time, "
+        "use within and first."
+    )
+
+
+class _Asked(Transition):
+    """As a function sees it. Were `turn` None, `turn.turn == 3` would be false and no error."""
+
+    __slots__ = ()
+    chance = turn = happened = property(_unknown)
+
+    def __repr__(self) -> str:
+        return repr(Transition(*self))
+
+
+def told(way: Transition) -> str:
+    """What happens in it, in words."""
+    steps = []
+    if way.exchange:
+        steps.append(f"exchange {way.exchange}")
+    if way.dice:
+        steps.append(f"roll {way.dice[0]} and {way.dice[1]}")
+    if way.joker:
+        steps.append(f"use the joker as a {way.joker}")
+    return f"{', then '.join(steps)}. Now {way.after}."
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class PlayedNet(Net):
+class _PlayedNet(Net):
     """A net with the herd before each of its steps, which a short stock may have cut."""
 
     herds: tuple[Herd, ...] = field(repr=False)
@@ -85,7 +125,7 @@ def played(rules: Rules, herd: Herd, exchange: Exchange | None) -> Exchange | No
     herds = [herd]
     for step in net.steps[:-1]:
         herds.append(turn.after_exchange(rules, herds[-1], step, box).herd)
-    return PlayedNet(net.give, net.get, net.steps, tuple(herds))
+    return _PlayedNet(net.give, net.get, net.steps, tuple(herds))
 
 
 def as_played(space: StateSpace, choices: Integers) -> Objects:
@@ -99,7 +139,7 @@ def as_played(space: StateSpace, choices: Integers) -> Objects:
 
 def steps_of(herd: Herd, exchange: Exchange) -> Iterable[tuple[Herd, Exchange]]:
     """Each single exchange of a turn that begins with `herd`, after the herd that makes it."""
-    if isinstance(exchange, PlayedNet):
+    if isinstance(exchange, _PlayedNet):
         return zip(exchange.herds, exchange.steps, strict=True)
     return [(herd, exchange)]
 
@@ -112,7 +152,7 @@ def distinct_ways(space: StateSpace) -> Mask:
 
 
 def transitions(space: StateSpace, choices: Integers, outcomes: Integers) -> Iterator[Transition]:
-    """The transition of each of (n,) choices with its outcome."""
+    """The transition of each of (n,) choices with its outcome, as a function sees it."""
     rules, afterstates = space.rules, space.afterstate_of[choices]
     rolled = np.flatnonzero(afterstates != NONE)
     after, cases = space.finish_of[choices], np.full(len(choices), NONE)
@@ -137,8 +177,8 @@ def transitions(space: StateSpace, choices: Integers, outcomes: Integers) -> Ite
         _herds_at(space.held, after),
         won,
     ]
-    rows = zip(*(column.tolist() for column in columns), strict=True)
-    return map(tuple.__new__, itertools.repeat(Transition), rows)
+    rows = zip(*(column.tolist() for column in columns), *[[None] * len(won)] * 3, strict=True)
+    return map(tuple.__new__, itertools.repeat(_Asked), rows)
 
 
 def _herds_at(herds: Herds, places: Array) -> Objects:

@@ -5,6 +5,9 @@ outcomes, and each outcome to the next state. A game ends in a state that has no
 chances of the choices and R those of the outcomes, the matrix of a turn is Q = C R.
 
 A *table* has a number or a truth for each choice and outcome.
+
+The unknowns of the chain's equations are its *nodes*. States that roll the same row have the same
+future, so they share one. Only if the strategy draws at random is there one for each playing state.
 """
 
 from __future__ import annotations
@@ -33,6 +36,9 @@ Result = TypeVar("Result")
 
 OUT = -1
 """The last state, which no herd is in. A game that is stopped early ends there."""
+
+WON = -1
+"""The node of a state in which the game has ended. As an index it finds a value appended for it."""
 
 _LEAST_CHANCE = 1e-280
 """A smaller chance could underflow to 0, and a win that is possible would then seem not to be."""
@@ -137,6 +143,10 @@ class TurnMatrix:
         """A chance that is known only as a rounded float, if there is one."""
         floats = (chance for chance in self.chances if isinstance(chance, float))
         return next(floats, None) if self.is_random else None
+
+    def choices_of(self, state: int) -> slice:
+        """Where a state's choices are among all."""
+        return slice(*self.owner.searchsorted([state, state + 1]).tolist())
 
     def require_fractions(self) -> None:
         """Raises `NoAnswer` if some chance is a rounded float."""
@@ -252,10 +262,6 @@ class TurnMatrix:
         arrivals = np.zeros(self.size, np.int64)
         np.add.at(arrivals, self.after.ravel(), 1)
         return arrivals
-
-
-WON = -1
-"""The node of a state in which the game has ended. As an index it finds a value appended for it."""
 
 
 class Nodes:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math.chain.markov import Games
+from superfarmer_math.chain.markov import MarkovChain
 from superfarmer_math.chain.transition import Transition
 from superfarmer_math.export.markov_chain import chain_text, read_labels
 from superfarmer_math.game.checks import refuse_several_exchanges
@@ -35,7 +35,7 @@ _Numbers = NDArray[np.int64]
 
 
 def drn(
-    rules: Rules | Games,
+    rules: Rules | MarkovChain,
     path: str | os.PathLike[str],
     *,
     labels: Mapping[str, Callable[[Transition], object]] | None = None,
@@ -53,7 +53,7 @@ def drn(
 
     Parameters
     ----------
-    rules : Rules, MarkovChain or Games
+    rules : Rules or MarkovChain
         The game, or the chain.
     path : str or path
         The file to write. An old one is replaced only once the new one is whole.
@@ -69,7 +69,7 @@ def drn(
     BadInput
         If the file cannot be written, or the rules allow several exchanges a turn.
     """
-    if isinstance(rules, Games):
+    if isinstance(rules, MarkovChain):
         events = read_labels({} if labels is None else labels)
         with replacing(path) as file, progress.working("Writing the chain"):
             file.writelines(chain_text(rules, events))

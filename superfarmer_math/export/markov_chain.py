@@ -13,14 +13,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from superfarmer_math.chain import amounts, ways
+from superfarmer_math.chain import amounts
 from superfarmer_math.chain.combining import Event
-from superfarmer_math.chain.markov import Games, parts_of
+from superfarmer_math.chain.markov import MarkovChain, explicit_of
 from superfarmer_math.game.herd import from_counts
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import distinct
 from superfarmer_math.support.display import short_repr
-from superfarmer_math.support.errors import BadInput, TooLarge
+from superfarmer_math.support.errors import BadInput, check_limit
 
 MAX_TRANSITIONS = 5_000_000
 MAX_LABELS = 50
@@ -35,34 +35,26 @@ def read_labels(labels: object) -> dict[str, object]:
         raise BadInput(
             f"labels must map names to events, as in {example}, not {short_repr(labels)}."
         )
-    if len(labels) > MAX_LABELS:
-        raise TooLarge(f"There are {len(labels):,} labels, past the limit of {MAX_LABELS}.")
+    check_limit(len(labels), MAX_LABELS, "There are {} labels")
     for name in labels:
         if not isinstance(name, str) or not re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name):
             raise BadInput(
                 f"Storm cannot read the label {short_repr(name)}. Use the letters a to z, "
-                "digits and "
-                '_, beginning with a letter, as in "wolf_raid".'
+                'digits and _, beginning with a letter, as in "wolf_raid".'
             )
         if name in _TAKEN:
             raise BadInput(f"The file uses {', '.join(_TAKEN)} itself. Rename the label {name!r}.")
     return dict(labels)
 
 
-def chain_text(games: Games, labels: Mapping[str, object]) -> Iterator[str]:
+def chain_text(games: MarkovChain, labels: Mapping[str, object]) -> Iterator[str]:
     """The whole file, in pieces."""
-    space, condition = parts_of(games)
-    chain, played = condition.chain, ways.possible_ways(space, condition)
-    if len(played) > MAX_TRANSITIONS:
-        raise TooLarge(
-            f"The chain has {len(played):,} transitions, past the limit of {MAX_TRANSITIONS:,} "
-            "for a DRN file. Use a smaller stock."
-        )
+    explicit = explicit_of(games)
+    space, condition, played = explicit.space, explicit.condition, explicit.ways()
+    what = "The DRN file would have {} transitions"
+    check_limit(len(played), MAX_TRANSITIONS, what, "Use a smaller stock.")
+    chain, after = condition.chain, explicit.targets(played)
     choices, outcomes = np.divmod(played, len(chain.weights))
-    afterstates, after = len(space.afterstate_of), chain.after[chain.row_of[choices], outcomes]
-    # The turns that win unrolled share a row, so each one's own last herd is put back.
-    finish = space.finish_of[choices % max(afterstates, 1)]
-    after = np.where(finish < 0, after, after - after % (len(space.herds) + 1) + finish)
     # A ready event can happen twice in a turn. Its reward counts both.
     tables = (
         (amounts.amounts if isinstance(each, Event) else amounts.truths)(space, each)
@@ -86,7 +78,7 @@ def chain_text(games: Games, labels: Mapping[str, object]) -> Iterator[str]:
     )
     nothing = ", ".join("0" * (1 + len(labels)))
     firsts = chain.owner[choices].searchsorted(np.arange(chain.size + 1)).tolist()
-    chances = ways.chances_of(space, condition, played)
+    chances = explicit.chances(played)
     numbered = enumerate(zip(states[:, 0].tolist(), marks.tolist(), strict=True))
     for state, copies in itertools.groupby(numbered, lambda each: each[1][0]):
         progress.report(f"{state / chain.size:.0%}")

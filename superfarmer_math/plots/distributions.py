@@ -209,8 +209,6 @@ def _summary(distribution: Any) -> str:
 
 
 def _kind(distribution: object) -> str:
-    from superfarmer_math.chain.distribution import SumDistribution  # It loads scipy.
-
-    if isinstance(distribution, SumDistribution):
+    if getattr(distribution, "is_sum", False):
         return "sum"
     return "event" if getattr(distribution, "subject", None) else "win"

@@ -56,7 +56,7 @@ def test_games_and_their_distributions_pickle(chain):
         early = law.cdf(3)
         assert pickle.loads(pickle.dumps(law)).cdf([3, 40]).tolist() == [early, law.cdf(40)]
     assert pickle.loads(pickle.dumps(games)).mean(1) == games.mean(1)
-    assert repr(games) == "<Games from nothing, given a raid or a roll of a sheep>"
+    assert repr(games).startswith("<MarkovChain from nothing, given a raid or a roll of a sheep: ")
 
 
 def test_the_older_figures_are_answers(chain):

@@ -120,7 +120,8 @@ def test_a_joker_that_wins_is_no_animal(start, tmp_path):
     assert chain.states.count(last) == 2  # It also plays on, or has yet to take its turn.
     assert last in chain.herds_after(1)
     assert not chain.mean_herds(3)[:, 4].any()
-    assert chain.quickest_win()[-1][-2:] == ("horse", last)
+    winning = chain.quickest_win()[-1]
+    assert (winning.joker, winning.after) == ("horse", last)
     assert [node for node, won in chain.to_networkx().nodes(data="won") if won] == [(last, "joker")]
     assert evaluate(never_exchange, rules).expected_turns(last) > 0
     export.drn(chain, tmp_path / "chain.drn")

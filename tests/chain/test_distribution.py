@@ -79,7 +79,7 @@ def test_a_game_that_can_get_stuck():
     assert turns.pmf(500) == close(2.0**-501)
     assert turns.ppf([0.3, 0.5, 0.6, 1]).tolist() == [2, math.inf, math.inf, math.inf]
     assert turns.mean() == turns.var() == turns.std() == math.inf
-    assert np.isinf(turns.rvs(4000, seed=1)).mean() == pytest.approx(0.5, abs=0.04)
+    assert np.isinf(turns.rvs(4000, random_state=1)).mean() == pytest.approx(0.5, abs=0.04)
     assert repr(turns) == "<TurnDistribution: ever won with chance 0.5>"
 
 
@@ -144,7 +144,7 @@ def test_sampling():
     turns = first_rabbit()
     sample = turns.rvs(20_000, random_state=5)
     assert sample.dtype == np.int64
-    assert (sample == turns.rvs(size=20_000, seed=5)).all()
+    assert (sample == turns.rvs(size=20_000, random_state=5)).all()
     assert (sample == turns.rvs(20_000, np.random.default_rng(5))).all()
     assert np.bincount(sample)[:6] / 20_000 == pytest.approx(turns.pmf(range(6)), abs=0.01)
     assert turns.rvs((2, 3), np.random.RandomState(0)).shape == (2, 3)
@@ -159,8 +159,7 @@ def test_sampling():
         lambda turns: turns.ppf([[0.1], [0.2, 0.3]]),
         lambda turns: turns.rvs(-1),
         lambda turns: turns.rvs(10**12),
-        lambda turns: turns.rvs(seed="lucky"),
-        lambda turns: turns.rvs(random_state=1, seed=2),
+        lambda turns: turns.rvs(random_state="lucky"),
         lambda turns: turns.exact_cdf(2.5),
     ],
 )

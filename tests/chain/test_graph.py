@@ -22,7 +22,7 @@ def test_the_graph_is_the_matrix(chain):
     assert abs(nx.to_scipy_sparse_array(graph) - chain.to_scipy()).max() == 0
     ends = {herd for part in nx.attracting_components(graph) for herd in part}
     assert ends == {herd for herd, won in graph.nodes(data="won") if won}
-    assert [herd for herd, start in graph.nodes(data="start") if start] == [Herd()]
+    assert [herd for herd, start in graph.nodes(data="is_start") if start] == [Herd()]
     assert sum(nx.pagerank(graph).values()) == pytest.approx(1)
     assert graph.edges[Herd(7), Herd(2, 1)]["exchange"] == "6 rabbits for 1 sheep"
 
@@ -40,12 +40,11 @@ def test_graphml_keeps_everything(chain):
 def test_gexf_keeps_everything(play):
     chain, file = chain_of(play), io.BytesIO()
     graph = chain.to_networkx()
-    nx.write_gexf(chain.to_networkx(for_gexf=True), file)
+    nx.write_gexf(chain.to_networkx(), file)
     assert list(graph) == states_of(chain)
     back = nx.read_gexf(io.BytesIO(file.getvalue()))
     back = nx.relabel_nodes(back, {str(node): node for node in graph})
     for _, facts in back.nodes(data=True):
-        facts["start"] = facts.pop("is_start")
         del facts["label"]
     for *_, facts in back.edges(data=True):
         del facts["id"]

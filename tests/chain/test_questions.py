@@ -1,4 +1,4 @@
-"""The questions of `Games`: against known values, a naive walk, and each other."""
+"""The questions of a chain: against known values, a naive walk, and each other."""
 
 import math
 from collections import Counter
@@ -253,7 +253,7 @@ def test_a_count_whose_values_have_gaps():
     assert thrice.pmf([3, 4, 300, 9000]) == pytest.approx(turns.pmf([1, 1.5, 100, 3000]), 1e-12, 0)
     assert thrice.logpmf(3 * 10**6) == pytest.approx(turns.logpmf(10**6))
     assert (thrice.support(), thrice.median(), thrice.exact_var()) == ((3, math.inf), 9, 108)
-    assert (chain.total(0).support(), chain.total(0).rvs(seed=1)) == ((0, 0), 0)
+    assert (chain.total(0).support(), chain.total(0).rvs(random_state=1)) == ((0, 0), 0)
 
 
 def test_a_common_factor_of_the_amounts_costs_nothing():

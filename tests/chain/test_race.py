@@ -2,6 +2,8 @@
 
 import itertools
 import math
+import pickle
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from superfarmer_math import BadInput, NotConverged, race
+from superfarmer_math import BadInput, NotConverged, Rules, TurnDistribution, evaluate, race
 
 
 class Turns:
@@ -87,3 +89,28 @@ def test_bad_input(seats):
 def test_a_distribution_that_does_not_count_turns_is_refused(odd):
     with pytest.raises(BadInput, match=r"Seat 1 .* whole turns"):
         race([stats.geom(0.5), odd])
+
+
+def encloses(answer, truth, width):
+    low, high = pickle.loads(pickle.dumps(answer)).bounds()
+    return low <= truth <= high and low <= answer <= high < low + width
+
+
+def test_the_bounds_enclose_the_true_figures():
+    turns = evaluate(lambda herd: None, Rules(stock="1 rabbit", goal="1 rabbit")).turns()
+    result = race([turns, turns])
+    assert all(
+        encloses(a, Fraction(n, 7), 1e-9) for a, n in zip(result.chances, (4, 3), strict=True)
+    )
+    assert type(result.length) is TurnDistribution
+    assert encloses(result.length.mean(), Fraction(16, 7), 1e-8)
+    assert encloses(result.length.var(), Fraction(144, 49), 1e-8)
+    assert (result.nobody.exact(), result.length.exact_cdf(1)) == (0, Fraction(7, 16))
+    assert encloses(race([Turns([1, 1, 1])] * 2).nobody, Fraction(1, 9), 1e-10)
+
+
+def test_the_bounds_count_what_is_undecided():
+    result = race([stats.geom(1 / 4)] * 2, turn_limit=3)
+    assert encloses(result.chances[0], Fraction(4, 7), 0.75**6 + 1e-9)
+    assert "too long for its mean" in repr(result)
+    assert race([stats.geom(1 / 4)] * 2).length.mean().bounds()[1] == math.inf

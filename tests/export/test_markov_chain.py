@@ -85,7 +85,7 @@ def test_bad_labels_leave_no_file(tmp_path, labels, cause):
 
 def test_what_cannot_be_exported(tmp_path):
     for what, path, options, cause in [
-        (TINY, "game.drn", {"labels": {}}, "give its chain"),
+        (TINY, "game.drn", {"labels": {}}, "give a chain"),
         (TINY.replace(exchanges_per_turn=2), "game.drn", {}, "exchanges_per_turn"),
         (TINY, "a\0b", {}, "no file's name can"),
         (idle(TINY), "a\0b", {}, "no file's name can"),

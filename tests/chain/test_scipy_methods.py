@@ -57,7 +57,7 @@ def test_chances_are_scipys(pair, method):
         wanted = np.where(np.array(turns) > 7, np.log1p(-pair[1].sf(np.maximum(turns, 7))), wanted)
     assert ours(turns) == close(wanted)
     assert [ours(turn) for turn in turns] == close(wanted.tolist())
-    assert ours(k=3) == ours(turns=3) == ours(3)
+    assert ours(k=3) == ours(3)
     assert (type(ours(3)), ours([[1, 3000]]).shape, ours([]).shape) == (float, (1, 2), (0,))
 
 
@@ -66,7 +66,7 @@ def test_quantiles_are_scipys(pair, method):
     ours, theirs = (getattr(each, method) for each in pair)
     chances = [-0.1, 0, 1e-9, 0.26, 0.5, 0.999, 1 - 1e-12, 1, 1.1, math.nan]
     assert ours(chances) == close(theirs(chances))
-    assert ours(q=0.3) == ours(chance=0.3) == ours(Fraction(3, 10)) == theirs(0.3)
+    assert ours(q=0.3) == ours(Fraction(3, 10)) == theirs(0.3)
 
 
 def test_summaries_are_scipys(pair):
@@ -84,7 +84,7 @@ def test_summaries_are_scipys(pair):
             assert ours.expect(func, **options) == close(theirs.expect(np.log, **options), rel=1e-8)
     assert ours.expect(lambda k: k > 600) == close(theirs.sf(600))
     assert ours.expect(lb=601, conditional=True) == close(600 + theirs.mean())
-    assert ours.rvs(4000, seed=1).mean() == pytest.approx(theirs.mean(), rel=0.05)
+    assert ours.rvs(4000, random_state=1).mean() == pytest.approx(theirs.mean(), rel=0.05)
 
 
 def test_a_sum_without_a_limit_is_refused():
@@ -152,8 +152,6 @@ def test_any_game_and_race_agrees_with_itself(play):
 @pytest.mark.parametrize(
     "question",
     [
-        lambda turns: turns.cdf(3, k=3),
-        lambda turns: turns.isf(),
         lambda turns: turns.logsf("3"),
         lambda turns: turns.interval(95),
         lambda turns: turns.moment(1.5),
