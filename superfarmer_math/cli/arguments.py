@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import inspect
 import os
 import re
 from argparse import Namespace
@@ -14,7 +13,6 @@ from typing import Any, NoReturn
 import superfarmer_math as sf
 from superfarmer_math.game.vocabulary import read_name
 from superfarmer_math.support.display import short_repr
-from superfarmer_math.support.files import check_picture, checked_path
 
 RULE_OPTIONS = {
     "exchanges": "{} exchanges",
@@ -283,6 +281,8 @@ def _changes(options: Namespace) -> dict[str, Any]:
 
 def aim_named(text: str) -> sf.aims.Aim:
     """The aim in a text such as "cost lost=0.1", "risk=0.03" or "unraided(wolf)"."""
+    import inspect  # Here, so that --help does not wait for it.
+
     name, rest = re.findall(r"\s*([^\s(:=,]*)[:=]?(.*)", text.replace("\u2212", "-"), re.S)[0]
     make = getattr(sf.aims, read_name(name, _AIMS, "aim"))
     parameters = inspect.signature(make).parameters
@@ -313,7 +313,9 @@ def _number_or_word(text: str) -> float | str:
 
 def picture_path(name: str) -> str:
     """The file that --plot names, if a picture may go there. With no ending it is a .png."""
-    from superfarmer_math.plots.canvas import check_canvas  # The plots load numpy.
+    # Imported here, so that --help does not wait for them.
+    from superfarmer_math.plots.canvas import check_canvas
+    from superfarmer_math.support.files import check_picture, checked_path
 
     path = name if Path(checked_path(name, "a picture")).suffix else f"{name}.png"
     if Path(path).suffix.lower() not in _PICTURES:
