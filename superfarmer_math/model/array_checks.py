@@ -1,18 +1,19 @@
 """Checks of the arrays that users pass. Each error names the first row that is wrong."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from superfarmer_math.game import roll, turn
+from superfarmer_math.game import turn
 from superfarmer_math.game.checks import box_for
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
-from superfarmer_math.game.pieces import BADGER, PIECES
+from superfarmer_math.game.pieces import PIECES
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.vocabulary import match_name, read_name
-from superfarmer_math.model.herds import Herds, wins
+from superfarmer_math.model.herds import Herds, as_array, wins
 from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput
@@ -52,8 +53,7 @@ def read_rows(rules: Rules, rows: Any, what: str, row_shape: tuple[int, ...]) ->
 
 def _past_the_box(rules: Rules, tables: Integers) -> Integers:
     """The rows of (n, players, 8) tables that hold too many of something, or a negative count."""
-    badger = (0,) * BADGER + (int(rules.badger),)
-    stock, box = (np.add(each.counts, badger, dtype=np.int64) for each in (rules.stock, rules.box))
+    stock, box = _stock_and_box(rules)
     # Seen as unsigned, a negative count is past the box too.
     suspect = tables.view(np.uint64) > box.view(np.uint64)
     if tables.shape[1] > 1:
@@ -68,6 +68,12 @@ def _past_the_box(rules: Rules, tables: Integers) -> Integers:
     past_limit = (some > box).any(axis=2) & ~filled
     outside = ((some < 0) | (some > most_held(rules))).any(axis=(1, 2))
     return np.asarray(rows[outside | excess | past_limit.any(axis=1)])
+
+
+@functools.lru_cache(maxsize=16)
+def _stock_and_box(rules: Rules) -> tuple[Integers, ...]:
+    """(8,) each, with the badger if there is one."""
+    return tuple(as_array(*(x.replace(badger=int(rules.badger)) for x in (rules.stock, rules.box))))
 
 
 def in_order(herds: Any) -> Any:
@@ -138,12 +144,18 @@ def read_numbers(numbers: ArrayLike, what: str, rows: int, allowed: range, key: 
 
 def read_outcomes(rules: Rules, outcomes: ArrayLike, rows: int) -> Integers:
     """(rows,): from places in `Rules.outcomes` to the distinct outcomes of the roll table."""
-    blue, orange = (np.cumsum(list(die.values())) for die in (rules.blue_die, rules.orange_die))
-    allowed = range(sum(roll.outcomes(rules).values()))
+    blue, orange = _last_sides(rules)
+    allowed = range(int(blue[-1]) * int(orange[-1]))
     places = read_numbers(outcomes, "outcomes", rows, allowed, "an index into rules.outcomes()")
     blue_side, orange_side = np.divmod(places, orange[-1])
     blue_face = blue.searchsorted(blue_side, "right")
     return np.asarray(blue_face * len(orange) + orange.searchsorted(orange_side, "right"), np.int64)
+
+
+@functools.lru_cache(maxsize=16)
+def _last_sides(rules: Rules) -> list[Integers]:
+    """For each die, the number of its sides up to and including those of each face."""
+    return [np.cumsum(list(die.values())) for die in (rules.blue_die, rules.orange_die)]
 
 
 def _integers(given: Any, what: str, expected: str, row_shape: tuple[int, ...]) -> Integers:

@@ -1,5 +1,7 @@
 """Herds as arrays, and the one test of which of them have won."""
 
+import functools
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -33,15 +35,19 @@ def as_herds(herds: Herds) -> list[Herd]:
 
 def wins(rules: Rules, herds: Herds, has_joker: Mask | bool | None = None) -> Mask:
     """Which herds hold a winning set. Left out, `has_joker` is as before a roll: the badger."""
-    has_joker = herds[..., BADGER] > 0 if has_joker is None else has_joker
-    won = np.zeros(herds.shape[:-1], bool)
-    for fills, needed in turn.winning_sets(rules, bool(np.any(has_joker))).items():
-        holds = has_joker if fills else True
-        for piece, count in enumerate(needed.counts):
-            if count:
-                holds = holds & (herds[..., piece] >= count)
-        won |= holds
+    won = _hold(herds, rules.goal)
+    if rules.badger:
+        has_joker = herds[..., BADGER] > 0 if has_joker is None else has_joker
+        for fills, needed in turn.winning_sets(rules, bool(np.count_nonzero(has_joker))).items():
+            if fills:
+                won |= has_joker & _hold(herds, needed)
     return won
+
+
+def _hold(herds: Herds, needed: Herd) -> Mask:
+    """Kind by kind, because numpy is slow along an axis of eight."""
+    enough = [herds[..., piece] >= count for piece, count in enumerate(needed.counts) if count]
+    return functools.reduce(operator.iand, enough) if enough else np.ones(herds.shape[:-1], bool)
 
 
 def with_jokers_filled(rules: Rules, herds: Herds, has_joker: Mask) -> Herds:

@@ -74,7 +74,7 @@ class ArrayModel:
         after, playing = np.empty(tables.shape, np.int64), ~self._is_over(tables)
         for part in chunks(len(tables)):
             played = self._turn.after_turn(tables[part], choices[part], cases[part], playing[part])
-            self._refuse(played.illegal, part.start, tables, choices)
+            self._refuse(part.start + np.flatnonzero(played.illegal), tables, choices)
             after[part] = played.tables
         return after
 
@@ -85,9 +85,9 @@ class ArrayModel:
         allowed = range(len(self.actions))
         return read_numbers(actions, "actions", rows, allowed, "an index into actions")
 
-    def _refuse(self, illegal: Mask, first: int, tables: Herds, choices: Integers) -> None:
-        """Raise for the first `illegal` choice. The mask begins at the row `first`."""
-        for row in (first + np.flatnonzero(illegal)[:1]).tolist():
+    def _refuse(self, rows: Integers, tables: Herds, choices: Integers) -> None:
+        """Raise for the first of these rows, whose choices are illegal."""
+        for row in rows[:1].tolist():
             herd, action = Herd(*tables[row, 0].tolist()), choices[row]
             why = fault_of(self._rules, tables[row], self.actions[action])
             raise IllegalExchange(f"Row {row}: action {action} is illegal for {herd!r}. {why}")
@@ -158,7 +158,7 @@ class Model(ArrayModel):
         for part in chunks(len(before)):
             supply = np.maximum(self._box - before[part], 0)
             after[part], legal = self._turn.exchanges.after(before[part], supply, choices[part])
-            self._refuse(~legal, part.start, before[:, None], choices)
+            self._refuse(part.start + np.flatnonzero(~legal), before[:, None], choices)
         return after
 
     def after_roll(
@@ -196,8 +196,10 @@ class Model(ArrayModel):
         """Each herd after a whole turn, which stops as soon as it has won, and keeps that herd."""
         before = read_herds(self._rules, herds)
         choices = self._choices(actions, len(before))
-        if (unplayed := choices * wins(self._rules, before)).any():
-            self.after_exchange(before, unplayed)  # Even a winner's action must be legal.
+        # The turn passes over a winner's action, which must be legal all the same.
+        if len(rows := np.flatnonzero(wins(self._rules, before) & (choices > 0))):
+            is_legal = self._turn.legal(before[rows, None])[np.arange(len(rows)), choices[rows]]
+            self._refuse(rows[~is_legal], before[:, None], choices)
         return self._after_turn(before[:, None], choices, outcomes, jokers)[:, 0]
 
     def has_won(self, herds: HerdsLike) -> Mask:

@@ -7,6 +7,7 @@ a simulation draws one of them. `strategies.policies.as_policy` turns any player
 from __future__ import annotations
 
 import abc
+import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -33,11 +34,12 @@ NOT_LISTED = -1
 """The number of an exchange that the rules do not have."""
 
 
-class Policy(abc.ABC):
+class Policy:  # Not an `abc.ABC`, which would slow the `isinstance` of every simulated turn.
     """A player under some rules. Only `exchanges` has to be written.
 
     steady_from  : from this turn on, its choices do not depend on the turn
-    sees         : what they do depend on: its own "herd", the "stock" too, or the whole "table"
+    sees         : what they do depend on: its own "herd", the "stock" too, or the whole "table".
+                   Only one that sees just its herd may choose at random
     parts        : how many strategies it draws among. The one drawn also uses that turn's joker
     own_joker    : whether `joker_for` is its own, rather than the game's default
     is_compiled  : whether `exchanges` lets go of Python's lock, so that threads help
@@ -131,8 +133,7 @@ class Positions(NamedTuple):
 
     def of(self, which: Mask) -> Positions:
         """The positions in some of these games."""
-        rows = np.flatnonzero(which)
-        return self if len(rows) == len(which) else self.take(rows)
+        return self if np.count_nonzero(which) == len(which) else self.take(np.flatnonzero(which))
 
     def take(self, rows: Integers) -> Positions:
         """These rows. They are taken game beside game, as numpy is slow along an axis of eight."""
@@ -184,7 +185,7 @@ class Choices(NamedTuple):
     def certain(cls, exchanges: Sequence[Exchange | None] | Objects | Integers) -> Choices:
         """One choice for each position."""
         count = len(exchanges)
-        ones, parts = np.broadcast_to(np.array(1, object), count), np.zeros(count, np.int64)
+        ones, parts = _ones(count), np.zeros(count, np.int64)
         return cls(np.arange(count), as_objects(exchanges), ones, parts)  # type: ignore[arg-type]
 
     @classmethod
@@ -229,6 +230,12 @@ class Choices(NamedTuple):
         for exchange, chance in zip(self.exchange[own], self.chance[own], strict=True):
             chances[exchange] = chances.get(exchange, 0) + chance
         return chances
+
+
+@functools.lru_cache(maxsize=64)
+def _ones(count: int) -> Objects:
+    """Exact chances of 1, which take no memory and cannot be changed."""
+    return np.broadcast_to(np.array(1, object), count)
 
 
 def each_turn(at: Positions, steady_from: int) -> Iterator[tuple[int, Integers | slice]]:

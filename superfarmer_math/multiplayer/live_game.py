@@ -42,6 +42,7 @@ from superfarmer_math.support.errors import BadInput, IllegalExchange, check_lim
 
 MAX_STEPS = 10_000
 _MOST_REMEMBERED = 50_000
+_NO_STEPS = (), (), None  # The steps, refusals and exchange of a turn that only rolls.
 _LOGS = "log", "prelude", "_steps", "_refused", "_changes"
 
 
@@ -103,7 +104,7 @@ class LiveGame:
 
     @property
     def refused(self) -> tuple[Offer, ...]:
-        return entries(self._refused) if self._refused else ()
+        return entries(self._refused)
 
     @property
     def made(self) -> Exchange | None:
@@ -300,10 +301,11 @@ class LiveGame:
         self.exchanges_made = self._steps_made = 0
 
     def _end_turn(self, dice: Dice | None, joker: str | None, fills: str | None, won: bool) -> None:
-        seat, finished, steps = self.seat, self.finished, self.steps if self._steps else ()
+        seat, finished = self.seat, self.finished
+        steps, refused, made = (self.steps, self.refused, self.made) if self._steps else _NO_STEPS
         if won:  # It is behind those who finished earlier in the turn, and ahead of its partner.
             finished = tuple(sorted((seat, *finished), key=lambda each: each not in self.places))
-        before = self.turn, seat, self.began_with, self.refused, self.made, self.partner
+        before = self.turn, seat, self.began_with, refused, made, self.partner
         after = dice, joker, fills, self.herds[seat], finished, self.short_of, steps
         self.log = before + after, self.log
         self.turns_played += 1

@@ -1,16 +1,22 @@
 """`Model` is held to the one-herd calls of `Rules`, and to the one definition of a turn."""
 
+import collections
 import hashlib
 import pickle
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import superfarmer_math as sf
+from superfarmer_math import Herd
 from superfarmer_math.game import roll, turn
+from superfarmer_math.game.pieces import PIECES
+from superfarmer_math.model.answers import read_answer
+from superfarmer_math.model.array_checks import read_herds
 from tests.games import SMALL, SMALL_BADGER
 from tests.random_rules import SPECIES, herds_of, small_rules
 
@@ -193,3 +199,67 @@ def test_an_illegal_action_is_named_by_its_row_in_the_whole_array():
 def test_a_stock_past_the_limit_is_refused():
     with pytest.raises(sf.TooLarge, match="animals of one kind"):
         sf.Model(sf.Rules(stock={"rabbit": 10**6}))
+
+
+def test_a_winner_keeps_its_herd_but_may_not_take_an_illegal_action():
+    model, herds = sf.Model(SMALL), [sf.Herd(), sf.Herd(1, 1, 1, 1, 1)]
+    legal = model.legal(herds)[1]
+    after = model.after_turn(herds, [0, np.flatnonzero(legal)[-1]], [0, 0])
+    assert after[1].tolist() == list(herds[1].counts)
+    with pytest.raises(sf.IllegalExchange, match="Row 1: action"):
+        model.after_turn(herds, [0, legal.argmin()], [0, 0])
+
+
+# Whatever names its animals is read by name: columns in array calls, and a strategy's answer.
+
+RULES = sf.Rules()
+HERDS = [Herd(rabbit=1, sheep=2), Herd(rabbit=7)]
+COLUMNS = {"sheep": [2, 0], "rabbit": [1, 7]}
+SHUFFLED = pd.DataFrame([herd.counts for herd in HERDS], columns=PIECES).iloc[:, ::-1]
+SHAPES = {
+    "frame": SHUFFLED,
+    "frame with more": SHUFFLED.assign(turns=[1.5, 2.5]),
+    "frame of some": pd.DataFrame(COLUMNS),
+    "nullable frame": SHUFFLED.astype("Int64"),
+    "other spellings": pd.DataFrame({"Owce": [2, 0], "Rabbits": [1, 7]}),
+    "frame without names": pd.DataFrame([herd.counts for herd in HERDS]),
+    "mapping": COLUMNS,
+    "structured": SHUFFLED.to_records(index=False),
+    "records": list(SHUFFLED.to_records(index=False)),
+    "named tuples": list(SHUFFLED.itertuples(index=False)),
+    "series": [row for _, row in SHUFFLED.iterrows()],
+    "dicts": [herd.to_dict() for herd in HERDS],
+    "texts": list(map(str, HERDS)),
+    "column of herds": pd.Series(HERDS),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_named_columns_are_read_by_name(shape):
+    assert read_herds(RULES, SHAPES[shape]).tolist() == [list(herd.counts) for herd in HERDS]
+
+
+@pytest.mark.parametrize(
+    ("herds", "cause"),
+    [
+        (pd.DataFrame({"rabbit": [1], "shep": [2]}), "Did you mean 'sheep'"),
+        (pd.DataFrame([[1, 2]], columns=["pig", "pig"]), "twice"),
+        ({"rabbit": [1, 2], "sheep": [1]}, "one count for every herd"),
+        ({"rabbit": 1}, "single herd in a list"),
+        ({"rabbit": [1.5]}, "row 0"),
+        ({"rabbit": np.array([61])}, "Row 0 .* more than the stock"),
+        ([{}, {"duck": 1}], "Row 1 of the herds: Unknown animal"),
+    ],
+)
+def test_columns_that_could_be_misread_are_refused(herds, cause):
+    with pytest.raises(sf.BadInput, match=cause):
+        read_herds(RULES, herds)
+
+
+def test_a_strategy_may_answer_with_a_herd_as_a_mapping():
+    six = Herd(rabbit=6)
+    assert read_answer(RULES, six, six.to_dict()) is None
+    assert read_answer(RULES, Herd(), {}) is None
+    assert read_answer(RULES, six, collections.Counter(sheep=1)) == sf.Exchange(six, "1 sheep")
+    with pytest.raises(sf.BadInput, match="no exchange reaches"):
+        read_answer(RULES, six, {})

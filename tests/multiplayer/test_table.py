@@ -1,5 +1,7 @@
 """Stepping a table by hand, and what holds in every random game."""
 
+import copy
+import math
 import pickle
 import random
 
@@ -7,8 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import superfarmer_math as sf
 from superfarmer_math import BadInput, Exchange, Herd, IllegalExchange, Rules, Table
-from superfarmer_math.table import Offer
+from superfarmer_math.multiplayer.live_game import LiveGame
+from superfarmer_math.multiplayer.record import Correction
+from superfarmer_math.table import Move, Offer
+from tests.games import SMALL
 from tests.random_rules import small_rules
 
 BADGER = Rules.preset("badger")
@@ -252,3 +258,212 @@ def test_refusing_offers_one_by_one_leaves_the_rest_until_the_next_turn():
     for _ in range(3):
         table = table.roll("cow", "horse")
     assert table.legal_offers() == offers
+
+
+# A herd corrected by hand: what the table, its record and its review make of it.
+
+FULL_SET = Herd(1, 1, 1, 1, 1)
+
+
+def test_a_correction_between_turns_goes_with_the_turn_before_it():
+    table = Table(2).correct(1, "2 sheep").roll("pig", "pig").correct(0, "7 rabbits, 1 pig")
+    assert (table.herds, table.seat, table.stock.rabbit) == ((Herd(7, 0, 1), Herd(0, 2)), 1, 53)
+    assert table.story().splitlines() == [
+        "Correction: seat 1 holds 2 sheep.",
+        "Turn 1, seat 0: rolls pig and pig. Now 1 pig.",
+        "Correction: seat 0 holds 7 rabbits, 1 pig.",
+    ]
+    (move,) = table.record
+    assert (type(move), len(move), move.corrections) == (Move, 14, (Correction(0, Herd(7, 0, 1)),))
+    assert table.opening.replay(table.record) == table
+    assert table.opening.replay(pickle.loads(pickle.dumps(table.record))) == table
+    assert pickle.loads(pickle.dumps(table)).opening.herds == (Herd(), Herd(0, 2))
+    assert table.correct(1, "2 sheep").story() == table.story()
+
+
+def test_a_correction_within_a_turn_is_a_step_of_it():
+    table = Table(2, herds=["6 rabbits", "nothing"]).exchange(SHEEP).correct(0, "3 sheep")
+    assert (table.exchanges_left, table.steps) == (0, (SHEEP, Correction(0, Herd(0, 3))))
+    table = table.roll("sheep", "pig")
+    assert table.story() == (
+        "Turn 1, seat 0: exchanges 6 rabbits for 1 sheep; correction: seat 0 holds 3 sheep; "
+        "rolls sheep and pig. Now 5 sheep."
+    )
+    assert table.opening.replay(table.record) == table
+    assert [(kind, before.herd) for kind, before in table.history()] == [
+        ("exchange", Herd(6)),
+        ("correction", Herd(0, 1)),
+        ("roll", Herd(0, 3)),
+    ]
+
+
+def test_a_full_set_wins_at_once():
+    assert Table(2).correct(0, FULL_SET).places == (0, 1)
+    assert Table(2).correct(1, FULL_SET).record[0].finished == (1,)
+    table = Table(4).correct(2, FULL_SET)
+    assert (table.places, table.seat, table.stock) == ((2,), 0, table.rules.stock)
+    table = table.correct(0, FULL_SET)
+    assert (table.places, table.seat, table.record[0].finished) == ((2, 0), 1, (2, 0))
+
+
+def test_the_badger_is_taken_from_its_holder():
+    table = Table(2, Rules.preset("badger"), herds=["1 pig, 1 badger", "nothing"])
+    table = table.correct(1, "1 badger")
+    assert table.herds == (Herd(pig=1), Herd(badger=1))
+    assert table.roll("cow", "horse").record[0].herd == Herd(pig=1)
+
+
+@pytest.mark.parametrize(
+    ("table", "seat", "herd", "message"),
+    [
+        (Table(2), 2, "1 pig", "no seat 2"),
+        (Table(2), "Ann", "1 pig", "whole number"),
+        (Table(2), 0, "1 badger", "no badger"),
+        (Table(2, herds=["4 horses", "0"]), 1, "3 horses", "7 horses, more than the stock"),
+        (Table(2, Rules(hold_at_most={"big_dog": 1})), 1, "2 big dogs", "hold_at_most"),
+        (Table(3).correct(1, FULL_SET), 1, "1 pig", "Seat 1 has finished"),
+        (Table(2).correct(1, FULL_SET), 0, "1 pig", "game is over"),
+    ],
+)
+def test_an_impossible_correction(table, seat, herd, message):
+    with pytest.raises(sf.BadInput, match=message):
+        table.correct(seat, herd)
+
+
+def test_a_correction_is_neither_luck_nor_a_mistake(solved):
+    def judged(table):
+        return [(row.mistake, row.luck) for row in sf.review(table, solved(SMALL)).turns]
+
+    first, rich = Table(1, SMALL).roll("pig", "pig"), Table(1, SMALL, herds=["11 rabbits, 1 cow"])
+    corrected = first.correct(0, rich.herd).roll("rabbit", "fox")
+    assert judged(corrected) == judged(first) + judged(rich.roll("rabbit", "fox"))
+    assert sf.review(corrected).course[1, 0] == solved(SMALL).expected_turns(rich.herd)
+
+    within = first.exchange(Exchange("1 pig", "2 sheep")).correct(0, rich.herd)
+    assert judged(within.roll("rabbit", "fox"))[1] == (0, judged(corrected)[1][1])
+    assert judged(first.correct(0, FULL_SET))[1] == (0, 0)
+
+
+def test_tables_of_a_long_game_share_their_past():
+    """No step copies the record, so stepping, replaying and reading a game are linear."""
+    table = Table(2, herds=["6 rabbits", "1 sheep"])
+    for _ in range(2000):
+        before, table = table, table.roll("cow", "horse")
+    assert table._game.log[1] is before._game.log
+    assert table.offer(Offer(SHEEP, 1), accepted=False)._game.log is table._game.log
+    record = table.record
+    assert [record[n].turn for n in (-1, 0, 1000)] == [1000, 1, 501]
+    assert record[10:4:-2] == tuple(record)[10:4:-2]
+    assert table.opening.replay(record).record == record == copy.deepcopy(table).record
+
+
+def test_the_moments_of_one_turn_share_its_steps():
+    table = Table(2, herds=["6 rabbits", "1 sheep"])
+    for _ in range(2_000):
+        table = table.offer(Offer(SHEEP, 1), accepted=False)
+    (_, earlier), (_, later) = table.history()[-2:]
+    assert later._game._steps[1] is earlier._game._steps
+    assert (len(later.steps), len(later.refused)) == (1_999, 1_999)
+    assert pickle.loads(pickle.dumps(table)).steps == table.steps
+
+
+def test_moves_differ_by_their_corrections():
+    rolled = Table(2).roll("pig", "pig")
+    (plain,), (corrected,) = rolled.record, rolled.correct(1, "1 pig").record
+    assert plain != corrected == plain._replace(corrections=(Correction(1, Herd(pig=1)),))
+
+
+# Several exchanges in a turn, and a limit on what one player holds, at the table.
+
+SHEEP, DOG = Exchange("6 rabbits", "1 sheep"), Exchange("6 rabbits", "1 small dog")
+TWO, ANY = Rules(exchanges_per_turn=2), Rules(exchanges_per_turn="any")
+
+
+def test_exchanges_are_made_one_by_one_or_as_their_net():
+    start, net = Table(2, TWO, herds=["18 rabbits", "0"]), Exchange("12 rabbits", "2 sheep")
+    once = start.exchange(SHEEP)
+    assert (once.has_exchanged, once.exchanges_left) == (True, 1)
+    assert SHEEP in once.legal_exchanges()
+    assert once != Table(2, TWO, herds=once.herds)
+    twice = once.exchange(SHEEP)
+    assert (twice, twice.steps, twice.legal_exchanges()) == (start.exchange(net), (SHEEP,) * 2, [])
+    with pytest.raises(IllegalExchange, match="had its 2 exchanges"):
+        twice.exchange(SHEEP)
+    with pytest.raises(IllegalExchange, match="the 1 left in this turn"):
+        once.exchange(net)
+    (move,) = start.exchange(net).roll("cow", "horse").record
+    assert move.exchange == net
+    assert str(move).startswith(f"Turn 1, seat 0: exchanges {SHEEP}; exchanges {SHEEP}; rolls")
+
+
+def test_a_trade_counts_as_one_and_any_step_can_win():
+    table = Table(3, TWO, herds=["13 rabbits, 1 cow, 1 horse", "1 sheep", "1 pig"])
+    table = table.offer(Offer(SHEEP, 1), accepted=True).exchange(DOG)
+    assert table.legal_offers() == []
+    table = Table(2, ANY, herds=["19 rabbits, 1 cow, 1 horse", "1 sheep"])
+    table = table.offer(Offer(SHEEP, 1), accepted=True)
+    assert table.exchanges_left == math.inf
+    table = table.exchange(Exchange("12 rabbits", "1 pig"))
+    (move,) = table.record
+    assert (table.winner, move.dice, move.partner) == (0, None, 1)
+    assert move.exchange == Exchange("18 rabbits", "1 sheep, 1 pig")
+
+
+def test_a_partner_who_finished_earlier_in_the_turn_stays_ahead():
+    herds = ["7 rabbits, 1 pig, 1 cow, 3 horses", "1 rabbit, 1 sheep, 1 pig, 3 cows", "0", "0"]
+    table = Table(4, TWO, herds=herds).offer(Offer(Exchange("1 horse", "2 cows"), 1), accepted=True)
+    table = table.exchange(SHEEP)
+    assert table.places == table.record[0].finished == (1, 0)
+
+
+def test_exchanges_that_undo_each_other_are_still_told():
+    table = Table(1, ANY, herds=["6 rabbits"]).exchange(SHEEP)
+    table = table.exchange(Exchange("1 sheep", "6 rabbits"))
+    assert table.has_exchanged
+    (move,) = table.roll("cow", "horse").record
+    assert (move.exchange, len(move.steps)) == (None, 2)
+
+
+def test_a_strategy_passes_only_if_the_others_hold_what_its_net_needs():
+    game = LiveGame(TWO, (Herd(12), Herd(sheep=23)), True)
+    assert not game.exchange(Exchange("12 rabbits", "2 sheep"), or_pass=True)
+    assert (game.steps, game.short_of) == ((), ("sheep",))
+    with pytest.raises(IllegalExchange):
+        game.exchange(Exchange("12 rabbits", "3 sheep"), or_pass=True)
+
+
+def test_at_the_limit_it_is_as_if_the_stock_had_no_more():
+    rules = Rules(hold_at_most={"rabbit": 8, "small_dog": 1})
+    table = Table(2, rules, herds=["7 rabbits, 1 sheep, 1 small dog", "6 rabbits, 1 small dog"])
+    assert table.exchange(Exchange("1 sheep", "6 rabbits")).herd == Herd(8, small_dog=1)
+    (move,) = table.roll("rabbit", "rabbit").record
+    assert (move.after.rabbit, move.short_of) == (8, ())
+    with pytest.raises(IllegalExchange, match="hold_at_most allows 1 small dog"):
+        table.exchange(DOG)
+    with pytest.raises(IllegalExchange, match="seat 0 past hold_at_most"):
+        table.offer(Offer(Exchange("1 sheep", "1 small dog"), 1), accepted=True)
+    table = Table(2, rules, herds=["6 rabbits", "3 rabbits, 1 sheep"])
+    with pytest.raises(IllegalExchange, match="seat 1 past hold_at_most, which is 8 rabbits"):
+        table.offer(Offer(SHEEP, 1), accepted=True)
+    with pytest.raises(sf.BadInput, match=r"Seat 1, before turn 1: .*hold_at_most"):
+        Table(2, rules, herds=["0", "9 rabbits"])
+
+
+@given(HOUSE_RULES, st.integers(1, 3), st.integers(0, 2**32))
+def test_a_turns_exchanges_are_those_of_the_rules_and_their_net_does_the_same(rules, seats, seed):
+    chance = random.Random(seed)
+    start = table = random_table(rules, seats, chance)
+    if rules.wins_with_joker(start.herd):
+        return
+    herd = start.herd
+    while not table.record and len(table.steps) < 4 and (legal := table.legal_exchanges()):
+        exchange = chance.choice(legal)
+        herd = rules.after_exchange(herd, exchange, others=start.others)
+        table = table.exchange(exchange)
+    if table.steps:
+        assert table.herd == herd
+        table = table.roll(*rules.outcomes()[0])
+    for move in table.record:
+        at_once = start.exchange(move.exchange and Exchange(move.exchange.give, move.exchange.get))
+        assert (at_once.record[0].after if at_once.record else at_once.herd) == herd
+        assert len(at_once.steps) <= len(move.steps)
