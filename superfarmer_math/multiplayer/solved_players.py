@@ -267,7 +267,7 @@ class _Nets:
         values = self._values
         herds = as_array(*(herd - each.give + each.get for each in trades))
         boxes = np.minimum(herds + stock.counts, self._rules.box.counts)
-        after = several.best(values, herds, boxes, values.bound, made + 1).values
+        after = several.best(values, herds, boxes, made + 1).values
         without = self._search(herd, box, made).values[0]
         return int(after.argmin()) if values.tied_up_to(after.min()) < without else None
 
@@ -285,7 +285,7 @@ class _Nets:
         return net
 
     def _search_anew(self, herd: Herd, box: Herd, made: int) -> several.Best:
-        return several.best(self._values, as_array(herd), as_array(box), self._values.bound, made)
+        return several.best(self._values, as_array(herd), as_array(box), made)
 
     def _needs_anew(self, herd: Herd) -> Herd:
         alone = self._search(herd, self._rules.box, 0)

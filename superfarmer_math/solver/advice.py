@@ -99,7 +99,7 @@ def _levelled(table: ValueTable, values: Floats) -> Floats:
     order = np.argsort(values)
     rising, levels = values[order], np.empty(len(values))
     limits = table.tied_up_to(rising)
-    limits[rising <= limits[0]] = limits[0]  # The best run ends where `best_exchanges` ends it.
+    limits[rising <= limits[0]] = limits[0]  # The best run ends where `best_choices` ends it.
     begins = np.append(True, rising[1:] > limits[:-1])
     levels[order] = rising[begins][np.cumsum(begins) - 1]
     return levels

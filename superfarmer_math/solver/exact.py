@@ -125,7 +125,9 @@ class _Elimination:
             codes = leaves @ self.radix
         else:
             box = np.array(table.rules.box.counts)
-            trees, values = several.good_choices(table, herds, box, table.bound, every_tie=True)
+            trees, values = several.good_choices(
+                table, herds, box, several.own_bound(table), every_tie=True
+            )
             owner, codes = trees.owner, trees.code
         np.minimum.at(best, owner, values)
         kept = np.flatnonzero(values <= best[owner] * self.margin)

@@ -10,17 +10,16 @@ node leads to is better than the node's own solved value, which has a whole turn
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from superfarmer_math.game import turn
 from superfarmer_math.game.exchange import Exchange, Net, net_of
-from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.exchange_table import ExchangeTable
 from superfarmer_math.model.grid import Grid, axes_of
 from superfarmer_math.model.herds import Herds, as_herds
-from superfarmer_math.solver.objective import Objective
+from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Floats, Integers, Mask
 from superfarmer_math.support.errors import check_limit
 from superfarmer_math.support.threads import run_one
@@ -33,32 +32,16 @@ _HERDS_AT_ONCE, _UNBOUNDED_AT_ONCE = 256, 16
 _FEWER = "Use a smaller exchanges_per_turn, or a smaller stock."
 
 
-class Values(Protocol):
-    """What the search reads of a `ValueTable`, which calls it."""
-
-    @property
-    def rules(self) -> Rules: ...
-    @property
-    def grid(self) -> Grid: ...
-    @property
-    def exchanges(self) -> ExchangeTable: ...
-    @property
-    def objective(self) -> Objective: ...
-    @property
-    def tolerance(self) -> float: ...
-    @property
-    def steady(self) -> bool: ...
-    def in_core(self, herds: Herds) -> Mask: ...
-    def of_herds(self, herds: Herds) -> Floats: ...
-    def of_rolls(self, herds: Herds) -> Floats: ...
-    def tied_up_to(self, best: Floats) -> Floats: ...
-
-
 class Bound(NamedTuple):
     """The values at the start of the turn that is being chosen for, and how they follow from W."""
 
-    table: Values
+    table: ValueTable
     before: Callable[[Floats], Floats]
+
+
+def own_bound(table: ValueTable) -> Bound | None:
+    """A steady table has the values at the start of a turn as well as those after it."""
+    return Bound(table, table.objective.before) if table.steady else None
 
 
 class Trees(Sequence[Any]):
@@ -144,7 +127,7 @@ class Trees(Sequence[Any]):
         return found
 
 
-def every_choice(table: Values, herd: Herds, box: Herds, made: int = 0) -> Trees:
+def every_choice(table: ValueTable, herd: Herds, box: Herds, made: int = 0) -> Trees:
     """All the choices of one herd, (1, 8), that has `made` some of the turn's exchanges."""
     trees, has_win = Trees(table.grid, table.exchanges, herd, box), False
     while made < turn.most_exchanges(table.rules):
@@ -158,7 +141,7 @@ def every_choice(table: Values, herd: Herds, box: Herds, made: int = 0) -> Trees
 
 
 def good_choices(
-    table: Values,
+    table: ValueTable,
     herds: Herds,
     boxes: Herds,
     bound: Bound | None,
@@ -206,9 +189,12 @@ class Best(NamedTuple):
     values: Floats  # (n,) W
 
 
-def best(table: Values, herds: Herds, boxes: Herds, bound: Bound | None, made: int = 0) -> Best:
+def best(
+    table: ValueTable, herds: Herds, boxes: Herds, made: int = 0, bound: Bound | None = None
+) -> Best:
     """For (n, 8) herds and boxes, or one box: the first choice that ties with the best."""
     herds, boxes = np.asarray(herds, np.int64), np.broadcast_to(boxes, herds.shape)
+    bound = bound or own_bound(table)
     found = Best([], np.empty_like(herds), np.empty(len(herds)))
     for part in _parts(table, len(herds), bound):
         trees, values = good_choices(table, herds[part], boxes[part], bound, made)
@@ -222,12 +208,12 @@ def best(table: Values, herds: Herds, boxes: Herds, bound: Bound | None, made: i
     return found
 
 
-def _parts(table: Values, count: int, bound: Bound | None) -> Iterator[slice]:
+def _parts(table: ValueTable, count: int, bound: Bound | None) -> Iterator[slice]:
     size = _HERDS_AT_ONCE if bound and more_is_better(table) else _UNBOUNDED_AT_ONCE
     return (slice(first, first + size) for first in range(0, count, size))
 
 
-def more_is_better(table: Values) -> bool:
+def more_is_better(table: ValueTable) -> bool:
     """Whether a shared stock can only make a herd worse off than it is alone.
 
     A cut exchange leaves fewer animals. That may help where losses cost, or earn the badger.
@@ -236,7 +222,7 @@ def more_is_better(table: Values) -> bool:
     return not rules.short_exchanges or not (rules.badger or table.objective.roll_costs is not None)
 
 
-def _at_most(table: Values, values: Floats) -> Floats:
+def _at_most(table: ValueTable, values: Floats) -> Floats:
     """No herd on the way to a choice that may be best has a stored value above this."""
     margin = (1 + table.tolerance) / (1 - table.tolerance)
     raised = values * (1 + np.copysign(margin - 1 + 1e-9, values))

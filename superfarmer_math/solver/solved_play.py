@@ -61,6 +61,21 @@ class Decider(NamedTuple):
     bound: several.Bound | None = None  # Shortens a search among several exchanges.
     for_many: bool = False  # Remembers its choices, and finds them all at once if many are asked.
 
+    def best(self, herds: Herds, others: Herd = NOTHING, made: int = 0) -> tuple[Objects, Floats]:
+        """Each herd's best exchange or net, and the mean value after it if there is a limit."""
+        table, limit, bound, for_many = self
+        box = box_beside(table.rules, others)
+        if table.rules.exchanges_per_turn != 1 or made:
+            found = several.best(table, herds, box, made, bound)
+            return as_objects(found.exchanges), found.values
+        many = for_many and not others
+        numbers = best_actions_of(table)(herds) if many else table.best_choices(herds, others)
+        chosen = table.exchanges.objects[numbers]
+        if limit is None:
+            return chosen, np.empty(0)
+        leaves, _ = table.exchanges.after(herds, np.maximum(box - herds, 0), numbers)
+        return chosen, table.of_rolls(leaves)
+
 
 class SolvedPlay(Policy):
     """A play that was solved for every herd. It is a strategy: call it with a herd.
@@ -182,7 +197,7 @@ class SolvedPlay(Policy):
         """(n,): the choice of each of (n, 8) herds."""
         chosen, rows = np.full(len(herds), None, object), np.arange(len(herds))
         for decider in self._deciders(turn):
-            chosen[rows], values = _best(decider, herds[rows], others, made)
+            chosen[rows], values = decider.best(herds[rows], others, made)
             if decider.limit is None or not len(rows := rows[values >= decider.limit]):
                 break
         return chosen
@@ -233,22 +248,6 @@ class SolvedPlay(Policy):
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_last_chain": None}
-
-
-def _best(decider: Decider, herds: Herds, others: Herd, made: int) -> tuple[Objects, Floats]:
-    """Each herd's best choice by one table, and the mean value after it if there is a limit."""
-    table, limit, bound, for_many = decider
-    box = box_beside(table.rules, others)
-    if table.rules.exchanges_per_turn != 1 or made:
-        found = several.best(table, herds, box, bound or table.bound, made)
-        return as_objects(found.exchanges), found.values
-    many = for_many and not others
-    numbers = best_actions_of(table)(herds) if many else table.best_choices(herds, others)
-    chosen = table.exchanges.objects[numbers]
-    if limit is None:
-        return chosen, np.empty(0)
-    leaves, _ = table.exchanges.after(herds, np.maximum(box - herds, 0), numbers)
-    return chosen, table.of_rolls(leaves)
 
 
 class BestActions:

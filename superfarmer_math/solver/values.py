@@ -17,7 +17,6 @@ from numpy.typing import NDArray
 
 from superfarmer_math.game import turn
 from superfarmer_math.game.checks import refuse_several_exchanges
-from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd
 from superfarmer_math.game.pieces import BADGER, RABBIT
 from superfarmer_math.game.roll import Dice, rolled
@@ -29,9 +28,8 @@ from superfarmer_math.model.exchange_table import (
     Restriction,
 )
 from superfarmer_math.model.grid import Grid, grid_of, landings
-from superfarmer_math.model.herds import Herds, box_beside, wins
+from superfarmer_math.model.herds import Herds, wins
 from superfarmer_math.model.roll_table import RolledHerds, guard_of, roll_table
-from superfarmer_math.solver import several
 from superfarmer_math.solver.objective import TURNS, Objective, loss_of
 from superfarmer_math.support.arrays import Floats, Indices, Integers
 from superfarmer_math.support.threads import cached_property
@@ -146,20 +144,6 @@ class ValueTable:
             values[start + owner, choice] = self._of_distinct_rolls(leaves)
             start += len(part)
         return values
-
-    @property
-    def bound(self) -> several.Bound | None:
-        """What cuts the search among several exchanges short."""
-        return several.Bound(self, self.objective.before) if self.steady else None
-
-    def best_exchanges(
-        self, herds: Herds, others: Herd = NOTHING, made: int = 0
-    ) -> list[Exchange | None]:
-        """`best_choices` as exchanges, or the best nets, once `made` of the turn's are used."""
-        if self.rules.exchanges_per_turn != 1 or made:
-            box = box_beside(self.rules, others)
-            return several.best(self, herds, box, self.bound, made).exchanges
-        return [self.exchanges.choices[n] for n in self.best_choices(herds, others).tolist()]
 
     def best_choices(self, herds: Herds, others: Herd = NOTHING) -> Integers:
         """(n,): for each herd, the first of its choices that ties with the best."""

@@ -21,6 +21,7 @@ from superfarmer_math.game.rules import Rules, settings_of
 from superfarmer_math.model.answers import after_answers
 from superfarmer_math.model.herds import CHUNK, as_herds
 from superfarmer_math.solver.solution import Solution, values_of
+from superfarmer_math.solver.solved_play import Decider
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
@@ -161,7 +162,7 @@ def _in_exchanges(space: StateSpace, table: ValueTable, early: Floats) -> Iterat
         progress.report(f"{first:,} of {len(states):,} herds")
         places = first + np.flatnonzero(suspect[first : first + CHUNK])
         herds = space.herds[states[places]]
-        asked, best = as_herds(herds), table.best_exchanges(herds)
+        asked, best = as_herds(herds), Decider(table).best(herds)[0].tolist()
         # Against the best choice's own value, so that the rounding is the same on both sides.
         least[places] = table.of_rolls(after_answers(space.rules, herds, best))
         for place, herd, better in zip(places.tolist(), asked, best, strict=True):

@@ -10,6 +10,7 @@ import superfarmer_math as sf
 from superfarmer_math import Herd, Rules
 from superfarmer_math.model.herds import as_array
 from superfarmer_math.solver.solution import values_of
+from superfarmer_math.solver.solved_play import Decider
 from tests.games import SMALL
 from tests.naive import all_herds, reachable
 from tests.places import reference
@@ -79,7 +80,7 @@ def test_the_bounded_search_finds_the_best_with_any_stock_and_at_any_point(rules
     best = sf.solve(rules)
     for made in (0, 0, 0, 1, 1, 1):
         herd, others = drawn_herds(data, rules)
-        (net,) = values_of(best).best_exchanges(as_array(herd), others, made)
+        (net,), _ = Decider(values_of(best)).best(as_array(herd), others, made)
         left = "any" if rules.exchanges_per_turn == "any" else rules.exchanges_per_turn - made
         leaves = reachable(rules.replace(exchanges_per_turn=left), herd, others)
         after = rules.after_exchange(herd, net, others=others)
