@@ -8,7 +8,6 @@ A turn is told as `Table.story` tells it, or as shortly as "rabbit sheep":
 from __future__ import annotations
 
 import contextlib
-import itertools
 import json
 import os
 import re
@@ -34,7 +33,6 @@ from superfarmer_math.game.vocabulary import (
 from superfarmer_math.multiplayer import checked
 from superfarmer_math.multiplayer.live_game import LiveGame, opening_herds
 from superfarmer_math.multiplayer.record import (
-    Correction,
     Offer,
     corrections_in,
     describe,
@@ -71,7 +69,7 @@ def write(game: LiveGame, path: str | os.PathLike[str], notes: Mapping[str, str]
     turns = list(map(str, [*corrections_in(game.prelude), *record_of(game.log, game.turns_played)]))
     if game.steps:
         turns.append(f"Turn {game.turn}, seat {game.seat}: {'; '.join(map(describe, game.steps))}")
-    lines = ["# A game of Superfarmer", f"version: {_version(game)}", f"players: {len(game.herds)}"]
+    lines = ["# A game of Superfarmer", f"version: {FORMAT_VERSION}", f"players: {len(game.herds)}"]
     lines += _told_rules(game.rules)
     if not game.play_on:
         lines.append("play on: no")
@@ -85,14 +83,6 @@ def write(game: LiveGame, path: str | os.PathLike[str], notes: Mapping[str, str]
         _check_length(line)
     with replacing(path) as file:
         file.write(text)
-
-
-def _version(game: LiveGame) -> int:
-    """The oldest that can tell this game, so that as many releases as possible read it."""
-    moves = record_of(game.log, game.turns_played)
-    steps = itertools.chain(game.steps, corrections_in(game.log), *(move.steps for move in moves))
-    is_corrected = any(isinstance(step, Correction) for step in steps)
-    return 2 if is_corrected or game.rules.exchanges_per_turn != 1 or game.rules.hold_at_most else 1
 
 
 def _told_rules(rules: Rules) -> list[str]:

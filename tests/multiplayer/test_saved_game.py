@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import re
 
 import pytest
 from hypothesis import given
@@ -28,6 +29,10 @@ def typed(path):
         return Table.from_file(path)
 
     return read
+
+
+def unnumbered(path):
+    return re.sub(rb"version(:| =) \d+", b"version", path.read_bytes())
 
 
 def reads_back(table, path):
@@ -60,9 +65,9 @@ def test_a_strategy_that_asked_an_empty_stock_reads_back_and_replays(path):
     assert table.opening.replay(reads_back(table, path).record) == table
 
 
-def test_a_game_that_uses_nothing_new_is_written_as_it_was(path):
+def test_a_game_is_written_as_it_was_but_for_the_versions(path):
     Table.from_file(FIXTURE).to_file(path)
-    assert path.read_bytes() == FIXTURE.read_bytes()
+    assert unnumbered(path) == unnumbered(FIXTURE)
 
 
 def test_the_second_version_still_opens(path):
@@ -87,7 +92,7 @@ def test_the_second_version_still_opens(path):
         Table(2, Rules(hold_at_most={"big_dog": 1})),
     ],
 )
-def test_what_is_new_needs_the_second_version(path, table):
+def test_what_the_second_version_brought_reads_back(path, table):
     reads_back(table, path)
     assert "\nversion: 2\n" in path.read_text()
 

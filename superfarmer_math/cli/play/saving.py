@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import os
+import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -16,6 +17,8 @@ from superfarmer_math.cli.screen import Screen, styled
 from superfarmer_math.support.display import printable
 from superfarmer_math.support.files import checked_path
 
+# That of the file or of its rules, for which an earlier release may have written a lower number.
+_VERSION = re.compile(rb"^(?:version:|    version =) [0-9]+", re.M)
 _USUAL_NAME = "superfarmer-game.txt"
 _NO_FOLDER = "The game cannot be saved: the disk is full, or no folder can be written."
 
@@ -112,7 +115,9 @@ class GameFile:
         """A file that a person typed or annotated is left as it is, and the game goes beside it."""
         with contextlib.suppress(OSError, sf.BadInput), tempfile.TemporaryDirectory() as folder:
             table.to_file(copy := Path(folder, _USUAL_NAME))
-            return cls(path, copy.read_bytes())
+            found = path.read_bytes()
+            if _VERSION.sub(b"", found) == _VERSION.sub(b"", copy.read_bytes()):
+                return cls(path, found)
         return cls(path)
 
     def let_go(self) -> Path | None:

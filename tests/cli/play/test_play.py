@@ -172,6 +172,8 @@ def test_a_game_saved_by_the_first_version_resumes(play):
     SAVED.write_bytes((FIXTURES / "played_v1.txt").read_bytes())
     text = play(f"--resume {SAVED}", "", "", "")
     assert "Playing: Łucja, Solo (computer)." in text
+    assert [path.name for path in Path().glob("*.txt")] == [SAVED.name]
+    assert "\nversion: 2\n" in SAVED.read_text("utf-8")
     table = saved_by(text)
     assert dict(table.notes) == {"seats": "Łucja, solo", "seed": "2"}
     assert [(*move.dice, move.joker) for move in table.record[4:-1]] == [
