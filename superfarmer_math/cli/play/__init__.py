@@ -17,8 +17,8 @@ from superfarmer_math.cli.arguments import (
 )
 from superfarmer_math.cli.play import views
 from superfarmer_math.cli.play.dialogue import Dialogue
-from superfarmer_math.cli.play.live_game import LiveGame, new_seed
 from superfarmer_math.cli.play.saving import Autosave, GameFile
+from superfarmer_math.cli.play.sitting import Sitting, new_seed
 from superfarmer_math.cli.players import Adviser
 from superfarmer_math.cli.screen import Screen
 from superfarmer_math.cli.seats import asked_seats, notes_of, program_at
@@ -64,7 +64,7 @@ def play(options: Namespace) -> None:
             raise
 
 
-def _new_game(options: Namespace) -> LiveGame:
+def _new_game(options: Namespace) -> Sitting:
     rules = chosen_rules(options)
     seats = asked_seats(options.seats or ["You", "expert"], options.real_dice)
     if [program_at(seat) for seat in seats] == ["solo"]:
@@ -73,10 +73,10 @@ def _new_game(options: Namespace) -> LiveGame:
         raise sf.BadInput("The seed must be a whole number from 0 up, and less than 2**128.")
     seed = new_seed() if options.seed is None else options.seed
     table = sf.Table(len(seats), rules, play_on=options.play_on)
-    return LiveGame(table, seats, None if options.real_dice else seed)
+    return Sitting(table, seats, None if options.real_dice else seed)
 
 
-def _resumed_game(options: Namespace) -> LiveGame:
+def _resumed_game(options: Namespace) -> Sitting:
     table = sf.Table.from_file(options.resume)
     seats = (
         asked_seats(options.seats, options.real_dice or "dice" in notes_of(table))
@@ -86,6 +86,6 @@ def _resumed_game(options: Namespace) -> LiveGame:
     if seats is not None and len(seats) != len(table.herds):
         raise sf.BadInput(f"The saved game has {len(table.herds)} seats, not {len(seats)}.")
     try:
-        return LiveGame.resumed(table, seats, options.real_dice)
+        return Sitting.resumed(table, seats, options.real_dice)
     except sf.BadInput as error:
         raise sf.BadInput(f"{options.resume}: {error}") from None

@@ -8,9 +8,9 @@ from functools import partial
 import superfarmer_math as sf
 from superfarmer_math.cli.play import reading, views
 from superfarmer_math.cli.play.hints import hint, winning_exchange
-from superfarmer_math.cli.play.live_game import LiveGame
 from superfarmer_math.cli.play.moves import Mover
 from superfarmer_math.cli.play.saving import Autosave
+from superfarmer_math.cli.play.sitting import Sitting
 from superfarmer_math.cli.players import Adviser, card_for
 from superfarmer_math.cli.review import outcome, review_of, review_text
 from superfarmer_math.cli.screen import Screen
@@ -35,11 +35,9 @@ class _DoubtError(sf.BadInput):
 
 
 class Dialogue:
-    """Plays a `LiveGame` on. `EOFError` means that the player has left."""
+    """Plays a `Sitting` on. `EOFError` means that the player has left."""
 
-    def __init__(
-        self, game: LiveGame, adviser: Adviser, autosave: Autosave, screen: Screen
-    ) -> None:
+    def __init__(self, game: Sitting, adviser: Adviser, autosave: Autosave, screen: Screen) -> None:
         self._game, self._adviser, self._autosave = game, adviser, autosave
         self._say, self._ask = screen.say, screen.ask
         self._mover = Mover(game, adviser, screen)

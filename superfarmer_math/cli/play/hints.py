@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import superfarmer_math as sf
 from superfarmer_math.cli.play import views
-from superfarmer_math.cli.play.live_game import LiveGame
+from superfarmer_math.cli.play.sitting import Sitting
 from superfarmer_math.cli.players import Adviser, is_a_win, percent
 from superfarmer_math.cli.screen import styled
 from superfarmer_math.solver.advice import ChanceChoice, Choice
@@ -30,7 +30,7 @@ class _Row(NamedTuple):
     chance: float = math.nan
 
 
-def hint(game: LiveGame, adviser: Adviser) -> Hint:
+def hint(game: Sitting, adviser: Adviser) -> Hint:
     table, solution = game.table, adviser.solution
     expert = adviser.expert if table.winner is None else None  # It plays to be first.
     if game.faces:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import superfarmer_math as sf
 from superfarmer_math.cli.play import views
-from superfarmer_math.cli.play.live_game import LiveGame
 from superfarmer_math.cli.play.reading import command_in
+from superfarmer_math.cli.play.sitting import Sitting
 from superfarmer_math.cli.players import Adviser, player_named
 from superfarmer_math.cli.screen import Screen
 from superfarmer_math.cli.seats import program_at
@@ -20,7 +20,7 @@ from superfarmer_math.strategies.policies import as_policy
 class Mover:
     """An illegal move raises `BadInput` before anything is told or changed."""
 
-    def __init__(self, game: LiveGame, adviser: Adviser, screen: Screen) -> None:
+    def __init__(self, game: Sitting, adviser: Adviser, screen: Screen) -> None:
         self._game = game
         names = enumerate(map(program_at, game.seats))
         self._programs = {seat: _program(name, adviser) for seat, name in names if name}

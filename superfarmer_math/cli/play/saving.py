@@ -12,7 +12,7 @@ from pathlib import Path
 
 import superfarmer_math as sf
 from superfarmer_math.cli.play import views
-from superfarmer_math.cli.play.live_game import LiveGame
+from superfarmer_math.cli.play.sitting import Sitting
 from superfarmer_math.cli.screen import Screen, styled
 from superfarmer_math.support.display import printable
 from superfarmer_math.support.files import checked_path
@@ -32,7 +32,7 @@ class Autosave:
     weights : the user's own expert, which the command that resumes the game must name again
     """
 
-    def __init__(self, game: LiveGame, file: GameFile, screen: Screen, weights: str | None) -> None:
+    def __init__(self, game: Sitting, file: GameFile, screen: Screen, weights: str | None) -> None:
         self._game, self._file, self._say, self._weights = game, file, screen.say, weights
         self._tried = game.table, game.faces  # The last moment that there was a try to save.
         self._path: Path | None = None  # Where that went, if anywhere.

@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Sequence
 
 import superfarmer_math as sf
-from superfarmer_math.cli.play.live_game import LiveGame
+from superfarmer_math.cli.play.sitting import Sitting
 from superfarmer_math.cli.screen import columns, styled
 from superfarmer_math.cli.seats import program_at, with_names
 from superfarmer_math.game.pieces import FACES, display_name
@@ -35,7 +35,7 @@ _HELP = {
 }
 
 
-def help_text(game: LiveGame) -> str:
+def help_text(game: Sitting) -> str:
     roll = ("rf, rabbit fox", "what the real dice show") if game.seed is None else ("Enter", "roll")
     lines = columns([roll, *_HELP.items()], words=(0, 1))
     return "\n".join(
@@ -43,7 +43,7 @@ def help_text(game: LiveGame) -> str:
     )
 
 
-def welcome(game: LiveGame, title: str) -> str:
+def welcome(game: Sitting, title: str) -> str:
     pairs = zip(game.names, game.seats, strict=True)
     seats = ", ".join(f"{name} (computer)" if program_at(seat) else name for name, seat in pairs)
     dice = "Real dice." if game.seed is None else f"Seed {game.seed}."
@@ -64,7 +64,7 @@ def exchanges_a_turn(rules: sf.Rules) -> str:
     return {1: "one exchange", "any": "any number of exchanges"}.get(most, f"{most} exchanges")
 
 
-def board(game: LiveGame) -> str:
+def board(game: Sitting) -> str:
     """The herds, the stock and the prices, with the seat to play marked."""
     table, rules = game.table, game.table.rules
 
@@ -82,7 +82,7 @@ def board(game: LiveGame) -> str:
     return "\n".join(map(styled, columns(rows), [*styles, "faint", "faint"]))
 
 
-def prompt(game: LiveGame) -> str:
+def prompt(game: Sitting) -> str:
     """Who is asked, and for what."""
     if game.table.is_over:
         return "A slip? Type undo. Enter ends the game"
@@ -96,7 +96,7 @@ def prompt(game: LiveGame) -> str:
     return f"Turn {game.table.turn}, {game.name}: {exchange}{roll}"
 
 
-def how_to_roll(game: LiveGame) -> str:
+def how_to_roll(game: Sitting) -> str:
     return (
         'Type the dice, as in "rf" or "rabbit fox"' if game.seed is None else "Press Enter to roll"
     )
@@ -109,7 +109,7 @@ def which_roll(rolls: Sequence[Dice]) -> str:
     return "\n".join(["Which roll? Type its number, or its letters.", *columns(rows, words=(1, 2))])
 
 
-def story(game: LiveGame) -> str:
+def story(game: Sitting) -> str:
     return with_names(game.table.story(), game.names) or "No turn has been played yet."
 
 

@@ -17,7 +17,7 @@ import pytest
 import superfarmer_math as sf
 from superfarmer_math.cli import main
 from superfarmer_math.cli.play import dialogue
-from superfarmer_math.cli.play.live_game import LiveGame
+from superfarmer_math.cli.play.sitting import Sitting
 from superfarmer_math.support.display import printable
 from tests.cli.play.games import QUICK, RULES, SAVED, answer_to, saved_by
 from tests.places import FIXTURES, ROOT
@@ -147,13 +147,13 @@ def test_undo_takes_back_the_programs_answer_too(play):
 def test_the_dice_are_fair_and_differ_between_seats():
     table, rolls = sf.Table(2), Counter()
     for seed in range(7200):
-        first = LiveGame(table, ["Ann", "Bo"], seed).thrown()
+        first = Sitting(table, ["Ann", "Bo"], seed).thrown()
         rolls[first] += 1
     ways = Counter(sf.Rules().outcomes())
     chi_square = sum((rolls[dice] - 50 * n) ** 2 / (50 * n) for dice, n in ways.items())
     assert chi_square < 51.2  # The 99.9% point for 24 degrees of freedom.
     later = table.roll("sheep", "pig")
-    throws = [[LiveGame(at, "AB", seed).thrown() for seed in range(9)] for at in (table, later)]
+    throws = [[Sitting(at, "AB", seed).thrown() for seed in range(9)] for at in (table, later)]
     assert throws[0] != throws[1]
 
 
@@ -198,7 +198,7 @@ def test_typed_notes_are_read_or_refused_but_never_skipped(play, capsys):
 
 def test_undo_passes_over_a_turn_that_was_won_unasked():
     table = sf.Table(3, RULES["badger"], herds=["nothing", "1 rabbit, 2 pigs, 1 badger", "nothing"])
-    game = LiveGame(table.roll("rabbit", "pig").exchange(None), ["Ann", "Bo", "Cy"], seed=None)
+    game = Sitting(table.roll("rabbit", "pig").exchange(None), ["Ann", "Bo", "Cy"], seed=None)
     assert game.table.places == (1,)
     game.undo()
     assert game.table == table

@@ -1,4 +1,4 @@
-"""A game in progress: the table, its dice, undo, and what a saved game must remember."""
+"""One sitting at a game: the table, its dice, undo, and what a saved game must remember."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.vocabulary import match_name
 
 
-class LiveGame:
+class Sitting:
     """A table with named seats.
 
     seed  : decides the dice. It is None when the faces of real dice are typed
@@ -33,7 +33,7 @@ class LiveGame:
         self.seats, self.names, self.people = seats, names_of(seats), people_in(seats)
 
     @classmethod
-    def resumed(cls, table: sf.Table, seats: Sequence[str] | None, real_dice: bool) -> LiveGame:
+    def resumed(cls, table: sf.Table, seats: Sequence[str] | None, real_dice: bool) -> Sitting:
         """A saved game, with other seats or real dice if asked. A missing seed is drawn."""
         notes = notes_of(table)
         seed, dice = notes.get("seed", str(new_seed())), notes.get("dice")
