@@ -30,7 +30,7 @@ _ASKED_IN_GAMES, _MOST_IN_GAMES = 3_000, 200
 class Remembered(Policy):
     """A solo policy that is put each question only once, until `ask_again` checks a sample.
 
-    Most answers are in the first chain, which is not copied.
+    Most answers are in the first chain, which is not copied. Exchanges are given as objects.
     """
 
     def __init__(self, policy: Policy) -> None:
@@ -81,9 +81,8 @@ class Remembered(Policy):
             rolling = space.afterstate_of[choices] != NONE
             choices, made = choices[rolling], space.choices
             course = space.turns[made.owner[choices]], made.part[choices]
-            met = _rolls(
-                *course, space.afterstates[space.afterstate_of[choices]], outcomes[rolling]
-            )
+            herds = space.afterstates[space.afterstate_of[choices]]
+            met = _rolls(*course, herds, outcomes[rolling])
             number_of = {roll: number for number, roll in enumerate(new)}
             numbers = np.array([number_of[roll] for roll in met if roll in number_of], np.int64)
             self._jokers_again([new[number] for number in _sample(np.arange(len(new)), numbers)])

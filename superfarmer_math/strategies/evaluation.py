@@ -19,6 +19,7 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd, HerdLike
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules, rules_for
+from superfarmer_math.game.turn import default_joker
 from superfarmer_math.model.answers import check_exchange
 from superfarmer_math.model.herds import Herds, as_array, as_herds
 from superfarmer_math.model.policy import PlayerFailed, Policy, Positions, read_turn
@@ -202,6 +203,8 @@ class Evaluation(Shape):
         herd, dice = herd_or_start(self.rules, herd), read_dice(self.rules, blue, orange)
         if not herd.badger:
             return None
+        if not self._played.own_joker:  # Arrays are slow for one herd.
+            return default_joker(self.rules, herd, dice, self.rules.box)
         return joker_uses(self._remembered, as_array(herd), np.array([turn]), [dice])[0][0]
 
     def __repr__(self) -> str:
