@@ -1,15 +1,17 @@
-"""A plain solver of duels, which knows the game only through `game/`. It is slow and small.
+"""Plain solvers of duels, which know the game only through `game/` and `Table`. They are slow.
 
-It raises A, what the mover can guarantee, and B, what the other can, from 0. After any number of
-sweeps the mover's chance lies between A and 1 - B.
+`NaiveDuel` raises A, what the mover can guarantee, and B, what the other can, from 0. After any
+number of sweeps the mover's chance lies between A and 1 - B.
 """
 
+import collections
+import contextlib
 import functools
 import itertools
 
 import numpy as np
 
-from superfarmer_math import Herd
+from superfarmer_math import Herd, IllegalExchange, Table
 from superfarmer_math.game import roll, turn
 from superfarmer_math.game.checks import box_for
 
@@ -84,3 +86,56 @@ class NaiveDuel:
             if (to_move - before).max() < 1e-14:
                 return to_move, waiting, True
         return to_move, waiting, not self.pairs
+
+
+def table_at(rules, herds, seat):
+    table = Table(2, rules, herds=herds)
+    table._game.seat = seat
+    return table
+
+
+def naive_race(rules, players, steady_from=1, turns=30):
+    """The two seats' chances and nobody's, and (2, turns + 1) to have won by each turn.
+
+    A player is a function from a table and the turn to rows of a chance, an exchange, and a
+    function from a table and two faces to the joker. Every position that can arise is listed.
+    """
+    outcomes = roll.outcomes(rules)
+
+    def ends(table, turn):
+        for chance, wish, joker in players[table.seat](table, turn):
+            now = table
+            with contextlib.suppress(IllegalExchange):
+                now = table.exchange(wish) if wish else table
+            if now.winner is not None:
+                yield chance, now
+                continue
+            for dice, ways in outcomes.items():
+                use = joker(now, *dice) if now.herd.badger else None
+                yield chance * ways / sum(outcomes.values()), now.roll(*dice, joker=use)
+
+    positions = [((rules.start, rules.start), 0, 1)]
+    number, edges = {positions[0]: 0}, collections.Counter()
+    for n, (herds, seat, now_turn) in enumerate(positions):
+        for chance, table in ends(table_at(rules, herds, seat), now_turn):
+            after = table.herds, 1 - seat, min(now_turn + seat, steady_from)
+            if table.winner is None and after not in number:
+                number[after] = len(positions)
+                positions.append(after)
+            edges[n, number[after] if table.winner is None else table.winner - 2] += chance
+    count = len(positions)
+    matrix = np.zeros((count, count + 2))
+    for edge, chance in edges.items():
+        matrix[edge] = chance
+    going, winning = matrix[:, :count], matrix[:, count:]
+    hopeful = winning.any(axis=1)
+    while (more := (going @ hopeful > 0) & ~hopeful).any():
+        hopeful |= more
+    chances = np.zeros((count, 2))
+    among = going[np.ix_(hopeful, hopeful)]
+    chances[hopeful] = np.linalg.solve(np.eye(len(among)) - among, winning[hopeful])
+    mass, won = np.eye(1, count)[0], np.zeros((turns + 1, 2))
+    for ply in range(2 * turns):
+        won[ply // 2 + 1] += mass @ winning
+        mass = mass @ going
+    return [*chances[0], 1 - chances[0].sum()], won.cumsum(axis=0).T

@@ -6,7 +6,7 @@ import numpy as np
 
 from superfarmer_math.chain.answer import Answer, answer, certain
 from superfarmer_math.duel.pairs import GAP, ROUNDING, TIE, DuelValues, Pairs
-from superfarmer_math.duel.players import Duelist
+from superfarmer_math.duel.players import Duelist, ask_twice
 from superfarmer_math.game import turn
 from superfarmer_math.game.checks import box_for, read_dice, refuse_several_exchanges
 from superfarmer_math.game.exchange import Exchange
@@ -18,6 +18,7 @@ from superfarmer_math.model.herds import Herds, as_array, as_herds
 from superfarmer_math.model.policy import Choices, Positions
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.multiplayer.player import Player, PolicyPlayer
+from superfarmer_math.simulation.referee import Seat
 from superfarmer_math.solver.advice import ChanceChoice
 from superfarmer_math.strategies.policies import Strategy
 from superfarmer_math.support.arrays import Integers
@@ -208,14 +209,15 @@ class Duel(PolicyPlayer):
         if (seat := whole_number(seat, "The seat")) > 1:
             raise BadInput(f"A duel has the seats 0 and 1, and no seat {short_repr(seat)}.")
         threads, (start, _) = thread_count(threads), self._herds(None, None)
-        duelist = Duelist(player, self.rules, seat)
+        duelist = Duelist(Seat.of(seat, player, self.rules, 2), self.rules)
         if self.rules.has_won(start):
             return certain(int(seat == 0))
         with working("Finding the best reply"):
             from superfarmer_math.duel.guarantee import worst_case  # It loads numba.
 
             low, high = worst_case(self._values, duelist, threads)
-            duelist.ask_again(Duelist(self, self.rules, 1 - seat))
+            opponent = Seat.of(1 - seat, self, self.rules, 2)
+            ask_twice(self.rules, [opponent, duelist] if seat else [duelist, opponent])
             return _between(low, high)
 
     def exchanges(self, at: Positions) -> Choices:

@@ -12,19 +12,23 @@ from superfarmer_math.duel.bellman import Bellman, PureStrategy
 from superfarmer_math.duel.pairs import DuelValues
 from superfarmer_math.duel.players import Duelist
 from superfarmer_math.duel.strategy_iteration import Contest, prove_close, prove_lower
-from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import as_array
+from superfarmer_math.model.policy import Positions
 from superfarmer_math.model.roll_table import roll_table
-from superfarmer_math.support.arrays import Integers, Mask
+from superfarmer_math.support.arrays import Integers, Mask, distinct
 from superfarmer_math.support.compiling import kernel
+from superfarmer_math.support.errors import BadInput, StrategyError
 from superfarmer_math.support.progress import report
 from superfarmer_math.support.threads import run_one
 
 _ASKED_AT_ONCE = 10_000
+_HERDS_ONLY = "A guarantee needs a player whose choices depend on the two herds only."
 
 
 def worst_case(values: DuelValues, duelist: Duelist, threads: int) -> tuple[float, float]:
     """Bounds, up to rounding, on what the player is sure of, from a start that has not won."""
+    if duelist.policy.steady_from > 1:
+        raise StrategyError(f"This strategy counts turns. {_HERDS_ONLY}")
     rules, pairs = values.rules, values.pairs
     report("listing the moves")
     bellman = Bellman(arena_of(rules, pairs), threads)
@@ -68,13 +72,25 @@ class _Survey:
     def _exchange(self, positions: Integers) -> Integers:
         """Notes the player's exchanges, and returns the positions that they leave."""
         mine, theirs = self._pairs.herds(positions)
-        choices, supply = self._duelist.exchanges(mine, theirs), self._pairs.supply(mine, theirs)
-        after, _ = exchange_table(self._rules).after(mine, supply, choices)
+        at = self._duelist.positions(mine, theirs)
+        after, _ = self._duelist.after_exchanges(at, self._choices(at))
         targets = self._pairs.number(after, theirs)
         run_one(lambda: _find_options(self._arena, positions, targets, self.strategy.options))
         self._asked += len(positions)
         report(f"asked about {self._asked:,} pairs of herds")
         return targets
+
+    def _choices(self, at: Positions) -> Integers:
+        """(n,): each choice's number. A solo strategy is asked once about each of its herds."""
+        places = np.arange(len(at.herds))
+        if self._duelist.policy.sees == "herd":
+            _, places = distinct(at.herds.astype(np.int64))
+            at = at.take(np.unique(places, return_index=True)[1])
+        choices = self._duelist.exchanges(at)
+        with self._duelist.blamed(at):
+            for row in np.flatnonzero(np.bincount(choices.owner) > 1).tolist():
+                raise at.failure(row, BadInput(f"It draws its choice at random. {_HERDS_ONLY}"))
+        return np.asarray(choices.exchange[places])
 
     def _roll(self, positions: Integers, reached: Mask) -> None:
         """Notes the player's uses of the joker, and marks where the rolls lead."""
@@ -83,7 +99,8 @@ class _Survey:
         places, outcomes = np.nonzero(_joker_matters(arena, holders))
         for part in _parts(np.arange(len(places))):
             asked = holders[places[part]]
-            cases = self._duelist.jokers(*self._pairs.herds(asked), outcomes[part])
+            at = self._duelist.positions(*self._pairs.herds(asked))
+            cases = self._duelist.jokers(at, outcomes[part])
             rows, cells = np.divmod(asked, arena.cells)
             uses = cases - roll_table(self._rules).first_case[outcomes[part]]
             jokers[arena.holder[rows], outcomes[part], cells] = uses

@@ -11,7 +11,7 @@ from superfarmer_math.game.roll import joker_choices
 from superfarmer_math.multiplayer.solved_players import Solved
 from superfarmer_math.table import Offer, Player, Trader
 from tests.duel.test_duel import BADGER, LIMITED, STALL, TINY, UNEQUAL
-from tests.naive_duel import NaiveDuel
+from tests.naive_duel import NaiveDuel, table_at
 from tests.random_rules import small_rules
 
 NO_CUTS = BADGER.replace(short_exchanges=False)
@@ -38,9 +38,7 @@ def duel():
 
 def plain_guarantee(rules, player, seat):
     def table(mine, theirs):
-        seated = sf.Table(2, rules, herds=[theirs, mine] if seat else [mine, theirs])
-        seated._game.seat = seat
-        return seated
+        return table_at(rules, [theirs, mine] if seat else [mine, theirs], seat)
 
     naive = NaiveDuel(rules)
     moves = naive.moves(
@@ -134,7 +132,7 @@ def by_whim(herd, calls=itertools.count()):  # noqa: B008
         (lambda herd: 1 / 0, "Seat 1 .* holding nothing: It raised ZeroDivisionError"),
         (lambda herd: BUY, "gives more than the player holds"),
         (lambda herd: "a sheep", "neither an Exchange nor None"),
-        (lambda herd: {None: 0.5, BUY: 0.5}, "at random"),
+        (lambda herd: herd.rabbit >= 6 and {None: 0.5, BUY: 0.5}, "at random"),
         (by_whim, "asked twice"),
         (sf.strategies.by_turn(lambda herd, turn: None, steady_from=3), "counts turns"),
         (answering(lambda table: BUY), "against .* gives more than the player holds"),
@@ -154,7 +152,7 @@ def test_bad_input_is_named(duel, solved):
             duel.guarantee(duel, seat)
     with pytest.raises(sf.BadInput, match="needs a strategy"):
         duel.guarantee("best")
-    with pytest.raises(sf.BadInput, match="solved for"):
+    with pytest.raises(sf.BadInput, match="made for"):
         duel.guarantee(solved(BADGER))
 
 

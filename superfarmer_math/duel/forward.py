@@ -1,0 +1,219 @@
+"""Pushes the chance of a duel's start forward through its graph, ply by ply.
+
+The chance of being in a state is its *mass*. What reaches a win is a lower bound on that seat's
+chance, and so is what is caught where nobody can win. All else is undecided, and is the whole
+error. In each ply the lightest states are dropped, up to a share of what the tolerance has left.
+The others are expanded if they are new, and pushed. So most positions are never listed.
+
+**Rounding.** Masses are only added and multiplied. An addition errs by at most the unit roundoff
+times its result, and the kernel sums those results (a running error bound). A ply only moves mass,
+so it makes no earlier error larger, and the plies' errors add up.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import sys
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint64
+
+from superfarmer_math.duel.hopeless import hopeless
+from superfarmer_math.duel.players import Duelist
+from superfarmer_math.duel.reachable import (
+    ENDS,
+    WON_BY_EXCHANGE,
+    WON_BY_ROLL,
+    Block,
+    Graph,
+    Layer,
+    Map,
+    OutOfRoom,
+)
+from superfarmer_math.support.arrays import Floats, Integers, Mask
+from superfarmer_math.support.compiling import kernel
+from superfarmer_math.support.errors import NotConverged
+from superfarmer_math.support.progress import report
+
+MAX_TURNS = 100_000
+
+_LANES = 4
+"""The blocks are dealt to so many sums, whatever the threads, so that no bit depends on those."""
+
+_EPSILON = sys.float_info.epsilon  # Twice the unit roundoff, which covers the bound's own rounding.
+_ROUNDINGS = 16  # Of a mass in one ply, outside the kernel's additions.
+
+_PLIES_AHEAD = 100  # Ply p may drop the share 1 / (p + this) of what the tolerance has left.
+_FIRST_SEARCH = 32  # For hopeless states: in this ply, and then each time that the plies double.
+_FEW_STATES = 20_000  # Not worth waking a thread for.
+
+# A float's leading bits sort masses into grades, of which four make a factor of two.
+_GRADES, _GRADE_SHIFT = 4_200, 50
+_KEPT_GRADES = 16  # An expanded state costs little to push, so it is kept down to a smaller mass.
+
+
+class Decided(NamedTuple):
+    """The mass that has reached an end. All of it together is off by at most `rounding`."""
+
+    wins: Floats  # (2, turns + 1) by seat and turn
+    nobody: float
+    rounding: float
+
+    @property
+    def totals(self) -> list[float]:
+        """For the first seat, the second, and nobody."""
+        return [*map(math.fsum, self.wins), self.nobody]
+
+    @property
+    def bounds(self) -> list[tuple[float, float]]:
+        """Proved limits on the chance of each: its total, and that with all that is undecided."""
+        lows = [max(total - self.rounding, 0.0) for total in self.totals]
+        undecided = 1 - math.fsum(self.totals) + self.rounding
+        return [(low, min(x + undecided, 1.0)) for low, x in zip(lows, self.totals, strict=True)]
+
+    @property
+    def width(self) -> float:
+        """How far apart those limits are, at the most."""
+        return max(high - low for low, high in self.bounds)
+
+
+def follow(duelists: Sequence[Duelist], threads: int, room: float, tolerance: float) -> Decided:
+    """Pushes until the `width` is within `tolerance`, or the graph takes `room` bytes."""
+    rules = duelists[0].rules
+    if rules.has_won(rules.start):  # As at any table, the first seat is then placed first.
+        return Decided(np.array([[1.0], [0.0]]), 0.0, 0.0)
+    # These threads last, unlike those of `run_chunks`, as each keeps a solved player's caches.
+    pool = ThreadPoolExecutor(threads)
+    try:
+        share: Map = pool.map if threads > 1 else map
+        flow = _Flow(Graph(duelists, share, room, spare=8 * (_LANES + 1)))
+        with contextlib.suppress(OutOfRoom):
+            while not flow.is_within(tolerance):
+                flow.advance(tolerance)
+        return flow.decided()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+class _Flow:
+    """The masses of one ply, and what has become of the rest.
+
+    mass   : (states of the layer,)
+    graded : (grades,) the same, summed by grade
+    wins   : (plies + 2,) by ply, after the two of a turn 0
+    """
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._ply, self._layer = graph, 0, graph.layer(0)
+        states, chances = graph.start(self._layer)
+        self._wins, self._nobody, self._dropped = [0.0] * 3, 0.0, 0.0
+        self._rounding = _EPSILON * (len(states) + _ROUNDINGS)
+        self._next_search, self._searched_at = max(_FIRST_SEARCH, graph.steady_from + 2), 1.0
+        self._receive(np.bincount(states, chances, len(self._layer)).astype(float)[None])
+
+    def decided(self) -> Decided:
+        wins = np.pad(self._wins, (0, len(self._wins) % 2))
+        return Decided(wins.reshape(-1, 2).T, self._nobody, self._rounding)
+
+    def is_within(self, tolerance: float) -> bool:
+        undecided = self._dropped + self._in_play
+        report(f"turn {self._ply // 2 + 1:,}, {undecided:.1e} undecided")
+        if undecided <= tolerance and self.decided().width <= tolerance:
+            return True
+        if self._ply < 2 * MAX_TURNS and self._left_of(tolerance) > 0:
+            return False
+        why = "that is the limit" if self._left_of(tolerance) > 0 else "rounding allows no more"
+        raise NotConverged(
+            f"After {self._ply // 2:,} turns the chance {undecided:.1e} is still undecided, and "
+            f"{why}. Ask for a larger tolerance."
+        )
+
+    def advance(self, tolerance: float) -> None:
+        """One ply: drop the lightest states, expand the new ones among the others, and push."""
+        graph, layer = self._graph, self._layer
+        allowed = self._left_of(tolerance) / (self._ply + _PLIES_AHEAD)
+        grade = int(np.searchsorted(self._graded.cumsum(), allowed, "right"))
+        self._dropped += self._graded[:grade].sum()
+        following = graph.layer(self._ply + 1)
+        is_new = (self._mass >= _least_of(grade)) & ~layer.expanded
+        graph.expand(layer, following, np.flatnonzero(is_new))
+        lanes = self._push(following, _least_of(grade - _KEPT_GRADES))
+        self._ply, self._layer = self._ply + 1, following
+        self._wins.append(0.0)
+        self._receive(lanes)
+        if self._ply == self._next_search:
+            if self._in_play > self._searched_at / 2:
+                self._count_hopeless()
+            self._next_search, self._searched_at = 2 * self._ply, self._in_play
+
+    def _left_of(self, tolerance: float) -> float:
+        return tolerance - self._dropped - 2 * self._rounding
+
+    def _push(self, following: Layer, least: float) -> Floats:
+        """(lanes, states): the following ply's masses, yet to be summed."""
+        count, share = (_LANES, self._graph.share) if len(following) > _FEW_STATES else (1, map)
+        lanes, total = np.zeros((count, len(following))), float(self._graph.rolls.denominator)
+
+        def fill(lane: int) -> float:
+            blocks = self._layer.blocks[lane::count]
+            return sum(_push_block(each, self._mass, least, total, lanes[lane]) for each in blocks)
+
+        self._rounding += _EPSILON * (sum(share(fill, range(count))) + _ROUNDINGS * self._in_play)
+        return lanes
+
+    def _receive(self, lanes: Floats) -> None:
+        self._wins[-2] += lanes[:, WON_BY_ROLL].sum()
+        self._wins[-1] += lanes[:, WON_BY_EXCHANGE].sum()
+        self._mass, self._graded = np.zeros(len(self._layer)), np.zeros(_GRADES)
+        _gather(lanes, self._layer.expanded, self._mass, self._mass.view(np.int64), self._graded)
+        self._in_play = float(self._graded.sum())
+
+    def _count_hopeless(self) -> None:
+        caught = hopeless(self._graph, self._layer, self._mass)
+        self._nobody += math.fsum(self._mass[caught])
+        self._mass[caught] = 0.0
+        self._receive(np.pad(self._mass, (0, len(self._layer) - len(self._mass)))[None])
+
+
+def _least_of(grade: int) -> float:
+    """The least mass that has this grade."""
+    return float(np.int64(max(grade, 1) << _GRADE_SHIFT).view(np.float64))
+
+
+@kernel
+def _push_block(block: Block, mass: Floats, least: float, total: float, out: Floats) -> float:
+    """Adds to `out` where each mass of at least `least` goes. Returns the sum of all the sums.
+
+    mass, out : (states,) of the block's layer, and of the following one
+    total     : the number of equally likely rolls
+    """
+    sources, first, targets, ways = block
+    sums = 0.0
+    for row in range(len(sources)):
+        held = mass[uint64(sources[row])]
+        if held >= least:
+            each, own_sums = held / total, 0.0
+            for edge in range(uint64(first[row]), uint64(first[row + 1])):
+                target = uint64(targets[edge])
+                out[target] = result = out[target] + each * ways[edge]
+                own_sums += result
+            sums += own_sums
+    return sums
+
+
+@kernel
+def _gather(lanes: Floats, expanded: Mask, mass: Floats, bits: Integers, graded: Floats) -> None:
+    """Sums the (lanes, states) into `mass`, but for the ends, and that into `graded`, by grade.
+
+    expanded, mass, bits : (states,); the last is a view of `mass`
+    """
+    for lane in range(len(lanes)):
+        for state in range(ENDS, len(mass)):
+            mass[uint64(state)] += lanes[lane, uint64(state)]
+    for state in range(uint64(len(mass))):
+        grade = (bits[state] >> _GRADE_SHIFT) + _KEPT_GRADES * expanded[state]
+        graded[uint64(grade)] += mass[state]
