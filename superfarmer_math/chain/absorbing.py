@@ -189,9 +189,8 @@ class Absorbing(TurnMatrix):
         """With s = 1. One t then serves for all gains."""
         counting = (gains.value == self.passing).all() and not self.longer
         found = self._stays[0] if counting else self._quick_solver(gains.value)
-        return self._proved(
-            Precision.FLOAT64, gains, found, self.passing, self._stays[1], self.step
-        )
+        residual = _residual(Precision.FLOAT64, gains, found, self.step)
+        return _proved(found, residual, self.passing, self._stays[1])
 
     @cached_property
     def _stays(self) -> tuple[Floats, Floats]:
@@ -217,13 +216,17 @@ class Absorbing(TurnMatrix):
         scale = (np.maximum(own, LEAST_SCALE) * live).astype(gains.value.dtype)
         ceiling = self._ceiling(precision, solve(scale), scale, step)
         found = scale if (gains.value == sizes).all() else solve(gains.value)
+        residual = _residual(precision, gains, found, step)
         for _ in range(_REFINEMENTS):
-            candidate = _bounded(precision.of(found))
-            residual = gains + _bounded(step(precision, candidate)) - candidate
-            if (np.abs(residual.value) <= residual.radius)[live].all():
+            # Only the worst state counts in the proof, and rounding alone may decide that.
+            left, rounding = (
+                each[live] / scale[live] for each in (abs(residual.value), residual.radius)
+            )
+            if (left <= np.maximum(rounding, rounding.max(initial=0) / 1_000)).all():
                 break
             found = found + solve(residual.value)
-        return self._proved(precision, gains, found, scale, ceiling, step)
+            residual = _residual(precision, gains, found, step)
+        return _proved(found, residual, scale, ceiling)
 
     def _ceiling(
         self, precision: Precision, guess: Array, scale: Array, step: Callable[..., Numbers]
@@ -235,22 +238,6 @@ class Absorbing(TurnMatrix):
         if not margin >= _LEAST_MARGIN:
             raise NotConverged("The game is too long for floats.")
         return np.asarray(guess / margin)
-
-    def _proved(
-        self,
-        precision: Precision,
-        gains: Bounded,
-        found: Array,
-        scale: Array,
-        ceiling: Array,
-        step: Callable[..., Numbers],
-    ) -> Bounded:
-        """`found` with the radius d t. Where s is 0, both it and the true x are 0."""
-        live, candidate = scale > 0, _bounded(precision.of(found))
-        residual = gains + _bounded(step(precision, candidate)) - candidate
-        worst = (residual.largest()[live] / scale[live]).max(initial=0)
-        # A spare millionth is far more than the few roundings of d and t themselves.
-        return Bounded(found, (1.000001 * worst * ceiling + np.finfo(found.dtype).tiny) * live)
 
     def _quick_solver(self, gains: Floats) -> Floats:
         nodes = self.nodes
@@ -292,6 +279,22 @@ class Absorbing(TurnMatrix):
         onward = _exact(self.step(exact, gains))[nodes.examples]
         later = nodes.solve_exactly(onward, among, backwards=False)
         return gains + Exact(nodes.by_state(later.numerators), later.denominator)
+
+
+def _residual(
+    precision: Precision, gains: Bounded, found: Array, step: Callable[..., Numbers]
+) -> Bounded:
+    """gains + Q x - x."""
+    candidate = _bounded(precision.of(found))
+    return gains + _bounded(step(precision, candidate)) - candidate
+
+
+def _proved(found: Array, residual: Bounded, scale: Array, ceiling: Array) -> Bounded:
+    """`found` with the radius d t. Where s is 0, both it and the true x are 0."""
+    live = scale > 0
+    worst = (residual.largest()[live] / scale[live]).max(initial=0)
+    # A spare millionth is far more than the few roundings of d and t themselves.
+    return Bounded(found, (1.000001 * worst * ceiling + np.finfo(found.dtype).tiny) * live)
 
 
 def _bounded(numbers: Numbers) -> Bounded:

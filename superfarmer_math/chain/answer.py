@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import math
+import types
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -176,7 +176,8 @@ class Answers:
         places, fraction = range(len(self.figures.values))[part], self._fraction
         columns = (each[part].tolist() for each in self.figures)
         for place, value, low, high in zip(places, *columns, strict=True):
-            yield answer(value, (low, high), functools.partial(fraction, place), self._is_quick)
+            # It is `functools.partial` in a third of the memory, and there may be a million.
+            yield answer(value, (low, high), types.MethodType(fraction, place), self._is_quick)
 
     def _computed(self, precision: Precision) -> Numbers:
         return self._exact if precision is Precision.EXACT else self._formula(precision)
