@@ -20,7 +20,7 @@ from superfarmer_math.linalg.arithmetic import Array
 from superfarmer_math.model.answers import after_answers
 from superfarmer_math.model.array_checks import most_held
 from superfarmer_math.model.grid import landings
-from superfarmer_math.model.herds import Herds, as_array, wins, with_jokers_filled
+from superfarmer_math.model.herds import Herds, as_array, wins
 from superfarmer_math.model.policy import Choices, Policy, Positions
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support import progress
@@ -85,8 +85,7 @@ class _Search:
                 )
         herds, turns = _joined(levels)
         won = self._won(herds)
-        by_joker = herds[:, BADGER] >= _BY_JOKER
-        herds[by_joker, BADGER] -= _BY_JOKER
+        herds[herds[:, BADGER] >= _BY_JOKER, BADGER] -= _BY_JOKER
         *choices, afterstate_of, finish_of = _joined(made)
         if (finish := finish_of.max(initial=NONE)) != NONE:
             afterstates, rows, cases = rolls[0]
@@ -98,8 +97,7 @@ class _Search:
         return StateSpace(
             rules=self.rules,
             steady_from=self.policy.steady_from,
-            herds=with_jokers_filled(self.rules, herds, by_joker),
-            held=herds,
+            herds=herds,
             won=won,
             turns=turns,
             choices=Choices(*choices),

@@ -72,7 +72,7 @@ class ExplicitChain:
     @property
     def herds(self) -> Herds:
         """(states, 8)."""
-        return self.space.held[self.in_space]
+        return self.space.herds[self.in_space]
 
     @property
     def won(self) -> Mask:

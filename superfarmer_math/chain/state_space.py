@@ -35,7 +35,7 @@ class StateSpace:
     If the strategy counts turns, one herd is a state of its own in each turn up to `steady_from`,
     and likewise an afterstate. State 0 is the start.
 
-    herds, held   : (states, 8) with a joker that has won filled in as its animal, and without
+    herds         : (states, 8). A joker that has won is no animal in it
     won, turns    : (states,) whether each has won, and the turn that the strategy is told
     choices       : those of each state that has not won. To win by the joker alone is one too
     afterstate_of : (choices,) the afterstate that each leaves, or `NONE` if it wins
@@ -49,7 +49,6 @@ class StateSpace:
     rules: Rules
     steady_from: int
     herds: Herds
-    held: Herds
     won: Mask
     turns: Indices
     choices: Choices
@@ -86,7 +85,7 @@ class StateSpace:
     @cached_property
     def by_joker(self) -> Mask:
         """(states,) those that have won by the joker. The same herd may also play on."""
-        return self.won & ~wins(self.rules, self.held, has_joker=False)
+        return self.won & ~wins(self.rules, self.herds, has_joker=False)
 
     @cached_property
     def place_of(self) -> dict[tuple[Counts, int], int]:
@@ -106,7 +105,7 @@ class StateSpace:
         places = np.where(
             self.afterstate_of == NONE, len(self.afterstates) + self.finish_of, self.afterstate_of
         )
-        return np.concatenate([self.afterstates, self.held]).take(places, axis=0)
+        return np.concatenate([self.afterstates, self.herds]).take(places, axis=0)
 
     def by_choice(self, by_afterstate: Array) -> Array:
         """(choices, outcomes) from (afterstates, outcomes), with 0 for a win with no roll."""
@@ -115,7 +114,7 @@ class StateSpace:
 
     def passing_through(self, meets: Callable[[Herds], Mask]) -> Mask:
         """(choices, outcomes): whether a turn's herd meets a test at its start, middle or end."""
-        states, finishing = meets(self.held), np.flatnonzero(self.afterstate_of == NONE)
+        states, finishing = meets(self.herds), np.flatnonzero(self.afterstate_of == NONE)
         early = (
             states[self.choices.owner]
             | np.append(meets(self.afterstates), False)[self.afterstate_of]

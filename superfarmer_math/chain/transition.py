@@ -174,7 +174,7 @@ def transitions(space: StateSpace, choices: Integers, outcomes: Integers) -> Ite
         dice,
         jokers,
         *_losses(space, afterstates, cases),
-        _herds_at(space.held, after),
+        _herds_at(space.herds, after),
         won,
     ]
     rows = zip(*(column.tolist() for column in columns), *[[None] * len(won)] * 3, strict=True)

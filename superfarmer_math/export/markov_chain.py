@@ -82,7 +82,7 @@ def chain_text(games: MarkovChain, labels: Mapping[str, object]) -> Iterator[str
     numbered = enumerate(zip(states[:, 0].tolist(), marks.tolist(), strict=True))
     for state, copies in itertools.groupby(numbered, lambda each: each[1][0]):
         progress.report(f"{state / chain.size:.0%}")
-        own, herd = slice(*firsts[state : state + 2]), space.held[state % (len(space.herds) + 1)]
+        own, herd = slice(*firsts[state : state + 2]), space.herds[state % (len(space.herds) + 1)]
         steps: dict[int, Fraction | float] = {}
         for target, chance in zip(targets[1:][own].tolist(), chances[own], strict=True):
             steps[target] = steps[target] + chance if target in steps else chance

@@ -89,7 +89,7 @@ class Remembered(Policy):
         self._first, self._checked_jokers = self._first or space, len(self._jokers)
 
     def _exchanges_again(self, space: StateSpace, met: Integers) -> None:
-        was_asked = ~wins(self.rules, space.herds)
+        was_asked = ~space.won & ~wins(self.rules, space.herds)
         if not len(states := _sample(np.flatnonzero(was_asked), met[was_asked[met]])):
             return
         at = Positions.alone(self.rules.box, space.herds[states], space.turns[states])
