@@ -31,6 +31,7 @@ MAX_FACTOR_WORK = 3 * 10**11
 """Multiplications in one factorisation, at worst. A game takes far fewer than are counted."""
 
 _SPARE_SWEEPS, _RESCALINGS = 30, 4
+_SCALED_TOLERANCE = 1e-7
 _IN_BLOCKS_FROM, _RUN = 50_000, 8_000
 _ENTRIES_A_THREAD = 400_000
 _FACTOR_AT_ONCE, _FACTOR_AT_MOST = 250, 30_000
@@ -64,7 +65,8 @@ def scaled_solver(moves: Any, among: Mask, sizes: Floats) -> tuple[Solver, Float
     """The same for gains of about these sizes, but even the tiny entries of x are accurate.
 
     It comes with x for the sizes themselves. With D a diagonal matrix near that x, the chain
-    D^-1 Q D has a solution near 1 at every node.
+    D^-1 Q D has a solution near 1 at every node. On a large system the solver leaves a residual of
+    1e-7 of the scaled gains, so a caller that needs more refines.
     """
     among = among & leading_to(moves, among & (sizes > 0))
     moves, sizes = moves[among][:, among], sizes[among]
@@ -80,11 +82,13 @@ def scaled_solver(moves: Any, among: Mask, sizes: Floats) -> tuple[Solver, Float
         scale = np.maximum(scale * ratios, least)
         if scale.size == 0 or (scale / before).max() < 1e4 * (scale / before).min():
             break
-    near_one = solver(scaled(moves, scale), np.ones(len(scale), bool))
+    near_one = scaled(moves, scale)
 
     def solve(gains: Floats) -> Floats:
         found = np.zeros(len(among))
-        found[among] = scale * near_one(gains[among] / scale)
+        if (shares := gains[among] / scale).any():
+            tolerance = _SCALED_TOLERANCE * np.abs(shares).max()
+            found[among] = scale * solve_in_blocks(near_one, shares, tolerance=tolerance)
         return found
 
     own = np.zeros(len(among))
@@ -114,7 +118,11 @@ def blocks_of(moves: Any) -> Indices:
 
 
 def solve_in_blocks(
-    moves: Any, gains: Floats, guess: Floats | None = None, blocks: Indices | None = None
+    moves: Any,
+    gains: Floats,
+    guess: Floats | None = None,
+    blocks: Indices | None = None,
+    tolerance: float = 0,
 ) -> Floats:
     """Solves a large system one strongly connected block after another.
 
@@ -123,7 +131,7 @@ def solve_in_blocks(
         x[B] = (g[B] + Q[B, earlier] x[earlier]) + Q[B, B] x[B].
 
     Each block has fewer slow modes than the whole, and a state that is never returned to has none.
-    `blocks` is `blocks_of(moves)`, if the caller has it.
+    `blocks` is `blocks_of(moves)`, if the caller has it. A residual of `tolerance` is enough.
     """
     size = len(gains)
     if size <= _IN_BLOCKS_FROM:
@@ -145,11 +153,11 @@ def solve_in_blocks(
             return solve_transient(moves, gains, guess)
         start = None if guess is None else guess[own]
         known = gains[own] + rows @ found
-        found[first:end] = _solve_block(rows[:, first:end], known, start)
+        found[first:end] = _solve_block(rows[:, first:end], known, start, tolerance)
     return np.asarray(found[place])
 
 
-def _solve_block(moves: Any, gains: Floats, guess: Floats | None) -> Floats:
+def _solve_block(moves: Any, gains: Floats, guess: Floats | None, tolerance: float) -> Floats:
     """One long run of BiCGStab mostly solves a block, in fewer steps than two with a restart."""
     size, threads = len(gains), min(thread_count(None), moves.nnz // _ENTRIES_A_THREAD)
     edges = np.linspace(0, size, threads + 1, dtype=int)
@@ -168,7 +176,15 @@ def _solve_block(moves: Any, gains: Floats, guess: Floats | None) -> Floats:
 
     system = linalg.LinearOperator(moves.shape, less_one_step, dtype=float)
     start = np.zeros(size) if guess is None else guess
-    found = _by_krylov(system, gains, start, _KRYLOV_STEPS, lambda v: v * stays, long_runs=True)
+    found = _by_krylov(
+        system,
+        gains,
+        start,
+        _KRYLOV_STEPS,
+        lambda v: v * stays,
+        long_runs=True,
+        tolerance=tolerance,
+    )
     return solve_transient(moves, gains, guess) if found is None else found
 
 
@@ -209,12 +225,14 @@ def _by_krylov(
     rough: Solver | None = None,
     *,
     long_runs: bool = False,
+    tolerance: float = 0,
 ) -> Floats | None:
     """Iterative refinement: solve for the residual by BiCGStab, add that, and repeat.
 
     solution  : (n,) the first guess
     rough     : a preconditioner, if any. Only with one does a run that falls short go on
     long_runs : aim at the level of rounding in one run, and accept a few times that level
+    tolerance : a residual that is enough, if it is above that level
 
     None if the residual does not fall to the level of rounding within so many `steps`.
     """
@@ -225,6 +243,7 @@ def _by_krylov(
     for rounds_left in range(_REFINEMENTS, -1, -1):
         residual = gains - system @ solution if solution.any() else gains
         size, rounding_level = np.abs(residual).max(), _ROUNDING * np.abs(solution).max()
+        rounding_level = max(rounding_level, tolerance / enough)
         spent = not rounds_left or len(taken) >= steps
         # Near the level of rounding is enough, once the residual has stopped halving.
         if size <= (_NOISE if spent or size > before / 2 else enough) * rounding_level:
