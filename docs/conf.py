@@ -20,8 +20,6 @@ nb_execution_timeout, nb_execution_raise_on_error, nb_output_stderr = 600, True,
 
 # The reference has a page for each name in an `__all__`.
 autosummary_ignore_module_all, autosummary_imported_members = False, True
-# A name that `table` shares with the package is listed under the package.
-autosummary_context = {"top_names": superfarmer_math.__all__}
 # Where file names ignore case, `race` and `Race` would be one page.
 autosummary_filename_map = {
     f"{project}.{name}": f"{project}.{name}-class" for name in ("Match", "Race", "Review", "Table")

@@ -1,1 +1,1 @@
-"""The best play for other aims than the fewest turns. Begin with `optimizing`."""
+"""The best play for other aims than the fewest turns. Begin with `plan`."""
