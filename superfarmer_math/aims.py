@@ -1,5 +1,5 @@
-"""What `optimize` can aim at: a least cost, a least risk of a long game, or no raid."""
+"""What `optimize` can aim at: a least cost, no raid, or few long games."""
 
-from superfarmer_math.solver.aiming.aims import Aim, cost, risk, unraided
+from superfarmer_math.solver.aiming.aims import Aim, cost, length, risk, tail, unraided
 
-__all__ = ["Aim", "cost", "risk", "unraided"]
+__all__ = ["Aim", "cost", "length", "risk", "tail", "unraided"]

@@ -82,6 +82,22 @@ def naive_chances(rules, turns):
     return [{herd: chance.get(herd.counts, 1.0) for herd in herds} for chance in chances]
 
 
+def naive_lengths(rules, costs, never_get=(), never_give=()):
+    """Every herd's least mean of `costs[turns]`, which go on rising by their last step."""
+    exchanges, rolls = _game(rules, tuple(never_get), tuple(never_give))
+    last, turns = costs[-1] - costs[-2], naive_values(rules, never_get, never_give)
+    values = {herd.counts: costs[-1] + (last and last * turns[herd]) for herd in turns}
+    for cost in reversed(costs[1:]):
+        values[WON] = cost
+        rolling = {
+            herd: sum(ways * min(map(values.get, results)) for ways, results in outcomes)
+            / _total(outcomes)
+            for herd, outcomes in rolls.items()
+        }
+        values = {herd: min(map(rolling.get, options)) for herd, options in exchanges.items()}
+    return {herd: values.get(herd.counts, costs[0]) for herd in turns}
+
+
 @functools.lru_cache(maxsize=4)
 def _game(rules, never_get, never_give):
     """What each unwon herd can exchange to, and what each can be left with by each roll.

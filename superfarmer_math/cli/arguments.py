@@ -25,6 +25,7 @@ RULE_OPTIONS = {
 _AIMS = {
     "cost": '"cost lost=0.1 wolf=2" prices each rabbit lost and each wolf raid',
     "risk": '"risk 0.03" shuns long games',
+    "tail": '"tail 0.1" shortens the longest tenth of games',
     "unraided": '"unraided wolf" tries to win before the wolf takes anything',
 }
 """The functions of `aims` that --aim can name, each with an example."""

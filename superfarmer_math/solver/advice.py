@@ -74,7 +74,7 @@ class Ranking(NamedTuple):
 
 
 def ranked(table: ValueTable, herd: Herd, others: Herd, made: int = 0) -> Ranking:
-    """The legal choices, best first. Among ties no exchange comes first, then the simplest.
+    """The legal choices, best first. Ties go to those that the table prefers, then the simplest.
 
     `made` of the turn's exchanges are used already.
     """
@@ -90,7 +90,8 @@ def ranked(table: ValueTable, herd: Herd, others: Herd, made: int = 0) -> Rankin
     values = table.of_rolls(leaves)
     levels, best = _levelled(table, values), values.min()
     excess = np.subtract(levels, best, out=np.zeros(len(levels)), where=levels > best)
-    order = np.lexsort((~table.grid.wins(leaves) & (not table.steady), levels))
+    preferred = table.preferred(np.zeros(len(levels), np.int64), leaves, levels <= best)
+    order = np.lexsort((~preferred, levels))
     return Ranking(exchanges, numbers[order], leaves[order], values[order], excess[order])
 
 

@@ -1,24 +1,26 @@
-"""Backward induction over a fixed number of turns: `solve_deadline`, and the ground of `reply`.
+"""Backward induction, for `solve_deadline`, `best_reply` and the aims about a game's length.
 
-    F(0) = costs[0]
+    F(0) = costs[0] + what the turns after the last one cost
     F(k) = costs[k] + min over the choices of the mean of F(k - 1) after the roll
 
-for a herd that has not won, with k turns left; a won herd has 0. F is the least chance of failing.
-All its terms are non-negative, so it keeps its relative accuracy.
+for a herd that has not won, with k turns left; a won herd has 0. All its terms are non-negative, so
+F keeps its relative accuracy. Where choices tie in F, the best solo play decides among them.
 
-The chance of winning is what is at stake, the sum of the costs to come, less that. Where it is too
-small to survive the subtraction, a second induction finds it directly: a win earns the stake, and
-nothing is paid. Its values are negated, so that the same steps, which minimise, serve for both.
+For a deadline or a reply, F is the least chance of failing. The chance of winning is what is at
+stake, the sum of the costs to come, less that. Where it is too small to survive the subtraction, a
+second induction finds it directly: a win earns the stake, and nothing is paid. Its values are
+negated, so that the same steps, which minimise, serve for both.
 """
 
 from __future__ import annotations
 
 import abc
+import dataclasses
 import itertools
 import math
 import sys
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -28,7 +30,7 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike
 from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.model import limits
-from superfarmer_math.model.exchange_table import UNRESTRICTED
+from superfarmer_math.model.exchange_table import UNRESTRICTED, Restriction
 from superfarmer_math.model.grid import grid_of, roll_steps
 from superfarmer_math.solver import advice, several
 from superfarmer_math.solver.advice import ChanceChoice
@@ -39,9 +41,9 @@ from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Indices
 from superfarmer_math.support.display import short_repr
-from superfarmer_math.support.errors import BadInput, NoAnswer, whole_number
+from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, whole_number
 from superfarmer_math.support.listing import Listing
-from superfarmer_math.support.threads import ProcessLock, cached_property, thread_count
+from superfarmer_math.support.threads import ProcessLock, thread_count
 
 if TYPE_CHECKING:
     from superfarmer_math.solver.bellman import Bellman
@@ -83,37 +85,33 @@ def solve_deadline(rules: Rules | None, turns: int, *, threads: int | None = Non
     """
     rules, threads = as_rules(rules), thread_count(threads)
     turns = whole_number(turns, "The number of turns", most=MAX_TURNS)
-    return Deadline(BackwardInduction(rules, [1.0] + [0.0] * turns, threads), threads)
+    return Deadline(Chances(SoloGame(rules, threads), [1.0] + [0.0] * turns))
 
 
 class TimedPlay(SolvedPlay):
-    """A play that follows a backward induction up to its `horizon`, the last turn planned.
+    """A play that goes for the best chance up to its `horizon`, the last turn planned.
 
     After that, and wherever no choice has a chance, it plays as the best solo play does.
     """
 
-    def __init__(self, induction: BackwardInduction, threads: int) -> None:
-        super().__init__(induction.rules, steady_from=induction.turns + 1)
-        self.horizon, self._induction, self._threads = induction.turns, induction, threads
+    def __init__(self, chances: Chances) -> None:
+        super().__init__(chances.game.rules, steady_from=chances.turns + 1)
+        self.horizon, self._chances = chances.turns, chances
 
     @abc.abstractmethod
     def _aim_in_words(self, turn: int) -> str: ...
 
-    @cached_property
-    def _fastest(self) -> ValueTable:
-        return values_of(solve(self.rules, threads=self._threads))
-
     def _deciders(self, turn: int) -> Iterator[Decider]:
         if turn <= self.horizon:
-            yield from self._induction.deciders(self.horizon + 1 - turn)
-        yield Decider(self._fastest, for_many=True)
+            yield from self._chances.deciders(self.horizon + 1 - turn)
+        yield Decider(self._chances.game.fastest, for_many=True)
 
     def _advice(self, herd: Herd, turn: int, others: Herd, made: int) -> Listing[Any]:
         if (left := self.horizon + 1 - turn) < 1:
             return super()._advice(herd, turn, others, made)
-        ranking, notes = self._induction.ranked(herd, left, others, made), []
+        ranking, notes = self._chances.ranked(herd, left, others, made), []
         if len(ranking.values) and ranking.values[0] == 0:
-            ranking = advice.ranked(self._fastest, herd, others, made)
+            ranking = advice.ranked(self._chances.game.fastest, herd, others, made)
             ranking = ranking._replace(values=(none := np.zeros(len(ranking.values))), excess=none)
             # Any chance is at least that of one given roll in each turn, if floats can hold that.
             ways = roll_steps(self.rules).denominator
@@ -132,12 +130,12 @@ class Deadline(TimedPlay):
 
     def chance(self, herd: HerdLike | None = None, within: int | None = None) -> Answer:
         """The highest chance to win in time."""
-        return self._induction.chance(herd_or_start(self.rules, herd), self._left(within))
+        return self._chances.chance(herd_or_start(self.rules, herd), self._left(within))
 
     def chance_of_failing(self, herd: HerdLike | None = None, within: int | None = None) -> Answer:
         """The least chance of not winning in time. It keeps its digits where `chance` is near 1."""
         herd = herd_or_start(self.rules, herd)
-        return self._induction.chance_of_failing(herd, self._left(within))
+        return self._chances.chance_of_failing(herd, self._left(within))
 
     def bounds(self, herd: HerdLike | None = None, within: int | None = None) -> Bounds:
         """Two floats that are proved to enclose the highest chance to win in time."""
@@ -152,7 +150,7 @@ class Deadline(TimedPlay):
         others: Others = NOTHING,
         made: int = 0,
     ) -> Exchange | None:
-        """The exchange with the best chance, or None. Among equals it prefers to win at once."""
+        """The exchange with the best chance, or None. Among equals it is the quickest to win."""
         return super().best_exchange(herd, turn=self._turn(within, turn), others=others, made=made)
 
     def advise(
@@ -209,14 +207,14 @@ def _turns(count: int) -> str:
     return f"{count:,} turn{'s' * (count != 1)}"
 
 
-class BackwardInduction:
+class Chances:
     """The chances and the best choices with `left` turns left, the present one counted."""
 
-    def __init__(self, rules: Rules, costs: Sequence[float], threads: int) -> None:
-        self.rules, self.turns = rules, len(costs) - 1
+    def __init__(self, game: SoloGame, costs: Sequence[float]) -> None:
+        self.game, self.turns = game, len(costs) - 1
         self._stakes = list(itertools.accumulate(costs))
-        self._failing = Induction(rules, costs, [0.0] * len(costs), threads)
-        self._winning = Induction(rules, [0.0] * len(costs), self._stakes, threads)
+        self._failing = BackwardInduction(game, costs)
+        self._winning = BackwardInduction(game, [0.0] * len(costs), prizes=self._stakes)
         self._failing.table(self.turns)
 
     def chance_of_failing(self, herd: Herd, left: int, missing: float = 0.0) -> Answer:
@@ -259,7 +257,46 @@ class BackwardInduction:
         return self._stakes[left] * (1 - relative_error(left + 1) / _PRECISION)
 
 
-class Induction:
+class SoloGame:
+    """A game to plan for. Its best solo play is solved when first needed, unless it is given."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        threads: int,
+        restriction: Restriction = UNRESTRICTED,
+        fastest: ValueTable | None = None,
+    ) -> None:
+        self.rules, self.threads, self.restriction = rules, threads, restriction
+        self._fastest, self._is_too_slow = fastest, False
+
+    @property
+    def fastest(self) -> ValueTable:
+        """The least expected turns."""
+        if self._fastest is None:
+            self._fastest = values_of(
+                solve(self.rules, **self.restriction._asdict(), threads=self.threads)
+            )
+        return self._fastest
+
+    def tie_breaker(self) -> ValueTable | None:
+        """`fastest`, unless the game is too slow for that to be proved. A deadline still is."""
+        try:
+            return None if self._is_too_slow else self.fastest
+        except NotConverged:
+            self._is_too_slow = True
+            return None
+
+
+class Ending(NamedTuple):
+    """What the turns after the last one cost: `weight` times a table with this relative error."""
+
+    table: ValueTable
+    weight: float
+    error: float = 0.0
+
+
+class BackwardInduction:
     """The least expected cost less prize, with each number of turns left, computed when asked for.
 
     A win that leaves k turns earns `prizes[k]`. Past 100 million values in all, only every
@@ -267,25 +304,33 @@ class Induction:
     """
 
     def __init__(
-        self, rules: Rules, costs: Sequence[float], prizes: Sequence[float], threads: int
+        self,
+        game: SoloGame,
+        costs: Sequence[float],
+        ending: Ending | None = None,
+        prizes: Sequence[float] | None = None,
+        bellman: Bellman | None = None,
     ) -> None:
-        self._rules, self._costs, self._prizes, self._threads = rules, costs, prizes, threads
-        self._bellman: Bellman | None = None
+        self.game, self.turns, self._bellman = game, len(costs) - 1, bellman
+        self._costs, self._ending, self._prizes = costs, ending, prizes or [0.0] * len(costs)
         self._kept: dict[int, ValueTable] = {}
         self._stretch: dict[int, ValueTable] = {}
         self._from_start: dict[int, float] = {}
-        self._stride = 1
         self._lock = ProcessLock()  # A question may take steps, which share scratch arrays.
 
     def value(self, herd: Herd, left: int) -> float:
-        if herd == self._rules.start and left in self._from_start:
+        if herd == self.game.rules.start and left in self._from_start:
             return self._from_start[left]
         return self.table(left).of_herd(herd)
 
-    def decider(self, left: int, limit: float) -> Decider:
+    def error(self, left: int) -> float:
+        """A proved limit on the relative error of a table, underflow aside."""
+        return relative_error(left + 1) + (self._ending.error if self._ending else 0.0)
+
+    def decider(self, left: int, limit: float | None = None) -> Decider:
         """For a turn that has `left` turns left."""
         bound = None
-        if self._rules.exchanges_per_turn != 1:
+        if self.game.rules.exchanges_per_turn != 1:
             bound = several.Bound(self.table(left), lambda rolling: self._costs[left] + rolling)
         return Decider(self.table(left - 1), limit, bound, for_many=True)
 
@@ -295,50 +340,79 @@ class Induction:
             return table
         with self._lock.here(), progress.working(f"Planning for {left:,} turns"):
             if not self._kept:
-                self._begin()
+                self._kept[0] = self._last()
+            furthest = max(left, *self._kept)
+            stride = self._stride(furthest)
+
+            def is_kept(number: int) -> bool:
+                return number % stride == 0 or number >= furthest - 1
+
             first = max(number for number in [*self._kept, *self._stretch] if number <= left)
-            table, last = self._kept.get(first) or self._stretch[first], len(self._costs) - 1
-            # Free the old stretch before a new one takes its memory.
-            begins = left - left % self._stride
+            table, begins = self._kept.get(first) or self._stretch[first], left - left % stride
+            # Free the old tables before new ones take their memory.
+            self._kept = {n: kept for n, kept in self._kept.items() if is_kept(n)}
             self._stretch = {n: kept for n, kept in self._stretch.items() if begins <= n <= left}
             for number in range(first + 1, left + 1):
                 progress.report(f"turn {number:,} of {left:,}")
                 table = self._earlier(table, number)
-                if number % self._stride == 0 or number >= last - 1:
+                if is_kept(number):
                     self._kept[number] = table
-                elif number > begins and left < last:
+                elif number > begins and left < furthest:
                     self._stretch[number] = table
-            if len(self._kept) > last:
+            if len(self._kept) > self.turns:
                 self._bellman = None
             return table
 
-    def _begin(self) -> None:
-        """Makes the table for no turns left, and settles which later ones to keep."""
-        grid, count = grid_of(self._rules), len(self._costs)
-        core = np.zeros(grid.rows + 1, np.int32)
-        if grid.winning_sets:
-            from superfarmer_math.solver.bellman import Bellman
+    def cut_to(self, turns: int) -> None:
+        """Forgets all that is about more turns."""
+        self.turns, self._stretch, self._bellman = turns, {}, None
+        self._kept = {n: kept for n, kept in self._kept.items() if n <= turns}
 
-            self._bellman = Bellman(self._rules, UNRESTRICTED, self._threads)
-            core = self._bellman.core
-        size = int(core[-1])
-        self._stride = 1 if size * count <= _KEEP_ALL_UP_TO else math.isqrt(count)
-        kept = size * (count // self._stride + self._stride)
+    def _stride(self, turns: int) -> int:
+        """The gap between kept tables: a power of 2, so that more turns keep some of the same."""
+        size, count = len(self._kept[0].values), turns + 1
+        stride = 1 if size * count <= _KEEP_ALL_UP_TO else 1 << count.bit_length() // 2
+        kept = size * (count // stride + stride)
         limits.refuse_past(_MAX_KEPT, kept, "values to keep", "Use fewer turns or a smaller stock.")
-        self._kept[0] = self._table(core, np.full(size, self._costs[0]), self._costs[0], 0)
+        return stride
+
+    def _update(self) -> Bellman | None:
+        """None if the goal is not in the box, so that no herd is near it."""
+        game = self.game
+        if self._bellman is None and grid_of(game.rules).winning_sets:
+            from superfarmer_math.solver.bellman import Bellman  # It loads numba.
+
+            self._bellman = Bellman(game.rules, game.restriction, game.threads)
+        return self._bellman
+
+    def _last(self) -> ValueTable:
+        """The table for no turns left."""
+        cost = self._costs[0]
+        if self._ending and self._ending.weight:
+            table, weight, _ = self._ending
+            values, wins_next = cost + weight * table.values, cost + weight * table.wins_next
+            return self._table(table.core, values, wins_next, 0)
+        bellman = self._update()
+        core = bellman.core if bellman else np.zeros(grid_of(self.game.rules).rows + 1, np.int32)
+        return self._table(core, np.full(core[-1], cost), cost, 0)
 
     def _earlier(self, later: ValueTable, left: int) -> ValueTable:
         """The table for `left` turns, by one Bellman step from that for one fewer."""
         cost = self._costs[left]
-        if self._bellman is None:  # The goal is not in the box, so no herd is near it.
+        if not (bellman := self._update()):
             return self._table(later.core, later.values, cost + later.wins_next, left)
-        values = self._bellman.stepped(later.values, later.wins_next, cost, later.won)
+        values = bellman.stepped(later.values, later.wins_next, cost, later.won)
         return self._table(later.core, values, cost + later.won, left)
 
     def _table(self, core: Indices, values: Floats, wins_next: float, left: int) -> ValueTable:
-        error, won = 2 * relative_error(left + 1), 0.0 - self._prizes[left]
-        table = ValueTable.after_steps(self._rules, core, values, wins_next, error, won)
-        self._from_start[left] = table.of_herd(self._rules.start)
+        game = self.game
+        table = dataclasses.replace(
+            ValueTable.after_steps(game.rules, core, values, wins_next, 2 * self.error(left)),
+            restriction=game.restriction,
+            won=0.0 - self._prizes[left],
+            tie_breaker=game.tie_breaker,
+        )
+        self._from_start[left] = table.of_herd(game.rules.start)
         return table
 
 

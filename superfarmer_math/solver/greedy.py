@@ -4,7 +4,7 @@
 
 W is the mean solved value after a solo roll. There are two ways, each far quicker at its own job:
 
-- `choices_of_core` answers for every solo herd, with the W that one Bellman step leaves behind.
+- `fill_choices` answers for many solo herds, with the W that one Bellman step leaves behind.
 - `Greedy` answers for the herds that games meet, with any stock, and finds each W when needed.
 """
 
@@ -20,14 +20,14 @@ from superfarmer_math.game.pieces import BADGER, RABBIT
 from superfarmer_math.model.exchange_table import ILLEGAL
 from superfarmer_math.model.grid import Axes, RollSteps, axes_of, roll_steps
 from superfarmer_math.model.herds import Herds, as_array
-from superfarmer_math.solver.bellman import Bellman
+from superfarmer_math.solver.bellman import Bellman, Scope
 from superfarmer_math.solver.roll_kernels import best_landing, land
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Indices, Integers
 from superfarmer_math.support.compiling import inline_kernel, kernel
 from superfarmer_math.support.errors import BadInput
-from superfarmer_math.support.threads import run_chunks, run_one, thread_count
+from superfarmer_math.support.threads import ProcessLock, run_chunks, run_one, thread_count
 
 _MOST_REMEMBERED = 100_000
 _ROWS_AT_ONCE = 2048
@@ -290,32 +290,64 @@ class _ChoiceSteps(NamedTuple):
     rabbits_given: Integers  # (choices,)
 
 
-def choices_of_core(table: ValueTable) -> Indices:
-    """(core,): the best solo choice of every stored herd, ties broken as in `ValueTable`."""
-    grid, exchanges, threads = table.grid, table.exchanges, thread_count(None)
-    with progress.working("Finding the best exchanges"):
-        bellman, least = Bellman(table.rules, table.restriction, threads), np.empty(table.core[-1])
+class _CoreChoices:
+    """Finds solo choices by a Bellman step, for tables of one game that share a tie-breaker."""
+
+    def __init__(self, table: ValueTable, second: ValueTable | None) -> None:
+        grid, exchanges = table.grid, table.exchanges
+        self._bellman = bellman = Bellman(table.rules, table.restriction, thread_count(None))
         if not np.array_equal(bellman.core, table.core):  # The kernels check no index.
             raise BadInput("This solution does not store the herds of its rules. Solve them again.")
-        bellman.step(bellman.whole, np.array(table.values), table.wins_next, 0.0, least, table.won)
         after = [exchanges.of_piece(piece, size) for piece, size in enumerate(grid.sizes)]
         lines = [
             np.where(counts == ILLEGAL, -grid.herds, counts * stride)
             for counts, stride in zip(after, grid.strides, strict=True)
         ]
         given = exchanges.give.astype(np.int64)
-        steps = _ChoiceSteps(
+        self._steps = _ChoiceSteps(
             np.concatenate(lines), grid.strides @ given, after[RABBIT], given[RABBIT]
         )
-        rows, best = np.flatnonzero(np.diff(table.core)), np.zeros(len(least), np.int32)
-        tables = axes_of(grid), steps, bellman.core, bellman.rolled_from, bellman.rolling
-        limits = table.tied_up_to(least)
-        run_chunks(
-            lambda part: _first_ties(part, *tables, limits, np.empty_like(given[0]), best),
-            np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1),
-            threads,
-        )
-    return best
+        self._second, self._lock = (np.zeros(0), 0.0), ProcessLock()
+        if second:
+            self._least(second, bellman.whole)
+            self._second = bellman.rolling.copy(), float(second.tolerance)
+
+    def fill(self, table: ValueTable, cells: Integers | None, out: Indices) -> None:
+        bellman, count = self._bellman, len(self._steps.row_given)
+        with self._lock.here():
+            scope = bellman.whole if cells is None else bellman.scope_of(cells)
+            asked, limits = slice(None) if cells is None else cells, np.full(bellman.size, -np.inf)
+            limits[asked] = table.tied_up_to(self._least(table, scope)[asked])
+            layout = axes_of(table.grid), self._steps, bellman.core, bellman.rolled_from
+            tables = *layout, bellman.rolling, limits, *self._second
+            rows = scope.choosing[:, 0].astype(np.int64)
+            run_chunks(
+                lambda part: _first_ties(part, *tables, np.empty((3, count), np.int64), out),
+                np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1),
+                bellman.threads,
+            )
+
+    def _least(self, table: ValueTable, scope: Scope) -> Floats:
+        least = np.empty(self._bellman.size)
+        self._bellman.step(scope, np.array(table.values), table.wins_next, 0.0, least, table.won)
+        return least
+
+
+_shared: weakref.WeakKeyDictionary[ValueTable, _CoreChoices] = weakref.WeakKeyDictionary()
+
+
+def fill_choices(table: ValueTable, cells: Integers, out: Indices) -> None:
+    """Writes into `out`, (core,), the solo choices that `ValueTable` makes in these rising cells.
+
+    A table with a tie-breaker serves one turn of many, so it answers no more than it is asked. Any
+    other answers for its whole core.
+    """
+    with progress.working("Finding the best exchanges"):
+        if not (second := table.second()):
+            return _CoreChoices(table, None).fill(table, None, out)
+        if second not in _shared:
+            _shared[second] = _CoreChoices(table, second)
+        return _shared[second].fill(table, cells, out)
 
 
 @kernel
@@ -327,18 +359,24 @@ def _first_ties(
     rolled_from: Indices,
     rolling: Floats,
     limits: Floats,
-    targets: Integers,
+    second: Floats,
+    tolerance: float,
+    scratch: Integers,
     out: Indices,
 ) -> None:
     """For each core herd in these rows, the first legal solo choice whose W is within its limit.
 
     core, rolled_from : (rows + 1,) where each row starts in `limits` and `out`, and in `rolling`
     rolling           : W of every herd that a choice in the core can leave
-    limits, out       : (core,) the least W of the herd's choices plus a tie; filled with the choice
-    targets           : (choices,) scratch
+    limits, out       : (core,) the least W of the herd's choices plus a tie, or -inf to skip it;
+                        filled with the choice
+    second            : empty, or another W. Then a choice must also win at once, or else be within
+                        `tolerance` of the least of these among the tied
+    scratch           : (3, choices)
     """
-    sizes, first, _, _ = axes
+    sizes, first, _, wins_from = axes
     row_step, row_given, rabbits_after, rabbits_given = steps
+    targets, tied, leaves = scratch[0], scratch[1], scratch[2]
     for row in rows:
         rest = row
         for choice in range(len(targets)):
@@ -348,13 +386,24 @@ def _first_ties(
             for choice in range(len(targets)):
                 targets[choice] += row_step[line, choice]
         for held in range(core[row + 1] - core[row]):
-            cell = core[row] + held
+            cell, count, least = core[row] + held, 0, np.inf
+            if limits[cell] == -np.inf:
+                continue
+            tied[0] = 0
             for choice in range(len(targets)):
                 target, rabbits = targets[choice], rabbits_after[held, choice]
                 if target < 0 or rabbits < 0:
                     continue
                 arrives = target > row - row_given[choice] or rabbits > held - rabbits_given[choice]
-                legal = arrives or choice == 0
-                if legal and rolling[rolled_from[target] + rabbits] <= limits[cell]:
-                    out[cell] = choice
-                    break
+                if (arrives or choice == 0) and rolling[rolled_from[target] + rabbits] <= limits[
+                    cell
+                ]:
+                    tied[count], leaves[count] = choice, rolled_from[target] + rabbits
+                    if not len(second) or rabbits >= wins_from[target]:
+                        tied[0], count = choice, 0
+                        break
+                    least, count = min(least, second[leaves[count]]), count + 1
+            place = 0
+            while place < count and second[leaves[place]] > least + tolerance:
+                place += 1
+            out[cell] = tied[place]

@@ -20,7 +20,8 @@ from superfarmer_math.game.herd import HerdLike
 from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.solver.finite_horizon import (
     MAX_TURNS,
-    BackwardInduction,
+    Chances,
+    SoloGame,
     TimedPlay,
     chance_bounds,
     relative_error,
@@ -98,9 +99,9 @@ def _planned(
     still_open = _still_open(others, seat, turns + 1)
     costs = [*_beaten(others, seat, turns).tolist(), float(still_open[turns])]
     with progress.working("Finding the best reply"):
-        induction = BackwardInduction(rules, costs[::-1], threads)
+        chances = Chances(SoloGame(rules, threads), costs[::-1])
     first_at_once = math.prod(float(other.sf(0)) for other in others[:seat])
-    return BestReply(induction, threads, float(still_open[-1]), first_at_once)
+    return BestReply(chances, float(still_open[-1]), first_at_once)
 
 
 def _beaten(others: tuple[Distribution, ...], seat: int, last: int) -> NDArray[np.float64]:
@@ -138,23 +139,21 @@ class BestReply(TimedPlay):
     plays as the best solo play does. Its methods take the parameters of a `Solution`'s.
     """
 
-    def __init__(
-        self, induction: BackwardInduction, threads: int, left_open: float, first_at_once: float
-    ) -> None:
-        super().__init__(induction, threads)
+    def __init__(self, chances: Chances, left_open: float, first_at_once: float) -> None:
+        super().__init__(chances)
         self._left_open, self._first_at_once = left_open, first_at_once
 
     def chance(self, herd: HerdLike | None = None) -> Answer:
         """The chance to finish first. Its bounds hold for the best play of any length."""
         if self.rules.has_won(herd := herd_or_start(self.rules, herd)):
             return self._at_once(self._first_at_once)
-        return self._induction.chance(herd, self.horizon, self._left_open)
+        return self._chances.chance(herd, self.horizon, self._left_open)
 
     def chance_of_failing(self, herd: HerdLike | None = None) -> Answer:
         """One less `chance`, which stays accurate where `chance` rounds to 1."""
         if self.rules.has_won(herd := herd_or_start(self.rules, herd)):
             return self._at_once(1 - self._first_at_once)
-        return self._induction.chance_of_failing(herd, self.horizon, self._left_open)
+        return self._chances.chance_of_failing(herd, self.horizon, self._left_open)
 
     def bounds(self, herd: HerdLike | None = None) -> Bounds:
         """Two floats that are proved to enclose the best chance, given the opponents' chances."""

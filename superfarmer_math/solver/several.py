@@ -155,10 +155,8 @@ def good_choices(
     trees = Trees(table.grid, table.exchanges, herds, boxes)
     values = table.of_rolls(herds)
     least, done = values.copy(), np.zeros(len(herds), bool)
-    alone = np.all(boxes[..., :-1] == table.rules.box.counts[:-1], axis=-1)
-    if bound and not alone.all() and not more_is_better(table):
-        bound = None
-    attains = alone & (made == 0)  # The solved value is known to be within reach.
+    bound = bound if _holds(table, boxes) else None
+    attains = _alone(table, boxes) & (made == 0)  # The solved value is known to be within reach.
 
     def keeps(owners: Integers, reached: Herds) -> Mask:
         assert bound
@@ -192,20 +190,37 @@ class Best(NamedTuple):
 def best(
     table: ValueTable, herds: Herds, boxes: Herds, made: int = 0, bound: Bound | None = None
 ) -> Best:
-    """For (n, 8) herds and boxes, or one box: the first choice that ties with the best."""
+    """For (n, 8) herds and boxes, or one box: the first choice that the table prefers."""
     herds, boxes = np.asarray(herds, np.int64), np.broadcast_to(boxes, herds.shape)
-    bound = bound or own_bound(table)
-    found = Best([], np.empty_like(herds), np.empty(len(herds)))
-    for part in _parts(table, len(herds), bound):
-        trees, values = good_choices(table, herds[part], boxes[part], bound, made)
-        nodes, least = np.arange(len(trees)), values[: len(herds[part])].copy()
+    bound, rest = bound or own_bound(table), np.arange(len(herds))
+    found = Best([None] * len(herds), np.empty_like(herds), np.empty(len(herds)))
+    if (second := table.second()) and bound and _holds(table, boxes):
+        # Thousands of choices may tie. None need be found if the tie-breaker's own is among them.
+        found = best(second, herds, boxes, made)
+        may_win_sooner = (found.values <= second.tolerance) & ~table.grid.wins(found.leaves)
+        found.values[:] = table.of_rolls(found.leaves)
+        is_worse = bound.before(found.values) > table.tied_up_to(bound.table.of_herds(herds))
+        rest = rest[is_worse | may_win_sooner]
+    for part in map(rest.__getitem__, _parts(table, len(rest), bound)):
+        trees, values = good_choices(table, herds[part], boxes[part], bound, made, bool(second))
+        least = values[: len(part)].copy()
         np.minimum.at(least, trees.owner, values)
-        tied = values <= table.tied_up_to(least)[trees.owner]
-        order = np.lexsort((~trees.wins(nodes) & (not table.steady), ~tied, trees.owner))
-        first = order[trees.owner[order].searchsorted(np.arange(len(least)))]
-        found.exchanges.extend(map(trees.__getitem__, first.tolist()))
+        tied = np.flatnonzero(values <= table.tied_up_to(least)[trees.owner])
+        tied = tied[table.preferred(trees.owner[tied], trees.herds(tied), np.ones(len(tied), bool))]
+        first = tied[np.unique(trees.owner[tied], return_index=True)[1]]
+        for row, node in zip(part.tolist(), first.tolist(), strict=True):
+            found.exchanges[row] = trees[node]
         found.leaves[part], found.values[part] = trees.herds(first), values[first]
     return found
+
+
+def _alone(table: ValueTable, boxes: Herds) -> Mask:
+    return np.asarray(np.all(boxes[..., :-1] == table.rules.box.counts[:-1], axis=-1))
+
+
+def _holds(table: ValueTable, boxes: Herds) -> bool:
+    """Whether a solved value is a bound on the choices that these boxes allow."""
+    return more_is_better(table) or bool(_alone(table, boxes).all())
 
 
 def _parts(table: ValueTable, count: int, bound: Bound | None) -> Iterator[slice]:

@@ -7,6 +7,7 @@ turn, and what its figures are.
 from __future__ import annotations
 
 import abc
+import sys
 import weakref
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -133,8 +134,9 @@ class SolvedPlay(Policy):
     ) -> Exchange | None:
         """The best exchange, or the net of several, or None if it is best to make none.
 
-        Ties, up to rounding, go to no exchange and then to the simplest. It raises `NoAnswer` if
-        the herd's value is infinite, as it is where no play is sure to win.
+        Ties, up to rounding, go to no exchange and then to the simplest. A play that counts turns
+        first gives them to the quickest win. It raises `NoAnswer` if the herd's value is infinite,
+        as it is where no play is sure to win.
         """
         herd, turn, others, made = self._position(herd, turn, others, made)
         best: Exchange | None = self._exchanges(as_array(herd), turn, others, made)[0]
@@ -239,7 +241,9 @@ class SolvedPlay(Policy):
             raise BadInput(f"The rules allow at most {most} in a turn, so made= cannot be {made}.")
         self._check_answer(herd := herd_or_start(self.rules, herd))
         herd, others = herd_among(self.rules, herd, others)
-        return herd, read_turn(turn, self.steady_from), others, made
+        # Past `steady_from` the choices stay the same, but a plan's figures still count the turn.
+        turn = read_turn(turn, self.steady_from if turn is None else sys.maxsize)
+        return herd, turn, others, made
 
     def _game_in_words(self) -> str:
         limits = [f"never getting a {display_name(animal)}" for animal in self.never_get]
@@ -281,9 +285,10 @@ class BestActions:
         new, first = np.unique(cells[asked], return_index=True)
         self._weighed += len(new)
         if len(new) and self._weighed > MOST_WEIGHED_SINGLY:
-            from superfarmer_math.solver.greedy import choices_of_core  # It loads numba.
+            from superfarmer_math.solver.greedy import fill_choices  # It loads numba.
 
-            self._of_core = choices_of_core(table)
+            fill_choices(table, new, self._of_core)
+            self._weighed = 0
         else:
             self._of_core[new] = table.best_choices(herds[asked[first]])
         return np.asarray(self._of_core[cells])

@@ -10,6 +10,7 @@ A *choice* is no exchange or an exchange, numbered as in `ExchangeTable`.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,7 +32,7 @@ from superfarmer_math.model.grid import Grid, grid_of, landings
 from superfarmer_math.model.herds import Herds, wins
 from superfarmer_math.model.roll_table import RolledHerds, guard_of, roll_table
 from superfarmer_math.solver.objective import TURNS, Objective, loss_of
-from superfarmer_math.support.arrays import Floats, Indices, Integers
+from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
 from superfarmer_math.support.threads import cached_property
 
 _ROLLS_AT_ONCE = 512
@@ -46,7 +47,8 @@ class ValueTable:
     the best if it is within `tolerance` plus `relative_tolerance` times its size.
 
     A table is `steady` if a Bellman step leaves it as it is. One for so many turns is not, and
-    among ties it puts a choice that wins at once ahead of those that only win in time.
+    among ties it puts a choice that wins at once ahead of those that only win in time. If
+    `tie_breaker` gives a table, that one decides the other ties. It is called only for a tie.
     """
 
     rules: Rules
@@ -59,19 +61,14 @@ class ValueTable:
     won: float = 0.0
     objective: Objective = TURNS
     steady: bool = True
+    tie_breaker: Callable[[], ValueTable | None] | None = None
 
     @classmethod
     def after_steps(
-        cls,
-        rules: Rules,
-        core: Indices,
-        values: Floats,
-        wins_next: float,
-        error: float,
-        won: float = 0.0,
+        cls, rules: Rules, core: Indices, values: Floats, wins_next: float, error: float
     ) -> ValueTable:
         """A table for so many turns, in which values tie within this relative error."""
-        return cls(rules, UNRESTRICTED, core, values, wins_next, 0.0, error, won, steady=False)
+        return cls(rules, UNRESTRICTED, core, values, wins_next, 0.0, error, steady=False)
 
     @cached_property
     def grid(self) -> Grid:
@@ -126,6 +123,27 @@ class ValueTable:
         """The largest value that counts as no worse than `best`."""
         return np.asarray(best * (1 + np.copysign(self.relative_tolerance, best)) + self.tolerance)
 
+    def preferred(self, owner: Integers, leaves: Herds, tied: Mask) -> Mask:
+        """(m,): those of the `tied` choices that are left once the ties are broken.
+
+        owner, leaves : (m,) and (m, 8) whose choice each is, and the herd that it leaves
+        """
+        if self.steady:
+            return tied
+        wins = self.grid.wins(leaves)
+        has_win = np.bincount(owner, wins)[owner] > 0
+        tied = tied & (wins | ~has_win)
+        rows = np.flatnonzero(tied & ~has_win & (np.bincount(owner, tied)[owner] > 1))
+        if len(rows) and (second := self.second()):
+            values, least = second._of_distinct_rolls(leaves[rows]), np.full(len(owner), np.inf)
+            np.minimum.at(least, owner[rows], values)
+            tied[rows] = values <= second.tied_up_to(least)[owner[rows]]
+        return tied
+
+    def second(self) -> ValueTable | None:
+        """The table that breaks this one's ties, if there is one."""
+        return self.tie_breaker() if self.tie_breaker else None
+
     def weighed(self, herds: Herds, others: Herd = NOTHING) -> tuple[Options, Floats]:
         """Each herd's choices up to the first that wins, and W after each."""
         refuse_several_exchanges(self.rules, "A call that numbers the actions")
@@ -152,9 +170,7 @@ class ValueTable:
             (owner, choice, leaves), values = self.weighed(part, others)
             starts = np.flatnonzero(choice == 0)
             tied = values <= self.tied_up_to(np.minimum.reduceat(values, starts))[owner]
-            if not self.steady:
-                wins = self.grid.wins(leaves)
-                tied &= wins | ~np.logical_or.reduceat(wins, starts)[owner]
+            tied = self.preferred(owner, leaves, tied)
             best.append(np.minimum.reduceat(np.where(tied, choice, choice.max()), starts))
         return np.concatenate(best)
 
@@ -179,7 +195,12 @@ class ValueTable:
         """The first use of the joker that ties with the best, and the best's value."""
         values = self.of_jokers(herd, dice, box)
         limit = self.tied_up_to(np.array(least := min(values.values())))
-        return next(joker for joker, value in values.items() if value <= limit), least
+        tied = [joker for joker, value in values.items() if value <= limit]
+        if len(tied) > 1 and (second := self.second()):
+            values = second.of_jokers(herd, dice, box)
+            limit = second.tied_up_to(np.array(min(values[joker] for joker in tied)))
+            tied = [joker for joker in tied if values[joker] <= limit]
+        return tied[0], least
 
     def best_joker(self, herd: Herd, dice: Dice, box: Herd) -> str | None:
         return self.best_joker_and_value(herd, dice, box)[0]

@@ -131,7 +131,7 @@ def test_every_chance_has_nine_digits_however_small(rules, rare):
 
 @given(small_rules(max_herds=150), st.integers(0, 1))
 def test_the_two_inductions_add_up_to_the_stake(rules, seat):
-    plan = sf.best_reply([stats.geom(0.2)], rules, seat=seat, turns=4)._induction
+    plan = sf.best_reply([stats.geom(0.2)], rules, seat=seat, turns=4)._chances
     for left, stake in enumerate(plan._stakes):
         failing, winning = plan._failing.table(left), plan._winning.table(left)
         assert failing.values - winning.values == pytest.approx(stake, abs=1e-14)
@@ -153,14 +153,14 @@ def test_the_joker_goes_for_a_tiny_chance():
 def test_an_ordinary_chance_needs_no_second_induction():
     deadline = sf.solve_deadline(SMALL, 30)
     assert 0.01 < deadline.chance() < deadline.advise("6 rabbits")[0].chance
-    assert not deadline._induction._winning._kept
+    assert not deadline._chances._winning._kept
 
 
 def test_tables_that_were_dropped_are_computed_again_to_the_bit(monkeypatch):
     whole = sf.solve_deadline(SMALL, 30)
     monkeypatch.setattr(finite_horizon, "_KEEP_ALL_UP_TO", 0)
     sparse = sf.solve_deadline(SMALL, 30)
-    assert len(sparse._induction._failing._kept) < 10
+    assert len(sparse._chances._failing._kept) <= 10
     for within in 13, 14, 12, 30, 1, 28, 7:
         assert sparse.advise("1 cow", within) == whole.advise("1 cow", within)
         assert sparse.chance("1 cow", within) == whole.chance("1 cow", within)

@@ -14,6 +14,8 @@ GAME = sf.Rules(stock="8 rabbits, 2 sheep, 1 small dog", goal="1 rabbit, 1 sheep
 MAKERS = {
     "solution": lambda: sf.solve(GAME),
     "plan": lambda: sf.optimize(GAME, sf.aims.unraided()),
+    "length": lambda: sf.optimize(GAME, sf.aims.length(lambda turns: turns**2, 6)),
+    "tail": lambda: sf.optimize(GAME, sf.aims.tail(0.5)),
     "deadline": lambda: sf.solve_deadline(GAME, 4),
     "reply": lambda: sf.best_reply([sf.solve(GAME).turns()], GAME, turns=4),
     "sweep": lambda: next(itertools.islice(sf.value_iteration(GAME), 20, None)),

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 import superfarmer_math as sf
-from superfarmer_math.solver.finite_horizon import Induction
+from superfarmer_math.solver.finite_horizon import BackwardInduction, SoloGame
 from superfarmer_math.support import progress
 from superfarmer_math.support.threads import cached_property
 
@@ -29,7 +29,7 @@ def holds_in_a_child(check):
 
 def test_a_fork_during_a_backward_induction(monkeypatch):
     def induction():
-        return Induction(TINY, [1.0] + [0.0] * 9, [0.0] * 10, threads=1)
+        return BackwardInduction(SoloGame(TINY, threads=1), [1.0] + [0.0] * 9)
 
     expected, shared = induction().value(TINY.start, 9), induction()
     halfway, go_on = threading.Event(), threading.Event()

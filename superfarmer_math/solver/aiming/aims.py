@@ -9,28 +9,33 @@ from __future__ import annotations
 import abc
 import dataclasses
 import decimal
+import itertools
 import math
 import numbers
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING, ClassVar, SupportsFloat
 
 import numpy as np
 
 from superfarmer_math.game.pieces import PREDATORS
 from superfarmer_math.game.vocabulary import read_name
+from superfarmer_math.solver.finite_horizon import MAX_TURNS
 from superfarmer_math.solver.objective import RAIDS, Objective, RollCosts, loss_table
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.display import short_repr
-from superfarmer_math.support.errors import BadInput, TooLarge
+from superfarmer_math.support.errors import BadInput, TooLarge, whole_number
 
 if TYPE_CHECKING:
+    from superfarmer_math.solver.aiming.lengths import Timed
     from superfarmer_math.solver.aiming.search import Proved, Search
 
 MAX_WEIGHT = 1e100
+LEAST_SHARE = 1e-9
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Aim(abc.ABC):
-    """What to play for, made by `cost`, `risk` or `unraided`. `print` says it in words.
+    """What to play for, made by a function of `aims`. `print` says it in words.
 
     Its `unit` says what a plan's value is: a "chance" is made large, and "cost" or "turns" small.
     """
@@ -38,12 +43,12 @@ class Aim(abc.ABC):
     unit: ClassVar[str]
 
     @abc.abstractmethod
-    def _best(self, search: Search) -> Proved:
+    def _best(self, search: Search) -> Proved | Timed:
         """Finds and proves the best play. It imports its method, which loads numba."""
 
-    @abc.abstractmethod
     def _figures(self, values: Floats, objective: Objective) -> Floats:
         """Values of the solver, which had this objective, in the aim's own unit."""
+        return values
 
     def __repr__(self) -> str:
         given = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
@@ -73,7 +78,9 @@ class Cost(Aim):
         roll_costs = None
         if lost or fox or wolf:
             roll_costs = RollCosts(loss_table(search.fastest.rules), lost, fox, wolf)
-        return least_cost(search, Objective(turn, roll_costs=roll_costs), self._scale)
+        return search.by(
+            lambda game: least_cost(game, Objective(turn, roll_costs=roll_costs), self._scale)
+        )
 
     def _prices(self) -> str:
         things = "a turn", "a raid by the fox", "a raid by the wolf", "a rabbit's worth lost"
@@ -99,7 +106,7 @@ class Risk(Aim):
     def _best(self, search: Search) -> Proved:
         from superfarmer_math.solver.aiming.risks import least_risk
 
-        return least_risk(search, self.aversion)
+        return search.by(lambda game: least_risk(game, self.aversion))
 
     def __str__(self) -> str:
         return f"the fewest turns, at an aversion of {self.aversion:g} to long games"
@@ -117,11 +124,44 @@ class Unraided(Aim):
         from superfarmer_math.solver.aiming.costs import least_raided
 
         ending = RAIDS[self.predator] if self.predator else sum(RAIDS.values())
-        return least_raided(search, RollCosts(loss_table(search.fastest.rules), ending=ending))
+        roll_costs = RollCosts(loss_table(search.fastest.rules), ending=ending)
+        return search.by(lambda game: least_raided(game, roll_costs))
 
     def __str__(self) -> str:
         by = f" by the {self.predator}" if self.predator else ""
         return f"the best chance to win before a raid{by}"
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Length(Aim):
+    costs: tuple[float, ...]  # of 0 turns, 1 turn, and so on
+    unit: ClassVar[str] = "cost"
+
+    def _best(self, search: Search) -> Timed:
+        from superfarmer_math.solver.aiming.lengths import least_cost_of_length
+
+        return least_cost_of_length(search, self.costs)
+
+    def __str__(self) -> str:
+        return "the least mean cost of a game's length"
+
+    def __repr__(self) -> str:
+        first, *_, last = self.costs
+        return f"aims.length(<costs from {first:g} to {last:g}>, up_to={len(self.costs) - 1})"
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Tail(Aim):
+    share: float
+    unit: ClassVar[str] = "turns"
+
+    def _best(self, search: Search) -> Timed:
+        from superfarmer_math.solver.aiming.lengths import least_tail
+
+        return least_tail(search, self.share)
+
+    def __str__(self) -> str:
+        return f"the least mean length of the longest {100 * self.share:g}% of games"
 
 
 def cost(turn: float = 1, fox: float = 0, wolf: float = 0, lost: float = 0) -> Aim:
@@ -179,6 +219,83 @@ def unraided(predator: str | None = None) -> Aim:
     if predator is None:
         return Unraided(None)
     return Unraided(read_name(predator, PREDATORS, "predator"))
+
+
+def length(cost: Callable[[int], SupportsFloat], up_to: int) -> Aim:
+    """The least mean of `cost(turns)`, where `turns` is the length of the game.
+
+    The plan counts turns. Among equally good choices it takes the quickest, and after `up_to` it
+    is the best solo play. A game that never ends costs infinity, unless the last step is 0.
+
+    Parameters
+    ----------
+    cost : callable
+        From a number of turns to a finite number of at most 1e100, which never falls. It is called
+        here, once for each number from 0 to `up_to`, and its answers are kept as floats.
+    up_to : int
+        From 1 to 10,000. Past it the cost goes on rising by its last step, which is
+        `cost(up_to) - cost(up_to - 1)`.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> rules = sf.Rules(stock="1 rabbit", goal="1 rabbit")
+    >>> late = sf.aims.length(lambda turns: max(turns - 2, 0), up_to=3)
+    >>> round(sf.optimize(rules, late).value(), 6)
+    2.25
+    """
+    if not callable(cost):
+        raise BadInput(
+            "The cost must be a function of the turns, such as lambda turns: turns**2, "
+            f"not {short_repr(cost)}."
+        )
+    turns = range(whole_number(up_to, "up_to", 1, MAX_TURNS) + 1)
+    costs = tuple(_cost_at(cost, turn) for turn in turns)
+    for turn, (before, after) in enumerate(itertools.pairwise(costs), 1):
+        if after < before:
+            raise BadInput(
+                f"The cost must never fall, but at turn {turn:,} it falls from {before!r} to "
+                f"{after!r}: a play that gained by waiting might never want to win."
+            )
+    return Length(costs)
+
+
+def _cost_at(cost: Callable[[int], object], turn: int) -> float:
+    what = f"The cost at turn {turn:,}"
+    try:
+        value = cost(turn)
+    except Exception as cause:
+        raise BadInput(f"{what} must be a number, but it raised {short_repr(cause)}.") from cause
+    if isinstance(value, np.ndarray | np.generic) and value.ndim == 0:  # As from `np.where`.
+        value = value.item()
+    return real_number(int(value) if isinstance(value, bool) else value, what)
+
+
+def tail(share: float) -> Aim:
+    """The least mean length of the longest `share` of games: their conditional value at risk.
+
+    The plan counts turns, and is timed for a game from `rules.start`. Its `value(herd)` is the
+    least tail of a game that starts with that herd: the value of the plan for those rules with
+    `start=herd`.
+
+    Parameters
+    ----------
+    share : float
+        From 1e-9 to 1. With 0.1 it is the worst tenth of games, and 1 is the best solo play.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> rules = sf.Rules(stock="1 rabbit", goal="1 rabbit")
+    >>> round(sf.optimize(rules, sf.aims.tail(0.75)).value(), 6)
+    5.0
+    """
+    if not LEAST_SHARE <= (share := real_number(share, "The share")) <= 1:
+        raise BadInput(
+            f"The share must be from {LEAST_SHARE:g} to 1, but is {share!r}. "
+            "For the longest tenth of games it is 0.1."
+        )
+    return Tail(share)
 
 
 def real_number(value: object, what: str) -> float:

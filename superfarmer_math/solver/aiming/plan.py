@@ -52,7 +52,7 @@ def optimize(
     rules : Rules or None
         Any game that `solve` takes. None is the classic one.
     aim : Aim
-        From `aims.cost`, `aims.risk` or `aims.unraided`.
+        From `aims.cost`, `aims.length`, `aims.risk`, `aims.tail` or `aims.unraided`.
     never_get, never_give : iterable of str
         Animals that no exchange may ask for, or hand over.
     threads : int, optional
@@ -69,7 +69,7 @@ def optimize(
     NotConverged
         If no bound can be proved: near such an aversion, or where play can stall at no cost.
     TooLarge
-        If the rules are past a limit of the solver.
+        If the rules are past a limit of the solver, or a tail may need over 10,000 turns planned.
 
     Examples
     --------
@@ -98,8 +98,8 @@ def _search(rules: Rules, restriction: Restriction, threads: int) -> Search:
 class PlanChoice(NamedTuple):
     """A row of `Plan.advise`: an exchange or None, the herd that it leaves, and its figures.
 
-    `value` counts this turn and the plan afterwards. `loss` is how much worse that is than the
-    best, and is 0 within the error of the values.
+    `value` counts this turn and the plan afterwards, and for an aim about the length also the turns
+    before. `loss` is how much worse that is than the best, and is 0 within the error of the values.
     """
 
     exchange: Exchange | None
@@ -112,7 +112,8 @@ class Plan(SolvedPlay):
     """The best play for an aim, made by `optimize`. It is a strategy: call it with a herd.
 
     Its numbers are *bounded*: floats whose error `bounds` gives. It can be pickled, and is found
-    again when the pickle is opened, since a stored number proves nothing.
+    again when the pickle is opened, since a stored number proves nothing. A plan for `aims.length`
+    or `aims.tail` counts turns, so its `best_exchange` and `advise` heed `turn`.
 
     Examples
     --------
@@ -124,10 +125,13 @@ class Plan(SolvedPlay):
     """
 
     def __init__(self, aim: Aim, search: Search) -> None:
-        fastest = search.fastest
-        super().__init__(fastest.rules, fastest.restriction)
-        self._aim = aim
-        self._proved = search.by(aim._best)
+        from superfarmer_math.solver.aiming.lengths import Timed  # It loads numba.
+
+        self._aim, found = aim, aim._best(search)
+        self._timed = found if isinstance(found, Timed) else None
+        self._proved = found.proved if isinstance(found, Timed) else found
+        turns = self._timed.induction.turns if self._timed else 0
+        super().__init__(search.fastest.rules, search.fastest.restriction, turns + 1)
 
     @property
     def aim(self) -> Aim:
@@ -135,11 +139,14 @@ class Plan(SolvedPlay):
         return self._aim
 
     def value(self, herd: HerdLike | None = None) -> Answer:
-        """The least cost, the least risk in turns, or the best chance, as the aim has it."""
+        """The best value of a game that starts with this herd, in the aim's unit."""
         herd = herd_or_start(self.rules, herd)
         low = high = value = float(self._in_unit(np.array(self._proved.figures.of_herd(herd))))
         if value < math.inf and not self.rules.has_won(herd):
             low, high = self._proved.around(value)
+        if self._timed and (offset := self._timed.offset) and value < math.inf:
+            value, low, high = value + offset, low + offset, high + offset
+            low, high = math.nextafter(low, -math.inf), math.nextafter(high, math.inf)
         return answer(value, (low, min(high, 1.0) if self._aim.unit == "chance" else high))
 
     def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
@@ -181,17 +188,25 @@ class Plan(SolvedPlay):
     def _deciders(self, turn: int) -> Iterator[Decider]:
         """Where all is lost, by a sure raid or an infinite risk, it just plays to win."""
         proved = self._proved
+        if self._timed and turn < self.steady_from:
+            yield self._timed.induction.decider(self.steady_from - turn)
+            return
         yield Decider(proved.play, proved.hopeless if proved.fastest else None)
         if proved.fastest:
             yield Decider(proved.fastest)
 
     def _advice(self, herd: Herd, turn: int, others: Herd, made: int) -> Listing[PlanChoice]:
         ranking, figures = self._ranked(herd, turn, others, made), self._proved.figures
-        values = self._in_unit(figures.objective.before(figures.of_rolls(ranking.leaves)))
+        if timed := self._timed:
+            values, notes = timed.figures(turn, ranking.leaves), timed.notes
+        else:
+            rolling, notes = figures.of_rolls(ranking.leaves), ()
+            values = self._in_unit(figures.objective.before(rolling))
         loss = np.subtract(values, values[:1], np.zeros(len(values)), where=ranking.excess > 0)
         loss = np.where(np.abs(loss) > self._proved.absolute, np.abs(loss), 0.0)
         ranking = ranking._replace(values=values, excess=loss)
-        return self._listed(PlanChoice, ranking, herd, others, f"for {self._aim}")
+        aim = f"in turn {turn:,}, " * bool(timed) + f"for {self._aim}"
+        return self._listed(PlanChoice, ranking, herd, others, aim, *notes)
 
     def _check_answer(self, herd: Herd) -> None:
         if self.value(herd) < math.inf:
