@@ -65,6 +65,13 @@ class Layout:
         self._worths = np.array([*rules.worth.values(), 0], np.int64)
         self._step = _GOAL_STEP / max(rules.worth_of(rules.goal), 1)
 
+    def nearest_rows(self, other: "Layout") -> Integers:
+        """(rows,): for each row, that of `other` with the same feature and the nearest count."""
+        features = zip(np.diff(self.first), other.first, np.diff(other.first), strict=False)
+        return np.concatenate(
+            [first + np.minimum(np.arange(mine), theirs - 1) for mine, first, theirs in features]
+        )
+
     def describe(
         self, positions: Shorts, stocks: Shorts, distances: Singles, rolling: bool
     ) -> Features:

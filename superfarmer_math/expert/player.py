@@ -123,8 +123,8 @@ class Expert(PolicyPlayer):
         seed : int
             The same seed gives the same weights on one machine, and as strong ones on another.
         start : Expert, optional
-            One to go on from, which needs fewer games. Its stock must be the same, but its other
-            rules and its number of players may differ.
+            One to go on from, which needs fewer games. Its rules and its number of players may
+            differ.
         against : Expert, optional
             One for this table, who takes all the other seats and never changes. The result is a
             *challenger*: it learns to beat that expert, and its chances assume such opponents.
@@ -138,7 +138,7 @@ class Expert(PolicyPlayer):
         Raises
         ------
         BadInput
-            If a number is out of range, `start` has another stock, or `against` another table.
+            If a number is out of range, or `against` is for another table.
         NoAnswer
             If nobody can win, or everybody has won at the start.
 
@@ -162,18 +162,12 @@ class Expert(PolicyPlayer):
                 raise BadInput(f"{name} must be an Expert, or left out, not {short_repr(given)}.")
         if against is not None:
             against._check_seat(rules, players)
-        stock = stored.shared_stock(rules)
-        if start is not None and (known := stored.shared_stock(start.rules)) != stock:
-            raise BadInput(
-                f"start was trained on the stock {known}, but in these rules the players can share "
-                f"{stock}. Leave it out."
-            )
         solution = _checked(solution, rules) or _solved(rules)
         values = values_of(solution)
         with working("Training"):
-            from superfarmer_math.expert.training import fitted  # It loads numba.
+            from superfarmer_math.expert.training import carried_over, fitted  # They load numba.
 
-            first = start._fit.weights if start else None
+            first = carried_over(start._fit, rules) if start else None
             rival = against._estimator if against else None
             weights = fitted(values, players, games, seed, first, rival)
         return cls._of(stored.Fit(rules, players, games, seed, weights), solution)

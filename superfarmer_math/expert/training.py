@@ -23,8 +23,10 @@ from superfarmer_math.expert import network
 from superfarmer_math.expert.estimator import Estimator, Weighed, first_best
 from superfarmer_math.expert.features import ORDER, SOLD_OUT, Features, Layout, Singles
 from superfarmer_math.expert.network import HIDDEN, WIDTH, Weights
+from superfarmer_math.expert.stored import Fit
 from superfarmer_math.expert.successors import Shorts
 from superfarmer_math.game.pieces import BADGER
+from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.turn import array_turn
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Integers, Mask
@@ -88,6 +90,12 @@ def fitted(
             _renew_idle_units(weights, features, basis, random)
     # Half precision is what the file keeps, so that a saved expert plays exactly as this one.
     return Weights(*(part.astype(np.float16).astype(np.float32) for part in weights))
+
+
+def carried_over(fit: Fit, rules: Rules) -> Weights:
+    """Weights to go on from under other rules. A count past their stock starts as its largest."""
+    rows = Layout(rules).nearest_rows(Layout(fit.rules))
+    return fit.weights._replace(embeddings=fit.weights.embeddings[rows])
 
 
 class _Examples(NamedTuple):

@@ -157,6 +157,21 @@ def weights_of(expert, folder):
     return (folder / "expert.npz").read_bytes()
 
 
+@pytest.mark.parametrize("more", [-2, 0, 3])
+def test_weights_carry_over_to_another_stock(expert, more):
+    from superfarmer_math.expert.features import STOCK, Layout
+    from superfarmer_math.expert.training import carried_over
+
+    most = HOUSE.stock.rabbit
+    rules = HOUSE.replace(stock={"rabbit": most + more})
+    old = np.split(expert._fit.weights.embeddings, Layout(HOUSE).first[1:-1])
+    new = np.split(carried_over(expert._fit, rules).embeddings, Layout(rules).first[1:-1])
+    rabbits = [min(count, most) for count in range(most + more + 1)]
+    for feature, (before, after) in enumerate(zip(old, new, strict=True)):
+        assert np.array_equal(after, before[rabbits] if feature in (0, STOCK) else before)
+    assert Expert.train(rules, 2, games=10, start=expert).rules == rules
+
+
 def test_a_seed_gives_the_same_weights_and_a_start_is_left_as_it_was(expert, best, tmp_path):
     before = weights_of(expert, tmp_path)
     one, again, other = (
@@ -264,7 +279,6 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(make, cause, tmp_path
         (lambda e, best: e.values(np.zeros((1, 2, 8), int)), r"shape \(n, 3, 8\)"),
         (lambda e, best: e.best_actions(np.full((1, 3, 8), 4)), "Row 0"),
         (lambda e, best: Expert.train(HOUSE, 2, games=0), "at least 1"),
-        (lambda e, best: Expert.train(Rules(), 2, start=e), "trained on the stock"),
         (lambda e, best: Expert.train(HOUSE.replace(start="2 sheep"), 2), "more than the stock"),
         (lambda e, best: e.chances(Table(2, HOUSE)), "for 3 players, but the table seats 2"),
         (lambda e, best: e.advise(Table(3)), r"made for .* but the table plays Rules\(\)"),
