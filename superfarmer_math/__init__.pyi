@@ -54,5 +54,6 @@ from .support.errors import StrategyError as StrategyError
 from .support.errors import SuperfarmerError as SuperfarmerError
 from .support.errors import TooLarge as TooLarge
 from .support.listing import Listing as Listing
+from .table_comparison import compare_tables as compare_tables
 
 __version__: str

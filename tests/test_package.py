@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LAYERS = ["support", "game", "textbook", "linalg", "model", "chain", "events", "solver", "aims"]
 LAYERS += ["multiplayer", "strategies", "simulation", "duel", "expert", "reviewing", "table"]
+LAYERS += ["table_comparison"]
 LAYERS += ["export", "plots", "gym", "pettingzoo", "cli", "__main__", "__init__"]
 SUBMODULES = ["textbook", "aims", "events", "export", "plots", "strategies", "table"]
 

@@ -141,6 +141,20 @@ def parser() -> argparse.ArgumentParser:
         help="also show how the length of a game varies: its standard deviation and percentiles",
     )
     compare.add_argument(
+        "--players",
+        nargs="+",
+        type=int,
+        metavar="N",
+        help="compare games among so many computer players, such as 2 4, in place of the solo "
+        "game. Give it after the rules",
+    )
+    compare.add_argument(
+        "--sample", type=int, metavar="N", help="with --players: games for each row (default: 4000)"
+    )
+    compare.add_argument(
+        "--seed", type=int, metavar="N", help="with --players: it fixes the dice (default: 0)"
+    )
+    compare.add_argument(
         "--rules", action="append", default=[], metavar="NAME_OR_FILE", help="one more to compare"
     )
     compare.add_argument(

@@ -182,6 +182,10 @@ def evaluate(options: Namespace) -> Report:
 def compare(options: Namespace) -> Report:
     names = [*options.rules, *options.games] or list(sf.Rules.PRESETS)
     games = {name: rules_named(name) for name in ["classic"] * (len(names) == 1) + names}
+    if options.players:
+        return _compare_tables(games, options)
+    if options.sample is not None or options.seed is not None:
+        raise sf.BadInput("--sample and --seed need --players: the solo game is not sampled.")
     figures: dict[str, Callable[[sf.Solution], float]] = {}
     if options.spread:
         figures["deviation"] = lambda best: best.turns().std()
@@ -189,6 +193,23 @@ def compare(options: Namespace) -> Report:
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # The caption has it too.
         compared = sf.compare(games, solver=cache.solver(options), figures=figures or None)
     return Report(compared.to_text(), {"games": compared})
+
+
+def _compare_tables(games: dict[str, sf.Rules], options: Namespace) -> Report:
+    refuse_beside(options, "players", ["spread"])
+    sample, seed = 4_000 if options.sample is None else options.sample, options.seed or 0
+    solver = cache.solver(options)
+    tables = sf.compare_tables(games, options.players, sample=sample, seed=seed, solver=solver)
+    rows = [{name: _sampled(cell) for name, cell in row._asdict().items()} for row in tables]
+    facts = {"kind": "sampled", "confidence": 0.95, "sample": sample, "seed": seed, "tables": rows}
+    return Report(tables.to_text(), facts)
+
+
+def _sampled(cell: object) -> object:
+    """An `Estimate` with its interval, which JSON would drop. Anything else stays as it is."""
+    if not isinstance(cell, sf.Estimate):
+        return cell
+    return {name: getattr(cell, name) for name in ("value", "low", "high", "approximate")}
 
 
 def _quantile(share: float, best: sf.Solution) -> float:

@@ -6,12 +6,11 @@ import collections
 import contextlib
 import functools
 import math
-import pickle
 import warnings
-from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import Executor, ProcessPoolExecutor
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
@@ -26,7 +25,18 @@ from superfarmer_math.support.display import ErrorBound, printable, short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, SuperfarmerError
 from superfarmer_math.support.files import naming
 from superfarmer_math.support.listing import Listing
-from superfarmer_math.support.threads import by_default, outcomes, thread_count
+from superfarmer_math.support.threads import (
+    by_default,
+    cause_of,
+    check_executor,
+    outcomes,
+    thread_count,
+)
+
+Game = Rules | Solution
+Games = Iterable[Game | str] | Mapping[Any, Game | str]
+Solver = Callable[[Rules], Solution]
+Result = TypeVar("Result")
 
 _SHOWN_EXCHANGES, _SHOWN_FAULTS = 3, 10
 
@@ -47,12 +57,12 @@ class Compared(NamedTuple):
 
 
 def compare(
-    games: Iterable[Rules | Solution | str] | Mapping[Any, Rules | Solution | str],
+    games: Games,
     *,
     figures: Mapping[str, Callable[[Solution], Any]] | None = None,
     executor: Executor | None = None,
     threads: int | None = None,
-    solver: Callable[[Rules], Solution] | None = None,
+    solver: Solver | None = None,
 ) -> Listing[Compared]:
     """Solve several games, and set each against the first.
 
@@ -94,34 +104,26 @@ def compare(
     >>> sf.compare([small, small.replace(exchanges="printed")])[1].differences
     'exchanges: printed'
     """
-    if isinstance(games, str) or not isinstance(games, Iterable):
-        raise BadInput(f'Expected a list such as ["classic", my_rules], not {short_repr(games)}.')
-    given = list(games.values() if isinstance(games, Mapping) else games)
-    if not given:
-        raise BadInput('There is nothing to compare. Give a list such as ["classic", my_rules].')
-    if solver is not None and not callable(solver):
-        raise BadInput(f"solver must be a function such as solve, not {short_repr(solver)}.")
+    solver = checked_solver(solver)
     if threads is not None or executor is not None:
         threads = thread_count(1 if threads is None else threads)
-    measure = _Measure(solver or solve, _checked_figures(figures), threads)
-    if executor is not None:
-        measure.refuse_unless_fit_for(executor)
+    measure = _Measure(solver, _checked_figures(figures), threads)
+    check_executor(executor, measure, "each figure and the solver")
     with progress.working("Comparing"):
-        names, checked = _named_games(games if isinstance(games, Mapping) else given, executor)
-        found = _measured(measure, names, checked, executor)
-    rows, first, settings = [], found[0].turns, _settings(checked[0])
-    for name, game, (turns, error, values, _) in zip(names, checked, found, strict=True):
+        # In a sweep, one game's size must not stop the others.
+        names, checked = named_games(games, refuse_large=executor is None)
+        goes_on = bool(measure.figures) or executor is not None
+        found = measured(measure, names, [(game,) for game in checked], executor, goes_on)
+    results = [each if isinstance(each, _Measured) else measure.failed(each) for each in found]
+    rows, first, settings = [], results[0].turns, _settings(checked[0])
+    for name, game, (turns, error, values, _) in zip(names, checked, results, strict=True):
         differences = "; ".join(_differences(settings, _settings(game)))
         change = 0.0 if turns == first else turns - first
         fields = name, turns, change, ErrorBound(error), differences, *values
         rows.append(_row(tuple(measure.figures), fields))
     caption = printable(f"Expected turns under the best play, against {names[0]}")
-    if faults := _faults(names, found):
-        if all(math.isnan(each.turns) for each in found):
-            raise NoAnswer(f"No game could be solved.\n{faults}")
-        warnings.warn(faults, stacklevel=2)
-        caption += f"\n{faults}"
-    return Listing(rows, caption)
+    faults = ["; ".join(each.faults) for each in results]
+    return Listing(rows, caption + warn_of(names, faults))
 
 
 def _checked_figures(figures: Any) -> dict[str, Callable[[Solution], Any]]:
@@ -141,57 +143,6 @@ def _checked_figures(figures: Any) -> dict[str, Callable[[Solution], Any]]:
     return dict(figures)
 
 
-def _named_games(
-    games: Mapping[Any, Any] | list[Any], executor: Executor | None
-) -> tuple[list[Any], list[Rules | Solution]]:
-    """Refuses a bad game before any time goes into the others."""
-    presets = [(name, _settings(Rules.preset(name))) for name in PRESETS]
-    numbered = ((f"rules {number}", game) for number, game in enumerate(games, 1))
-    names, checked = [], []
-    for name, game in games.items() if isinstance(games, Mapping) else numbered:
-        progress.report(f"checking {name}")
-        with naming(printable(str(name))):
-            if not isinstance(game, Solution):
-                game = Rules.preset(game) if isinstance(game, str) else as_rules(game)
-                if executor is None:  # In a sweep, one game's size must not stop the others.
-                    grid_of(game).exchanges(UNRESTRICTED)
-        if not isinstance(games, Mapping):
-            name = next((preset for preset, own in presets if own == _settings(game)), name)
-        names.append(name)
-        checked.append(game)
-    return names, checked
-
-
-def _measured(
-    measure: _Measure, names: list[Any], games: list[Rules | Solution], executor: Executor | None
-) -> list[_Measured]:
-    found: dict[int, _Measured] = {}
-    progress.report(f"0 of {len(games):,} games")
-    # A solution is too large to send.
-    ready = outcomes(measure, games, executor, stays_here=lambda game: isinstance(game, Solution))
-    with contextlib.closing(ready):
-        for place, outcome in ready:
-            if isinstance(outcome, _Measured):
-                found[place] = outcome
-            elif measure.figures or executor is not None:
-                found[place] = measure.failed(outcome)
-            elif isinstance(outcome, SuperfarmerError):
-                raise type(outcome)(f"{printable(str(names[place]))}: {outcome}") from outcome
-            else:
-                raise outcome
-            progress.report(f"{len(found):,} of {len(games):,} games")
-    return [found[place] for place in range(len(games))]
-
-
-def _faults(names: list[Any], found: list[_Measured]) -> str:
-    """A line for each of the first games that failed, and one with the names of the rest."""
-    failed = [(name, each.faults) for name, each in zip(names, found, strict=True) if each.faults]
-    lines = [f"{name} failed: {'; '.join(faults)}" for name, faults in failed[:_SHOWN_FAULTS]]
-    if rest := failed[_SHOWN_FAULTS:]:
-        lines.append(f"So did: {'; '.join(str(name) for name, _ in rest)}")
-    return "\n".join(map(printable, lines))
-
-
 def _row(figures: tuple[str, ...], fields: tuple[Any, ...]) -> Any:
     return _row_class(figures)(*fields)
 
@@ -209,7 +160,7 @@ def _row_class(figures: tuple[str, ...]) -> Any:
     return kind
 
 
-def _settings(game: Rules | Solution) -> dict[str, Any]:
+def _settings(game: Game) -> dict[str, Any]:
     if isinstance(game, Rules):
         return settings_of(game) | Restriction()._asdict()
     return settings_of(game.rules) | Restriction(game.never_get, game.never_give)._asdict()
@@ -254,22 +205,20 @@ class _Measured(NamedTuple):
 class _Measure:
     """The work on one game, as a function that can be sent to another process."""
 
-    solver: Callable[[Rules], Solution]
+    solver: Solver
     figures: Mapping[str, Callable[[Solution], Any]]
     threads: int | None
 
-    def __call__(self, game: Rules | Solution) -> _Measured:
+    def __call__(self, game: Game) -> _Measured:
         with progress.quietly(), by_default(self.threads):
-            solution = game if isinstance(game, Solution) else self.solver(game)
-            if not isinstance(solution, Solution):
-                raise BadInput(f"solver must return a Solution, not {short_repr(solution)}.")
+            solution = solution_of(game, self.solver)
             values, faults = [], []
             for name, figure in self.figures.items():
                 try:
                     value = figure(solution)
                 except Exception as error:
                     value = math.nan
-                    faults.append(f"the figure {short_repr(name)}: {_describe(error)}")
+                    faults.append(f"the figure {short_repr(name)}: {cause_of(error)}")
                 # A float that can tell its own bounds would bring its whole chain along.
                 values.append(float(value) if isinstance(value, float) else value)
         low, high = solution.bounds()
@@ -277,25 +226,95 @@ class _Measure:
         return _Measured(solution.expected_turns(), width, tuple(values), tuple(faults))
 
     def failed(self, error: Exception) -> _Measured:
-        return _Measured(math.nan, math.nan, (math.nan,) * len(self.figures), (_describe(error),))
-
-    def refuse_unless_fit_for(self, executor: object) -> None:
-        """Raises `BadInput` now for what would make every game fail."""
-        if not isinstance(executor, Executor):
-            raise BadInput(
-                "executor must be a concurrent.futures.Executor, such as ProcessPoolExecutor() or "
-                f"a Dask client's get_executor(), not {short_repr(executor)}."
-            )
-        if isinstance(executor, ProcessPoolExecutor):
-            try:
-                pickle.dumps(self)
-            except Exception as error:
-                raise BadInput(
-                    "A process pool cannot pickle a lambda or a local function. Define each figure "
-                    f"and the solver with def, at the top of a module. ({_describe(error)})"
-                ) from None
+        return _Measured(math.nan, math.nan, (math.nan,) * len(self.figures), (cause_of(error),))
 
 
-def _describe(error: Exception) -> str:
-    ours = isinstance(error, SuperfarmerError)
-    return str(error) if ours else f"{type(error).__name__}: {error}"
+# What every comparison shares: reading the games, working through them, and telling of failures.
+
+
+def named_games(games: Games, *, refuse_large: bool) -> tuple[list[Any], list[Game]]:
+    """Each game's name, and the game. A bad one is refused before any time goes into the others."""
+    if isinstance(games, str) or not isinstance(games, Iterable):
+        raise BadInput(f'Expected a list such as ["classic", my_rules], not {short_repr(games)}.')
+    presets = [(name, _settings(Rules.preset(name))) for name in PRESETS]
+    numbered = ((f"rules {number}", game) for number, game in enumerate(games, 1))
+    names, checked = [], []
+    for name, game in games.items() if isinstance(games, Mapping) else numbered:
+        progress.report(f"checking {name}")
+        with naming(printable(str(name))):
+            if not isinstance(game, Solution):
+                game = Rules.preset(game) if isinstance(game, str) else as_rules(game)
+                if refuse_large:
+                    grid_of(game).exchanges(UNRESTRICTED)
+        if not isinstance(games, Mapping):
+            name = next((preset for preset, own in presets if own == _settings(game)), name)
+        names.append(name)
+        checked.append(game)
+    if not checked:
+        raise BadInput('There is nothing to compare. Give a list such as ["classic", my_rules].')
+    return names, checked
+
+
+def checked_solver(solver: Solver | None) -> Solver:
+    """`solver`, or `solve` if there is none."""
+    if solver is not None and not callable(solver):
+        raise BadInput(f"solver must be a function such as solve, not {short_repr(solver)}.")
+    return solver or solve
+
+
+def solution_of(game: Game, solver: Solver) -> Solution:
+    """The game itself if it is solved, or else what `solver` makes of it."""
+    solution = game if isinstance(game, Solution) else solver(game)
+    if not isinstance(solution, Solution):
+        raise BadInput(f"solver must return a Solution, not {short_repr(solution)}.")
+    return solution
+
+
+def measured(
+    measure: Callable[..., Result],
+    names: Sequence[Any],
+    calls: Sequence[Sequence[Any]],
+    executor: Executor | None,
+    goes_on: bool,
+    unit: str = "games",
+) -> list[Result | Exception]:
+    """The result of each call to `measure`, whose first argument is a game.
+
+    An error is raised, unless the work `goes_on`. Then it stands in place of the result, and only
+    if every call fails is there `NoAnswer`.
+    """
+    found: dict[int, Result | Exception] = {}
+    progress.report(f"0 of {len(calls):,} {unit}")
+    # A solution is too large to send.
+    ready = outcomes(measure, calls, executor, lambda game, *_: isinstance(game, Solution))
+    with contextlib.closing(ready):
+        for place, outcome in ready:
+            if goes_on or not isinstance(outcome, Exception):
+                found[place] = outcome
+            elif isinstance(outcome, SuperfarmerError):
+                raise type(outcome)(f"{printable(str(names[place]))}: {outcome}") from outcome
+            else:
+                raise outcome
+            progress.report(f"{len(found):,} of {len(calls):,} {unit}")
+    results = [found[place] for place in range(len(calls))]
+    causes = [cause_of(each) for each in results if isinstance(each, Exception)]
+    if len(causes) == len(results):
+        raise NoAnswer(f"No game could be solved.\n{_failures(names, causes)}")
+    return results
+
+
+def warn_of(names: Sequence[Any], faults: Sequence[str]) -> str:
+    """Warns of the games whose fault is not empty, and gives the same as a caption's last lines."""
+    if not any(faults):
+        return ""
+    warnings.warn(text := _failures(names, faults), stacklevel=3)
+    return f"\n{text}"
+
+
+def _failures(names: Sequence[Any], faults: Sequence[str]) -> str:
+    """A line for each of the first games that failed, and one with the names of the rest."""
+    failed = [(name, fault) for name, fault in zip(names, faults, strict=True) if fault]
+    lines = [f"{name} failed: {fault}" for name, fault in failed[:_SHOWN_FAULTS]]
+    if rest := failed[_SHOWN_FAULTS:]:
+        lines.append(f"So did: {'; '.join(str(name) for name, _ in rest)}")
+    return "\n".join(map(printable, lines))

@@ -7,10 +7,12 @@ holds a lock or a thread here is safe across a fork.
 from __future__ import annotations
 
 import atexit
+import concurrent.futures
 import contextlib
 import contextvars
 import functools
 import os
+import pickle
 import queue
 import threading
 import uuid
@@ -18,7 +20,8 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future
 from typing import Any, Generic, TypeVar
 
-from superfarmer_math.support.errors import whole_number
+from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.errors import BadInput, SuperfarmerError, whole_number
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -154,23 +157,49 @@ class Held(Generic[Result]):
         self._results.clear()
 
 
+def check_executor(executor: object, function: object, parts: str) -> None:
+    """Refuses now what would make every call of `function` fail. Users wrote its `parts`."""
+    if executor is not None and not isinstance(executor, Executor):
+        raise BadInput(
+            "executor must be a concurrent.futures.Executor, such as ProcessPoolExecutor() or "
+            f"a Dask client's get_executor(), not {short_repr(executor)}."
+        )
+    if isinstance(executor, concurrent.futures.ProcessPoolExecutor):
+        try:
+            pickle.dumps(function)
+        except Exception as error:
+            raise BadInput(
+                f"A process pool cannot pickle a lambda or a local function. Define {parts} "
+                f"with def, at the top of a module. ({cause_of(error)})"
+            ) from None
+
+
+def cause_of(error: Exception) -> str:
+    """Why a call failed, in a line. Only the library's own messages are clear without a type."""
+    ours = isinstance(error, SuperfarmerError)
+    return str(error) if ours else f"{type(error).__name__}: {error}"
+
+
 def outcomes(
-    function: Callable[[Item], Result],
-    items: Iterable[Item],
+    function: Callable[..., Result],
+    calls: Iterable[Sequence[Any]],
     executor: Executor | None,
-    stays_here: Callable[[Item], bool] = lambda item: False,
+    stays_here: Callable[..., bool],
 ) -> Generator[tuple[int, Result | Exception], None, None]:
-    """Each item's place with its result or its error, once ready. Closing cancels the rest."""
+    """Each call's place with its result or its error, once ready. Closing cancels the rest.
+
+    A call is the arguments for `function`, and for `stays_here`, which keeps it off the executor.
+    """
     sent: dict[Future[Result], int] = {}
     # `as_completed` would wait for ever for a future that a shutdown has cancelled.
     ended: queue.SimpleQueue[Future[Result]] = queue.SimpleQueue()
     try:
-        for place, item in enumerate(items):
+        for place, call in enumerate(calls):
             try:
-                if executor is None or stays_here(item):
-                    yield place, function(item)
+                if executor is None or stays_here(*call):
+                    yield place, function(*call)
                 else:
-                    future = executor.submit(functools.partial(_run, function, item, uuid.uuid4()))
+                    future = executor.submit(functools.partial(_run, function, call, uuid.uuid4()))
                     sent[future] = place
                     future.add_done_callback(ended.put)
             except Exception as error:
@@ -188,6 +217,6 @@ def outcomes(
             future.cancel()
 
 
-def _run(function: Callable[[Item], Result], item: Item, ticket: uuid.UUID) -> Result:
+def _run(function: Callable[..., Result], call: Sequence[Any], ticket: uuid.UUID) -> Result:
     """The ticket makes each task unlike any other: Dask runs those that look alike only once."""
-    return function(item)
+    return function(*call)

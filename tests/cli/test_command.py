@@ -367,6 +367,39 @@ def test_compare(ask):
     assert badger["change"] == pytest.approx(28.700761253895 - 48.17452573512)
 
 
+def test_compare_tables(ask, folder):
+    quick = sf.Rules(stock="7 rabbits, 2 sheep", goal="1 sheep", exchanges_per_turn=2)
+    (folder / "quick.toml").write_text(quick.to_toml())
+    words = "compare", "quick.toml", "--players", "1", "2", "--sample", "30", "--seed", "5"
+    games = {"none.toml": NO_HORSE, "quick.toml": quick}
+    expected = sf.compare_tables(games, [1, 2], sample=30, seed=5)
+    assert ask(*words, rules="none.toml") == expected.to_text() + "\n"
+    facts = ask(*words, "--json", rules="none.toml")
+    assert (facts["kind"], facts["sample"], facts["seed"]) == ("sampled", 30, 5)
+    hopeless, *_, last = facts["tables"]
+    assert (hopeless["turns"]["value"], hopeless["unfinished"]["low"]) == (None, 1)
+    turns = expected[-1].turns
+    interval = {"low": turns.low, "high": turns.high, "approximate": True}
+    assert last["turns"] == {"value": turns, **interval}
+    assert (last["name"], last["players"], last["against_solo"]) == ("quick.toml", 2, None)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("--players 2 --spread", "--spread does not go with --players"),
+        ("--players 7", "past the limit of 6"),
+        ("--players 2 --sample 0", "must be at least 1"),
+        ("--seed 0", "need --players"),
+        ("--sample 10", "need --players"),
+    ],
+)
+def test_compare_refuses_bad_tables_before_it_solves(words, message, solves, capsys):
+    assert main(["compare", "small.toml", *words.split()]) == 2
+    assert message in capsys.readouterr().err
+    assert solves == []
+
+
 def test_compare_adds_the_spread(ask, solved):
     small, hopeless = ask("compare", "none.toml", "--spread", "--json")["games"]
     turns = solved(SMALL).turns()
