@@ -70,8 +70,8 @@ def exchange(which: Exchange | str | None = None) -> Event:
     Parameters
     ----------
     which : Exchange or str, optional
-        As the strategy asks for it, before a short stock cuts it. By default any. It may also
-        be the net of all a turn's exchanges.
+        As the strategy asks for it, even if the stock has too few. By default any. It may also
+        be all of a turn's exchanges taken together.
 
     Returns
     -------
@@ -90,6 +90,11 @@ def holds(herd: HerdLike) -> Event:
     Joined by `&` to another event, it is asked just before that: before the exchange, or before the
     dice fall for a roll or a raid. So is `~holds`. Joined to `holds`, both are true of one herd. A
     plain function has no such moment, and can read `turn.herd`, `turn.rolling` or `turn.after`.
+
+    So `~exchange() & holds("6 rabbits")` is a turn begun with 6 rabbits and without an exchange.
+    In `(exchange() & holds(a)) & (raid() & holds(b))`, each `holds` goes with the event in its
+    brackets. In `(exchange() & raid()) & holds(a)`, the player holds `a` before both. With `|`,
+    each side means what it does alone.
 
     Parameters
     ----------

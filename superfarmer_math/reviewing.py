@@ -72,7 +72,7 @@ class ReviewedSeat(NamedTuple):
 
 
 class Review:
-    """A game as `review` judged it, up to its first win. Small is good: good luck is negative.
+    """A game's mistakes and luck, up to its first win. Both are costs, so good luck is negative.
 
     Attributes
     ----------
@@ -275,8 +275,8 @@ def _judge_for(rules: Rules, seats: int, given: object) -> _Judge:
         raise BadInput(f"The judge is for {given.rules!r}, but the table plays {rules!r}.")
     if given.never_get or given.never_give:
         raise BadInput(
-            "This solution was solved with never_get or never_give, so it is not the best play, "
-            "and cannot measure mistakes. Judge by solve(rules)."
+            "This solution was solved with never_get or never_give, so it is not the best solo "
+            "play, and cannot measure mistakes. Judge by solve(rules)."
         )
     return _solo_judge(given)
 

@@ -103,7 +103,7 @@ def test_a_loaded_solution_judges_like_a_new_one(solved, tmp_path):
 
 @pytest.mark.parametrize("limit", ["never_get", "never_give"])
 def test_a_restricted_solution_is_no_judge(solved, limit):
-    with pytest.raises(sf.BadInput, match=f"{limit}.*not the best play"):
+    with pytest.raises(sf.BadInput, match=f"{limit}.*not the best solo play"):
         sf.review(Table(1, TINY), solved(TINY, **{limit: ["small_dog"]}))
 
 

@@ -185,7 +185,7 @@ class _Search:
             "or give evaluate() a higher max_herds."
         )
         if max(self.states.count, self.afterstates.count) > self.max_herds:
-            anew = " A herd counts anew in each turn until the strategy is steady."
+            anew = " A herd counts anew in each turn that the strategy tells apart."
             raise TooLarge(
                 f"The strategy reaches more than {self.max_herds:,} herds, the limit for its "
                 f"chain.{anew * (self.policy.steady_from > 1)} {remedy}"

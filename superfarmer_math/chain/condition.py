@@ -88,7 +88,10 @@ class Condition:
         """(states,) h in floats, each to about ten digits."""
         values = tight_figures(self.met, negligible=True).values
         if values[0] < 1e-250:
-            raise TooLarge("The chance of what is given is past the limit of 1e-250 for floats.")
+            raise TooLarge(
+                "The chance of what is given is past the limit of 1e-250 for floats. "
+                "Give a likelier event."
+            )
         return np.maximum(values, LEAST_SCALE) * self.possible
 
     def gains(self, precision: Precision, *tables: Array) -> Numbers:

@@ -156,7 +156,10 @@ class TurnDistribution:
 
     @_of_turns
     def logpmf(self, k: Floats) -> Floats:
-        """The natural logarithm of `pmf`, also for turns so late that `pmf` rounds to 0."""
+        """The natural logarithm of `pmf`, also for turns so late that `pmf` rounds to 0.
+
+        An early win that is less likely than 1e-300 has the logarithm `-inf`.
+        """
         pmf = self._chances(k)[0]
         logs = _log(pmf, 1 - pmf)
         tiny = (pmf < _TINY) & (k >= 0) & (k < math.inf) & (k == np.floor(k))
@@ -393,10 +396,12 @@ class TurnDistribution:
         level = sign * (math.log(small.numerator) - math.log(small.denominator))
         rising = self.logcdf if sign > 0 else lambda turns: -self.logsf(turns)
         if rising(np.array(math.inf)) <= level + 1e-9:
-            raise NoAnswer("Floats cannot tell this chance from that of ever winning.")
+            raise NoAnswer(
+                "Floats cannot tell this chance from that of ever winning. Ask about a lower one."
+            )
         low, high = first_turns(rising, level + np.array([-1e-9, 1e-9]))
         if not high - low <= 64:
-            raise TooLarge("Too many turns have nearly this chance.")
+            raise TooLarge("Too many turns have nearly this chance. Give it as a float.")
         doubtful = range(int(low), int(high))
         return float(next((turn for turn in doubtful if self.exact_cdf(turn) >= chance), high))
 
@@ -429,12 +434,14 @@ class TurnDistribution:
                 if not math.isfinite(total):
                     break
                 if len(turns) and chances[-1] < _TINY < mass and abs(terms[-1]) > 1e-12 * size:
-                    raise NotConverged("func grows as fast as the chances fall. Give an ub.")
+                    raise NotConverged(
+                        "func grows as fast as the chances fall. Give the last turn as ub=."
+                    )
                 if later > 1e-9 * max(mass, 0 if unit else never):
                     if end >= limit and (start >= limit or self._too_slow(limit, width)):
                         raise TooLarge(
                             f"This sum runs past the limit of {MAX_SUMMED:,} turns. Ask for the "
-                            "mean or the variance, or give expect() an ub."
+                            "mean or the variance, or give expect() the last turn as ub=."
                         )
                 elif not len(turns) or (added < 1e-16 * size and chances.sum() < 1e-16 * mass):
                     break
@@ -557,7 +564,9 @@ def _up_to_overflow(recent: Floats, new: int, size: float) -> float | None:
     # The rest is taken to be a geometric series, which is safe only while it is this small.
     rest = recent[1, first - 1] * ratio / (1 - ratio)
     if abs(rest) > 1e-9 * (size + np.abs(kept).sum()):
-        raise NotConverged("func grows past the largest float while it still counts. Give an ub.")
+        raise NotConverged(
+            "func grows past the largest float while it still counts. Give the last turn as ub=."
+        )
     return float(kept.sum() + rest)
 
 

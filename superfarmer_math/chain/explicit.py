@@ -178,8 +178,8 @@ class ExplicitChain:
         )
         if self.condition.chain.nodes.recurrent[self.places].any():
             raise NoAnswer(
-                "This play is not sure to win, so I - Q has no inverse: some herds recur for ever. "
-                "expected_visits() shows which."
+                "This strategy is not sure to win, so I - Q has no inverse: some herds recur for "
+                "ever. expected_visits() shows which."
             )
         steps = self.matrix()[playing]
         with progress.working("Finding the fundamental matrix"):

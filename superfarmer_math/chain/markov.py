@@ -93,8 +93,8 @@ class _States(tuple[Herd, ...]):
 class MarkovChain:
     """The herds that a strategy can reach, with the chance of each step. A step is one turn.
 
-    Get one from the `chain()` of a solved play or an evaluation. `given` makes the chain of only
-    some of its games, which answers all the same questions.
+    Get one from the `chain()` of a solved strategy or an evaluation. `given` makes the chain of
+    only some of its games, which answers all the same questions.
 
     States that have won are absorbing. A herd that has won by its joker stays as it is, so it may
     be among the `states` twice: `won` tells which is which. If the strategy counts turns, a herd is
@@ -147,12 +147,12 @@ class MarkovChain:
 
     @property
     def won(self) -> NDArray[np.bool_]:
-        """For each of `states`, whether the game is won there, by the joker too."""
+        """For each of `states`, whether the game is won there, also with the badger's help."""
         return self._explicit.won.copy()
 
     @property
     def state_turns(self) -> NDArray[np.int64]:
-        """For each of `states`, the turn that the strategy is told: 1 unless it counts turns."""
+        """For each of `states`, its turn's number if the strategy counts turns, and otherwise 1."""
         return self._explicit.turns.astype(np.int64)
 
     def expected_turns(self) -> Answer:
@@ -389,7 +389,7 @@ class MarkovChain:
         after `given(event)`, and `won` if some game is won by the joker.
         """
         explicit, remedy = self._explicit, "Use to_scipy(), or a smaller stock."
-        check_limit(len(explicit.places), MAX_DENSE, "The frame would have {} herds", remedy)
+        check_limit(len(explicit.places), MAX_DENSE, "The data frame would have {} herds", remedy)
         levels: dict[str, Any] = {"herd": self.states}
         if self._space.steady_from > 1:
             levels["turn"] = self.state_turns

@@ -88,7 +88,7 @@ class Race:
 
     @property
     def seats(self) -> Listing[RaceSeat]:
-        """The chances as a table."""
+        """The chances, with a row for each seat."""
         caption = (
             f"Chance to finish first, computed to turn {self.horizon:,} "
             f"(truncation error {self.truncation_error:.1e})"

@@ -150,7 +150,9 @@ def expected_turns_formula(explicit: ExplicitChain, blue_die: object, orange_die
     if not left.possible[0]:
         raise NoAnswer("With these dice no game meets what is given, so there is no formula.")
     if (thrown.nodes.recurrent & thrown.nodes.reached & left.ends).any():
-        raise NoAnswer("This play is not sure to win with these dice, so it has no finite formula.")
+        raise NoAnswer(
+            "This strategy is not sure to win with these dice, so it has no finite formula."
+        )
     rows = _lumped(next_nodes, list(filter(None, chances)), start, MAX_FORMULA_STATES)
     if rows is None:
         raise _too_large(space, MAX_FORMULA_STATES, "a formula")

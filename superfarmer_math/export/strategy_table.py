@@ -55,11 +55,11 @@ def strategy_csv(
     ----------
     play : Solution or Evaluation
         Or any other strategy that was made for some rules, such as a `Plan` or a solution's
-        `best_exchange`. It is evaluated first, so the expected turns are those of its own play.
+        `best_exchange`. It is evaluated first, so the expected turns are its own.
     path : str or path
         The file, which appears only once it is complete.
     herds : "reached", "all" or iterable of herds, optional
-        The unwon herds that the play reaches from the start, every unwon herd, or these.
+        The unwon herds that the strategy reaches from the start, every unwon herd, or these.
 
     Raises
     ------
@@ -179,7 +179,7 @@ def _unwon_herds(rules: Rules) -> list[Herd]:
 
 
 def _refuse_many(rows: int) -> None:
-    remedy = "Pass a shorter list as herds=, such as a part of play.chain().states."
+    remedy = "Pass a shorter list as herds=, such as a part of the chain's states."
     check_limit(rows, _MAX_ROWS, "The CSV file would have at least {} rows", remedy)
 
 

@@ -37,7 +37,7 @@ PRINTED = (
 @functools.total_ordering
 @dataclass(frozen=True, slots=True, eq=False)
 class Exchange:
-    """What a player gives, and what they ask for before a short stock cuts it.
+    """What a player gives, and what they ask for. They get less if the stock has too few.
 
     Where the rules allow several exchanges a turn, it may also be their *net*: all that is gone
     and all that has come. A net is never cut, and `Rules.steps` takes it apart.

@@ -70,8 +70,8 @@ def some_steps(
         raise IllegalExchange(as_single)
     if not all(map(le, exchange.get.counts, supply)):
         raise IllegalExchange(
-            f"{as_single} As the net of several, it brings more than the player can get from the "
-            "stock, and a net is not cut."
+            f"{as_single} As several exchanges taken together, it brings more than the player can "
+            "get from the stock. Ask only for what is there."
         )
     if (
         isinstance(exchange, Net)
@@ -81,8 +81,10 @@ def some_steps(
         return exchange.steps
     if found := _steps_of(rules, herd, exchange, supply, most):
         return found
-    within = "any exchanges" if most == math.inf else f"the {most} left in this turn"
-    raise IllegalExchange(f"{as_single} Nor is it the net of {within}, which stop at a win.")
+    within = "several exchanges" if most == math.inf else f"the {most} exchanges left in this turn"
+    raise IllegalExchange(
+        f"{as_single} Nor can {within} add up to it. A turn's exchanges stop at a win."
+    )
 
 
 def fault(rules: Rulebook, herd: Herd, exchange: Exchange, supply: Counts) -> str | None:
@@ -210,7 +212,7 @@ def _steps_of(rules: Rulebook, herd: Herd, net: Exchange, supply: Counts, most: 
         return last
 
     def check(rounds: int, herds: int) -> None:
-        what = "The search for the steps of a net would try {} exchanges"
+        what = "The search for single steps that make this exchange would try {} exchanges"
         remedy = "Make them one at a time, or use a smaller exchanges_per_turn."
         check_limit((rounds + 1) * trials, MAX_TRIALS, what, remedy)
 

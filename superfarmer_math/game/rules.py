@@ -229,7 +229,7 @@ class Rules(Rulebook):
         return worth_of(self, as_herd(herd))
 
     def has_won(self, herd: HerdLike) -> bool:
-        """Whether a herd holds the goal. The joker is not counted: see `wins_with_joker`."""
+        """Whether a herd holds the goal, without the badger's help: see `wins_with_joker`."""
         return as_herd(herd).holds(self.goal)
 
     def wins_with_joker(self, herd: HerdLike) -> bool:
@@ -253,7 +253,7 @@ class Rules(Rulebook):
     ) -> Herd:
         """The herd after an exchange, with as much of what was asked for as the stock has.
 
-        `exchange` is one exchange, the net of a turn's several, or None for no exchange. If it
+        `exchange` is one exchange, a turn's several added up, or None for no exchange. If it
         breaks a rule, `IllegalExchange` names the rule.
         """
         herd = as_herd(herd)
@@ -318,7 +318,7 @@ class Rules(Rulebook):
         return tuple(itertools.product(blue.elements(), orange.elements()))
 
     def rolls(self, herd: HerdLike | None = None, *, others: HerdLike = NOTHING) -> Listing[Roll]:
-        """What each pair of faces does to a herd, and how likely it is. The joker is not used.
+        """What each pair of faces does to a herd, and how likely it is. The badger is not used.
 
         `herd` is by default the start. The rows are in the order in which `outcomes` first shows
         their faces.
@@ -342,7 +342,7 @@ class Rules(Rulebook):
         return Listing(rows, f"A roll with {herd}", shown=len(ways))
 
     def roll_outcomes(self, herd: HerdLike, *, others: HerdLike = NOTHING) -> dict[Herd, Fraction]:
-        """Each herd that a roll without the joker can leave, with its chance, likeliest first."""
+        """Each herd that a roll can leave, the badger unused, with its chance, likeliest first."""
         ways: Counter[Herd] = Counter()
         for row in self.rolls(as_herd(herd), others=others):
             ways[row.after] += row.ways

@@ -146,7 +146,7 @@ def _refuse_misplaced(keyword: str, table: dict[str, Any], keys: tuple[str, ...]
     for key, value in table.items():
         is_switch = isinstance(value, bool) or match_name(value, _TRUTHS)
         if (name := match_name(key, keys)) and (name != "badger" or is_switch):
-            raise BadInput(f"{key!r} stands inside [{keyword}]. Move it above the first table.")
+            raise BadInput(f"{key!r} stands inside [{keyword}]. Move it above the first [heading].")
 
 
 def _unquoted(value: Any) -> Any:

@@ -21,4 +21,4 @@ def refuse_exchanges(exchanges: int, rows: int, counts: int) -> None:
     remedy = "Use a smaller stock, fewer exchanges, or worths that lie closer together."
     what = "pairs of an exchange and"
     refuse_past(MAX_ROW_EXCHANGES, exchanges * rows, f"{what} a herd without rabbits", remedy)
-    refuse_past(MAX_COUNT_EXCHANGES, exchanges * counts, f"{what} a count", remedy)
+    refuse_past(MAX_COUNT_EXCHANGES, exchanges * counts, f"{what} an animal's count", remedy)

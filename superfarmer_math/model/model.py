@@ -58,7 +58,7 @@ class ArrayModel:
 
     @property
     def actions(self) -> tuple[Exchange | None, ...]:
-        """None, then every exchange that the box has the animals to give. An action indexes this.
+        """The list that an action indexes: None, then every exchange that a player could afford.
 
         The exchanges are sorted by the number of kinds on both sides together, then by the number
         of animals, then by the counts given and last by the counts asked for, each read from big

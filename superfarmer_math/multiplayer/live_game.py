@@ -245,7 +245,9 @@ class LiveGame:
         self._end_turn(dice, joker, step.fills, step.won)
 
     def _add_step(self, step: MoveStep) -> None:
-        check_limit(self._steps_made + 1, MAX_STEPS, "The turn has {} steps before its roll")
+        check_limit(
+            self._steps_made + 1, MAX_STEPS, "The turn has {} steps before its roll", "Now roll."
+        )
         self._steps, self._steps_made = (step, self._steps), self._steps_made + 1
 
     def _count_exchange(self, step: MoveStep, exchange: Exchange, after: Herd) -> None:

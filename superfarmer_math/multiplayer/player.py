@@ -33,7 +33,7 @@ from superfarmer_math.support.errors import BadInput
 
 
 class Player:
-    """Someone who sees the whole table. Override what you need.
+    """The base class of a player who sees everyone's herd. Override the methods that you need.
 
     Left as it is, a player never exchanges, refuses every offer and uses the joker greedily.
     """

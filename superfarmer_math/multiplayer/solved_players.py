@@ -132,7 +132,7 @@ class Solved(PolicyPlayer):
 
 
 class Trader(Solved):
-    """A player who goes by a `Solution`, and trades with others where both gain by solo value.
+    """A player who goes by a `Solution`, and trades if that lowers both sides' expected turns.
 
     It offers the trade that is best for itself, if that beats the stock's best and also lowers
     the partner's expected turns. It accepts what lowers its own. It never lets the other side win
@@ -204,7 +204,7 @@ class Trader(Solved):
 
 
 class Monopolist(Solved):
-    """A player who goes by a `Solution`, but tries to corner one species.
+    """A player who goes by a `Solution`, but tries to buy up all of one species.
 
     It wins when it can. Otherwise it counts the whole stock of `species` as worth `greed` turns,
     and takes the exchange with the fewest expected turns less the worth of what it then holds.

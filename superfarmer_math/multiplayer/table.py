@@ -26,7 +26,7 @@ class _Row(NamedTuple):
 
 
 class Table:
-    """An immutable game state: `players` seats, numbered from 0, round one stock.
+    """One moment of a game, immutable, whose players share a stock and have seats from 0 up.
 
     Each step gives a new table. A step that breaks a rule, or comes after the game is over, raises
     `BadInput`, which for an exchange or an offer that the rules forbid is an `IllegalExchange`.

@@ -184,7 +184,7 @@ class Simulation:
 
     @property
     def seats(self) -> Listing[SeatRow]:
-        """The wins and their shares as a table."""
+        """The wins and their shares, with a row for each seat."""
         rows = enumerate(zip(self.players, self.wins, self.win_shares, strict=True))
         return Listing(
             (SeatRow(seat, name, wins, *columns(share)) for seat, (name, wins, share) in rows),
@@ -231,7 +231,7 @@ class Simulation:
 
     @property
     def ran_short(self) -> Estimate:
-        """The share of games in which the stock owed someone more than it had."""
+        """The share of games in which someone was due more animals than the stock had."""
         return estimate_share(int(self._scores[:, SHORTAGES:].any(axis=1).sum()), self.games)
 
     @property
@@ -330,7 +330,7 @@ class Match:
 
     @property
     def standings(self) -> Listing[Standing]:
-        """The wins of the player and of each opponent, as a table."""
+        """The wins of the player and of each opponent, with a row for each."""
         rows = (
             Standing(name, int(self._wins_of(number).sum()), *columns(self._share_of(number)))
             for number, name in enumerate(self.players)
@@ -344,7 +344,7 @@ class Match:
         return sum(simulation.unfinished for simulation in self.simulations)
 
     def minus(self, other: Match) -> Estimate:
-        """This player's share less that of another match's player, paired deal by deal.
+        """This player's share less that of another match's player, compared on the same dice.
 
         Shared dice make the interval narrower than two shares' would be. It raises `BadInput`
         unless both matches have the same seed, number of games and number of seats.

@@ -59,7 +59,8 @@ def from_csv(path: str | os.PathLike[str], rules: Rules | None = None) -> Listed
     ----------
     path : str or path
         A spreadsheet may have saved it, with other delimiters, encoding or order of columns.
-        It may stand in a Markdown fence.
+        It may have titles and notes, and stand in a Markdown fence. A chance may be written as
+        `1 in 3`, `1/3`, `0,25` or `25%`. Without the column `joker`, the joker has its default use.
     rules : Rules, optional
         The rules that it was written for. By default the classic ones.
 

@@ -60,10 +60,10 @@ def evaluate(
     Parameters
     ----------
     strategy : Strategy
-        A function from a herd to an `Exchange` (the net, if a turn has several), to None or False
-        for none, to the herd after it, or to a mapping from those to chances. It must give the
-        same answer each time: a sample is asked again. Or a solved play such as a `Solution`,
-        or what `strategies.mix`, `by_turn`, `batched` or `from_csv` makes.
+        A function from a herd to an `Exchange` (all of a turn's exchanges taken together), to None
+        or False for none, to the herd after it, or to a mapping from those to chances. It must give
+        the same answer each time: a sample is asked again. Or a solved strategy, as a `Solution`
+        is, or what `strategies.mix`, `by_turn`, `batched` or `from_csv` makes.
     rules : Rules, optional
         By default those that the strategy or the joker was made for, or else the classic ones.
         A method, such as `solution.best_exchange`, has its owner's.
@@ -96,7 +96,9 @@ def evaluate(
 
 
 class Evaluation(Shape):
-    """What `evaluate` found. It is itself a strategy: call it with a herd.
+    """A strategy's expected turns, chain and mistakes, as `evaluate` found them.
+
+    It is itself a strategy: call it with a herd.
 
     A herd left out means the start. A strategy that counts turns meets the herd in turn 1.
 

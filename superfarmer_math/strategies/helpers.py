@@ -188,7 +188,7 @@ def break_up(
 
 
 def winning_exchange(rules: Rules, herd: HerdLike, *, others: Herd = NOTHING) -> Exchange | None:
-    """An exchange that wins at once, with the joker's help if need be.
+    """An exchange that wins at once, with the badger as a missing animal if need be.
 
     Where the rules allow several exchanges a turn and one is too few, it is the net of several.
 

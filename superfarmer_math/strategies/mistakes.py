@@ -35,16 +35,20 @@ _EARLY_TURNS = 200
 class Mistake(NamedTuple):
     """A choice that is not the best.
 
+    A choice that the proved bounds cannot tell from the best is no mistake. Mistakes of infinite
+    cost are ranked by how often the first 200 turns meet them.
+
     Attributes
     ----------
     herd : Herd
         The herd that chooses. For a use of the joker, it is the herd that has rolled.
     made, best : Exchange, str or None
-        Two exchanges, or for the joker two species. A net of several prints its steps.
+        Two exchanges, or for the joker two species. Several exchanges print their steps.
     visits : float
         How often a game makes this choice on average, in whichever turn.
     turns_lost : float
-        What making it once costs, if the best play follows.
+        What making it once costs, if the best solo play follows. It is `nan` where no strategy is
+        sure to win.
     cost : float
         `visits` times `turns_lost`.
     dice : tuple of str or None
@@ -80,8 +84,8 @@ def comparable(rules: Rules, solution: object) -> Solution:
         )
     if solution.never_get or solution.never_give:
         raise BadInput(
-            "The solution is restricted by never_get or never_give, so it is not the best play. "
-            "Use solve(evaluation.rules)."
+            "The solution is restricted by never_get or never_give, so it is not the best solo "
+            "play. Use solve(evaluation.rules)."
         )
     return solution
 
@@ -89,7 +93,7 @@ def comparable(rules: Rules, solution: object) -> Solution:
 def mistakes_of(space: StateSpace, solution: Solution) -> Listing[Mistake]:
     """The mistakes in a strategy's chain, the costliest first."""
     table, early = values_of(solution), _early_visits(space)
-    with progress.working("Comparing with the best play"):
+    with progress.working("Comparing with the best solo play"):
         found = [*_in_exchanges(space, table, early), *_in_jokers(space, table, early)]
     if space.absorbing.is_random or space.steady_from > 1:
         found = _merged(found)
@@ -104,7 +108,7 @@ def mistakes_of(space: StateSpace, solution: Solution) -> Listing[Mistake]:
     chance = space.absorbing.chance(0)
     caption = f"The strategy can get stuck: its chance of ever winning is {chance:.6g}."
     if table.of_herd(as_herds(space.herds[:1])[0]) == math.inf:
-        caption += " No play is sure to win from here."
+        caption += " No strategy is sure to win from here."
     return Listing(rows, caption, Mistake)
 
 

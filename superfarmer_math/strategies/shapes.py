@@ -106,7 +106,7 @@ def by_turn(function: Callable[[Herd, int], Reply], steady_from: int) -> ByTurn:
 def batched(
     function: Callable[[NDArray[np.int64]], ArrayLike], rules: Rules | None = None
 ) -> Batched:
-    """A strategy that answers many herds in one call, as a fitted model does.
+    """A strategy that answers many herds in one call, as a trained model does.
 
     Parameters
     ----------

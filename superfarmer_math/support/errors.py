@@ -32,7 +32,7 @@ class StrategyError(BadInput):
 
 
 class NoAnswer(SuperfarmerError):
-    """A question without an answer, such as the best exchange where no play is sure to win."""
+    """A question without an answer, such as the best exchange where no strategy is sure to win."""
 
 
 class NotConverged(SuperfarmerError):

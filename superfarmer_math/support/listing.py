@@ -62,7 +62,7 @@ class OnDemand(Sequence[Row]):
 
 
 class Listing(Sequence[Row]):
-    """A table of results: an immutable sequence of named tuples, whose fields are the columns.
+    """Rows of results: an immutable sequence of named tuples, whose fields are the columns.
 
     The prompt and a notebook show the `caption` and the first `shown` rows. A slice is a `Listing`
     too. A table that may be empty needs `kind`, the class of its rows, to know its columns.
@@ -103,7 +103,7 @@ class Listing(Sequence[Row]):
         return tuple(self) == tuple(other)
 
     def to_text(self, rows: int | None = None) -> str:
-        """The table as aligned text: all of it, or so many `rows`.
+        """The rows as aligned text: all of them, or so many `rows`.
 
         A control character is spelt out.
         """

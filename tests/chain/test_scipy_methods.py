@@ -174,6 +174,6 @@ def test_a_function_that_overflows_far_out_in_the_tail(solved, exp):
     for rate in 0.2, 0.27, 0.275:  # The chances fall at the rate 0.288.
         truth = 1 / (4 * math.exp(-rate) - 3)
         assert geometric().expect(lambda n, rate=rate: -exp(rate * n)) == close(-truth)
-    with pytest.raises(NotConverged, match="Give an ub"):
+    with pytest.raises(NotConverged, match="Give the last turn"):
         geometric().expect(lambda n: exp(0.287 * n))
     assert geometric().expect(lambda n: np.where(n > 200, math.inf, 1)) == math.inf

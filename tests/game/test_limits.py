@@ -67,7 +67,7 @@ def test_a_net_needs_enough_exchanges():
     assert TWO.steps("12 rabbits", Exchange("12 rabbits", "2 sheep")) == [FOR_A_SHEEP] * 2
     assert len(ANY.steps(three.give, three)) == 3
     assert TWO.steps("12 rabbits", None) == []
-    with pytest.raises(IllegalExchange, match="Nor is it the net of the 2"):
+    with pytest.raises(IllegalExchange, match="Nor can the 2 exchanges"):
         TWO.steps(three.give, three)
     with pytest.raises(IllegalExchange, match="several for several"):
         Rules().steps("12 rabbits", Exchange("12 rabbits", "2 sheep"))
@@ -77,7 +77,7 @@ def test_one_exchange_is_cut_and_a_net_is_not():
     sale = Exchange("1 horse", "72 rabbits")
     assert TWO.after_exchange("1 horse", sale) == Herd(60)
     assert TWO.steps("1 horse", Exchange("1 horse", "60 rabbits")) == [sale]
-    with pytest.raises(IllegalExchange, match="a net is not cut"):
+    with pytest.raises(IllegalExchange, match="Ask only for what is there"):
         TWO.steps("12 rabbits", Exchange("12 rabbits", "2 sheep"), others="23 sheep")
 
 

@@ -196,9 +196,9 @@ def test_a_net_is_made_whole_or_not_at_all_and_only_a_strategy_may_ask_in_vain(l
     for player in lambda herd: TWO_SHEEP, lambda herd: Herd(sheep=2), Greedy():
         assert first_move(player, "nothing").exchange == TWO_SHEEP
     assert first_move(lambda herd: TWO_SHEEP, "3 sheep").exchange is None
-    with pytest.raises(sf.StrategyError, match=r"Seat 0 \(Greedy\).*not cut"):
+    with pytest.raises(sf.StrategyError, match=r"Seat 0 \(Greedy\).*what is there"):
         first_move(Greedy(), "3 sheep")
-    with pytest.raises(sf.StrategyError, match="Nor is it the net"):
+    with pytest.raises(sf.StrategyError, match="add up to it"):
         first_move(lambda herd: Exchange("1 rabbit", "1 pig"), "nothing")
 
 
