@@ -17,7 +17,7 @@ TOPICS = {
     "The best solo play, and other aims": ["solver"],
     "Judging a strategy": ["strategies"],
     "Markov chains and their answers": ["chain"],
-    "Two to six players": ["multiplayer", "simulation", "duel", "reviewing", "compare_tables"],
+    "Two to six players": ["multiplayer", "simulation", "duel", "reviewing", "table_comparison"],
     "The game on arrays": ["model"],
     "Errors, and rows of results": ["support"],
 }
@@ -30,6 +30,19 @@ ALIASES = {
     "READY": ("strategies", "Every ready strategy, under its name."),
 }
 """What has no docstring at run time."""
+
+BUILT_BY_USERS = {
+    "Exchange",
+    "Herd",
+    "Rules",
+    "Model",
+    "Table",
+    "TableModel",
+    "FarmEnv",
+    "TableEnv",
+}
+BUILT_BY_USERS |= {"Expert", "Monopolist", "Trader", "Offer", "Correction", "Refusal"}
+"""Every other class is made by the function that returns it."""
 
 _POLICY = {"exchanges", "jokers", "exchange_for", "joker_for"}  # How the library asks a player.
 
@@ -68,9 +81,7 @@ def _entries(prefix: str, things: dict[str, Any]) -> Iterator[str]:
         if name in ALIASES:
             yield f"- **`{prefix}{name}`**: {ALIASES[name][1]}"
             continue
-        # A class that takes the library's inner data is made by a function, and not by users.
-        is_called = not inspect.isclass(thing) or "Parameters\n" in (thing.__doc__ or "")
-        is_called &= not inspect.isclass(thing) or not hasattr(thing, "_deciders")
+        is_called = not inspect.isclass(thing) or name in BUILT_BY_USERS
         signature = _signature(thing) if is_called else ""
         yield f"- **`{prefix}{name}{signature}`**: {_first_sentence(thing)}"
         if inspect.isclass(thing):
