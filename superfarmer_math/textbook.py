@@ -1,4 +1,4 @@
-"""The whole idea on one page: the solo game as a Markov decision process, for a small box.
+"""The whole idea on one page: the solo game as a Markov decision process, for a small stock.
 
 The state is the player's herd. In a turn the player chooses an exchange, or none, and then the dice
 choose the next herd. So the least expected turns V obey Bellman's equation:
@@ -6,7 +6,9 @@ choose the next herd. So the least expected turns V obey Bellman's equation:
     V(herd) = 0                                           if the herd has won
     V(herd) = 1 + the least, over its exchanges, of the mean of V after the roll
 
-`solve` finds the same numbers for the 43.7 million herds of the real box, and differs in four ways.
+V is `math.inf`, before any sweep, for a herd from which no strategy is sure to win.
+
+`solve` finds the same numbers for the 43.7 million herds of the real game, and differs in four ways.
 It stores only the herds that cannot win at once. It builds no matrix, which would not fit in
 memory. It uses policy iteration, which needs a few rounds where this page needs hundreds of sweeps.
 And it proves its answers, rounding included: the floats of this page carry no such proof.
@@ -21,7 +23,7 @@ And it proves its answers, rounding included: the floats of this page carry no s
 import itertools
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 from scipy import sparse
@@ -30,43 +32,47 @@ from scipy.sparse.linalg import spsolve
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.rules import Rules, as_rules
-from superfarmer_math.support.arrays import Integers, Mask
-from superfarmer_math.support.errors import BadInput, NotConverged, TooLarge
+from superfarmer_math.support.arrays import Floats, Mask
+from superfarmer_math.support.errors import BadInput, NotConverged, check_limit
 
-__all__ = ["expected_turns", "value_iteration"]
+__all__ = ["expected_turns", "sweeps", "value_iteration"]
 
 MAX_HERDS, MAX_SWEEPS = 10_000, 100_000
 
 Choice = Exchange | None
 
 
+def sweeps(rules: Rules) -> Iterator[dict[Herd, float]]:
+    """Each herd's value after 0, 1, 2 and more sweeps of value iteration, without end.
+
+    After k sweeps it is the least mean length of a game that is stopped after k turns.
+    """
+    game = _Game(rules)
+    return map(game.by_herd, _sweeps(game))
+
+
+def _sweeps(game: "_Game") -> Iterator[Floats]:
+    """Start from V = 0, and apply the right side of Bellman's equation again and again."""
+    turns = np.where(game.sure, 0.0, math.inf)
+    while True:
+        yield turns
+        least = np.minimum.reduceat(game.mean_after_each_choice(turns), game.firsts)
+        turns = np.where(game.won, 0.0, 1 + least)
+
+
 def value_iteration(
     rules: Rules, tolerance: float = 1e-9
 ) -> tuple[dict[Herd, float], dict[Herd, Choice]]:
-    """Each herd's least expected turns, to within `tolerance`, and its best exchange.
-
-    Start from V = 0, and apply the right side of Bellman's equation until V stops changing. The
-    turns are `math.inf` where no play is sure to win. `None` means no exchange.
-    """
+    """Each herd's least expected turns, to within `tolerance`, and its best exchange or `None`."""
     if not tolerance > 0:
         raise BadInput(f"The tolerance must be above 0, not {tolerance!r}.")
-    number, won, roll = _game(rules)
-    choices = [(herd, each) for herd in number for each in [None, *rules.legal_exchanges(herd)]]
-    owner = np.array([number[herd] for herd, _ in choices])
-    leaves = np.array([number[rules.after_exchange(herd, each)] for herd, each in choices])
-    firsts = np.searchsorted(owner, range(len(number)))  # Where each herd's choices begin.
-
-    sure = _sure_to_win(won, roll, owner, leaves)
-    turns = np.where(sure, 0.0, math.inf)
-    for _ in range(MAX_SWEEPS):
-        after_choice = (roll @ turns)[leaves]
-        swept = np.where(won, 0.0, 1 + np.minimum.reduceat(after_choice, firsts))
-        change, turns = np.max(swept[sure] - turns[sure], initial=0), swept
+    game = _Game(rules)
+    for before, turns in itertools.islice(itertools.pairwise(_sweeps(game)), MAX_SWEEPS):
+        change = np.max(turns[game.sure] - before[game.sure], initial=0)
         # V is now too low by about `change` times V at most. Two more digits make it round right.
-        if change * np.max(turns[sure], initial=0) <= tolerance / 100:
-            best = np.lexsort((after_choice, owner))[firsts]
-            exchanges = dict(choices[each] for each in best)
-            return dict(zip(number, turns.tolist(), strict=True)), exchanges
+        if change * np.max(turns[game.sure], initial=0) <= tolerance / 100:
+            best = np.lexsort((game.mean_after_each_choice(before), game.owner))[game.firsts]
+            return game.by_herd(turns), dict(game.choices[each] for each in best)
     raise NotConverged(f"This game is too slow for {MAX_SWEEPS:,} sweeps. Use solve(rules).")
 
 
@@ -78,53 +84,64 @@ def expected_turns(
     With the exchanges fixed, the game is a Markov chain. If Q has its chances among the herds that
     have not won, the turns t obey t = 1 + Q t. They are `math.inf` where a win is not certain.
     """
-    number, won, roll = _game(rules)
     choose = policy.__getitem__ if isinstance(policy, Mapping) else policy
-    made = {herd: None if rules.has_won(herd) else choose(herd) or None for herd in number}
-    leaves = np.array([number[rules.after_exchange(herd, made[herd])] for herd in number])
-
-    playing = _sure_to_win(won, roll, np.arange(len(number)), leaves) & ~won
-    q = roll[leaves[playing]][:, playing]
-    turns = np.where(won, 0.0, math.inf)
+    game = _Game(rules, lambda herd: choose(herd) or None)
+    playing = game.sure & ~game.won
+    q = game.roll[game.leaves[playing]][:, playing]
+    turns = np.where(game.won, 0.0, math.inf)
     if playing.any():
         turns[playing] = spsolve(sparse.eye_array(playing.sum()) - q, np.ones(playing.sum()))
-    return dict(zip(number, turns.tolist(), strict=True))
+    return game.by_herd(turns)
 
 
-def _game(rules: Rules) -> tuple[dict[Herd, int], Mask, sparse.csr_array]:
-    """Each herd's number, which herds have won, and roll[i, j]: the chance that i rolls to j."""
-    if as_rules(rules).badger or rules.exchanges_per_turn != 1:
-        raise BadInput("The textbook has no badger, and one exchange a turn. Use solve(rules).")
-    counts = [range(most + 1) for most in rules.box.counts]
-    if (size := math.prod(map(len, counts))) > MAX_HERDS:
-        raise TooLarge(
-            f"This box has {size:,} herds, past the textbook's limit of {MAX_HERDS:,}. "
-            "Use a smaller stock, or solve(rules)."
-        )
-    number = {Herd(*herd): i for i, herd in enumerate(itertools.product(*counts))}
-    won = np.array([rules.has_won(herd) for herd in number])
+class _Game:
+    """The rules as arrays over numbered herds. A policy leaves each herd only one choice."""
 
-    rolls = rules.outcomes()  # The 12 x 12 = 144 equally likely pairs of faces.
-    ways = Counter(rolls)
-    roll = sparse.dok_array((size, size))
-    for herd, i in number.items():
-        for (blue, orange), count in ways.items():
-            after = herd if won[i] else rules.after_roll(herd, blue, orange)  # A winner stops.
-            roll[i, number[after]] += count / len(rolls)
-    return number, won, sparse.csr_array(roll)
+    def __init__(self, rules: Rules, policy: Callable[[Herd], Choice] | None = None) -> None:
+        if as_rules(rules).badger or rules.exchanges_per_turn != 1:
+            raise BadInput("The textbook has no badger, and one exchange a turn. Use solve(rules).")
+        counts = [range(most + 1) for most in rules.box.counts]
+        size, remedy = math.prod(map(len, counts)), "Use a smaller stock, or solve(rules)."
+        check_limit(size, MAX_HERDS, "The textbook would have to list {} herds", remedy)
+        self.herds = [Herd(*herd) for herd in itertools.product(*counts)]
+        self.won = np.array([rules.has_won(herd) for herd in self.herds])
+        number = {herd: i for i, herd in enumerate(self.herds)}
 
+        rolls = rules.outcomes()  # The 12 x 12 = 144 equally likely pairs of faces.
+        ways = Counter(rolls)
+        roll = sparse.dok_array((size, size))  # roll[i, j] is the chance that herd i rolls to j.
+        for herd, i in number.items():
+            for (blue, orange), count in ways.items():
+                after = herd if self.won[i] else rules.after_roll(herd, blue, orange)
+                roll[i, number[after]] += count / len(rolls)
+        self.roll = sparse.csr_array(roll)
 
-def _sure_to_win(won: Mask, roll: sparse.csr_array, owner: Integers, leaves: Integers) -> Mask:
-    """The herds from which some play wins for certain. Choice k turns owner[k] into leaves[k].
+        def exchanges(herd: Herd) -> list[Choice]:
+            if rules.has_won(herd):  # A winner neither exchanges nor rolls.
+                return [None]
+            return [policy(herd)] if policy else [None, *rules.legal_exchanges(herd)]
 
-    Drop every herd that has no way to a win without the risk of rolling to a dropped one. Repeat.
-    """
-    sure = np.ones(len(won), bool)
-    while True:
-        is_safe = (roll @ ~sure == 0)[leaves]
-        reaches_win = won.copy()
-        while (new := is_safe & (roll @ reaches_win > 0)[leaves] & ~reaches_win[owner]).any():
-            reaches_win[owner[new]] = True
-        if (reaches_win == sure).all():
-            return sure
-        sure = reaches_win
+        # Choice k turns herd owner[k] into herd leaves[k]. Herd i's choices begin at firsts[i].
+        self.choices = [(herd, each) for herd in number for each in exchanges(herd)]
+        self.owner = np.array([number[herd] for herd, _ in self.choices])
+        self.leaves = np.array([number[rules.after_exchange(*each)] for each in self.choices])
+        self.firsts = np.searchsorted(self.owner, range(size))
+        self.sure = self._sure_to_win()
+
+    def mean_after_each_choice(self, values: Floats | Mask) -> Floats:
+        """For each choice, the mean of `values` over the herds that its roll can leave."""
+        return np.asarray(self.roll @ values)[self.leaves]
+
+    def by_herd(self, values: Floats) -> dict[Herd, float]:
+        return dict(zip(self.herds, values.tolist(), strict=True))
+
+    def _sure_to_win(self) -> Mask:
+        """Drop each herd that cannot win without the risk of rolling to a dropped one. Repeat."""
+        sure, chance_of = np.ones(len(self.herds), bool), self.mean_after_each_choice
+        while True:
+            is_safe, can_win = chance_of(~sure) == 0, self.won.copy()
+            while (new := is_safe & (chance_of(can_win) > 0) & ~can_win[self.owner]).any():
+                can_win[self.owner[new]] = True
+            if (can_win == sure).all():
+                return sure
+            sure = can_win

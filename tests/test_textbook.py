@@ -1,6 +1,7 @@
 """The textbook page agrees with the solver, and stays a page."""
 
 import math
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,13 @@ def test_it_agrees_with_the_solver(rules):
     assert textbook.expected_turns(rules, exchanges) == pytest.approx(judged, abs=1e-8)
 
 
+def test_its_sweeps_begin_at_zero_and_are_the_solvers():
+    zero, *ours = islice(textbook.sweeps(SHORT), 9)
+    assert set(zero.values()) == {0}
+    for turns, sweep in zip(ours, sf.value_iteration(SHORT), strict=False):
+        assert turns == pytest.approx({herd: sweep.expected_turns(herd) for herd in turns})
+
+
 def test_a_policy_that_may_never_win_takes_for_ever():
     rules = sf.Rules(stock="36 rabbits, 1 cow", goal="1 cow")
     assert textbook.expected_turns(rules, lambda herd: None)[rules.start] == math.inf
@@ -47,6 +55,8 @@ def test_a_coarse_tolerance_is_kept():
 def test_it_refuses_what_it_does_not_cover(rules, error, words):
     with pytest.raises(error, match=words):
         textbook.value_iteration(rules)
+    with pytest.raises(error, match=words):
+        textbook.sweeps(rules)
     with pytest.raises(error, match=words):
         textbook.expected_turns(rules, lambda herd: None)
 
