@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from superfarmer_math.chain.markov import Slope
 
 MAX_DRAWN_HERDS = 30
+_MOST_COUNTED = 1000
 
 
 def mean_herds(
@@ -69,7 +70,8 @@ def chain_graph(
 ) -> Axes:
     """A small chain as a graph: a box for each herd, and an arrow with its chance for each turn.
 
-    If the strategy counts turns, each box also has the turn that begins there.
+    The chances are written as counts of the equally likely outcomes, such as 23/144, if all of them
+    are whole counts. If the strategy counts turns, each box also has the turn that begins there.
 
     Parameters
     ----------
@@ -96,12 +98,21 @@ def chain_graph(
     check_limit(len(herds), MAX_DRAWN_HERDS, "The drawing would have {} herds", remedy)
     chances, turns = chain.to_scipy().toarray(), chain.state_turns.tolist()
     won = chain.won.tolist()
-    # On a circle no arrow passes through a third herd.
-    angles = np.pi - 2 * np.pi * np.arange(len(herds)) / len(herds)
+    outcomes = sum(chain.rules.blue_die.values()) * sum(chain.rules.orange_die.values())
+    ways = chances * outcomes
+    counted = outcomes <= _MOST_COUNTED and np.allclose(ways, ways.round(), rtol=1e-12, atol=0)
+
+    def label(source: int, target: int) -> str:
+        chance = chances[source, target]
+        return f"{chance * outcomes:.0f}/{outcomes}" if counted else f"{chance:.3g}"
+
+    # On a circle no arrow passes through a third herd. The start is at the lower left.
+    angles = -np.pi / 2 - 2 * np.pi * (np.arange(len(herds)) + 0.5) / len(herds)
     places = np.column_stack([np.cos(angles), np.sin(angles)])
 
-    side = 4.5 + 0.3 * len(herds)
-    ax, boxes = canvas.axes(ax, side, side), []
+    bottom, top = places[:, 1].min() - 0.3, places[:, 1].max() + 0.3
+    inches = 1.9 + 0.11 * len(herds)
+    ax, boxes = canvas.axes(ax, 2.6 * inches, 0.4 + (top - bottom) * inches), []
     for number, herd in enumerate(herds):
         lines = [str(herd).replace(", ", "\n").replace(" and ", "\n")]
         if won[number] and not chain.rules.has_won(herd):
@@ -109,7 +120,7 @@ def chain_graph(
         if turns[-1] > 1:
             lines.insert(0, f"turn {turns[number]}{' on' * (turns[number] == turns[-1])}:")
         if not won[number] and chances[number, number]:
-            lines.append(f"(stays: {chances[number, number]:.3g})")
+            lines.append(f"(stays: {label(number, number)})")
         colour = canvas.GREEN if won[number] else canvas.ORANGE if number == 0 else "#999999"
         box = {"boxstyle": "round,pad=0.5", "fc": "white", "ec": colour, "lw": 2}
         x, y = places[number]
@@ -117,8 +128,8 @@ def chain_graph(
     for source, target in np.argwhere(chances):
         if source != target:
             ends = [(places[each], boxes[each].get_bbox_patch()) for each in (source, target)]
-            _arrow(ax, ends, chances[source, target])
-    ax.set(xlim=(-1.3, 1.3), ylim=(-1.3, 1.3), aspect="equal")
+            _arrow(ax, ends, chances[source, target], label(source, target))
+    ax.set(xlim=(-1.3, 1.3), ylim=(bottom, top), aspect="equal")
     ax.set_axis_off()
     ax.set_title("One arrow is one turn. The start is orange, and a win green.", size="medium")
     return ax
@@ -134,7 +145,7 @@ def _chain_of(play: Any) -> sf.MarkovChain:
     return chain
 
 
-def _arrow(ax: Axes, ends: list[tuple[Any, Any]], chance: float) -> None:
+def _arrow(ax: Axes, ends: list[tuple[Any, Any]], chance: float, label: str) -> None:
     """A bent arrow between two places, each with its box, so that the way back runs beside it."""
     from matplotlib.patches import FancyArrowPatch
 
@@ -145,7 +156,7 @@ def _arrow(ax: Axes, ends: list[tuple[Any, Any]], chance: float) -> None:
     step = end - start
     x, y = start + along * step + 2 * along * (1 - along) * bend * step[::-1] * (1, -1)
     box = {"fc": "white", "ec": "none", "pad": 1}
-    ax.text(x, y, f"{chance:.3g}", ha="center", va="center", size=8, bbox=box, zorder=5)
+    ax.text(x, y, label, ha="center", va="center", size=9, bbox=box, zorder=5)
 
 
 def slopes(rows: Iterable[Slope] | sf.MarkovChain, *, ax: Axes | None = None) -> Axes:

@@ -161,7 +161,7 @@ def _name(strategy: object, number: int) -> str:
     if isinstance(strategy, sf.Simulation):
         return f"table of {len(strategy.players)}"
     if isinstance(strategy, sf.Solution):
-        return f"best {'restricted ' if strategy.never_get or strategy.never_give else ''}play"
+        return f"best {'restricted ' if strategy.never_get or strategy.never_give else ''}solo play"
     name = getattr(strategy, "__name__", None)
     return name if isinstance(name, str) and name.isidentifier() else f"strategy {number}"
 

@@ -25,7 +25,7 @@ def outcomes(
 ) -> Axes:
     """The grid of the 144 equally likely rolls, with what each does to a herd.
 
-    An area is a chance. Blue is a gain in worth and red a loss. A joker is used as
+    An area is a chance. Blue is a gain in worth and orange a loss. A joker is used as
     `Rules.after_roll` uses it by default.
 
     Parameters
@@ -68,17 +68,19 @@ def outcomes(
     for dice, gain in gains.items():
         (top, bottom), (left, right) = blue[dice[0]], orange[dice[1]]
         # The square root keeps one rabbit visible beside a lost cow.
-        shade = shades(0.5 + 0.45 * ((gain > 0) - (gain < 0)) * (abs(gain) / largest) ** 0.5)
+        shade = shades(0.5 + 0.35 * ((gain > 0) - (gain < 0)) * (abs(gain) / largest) ** 0.5)
         ax.add_patch(Rectangle((left, top), right - left, bottom - top, fc=shade, ec="#333333"))
         words = _change(held, after[dice], lines=4 * (bottom - top))
-        ax.text((left + right) / 2, (top + bottom) / 2, words, ha="center", va="center", size=7)
+        size = 10 if right - left > 1 and words.count("\n") < 3 * (bottom - top) else 7.5
+        x, y, backing = (left + right) / 2, (top + bottom) / 2, {"fc": shade, "lw": 0, "pad": 0.5}
+        ax.text(x, y, words, ha="center", va="center", size=size, bbox=backing)
     for axis, spans, name in (ax.yaxis, blue, "blue"), (ax.xaxis, orange, "orange"):
         axis.set_ticks([(first + last) / 2 for first, last in spans.values()], list(spans))
         axis.set_label_text(f"the {name} die")
     rows, columns = sum(rules.blue_die.values()), sum(rules.orange_die.values())
     if max(rows, columns) <= _MOST_RULED_SIDES:
-        ax.vlines(range(columns), 0, rows, "#00000018", lw=0.6)
-        ax.hlines(range(rows), 0, columns, "#00000018", lw=0.6)
+        ax.vlines(range(columns), 0, rows, "#00000030", lw=0.6)
+        ax.hlines(range(rows), 0, columns, "#00000030", lw=0.6)
     ax.tick_params(length=0)
     ax.set(xlim=(0, columns), ylim=(rows, 0))
     ax.set_title(f"The {rows * columns:,} equally likely rolls with {held}", loc="left", wrap=True)
@@ -145,7 +147,8 @@ def course(review: sf.Review, *, ax: Axes | None = None) -> Axes:
         labels.append("a mistake, and its cost")
     for place, (_, row) in zip(places, marked, strict=True):
         cost = f"{row.mistake:.2f}" if in_turns else f"{row.mistake:.1%}"
-        ax.annotate(cost, place, (4, 6), textcoords="offset points", size="small")
+        backing = {"fc": "white", "lw": 0, "pad": 1}  # Or a curve would run through the digits.
+        ax.annotate(cost, place, (6, -12), textcoords="offset points", size="small", bbox=backing)
     ax.set_ylabel(f"{'expected turns to go' if in_turns else 'chance to be first'} ({review.kind})")
     ax.set_ylim(0, None if in_turns else 1)
     if not in_turns:

@@ -88,14 +88,14 @@ def convergence(
 def frontier(
     rows: Iterable[TradeOff], *, labels: Sequence[str] | None = None, ax: Axes | None = None
 ) -> Axes:
-    """The trade-off between two costs: a dot for each plan, on the line that no play beats.
+    """The trade-off between two costs: a dot for each plan, on the line that no strategy beats.
 
     Parameters
     ----------
     rows : Listing of TradeOff
         From `superfarmer_math.frontier`.
     labels : pair of str, optional
-        For the first and the second cost. By default, the lines of the table's caption.
+        For the first and the second cost. By default, the lines of the rows' caption.
     ax : matplotlib Axes, optional
         Where to draw. By default a new figure.
 

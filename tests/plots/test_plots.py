@@ -214,7 +214,7 @@ def test_a_legend_names_solutions_and_evaluations(solved):
     rules = sf.Rules(stock=sf.Herd(rabbit=4), goal="1 rabbit")
     curves = [solved(rules), sf.evaluate(idle, rules), sf.evaluate(lambda herd: None, rules)]
     names = [label.partition(" (")[0] for label in legend_of(sf.plots.lengths(curves))]
-    assert names == ["best play", "idle", "strategy 3"]
+    assert names == ["best solo play", "idle", "strategy 3"]
 
 
 @pytest.mark.parametrize("cumulative", [False, True])
@@ -276,7 +276,17 @@ def test_the_graph_has_an_arrow_for_each_move_to_another_herd(ax):
     chances = chain.to_scipy().toarray()
     np.fill_diagonal(chances, 0)
     assert len(ax.patches) == np.count_nonzero(chances)
-    drawn = [float(text.get_text()) for text in ax.texts[len(chain.states) :]]
+    drawn = [text.get_text() for text in ax.texts[len(chain.states) :]]
+    assert drawn == [f"{round(144 * chance)}/144" for chance in chances[chances > 0]]
+
+
+def test_the_graph_has_decimals_where_a_chance_is_no_count_of_outcomes(ax):
+    chain = sf.evaluate(idle, sf.Rules(stock="2 rabbits", goal="2 rabbits")).chain()
+    raided = chain.given(sf.events.raid())
+    chances = raided.to_scipy().toarray()
+    np.fill_diagonal(chances, 0)
+    texts = sf.plots.chain_graph(raided, ax=ax).texts[len(raided.states) :]
+    drawn = [float(text.get_text()) for text in texts]
     assert drawn == pytest.approx(chances[chances > 0], abs=1e-3)
 
 
@@ -295,7 +305,7 @@ def test_plots_of_a_strategy_that_counts_turns(ax):
     rules = sf.Rules(stock="1 rabbit", goal="1 rabbit")
     deadline = sf.solve_deadline(rules, 1)
     texts = [text.get_text() for text in sf.plots.chain_graph(sf.evaluate(deadline)).texts]
-    assert texts[:2] == ["turn 1:\nnothing", "turn 2 on:\nnothing\n(stays: 0.75)"]
+    assert texts[:2] == ["turn 1:\nnothing", "turn 2 on:\nnothing\n(stays: 108/144)"]
     assert "mean 4.0" in sf.plots.lengths(deadline, ax=ax).get_legend().get_texts()[0].get_text()
     for strategy in deadline, sf.evaluate(deadline):
         with pytest.raises(sf.BadInput, match="say which turn"):
