@@ -8,7 +8,7 @@ choose the next herd. So the least expected turns V obey Bellman's equation:
 
 V is `math.inf`, before any sweep, for a herd from which no strategy is sure to win.
 
-`solve` finds the same numbers for the 43.7 million herds of the real game, and differs in four ways.
+`solve` finds the same numbers for the real game's 43.7 million herds, and differs in four ways.
 It stores only the herds that cannot win at once. It builds no matrix, which would not fit in
 memory. It uses policy iteration, which needs a few rounds where this page needs hundreds of sweeps.
 And it proves its answers, rounding included: the floats of this page carry no such proof.

@@ -149,7 +149,7 @@ def _arrow(ax: Axes, ends: list[tuple[Any, Any]], chance: float, label: str) -> 
     """A bent arrow between two places, each with its box, so that the way back runs beside it."""
     from matplotlib.patches import FancyArrowPatch
 
-    (start, first), (end, last), bend, along = *ends, 0.15, 0.45
+    (start, first), (end, last), bend, along = *ends, 0.15, 0.39
     style: dict[str, Any] = {"color": canvas.BLUE, "lw": 0.5 + 4 * chance, "mutation_scale": 14}
     style |= {"arrowstyle": "-|>", "connectionstyle": f"arc3,rad={bend}", "zorder": 4}
     ax.add_patch(FancyArrowPatch(start, end, patchA=first, patchB=last, **style))

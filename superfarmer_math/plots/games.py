@@ -145,10 +145,11 @@ def course(review: sf.Review, *, ax: Axes | None = None) -> Axes:
     if marked:
         lines += ax.plot(*zip(*places, strict=True), "o", color="black", mfc="white")
         labels.append("a mistake, and its cost")
-    for place, (_, row) in zip(places, marked, strict=True):
+    for place, (step, row) in zip(places, marked, strict=True):
         cost = f"{row.mistake:.2f}" if in_turns else f"{row.mistake:.1%}"
-        backing = {"fc": "white", "lw": 0, "pad": 1}  # Or a curve would run through the digits.
-        ax.annotate(cost, place, (6, -12), textcoords="offset points", size="small", bbox=backing)
+        rises = prospects[step : step + 3, row.seat].mean() > place[1]
+        offset = 5, -12 if rises else 6  # On the side where the curve does not go on.
+        ax.annotate(cost, place, offset, textcoords="offset points", size="small")
     ax.set_ylabel(f"{'expected turns to go' if in_turns else 'chance to be first'} ({review.kind})")
     ax.set_ylim(0, None if in_turns else 1)
     if not in_turns:
