@@ -95,5 +95,5 @@ def draw(page: Path) -> None:
 
 
 if __name__ == "__main__":
-    for path in sys.argv[1:] or sorted(DOCS.glob("*.md")):
-        draw(Path(path))
+    for path in [Path(name) for name in sys.argv[1:]] or sorted(DOCS.glob("*.md")):
+        draw(path)

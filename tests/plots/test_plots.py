@@ -281,7 +281,7 @@ def test_the_graph_has_an_arrow_for_each_move_to_another_herd(ax):
 
 
 def test_the_graph_has_decimals_where_a_chance_is_no_count_of_outcomes(ax):
-    chain = sf.evaluate(idle, sf.Rules(stock="2 rabbits", goal="2 rabbits")).chain()
+    chain = sf.evaluate(idle, sf.Rules(stock="3 rabbits", goal="3 rabbits")).chain()
     raided = chain.given(sf.events.raid())
     chances = raided.to_scipy().toarray()
     np.fill_diagonal(chances, 0)
