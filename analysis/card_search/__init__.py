@@ -1,1 +1,1 @@
-"""The search that found `strategies.card`."""
+"""The search that found the four cards of `strategies.card_for`."""

@@ -21,7 +21,7 @@ from analysis.card_search.fit import (
     read_condition,
     with_rule_added,
 )
-from analysis.card_search.menu import ANIMALS, RULES, Move, exchange_for
+from analysis.card_search.menu import ANIMALS, Move, exchange_for
 from superfarmer_math.strategies import winning_exchange
 
 FREE_RULES = 11
@@ -31,31 +31,32 @@ TEMPERATURE = 0.03
 """The mean loss, in turns, that a step may make and still be kept."""
 TURNS_PER_CONDITION = 0.002
 """A condition that saves less is not worth a player's trouble."""
-TURNS_PER_HERD = 8e-6
+TURNS_PER_HERD = {"rulebook": 8e-6, "printed": 2e-6}
 """A card that lets a farm grow without end reaches so many herds that it is slow to evaluate."""
+MOST_WORTH = {"rulebook": 230, "printed": 260}
+"""The richest herds that the search follows. Farms grow larger at the printed rates."""
 
 
 class Scored(NamedTuple):
-    """A card, with estimates for the start and for each herd, and the herds that it reaches."""
+    """A card, with estimates for the start and for each herd, and the herds that it reaches.
+
+    The search minimises `cost`: the turns, with a price on conditions and on herds reached.
+    """
 
     card: Ints
     turns: float
     values: Floats
     visits: Floats
     reached: NDArray[np.intp]
-
-    @property
-    def cost(self) -> float:
-        """What the search minimises."""
-        conditions = int(np.count_nonzero(self.card[:, 1:]))
-        return self.turns + TURNS_PER_CONDITION * conditions + TURNS_PER_HERD * len(self.reached)
+    cost: float
 
 
 class Search:
-    """A seeded walk through the cards that can be made of some moves."""
+    """A seeded walk through the cards that can be made of an arena's moves."""
 
-    def __init__(self, moves: Sequence[Move], arena: Arena, seed: int) -> None:
-        self.moves, self.arena = moves, arena
+    def __init__(self, arena: Arena, seed: int) -> None:
+        self.arena = arena
+        self._turns_per_herd = TURNS_PER_HERD[str(arena.rules.exchanges)]
         self._legal = arena.after != ILLEGAL
         self._random = np.random.default_rng(seed)
         self._best_values, play = arena.best_values()
@@ -102,7 +103,7 @@ class Search:
         """The visits, and a share for a sample of the rare herds, so that rules deal with them."""
         weights = current.visits.copy()
         weights[self._random.choice(current.reached, 200)] += (
-            1.01 * FITTED_VISITS + len(current.reached) * TURNS_PER_HERD / 200
+            1.01 * FITTED_VISITS + len(current.reached) * self._turns_per_herd / 200
         )
         return weights
 
@@ -152,7 +153,9 @@ class Search:
         play = self._play(card)
         turns, visits = self.arena.visits(play, guess)
         values = self.arena.values(play, visits, guess)
-        return Scored(card, turns, values, visits, self.arena.reached(play))
+        reached, conditions = self.arena.reached(play), int(np.count_nonzero(card[:, 1:]))
+        cost = turns + TURNS_PER_CONDITION * conditions + self._turns_per_herd * len(reached)
+        return Scored(card, turns, values, visits, reached, cost)
 
 
 def _moves_made(card: Ints, herds: Ints, legal: NDArray[np.bool_]) -> Ints:
@@ -169,15 +172,15 @@ def _neighbours(card: Ints, rule: int, slot: int) -> Iterator[Ints]:
             yield neighbour
 
 
-def played(card: Ints, moves: Sequence[Move], herd: sf.Herd) -> sf.Exchange | None:
+def played(rules: sf.Rules, card: Ints, moves: Sequence[Move], herd: sf.Herd) -> sf.Exchange | None:
     """A found card as a plain strategy, by the library's helpers and not the arena's arrays."""
-    if exchange := winning_exchange(RULES, herd):
+    if exchange := winning_exchange(rules, herd):
         return exchange
     for move, *conditions in card.tolist():
         if all(
             herd[ANIMALS[animal]] <= count if upper else herd[ANIMALS[animal]] >= count
             for animal, upper, count in map(read_condition, conditions)
-        ) and (exchange := exchange_for(moves[move], herd)):
+        ) and (exchange := exchange_for(rules, moves[move], herd)):
             return exchange
     return None
 

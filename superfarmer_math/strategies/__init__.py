@@ -6,7 +6,7 @@ The plainest strategy is a function from a `Herd` to an `Exchange`, or to None f
 from collections.abc import Mapping
 from types import MappingProxyType
 
-from superfarmer_math.strategies.cards import card
+from superfarmer_math.strategies.cards import card, card_for
 from superfarmer_math.strategies.csv import from_csv
 from superfarmer_math.strategies.helpers import break_up, buy, first_legal, winning_exchange
 from superfarmer_math.strategies.published import horses_only, rabbit_farm, sheep_first
@@ -21,6 +21,7 @@ __all__ = [
     "buy",
     "by_turn",
     "card",
+    "card_for",
     "dogs_first",
     "first_legal",
     "from_csv",

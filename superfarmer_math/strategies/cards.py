@@ -1,15 +1,31 @@
-"""The strategy that fits on a card. Its words and its play both come from `_RULES`."""
+"""Strategies that fit on a card. A card's words and its play both come from its list of `Rule`s.
 
+`analysis/card_search` found the lists, and `card_words.py` has the three languages.
+"""
+
+from __future__ import annotations
+
+import functools
 import html
+import math
 import textwrap
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
-from superfarmer_math.game.pieces import ANIMALS, DOGS, display_name
-from superfarmer_math.game.rules import Rules
+from superfarmer_math.game.pieces import ANIMALS, DOGS
+from superfarmer_math.game.rules import Rules, as_rules
+from superfarmer_math.model.exchange_table import exchange_table
+from superfarmer_math.model.herds import Herds, wins
+from superfarmer_math.model.policy import Choices, Policy, Positions
+from superfarmer_math.strategies.card_words import Language, read_language
 from superfarmer_math.strategies.helpers import buy, first_legal, winning_exchange
+from superfarmer_math.strategies.policies import FunctionPolicy
 from superfarmer_math.strategies.ready import CLASSIC, DEAREST_FIRST, Ready, swap
+from superfarmer_math.support.arrays import Integers
+from superfarmer_math.support.errors import NoAnswer, TooLarge
 
 _ONE_OF_EACH = Herd(**dict.fromkeys(ANIMALS, 1))
 _NO_DOGS = tuple(animal for animal in DEAREST_FIRST if animal not in DOGS)
@@ -27,14 +43,17 @@ class Have(NamedTuple):
         held = herd[self.animal]
         return held >= self.least and (self.most is None or held <= self.most)
 
-    def __str__(self) -> str:
-        if self.most is None:
-            several = f"{self.least} or more {display_name(self.animal, self.least)}"
-            return f"a {display_name(self.animal)}" if self.least == 1 else several
-        if self.most == 0:
-            return f"no {display_name(self.animal)}"
-        start = f"{self.least} to" if self.least else "at most"
-        return f"{start} {self.most} {display_name(self.animal, self.most)}"
+    def said(self, words: Language) -> str:
+        animal, least, most = self
+        if most == 0:
+            return words.none(animal)
+        if most is None and least == 1:
+            return words.one(animal)
+        if most is None:
+            return words.say("at least", least, words.counted(animal, least))
+        if 0 < least < most:
+            return words.between(animal, least, most)
+        return words.say("exactly" if least else "at most", most, words.counted(animal, most))
 
 
 class Win:
@@ -46,8 +65,8 @@ class Win:
     def is_possible(self, rules: Rules) -> bool:
         return True
 
-    def __str__(self) -> str:
-        return "if one exchange wins the game, make it"
+    def said(self, words: Language) -> str:
+        return words.say("win")
 
 
 class Buy(NamedTuple):
@@ -62,25 +81,29 @@ class Buy(NamedTuple):
         others = rules.box.replace(**{self.animal: 0})
         return self.exchange(rules, others) is not None
 
-    def __str__(self) -> str:
-        return f"buy a {display_name(self.animal)}"
+    def said(self, words: Language) -> str:
+        return words.say("buy", words.one(self.animal))
+
+
+def _paying(rules: Rules) -> tuple[str, ...]:
+    return DEAREST_FIRST if rules.spend_dogs else _NO_DOGS
 
 
 class Give:
     """The move of making one fixed exchange."""
 
     def __init__(self, give: str, get: str) -> None:
-        self._fixed = swap(give, get)
+        self.fixed = swap(give, get)
 
     def exchange(self, rules: Rules, herd: Herd) -> Exchange | None:
-        return first_legal(rules, herd, self._fixed)
+        return first_legal(rules, herd, self.fixed)
 
     def is_possible(self, rules: Rules) -> bool:
-        give = self._fixed.give
+        give = self.fixed.give
         return rules.box.holds(give) and self.exchange(rules, give) is not None
 
-    def __str__(self) -> str:
-        return f"give {self._fixed}"
+    def said(self, words: Language) -> str:
+        return words.say("give", words.herd(self.fixed.give), words.herd(self.fixed.get))
 
 
 class Rule:
@@ -99,12 +122,183 @@ class Rule:
         fits = all(each.least <= rules.box[each.animal] for each in self.conditions)
         return fits and self.move.is_possible(rules)
 
-    def __str__(self) -> str:
-        tests = " and ".join(", ".join(map(str, self.conditions)).rsplit(", ", 1))
-        return (f"with {tests}, {self.move}." if tests else f"{self.move}.").capitalize()
+    def said(self, words: Language) -> str:
+        sentence = self.move.said(words)
+        if tests := [(each.said(words), each.most == 0) for each in self.conditions]:
+            sentence = words.say("rule", words.having(tests), sentence)
+        return f"{sentence}.".capitalize()
 
 
-_RULES = (
+class RuleList:
+    """A card's rules in order, and the game that they are tuned for. It chooses for a `Card`."""
+
+    def __init__(self, name: str, summary: str, game: Rules, *in_order: Rule) -> None:
+        self.__name__, self.__doc__, self.game, self.in_order = name, summary, game, in_order
+
+    def __call__(self, rules: Rules, herd: Herd) -> Exchange | None:
+        for rule in self.in_order:
+            if exchange := rule.exchange(rules, herd):
+                return exchange
+        return None
+
+
+class Card(Ready):
+    """A ready strategy that shows as the printed card, less what its rules never allow.
+
+    A `language` is "en", "pl" or "da": English, Polish or Danish.
+    """
+
+    def __init__(self, choose: RuleList, rules: Rules | None = None) -> None:
+        super().__init__(choose, rules or choose.game)
+        self._list = choose
+
+    @property
+    def rules(self) -> Rules | None:
+        """The game that `evaluate` and `simulate` assume. The classic card leaves that open."""
+        return None if self._list.game is CLASSIC else self._rules
+
+    def text(self, language: str = "en") -> str:
+        """The whole card as plain text."""
+        head, lines, foot = self.parts(language)
+        numbered = (
+            textwrap.fill(f"{number:2}. {line}", _WIDTH, subsequent_indent=" " * 4)
+            for number, line in enumerate(lines, start=1)
+        )
+        return "\n".join([textwrap.fill(head, _WIDTH), *numbered, textwrap.fill(foot, _WIDTH)])
+
+    def parts(self, language: str = "en") -> tuple[str, list[str], str]:
+        """The sentence above the card's rules, one for each rule, and the sentences below them."""
+        words, rules, listed = read_language(language), self._rules, self._list.in_order
+        foot = [words.say("roll")]
+        if any(isinstance(rule.move, Buy) for rule in listed):
+            rate = "" if rules.exchanges == "rulebook" else words.say("at a rate")
+            foot.append(words.say("pay", rate, ", ".join(map(words.noun, _paying(rules)))))
+        if rules is not self._list.game:
+            foot.append(words.say("tuned" if self._list.game is CLASSIC else "tuned elsewhere"))
+        lines = [rule.said(words) for rule in listed if rule.is_possible(rules)]
+        return words.say("head"), lines, " ".join(foot)
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        head, lines, foot = self.parts()
+        items = "".join(f"<li>{html.escape(line)}</li>" for line in lines)
+        return f"<p>{html.escape(head)}</p><ol>{items}</ol><p>{html.escape(foot)}</p>"
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        return self.__name__ if self._rules is self._list.game else super().__reduce__()
+
+    def _policy(self, rules: Rules) -> Policy:
+        if self._rules.exchanges == "printed" and self.for_rules(rules)._rules is self._list.game:
+            return _PrintedCardPolicy(self, rules)
+        return super()._policy(rules)
+
+
+class _PrintedCardPolicy(FunctionPolicy):
+    """A card for the printed rates, on arrays. It meets a million herds, too many to ask singly.
+
+    Such a card has no `Buy`, so each rule is a column of the game's short table of exchanges.
+    """
+
+    def __init__(self, card: Card, rules: Rules) -> None:
+        super().__init__(card, rules)
+        self._list = card._list
+
+    def exchanges(self, at: Positions) -> Choices:
+        game = self._list.game
+        table, herds = exchange_table(game), np.minimum(at.herds, game.box.counts)
+        return Choices.certain(
+            table.objects[np.concatenate([self._chosen(part) for part in table.batches(herds)])]
+        )
+
+    def _chosen(self, herds: Herds) -> Integers:
+        """(n,): the number of each of these (n, 8) herds' exchange, or 0 for none."""
+        game = self._list.game
+        table = exchange_table(game)
+        owner, choice, leaves = table.options(herds)
+        legal, winning = np.zeros((2, len(herds), len(table.choices)), bool)
+        legal[owner, choice], winning[owner, choice] = True, wins(game, leaves)
+        chosen = np.zeros(len(herds), np.int64)
+        for rule in self._list.in_order:
+            if isinstance(rule.move, Give):
+                number = table.choices.index(rule.move.fixed)
+                wish = number * legal[:, number]
+            else:
+                wish = winning.argmax(axis=1)
+            for animal, least, most in rule.conditions:
+                held = herds[:, ANIMALS.index(animal)]
+                wish *= (held >= least) & (most is None or held <= most)
+            chosen = np.where(chosen, chosen, wish)
+        return chosen
+
+
+def card_for(rules: Rules | None = None) -> Card:
+    """The card for a game, which is sure to win for a player alone.
+
+    The classic and the dynamic edition each have a card for the rulebook's exchanges, and one for
+    the printed rates. Other rules get the classic card, less what they forbid, once it is proved
+    sure to win under them. That proof can take a minute.
+
+    Parameters
+    ----------
+    rules : Rules, optional
+        By default the classic ones.
+
+    Returns
+    -------
+    strategy
+        `print` shows its rules, and so does its `text(language)`, in "en", "pl" or "da".
+
+    Raises
+    ------
+    NoAnswer
+        If the rules have no card of their own, and the classic one is not proved sure to win.
+
+    Examples
+    --------
+    >>> import superfarmer_math as sf
+    >>> print(sf.strategies.card_for(sf.Rules(exchanges="printed"))("9 rabbits"))
+    6 rabbits for 1 sheep
+    """
+    rules = as_rules(rules)
+    for tuned in card, classic_printed_card, dynamic_card, dynamic_printed_card:
+        if tuned._rules == rules:
+            return tuned
+    is_preset = rules in map(Rules.preset, Rules.PRESETS)  # A test proves these, so nobody waits.
+    if not is_preset and (doubt := _doubt(rules)):
+        raise NoAnswer(
+            f"The card does not fit these rules: {doubt}. "
+            "For the best exchange, use advise, or hint in a game."
+        )
+    return card.for_rules(rules)
+
+
+def _doubt(rules: Rules) -> str | None:
+    """Why the classic card cannot be trusted under these rules, or None if it is sure to win."""
+    try:
+        turns, chance = turns_and_chance(card, rules)
+    except TooLarge:
+        return "the game is too large to prove that it wins"
+    return None if turns < math.inf else f"its chance of ever winning is {chance:.6g}"
+
+
+@functools.lru_cache(maxsize=32)
+def turns_and_chance(card: Card, rules: Rules) -> tuple[float, float]:
+    """A card's expected turns and its chance of ever winning, as `evaluate` finds them."""
+    from superfarmer_math.strategies.evaluation import evaluate
+
+    judged = evaluate(card, rules)
+    return float(judged.expected_turns()), float(judged.chance_of_winning())
+
+
+_DYNAMIC = Rules.preset("dynamic")
+
+# Stored pickles find each card in this module, under the name that its list has.
+_CLASSIC = RuleList(
+    "card",
+    "Twelve rules to follow at the table. `print(card)` shows them.",
+    CLASSIC,
     Rule(Win()),
     Rule(Give("6 rabbits", "1 sheep"), Have("sheep", most=0)),
     Rule(Give("1 cow", "1 big dog"), Have("rabbit", most=48), Have("big_dog", most=0)),
@@ -123,45 +317,99 @@ _RULES = (
     Rule(Buy("big_dog"), Have("rabbit", least=31)),
     Rule(Give("1 sheep", "6 rabbits"), Have("sheep", least=2)),
 )
-_HEAD = "Before each roll, follow the first rule that fits and that you can carry out."
-_HOUSE = "The card is tuned for the classic game. What your rules forbid is left out."
+_CLASSIC_PRINTED = RuleList(
+    "classic_printed_card",
+    "The card for the classic game at the printed rates.",
+    CLASSIC.replace(exchanges="printed"),
+    Rule(Win()),
+    Rule(Give("1 pig", "2 sheep"), Have("rabbit", most=7), Have("sheep", most=0)),
+    Rule(Give("1 horse", "2 cows"), Have("horse", least=2)),
+    Rule(Give("2 cows", "1 horse"), Have("horse", most=0)),
+    Rule(Give("1 cow", "1 big dog"), Have("big_dog", most=0)),
+    Rule(Give("3 pigs", "1 cow"), Have("pig", least=4)),
+    Rule(
+        Give("1 sheep", "1 small dog"),
+        Have("rabbit", least=7),
+        Have("small_dog", most=0),
+        Have("big_dog", most=0),
+    ),
+    Rule(Give("1 sheep", "6 rabbits"), Have("rabbit", most=1), Have("sheep", least=2, most=2)),
+    Rule(Give("2 sheep", "1 pig"), Have("sheep", least=3)),
+    Rule(Give("6 rabbits", "1 sheep"), Have("rabbit", least=8)),
+    Rule(Give("1 small dog", "1 sheep"), Have("sheep", most=0)),
+    Rule(
+        Give("1 sheep", "1 small dog"),
+        Have("sheep", least=2),
+        Have("small_dog", most=0),
+        Have("big_dog", most=0),
+    ),
+)
+_DYNAMIC_RULEBOOK = RuleList(
+    "dynamic_card",
+    "The card for the dynamic game.",
+    _DYNAMIC,
+    Rule(Win()),
+    Rule(Buy("horse"), Have("sheep", least=7)),
+    Rule(
+        Give("1 pig", "6 rabbits and 1 small dog"),
+        Have("rabbit", most=32),
+        Have("cow", most=0),
+        Have("horse", most=0),
+    ),
+    Rule(Give("1 pig", "1 sheep and 1 small dog"), Have("rabbit", most=47), Have("pig", least=2)),
+    Rule(Buy("small_dog"), Have("rabbit", least=16), Have("small_dog", most=0)),
+    Rule(Give("12 rabbits", "1 pig"), Have("rabbit", least=43), Have("pig", most=0)),
+    Rule(
+        Give("24 rabbits and 2 sheep", "1 cow"),
+        Have("rabbit", least=49),
+        Have("sheep", least=3),
+        Have("cow", most=0),
+    ),
+    Rule(Give("1 sheep", "6 rabbits"), Have("rabbit", most=31), Have("cow", most=0)),
+    Rule(Buy("sheep"), Have("rabbit", least=28, most=38), Have("sheep", most=0)),
+    Rule(Buy("big_dog"), Have("rabbit", least=50), Have("sheep", least=1), Have("cow", least=1)),
+    Rule(Buy("cow"), Have("rabbit", least=54), Have("cow", most=0)),
+    Rule(Give("6 rabbits", "1 sheep"), Have("rabbit", least=39)),
+)
+_DYNAMIC_PRINTED = RuleList(
+    "dynamic_printed_card",
+    "The card for the dynamic game at the printed rates.",
+    _DYNAMIC.replace(exchanges="printed"),
+    Rule(Win()),
+    Rule(Give("2 cows", "1 horse"), Have("horse", most=0)),
+    Rule(Give("3 pigs", "1 cow"), Have("sheep", least=2), Have("horse", least=1)),
+    Rule(Give("3 pigs", "1 cow"), Have("pig", least=4)),
+    Rule(
+        Give("1 horse", "2 cows"),
+        Have("sheep", most=2),
+        Have("cow", most=0),
+        Have("horse", least=2),
+    ),
+    Rule(Give("3 pigs", "1 cow"), Have("cow", least=1)),
+    Rule(Give("1 sheep", "6 rabbits"), Have("rabbit", most=5), Have("sheep", most=3)),
+    Rule(
+        Give("6 rabbits", "1 sheep"),
+        Have("rabbit", least=13),
+        Have("sheep", most=2),
+        Have("small_dog", least=1),
+    ),
+    Rule(
+        Give("1 sheep", "1 small dog"),
+        Have("cow", most=0),
+        Have("horse", most=0),
+        Have("small_dog", most=0),
+    ),
+    Rule(Give("1 pig", "2 sheep"), Have("rabbit", most=8), Have("sheep", most=0)),
+    Rule(
+        Give("6 rabbits", "1 sheep"),
+        Have("rabbit", least=11),
+        Have("sheep", most=2),
+        Have("small_dog", most=0),
+    ),
+    Rule(Give("2 sheep", "1 pig")),
+)
 
-
-def _paying(rules: Rules) -> tuple[str, ...]:
-    return DEAREST_FIRST if rules.spend_dogs else _NO_DOGS
-
-
-class Card(Ready):
-    """A ready strategy that shows as the printed card, less what its rules never allow."""
-
-    def __repr__(self) -> str:
-        numbered = (
-            textwrap.fill(f"{number:2}. {rule}", _WIDTH, subsequent_indent=" " * 4)
-            for number, rule in enumerate(self._lines(), start=1)
-        )
-        return "\n".join([_HEAD, *numbered, textwrap.fill(self._foot(), _WIDTH)])
-
-    def _repr_html_(self) -> str:
-        items = "".join(f"<li>{html.escape(str(rule))}</li>" for rule in self._lines())
-        return f"<p>{html.escape(_HEAD)}</p><ol>{items}</ol><p>{html.escape(self._foot())}</p>"
-
-    def _lines(self) -> list[Rule]:
-        return [rule for rule in _RULES if rule.is_possible(self._rules)]
-
-    def _foot(self) -> str:
-        rules = self._rules
-        rate = "" if rules.exchanges == "rulebook" else " at a rate that your rules have"
-        return (
-            f"If none fits, just roll. To buy, pay{rate} with the biggest animals first "
-            f"({', '.join(map(display_name, _paying(rules)))}), but never with your last one "
-            "of a kind." + f" {_HOUSE}" * (rules is not CLASSIC)
-        )
-
-
-@Card
-def card(rules: Rules, herd: Herd) -> Exchange | None:
-    """Twelve rules to follow at the table. `print(card)` shows them."""
-    for rule in _RULES:
-        if exchange := rule.exchange(rules, herd):
-            return exchange
-    return None
+card = Card(_CLASSIC)
+classic_printed_card = Card(_CLASSIC_PRINTED)
+dynamic_card = Card(_DYNAMIC_RULEBOOK)
+dynamic_printed_card = Card(_DYNAMIC_PRINTED)
