@@ -1,8 +1,10 @@
 """Pictures of the game. Each function draws on `ax`, or on a new figure, and returns the `Axes`.
 
-They need matplotlib, which is loaded only when one is called.
+`card` is a whole page, so it always makes a new figure. They need matplotlib, which is loaded only
+when one is called.
 """
 
+from superfarmer_math.plots.card import card
 from superfarmer_math.plots.chains import chain_graph, mean_herds, slopes
 from superfarmer_math.plots.distributions import lengths
 from superfarmer_math.plots.games import course, outcomes
@@ -10,6 +12,7 @@ from superfarmer_math.plots.solving import convergence, frontier
 from superfarmer_math.plots.strategies import exchange_map, mistakes
 
 __all__ = [
+    "card",
     "chain_graph",
     "convergence",
     "course",

@@ -268,7 +268,7 @@ def card_for(rules: Rules | None = None) -> Card:
     is_preset = rules in map(Rules.preset, Rules.PRESETS)  # A test proves these, so nobody waits.
     if not is_preset and (doubt := _doubt(rules)):
         raise NoAnswer(
-            f"The card does not fit these rules: {doubt}. "
+            f"The card does not suit these rules: {doubt}. "
             "For the best exchange, use advise, or hint in a game."
         )
     return card.for_rules(rules)
@@ -279,7 +279,7 @@ def _doubt(rules: Rules) -> str | None:
     try:
         turns, chance = turns_and_chance(card, rules)
     except TooLarge:
-        return "the game is too large to prove that it wins"
+        return "there are too many animals to check that it always wins"
     return None if turns < math.inf else f"its chance of ever winning is {chance:.6g}"
 
 

@@ -143,7 +143,7 @@ def test_other_rules_get_the_classic_card_only_if_it_is_sure_to_win():
 
 def test_a_card_that_cannot_be_judged_is_not_offered(monkeypatch):
     monkeypatch.setattr(cards, "turns_and_chance", functools.partial(sf.evaluate, max_herds=5))
-    with pytest.raises(sf.NoAnswer, match="too large to prove"):
+    with pytest.raises(sf.NoAnswer, match="too many animals"):
         card_for(sf.Rules(stock={"horse": 4}))
 
 
