@@ -92,7 +92,17 @@ def parser() -> argparse.ArgumentParser:
     review.add_argument("--all", action="store_true", help="also show every turn")
     review.add_argument("--plot", metavar="FILE", help="draw how the game went, as .png or .svg")
 
-    command("card", "print a good strategy that is short enough for a card", _rules, _json)
+    card = command("card", "print a good strategy that is short enough for a card", *usual)
+    card.add_argument(
+        "--plot", metavar="FILE", help="also draw it as one A4 page to print, such as card.pdf"
+    )
+    card.add_argument(
+        "--language",
+        type=str.lower,
+        choices=["en", "pl", "da"],
+        default="en",
+        help="English, Polish or Danish (default: en)",
+    )
 
     solve = command("solve", "find the fewest turns to win alone, on average", *usual, _aim)
     solve.add_argument(

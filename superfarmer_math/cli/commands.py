@@ -21,15 +21,16 @@ from superfarmer_math.cli.arguments import (
     rules_title,
     title_of,
 )
-from superfarmer_math.cli.players import Adviser, card_for, is_a_win, percent, player_named
+from superfarmer_math.cli.players import Adviser, is_a_win, percent, player_named
 from superfarmer_math.game.pieces import ANIMALS, display_name
 from superfarmer_math.game.vocabulary import read_names
 from superfarmer_math.solver.solved_play import SolvedPlay
 from superfarmer_math.support.display import bound_text, printable
 from superfarmer_math.support.errors import whole_number
-from superfarmer_math.support.files import check_replaceable
+from superfarmer_math.support.files import check_replaceable, save_picture
 
 _CHOICES_SHOWN = 10
+_PRINT_DPI = 300
 _QUANTILES = 0.1, 0.5, 0.9, 0.99
 _RESTRICTIONS = {"never_get": "never getting", "never_give": "never giving"}
 
@@ -255,7 +256,12 @@ def review(options: Namespace) -> Report:
 
 
 def card(options: Namespace) -> Report:
-    text = card_for(chosen_rules(options))
+    picture = None if options.plot is None else picture_path(options.plot)
+    rules = chosen_rules(options)
+    text = sf.strategies.card_for(rules).text(options.language)
+    if picture is not None:
+        page = sf.plots.card(cache.solver(options)(rules), options.language)
+        save_picture(page.figure, picture, dpi=_PRINT_DPI)
     return Report(text, {"card": text}).under_rules(rules_title(options))
 
 

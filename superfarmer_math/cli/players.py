@@ -5,7 +5,6 @@ from __future__ import annotations
 import difflib
 import functools
 import importlib.util
-import math
 import os
 import re
 import sys
@@ -137,24 +136,6 @@ def _loaded(module: str) -> ModuleType:
         sys.modules[name] = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(sys.modules[name])
     return sys.modules[name]
-
-
-@functools.cache
-def card_for(rules: sf.Rules) -> str:
-    """The card's text, if whoever follows it under these rules is sure to win."""
-    card = sf.strategies.card.for_rules(rules)
-    if rules in map(sf.Rules.preset, sf.Rules.PRESETS):  # A test proves these, so nobody waits.
-        return repr(card)
-    remedy = "For the best exchange, use advise, or hint in a game."
-    try:
-        judged = sf.evaluate(card, rules)
-    except sf.TooLarge:
-        cause = "there are too many animals to check that it always wins"
-    else:
-        if judged.expected_turns() < math.inf:
-            return repr(card)
-        cause = f"its chance of ever winning is {judged.chance_of_winning():.6g}"
-    raise sf.NoAnswer(f"The card does not suit these rules: {cause}. {remedy}")
 
 
 def is_a_win(rules: sf.Rules, herd: sf.Herd) -> bool:

@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import re
 import select
 import signal
 import subprocess
@@ -228,16 +229,17 @@ def test_the_card_has_only_what_the_rules_allow(ask):
     assert "give 1 pig" not in facts["card"]
 
 
-@pytest.mark.parametrize("rules", [["--exchanges", "printed"], ["--rules", "small.toml"]])
-def test_a_card_that_may_never_win_is_not_offered(capsys, rules):
-    assert main(["card", *rules]) == 1
+@pytest.mark.parametrize("plot", [["--plot", "card.pdf"], []])
+def test_a_card_that_may_never_win_is_not_offered(capsys, plot):
+    assert main(["card", "--rules", "small.toml", *plot]) == 1
+    assert not Path("card.pdf").exists()
     printed = capsys.readouterr()
     assert (printed.out, "chance of ever winning is 0." in printed.err) == ("", True)
 
 
 @pytest.mark.parametrize("preset", sf.Rules.PRESETS)
 def test_the_card_is_sure_to_win_under_every_preset(preset):
-    """The command relies on this, and does not prove it again."""
+    """`card_for` relies on this, and does not prove it again."""
     assert sf.evaluate(sf.strategies.card, sf.Rules.preset(preset)).expected_turns() < 34
 
 
@@ -579,3 +581,18 @@ def test_compare_names_the_game_that_is_too_large(folder, capsys):
 def test_the_cache_folder_may_be_given_from_home(monkeypatch):
     monkeypatch.setenv("SUPERFARMER_CACHE", "~/farm")
     assert cache.folder() == cache.Path.home() / "farm"
+
+
+def test_the_card_is_that_of_the_game_in_force(capsys):
+    assert main(["card", "--rules", "dynamic", "--exchanges", "printed", "--language", "PL"]) == 0
+    card = sf.strategies.card_for(sf.Rules.preset("dynamic").replace(exchanges="printed"))
+    assert card.text("pl") in capsys.readouterr().out
+
+
+def test_the_card_is_drawn_as_one_a4_page_in_its_language(ask):
+    Path("quick.toml").write_text('stock = "7 rabbits, 2 sheep"\ngoal = "1 sheep"')
+    ask("card", "--plot", "card.pdf", rules="quick.toml")
+    (size,) = re.findall(rb"/MediaBox \[ 0 0 (\d+)\S* (\d+)", Path("card.pdf").read_bytes())
+    assert size == (b"595", b"841")
+    ask("card", "--plot", "kort.svg", "--language", "da", rules="quick.toml")
+    assert "Ræven og ulven" in Path("kort.svg").read_text("utf-8")

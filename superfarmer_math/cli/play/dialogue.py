@@ -11,7 +11,7 @@ from superfarmer_math.cli.play.hints import hint, winning_exchange
 from superfarmer_math.cli.play.moves import Mover
 from superfarmer_math.cli.play.saving import Autosave
 from superfarmer_math.cli.play.sitting import Sitting
-from superfarmer_math.cli.players import Adviser, card_for
+from superfarmer_math.cli.players import Adviser
 from superfarmer_math.cli.review import outcome, review_of, review_text
 from superfarmer_math.cli.screen import Screen
 from superfarmer_math.cli.seats import with_names
@@ -54,7 +54,7 @@ class Dialogue:
             "board": lambda: self._say(views.board(game)),
             "story": lambda: self._say(views.story(game)),
             "rules": lambda: self._say(views.rules_text(game.table.rules)),
-            "card": lambda: self._say(card_for(game.table.rules)),
+            "card": lambda: self._say(sf.strategies.card_for(game.table.rules).text()),
             "review": self._review,
             "quit": autosave.quit,
         }

@@ -153,6 +153,12 @@ def test_the_card_follows_the_rules_in_force(play):
     assert "1 pig for" not in " ".join(text.split())
 
 
+def test_a_game_with_a_card_of_its_own_shows_that_one(play):
+    text = play("--rules dynamic --seats Ann", "card")
+    card = sf.strategies.card_for(sf.Rules.preset("dynamic"))
+    assert answer_to("card", text) == card.text().splitlines()
+
+
 def test_a_card_that_may_never_win_is_not_offered(play):
     (answer,) = answer_to("card", play("--rules rich.toml --seats Ann", "card"))
     assert "does not suit these rules" in answer
