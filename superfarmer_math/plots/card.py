@@ -191,10 +191,13 @@ class _Page:
         x = _MARGIN + _INDENT - 0.5 * size - size * _width(str(number), True)
         self._lines.append(_Line(str(number), x, self.y + size, size, True))
         left, right = _MARGIN + _INDENT, _RIGHT - padding
-        # A rule that needs two lines reads best with its move, after the last comma, on its own.
-        fits = size * _width(text, False) <= right - left
-        for part in [text] if fits else re.split(r"(?<=,) (?!.*,)", text):
-            self.write(part, size, left=left, right=right)
+        # A long rule reads best with its move, which follows the last comma, on a line of its own.
+        whole, apart = (
+            [line for part in parts for line in _wrapped(part, (right - left) / size, False)]
+            for parts in ([text], re.split(r"(?<=,) (?!.*,)", text))
+        )
+        for line in min(apart, whole, key=len):
+            self.write(line, size, left=left, right=right)
         self.y += padding
         if number % 2:
             self._bands.append((top, self.y))

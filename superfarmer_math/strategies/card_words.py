@@ -12,6 +12,7 @@ from superfarmer_math.game.vocabulary import read_name
 
 _PHRASES: dict[str, tuple[str, str, str]] = {
     "and": ("and", "i", "og"),
+    "nor": ("or", "ani", "eller"),
     # A rule's conditions.
     "at least": ("{} or more {}", "co najmniej {} {}", "mindst {} {}"),
     "at most": ("at most {} {}", "najwyżej {} {}", "højst {} {}"),
@@ -175,10 +176,10 @@ class Language:
         """As in "give 6 rabbits and 1 sheep"."""
         return self.listed(f"{n} {self.counted(animal, n)}" for animal, n in herd.held().items())
 
-    def listed(self, items: Iterable[str]) -> str:
+    def listed(self, items: Iterable[str], last_link: str = "and") -> str:
         """As in "rabbits, sheep and pigs"."""
         *firsts, last = items
-        return f"{', '.join(firsts)} {self.say('and')} {last}" if firsts else last
+        return f"{', '.join(firsts)} {self.say(last_link)} {last}" if firsts else last
 
     def decimal(self, number: float, places: int) -> str:
         """A number with the language's decimal mark."""
@@ -232,7 +233,7 @@ class _Polish(Language):
         held = [text for text, is_none in tests if not is_none]
         lacked = [text for text, is_none in tests if is_none]
         clauses = [f"masz {self.listed(held)}"] if held else []
-        clauses += [f"nie masz {' ani '.join(lacked)}"] if lacked else []
+        clauses += [f"nie masz {self.listed(lacked, 'nor')}"] if lacked else []
         return ", a ".join(clauses)
 
 

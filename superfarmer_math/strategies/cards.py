@@ -389,9 +389,9 @@ _DYNAMIC_PRINTED = RuleList(
     Rule(Give("1 sheep", "6 rabbits"), Have("rabbit", most=5), Have("sheep", most=3)),
     Rule(
         Give("6 rabbits", "1 sheep"),
+        Have("small_dog", least=1),
         Have("rabbit", least=13),
         Have("sheep", most=2),
-        Have("small_dog", least=1),
     ),
     Rule(
         Give("1 sheep", "1 small dog"),
