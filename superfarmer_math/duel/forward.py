@@ -15,9 +15,9 @@ from __future__ import annotations
 import contextlib
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import uint64
@@ -25,6 +25,7 @@ from numpy import uint64
 from superfarmer_math.duel.hopeless import hopeless
 from superfarmer_math.duel.players import Duelist
 from superfarmer_math.duel.reachable import (
+    BLOCK_SIZE,
     ENDS,
     WON_BY_EXCHANGE,
     WON_BY_ROLL,
@@ -34,14 +35,14 @@ from superfarmer_math.duel.reachable import (
     Map,
     OutOfRoom,
 )
-from superfarmer_math.support.arrays import Floats, Integers, Mask
+from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
 from superfarmer_math.support.compiling import kernel
 from superfarmer_math.support.errors import NotConverged
 from superfarmer_math.support.progress import report
 
 MAX_TURNS = 100_000
 
-_LANES = 4
+_LANES = 2
 """The blocks are dealt to so many sums, whatever the threads, so that no bit depends on those."""
 
 _EPSILON = sys.float_info.epsilon  # Twice the unit roundoff, which covers the bound's own rounding.
@@ -90,7 +91,7 @@ def follow(duelists: Sequence[Duelist], threads: int, room: float, tolerance: fl
     pool = ThreadPoolExecutor(threads)
     try:
         share: Map = pool.map if threads > 1 else map
-        flow = _Flow(Graph(duelists, share, room, spare=8 * (_LANES + 1)))
+        flow = _Flow(Graph(duelists, share, room, spare=8 * (_LANES + 2)))
         with contextlib.suppress(OutOfRoom):
             while not flow.is_within(tolerance):
                 flow.advance(tolerance)
@@ -155,22 +156,36 @@ class _Flow:
 
     def _push(self, following: Layer, least: float) -> Floats:
         """(lanes, states): the following ply's masses, yet to be summed."""
-        count, share = (_LANES, self._graph.share) if len(following) > _FEW_STATES else (1, map)
-        lanes, total = np.zeros((count, len(following))), float(self._graph.rolls.denominator)
+        lanes, total = np.zeros((_LANES, len(following))), float(self._graph.rolls.denominator)
 
         def fill(lane: int) -> float:
-            blocks = self._layer.blocks[lane::count]
-            return sum(_push_block(each, self._mass, least, total, lanes[lane]) for each in blocks)
+            scratch = np.empty(BLOCK_SIZE, np.int32), np.empty(BLOCK_SIZE)
+            return sum(
+                _push_block(block, self._mass, least, total, lanes[lane], *scratch)
+                for block in self._layer.blocks[lane::_LANES]
+            )
 
-        self._rounding += _EPSILON * (sum(share(fill, range(count))) + _ROUNDINGS * self._in_play)
+        self._rounding += _EPSILON * (self._sum_over_lanes(fill) + _ROUNDINGS * self._in_play)
         return lanes
 
     def _receive(self, lanes: Floats) -> None:
         self._wins[-2] += lanes[:, WON_BY_ROLL].sum()
         self._wins[-1] += lanes[:, WON_BY_EXCHANGE].sum()
-        self._mass, self._graded = np.zeros(len(self._layer)), np.zeros(_GRADES)
-        _gather(lanes, self._layer.expanded, self._mass, self._mass.view(np.int64), self._graded)
+        lanes[:, :ENDS] = 0.0
+        mass, expanded = np.empty(len(self._layer)), self._layer.expanded
+
+        def gather(part: int) -> Floats:
+            begin, end = (len(mass) * n // _LANES for n in (part, part + 1))
+            graded = np.zeros(_GRADES)
+            _gather(lanes, begin, end, expanded, mass, mass.view(np.int64), graded)
+            return graded
+
+        self._mass, self._graded = mass, self._sum_over_lanes(gather)
         self._in_play = float(self._graded.sum())
+
+    def _sum_over_lanes(self, function: Callable[[int], Any]) -> Any:
+        share = self._graph.share if len(self._layer) > _FEW_STATES else map
+        return sum(share(function, range(_LANES)))
 
     def _count_hopeless(self) -> None:
         caught = hopeless(self._graph, self._layer, self._mass)
@@ -185,35 +200,41 @@ def _least_of(grade: int) -> float:
 
 
 @kernel
-def _push_block(block: Block, mass: Floats, least: float, total: float, out: Floats) -> float:
+def _push_block(
+    block: Block, mass: Floats, least: float, total: float, out: Floats, rows: Indices, held: Floats
+) -> float:
     """Adds to `out` where each mass of at least `least` goes. Returns the sum of all the sums.
 
-    mass, out : (states,) of the block's layer, and of the following one
-    total     : the number of equally likely rolls
+    mass, out  : (states,) of the block's layer, and of the following one
+    total      : the number of equally likely rolls
+    rows, held : (BLOCK_SIZE,) scratch
     """
     sources, first, targets, ways = block
-    sums = 0.0
-    for row in range(len(sources)):
-        held = mass[uint64(sources[row])]
-        if held >= least:
-            each, own_sums = held / total, 0.0
-            for edge in range(uint64(first[row]), uint64(first[row + 1])):
-                target = uint64(targets[edge])
-                out[target] = result = out[target] + each * ways[edge]
-                own_sums += result
-            sums += own_sums
+    count, sums = 0, 0.0
+    for row in range(len(sources)):  # With no branch, many masses are fetched at once.
+        rows[uint64(count)], held[uint64(count)] = row, mass[uint64(sources[row])]
+        count += int(held[uint64(count)] >= least)
+    for n in range(count):
+        each, own_sums = held[n] / total, 0.0
+        for edge in range(uint64(first[rows[n]]), uint64(first[rows[n] + 1])):
+            target = uint64(targets[edge])
+            out[target] = result = out[target] + each * ways[edge]
+            own_sums += result
+        sums += own_sums
     return sums
 
 
 @kernel
-def _gather(lanes: Floats, expanded: Mask, mass: Floats, bits: Integers, graded: Floats) -> None:
-    """Sums the (lanes, states) into `mass`, but for the ends, and that into `graded`, by grade.
+def _gather(
+    lanes: Floats, begin: int, end: int, expanded: Mask, mass: Floats, bits: Integers, out: Floats
+) -> None:
+    """Sums the (lanes, states) into `mass` from `begin` up to `end`, and that into `out` by grade.
 
     expanded, mass, bits : (states,); the last is a view of `mass`
     """
-    for lane in range(len(lanes)):
-        for state in range(ENDS, len(mass)):
-            mass[uint64(state)] += lanes[lane, uint64(state)]
-    for state in range(uint64(len(mass))):
-        grade = (bits[state] >> _GRADE_SHIFT) + _KEPT_GRADES * expanded[state]
-        graded[uint64(grade)] += mass[state]
+    for state in range(uint64(begin), uint64(end)):
+        held = 0.0
+        for lane in range(len(lanes)):
+            held += lanes[lane, state]
+        mass[state] = held
+        out[uint64((bits[state] >> _GRADE_SHIFT) + _KEPT_GRADES * expanded[state])] += held

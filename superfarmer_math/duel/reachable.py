@@ -35,7 +35,7 @@ WON_BY_ROLL, WON_BY_EXCHANGE, ENDS = 0, 1, 2
 """Each layer's first states: the ply before was won by its roll; this one is, before its roll."""
 
 _WON = 0  # In place of a herd's number.
-_EXPANDED_AT_ONCE, _ASKED_AT_ONCE = 32_768, 8_192
+BLOCK_SIZE = _ASKED_AT_ONCE = 32_768
 
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 """Python's `map`, or one that shares the calls out among threads."""
@@ -122,8 +122,8 @@ class Graph:
         # States with one waiting herd lead to the same few places, which then stay in the cache.
         mine, theirs, _ = layer.states.keys[states].T
         states = states[np.argsort(theirs.astype(np.int64) << 32 | mine, kind="stable")]
-        for begin in range(0, len(states), _EXPANDED_AT_ONCE):
-            sources = states[begin : begin + _EXPANDED_AT_ONCE].astype(np.int32)
+        for begin in range(0, len(states), BLOCK_SIZE):
+            sources = states[begin : begin + BLOCK_SIZE].astype(np.int32)
             owner, positions, ways = self._roll(layer, sources)
             rows, targets, chances = self._enter(following, positions)
             owner, ways = owner[rows], ways[rows] * chances
