@@ -50,6 +50,7 @@ _ROUNDINGS = 16  # Of a mass in one ply, outside the kernel's additions.
 
 _PLIES_AHEAD = 100  # Ply p may drop the share 1 / (p + this) of what the tolerance has left.
 _FIRST_SEARCH = 32  # For hopeless states: in this ply, and then each time that the plies double.
+_SORTED_AT = 56  # On the real box few states are new after so many plies, and most work is ahead.
 _FEW_STATES = 20_000  # Not worth waking a thread for.
 
 # A float's leading bits sort masses into grades, of which four make a factor of two.
@@ -144,6 +145,8 @@ class _Flow:
         graph.expand(layer, following, np.flatnonzero(is_new))
         lanes = self._push(following, _least_of(grade - _KEPT_GRADES))
         self._ply, self._layer = self._ply + 1, following
+        if self._ply == graph.steady_from + _SORTED_AT:
+            graph.sort_blocks()
         self._wins.append(0.0)
         self._receive(lanes)
         if self._ply == self._next_search:

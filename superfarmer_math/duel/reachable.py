@@ -82,6 +82,23 @@ class Layer:
         self.expanded[block.sources] = True
         self._block_bytes += sum(each.nbytes for each in block)
 
+    def order_of(self, states: Integers | Indices) -> Integers:
+        """By waiting herd: such states lead to the same few places, which stay in the cache."""
+        mine, theirs, _ = self.states.keys[states].T
+        return np.argsort(theirs.astype(np.int64) << 32 | mine, kind="stable")
+
+    def sort_blocks(self) -> None:
+        """Puts all the edges into that order. For a moment they take twice their room."""
+        rows = [(x.sources, np.diff(x.first), x.targets, x.ways) for x in self.blocks]
+        sources, counts, targets, ways = map(np.concatenate, zip(*rows, strict=True))
+        self.blocks, self._block_bytes = [], 0
+        del rows
+        ends, order = counts.cumsum(dtype=np.int64), self.order_of(sources)
+        for part in np.split(order, range(BLOCK_SIZE, len(order), BLOCK_SIZE)):
+            first = np.append(0, counts[part].cumsum()).astype(np.int32)
+            edges = np.arange(first[-1]) + (ends[part] - first[1:]).repeat(counts[part])
+            self.add(Block(sources[part], first, targets[edges], ways[edges]))
+
 
 class Graph:
     """The layers of a duel. Past `room` bytes, with `spare` more for each state, it gives up.
@@ -119,9 +136,7 @@ class Graph:
 
     def expand(self, layer: Layer, following: Layer, states: Integers) -> None:
         """Lists the edges of these states, and numbers the states that they lead to."""
-        # States with one waiting herd lead to the same few places, which then stay in the cache.
-        mine, theirs, _ = layer.states.keys[states].T
-        states = states[np.argsort(theirs.astype(np.int64) << 32 | mine, kind="stable")]
+        states = states[layer.order_of(states)]
         for begin in range(0, len(states), BLOCK_SIZE):
             sources = states[begin : begin + BLOCK_SIZE].astype(np.int32)
             owner, positions, ways = self._roll(layer, sources)
@@ -131,13 +146,18 @@ class Graph:
                 owner, targets, ways = _merged(owner, targets, ways)
             first = np.searchsorted(owner, np.arange(len(sources) + 1, dtype=owner.dtype))
             layer.add(Block(sources, first.astype(np.int32), targets, ways))
-            layers = {layer, following, *self.steady}
-            taken = sum(each.nbytes + self._spare * len(each) for each in layers)
-            if (
-                taken + self._herds.nbytes + self._landings.nbytes + self._wishes.nbytes
-                > self._room
-            ):
+            if self._nbytes(layer, following) > self._room:
                 raise OutOfRoom
+
+    def sort_blocks(self) -> None:
+        """Speeds up a graph that has all but stopped growing, if there is room to."""
+        for layer in self.steady:
+            if layer.blocks and self._nbytes() + layer.nbytes <= self._room:
+                layer.sort_blocks()
+
+    def _nbytes(self, *early: Layer) -> int:
+        layers = sum(each.nbytes + self._spare * len(each) for each in {*early, *self.steady})
+        return layers + self._herds.nbytes + self._landings.nbytes + self._wishes.nbytes
 
     def _roll(self, layer: Layer, states: Indices) -> Columns:
         """Each distinct result of a roll: its state's row, the next player's position, its ways."""
@@ -198,12 +218,14 @@ class Graph:
     def _enter(self, layer: Layer, positions: Indices) -> Columns:
         """Each choice in (n, 2) positions: the position's row, the state after it, its chance."""
         sees = layer.duelist.policy.sees
-        if layer.duelist.is_tabled and (sees == "herd" or (sees == "stock" and _is_quick(layer))):
-            return self._exchange(layer, positions)  # Remembering would cost more than it saves.
-        return layer.entries(positions, lambda new: self._exchange(layer, new))
+        is_cheap = (
+            layer.duelist.is_tabled if sees == "herd" else sees == "stock" and _is_quick(layer)
+        )
+        entries = Memo(2) if is_cheap else layer.entries  # A large memo costs more than it saves.
+        return entries(positions, lambda new: self._exchange(layer, new))
 
     def _exchange(self, layer: Layer, positions: Indices) -> Columns:
-        """`_enter`, without looking whether a position was met before."""
+        """`_enter` for positions that are not remembered."""
 
         def of_part(part: slice) -> Columns:
             mine, theirs = positions[part].T
