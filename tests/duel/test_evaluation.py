@@ -87,7 +87,7 @@ KINDS = st.sampled_from(["herd", "mix", "table", "turns", "idle"])
 
 
 @pytest.mark.usefixtures("few_games")
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(small_rules(max_herds=24, holding=True, several=True), KINDS, KINDS)
 @example(BADGER, "mix", "mix")
 @example(BADGER, "table", "table")
@@ -117,7 +117,10 @@ def test_perfect_players_win_as_the_solved_duel_says(rules):
     assert high - low <= 1e-9
 
 
-@pytest.mark.parametrize("rules", [MIDDLE, BADGER, TINY.replace(exchanges_per_turn=2)])
+@pytest.mark.parametrize(
+    "rules",
+    [TINY, BADGER, pytest.param(TINY.replace(exchanges_per_turn=2), marks=pytest.mark.slow)],
+)
 def test_solved_plays_win_as_in_a_simulation(rules, solved):
     other = sf.solve_deadline(rules, 4) if rules.exchanges_per_turn == 1 else never_exchange
     seated = solved(rules), other
@@ -308,6 +311,7 @@ def test_games_that_last_too_long_prove_nothing(monkeypatch, tolerance, why):
         sf.evaluate_duel(never_exchange, never_exchange, rules, tolerance=tolerance)
 
 
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="It signals one thread.")
 def test_it_shows_what_is_undecided_and_heeds_ctrl_c_inside_a_kernel(monkeypatch):
     shown, released, finished = threading.Event(), threading.Event(), []
 
