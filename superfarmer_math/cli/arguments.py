@@ -22,6 +22,9 @@ RULE_OPTIONS = {
 }
 """The options that change a keyword of the rules, and how a title tells each."""
 
+TOLERANCE = 1e-4
+"""That of `evaluate --against`: a hundredth of a percent."""
+
 _AIMS = {
     "cost": '"cost lost=0.1 wolf=2" prices each rabbit lost and each wolf raid',
     "risk": '"risk 0.03" shuns long games',
@@ -138,10 +141,23 @@ def parser() -> argparse.ArgumentParser:
         "--all", action="store_true", help="show every choice, not only the best ten"
     )
 
-    evaluate = command("evaluate", "find a strategy's average turns to win alone", *usual)
+    evaluate = command(
+        "evaluate", "find a strategy's average turns alone, or its chance against another", *usual
+    )
     evaluate.add_argument("strategy", help=_STRATEGY_HELP)
+    evaluate.add_argument("--mistakes", type=int, metavar="N", help="show its N costliest mistakes")
     evaluate.add_argument(
-        "--mistakes", type=int, default=0, metavar="N", help="show its N costliest mistakes"
+        "--against",
+        metavar="PLAYER",
+        help="prove its chance to win against this player at one stock, in both seats. Either "
+        "may also be expert or monopolist",
+    )
+    evaluate.add_argument(
+        "--tolerance",
+        type=float,
+        metavar="WIDTH",
+        help="with --against: how far apart the bounds of a chance may be. A smaller one takes "
+        f"more time and memory (default: {TOLERANCE})",
     )
 
     compare = command("compare", "solve several sets of rules side by side", _json, _cache)

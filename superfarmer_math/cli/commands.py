@@ -13,6 +13,7 @@ from typing import Any, BinaryIO, NamedTuple
 import superfarmer_math as sf
 from superfarmer_math.cli import cache
 from superfarmer_math.cli.arguments import (
+    TOLERANCE,
     aim_named,
     chosen_rules,
     picture_path,
@@ -164,8 +165,12 @@ def _move(rules: sf.Rules, choices: sf.Listing[Any]) -> str:
 
 
 def evaluate(options: Namespace) -> Report:
+    if options.against is not None:
+        return _evaluate_duel(options)
+    if options.tolerance is not None:
+        raise sf.BadInput("--tolerance needs --against: a strategy alone is judged in full.")
     rules, make = chosen_rules(options), player_named(options.strategy, at_a_table=False)
-    shown, adviser = whole_number(options.mistakes, "--mistakes"), Adviser(rules, 1, options)
+    shown, adviser = whole_number(options.mistakes or 0, "--mistakes"), Adviser(rules, 1, options)
     judged = sf.evaluate(make(adviser), rules)
     turns, chance = judged.expected_turns(), judged.chance_of_winning()
     facts: dict[str, Any] = {"strategy": options.strategy}
@@ -178,6 +183,20 @@ def evaluate(options: Namespace) -> Report:
         facts["mistakes"] = mistakes[:shown]
         lines += ["", mistakes.to_text(shown)]
     return Report("\n".join(lines), facts).under_rules(rules_title(options))
+
+
+def _evaluate_duel(options: Namespace) -> Report:
+    from superfarmer_math.cli.duel import by_lot, seatings_of, seatings_text  # It loads a table.
+
+    refuse_beside(options, "against", ["mistakes"])
+    rules, names = chosen_rules(options), [options.strategy, options.against]
+    makers, adviser = list(map(player_named, names)), Adviser(rules, 2, options)
+    made = {make: make(adviser) for make in set(makers)}  # The same player twice is made once.
+    tolerance = TOLERANCE if options.tolerance is None else options.tolerance
+    seatings = seatings_of(names, [made[make] for make in makers], rules, tolerance)
+    facts = {"strategy": options.strategy, "against": options.against, "kind": "bounded"}
+    facts |= {"tolerance": tolerance, "seatings": seatings, "bounds": by_lot(seatings)}
+    return Report(seatings_text(seatings, tolerance), facts).under_rules(rules_title(options))
 
 
 def compare(options: Namespace) -> Report:

@@ -94,7 +94,9 @@ def player_named(text: str, *, at_a_table: bool = True) -> Maker:
     if name := match_name(text, names):
         return makers.get(name) or (lambda _: ready[name])
     if social := match_name(text, _AT_A_TABLE):
-        raise sf.BadInput(f"The {social} plays only against others. Use superfarmer simulate.")
+        raise sf.BadInput(
+            f"The {social} plays only against others. Add --against, or use superfarmer simulate."
+        )
     guess = f" Did you mean {near!r}?" if (near := nearest(text, names)) else ""
     raise sf.BadInput(
         f"Unknown strategy {text[:60]!r}.{guess} The choices are {', '.join(names)}. "

@@ -7,6 +7,7 @@ when one is called.
 from superfarmer_math.plots.card import card
 from superfarmer_math.plots.chains import chain_graph, mean_herds, slopes
 from superfarmer_math.plots.distributions import lengths
+from superfarmer_math.plots.duels import won_by
 from superfarmer_math.plots.games import course, outcomes
 from superfarmer_math.plots.solving import convergence, frontier
 from superfarmer_math.plots.strategies import exchange_map, mistakes
@@ -23,4 +24,5 @@ __all__ = [
     "mistakes",
     "outcomes",
     "slopes",
+    "won_by",
 ]

@@ -15,10 +15,12 @@ import pytest
 import superfarmer_math as sf
 from superfarmer_math.cli import cache, main
 from superfarmer_math.cli.arguments import aim_named
+from superfarmer_math.duel.evaluation import DuelTooLarge
 from tests.games import NO_HORSE, SMALL, SMALL_BADGER
 
 COMMAND = [sys.executable, "-m", "superfarmer_math"]
 HEADING = "Rules: small.toml\n"
+TINY = sf.Rules(stock="7 rabbits, 2 sheep", goal="1 rabbit, 1 sheep")
 
 
 @pytest.fixture(autouse=True)
@@ -361,6 +363,87 @@ def test_evaluate_a_ready_strategy_and_ones_own(ask, folder):
     assert "infinite" in text
     assert "chance of ever winning is 0" in text
     assert "turns_lost" in text
+
+
+@pytest.fixture
+def duels(folder, monkeypatch):
+    """The two players of each duel that is followed, with tiny.toml and idle.py to ask about."""
+    (folder / "tiny.toml").write_text(TINY.to_toml())
+    (folder / "idle.py").write_text("def play(herd):\n    return None\n")
+    seen = []
+
+    def followed(first, second, *rest, **options):
+        seen.append((first, second))
+        return sf.evaluate_duel(first, second, *rest, **options)
+
+    monkeypatch.setattr("superfarmer_math.cli.duel.evaluate_duel", followed)
+    return seen
+
+
+def ranges_in(text):
+    pairs = re.findall(r"([\d.]+)% to ([\d.]+)%", text)
+    return [(Fraction(low) / 100, Fraction(high) / 100) for low, high in pairs]
+
+
+@pytest.mark.parametrize("tolerance", [0.03, 1e-4, 1e-9])
+def test_evaluate_against_prints_ranges_that_hold_both_seatings(ask, duels, tolerance):
+    players = sf.solve(TINY), lambda herd: None
+    first, second = (sf.evaluate_duel(*players[::way], tolerance=1e-12).chances for way in (1, -1))
+    true = [*first, *second, (first[0] + second[1]) / 2]
+    words = "evaluate", "best", "--against", "idle:play", "--tolerance", str(tolerance)
+    text, facts = ask(*words, rules="tiny.toml"), ask(*words, "--json", rules="tiny.toml")
+    one, other = facts["seatings"]
+    assert one["players"] == other["players"][::-1] == ["best", "idle:play"]
+    assert one["within_tolerance"]
+    for ranges in ranges_in(text), [*one["bounds"], *other["bounds"], facts["bounds"]]:
+        for (low, high), chance in zip(ranges, true, strict=True):
+            assert low <= chance <= high <= low + 1.2 * tolerance
+
+
+@pytest.mark.parametrize("pair", ["best solo", "idle:play idle.py:play", "monopolist Monopolist"])
+def test_a_player_against_itself_is_followed_once(ask, duels, pair):
+    one, other = pair.split()
+    assert len(ranges_in(ask("evaluate", one, "--against", other, rules="tiny.toml"))) == 2
+    [(first, second)] = duels
+    assert first is second
+
+
+def test_evaluate_against_counts_the_games_that_nobody_wins(ask, duels, folder):
+    die, both = {"rabbit": 1, "sheep": 1}, "1 rabbit, 1 sheep"
+    rules = sf.Rules(stock=both, goal=both, blue_die=die, orange_die=die)
+    (folder / "stuck.toml").write_text(rules.to_toml())
+    text = ask("evaluate", "idle:play", "--against", "idle:play", rules="stuck.toml")
+    assert "nobody" in text
+    for (low, high), sevenths in zip(ranges_in(text), [2, 1, 4], strict=True):
+        assert low < Fraction(sevenths, 7) < high
+
+
+def test_a_tolerance_past_the_memory_gives_the_ranges_that_fit(ask, duels, monkeypatch):
+    def too_large(*_, **__):
+        error = DuelTooLarge("Past the limit.")
+        error.bounds, error.tolerance = ((0.5, 0.625), (0.375, 0.5)), None
+        raise error
+
+    monkeypatch.setattr("superfarmer_math.cli.duel.evaluate_duel", too_large)
+    words = "evaluate", "best", "--against", "best"
+    text = ask(*words, rules="tiny.toml")
+    assert ranges_in(text) == [(0.5, 0.625), (0.375, 0.5)]
+    assert "0.0001 does not fit in memory" in text
+    assert not ask(*words, "--json", rules="tiny.toml")["seatings"][0]["within_tolerance"]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("best --tolerance 0.01", "needs --against"),
+        ("best --against best --tolerance 0", "tolerance must be"),
+        ("best --against best --mistakes 3", "does not go with"),
+        ("best --against bset", "Did you mean 'best'"),
+    ],
+)
+def test_evaluate_against_refuses(duels, capsys, words, cause):
+    assert main(["evaluate", *words.split(), "--rules", "tiny.toml"]) == 2
+    assert cause in capsys.readouterr().err
 
 
 def test_compare(ask):
