@@ -91,7 +91,7 @@ def solve_deadline(rules: Rules | None, turns: int, *, threads: int | None = Non
 class TimedPlay(SolvedPlay):
     """A play that goes for the best chance up to its `horizon`, the last turn planned.
 
-    After that, and wherever no choice has a chance, it plays as the best solo play does.
+    Where the chances leave a tie, as they do after that, the best solo play decides.
     """
 
     def __init__(self, chances: Chances) -> None:
@@ -208,30 +208,42 @@ def _turns(count: int) -> str:
 
 
 class Chances:
-    """The chances and the best choices with `left` turns left, the present one counted."""
+    """The chances and the best choices with `left` turns left, the present one counted.
 
-    def __init__(self, game: SoloGame, costs: Sequence[float]) -> None:
-        self.game, self.turns = game, len(costs) - 1
+    Where the costs and the `ending` only stand in for the true ones, the true chance of winning
+    may lie so far `below` or `above`.
+    """
+
+    def __init__(
+        self,
+        game: SoloGame,
+        costs: Sequence[float],
+        below: float = 0.0,
+        above: float = 0.0,
+        ending: Ending | None = None,
+        bellman: Bellman | None = None,
+    ) -> None:
+        self.game, self.turns, self._doubt = game, len(costs) - 1, (below, above)
         self._stakes = list(itertools.accumulate(costs))
-        self._failing = BackwardInduction(game, costs)
-        self._winning = BackwardInduction(game, [0.0] * len(costs), prizes=self._stakes)
+        self._failing = BackwardInduction(game, costs, ending, bellman=bellman)
+        self._winning = BackwardInduction(game, [0.0] * len(costs), ending, self._stakes)
         self._failing.table(self.turns)
 
-    def chance_of_failing(self, herd: Herd, left: int, missing: float = 0.0) -> Answer:
-        """F(left) of this herd. The true figure may also be lower by `missing`."""
+    def chance_of_failing(self, herd: Herd, left: int) -> Answer:
+        """F(left) of this herd."""
         failing = self._failing.value(herd, left)
         error = failing * relative_error(left + 1) + sys.float_info.min  # For underflow.
-        return answer(failing, chance_bounds(failing, error, below=missing))
+        return answer(failing, chance_bounds(failing, error, *reversed(self._doubt)))
 
-    def chance(self, herd: Herd, left: int, missing: float = 0.0) -> Answer:
-        """The chance of winning, where the stake is 1. It may also fall short by `missing`."""
+    def chance(self, herd: Herd, left: int) -> Answer:
+        """The chance of winning, where the stake is 1."""
         failing = self._failing.value(herd, left)
         if failing <= self._tiny_above(left):
             chance, error = 1 - failing, failing * relative_error(left + 1) + math.ulp(1)
         else:
             chance = abs(self._winning.value(herd, left))
             error = chance * relative_error(left + 1) + sys.float_info.min  # For underflow.
-        return answer(chance, chance_bounds(chance, error, above=missing))
+        return answer(chance, chance_bounds(chance, error, *self._doubt))
 
     def deciders(self, left: int) -> Iterator[Decider]:
         """Whichever table is precise for a herd decides, if the herd has a chance at all."""

@@ -3,12 +3,19 @@
 Let s(t) be the chance that no opponent has won before this player's turn t. A player who needs T
 turns wins the race with chance E[s(T)] = 1 - the sum of s(t - 1) - s(t) over the turns t <= T.
 So each turn that is begun has a cost, and backward induction finds the least total.
+
+An opponent's chances soon fall geometrically: by one ratio r in each turn. From then on the best
+play is the same in every turn: the one with the largest mean of r ** turns, which policy iteration
+finds. So only the turns before need a table each. No play's chance E[s(T)] moves by more than the
+largest gap between s and the geometric sequence that stands in for it, and the bounds count that.
 """
 
 from __future__ import annotations
 
+import dataclasses
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,23 +23,38 @@ from numpy.typing import NDArray
 from superfarmer_math.chain.answer import Answer, Bounds, answer
 from superfarmer_math.chain.race import Distribution, checked_seats
 from superfarmer_math.game.checks import herd_or_start
-from superfarmer_math.game.herd import HerdLike
+from superfarmer_math.game.herd import Herd, HerdLike
 from superfarmer_math.game.rules import Rules, as_rules
+from superfarmer_math.model.exchange_table import UNRESTRICTED
+from superfarmer_math.model.grid import grid_of
+from superfarmer_math.solver import proof
+from superfarmer_math.solver.advice import ChanceChoice
 from superfarmer_math.solver.finite_horizon import (
     MAX_TURNS,
     Chances,
+    Ending,
     SoloGame,
     TimedPlay,
     chance_bounds,
     relative_error,
 )
+from superfarmer_math.solver.objective import Objective
+from superfarmer_math.solver.solved_play import Decider
+from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 from superfarmer_math.support.display import bound_text
 from superfarmer_math.support.errors import TooLarge, whole_number
+from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.threads import thread_count
+
+if TYPE_CHECKING:
+    from superfarmer_math.solver.bellman import Bellman
 
 _UNDECIDED = 1e-6
 _DOUBLINGS = 4
+_TURNS_WORTH_A_SOLVE, _MOST_FITS = 20, 256
+_NO_CHANCE = 1e-9
+"""With less than this share of what is at stake, a gamble's values cannot rank the choices."""
 
 
 def best_reply(
@@ -54,10 +76,11 @@ def best_reply(
     seat : int, optional
         How many of the opponents move first.
     turns : int, optional
-        How many turns to plan. A later win counts as a loss. By default the plan goes on until the
-        chance that no opponent has won is under 1e-6, and up to 16 times as long while what it
-        cuts off is over a thousandth of the chance to win. Each turn costs as much as one of a
-        deadline, and one opponent on the real stock takes some 240.
+        How many turns to plan. A later win counts as a loss. By default the bounds are under 1e-6
+        apart: the plan goes on until the opponents' chances fall geometrically, or are that small.
+        It goes on up to 16 times as long while the bounds are over a thousandth of the chance
+        apart. Each turn costs as much as one of a deadline, and one opponent on the real stock
+        takes some 65.
     threads : int, optional
         By default one for each core.
 
@@ -81,27 +104,78 @@ def best_reply(
     """
     others, rules, threads = checked_seats(opponents), as_rules(rules), thread_count(threads)
     seat = whole_number(seat, "The seat, counted from 0,", most=len(others))
-    if turns is not None:
-        turns = whole_number(turns, "The number of turns", 1, MAX_TURNS)
-        return _planned(others, seat, rules, turns, threads)
-    reply = _planned(others, seat, rules, _turns_needed(others, seat), threads)
-    for _ in range(_DOUBLINGS):
-        low, high = reply.bounds()
-        if high - low <= 1e-3 * low + 1e-300 or reply.horizon == MAX_TURNS:
-            break
-        reply = _planned(others, seat, rules, min(2 * reply.horizon, MAX_TURNS), threads)
+    with progress.working("Finding the best reply"):
+        if turns is not None:
+            turns = whole_number(turns, "The number of turns", 1, MAX_TURNS)
+            return BestReply(others, seat, SoloGame(rules, threads), turns)
+        for reply in _ever_longer(others, seat, rules, threads):
+            low, high = reply.bounds()
+            if high - low <= 1e-3 * low + 1e-300:
+                break
     return reply
 
 
-def _planned(
-    others: tuple[Distribution, ...], seat: int, rules: Rules, turns: int, threads: int
-) -> BestReply:
-    still_open = _still_open(others, seat, turns + 1)
-    costs = [*_beaten(others, seat, turns).tolist(), float(still_open[turns])]
-    with progress.working("Finding the best reply"):
-        chances = Chances(SoloGame(rules, threads), costs[::-1])
-    first_at_once = math.prod(float(other.sf(0)) for other in others[:seat])
-    return BestReply(chances, float(still_open[-1]), first_at_once)
+def _ever_longer(
+    others: tuple[Distribution, ...], seat: int, rules: Rules, threads: int
+) -> Iterator[BestReply]:
+    game, turns = SoloGame(rules, threads), _turns_needed(others, seat)
+    if grid_of(rules).winning_sets and (fit := _earliest_fit(others, seat, turns)):
+        yield BestReply(others, seat, game, fit.horizon, fit)
+    for longer in sorted({min(turns << times, MAX_TURNS) for times in range(_DOUBLINGS + 1)}):
+        yield BestReply(others, seat, game, longer)
+
+
+class _Fit(NamedTuple):
+    """s(horizon + 1 + n) is about `first * ratio**n`: at most `below` less and `above` more."""
+
+    horizon: int
+    first: float
+    ratio: float
+    below: float
+    above: float
+
+
+def _earliest_fit(others: tuple[Distribution, ...], seat: int, turns: int) -> _Fit | None:
+    """One that leaves less in doubt than a plan of so many `turns`, and saves enough of them."""
+    if turns <= _TURNS_WORTH_A_SOLVE:
+        return None
+    still_open = _still_open(others, seat, min(2 * turns, MAX_TURNS + 1))
+    for horizon in range(1, turns - _TURNS_WORTH_A_SOLVE, 1 + turns // _MOST_FITS):
+        rest = still_open[horizon + 1 :]
+        fallen = int(np.argmax(rest <= rest[0] / 3))
+        if not fallen or not rest[fallen]:
+            continue
+        ratio = float(rest[fallen] / rest[0]) ** (1 / fallen)
+        fitted = rest[0] * ratio ** np.arange(len(rest))
+        # Both sequences fall, so their last terms limit the gaps that come later.
+        below, above = (
+            np.max(fitted - rest, initial=fitted[-1]),
+            np.max(rest - fitted, initial=rest[-1]),
+        )
+        if below + above < 0.9 * still_open[turns + 1]:  # The rest is room for rounding.
+            return _Fit(horizon, float(rest[0]), ratio, float(below), float(above))
+    return None
+
+
+def _gamble(game: SoloGame, ratio: float) -> tuple[ValueTable, Bellman]:
+    """The least mean of 1 + ratio + ratio**2 + ..., with one term for each turn of the game.
+
+    A step is a contraction, so any play will do to start from, and the values are right to their
+    residual, which is the table's `tolerance`, divided by 1 - ratio.
+    """
+    from superfarmer_math.solver import policy_iteration  # These load numba.
+    from superfarmer_math.solver.bellman import Bellman
+
+    plain = Bellman(game.rules, UNRESTRICTED, game.threads)
+    bellman = plain.aimed(objective := Objective(1.0, ratio))
+    herds = bellman.cells_of(bellman.unsettled)
+    values = bellman.stepped(np.full(bellman.size, 1 / (1 - ratio)), 1.0, 1.0)
+    evaluation = policy_iteration.PolicyEvaluation(bellman, len(herds))
+    evaluation.evaluate(herds, values)
+    values, stepped = policy_iteration.improve(bellman, evaluation, herds, values)
+    residual = proof.residual_between(values, proof.whole_step(bellman, values, stepped))
+    table = ValueTable(game.rules, UNRESTRICTED, plain.core, values, 1.0, residual)
+    return dataclasses.replace(table, objective=objective), plain
 
 
 def _beaten(others: tuple[Distribution, ...], seat: int, last: int) -> NDArray[np.float64]:
@@ -135,25 +209,49 @@ def _turns_needed(others: tuple[Distribution, ...], seat: int) -> int:
 class BestReply(TimedPlay):
     """The solo play that is likeliest to finish first, made by `best_reply`.
 
-    It chooses by the turn, as if nobody had won yet. After its `horizon`, the last turn planned, it
-    plays as the best solo play does. Its methods take the parameters of a `Solution`'s.
+    It chooses by the turn, as if nobody had won yet. After its `horizon` it plays alike in every
+    turn: for the best chance if the opponents' chances fall geometrically by then, and otherwise
+    as the best solo play does. Its methods take the parameters of a `Solution`'s.
     """
 
-    def __init__(self, chances: Chances, left_open: float, first_at_once: float) -> None:
-        super().__init__(chances)
-        self._left_open, self._first_at_once = left_open, first_at_once
+    def __init__(
+        self,
+        others: tuple[Distribution, ...],
+        seat: int,
+        game: SoloGame,
+        turns: int,
+        fit: _Fit | None = None,
+    ) -> None:
+        *_, at_stake, left_open = _still_open(others, seat, turns + 1).tolist()
+        costs = [at_stake, *_beaten(others, seat, turns)[::-1].tolist()]
+        self._first_at_once = math.prod(float(other.sf(0)) for other in others[:seat])
+        self._later: tuple[_Fit, ValueTable] | None = None
+        if not fit:
+            super().__init__(Chances(game, costs, above=left_open))
+            return
+        gamble, bellman = _gamble(game, fit.ratio)
+        # Minus the mean of ratio ** (turns - 1): what a herd wins back of the last cost.
+        values = np.maximum((gamble.values - 1) * (1 - fit.ratio) / fit.ratio - 1, -1)
+        values[values > -_NO_CHANCE] = 0
+        ending = Ending(dataclasses.replace(gamble, values=values, wins_next=-1.0), fit.first)
+        # The fitted powers are rounded too, and so is the sum of the ending and the last cost.
+        error = fit.first * (gamble.tolerance / fit.ratio + _NO_CHANCE) + 2 * relative_error(1)
+        super().__init__(
+            Chances(game, costs, fit.below + error, fit.above + error, ending, bellman)
+        )
+        self._later = fit, gamble
 
     def chance(self, herd: HerdLike | None = None) -> Answer:
         """The chance to finish first. Its bounds hold for the best play of any length."""
         if self.rules.has_won(herd := herd_or_start(self.rules, herd)):
             return self._at_once(self._first_at_once)
-        return self._chances.chance(herd, self.horizon, self._left_open)
+        return self._chances.chance(herd, self.horizon)
 
     def chance_of_failing(self, herd: HerdLike | None = None) -> Answer:
         """One less `chance`, which stays accurate where `chance` rounds to 1."""
         if self.rules.has_won(herd := herd_or_start(self.rules, herd)):
             return self._at_once(1 - self._first_at_once)
-        return self._chances.chance_of_failing(herd, self.horizon, self._left_open)
+        return self._chances.chance_of_failing(herd, self.horizon)
 
     def bounds(self, herd: HerdLike | None = None) -> Bounds:
         """Two floats that are proved to enclose the best chance, given the opponents' chances."""
@@ -165,6 +263,22 @@ class BestReply(TimedPlay):
             f"<BestReply: finishes first with chance {self.chance():.6g} "
             f"(error under {bound_text(high - low, '.0e')}), {self.horizon:,} turns planned>"
         )
+
+    def _deciders(self, turn: int) -> Iterator[Decider]:
+        if self._later and turn > self.horizon:
+            fit, gamble = self._later
+            yield Decider(gamble, (1 - _NO_CHANCE) / (1 - fit.ratio), for_many=True)
+        yield from super()._deciders(turn)
+
+    def _advice(self, herd: Herd, turn: int, others: Herd, made: int) -> Listing[Any]:
+        if not self._later or turn <= self.horizon:
+            return super()._advice(herd, turn, others, made)
+        (fit, gamble), ranking = self._later, self._ranked(herd, turn, others, made)
+        still_open = fit.first * fit.ratio ** (turn - self.horizon - 1)
+        chances = still_open * np.maximum(1 - (1 - fit.ratio) * gamble.of_rolls(ranking.leaves), 0)
+        lost = np.where(ranking.excess > 0, np.maximum(chances[:1] - chances, 0), 0.0)
+        ranking = ranking._replace(values=chances, excess=lost)
+        return self._listed(ChanceChoice, ranking, herd, others, self._aim_in_words(turn))
 
     def _aim_in_words(self, turn: int) -> str:
         return f"in turn {turn:,}, to finish first"

@@ -15,13 +15,17 @@ import superfarmer_math as sf
 from superfarmer_math.model.herds import as_array
 from superfarmer_math.solver import finite_horizon
 from tests.games import NO_HORSE, SMALL, SMALL_BADGER
-from tests.naive import naive_chances
+from tests.naive import all_herds, naive_chances
 from tests.random_rules import small_rules
 
 TINY = sf.Rules(
     stock=sf.Herd(4, 2, 1, small_dog=1),
     goal=sf.Herd(1, 1, 1),
     worth={"sheep": 2, "pig": 4, "small_dog": 2},
+)
+
+NEVER_RESTARTS = TINY.replace(
+    start="3 rabbits", blue_die={"rabbit": 5, "wolf": 1}, orange_die={"sheep": 5, "fox": 1}
 )
 
 
@@ -219,6 +223,65 @@ def test_the_reply_beats_the_best_mean_and_a_short_plan_owns_up(solved):
     low, high = reply.bounds()
     assert sf.race([turns, turns]).chances[0] + 1e-5 < low < high < low + 2e-6
     assert short.chance() < low < short.bounds()[1]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [TINY, TINY.replace(badger=True), TINY.replace(exchanges_per_turn=2), NEVER_RESTARTS],
+    ids=["plain", "badger", "several", "dead herds"],
+)
+@pytest.mark.parametrize(("count", "seat"), [(1, 0), (2, 1)])
+def test_a_reply_plans_no_turn_in_which_the_chances_fall_geometrically(solved, rules, count, seat):
+    others = [solved(TINY).turns()] * count
+    reply, long = (sf.best_reply(others, rules, seat=seat, turns=turns) for turns in (None, 500))
+    assert others[0].sf(reply.horizon) ** count > 1e-4
+    for herd in all_herds(rules):
+        for figure in sf.BestReply.chance, sf.BestReply.chance_of_failing:
+            low, high = figure(reply, herd).bounds()
+            assert low <= figure(long, herd) <= high < low + 1e-6
+    players = [*others[:seat], reply.turns(), *others[seat:]]
+    assert sf.race(players).chances[seat] == pytest.approx(reply.chance(), abs=1e-6)
+    for turn in reply.horizon, reply.horizon + 1, reply.horizon + 5:
+        got, expected = (play.advise("3 rabbits", turn=turn) for play in (reply, long))
+        assert got[0].exchange == reply.best_exchange("3 rabbits", turn=turn)
+        for one, other in zip(got, expected, strict=True):
+            assert one[2:] == pytest.approx(other[2:], abs=1e-6)
+
+
+def test_a_slim_chance_keeps_its_digits_against_a_geometric_opponent():
+    reply, long = (sf.best_reply([stats.geom(0.3)], cows(60), turns=n) for n in (None, 200))
+    assert reply.chance() == pytest.approx(long.chance(), rel=1e-3, abs=0)
+    assert reply.bounds()[1] < reply.bounds()[0] * 1.001
+
+
+def test_among_equal_chances_a_deadline_takes_the_quickest(solved):
+    deadline, best, ties = sf.solve_deadline(SMALL, 2), solved(SMALL), 0
+    for herd, turn in itertools.product(all_herds(SMALL)[::53], [1, 2]):
+        if tied := [each for each in deadline.advise(herd, turn=turn) if not each.chance_lost]:
+            turns = [best.expected_turns_rolling(each.leaves) for each in tied]
+            assert deadline(herd, turn) == tied[0].exchange
+            assert turns[0] == pytest.approx(min(turns))
+            ties += 0 < tied[0].chance < 1 and len(set(turns)) > 1
+    assert ties
+
+
+def test_a_game_too_slow_to_solve_still_has_a_deadline(monkeypatch):
+    def refuse(*args, **options):
+        raise sf.NotConverged("These rules are too slow for floats.")
+
+    expected = sf.solve_deadline(TINY, 9).turns().cdf(9)
+    monkeypatch.setattr(finite_horizon, "solve", refuse)
+    deadline = sf.solve_deadline(TINY, 9)
+    for herd in all_herds(TINY):
+        if 0 < deadline.chance(herd, 1) < 1:
+            assert deadline.best_exchange(herd, 1) == deadline.advise(herd, 1)[0].exchange
+    assert deadline.chance() == pytest.approx(expected)
+
+
+@pytest.mark.slow
+def test_a_deadline_on_the_real_box_can_be_judged():
+    deadline = sf.solve_deadline(sf.Rules(), 30)
+    assert sf.evaluate(deadline).turns().cdf(30) == pytest.approx(deadline.chance(), rel=1e-12)
 
 
 @pytest.mark.slow
