@@ -270,7 +270,10 @@ class Chances:
 
 
 class SoloGame:
-    """A game to plan for. Its best solo play is solved when first needed, unless it is given."""
+    """A game to plan for. Its best solo play is solved when first needed, unless it is given.
+
+    An induction keeps all its tables if they hold at most `room` times 100 million values.
+    """
 
     def __init__(
         self,
@@ -278,9 +281,10 @@ class SoloGame:
         threads: int,
         restriction: Restriction = UNRESTRICTED,
         fastest: ValueTable | None = None,
+        room: float = 1.0,
     ) -> None:
         self.rules, self.threads, self.restriction = rules, threads, restriction
-        self._fastest, self._is_too_slow = fastest, False
+        self.room, self._fastest, self._is_too_slow = room, fastest, False
 
     @property
     def fastest(self) -> ValueTable:
@@ -311,8 +315,8 @@ class Ending(NamedTuple):
 class BackwardInduction:
     """The least expected cost less prize, with each number of turns left, computed when asked for.
 
-    A win that leaves k turns earns `prizes[k]`. Past 100 million values in all, only every
-    so-many-th table is kept, and a question about another computes its stretch again.
+    A win that leaves k turns earns `prizes[k]`. If there is no room for all tables, only every
+    so-many-th is kept, and a question about another computes its stretch again.
     """
 
     def __init__(
@@ -383,7 +387,8 @@ class BackwardInduction:
     def _stride(self, turns: int) -> int:
         """The gap between kept tables: a power of 2, so that more turns keep some of the same."""
         size, count = len(self._kept[0].values), turns + 1
-        stride = 1 if size * count <= _KEEP_ALL_UP_TO else 1 << count.bit_length() // 2
+        fits = size * count <= self.game.room * _KEEP_ALL_UP_TO
+        stride = 1 if fits else 1 << count.bit_length() // 2
         kept = size * (count // stride + stride)
         limits.refuse_past(_MAX_KEPT, kept, "values to keep", "Use fewer turns or a smaller stock.")
         return stride

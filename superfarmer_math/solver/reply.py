@@ -80,7 +80,7 @@ def best_reply(
         apart: the plan goes on until the opponents' chances fall geometrically, or are that small.
         It goes on up to 16 times as long while the bounds are over a thousandth of the chance
         apart. Each turn costs as much as one of a deadline, and one opponent on the real stock
-        takes some 65.
+        takes some 70.
     threads : int, optional
         By default one for each core.
 
@@ -118,11 +118,13 @@ def best_reply(
 def _ever_longer(
     others: tuple[Distribution, ...], seat: int, rules: Rules, threads: int
 ) -> Iterator[BestReply]:
-    game, turns = SoloGame(rules, threads), _turns_needed(others, seat)
+    turns = _turns_needed(others, seat)
     if grid_of(rules).winning_sets and (fit := _earliest_fit(others, seat, turns)):
+        # Fewer tables might all be kept, and so take more memory than the long plan's.
+        game = SoloGame(rules, threads, room=fit.horizon / turns)
         yield BestReply(others, seat, game, fit.horizon, fit)
     for longer in sorted({min(turns << times, MAX_TURNS) for times in range(_DOUBLINGS + 1)}):
-        yield BestReply(others, seat, game, longer)
+        yield BestReply(others, seat, SoloGame(rules, threads), longer)
 
 
 class _Fit(NamedTuple):
@@ -152,7 +154,7 @@ def _earliest_fit(others: tuple[Distribution, ...], seat: int, turns: int) -> _F
             np.max(fitted - rest, initial=fitted[-1]),
             np.max(rest - fitted, initial=rest[-1]),
         )
-        if below + above < 0.9 * still_open[turns + 1]:  # The rest is room for rounding.
+        if below + above + 2 * _NO_CHANCE * rest[0] < still_open[turns + 1] / 2:
             return _Fit(horizon, float(rest[0]), ratio, float(below), float(above))
     return None
 

@@ -83,7 +83,7 @@ def least_tail(search: Search, share: float) -> Timed:
 
     note = (
         f"The plan's tail begins after turn {best_k:,}. A value is {best_k:,} plus the mean of the "
-        f"turns past that, divided by {share:g}."
+        f"turns past that divided by {share:g}, so no choice has less."
     )
     figures = dataclasses.replace(table, values=least, wins_next=wins_next)
     return Timed(_proved(search, figures, induction.error(k)), induction, cost, notes=(note,))
