@@ -74,6 +74,16 @@ class HittingTime(PhaseType):
             return found if found.bounds()[1] else certain(0)
         return found if self._can_be_late(turns) else certain(1)
 
+    def pmf_bounds(self, last: int) -> Floats:
+        """(2, last + 1): proved lows and highs of the chance of a hit in each turn from 0."""
+        precision, found = Precision.FLOAT64, np.full((2, last + 1), float(self.goal[0]))
+        hit = self._exit(precision, self.condition.met(precision), hit=True)
+        with progress.working("Proving the chances"):
+            for turn in range(1, last + 1):
+                found[:, turn] = np.ravel(self.condition.at_start(precision, hit).floats()[1:])
+                hit = self.chain.step(precision, hit)
+        return found.clip(0, 1)
+
     def exact_cdf(self, turns: int) -> ExactNumber:
         """The same as a fraction."""
         if not self.chain.passing[0]:

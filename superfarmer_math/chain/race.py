@@ -22,15 +22,16 @@ from numpy.typing import ArrayLike, NDArray
 from superfarmer_math.chain.answer import Answer, Bounds, answer, certain, infinite
 from superfarmer_math.chain.distribution import ROUNDING, TurnDistribution, first_turns
 from superfarmer_math.chain.exact_number import ExactNumber
+from superfarmer_math.chain.hitting_time import HittingTime
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.display import ErrorBound, short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, whole_number
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.progress import report, working
+from superfarmer_math.support.threads import cached_property
 
 MAX_TURN_LIMIT = 1_000_000
 _NEGLIGIBLE = 1e-14
-_UNDERFLOW = 1e-300
 _FIRST_HORIZON = 128
 
 
@@ -61,9 +62,9 @@ class RaceSeat(NamedTuple):
 class Race:
     """Who finishes first, and when: computed in floating point, not sampled.
 
-    The bounds of its figures count the rounding of the sums and all that is undecided at the
-    horizon. They are proved on one premise, since the seats' chances are plain floats: that each
-    seat's `pmf` and `sf` are right to 1e-11 of their size, or to 1e-300.
+    The bounds of its figures are proved when they are first asked for. They count all rounding, and
+    all that is undecided at the horizon. A seat that is not a chain's `turns()` or `first(event)`,
+    such as one from scipy, is taken to be what its `pmf` says, to 11 digits.
 
     Attributes
     ----------
@@ -152,17 +153,13 @@ class _FirstFinish:
         self._seats, self._horizon = seats, horizon
         self.going = np.prod([seat.sf(np.arange(horizon + 1)) for seat in seats], axis=0)
         is_sure = any(seat.sf(math.inf) <= 0 for seat in seats)
-        low, high = self._around(nobody)
-        self.never = certain(0) if is_sure else answer(nobody, (low, min(high, 1.0)))
+        self.never = certain(0) if is_sure else answer(nobody, _never_bounds(seats, nobody))
 
     def chances(self) -> tuple[Answer, ...]:
-        """Each seat has won its sum up to the horizon, and may win all that is undecided."""
-        undecided = max(self._around(self.going[-1])[1] - self.never.bounds()[0], 0.0)
-        chances = []
-        for won in _wins_on(self._seats, np.arange(self._horizon + 1)).sum(axis=1).tolist():
-            low, high = self._around(won)
-            chances.append(answer(min(won, 1.0), (low, min(high + undecided, 1.0))))
-        return tuple(chances)
+        """Each seat's chance to have won by the horizon."""
+        wins = _wins_on(self._seats, np.arange(self._horizon + 1)).sum(axis=1).clip(0, 1).tolist()
+        bounds = self._chance_bounds
+        return tuple(answer(won, functools.partial(bounds, n, won)) for n, won in enumerate(wins))
 
     @property
     def ever(self) -> float:
@@ -229,16 +226,28 @@ class _FirstFinish:
             somebody += (1 - somebody) * seat.cdf(turns)
         return somebody
 
-    def _around(self, total: float) -> Bounds:
-        """Bounds on a sum over the turns of products that take one chance from each seat.
+    @cached_property
+    def _proved(self) -> tuple[Floats, Floats]:
+        """Two (seats, 2, horizon + 1): the lows and highs of each seat's pmf, and of its sf."""
+        known = {id(seat): seat for seat in self._seats}
+        found = {key: _pmf_bounds(seat, self._horizon) for key, seat in known.items()}
+        pmf = np.array([found[id(seat)] for seat in self._seats])
+        rounding = (self._horizon + 3) * sys.float_info.epsilon * np.array([[-1], [1]])
+        return pmf, (1 - pmf[:, ::-1].cumsum(axis=2) + rounding).clip(0, 1)
 
-        Nothing is subtracted, so each factor and each operation only adds to the relative error.
-        Twice the sum of those errors also covers their products, and the bounds' own rounding.
-        """
-        seats, turns = len(self._seats), self._horizon + 1
-        share = 2 * (seats * ROUNDING + (seats + turns) * sys.float_info.epsilon)
-        error = share * float(total) + 2 * seats * turns**2 * _UNDERFLOW
-        return max(float(total) - error, 0.0), float(total) + error
+    def _chance_bounds(self, seat: int, won: float) -> Bounds:
+        """A seat has won its sum up to the horizon, and may win all that is undecided."""
+        pmf, sf = self._proved
+        before = np.concatenate([np.ones((*sf.shape[:2], 1)), sf[:, :, :-1]], axis=2)
+        wins = pmf[seat] * sf[:seat].prod(axis=0) * before[seat + 1 :].prod(axis=0)
+        low, high = self._outwards(*wins.sum(axis=1))
+        undecided = self._outwards(*sf[:, :, -1].prod(axis=0))[1] - self.never.bounds()[0]
+        return min(low, won), min(max(high + max(undecided, 0.0), won), 1.0)
+
+    def _outwards(self, low: float, high: float) -> Bounds:
+        """Allows for the rounding of a sum over the turns of products over the seats."""
+        share = 2 * (len(self._seats) + self._horizon + 3) * sys.float_info.epsilon
+        return float(low) * (1 - share), float(high) * (1 + share) + sys.float_info.min
 
     def _moment(self, order: int) -> float:
         """E[L] or E[L**2], in which a race counts as over one turn after the horizon."""
@@ -253,16 +262,35 @@ class _FirstFinish:
 
     def _moment_bounds(self, order: int) -> Bounds:
         """L is at most any seat's T, so the later races add at most E[T**order] P(others late)."""
-        low, high = self._around(self._moment(order))
-        late, rests = [float(seat.sf(self._horizon)) for seat in self._seats], [math.inf]
+        value, sf = self._moment(order), self._proved[1]
+        weights = 1 if order == 1 else 2 * np.arange(self._horizon + 1) + 1
+        low, high = self._outwards(*(sf.prod(axis=0) * weights).sum(axis=1))
+        late, rests = sf[:, 1, -1].tolist(), [math.inf]
         for number, seat in enumerate(self._seats):
             if isinstance(seat, TurnDistribution):
                 with contextlib.suppress(NotConverged):
                     mean = seat.mean().bounds()[1]
                     moment = mean if order == 1 else seat.var().bounds()[1] + mean * mean
                     others = math.prod(late[:number] + late[number + 1 :])
-                    rests.append(moment * self._around(others)[1])
-        return low, high + min(rests)
+                    rests.append(moment * self._outwards(0, others)[1])
+        return min(low, value), max(high + min(rests), value)
+
+
+def _pmf_bounds(seat: Distribution, last: int) -> Floats:
+    """(2, last + 1): lows and highs of a seat's chance to need exactly so many turns."""
+    if isinstance(seat, TurnDistribution) and isinstance(seat._source, HittingTime):
+        return seat._source.pmf_bounds(last)
+    return np.outer([1 - ROUNDING, 1 + ROUNDING], seat.pmf(np.arange(last + 1)))
+
+
+def _never_bounds(seats: tuple[Distribution, ...], nobody: float) -> Bounds:
+    """Of the chance that every seat needs for ever."""
+    low = high = 1.0
+    for seat in seats:
+        never = seat._source.never if isinstance(seat, TurnDistribution) else seat.sf(math.inf)
+        least, most = never.bounds() if isinstance(never, Answer) else (float(never),) * 2
+        low, high = low * least * (1 - ROUNDING), high * most * (1 + ROUNDING)
+    return min(low, nobody), min(max(high + sys.float_info.min, nobody), 1.0)
 
 
 def _wins_on(seats: tuple[Distribution, ...], turns: ArrayLike) -> NDArray[np.float64]:

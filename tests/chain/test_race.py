@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from superfarmer_math import BadInput, NotConverged, Rules, TurnDistribution, evaluate, race
+from superfarmer_math import BadInput, NotConverged, Rules, TurnDistribution, evaluate, events, race
 
 
 class Turns:
@@ -114,3 +114,19 @@ def test_the_bounds_count_what_is_undecided():
     assert encloses(result.chances[0], Fraction(4, 7), 0.75**6 + 1e-9)
     assert "too long for its mean" in repr(result)
     assert race([stats.geom(1 / 4)] * 2).length.mean().bounds()[1] == math.inf
+
+
+def test_the_bounds_do_not_trust_a_survival_function_that_subtracts():
+    rare = stats.rv_discrete(values=([1, 5], [1 - 1e-7, 1e-7]))
+    assert encloses(race([rare, stats.randint(2, 3)]).chances[1], 1e-7, 1e-10)
+    late = race([stats.betabinom(60, 2, 20), stats.randint(50, 51)]).chances[1]
+    assert encloses(late, stats.betabinom(60, 2, 20).pmf(range(51, 61)).sum(), 1e-10)
+
+
+def test_a_chains_chances_are_proved_turn_by_turn():
+    chain = evaluate(lambda herd: None, Rules(stock="5 rabbits", goal="3 rabbits")).chain()
+    for turns in chain.turns(), chain.given(never=events.roll("fox")).turns():
+        lows, highs = turns._source.pmf_bounds(8)
+        for turn in range(1, 9):
+            chance = turns.exact_cdf(turn) - turns.exact_cdf(turn - 1)
+            assert lows[turn] <= chance <= highs[turn] <= lows[turn] + 1e-11
