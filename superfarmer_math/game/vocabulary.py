@@ -286,7 +286,9 @@ def decoded(data: bytes) -> str:
     """A file's text, in UTF-8, UTF-16 or the old Windows code page of Poland or of Denmark."""
     import chardet  # Most calls read no file.
 
-    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    # The English lines would drown a Polish name. No line of UTF-16 is left out.
+    telling = b"".join(line for line in data.splitlines(True) if not line.isascii() or 0 in line)
+    found = chardet.detect(telling, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
     text = data.decode(found["encoding"] or "utf-8", errors="replace")
     check_marks(text)
     return text

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import superfarmer_math as sf
-from superfarmer_math import Exchange, Herd, Rules, Table
+from superfarmer_math import Exchange, Herd, Rules, Table, simulate, strategies
 from superfarmer_math.multiplayer import saved_game as files
 from tests.multiplayer.test_table import HOUSE_RULES, PRESETS, random_step, random_table
 from tests.places import FIXTURES
@@ -273,3 +273,19 @@ def test_a_long_turn_is_read_in_linear_time(tmp_path, monkeypatch):
     (move,) = Table.from_file(path).record
     assert (len(move.steps), len(move.refused), move.exchange) == (500, 100, None)
     assert 0 < sum(handled) <= len(move.steps)
+
+
+@pytest.mark.parametrize(
+    ("seats", "encoding"),
+    [
+        ("Michał, Ola", "cp1250"),
+        ("Łucja, Staś", "cp1250"),
+        ("Søren, Bjørn", "cp1252"),
+        ("Paweł, Åse", "utf-16-le"),
+    ],
+)
+def test_names_survive_a_whole_game_in_any_encoding(tmp_path, seats, encoding):
+    played = simulate([strategies.card] * 2, games=1, seed=1).game(0)
+    played.to_file(path := tmp_path / "game.txt", notes={"seats": seats})
+    path.write_bytes(path.read_text("utf-8").encode(encoding))
+    assert Table.from_file(path).notes["seats"] == seats
