@@ -23,7 +23,8 @@ TOPICS = {
 }
 """The names of the top level, by the part of the package that defines them."""
 
-MODULES = "textbook aims events strategies table plots export gym pettingzoo".split()
+MODULES = ["textbook", "aims", "events", "strategies", "table", "plots", "export"]
+MODULES += ["gym", "pettingzoo"]
 ALIASES = {
     "HerdLike": ("game", "The type of a herd as an argument: a `Herd`, a text or a mapping."),
     "Strategy": ("strategies", "The type of a function from a herd to its exchange."),

@@ -530,7 +530,7 @@ def _rounding(turns: Floats | float, chances: Floats | float) -> Floats:
 
 def _applied(func: Callable[[Any], Any], turns: Floats) -> Floats:
     try:
-        with np.errstate(over="ignore"):
+        with np.errstate(over="ignore", invalid="ignore"):
             values = func(turns.copy())
     except (TypeError, ValueError, LookupError):  # It is written for one turn at a time.
         values = [_of_one(func, turn) for turn in turns.tolist()]
@@ -555,8 +555,12 @@ def _up_to_overflow(recent: Floats, new: int, size: float) -> float | None:
     """
     values, terms = np.abs(recent)
     first = int(np.argmin(values < sys.float_info.max)) if new else 0
-    if not first or values[first - 1] < _HUGE:
+    if not first:
         return None
+    if values[first - 1] < _HUGE:  # A nan where the chances no longer count overflowed on its way.
+        kept = recent[1, len(terms) - new : first]
+        negligible = terms[first - 1] < 1e-17 * (size + np.abs(kept).sum())
+        return float(kept.sum()) if np.isnan(values[first]) and negligible else None
     last, kept = terms[max(first - _RECENT, 0) : first], recent[1, len(terms) - new : first]
     ratio = (last[-1] / last.max()) ** (1 / (len(last) - last.argmax())) if last[-1] else 0
     if ratio >= 1:  # The terms grow too, so the sum is infinite.

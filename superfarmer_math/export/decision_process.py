@@ -21,6 +21,8 @@ from superfarmer_math.game.pieces import ANIMALS, BADGER, PIECES
 from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.model.herds import Herds, wins
 from superfarmer_math.model.roll_table import roll_table
+from superfarmer_math.solver.solved_play import SolvedPlay
+from superfarmer_math.strategies.evaluation import Evaluation
 from superfarmer_math.support import progress
 from superfarmer_math.support.errors import BadInput, check_limit
 from superfarmer_math.support.files import replacing
@@ -35,7 +37,7 @@ _Numbers = NDArray[np.int64]
 
 
 def drn(
-    rules: Rules | MarkovChain,
+    rules: Rules | MarkovChain | SolvedPlay | Evaluation,
     path: str | os.PathLike[str],
     *,
     labels: Mapping[str, Callable[[Transition], object]] | None = None,
@@ -53,8 +55,8 @@ def drn(
 
     Parameters
     ----------
-    rules : Rules or MarkovChain
-        The game, or the chain.
+    rules : Rules, MarkovChain, solved play or Evaluation
+        The game, or the chain. A `Solution` and its like stand for their `chain()`.
     path : str or path
         The file to write. An old one is replaced only once the new one is whole.
     labels : mapping from name to event, optional
@@ -69,15 +71,14 @@ def drn(
     BadInput
         If the file cannot be written, or the rules allow several exchanges a turn.
     """
+    rules = rules.chain() if isinstance(rules, SolvedPlay | Evaluation) else rules
     if isinstance(rules, MarkovChain):
         events = read_labels({} if labels is None else labels)
         with replacing(path) as file, progress.working("Writing the chain"):
             file.writelines(chain_text(rules, events))
         return
-    if labels is not None or hasattr(rules, "chain"):
-        raise BadInput(
-            "To export a strategy, or to label events, give a chain, as in solve(rules).chain()."
-        )
+    if labels is not None:
+        raise BadInput("To label events, give a chain in place of the rules: solve(rules).chain().")
     rules = as_rules(rules)
     refuse_several_exchanges(rules, "The DRN export of rules")
     _refuse_large(rules)

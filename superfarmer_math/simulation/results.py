@@ -45,7 +45,9 @@ class Estimate(float):
     low: float
     high: float
 
-    def __new__(cls, value: float, low: float, high: float) -> Self:
+    def __new__(cls, value: float, low: float | None = None, high: float = math.inf) -> Self:
+        if low is None:  # `statistics.mean` and the like cast to this class, and have no interval.
+            return float(value)  # type: ignore[return-value]
         estimate = super().__new__(cls, value)
         estimate.low, estimate.high = low, high
         return estimate

@@ -55,15 +55,24 @@ def as_policy(player: Any, rules: Rules, seats: int | None = None) -> Policy:
     if seats and hasattr(player, "choose_exchange"):
         if isinstance(player, Player):
             player._check_seat(rules, seats)
-        # A subclass may choose otherwise than its parent, so an inherited policy does not count.
-        is_policy = isinstance(player, Policy) and "exchanges" in vars(type(player))
+        # A subclass may choose otherwise than its parent, so only our own classes are policies.
+        kind = type(player)
+        is_policy = kind.__module__.startswith("superfarmer_math.") and "exchanges" in vars(kind)
         return player if is_policy else TablePolicy(player, rules)
+    player = whole_play(player)
     if isinstance(player, SolvedPlay):
         return player if player.rules == rules else told_the_turn(player, rules)
     if isinstance(player, Shape):
         return player._policy(rules)
     check_strategy(player)
     return with_joker(FunctionPolicy(player, rules), getattr(player, "best_joker", None))
+
+
+def whole_play(strategy: Any) -> Any:
+    """A `best_exchange` that counts turns stands for its owner: alone it knows only turn 1."""
+    owner = getattr(strategy, "__self__", None)
+    counts = isinstance(owner, SolvedPlay) and owner.steady_from > 1
+    return owner if counts and strategy.__name__ == "best_exchange" else strategy
 
 
 def check_strategy(strategy: object) -> None:

@@ -26,6 +26,7 @@ from superfarmer_math.strategies.policies import (
     as_policy,
     check_strategy,
     steady_from_of,
+    whole_play,
     with_joker,
 )
 from superfarmer_math.strategies.ready import Ready
@@ -100,7 +101,9 @@ def by_turn(function: Callable[[Herd, int], Reply], steady_from: int) -> ByTurn:
     6 rabbits for 1 sheep
     """
     _require_function(function, "by_turn needs a function of a herd and a turn")
-    return ByTurn(function, whole_number(steady_from, "steady_from", 1, MAX_STEADY_FROM))
+    return ByTurn(
+        whole_play(function), whole_number(steady_from, "steady_from", 1, MAX_STEADY_FROM)
+    )
 
 
 def batched(
@@ -143,7 +146,7 @@ class Mix(Shape):
 
     def __init__(self, chances: Mapping[Any, Fraction | float]) -> None:
         shares = zip(chances, read_chances(chances.values()), strict=True)
-        self._shares = {strategy: share for strategy, share in shares if share}
+        self._shares = {whole_play(each): share for each, share in shares if share}
         for strategy in chances:
             check_strategy(strategy)
         self.rules, self.__name__ = own_rules(*chances), " or ".join(map(_name_of, chances))

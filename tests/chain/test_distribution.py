@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import superfarmer_math as sf
 from superfarmer_math import BadInput, Exchange, Herd, NoAnswer, Rules, TooLarge, evaluate
 from superfarmer_math.chain import survival
 from tests.places import reference
@@ -210,3 +211,9 @@ def test_a_child_forked_while_a_distribution_is_extended():
             finally:
                 os._exit(2)
     assert os.waitpid(child, 0)[1] == 0
+
+
+def test_a_function_may_overflow_on_its_way_where_the_chances_no_longer_count():
+    turns = sf.solve(sf.Rules(stock="12 rabbits, 3 sheep, 2 pigs", goal="1 pig")).turns()
+    logistic = turns.expect(lambda n: np.exp(2 * n - 30) / (1 + np.exp(2 * n - 30)))
+    assert logistic == pytest.approx(turns.expect(lambda n: 1 / (1 + np.exp(30 - 2 * n))), 1e-12)

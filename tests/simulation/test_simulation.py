@@ -3,6 +3,7 @@
 import math
 import os
 import pickle
+import statistics
 import subprocess
 import sys
 
@@ -382,6 +383,8 @@ def test_the_array_path_shows_a_player_every_herd(best):
     seen = {}
 
     class Watcher(Solved):
+        __module__ = Solved.__module__  # Only the library's own players are asked on arrays.
+
         def exchanges(self, at):
             if at.games[0] == 0:
                 seen[at.turns[0]] = at.tables()[0].tolist(), at.is_open[0]
@@ -409,3 +412,22 @@ def test_bad_matches(best):
         one.minus(other)
     with pytest.raises(sf.BadInput, match="Expected a Match"):
         one.minus(0.5)
+
+
+def test_a_users_subclass_is_asked_whatever_it_calls_its_attributes(best):
+    class Idle(sf.table.Trader):
+        exchanges = 0
+
+        def choose_exchange(self, table):
+            return None
+
+    assert not any(
+        move.exchange
+        for move in sf.simulate([Idle(best)], games=1, seed=1, turn_limit=50).game(0).record
+    )
+
+
+def test_statistics_of_estimates_are_plain_floats(best):
+    length = sf.simulate([best], games=5, seed=1).mean_length
+    assert statistics.mean([length, length]) == length
+    assert type(statistics.mean([length, length])) is float

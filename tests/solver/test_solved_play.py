@@ -86,3 +86,18 @@ def test_a_number_that_is_kept_does_not_keep_its_tables(make):
     gc.collect()
     assert gone() is None
     assert turns.exact() == 4
+
+
+@pytest.mark.parametrize("kind", ["deadline", "reply"])
+def test_a_method_that_counts_turns_is_not_played_as_turn_1_for_ever(kind):
+    play, (mix, by_turn) = MAKERS[kind](), (sf.strategies.mix, sf.strategies.by_turn)
+    for method in play.best_exchange, mix({play.best_exchange: 1}):
+        assert sf.evaluate(method).exact() == play.chain().exact()
+    timed = by_turn(play.best_exchange, play.steady_from)
+    assert all(timed(herd, 4) == play(herd, 4) for herd in play.chain().states)
+
+
+def test_it_is_exported_to_storm_as_its_chain(play, tmp_path):
+    sf.export.drn(play, tmp_path / "play.drn")
+    sf.export.drn(play.chain(), tmp_path / "chain.drn")
+    assert (tmp_path / "play.drn").read_bytes() == (tmp_path / "chain.drn").read_bytes()
