@@ -130,7 +130,7 @@ class _Game:
 
     def mean_after_each_choice(self, values: Floats | Mask) -> Floats:
         """For each choice, the mean of `values` over the herds that its roll can leave."""
-        return np.asarray((self.roll @ values)[self.leaves])
+        return np.take(np.asarray(self.roll @ values), self.leaves)
 
     def by_herd(self, values: Floats) -> dict[Herd, float]:
         return dict(zip(self.herds, values.tolist(), strict=True))
