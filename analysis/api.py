@@ -58,7 +58,7 @@ documentation; `help(sf.solve)` shows the rest, with parameters, limits and erro
 
 
 def text() -> str:
-    top = {name: getattr(sf, name) for name in sf.__all__ if name not in MODULES}
+    top = {name: getattr(sf, name) for name in dir(sf) if name[0] != "_" and name not in MODULES}
     parts = {
         n: ALIASES[n][0] if n in ALIASES else x.__module__.split(".")[1] for n, x in top.items()
     }

@@ -84,6 +84,7 @@ def expected_turns(
     With the exchanges fixed, the game is a Markov chain. If Q has its chances among the herds that
     have not won, the turns t obey t = 1 + Q t. They are `math.inf` where a win is not certain.
     """
+    policy = policy.for_rules(rules) if hasattr(policy, "for_rules") else policy  # A ready one.
     choose = policy.__getitem__ if isinstance(policy, Mapping) else policy
     game = _Game(rules, lambda herd: choose(herd) or None)
     playing = game.sure & ~game.won
@@ -98,7 +99,7 @@ class _Game:
     """The rules as arrays over numbered herds. A policy leaves each herd only one choice."""
 
     def __init__(self, rules: Rules, policy: Callable[[Herd], Choice] | None = None) -> None:
-        if as_rules(rules).badger or rules.exchanges_per_turn != 1:
+        if (rules := as_rules(rules)).badger or rules.exchanges_per_turn != 1:
             raise BadInput("The textbook has no badger, and one exchange a turn. Use solve(rules).")
         counts = [range(most + 1) for most in rules.box.counts]
         size, remedy = math.prod(map(len, counts)), "Use a smaller stock, or solve(rules)."

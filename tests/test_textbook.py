@@ -63,3 +63,8 @@ def test_it_refuses_what_it_does_not_cover(rules, error, words):
 
 def test_it_fits_on_a_page():
     assert len(Path(textbook.__file__).read_text("utf-8").splitlines()) <= 150
+
+
+def test_a_ready_strategy_plays_by_the_rules_given():
+    turns = textbook.expected_turns(SHORT, sf.strategies.sheep_first)[SHORT.start]
+    assert turns == pytest.approx(sf.evaluate(sf.strategies.sheep_first, SHORT).expected_turns())

@@ -22,7 +22,9 @@ _MOST_MEMBERS = 100
 _MOST_SHRINKING = {zipfile.ZIP_STORED: 1, zipfile.ZIP_DEFLATED: 1032}
 """How many times data can shrink. zipfile unpacks other packings whole, whatever their size."""
 
-_PICTURE_MARKS = {".png": b"\x89PNG", ".svg": b"<svg"}
+_CREATOR = "superfarmer_math"
+_PICTURE_MARKS = {".png": b"\x89PNG", ".svg": b"<svg", ".pdf": f"/Creator ({_CREATOR})".encode()}
+"""A PDF may be any document, so it counts as a picture only if this library drew it."""
 
 
 def checked_path(path: object, what: str) -> str:
@@ -81,13 +83,16 @@ def check_replaceable(
 
 def check_picture(path: str | os.PathLike[str]) -> None:
     """`check_replaceable` for `save_picture`."""
-    mark = _PICTURE_MARKS.get(Path(path).suffix.lower())
-    what = "a picture in .png or .svg"
-    check_replaceable(path, what, lambda file: mark is not None and mark in file.read(1000))
+    mark = _PICTURE_MARKS.get(suffix := Path(path).suffix.lower())
+    what = "a picture in .png or .svg, or a PDF of this program's"
+    size = 10_000_000 if suffix == ".pdf" else 1000  # A PDF names its creator near its end.
+    check_replaceable(path, what, lambda file: mark is not None and mark in file.read(size))
 
 
 def save_picture(figure: Any, path: str | os.PathLike[str], **options: Any) -> None:
     """Writes a matplotlib figure whole, in the format that the name ends in."""
+    if Path(path).suffix.lower() == ".pdf":
+        options["metadata"] = {"Creator": _CREATOR}
     with replacing(path) as file:
         figure.savefig(file.buffer, format=Path(path).suffix[1:] or None, **options)
 

@@ -674,7 +674,8 @@ def test_the_card_is_that_of_the_game_in_force(capsys):
 
 def test_the_card_is_drawn_as_one_a4_page_in_its_language(ask):
     Path("quick.toml").write_text('stock = "7 rabbits, 2 sheep"\ngoal = "1 sheep"')
-    ask("card", "--plot", "card.pdf", rules="quick.toml")
+    for _ in range(2):  # It replaces its own PDF.
+        ask("card", "--plot", "card.pdf", rules="quick.toml")
     (size,) = re.findall(rb"/MediaBox \[ 0 0 (\d+)\S* (\d+)", Path("card.pdf").read_bytes())
     assert size == (b"595", b"841")
     ask("card", "--plot", "kort.svg", "--language", "da", rules="quick.toml")
