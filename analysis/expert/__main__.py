@@ -11,6 +11,7 @@ from analysis.expert import challenge, schedule, strength
 PICTURE = Path(__file__).parents[2] / "docs" / "figures" / "calibration.png"
 TABLES = {f"{each.preset}:{each.players}": each for each in schedule.LESSONS}
 MEASURING_SEED = 2024  # Training has seeds from 0 up, and draws its dice in another way.
+STRENGTH_GAMES = 12_000  # A multiple of every number of seats, so that no match rounds it up.
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -28,12 +29,12 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("folder", type=Path, help="where they go; those already there are kept")
     train.add_argument("--seed", type=int, default=0)
     for name, purpose, games, tables in (
-        ("strength", "meet the best solo play", 100_000, list(TABLES)),
+        ("strength", "meet the best solo play", STRENGTH_GAMES, list(TABLES)),
         ("others", "play Monopolist, the card and rabbit_farm", 1_000, ["classic:2", "classic:4"]),
         ("calibration", "play positions out", 500, ["classic:2", "classic:4"]),
-        ("guarantee", "train on a small box, and find the exact worst case", 30_000, []),
+        ("guarantee", "train on a small stock, and find the exact worst case", 30_000, []),
         ("challenge", "train a challenger, and meet it", 100_000, ["classic:2", "classic:4"]),
-        ("check", "challenge on a small box, where the best reply is known", 100_000, []),
+        ("check", "challenge on a small stock, where the best reply is known", 100_000, []),
     ):
         task = tasks.add_parser(name, help=purpose)
         task.add_argument("--games", type=int, default=games)
@@ -57,12 +58,14 @@ def _lines(options: argparse.Namespace) -> Iterator[str]:
     if options.task == "check":
         sizes = options.stages, options.games, options.seed
         return challenge.on_a_small_box((3_000, 30_000), *sizes, options.folder)
+    tables = [(TABLES[name].preset, TABLES[name].players) for name in options.tables]
+    if options.task == "strength":
+        games, seed = options.games, options.seed
+        return strength.against_the_best_solo_play(tables, options.weights, games, seed)
     experts = (
         (f"{preset}, {players} players", strength.expert_of(preset, players, options.weights))
-        for preset, players, _, _ in map(TABLES.__getitem__, options.tables)
+        for preset, players in tables
     )
-    if options.task == "strength":
-        return strength.against_the_best_solo_play(experts, options.games, options.seed)
     if options.task == "challenge":
         sizes = options.stages, options.games, options.seed
         return challenge.on_the_real_box(experts, *sizes, options.folder)

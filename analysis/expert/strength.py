@@ -1,7 +1,7 @@
-"""How often an expert wins: sampled on the real box, and exactly on a small one."""
+"""How often an expert wins: sampled in the real game, and proved on a smaller stock."""
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -36,14 +36,22 @@ def header(*names: str) -> str:
 
 
 def against_the_best_solo_play(
-    experts: Iterable[tuple[str, sf.table.Expert]], games: int, seed: int
+    tables: Collection[tuple[str, int]], folder: Path | None, games: int, seed: int
 ) -> Iterator[str]:
-    yield header("table", "fair share", "the expert wins", "games", "unfinished")
-    for name, expert in experts:
-        opponents = [solved(expert.rules)] * (expert.players - 1)
-        result = sf.match(expert, opponents, games=games, seed=seed)
-        fair = f"{1 / expert.players:.1%}"
-        yield row(name, fair, share(result), f"{result.games:,}", result.unfinished)
+    """The expert's share of the wins, with a row for each preset and a column for each size."""
+    sizes, unfinished = sorted({players for _, players in tables}), 0
+    yield header("edition", *(f"{players} players" for players in sizes))
+    for preset in dict.fromkeys(preset for preset, _ in tables):
+        cells = dict.fromkeys(sizes, "")
+        for players in (size for size in sizes if (preset, size) in tables):
+            expert = expert_of(preset, players, folder)
+            result = sf.match(
+                expert, [solved(expert.rules)] * (players - 1), games=games, seed=seed
+            )
+            cells[players] = share(result)
+            unfinished += result.unfinished
+        yield row(preset, *cells.values())
+    yield f"\nUnfinished games: {unfinished:,}"
 
 
 def against_others(

@@ -60,6 +60,22 @@ def test_a_shipped_expert_takes_more_than_its_share_from_the_best_solo_play(clas
     assert sf.match(expert, [classic] * 3, games=1_600, seed=1).share.low > 0.31
 
 
+def test_the_table_of_strength_has_each_match_in_its_cell(tmp_path, monkeypatch):
+    monkeypatch.setattr(sf.Rules, "preset", lambda name: TINY)
+    tables, best, won = [("one", 3), ("one", 2), ("other", 3)], sf.solve(TINY), []
+    for seed, (preset, players) in enumerate(tables):
+        expert = Expert.train(TINY, players, games=5, seed=seed)
+        expert.save(path := schedule.file_of(tmp_path, preset, players))
+        result = sf.match(Expert.load(path), [best] * (players - 1), games=240, seed=7)
+        won.append(strength.share(result))
+    assert list(strength.against_the_best_solo_play(tables, tmp_path, 240, 7)) == [
+        strength.header("edition", "2 players", "3 players"),
+        f"| one | {won[1]} | {won[0]} |",
+        f"| other |  | {won[2]} |",
+        "\nUnfinished games: 0",
+    ]
+
+
 def test_the_command_saves_as_it_goes_and_resumes(tmp_path, monkeypatch, capsys):
     lessons = schedule.Lesson("tiny", 2, 5, None), schedule.Lesson("tiny", 3, 5, ("tiny", 2))
     monkeypatch.setattr(sf.Rules, "preset", lambda name: TINY)
