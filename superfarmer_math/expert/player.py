@@ -1,4 +1,4 @@
-"""`Expert`: the player that goes by fitted values, and its advice."""
+"""`Expert`: the player that was trained by self-play, and its advice."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ class Chances(tuple[float, ...]):
 
 
 class Expert(PolicyPlayer):
-    """A player that plays to be first at a shared stock, by values fitted in self-play.
+    """A computer player for two to six who share a stock, trained by self-play to finish first.
 
     Its figures are *estimated*: they have a measured error, and no guarantee. They assume that
     everyone plays as it does. It makes no offers, and takes one that raises its chance. Once
@@ -58,7 +58,7 @@ class Expert(PolicyPlayer):
     Parameters
     ----------
     rules : Rules, optional
-        One of the four presets, by default the classic one. For house rules, see `train`.
+        One of the four editions, by default the classic one. For house rules, see `train`.
     players : int
         The number of seats at its table, from 2 to 6.
     solution : Solution, optional
@@ -68,7 +68,7 @@ class Expert(PolicyPlayer):
     Raises
     ------
     BadInput
-        If no weights ship for these rules, or the number of players is wrong.
+        If no expert is included for these rules, or the number of players is wrong.
 
     Examples
     --------
@@ -86,14 +86,14 @@ class Expert(PolicyPlayer):
         refuse_several_exchanges(rules, "The expert")
         if (path := stored.shipped(rules, players)) is None:
             raise BadInput(
-                f"Weights ship only for the four presets, not for {rules!r}. "
-                f"Fit your own with Expert.train(rules, {players})."
+                f"A trained expert is included only for the four editions, not for {rules!r}. "
+                f"Train your own with Expert.train(rules, {players})."
             )
         self._fit, self._solution = stored.read(path), _checked(solution, rules)
 
     @staticmethod
     def ships_for(rules: Rules | None = None, players: int = 2) -> bool:
-        """Whether weights ship for this table, so that `Expert(rules, players)` works."""
+        """Whether a trained expert is included for these rules and this number of players."""
         players = whole_number(players, "The number of players")
         return stored.shipped(as_rules(rules), players) is not None
 
@@ -109,7 +109,7 @@ class Expert(PolicyPlayer):
         against: Expert | None = None,
         solution: Solution | None = None,
     ) -> Expert:
-        """Fit an expert by self-play, for any rules with one exchange a turn that `solve` takes.
+        """Train an expert by self-play, for any rules with one exchange a turn that `solve` takes.
 
         Parameters
         ----------
@@ -118,13 +118,13 @@ class Expert(PolicyPlayer):
         players : int
             The number of seats, from 2 to 6.
         games : int
-            How many games to learn from. On the real box a run of a few thousand may give a player
+            How many games to learn from. In the real game a run of a few thousand may give a player
             that is weaker than the best solo play.
         seed : int
             The same seed gives the same weights on one machine, and as strong ones on another.
         start : Expert, optional
-            One to go on from, which needs fewer games. Its rules and its number of players may
-            differ.
+            One to go on from, which needs fewer games. Its rules, its stock and its number of
+            players may differ.
         against : Expert, optional
             One for this table, who takes all the other seats and never changes. The result is a
             *challenger*: it learns to beat that expert, and its chances assume such opponents.
@@ -155,7 +155,8 @@ class Expert(PolicyPlayer):
         seed = whole_number(seed, "The seed", 0, 2**128 - 1)
         opening_herds(rules, players, None)
         if not grid_of(rules).winning_sets or rules.has_won(rules.start):
-            cause = "the start has won" if rules.has_won(rules.start) else "the stock lacks it"
+            has_won = rules.has_won(rules.start)
+            cause = "the starting herd has it" if has_won else "the stock lacks it"
             raise NoAnswer(f"There is nothing to learn: the goal is {rules.goal}, and {cause}.")
         for name, given in ("start", start), ("against", against):
             if given is not None and not isinstance(given, Expert):
@@ -200,7 +201,7 @@ class Expert(PolicyPlayer):
         return self._fit.players
 
     def chances(self, table: Table) -> Chances:
-        """Each seat's estimated chance to be first, if all play as the expert does.
+        """Each player's estimated chance to win, if all play as the expert does.
 
         The table may be before the mover's exchange or after it. The chances sum to 1, and once
         someone has won they are 1 and 0.
@@ -215,7 +216,7 @@ class Expert(PolicyPlayer):
         return Chances((chances / chances.sum()).tolist())
 
     def advise(self, table: Table) -> Listing[ChanceChoice]:
-        """Every choice of the seat to play, best first, with its estimated chance to be first.
+        """Every choice of the player to move, best first, with its estimated chance to win.
 
         The first row is what the expert plays. Nothing is listed once the exchange is made, or
         someone has won, also by a joker.
@@ -234,7 +235,7 @@ class Expert(PolicyPlayer):
         return Listing(ranking.rows(ChanceChoice, chances), caption, ChanceChoice)
 
     def best_actions(self, tables: TablesLike) -> Integers:
-        """What the expert plays at each of n tables, as indices into `TableModel.actions`.
+        """The expert's exchange in each of many games, as indices into `TableModel.actions`.
 
         A table that is over has 0, which is no exchange.
         """
@@ -245,7 +246,7 @@ class Expert(PolicyPlayer):
         return actions
 
     def values(self, tables: TablesLike) -> Floats:
-        """Each player's estimated chance to be first at n tables, before the mover's exchange.
+        """Each player's estimated chance to win in each of n games, as a turn begins.
 
         The shape is ``(n, players)``, with the mover first. At a table that is over the winner has
         1; if several hold the goal, the first of them.
@@ -257,7 +258,7 @@ class Expert(PolicyPlayer):
         return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
     def accepts(self, table: Table, offer: Offer) -> bool:
-        """Whether this offer raises its estimated chance to be first."""
+        """Whether this offer raises its estimated chance to win."""
         self._position(table)
         if table.winner is not None:
             return False
@@ -284,14 +285,14 @@ class Expert(PolicyPlayer):
         """Refuses a table that the weights were not made for."""
         if self.rules is not rules and self.rules != rules:
             raise BadInput(
-                f"This expert's weights were made for {self.rules!r}, but the table plays "
-                f"{rules!r}. Use Expert(rules, players) for a preset, or "
+                f"This expert was made for {self.rules!r}, but the table plays "
+                f"{rules!r}. Use Expert(rules, players) for one of the four editions, or "
                 "Expert.train(rules, players)."
             )
         if self.players != seats:
             remedy = "Make one for that many." if seats > 1 else "Alone, the Solution is perfect."
             raise BadInput(
-                f"This expert's weights were made for {self.players} players, "
+                f"This expert was made for {self.players} players, "
                 f"but the table seats {seats}. {remedy}"
             )
 

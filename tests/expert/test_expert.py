@@ -264,7 +264,7 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(make, cause, tmp_path
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        (lambda e, best: Expert(HOUSE, 2), "only for the four presets.*Expert.train"),
+        (lambda e, best: Expert(HOUSE, 2), "only for the four editions.*Expert.train"),
         (lambda e, best: Expert(Rules(), 1), "at least 2"),
         (lambda e, best: Expert(Rules(), 7), "limit of 6"),
         (lambda e, best: Expert("classic", 2), "Expected Rules"),
