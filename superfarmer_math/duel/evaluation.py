@@ -120,8 +120,8 @@ class DuelRace(Race):
     ----------
     length : TurnDistribution
         That of the winning turn. Its mean and variance are *estimated*: the undecided games could
-        last any time, so only the mean's lower bound says anything. Its `support` and its chances
-        below the error leave those games out.
+        last any time, so only the mean's lower bound says anything. Its `support`, and chances
+        smaller than the error, are not proved either.
     won_by : ndarray, shape (2, horizon + 1)
         `won_by[seat, turn]` is that seat's chance to have won by the end of that turn.
     """
@@ -183,7 +183,7 @@ class _Length:
         self.variance = self.mean
         if not self.never:
             mean = math.fsum(turns * wins) / whole
-            least = max(mean * whole - 2 * len(turns) * decided.rounding, 0.0)
+            least = max(mean * whole - 2 * len(turns) * decided.error, 0.0)
             self.mean = answer(mean, (least, math.inf))
             self.variance = answer(math.fsum((turns - mean) ** 2 * wins) / whole, (0.0, math.inf))
 

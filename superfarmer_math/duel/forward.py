@@ -5,6 +5,10 @@ chance, and so is what is caught where nobody can win. All else is undecided, an
 error. In each ply the lightest states are dropped, up to a share of what the tolerance has left.
 The others are expanded if they are new, and pushed. So most positions are never listed.
 
+**The tail.** In time a round only scales the masses: it turns m into m' = q m + r, with r tiny. If
+that round's wins were w, those still to come are q w, q**2 w and so on. The rest r, of either sign,
+moves them by at most |r| / (1 - q) in all. Once that is small enough, the series ends the work.
+
 **Rounding.** Masses are only added and multiplied. An addition errs by at most the unit roundoff
 times its result, and the kernel sums those results (a running error bound). A ply only moves mass,
 so it makes no earlier error larger, and the plies' errors add up.
@@ -50,6 +54,7 @@ _ROUNDINGS = 16  # Of a mass in one ply, outside the kernel's additions.
 
 _PLIES_AHEAD = 100  # Ply p may drop the share 1 / (p + this) of what the tolerance has left.
 _FIRST_SEARCH = 32  # For hopeless states: in this ply, and then each time that the plies double.
+_PLIES_AT_ONCE = 8  # Between two looks at the tail.
 _SORTED_AT = 56  # On the real box few states are new after so many plies, and most work is ahead.
 _FEW_STATES = 20_000  # Not worth waking a thread for.
 
@@ -59,11 +64,11 @@ _KEPT_GRADES = 16  # An expanded state costs little to push, so it is kept down 
 
 
 class Decided(NamedTuple):
-    """The mass that has reached an end. All of it together is off by at most `rounding`."""
+    """The mass that has reached an end. All of it together is off by at most `error`."""
 
     wins: Floats  # (2, turns + 1) by seat and turn
     nobody: float
-    rounding: float
+    error: float
 
     @property
     def totals(self) -> list[float]:
@@ -73,8 +78,8 @@ class Decided(NamedTuple):
     @property
     def bounds(self) -> list[tuple[float, float]]:
         """Proved limits on the chance of each: its total, and that with all that is undecided."""
-        lows = [max(total - self.rounding, 0.0) for total in self.totals]
-        undecided = 1 - math.fsum(self.totals) + self.rounding
+        lows = [max(total - self.error, 0.0) for total in self.totals]
+        undecided = 1 - math.fsum(self.totals) + self.error
         return [(low, min(x + undecided, 1.0)) for low, x in zip(lows, self.totals, strict=True)]
 
     @property
@@ -92,10 +97,11 @@ def follow(duelists: Sequence[Duelist], threads: int, room: float, tolerance: fl
     pool = ThreadPoolExecutor(threads)
     try:
         share: Map = pool.map if threads > 1 else map
-        flow = _Flow(Graph(duelists, share, room, spare=8 * (_LANES + 2)))
+        flow = _Flow(Graph(duelists, share, room, spare=8 * (_LANES + 4)))
         with contextlib.suppress(OutOfRoom):
             while not flow.is_within(tolerance):
-                flow.advance(tolerance)
+                if foreseen := flow.play_rounds(tolerance):
+                    return foreseen
         return flow.decided()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
@@ -118,12 +124,10 @@ class _Flow:
         self._receive(np.bincount(states, chances, len(self._layer)).astype(float)[None])
 
     def decided(self) -> Decided:
-        wins = np.pad(self._wins, (0, len(self._wins) % 2))
-        return Decided(wins.reshape(-1, 2).T, self._nobody, self._rounding)
+        return Decided(_by_seat(np.array(self._wins)), self._nobody, float(self._rounding))
 
     def is_within(self, tolerance: float) -> bool:
         undecided = self._dropped + self._in_play
-        report(f"turn {self._ply // 2 + 1:,}, {undecided:.1e} undecided")
         if undecided <= tolerance and self.decided().width <= tolerance:
             return True
         if self._ply < 2 * MAX_TURNS and self._left_of(tolerance) > 0:
@@ -134,8 +138,39 @@ class _Flow:
             f"{why}. Ask for a larger tolerance."
         )
 
-    def advance(self, tolerance: float) -> None:
+    def play_rounds(self, tolerance: float) -> Decided | None:
+        """Some plies. Then the result, if the series of the tail is within the tolerance."""
+        for _ in range(_PLIES_AT_ONCE - 2):
+            self._advance(tolerance)
+            if self._dropped + self._in_play <= tolerance:
+                return None
+        layer, mass, in_play = self._layer, self._mass, self._in_play
+        won, rounding = self._wins[-1], self._rounding
+        for _ in range(2):
+            self._advance(tolerance)
+        if layer is not self._layer or not 0 < (scale := self._in_play / (in_play or 1)) < 1:
+            return None
+        rest = np.pad(mass, (0, len(self._mass) - len(mass)))
+        rest *= scale
+        rest -= self._mass
+        # `won` is the part of its ply's wins that came before this round.
+        error = (
+            np.abs(rest, out=rest).sum() * (1 + len(rest) * _EPSILON) + self._rounding - rounding
+        )
+        error += _ROUNDINGS * _EPSILON * (in_play + won + self._rounding)
+        error = self._rounding + error / (1 - scale)
+        rounds = max(math.ceil(math.log(tolerance / 100 / self._in_play, scale)), 1)
+        if self._dropped + 2 * error > tolerance or self._ply // 2 + rounds > MAX_TURNS:
+            return None
+        wins, series = np.pad(self._wins, (0, 2 * rounds)), scale ** np.arange(1.0, rounds + 1)
+        for offset, each in enumerate([self._wins[-3] - won, *self._wins[-2:]]):
+            wins[len(self._wins) - 1 + offset :: 2][:rounds] += each * series
+        foreseen = Decided(_by_seat(wins), self._nobody, float(error))
+        return foreseen if foreseen.width <= tolerance else None
+
+    def _advance(self, tolerance: float) -> None:
         """One ply: drop the lightest states, expand the new ones among the others, and push."""
+        report(f"turn {self._ply // 2 + 1:,}, {self._dropped + self._in_play:.1e} undecided")
         graph, layer = self._graph, self._layer
         allowed = self._left_of(tolerance) / (self._ply + _PLIES_AHEAD)
         grade = int(np.searchsorted(self._graded.cumsum(), allowed, "right"))
@@ -195,6 +230,10 @@ class _Flow:
         self._nobody += math.fsum(self._mass[caught])
         self._mass[caught] = 0.0
         self._receive(np.pad(self._mass, (0, len(self._layer) - len(self._mass)))[None])
+
+
+def _by_seat(wins: Floats) -> Floats:
+    return np.pad(wins, (0, len(wins) % 2)).reshape(-1, 2).T
 
 
 def _least_of(grade: int) -> float:

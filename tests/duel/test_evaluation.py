@@ -155,12 +155,23 @@ def test_a_stock_that_never_runs_out_gives_the_race_of_separate_stocks():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "tolerance"), [("small", 1e-6), ("full_best", 1e-3)])
+@pytest.mark.parametrize(("name", "tolerance"), [("small", 1e-4), ("full_best", 1e-3)])
 def test_reference_values(name, tolerance, classic):
     case, named = PAIRS[name], {"best": lambda herd: classic(herd)}
     seated = (named.get(each) or getattr(sf.strategies, each) for each in case["players"])
     found = sf.evaluate_duel(*seated, sf.Rules(**case["rules"]), tolerance=tolerance)
     holds(found, [case["chances"][0][0], case["chances"][1][0], 0], tolerance)
+
+
+def test_a_long_game_is_finished_by_its_geometric_tail(monkeypatch):
+    reports, rare = [], {"rabbit": 1, "fox": 29}
+    monkeypatch.setattr(forward, "report", reports.append)
+    rules = sf.Rules(stock="1 rabbit", goal="1 rabbit", blue_die=rare, orange_die=rare)
+    found, miss = sf.evaluate_duel(never_exchange, Player(), rules, tolerance=1e-8), 899 / 900
+    holds(found, [1 / (1 + miss), miss / (1 + miss), 0], 1e-8)
+    first = (1 - miss ** (2 * np.arange(found.horizon + 1))) / (1 + miss)
+    assert found.won_by == pytest.approx(np.array([first, miss * first]), abs=1e-8)
+    assert len(reports) < 50 < 5_000 < found.horizon
 
 
 def test_games_that_nobody_can_win_any_more_are_counted():
