@@ -25,6 +25,7 @@ from superfarmer_math.cli.arguments import (
 from superfarmer_math.cli.players import Adviser, is_a_win, percent, player_named
 from superfarmer_math.game.pieces import ANIMALS, display_name
 from superfarmer_math.game.vocabulary import read_names
+from superfarmer_math.solver.aiming.aims import Tail
 from superfarmer_math.solver.solved_play import SolvedPlay
 from superfarmer_math.support.display import bound_text, printable
 from superfarmer_math.support.errors import whole_number
@@ -106,7 +107,7 @@ def advise(options: Namespace) -> Report:
     for each in herds:  # Refuses impossible herds before any solve.
         rules.after_exchange(each, None, others=others + herd - each)
     adviser = Adviser(rules, len(herds), options)
-    solved, figure, aim = _solved_for(options, adviser)
+    solved, figure, aim = _solved_for(options, adviser, herd)
     reason = _why_infinite(solved, herd)
     choices = sf.Listing([], reason) if reason else solved.advise(herd, others=others)
     facts: dict[str, Any] = {"herd": herd, "others": others, "reason": reason, **aim}
@@ -133,10 +134,14 @@ def advise(options: Namespace) -> Report:
     return Report("\n\n".join(parts), facts).under_rules(rules_title(options))
 
 
-def _solved_for(options: Namespace, adviser: Adviser) -> tuple[SolvedPlay, str, dict[str, Any]]:
+def _solved_for(
+    options: Namespace, adviser: Adviser, herd: sf.Herd
+) -> tuple[SolvedPlay, str, dict[str, Any]]:
     """The play that advises, the name of its figure, and its aim unless that is the usual one."""
     if options.aim is not None:
-        plan = sf.optimize(adviser.rules, aim_named(options.aim))
+        aim, rules = aim_named(options.aim), adviser.rules
+        # A tail is that of the games from this herd. No other aim depends on the start.
+        plan = sf.optimize(rules.replace(start=herd) if isinstance(aim, Tail) else rules, aim)
         return plan, "value", {"aim": str(plan.aim), "unit": plan.aim.unit}
     if options.within is not None:
         within = whole_number(options.within, "--within", 1)

@@ -30,7 +30,7 @@ from superfarmer_math.multiplayer.table import Table
 from superfarmer_math.solver import several
 from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.solver.solved_play import SolvedPlay
-from superfarmer_math.solver.values import ValueTable
+from superfarmer_math.solver.values import ValueTable, per_table
 from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput
@@ -292,14 +292,7 @@ class _Nets:
         return _most_on_the_way(self._rules, herd, alone.exchanges[0])
 
 
-_kept: weakref.WeakKeyDictionary[ValueTable, _Nets] = weakref.WeakKeyDictionary()
-
-
-def _nets_of(values: ValueTable) -> _Nets:
-    """Kept for as long as its table is."""
-    if values not in _kept:
-        _kept[values] = _Nets(values)
-    return _kept[values]
+_nets_of = per_table(_Nets)
 
 
 def _one_by_one(policy: Policy, at: Positions) -> Choices:

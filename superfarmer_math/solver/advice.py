@@ -118,7 +118,7 @@ def notes(rules: Rules, herd: Herd, others: Herd) -> list[str]:
     if herd.badger:
         said.append("You hold the badger: the figures assume the best use of the joker this turn.")
     if rules.exchanges_per_turn != 1:
-        said.append("A choice is the net of the turn's exchanges.")
+        said.append("A choice is all of the turn's exchanges taken together.")
         is_poor = not herd.badger and rules.worth_of(herd) < rules.worth_of(rules.goal)
         if not (is_poor and isinstance(rules.exchanges, str)):  # Only a list can gain worth.
             said.append("If one wins and there are thousands, the longest are left out.")

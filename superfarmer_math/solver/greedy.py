@@ -22,7 +22,7 @@ from superfarmer_math.model.grid import Axes, RollSteps, axes_of, roll_steps
 from superfarmer_math.model.herds import Herds, as_array
 from superfarmer_math.solver.bellman import Bellman, Scope
 from superfarmer_math.solver.roll_kernels import best_landing, land
-from superfarmer_math.solver.values import ValueTable
+from superfarmer_math.solver.values import ValueTable, per_table
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Indices, Integers
 from superfarmer_math.support.compiling import inline_kernel, kernel
@@ -98,14 +98,7 @@ def _frozen(array: Any) -> Any:
     return view
 
 
-_kept: weakref.WeakKeyDictionary[ValueTable, Greedy] = weakref.WeakKeyDictionary()
-
-
-def greedy_of(table: ValueTable) -> Greedy:
-    """Kept for as long as its table is."""
-    if table not in _kept:
-        _kept[table] = Greedy(table)
-    return _kept[table]
+greedy_of = per_table(Greedy)
 
 
 class _Exchanges(NamedTuple):

@@ -36,7 +36,7 @@ from superfarmer_math.model.policy import Choices, Policy, Positions, each_turn,
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.solver import advice, several
 from superfarmer_math.solver.advice import Choice, Ranking
-from superfarmer_math.solver.values import ValueTable
+from superfarmer_math.solver.values import ValueTable, per_table
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Integers
 from superfarmer_math.support.errors import BadInput, whole_number
@@ -323,11 +323,4 @@ class BestActions:
         return winning_bits(self._table.grid, self._table.exchanges)
 
 
-_kept: weakref.WeakKeyDictionary[ValueTable, BestActions] = weakref.WeakKeyDictionary()
-
-
-def best_actions_of(table: ValueTable) -> BestActions:
-    """Kept for as long as its table is."""
-    if table not in _kept:
-        _kept[table] = BestActions(table)
-    return _kept[table]
+best_actions_of = per_table(BestActions)

@@ -10,8 +10,10 @@ A *choice* is no exchange or an exchange, numbered as in `ExchangeTable`.
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +36,8 @@ from superfarmer_math.model.roll_table import RolledHerds, guard_of, roll_table
 from superfarmer_math.solver.objective import TURNS, Objective, loss_of
 from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
 from superfarmer_math.support.threads import cached_property
+
+Made = TypeVar("Made")
 
 _ROLLS_AT_ONCE = 512
 
@@ -225,6 +229,18 @@ class ValueTable:
         cells = self.core.take(rows) + rabbits
         inside = cells < self.core[1:].take(rows)
         return np.where(inside, self.values.take(cells * inside), self.wins_next)
+
+
+def per_table(make: Callable[[ValueTable], Made]) -> Callable[[ValueTable], Made]:
+    """Keeps what is made of a table for as long as the table lives. It must not hold the table."""
+    kept: weakref.WeakKeyDictionary[ValueTable, Made] = weakref.WeakKeyDictionary()
+
+    def of(table: ValueTable) -> Made:
+        if table not in kept:
+            kept[table] = make(table)
+        return kept[table]
+
+    return of
 
 
 def without_a_win(rules: Rules, restriction: Restriction) -> ValueTable:

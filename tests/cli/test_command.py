@@ -680,3 +680,9 @@ def test_the_card_is_drawn_as_one_a4_page_in_its_language(ask):
     assert size == (b"595", b"841")
     ask("card", "--plot", "kort.svg", "--language", "da", rules="quick.toml")
     assert "Ræven og ulven" in Path("kort.svg").read_text("utf-8")
+
+
+def test_advice_for_a_tail_is_about_the_games_from_that_herd(tmp_path, capsys):
+    (path := tmp_path / "rules.toml").write_text('stock = "7 rabbits, 1 sheep"\ngoal = "1 sheep"')
+    assert main(["advise", "6 rabbits", "--aim", "tail 0.1", "--rules", str(path), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["choices"][0]["value"] == pytest.approx(1)

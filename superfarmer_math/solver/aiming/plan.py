@@ -225,8 +225,8 @@ class TradeOff(NamedTuple):
     `first` and `second` are its mean costs from the start. They are bounded, by its chain.
     """
 
-    first: float
-    second: float
+    first: Answer
+    second: Answer
     plan: Plan
 
 
@@ -333,11 +333,15 @@ def _row(plan: Plan, first: Cost, second: Cost) -> TradeOff:
     chain, plan._last_chain = plan.chain(), None  # Many chains would take much memory.
     amounts = events.raid("fox"), events.raid("wolf"), events.worth_lost()
     means = [chain.expected_turns(), *map(chain.mean, amounts)]
-    one, other = (
-        math.fsum(price * mean for price, mean in zip(vars(aim).values(), means, strict=True))
-        for aim in (first, second)
-    )
-    return TradeOff(one, other, plan)
+    return TradeOff(_priced(first, means), _priced(second, means), plan)
+
+
+def _priced(aim: Cost, means: list[Answer]) -> Answer:
+    """The mean cost at the aim's prices. No term is negative, so rounding only scales it."""
+    terms = [(price, mean) for price, mean in zip(vars(aim).values(), means, strict=True) if price]
+    low, high = (math.fsum(price * mean.bounds()[end] for price, mean in terms) for end in (0, 1))
+    value = math.fsum(price * mean for price, mean in terms)
+    return answer(value, (low * (1 - 2 * math.ulp(1)), high * (1 + 2 * math.ulp(1))))
 
 
 def _no_worse(one: TradeOff, other: TradeOff) -> bool:
