@@ -66,6 +66,7 @@ def _mean_losses(rules: sf.Rules, herds: list[sf.Herd]) -> Any:
 def section(run: Run) -> None:
     stock = run.stock(FULL_STOCK)
     work: list[Work] = [(f"`{name}`", ["optimize", stock, *_AIMS[name]], 3, 1) for name in _AIMS]
+    work.append(("`tail(0.1)`", ["optimize", stock, "tail", {"share": 0.1}], 2.5, None))
     run.show_work(f"Other aims on {stock}", work, "Each includes a solve for the fewest turns.")
 
     stock = run.stock(YARDSTICK_STOCK)

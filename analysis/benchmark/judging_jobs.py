@@ -5,21 +5,26 @@ import itertools
 from concurrent.futures import ProcessPoolExecutor
 
 import superfarmer_math as sf
-from analysis.benchmark.run import FULL_STOCK, YARDSTICK_STOCK, Run, show
+from analysis.benchmark.run import FULL_STOCK, YARDSTICK_STOCK, Run, Work, show
 from analysis.benchmark.timing import WARM_UP_STOCK, Figures, game, timed
 
 
 def judge_deadline(stock: str, turns: int) -> Figures:
     def judged(rules: sf.Rules) -> str:
-        try:
-            chance = sf.evaluate(sf.solve_deadline(rules, turns)).turns().cdf(turns)
-        except sf.TooLarge:
-            return "TooLarge"
-        return f"{chance:.9f} in time"
+        return f"{sf.evaluate(sf.solve_deadline(rules, turns)).turns().cdf(turns):.9f} in time"
 
     judged(game(WARM_UP_STOCK))
     answer, figures = timed(lambda: judged(game(stock)))
     return figures | {"answer": answer}
+
+
+def reply(stock: str) -> Figures:
+    """To one best solo play, whose distribution is found beforehand."""
+    small, rules = game(WARM_UP_STOCK), game(stock)
+    sf.best_reply([sf.solve(small).turns()], small)
+    (turns := sf.solve(rules).turns()).sf(1000)
+    chance, figures = timed(lambda: sf.best_reply([turns], rules).chance())
+    return figures | {"answer": f"chance {chance:.6f}"}
 
 
 def _deviation(best: sf.Solution) -> float:
@@ -40,8 +45,12 @@ def sweep_rules(stock: str, on_pool: bool) -> Figures:
 
 
 def section(run: Run) -> None:
-    job = ["judge_deadline", run.stock(FULL_STOCK), 30]
-    run.show_work("Judging a plan", [("solve and evaluate a deadline of 30 turns", job, 5, None)])
+    stock = run.stock(FULL_STOCK)
+    work: list[Work] = [
+        ("solve and evaluate a deadline of 30 turns", ["judge_deadline", stock, 30], 5, None),
+        ("`best_reply` to one best solo play", ["reply", stock], 2.5, None),
+    ]
+    run.show_work("Plans that count turns", work)
     here, pool = (run.measure("sweep_rules", run.stock(YARDSTICK_STOCK), x) for x in (False, True))
     pairs = zip(here["turns"], pool["turns"], strict=True)
     same = run.agree("a sweep on a pool", all(abs(one - other) < 1e-9 for one, other in pairs))

@@ -151,7 +151,7 @@ def strategies(run: Run) -> None:
 
 def table(run: Run) -> None:
     many, few = (1000, 100) if run.quick else (100_000, 10_000)
-    box = "6/2/3/2/1/1/1" if run.quick else DUEL_STOCK
+    box, stock = "6/2/3/2/1/1/1" if run.quick else DUEL_STOCK, run.stock(FULL_STOCK)
     work: list[Work] = [
         (f"{many:,} games of four best solo plays", ["solved_table", FULL_STOCK, many], 3, None),
         (
@@ -162,6 +162,8 @@ def table(run: Run) -> None:
         ),
         (f"{many:,} games of an expert and three best solo plays", ["expert_table", many], 7, None),
         (f"the duel on {box}", ["duel", box], 30, 1),
+        ("`evaluate_duel` of two best solo plays, to 1e-6", ["two_players", stock, 1e-6], 8, 2),
+        ("a row of `compare_tables`, for four", ["house_rule_at_a_table", stock, 4], 15, None),
     ]
     advice = run.measure("expert_advice")["seconds"] * 1e3
     note = (

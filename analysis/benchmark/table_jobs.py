@@ -29,6 +29,22 @@ def duel(stock: str) -> Figures:
     return figures | {"answer": f"first seat {(low + high) / 2:.6f}"}
 
 
+def two_players(stock: str, tolerance: float) -> Figures:
+    """Two seated best solo plays, which are solved beforehand."""
+    small, best = sf.solve(game(WARM_UP_STOCK)), sf.solve(game(stock))
+    sf.evaluate_duel(small, small, tolerance=0.1)
+    duel, figures = timed(lambda: sf.evaluate_duel(best, best, tolerance=tolerance))
+    return figures | {"answer": f"first seat {duel.chances[0]:.7f}"}
+
+
+def house_rule_at_a_table(stock: str, players: int) -> Figures:
+    """One row of `compare_tables`, with its solve and its training."""
+    sf.compare_tables([sf.Rules(stock="7 rabbits, 2 sheep", goal="1 sheep")], players, sample=200)
+    house = game(stock).replace(fox_leaves=2)
+    (row,), figures = timed(lambda: sf.compare_tables([house], players))
+    return figures | {"answer": f"{float(row.turns):.1f} turns, {row.seated}"}
+
+
 def expert_table(games: int) -> Figures:
     best = sf.solve()
     players: list[Any] = [sf.table.Expert(best.rules, 4, solution=best), best, best, best]
