@@ -19,8 +19,10 @@ from superfarmer_math.game.pieces import MAX_SEATS
 from superfarmer_math.game.rules import Rules, settings_of
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.multiplayer.live_game import opening_herds
-from superfarmer_math.simulation.results import Estimate, estimate_share
-from superfarmer_math.simulation.simulate import MAX_GAMES, match, simulate
+from superfarmer_math.simulation.referee import Seat, Setup
+from superfarmer_math.simulation.results import Estimate, Simulation, estimate_share
+from superfarmer_math.simulation.simulate import MAX_GAMES, match
+from superfarmer_math.simulation.workers import scores_of
 from superfarmer_math.solver import compare
 from superfarmer_math.solver.compare import Game, Games, Solver
 from superfarmer_math.solver.solution import Solution
@@ -34,6 +36,7 @@ from superfarmer_math.support.threads import by_default, cause_of, check_executo
 _SEEDS = 2**128
 _TRAINING_GAMES = 10_000
 _TRAINING_TURNS = 1_200_000  # Of all seats, at the solo pace. So long games get no more time.
+_TURN_LIMIT = 1_000
 _CHECKING_GAMES = 3_000
 _UNKNOWN = Estimate(math.nan, math.nan, math.nan)
 
@@ -85,8 +88,8 @@ def compare_tables(
     sample : int
         How many games are played for each row.
     seed : int
-        It fixes the training and the rolls, so it repeats the table on one machine. Rules with the
-        same dice meet the same rolls: those of `simulate` with this seed.
+        It fixes the training and the rolls, so it repeats the table on one machine. All rules meet
+        the same rolls, as far as their dice allow. On twelve-sided dice they are `simulate`'s.
     executor : concurrent.futures.Executor, optional
         Where the rows are found, each in one thread. A row that fails there does not stop the
         others. It has nan for its figures, and the caption and a warning name it with the cause.
@@ -176,9 +179,16 @@ class _Measure:
             if best.expected_turns() == math.inf:
                 return _endless(best.rules)
             player, seated, against_solo = _strongest(best, seats, self.seed)
-            played = simulate([player] * seats, games=self.sample, seed=self.seed, play_on=False)
+            played = self._sampled(player, seats)
         shares, unfinished = played.win_shares, estimate_share(played.unfinished, self.sample)
         return _Figures(played.mean_length, shares[0], shares[-1], unfinished, against_solo, seated)
+
+    def _sampled(self, player: Expert | Solution, count: int) -> Simulation:
+        """As `simulate` would, but on dice that stay alike from one set of rules to the next."""
+        rules, herds = player.rules, opening_herds(player.rules, count, None)
+        seats = [Seat.of(number, player, rules, count) for number in range(count)]
+        setup = Setup(rules, seats, herds, False, _TURN_LIMIT, self.seed, aligned=True)
+        return Simulation(setup, scores_of(setup, self.sample, None))
 
 
 def _endless(rules: Rules) -> _Figures:
@@ -234,6 +244,10 @@ def _nearest_preset(rules: Rules) -> Rules:
 
 class _Tables(Listing[ComparedTable]):
     """Shows each estimate with a margin, as five whole intervals would not fit on a line."""
+
+    def __getitem__(self, index: Any) -> Any:
+        found = super().__getitem__(index)
+        return _Tables(found, self.caption, ComparedTable) if isinstance(index, slice) else found
 
     def _grid(self, rows: int | None) -> list[list[str]]:
         return Listing(map(_with_margins, self))._grid(rows)

@@ -3,10 +3,12 @@ import multiprocessing
 import pickle
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 import superfarmer_math as sf
 from superfarmer_math import table_comparison
+from superfarmer_math.simulation.dice import SeededDice, keys_of
 from superfarmer_math.support import progress
 from superfarmer_math.table import Expert
 from tests.games import NO_DOUBLES, SMALL
@@ -184,3 +186,14 @@ def test_a_margin_reaches_the_farther_end_and_an_open_interval_says_so():
     shown = table_comparison._Tables([row]).to_text().splitlines()[1]
     assert " ".join(shown.split()) == "a 2 30.0 or more 25.0% ± 1.2 0.0% 25.0% ± 1.2 - us"
     assert "± about" in repr(sf.compare_tables([SEVERAL], 2, sample=20))
+
+
+def test_dice_with_other_numbers_of_sides_still_meet_nearly_the_same_rolls():
+    usual, where = sf.Rules(), (keys_of(1, range(50_000)), np.zeros(1, np.uint64))
+    rolls = SeededDice(usual).outcomes(*where)
+    assert (SeededDice(usual, aligned=True).outcomes(*where) == rolls).all()
+    other = usual.with_chance("fox", 0.085)
+    aligned = SeededDice(other, aligned=True).outcomes(*where)
+    assert (aligned == rolls).mean() > 0.95
+    chances = [float(roll.chance) for roll in other.rolls()]
+    assert np.bincount(aligned) / len(aligned) == pytest.approx(chances, abs=0.006)

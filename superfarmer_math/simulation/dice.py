@@ -15,6 +15,7 @@ from superfarmer_math.support.arrays import Floats
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_FACTOR = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND_FACTOR = np.uint64(0x94D049BB133111EB)
+_USUAL_WAYS = np.uint64(144)
 _MOST_TABLED = 10_000
 _STRATEGIES_FROM = np.uint64(2**62)
 
@@ -42,10 +43,13 @@ def draws(keys: NDArray[np.uint64], positions: NDArray[np.uint64]) -> Floats:
 
 
 class SeededDice:
-    """Reads the dice off the games' sequences. Outcome i takes the remainders up to `_ends[i]`."""
+    """Reads the dice off the games' sequences. Outcome i takes the remainders up to `_ends[i]`.
 
-    def __init__(self, rules: Rules) -> None:
-        weights = outcomes(rules)
+    If they are `aligned`, dice of any number of sides show about what twelve-sided ones would.
+    """
+
+    def __init__(self, rules: Rules, aligned: bool = False) -> None:
+        weights, self._aligned = outcomes(rules), aligned
         self._faces = list(weights)
         self._ends = np.cumsum(list(weights.values()), dtype=np.uint64)
         every = np.arange(min(int(self._ends[-1]), _MOST_TABLED), dtype=np.uint64)
@@ -53,7 +57,11 @@ class SeededDice:
 
     def outcomes(self, keys: NDArray[np.uint64], positions: NDArray[np.uint64]) -> NDArray[np.intp]:
         """The number of each roll's outcome."""
-        remainders = _bits(keys, positions) % self._ends[-1]
+        bits, ways = _bits(keys, positions), self._ends[-1]
+        remainders = bits % ways
+        if self._aligned:  # The usual roll picks one of 144 stretches, and the other bits a place.
+            rest, usual = np.divmod(bits, _USUAL_WAYS)
+            remainders = (usual * ways + rest % ways) // _USUAL_WAYS
         if self._ends[-1] <= _MOST_TABLED:
             return np.asarray(self._by_remainder.take(remainders.view(np.int64)))
         return np.asarray(self._ends.searchsorted(remainders, side="right"))

@@ -80,11 +80,12 @@ class Setup:
     play_on: bool
     turn_limit: int
     seed: int
+    aligned: bool = False  # As for `SeededDice`.
 
 
 def played(setup: Setup, games: range) -> Scores:
     """The scores of these games."""
-    seeded, keys = SeededDice(setup.rules), keys_of(setup.seed, games).tolist()
+    seeded, keys = SeededDice(setup.rules, setup.aligned), keys_of(setup.seed, games).tolist()
     ends = (_play(setup, seeded, *pair) for pair in zip(games, keys, strict=True))
     return np.array([score_of(game) for game in ends], np.int32)
 
@@ -92,7 +93,7 @@ def played(setup: Setup, games: range) -> Scores:
 def one_game(setup: Setup, number: int) -> LiveGame:
     """The game with this number, played again."""
     (key,) = keys_of(setup.seed, range(number, number + 1)).tolist()
-    return _play(setup, SeededDice(setup.rules), number, key)
+    return _play(setup, SeededDice(setup.rules, setup.aligned), number, key)
 
 
 def _play(setup: Setup, seeded: SeededDice, number: int, key: int) -> LiveGame:

@@ -62,7 +62,7 @@ class VectorisedGames:
         self._turn = array_turn(setup.rules)
         self._choice_codes = np.array(list(map(code, self._turn.exchanges.choices)))
         self._case_codes = np.array([code(case.joker) for case in self._turn.rolls.cases])
-        self._dice, self._keys = SeededDice(setup.rules), keys_of(setup.seed, games)
+        self._dice, self._keys = SeededDice(setup.rules, setup.aligned), keys_of(setup.seed, games)
         opening, count = LiveGame(setup.rules, setup.herds, setup.play_on), len(games)
         self.scores = np.tile(np.array(score_of(opening), np.int32), (count, 1))
         self._fingerprints = np.zeros(count, np.int64)
