@@ -137,8 +137,10 @@ def _settings(table: dict[str, Any]) -> dict[str, Any]:
             changes[keyword] = _TRUTHS[truth]
         elif type(CLASSIC[keyword]) is int:
             changes[keyword] = _unquoted(value)
-    states_every_rule = changes.keys() >= set(KEYWORDS) - _LATER_KEYWORDS  # As `written` does.
-    return checked_settings({**CLASSIC, **PRESETS[preset]}, changes, stored=states_every_rule)
+    # Release 0.1 could store uneven printed rates. It stated every rule, in the oldest version.
+    oldest = 3 if changes.keys() & {"exchanges_per_turn", "hold_at_most"} else 2
+    stored = version == oldest and changes.keys() >= set(KEYWORDS) - _LATER_KEYWORDS
+    return checked_settings({**CLASSIC, **PRESETS[preset]}, changes, stored=stored)
 
 
 def _refuse_misplaced(keyword: str, table: dict[str, Any], keys: tuple[str, ...]) -> None:

@@ -50,3 +50,10 @@ def test_a_typed_file_is_refused(tmp_path):
     (path := tmp_path / "house.toml").write_text('exchanges = "printed"\nworth.sheep = 5')
     with pytest.raises(sf.BadInput, match="list the exchanges"):
         sf.Rules.from_file(path)
+
+
+def test_a_file_that_is_written_today_and_then_edited_is_refused(tmp_path):
+    text = sf.Rules(exchanges="printed").to_toml().replace("sheep = 6\n", "sheep = 5\n")
+    (path := tmp_path / "house.toml").write_text(text)
+    with pytest.raises(sf.BadInput, match="list the exchanges"):
+        sf.Rules.from_file(path)
