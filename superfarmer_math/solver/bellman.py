@@ -115,7 +115,14 @@ class Bellman:
         aimed.objective = objective
         if objective.roll_costs is not None:  # The likeliest win may now cost too much.
             aimed.unsettled = self.whole
+            aimed.objective = objective._replace(roll_costs=objective.roll_costs.priced())
         return aimed
+
+    def within(self, cells: Integers) -> "Bellman":
+        """The same, with sweeps that cover just these rising cells. It takes others as settled."""
+        narrowed = copy.copy(self)
+        narrowed.unsettled = self.scope_of(cells)
+        return narrowed
 
     def settled_values(self, wins_next: float, cost: float, won: float = 0.0) -> Floats:
         """A table that is right for the settled herds."""
@@ -201,6 +208,15 @@ class Bellman:
 
         share(write, len(cells), 4 * CHUNK, self.threads, roll_kernels.equations)
         return gains
+
+    def rolled_to(self, herds: Integers, values: Floats) -> Integers:
+        """Those of these cells that one of them can roll to, after its `chosen` exchange."""
+        rolls = np.zeros(len(self.rolling), bool)
+        rolls[self.chosen[herds]] = True
+        cells = np.flatnonzero(rolls)
+        following = np.empty((len(cells), len(self.rolls.weights)), np.int32)
+        self.equations(cells, values, np.arange(self.size, dtype=np.int32), following)
+        return np.asarray(herds[self.met[herds]])
 
 
 class _OneExchange:

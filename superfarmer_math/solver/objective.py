@@ -41,6 +41,11 @@ class RollCosts(NamedTuple):
         raids = self.fox * (losses & FOX > 0) + self.wolf * (losses >= WOLF)
         return np.where(losses & self.ending, 1.0, values + (self.lost * (losses & WORTH) + raids))
 
+    def priced(self) -> "RollCosts":
+        """The same costs, blind to free losses, as a roll with no loss is quicker to weigh."""
+        bits = WORTH * bool(self.lost) | FOX * bool(self.fox) | RAIDS["wolf"] * bool(self.wolf)
+        return self._replace(losses=self.losses & (bits | self.ending))
+
 
 class Objective(NamedTuple):
     """The terms of the equation above. Only one with no `cost` and no `roll_costs` has a `won`."""

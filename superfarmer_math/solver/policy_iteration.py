@@ -38,6 +38,7 @@ _LEAK = 2.0**-36
 values, until a play is found for which that makes little difference."""
 
 _POOR_HERDS, _POOR_ROUNDS, _POOR_UP_TO_TURNS = 70_000, 2, 1e4
+_ROUGH_ROUNDS, _ROUGH_STEPS = 12, 2
 _SWEEP_FROM = 250
 _REFINEMENTS, _KRYLOV_STEPS = 3, 40
 _NOISE = 12 * 2.0**-53
@@ -60,18 +61,23 @@ def improve(
     bellman: Bellman, evaluation: PolicyEvaluation, herds: Integers, values: Floats, leak: float = 0
 ) -> tuple[Floats, Floats]:
     """From the values of a proper play of `herds` to those of the best, and a last step of them."""
-    poor, cost = None, bellman.objective.cost
+    poor, cost, exact = None, bellman.objective.cost, False
     # The leak is too small to matter only in a game of ordinary length.
     if len(herds) > 2 * _POOR_HERDS and values[herds].max() < _POOR_UP_TO_TURNS:
-        poor, leak = _PoorestHerds(bellman, evaluation, herds, values), 0.0
-        poor.improve(values)
+        leak = 0.0
+        if np.count_nonzero(~bellman.exits[herds]) > _POOR_HERDS:
+            _rough_rounds(bellman, evaluation, herds, values)
+            exact = True
+        else:
+            poor = _PoorestHerds(bellman, evaluation, herds, values)
+            poor.improve(values)
     total, correcting = np.inf, False
     for number in range(1, MAX_ROUNDS + 1):
         stepped, before = bellman.stepped(values, wins_next=cost, cost=cost), values[herds]
         largest, gain = before.max(initial=1), (before - stepped[herds]).max(initial=0)
         progress.report(f"round {number} gained up to {gain:.2g}")
         done = gain <= ROUNDING / 2 * largest
-        if done and not leak and number > 1:  # The first round has the leaky values.
+        if done and not leak and (number > 1 or exact):  # The first values may have the leak.
             return values, stepped
         correcting = correcting or before.sum() >= total
         total = before.sum() if number > 1 else np.inf
@@ -81,7 +87,8 @@ def improve(
         elif done:
             break
         if poor and number < _POOR_ROUNDS:
-            poor.improve(values := stepped)
+            values[herds] = stepped[herds]
+            poor.improve(values)
         evaluation.evaluate(herds, values, 1 - leak, correcting=correcting)
     if leak:
         raise NotConverged(
@@ -89,6 +96,28 @@ def improve(
             "Use fewer predators or a smaller goal."
         )
     raise NotConverged(f"The play still improved after {MAX_ROUNDS} rounds, so nothing is proved.")
+
+
+def _rough_rounds(
+    bellman: Bellman, evaluation: PolicyEvaluation, herds: Integers, values: Floats
+) -> None:
+    """Lowers `values` to those of a nearly best play, where many herds are far from a win.
+
+    A better choice is then passed back along many turns, one for each step, and a step costs far
+    less than an evaluation. So a round takes several, and values its play only roughly. While the
+    error is under the cost of a turn, the greedy play stays proper, by the theorem of `proof`.
+    """
+    cost = bellman.objective.cost
+    for _ in range(_ROUGH_ROUNDS):
+        for _ in range(_ROUGH_STEPS):
+            before = values[herds]
+            values[herds] = bellman.stepped(values, wins_next=cost, cost=cost)[herds]
+        gain = float((before - values[herds]).max())
+        progress.report(f"a rough round gained up to {gain:.2g}")
+        if gain < cost / 100:
+            break
+        evaluation.evaluate(herds, values, error=min(gain / 10, cost / 2))
+    evaluation.evaluate(herds, values)
 
 
 class _PoorestHerds:
@@ -105,9 +134,10 @@ class _PoorestHerds:
 
     def improve(self, values: Floats) -> None:
         """Cheap rounds on these herds alone, with all other values held still."""
-        cost = self._bellman.objective.cost
+        cost, stepped = self._bellman.objective.cost, np.empty_like(values)
         for _ in range(_POOR_ROUNDS):
-            self._bellman.step(self._scope, values, cost, cost, values)
+            self._bellman.step(self._scope, values, cost, cost, stepped)
+            values[self._herds] = stepped[self._herds]
             self._evaluation.evaluate(self._herds, values)
 
 
@@ -135,13 +165,20 @@ class PolicyEvaluation:
         self._following = np.empty((most_herds, len(bellman.rolls.weights)), np.int32)
 
     def evaluate(
-        self, herds: Integers, values: Floats, survival: float = 1.0, *, correcting: bool = False
+        self,
+        herds: Integers,
+        values: Floats,
+        survival: float = 1.0,
+        *,
+        correcting: bool = False,
+        error: float = 0.0,
     ) -> None:
         """Set the `values` of `herds`, with all the others taken as known.
 
         The joker goes for the least of the values as they were. The game goes on after a roll
         with the chance `survival`. If `correcting`, only the change from the last step is solved
-        for, and an equation that holds but for rounding asks for none.
+        for, and an equation that holds but for rounding asks for none. Each equation may be off
+        by `error`.
         """
         bellman, (cost, discount, _, _) = self._bellman, self._bellman.objective
         cells, unknowns, following, gains = self._equations(herds, values)
@@ -151,11 +188,11 @@ class PolicyEvaluation:
         if correcting:
             means += run_one(lambda: _correction(following, gains, *terms, means))
         elif 2 * np.count_nonzero(met) > len(cells):
-            run_one(lambda: _solve(following, gains, *terms, means))
+            run_one(lambda: _solve(following, gains, *terms, means, error))
         else:  # In the classic game no roll leads to 24 unknowns in 25.
             kept, rest = np.flatnonzero(met), np.flatnonzero(~met).astype(np.int32)
             found = means[kept]
-            run_one(lambda: _solve(_among(following, kept), gains[kept], *terms, found))
+            run_one(lambda: _solve(_among(following, kept), gains[kept], *terms, found, error))
             means[kept] = found
 
             def substitute(part: slice) -> None:
@@ -164,11 +201,6 @@ class PolicyEvaluation:
             share(substitute, len(rest), 16 * CHUNK, bellman.threads, _sweep)
         np.maximum(means, 0, out=means)
         values[herds] = np.add(means, cost, out=means).take(unknowns)
-
-    def recurring(self, herds: Integers, values: Floats) -> Integers:
-        """Those of `herds` that the play can meet on or after a cycle. It solves nothing."""
-        _, unknowns, following, _ = self._equations(herds, values)
-        return np.asarray(herds[run_one(lambda: _peel(following))[1][unknowns] > 0])
 
     def _equations(
         self, herds: Integers, values: Floats
@@ -187,16 +219,21 @@ class PolicyEvaluation:
 
 
 def _solve(
-    following: Indices, gains: Floats, weights: Floats, denominator: float, means: Floats
+    following: Indices,
+    gains: Floats,
+    weights: Floats,
+    denominator: float,
+    means: Floats,
+    error: float = 0.0,
 ) -> None:
-    """Turns `means` from a guess into the solution."""
+    """Turns `means` from a guess into the solution, up to `error` in each equation."""
     order, ways_in = _peel(following)
     kept = np.flatnonzero(ways_in)
     if not gains[kept].any():  # No residual is small beside a solution of 0.
         means[kept], kept = 0, kept[:0]
     kept = kept[np.argsort(means[kept], kind="stable")]  # A roll mostly leads to a lower mean.
     system = _among(following, kept), gains[kept], weights, denominator
-    found = _by_sweeps(*system, means[kept]) if len(kept) > _SWEEP_FROM else None
+    found = _by_sweeps(*system, means[kept], error) if len(kept) > _SWEEP_FROM else None
     means[kept] = _by_matrix(*system, means[kept]) if found is None else found
     _sweep(following, gains, weights, denominator, order[::-1].copy(), means)
 
@@ -223,31 +260,40 @@ def _among(following: Indices, kept: Integers) -> Indices:
 
 
 def _by_sweeps(
-    following: Indices, gains: Floats, weights: Floats, denominator: float, means: Floats
+    following: Indices,
+    gains: Floats,
+    weights: Floats,
+    denominator: float,
+    means: Floats,
+    error: float,
 ) -> Floats | None:
     """The fixed point of a Gauss-Seidel sweep, by BiCGStab; None if that does not settle soon.
 
-    In rising order of the means, one sweep carries a value along a whole run of good rolls. Only
-    the setbacks are left to the Krylov steps, and they lead to few herds.
+    In rising order of the means, one sweep carries a value along a whole run of good rolls. It
+    reads the old value only of an unknown that a setback leads to, so only those are searched for.
     """
     order, nothing = np.arange(len(gains), dtype=np.int32), np.zeros(len(gains))
+    read = np.zeros(len(gains), bool)
+    read[following[following > order[:, None]]] = True
+    setbacks, swept = np.flatnonzero(read), np.zeros(len(gains))
 
     def change(start: Floats, earned: Floats) -> Floats:
-        swept = start.copy()
+        swept[setbacks] = start
         _sweep(following, earned, weights, denominator, order, swept)
-        return np.subtract(swept, start, out=swept)
+        return swept.take(setbacks) - start
 
-    system = linalg.LinearOperator((len(gains),) * 2, lambda x: change(x, nothing), dtype=float)
+    means = means[setbacks]
+    system = linalg.LinearOperator((len(means),) * 2, lambda x: change(x, nothing), dtype=float)
     with np.errstate(all="ignore"):
         for rounds_left in range(_REFINEMENTS, -1, -1):
             residual = change(means, gains)
-            size, noise = np.abs(residual).max(), _NOISE * np.abs(means).max()
+            size, noise = np.abs(residual).max(), _NOISE * np.abs(swept).max()
             # At the last, nearly is enough: the other solver is far slower, and rounds no less.
-            if size <= noise * (1 if rounds_left else 2) < np.inf:
-                return means + residual
+            if size <= error + noise * (1 if rounds_left else 2) < np.inf:
+                return swept
             if not rounds_left or not size < np.inf:
                 break
-            enough = max(1e-12, noise / size / 99)
+            enough = max(1e-12, noise / size / 99, error / size / 2)
             step, _ = linalg.bicgstab(system, residual / size, rtol=enough, maxiter=_KRYLOV_STEPS)
             means = means - size * step
     return None

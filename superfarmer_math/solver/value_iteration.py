@@ -13,7 +13,8 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -28,12 +29,12 @@ from superfarmer_math.solver.proof import ROUNDING, proper_policy, prove
 from superfarmer_math.solver.solved_play import Decider, SolvedPlay
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
-from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
+from superfarmer_math.support.arrays import Floats, Indices, Mask
 from superfarmer_math.support.errors import NotConverged
 from superfarmer_math.support.threads import thread_count
 
 if TYPE_CHECKING:
-    from superfarmer_math.solver.bellman import Bellman
+    from superfarmer_math.solver.bellman import Bellman, Scope
 
 _Proved = tuple[float, float, ValueTable]
 """The `fall` and the `rise` of a sweep, rounding counted, and the v(k) of the upper bound."""
@@ -41,7 +42,7 @@ _Proved = tuple[float, float, ValueTable]
 MAX_TURNS = 10_000
 """A game of n turns takes up to about 30 n sweeps."""
 
-_WHOLE_SWEEPS, _MOST_PARTIAL_SWEEPS = 6, 400
+_MOST_PARTIAL_SWEEPS, _SWEEPS_REMEMBERED = 400, 8
 
 
 def value_iteration(rules: Rules | None = None, *, threads: int | None = None) -> Iterator[Sweep]:
@@ -183,43 +184,70 @@ def _table(
 def best_values(bellman: Bellman) -> tuple[Floats, float]:
     """The least expected turns of each core herd, and the residual of their proof.
 
-    It takes v <- Tv from below, until a step changes nothing but rounding. The order of the updates
-    is free, and a simultaneous sweep wastes most of its work: the slow part of the error lives in
-    the few herds that a game comes back to, and all others only inherit it. So between whole sweeps
-    those herds are swept many times alone.
+    It takes v <- Tv until a step changes nothing but rounding. That tends to the optimum from any
+    table and in any order, and a simultaneous sweep wastes most of its work: two turns lead to few
+    of the herds, and all others only inherit their error. So between whole sweeps those herds are
+    swept many times alone.
     """
-    from superfarmer_math.solver.policy_iteration import PolicyEvaluation  # It loads numba.
-
     values = proper_policy(bellman)
     herds = bellman.cells_of(bellman.unsettled)
     herds = herds[np.isfinite(values[herds])]
-    values[herds] = 1.0
-    evaluation, number = PolicyEvaluation(bellman, len(herds)), 0
+    values[herds], number, change = 1.0, 0, math.inf
     while True:
         stepped, number = bellman.stepped(values, wins_next=1.0, cost=1.0), number + 1
-        after = stepped[herds]
-        largest, change = after.max(initial=1), np.abs(after - values[herds]).max(initial=0)
+        before = values[herds]
+        largest, changes = before.max(initial=1), stepped[herds] - before
+        last, change, rounding = change, np.abs(changes).max(initial=0), ROUNDING * largest
         progress.report(f"sweep {number} changed up to {change:.2g} turns")
-        if change <= (enough := ROUNDING / 2 * largest):
+        if change <= rounding / 16 or last <= change <= rounding / 2:
             return values, prove(bellman, values, stepped)
-        if largest > MAX_TURNS:
+        if largest / (1 - changes.min(initial=0)) > MAX_TURNS:  # The theorem's lower bound.
             raise NotConverged(
                 f"These rules are too slow for value iteration: some herds need over "
                 f'{MAX_TURNS:,} turns. Use method="policy_iteration".'
             )
         values = stepped
-        if number % _WHOLE_SWEEPS == 0:
-            recurring = evaluation.recurring(herds, values)
-            # While the change is large the play is still wrong, so precision would be wasted.
-            share = np.clip(change / 10, 1e-5, 0.1)
-            _sweep_alone(bellman, recurring, values, max(share * change, enough / 8))
+        if number > 1:
+            if number.bit_count() == 1:  # The play changes less and less.
+                met = bellman.rolled_to(bellman.rolled_to(herds, values), values)
+                scope = bellman.scope_of(met)
+            _sweep_alone(bellman, scope, values, max(change / 100, rounding / 16))
 
 
-def _sweep_alone(bellman: Bellman, herds: Integers, values: Floats, enough: float) -> None:
-    """Updates these herds in place, until a sweep changes none by more than `enough`."""
-    scope = bellman.scope_of(herds)
+def _sweep_alone(bellman: Bellman, scope: Scope, values: Floats, enough: float) -> None:
+    """Updates this scope in place, until a sweep changes no value by more than `enough`.
+
+    Each sweep starts from a guess at where the last few are heading. A plain sweep never changes
+    more than the one before it, so a guess that does is dropped.
+    """
+    herds = bellman.cells_of(scope)
+    herds = herds[np.isfinite(values[herds])]
+    guess = kept = values[herds]
+    recent: deque[tuple[Floats, Floats]] = deque(maxlen=_SWEEPS_REMEMBERED)
+    least = math.inf
     for _ in range(_MOST_PARTIAL_SWEEPS):
-        before = values[herds]
+        values[herds] = guess
         bellman.step(scope, values, 1.0, 1.0, values)
-        if np.abs(values[herds] - before).max(initial=0) <= enough:
-            return
+        swept = values[herds]
+        change = np.abs(swept - guess).max(initial=0)
+        if change > least and len(recent) > 1:
+            recent.clear()
+            guess = kept
+            continue
+        kept, least = swept, change
+        if change <= enough:
+            break
+        recent.append((swept, swept - guess))
+        guess = _extrapolated(recent) if len(recent) > 1 else swept
+    values[herds] = kept
+
+
+def _extrapolated(sweeps: Iterable[tuple[Floats, Floats]]) -> Floats:
+    """Anderson's guess: the mix of these sweeps' values in which their changes cancel best."""
+    values, changes = map(np.array, zip(*sweeps, strict=True))
+    apart = changes[:-1] - changes[-1]
+    # Unlike `@`, `einsum` sums in the same order on any number of cores.
+    products = np.einsum("in,jn", apart, apart), np.einsum("in,n", apart, changes[-1])
+    shares = np.linalg.lstsq(*products, rcond=None)[0]
+    guess: Floats = values[-1] - np.einsum("i,in", shares, values[:-1] - values[-1])
+    return np.maximum(guess, 1)

@@ -174,6 +174,30 @@ def test_extra_rounds_for_the_poorest_herds_change_no_value(rules):
         assert best.expected_turns(herd) == pytest.approx(expected, rel=1e-9)
 
 
+@pytest.mark.parametrize("aim", [sf.aims.cost(), sf.aims.risk(0.005), sf.aims.unraided("wolf")])
+def test_rough_rounds_change_no_value(monkeypatch, aim):
+    rules = SMALL.replace(exchanges="printed")
+    expected, reports = sf.optimize(rules, aim).value(), []
+    monkeypatch.setattr(policy_iteration, "_POOR_HERDS", 4)
+    monkeypatch.setattr(policy_iteration.progress, "report", reports.append)
+    assert sf.optimize(rules, aim).value() == pytest.approx(expected, rel=1e-10)
+    assert any("rough round" in report for report in reports)
+
+
+@given(small_rules(max_herds=80))
+def test_extra_rounds_leave_dead_and_hopeless_herds_alone(rules):
+    aim = sf.aims.unraided("wolf")
+    try:
+        expected = sf.optimize(rules, aim)
+    except sf.NotConverged:  # Play can stall for too long.
+        return
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(policy_iteration, "_POOR_HERDS", 4)
+        plan = sf.optimize(rules, aim)
+        for herd in all_herds(rules):
+            assert plan.value(herd) == pytest.approx(expected.value(herd), abs=1e-9)
+
+
 @pytest.mark.parametrize("exchanges", ["rulebook", "printed"])
 def test_sweeps_and_the_general_solver_value_a_play_alike(monkeypatch, exchanges):
     rules = SMALL.replace(exchanges=exchanges)

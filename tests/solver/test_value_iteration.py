@@ -98,6 +98,13 @@ def test_both_methods_agree_under_house_rules_and_a_restriction(rules):
     assert found == pytest.approx(expected, rel=1e-10)
 
 
+def test_wild_guesses_are_dropped(solved, monkeypatch):
+    rules = sf.Rules(stock="6 rabbits, 1 sheep", goal="1 sheep")
+    monkeypatch.setattr(value_iteration, "_extrapolated", lambda sweeps: 1e6 * sweeps[-1][0])
+    found = sf.solve(rules, method="value_iteration").expected_turns()
+    assert found == pytest.approx(solved(rules).expected_turns(), rel=1e-12)
+
+
 def test_a_game_too_slow_for_value_iteration_names_the_other_method(monkeypatch):
     monkeypatch.setattr(value_iteration, "MAX_TURNS", 50)
     with pytest.raises(sf.NotConverged, match=r"over 50 turns.*policy_iteration"):

@@ -122,16 +122,16 @@ def _by_margin(
 
     None if some play gains too much by the margin, as one does that stalls.
     """
-    objective, values, above_0 = bellman.objective, costs.copy(), herds
+    objective, values, above_0 = bellman.objective, costs.copy(), herds[costs[herds] > 0]
     cheaper = bellman.aimed(objective._replace(cost=objective.cost - _LOWER_MARGIN * largest))
-    evaluation = PolicyEvaluation(cheaper, len(herds))
+    evaluation = PolicyEvaluation(cheaper, len(above_0))
     for _ in range(_ROUNDS):
         evaluation.evaluate(above_0, values)
         np.maximum(values, 0, out=values)
         if not (values[herds] >= enough).all():
             break
         above_0 = above_0[values[above_0] > 0]
-        stepped = bellman.stepped(values, objective.wins_next, objective.cost)
+        stepped = bellman.within(above_0).stepped(values, objective.wins_next, objective.cost)
         if (values[above_0] <= stepped[above_0] * (1 - 2 * ROUNDING)).all():
             return values
     return None

@@ -35,7 +35,8 @@ class Search:
         self.bellman = bellman = Bellman(rules, restriction, threads)
         turns, residual = policy_iteration.best_values(bellman)
         self.fastest = ValueTable(rules, restriction, bellman.core, turns, 1.0, tolerance=residual)
-        proof.whole_step(bellman, turns)
+        if turns.max(initial=1) == np.inf:  # The search for dead herds has left its own choices.
+            proof.whole_step(bellman, turns)
         self.chosen = bellman.chosen.copy()
 
     def by(self, method: Callable[[Search], Proved]) -> Proved:
@@ -75,11 +76,16 @@ class Search:
         The `tolerance` is the most that this step moves one of `herds` or a settled herd, with
         rounding. The proof needs that below `most`.
         """
+        held = np.zeros(bellman.size, bool)  # The dead and the hopeless: a search has proved them.
+        held[bellman.cells_of(bellman.unsettled)], held[herds] = True, False
+        if bellman.objective.roll_costs is not None:
+            # A herd is settled after all if it pays no more than its likeliest win would for free.
+            least = bellman.settled_values(bellman.objective.wins_next, bellman.objective.cost)
+            herds = herds[values[herds] > least[herds] * (1 + proof.ROUNDING / 4)]
+            bellman = bellman.within(herds)
         evaluation = PolicyEvaluation(bellman, len(herds))
         values, stepped = policy_iteration.improve(bellman, evaluation, herds, values)
         stepped = proof.whole_step(bellman, values, stepped)
-        held = np.zeros(bellman.size, bool)  # The dead and the hopeless: a search has proved them.
-        held[bellman.cells_of(bellman.unsettled)], held[herds] = True, False
         residual = proof.residual_between(values[~held], stepped[~held])
         if not residual < most:
             raise NotConverged(
