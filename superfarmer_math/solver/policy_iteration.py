@@ -104,8 +104,9 @@ def _rough_rounds(
     """Lowers `values` to those of a nearly best play, where many herds are far from a win.
 
     A better choice is then passed back along many turns, one for each step, and a step costs far
-    less than an evaluation. So a round takes several, and values its play only roughly. While the
-    error is under the cost of a turn, the greedy play stays proper, by the theorem of `proof`.
+    less than an evaluation. So a round takes several, which are enough for the richer half of the
+    herds, and values the others only roughly. As Tv - v stays under the cost of a turn, the greedy
+    play stays proper, by the theorem of `proof`.
     """
     cost = bellman.objective.cost
     for _ in range(_ROUGH_ROUNDS):
@@ -116,7 +117,9 @@ def _rough_rounds(
         progress.report(f"a rough round gained up to {gain:.2g}")
         if gain < cost / 100:
             break
-        evaluation.evaluate(herds, values, error=min(gain / 10, cost / 2))
+        poorer, rough = herds[before >= np.median(before[::16])], values.copy()
+        evaluation.evaluate(poorer, rough, error=min(gain / 10, cost / 2))
+        np.minimum(values, rough, out=values)
     evaluation.evaluate(herds, values)
 
 
@@ -126,9 +129,10 @@ class _PoorestHerds:
     def __init__(
         self, bellman: Bellman, evaluation: PolicyEvaluation, herds: Integers, values: Floats
     ) -> None:
-        least = np.partition(values[herds], -_POOR_HERDS)[-_POOR_HERDS]
+        own = values[herds]
+        least = np.partition(own, -_POOR_HERDS)[-_POOR_HERDS]
         self._bellman, self._evaluation = bellman, evaluation
-        self._scope = bellman.scope_of(herds[values[herds] > least])
+        self._scope = bellman.scope_of(herds[own > least])
         cells = bellman.cells_of(self._scope)
         self._herds = cells[np.isin(cells, herds, kind="table")]
 
