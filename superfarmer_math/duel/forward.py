@@ -53,8 +53,9 @@ _EPSILON = sys.float_info.epsilon  # Twice the unit roundoff, which covers the b
 _ROUNDINGS = 16  # Of a mass in one ply, outside the kernel's additions.
 
 _PLIES_AHEAD = 100  # Ply p may drop the share 1 / (p + this) of what the tolerance has left.
-_FIRST_SEARCH = 32  # For hopeless states: in this ply, and then each time that the plies double.
+_FIRST_SEARCH = 12  # For hopeless states: in this ply, and then each time that the plies double.
 _PLIES_AT_ONCE = 8  # Between two looks at the tail.
+_FIRST_EXPLORING = 40  # Before this ply, a graph with no win in it yet is nothing unusual.
 _SORTED_AT = 56  # On the real box few states are new after so many plies, and most work is ahead.
 _FEW_STATES = 20_000  # Not worth waking a thread for.
 
@@ -226,7 +227,7 @@ class _Flow:
         return sum(share(function, range(_LANES)))
 
     def _count_hopeless(self) -> None:
-        caught = hopeless(self._graph, self._layer, self._mass)
+        caught = hopeless(self._graph, self._layer, self._mass, self._ply >= _FIRST_EXPLORING)
         self._nobody += math.fsum(self._mass[caught])
         self._mass[caught] = 0.0
         self._receive(np.pad(self._mass, (0, len(self._layer) - len(self._mass)))[None])

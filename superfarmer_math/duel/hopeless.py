@@ -27,7 +27,7 @@ _MOST_HERDS_UNDER_A_CEILING = 2_000_000
 _FREE_STATES = 50_000
 
 
-def hopeless(graph: Graph, layer: Layer, mass: Floats) -> Integers:
+def hopeless(graph: Graph, layer: Layer, mass: Floats, may_explore: bool) -> Integers:
     """Those states with mass, in a steady layer, that are proved to lead to no win."""
     own = graph.steady.index(layer)
     hopeful = _leading_to(graph, [np.ones(ENDS, bool) for _ in graph.steady])
@@ -35,7 +35,7 @@ def hopeless(graph: Graph, layer: Layer, mass: Floats) -> Integers:
     if mass[suspects].sum() <= _WORTH_A_SEARCH * mass.sum():
         return suspects[:0]
     is_caught = _under_ceilings(graph, layer, suspects, mass)
-    if mass[suspects[~is_caught]].sum() > _WORTH_A_SEARCH * mass.sum():
+    if may_explore and mass[suspects[~is_caught]].sum() > _WORTH_A_SEARCH * mass.sum():
         hopeful = _explore(graph, hopeful)
     unknown = [marks | ~each.expanded for marks, each in zip(hopeful, graph.steady, strict=True)]
     return np.asarray(suspects[is_caught | ~_leading_to(graph, unknown)[own][suspects]])

@@ -189,10 +189,9 @@ def test_a_hopeless_class_is_followed_into_its_rarest_states():
     holds(sf.evaluate_duel(idle, idle), [0, 0, 1], 1e-6)
 
 
-@pytest.mark.slow
 def test_players_who_never_get_a_horse_are_found_out_on_the_real_box():
-    found = sf.evaluate_duel(never_exchange, lambda herd: None, tolerance=1e-3)
-    holds(found, [0, 0, 1], 1e-3)
+    found = sf.evaluate_duel(never_exchange, lambda herd: None)
+    holds(found, [0, 0, 1], 1e-6)
 
 
 @pytest.mark.usefixtures("few_games")
