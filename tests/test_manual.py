@@ -34,8 +34,9 @@ def test_the_lesson_runs_and_checks_its_exercises(monkeypatch):
 @pytest.mark.slow
 def test_the_site_builds_without_a_warning(tmp_path):
     shutil.copytree(ROOT / "docs", tmp_path / "docs", ignore=shutil.ignore_patterns("api"))
-    for name in "README.md", "LICENSE":
-        shutil.copy(ROOT / name, tmp_path)
+    (tmp_path / "superfarmer_math").mkdir()
+    for name in "README.md", "LICENSE", "superfarmer_math/textbook.py":
+        shutil.copy(ROOT / name, tmp_path / name)
     command = [sys.executable, "-m", "sphinx", "-W", "-q", tmp_path / "docs", tmp_path / "site"]
     built = subprocess.run(command, capture_output=True, text=True)
     assert built.returncode == 0, built.stderr

@@ -108,7 +108,7 @@ def test_the_commands_examples_print_what_the_manual_shows(capsys, solved, monke
 
 def test_the_readmes_results_are_those_of_the_findings():
     results = (ROOT / "README.md").read_text("utf-8").split("## Results")[1].split("\n## ")[0]
-    figures = re.findall(r"\d+(?:\.\d)?%|\d+\.\d\d", results)
+    figures = re.findall(r"\d+\.\d+%?", results)
     pages = ((ROOT / "docs" / name).read_text("utf-8") for name in ("findings.md", "expert.md"))
     findings = " ".join(" ".join(pages).split())
     assert figures
