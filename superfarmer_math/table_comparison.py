@@ -74,8 +74,8 @@ def compare_tables(
     A preset has its shipped experts. For other rules an expert is trained on from the nearest
     preset's, and is seated only if a match shows that it beats the best solo play. Otherwise the
     best solo play has every seat, as it does for one player, for several exchanges a turn, and for
-    a solution with `never_get` or `never_give`. Where no play is sure to win, nothing is sampled:
-    `turns` is infinite, and the shares are nan unless the goal is not in the box at all.
+    a solution with `never_get` or `never_give`. Where no strategy is sure to win, nothing is
+    sampled: `turns` is infinite, and the shares are nan unless the goal is not in the box at all.
 
     The intervals cover the luck of the dice, and not what better players would do differently.
 
@@ -192,10 +192,10 @@ class _Measure:
 
 
 def _endless(rules: Rules) -> _Figures:
-    """Where no play is sure to win, none is the best, so there is nobody to seat."""
+    """Where no strategy is sure to win, none is the best, so there is nobody to seat."""
     never, always, endless = (Estimate(sure, sure, sure) for sure in (0.0, 1.0, math.inf))
     if grid_of(rules).winning_sets:
-        return _Figures(endless, seated="nobody: no play is sure to win")
+        return _Figures(endless, seated="nobody: no strategy is sure to win")
     return _Figures(endless, never, never, always, seated="nobody: the goal cannot be held")
 
 

@@ -88,7 +88,7 @@ def test_where_no_expert_fits_the_best_solo_play_is_seated(solved, rules, option
 def test_rules_that_are_not_sure_to_be_won_are_not_sampled():
     no_pig, unsure = sf.compare_tables([SCARCE.replace(stock={"pig": 0}), NO_DOUBLES], 2)
     assert no_pig[2:] == (math.inf, 0, 0, 1, None, "nobody: the goal cannot be held")
-    assert (unsure.turns, unsure.seated) == (math.inf, "nobody: no play is sure to win")
+    assert (unsure.turns, unsure.seated) == (math.inf, "nobody: no strategy is sure to win")
     assert all(map(math.isnan, unsure[3:6]))
 
 

@@ -62,7 +62,7 @@ class FarmEnv(_Environment, gymnasium.Env[Array, int]):
     """One solo game. Make it with ``gymnasium.make("superfarmer_math.gym:Superfarmer-v0")``.
 
     The turn limit is that of ``make``. Built without it, a game is truncated after 1,000 turns
-    only if no play is sure to win it, which costs a solve.
+    only if no strategy is sure to win it, which costs a solve.
 
     Parameters
     ----------
@@ -130,7 +130,7 @@ class FarmEnv(_Environment, gymnasium.Env[Array, int]):
         return values_of(solved(self._rules)).best_joker(herd, dice, self._rules.box)
 
     def _may_never_end(self) -> bool:
-        """Whether no play is sure to win from here. A game too large to solve counts as one."""
+        """Whether no strategy is sure to win from here. A game too large to solve counts as one."""
         try:
             return bool(values_of(solved(self._rules)).of_herd(self._herd) == np.inf)
         except TooLarge:

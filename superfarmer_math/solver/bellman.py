@@ -92,7 +92,7 @@ class Bellman:
 
     def _lay_out(self) -> None:
         lengths = self._choosing.core_lengths()
-        self.core = _starts(lengths, limits.MAX_CORE, "herds in the core")
+        self.core = _starts(lengths, limits.MAX_CORE, "herds that one exchange does not win")
         self.size, choosing = int(self.core[-1]), _prefixes(lengths)
         self._room = reached = self._choosing.targets_of(choosing)
         self.rolled_from = _starts(reached, limits.MAX_ROLLED_FROM, "herds to roll from")

@@ -4,7 +4,8 @@ Let v be finite and at least 1 on herds that have not won, and let one simultane
 move it by at most d < 1 in every herd. Then v / (1 + d) <= optimum <= v / (1 - d). That d, with
 rounding counted, is the *residual*.
 
-Where v is infinite, a search shows that no play is sure to win. This is almost-sure reachability:
+Where v is infinite, a search shows that no strategy is sure to win. This is almost-sure
+reachability:
 
     alive = the largest set A from each herd of which a win can be reached by choices that stay in A
 
@@ -216,7 +217,7 @@ def _check_infinite(bellman: Bellman, values: Floats) -> None:
 
 
 def why_no_sure_win(table: ValueTable, herd: Herd) -> str:
-    """The plainest reason why no play is sure to win from a herd, as the end of a sentence."""
+    """The plainest reason why no strategy is sure to win from a herd, as the end of a sentence."""
     rules = table.rules
     if not table.grid.winning_sets:
         short = next(animal for animal in ANIMALS if rules.goal[animal] > rules.box[animal])

@@ -58,8 +58,8 @@ def solve(
     rules : Rules, optional
         The game; the classic one if left out.
     method : {"policy_iteration", "value_iteration"}
-        Both end in the same proof. Value iteration makes Bellman updates only and solves no
-        equations. It is slower, and takes games of up to 10,000 expected turns.
+        Both end in the same proof. Value iteration makes Bellman updates, extrapolates them, and
+        never values a strategy. It is slower, and takes games of up to 10,000 expected turns.
     never_get, never_give : iterable of str
         Animals that no exchange may ask for, or hand over.
     threads : int, optional
@@ -109,7 +109,7 @@ class Solution(SolvedPlay):
     """The best solo play, made by `solve` or `load`. It is a strategy: call it with a herd.
 
     Its numbers are *bounded*: floats whose error `bounds` gives. An *array of herds* is as for
-    `Model`. Where no play is sure to win, the strategy makes no exchange.
+    `Model`. Where no strategy is sure to win, the strategy makes no exchange.
 
     Examples
     --------
@@ -129,7 +129,7 @@ class Solution(SolvedPlay):
         return len(self._table.values)
 
     def expected_turns(self, herd: HerdLike | None = None) -> Answer:
-        """The least expected turns from `herd`, or `math.inf` if no play is sure to win."""
+        """The least expected turns from `herd`, or `math.inf` if no strategy is sure to win."""
         table, herd = self._table, herd_or_start(self.rules, herd)
         value = table.of_herd(herd)
         exact = functools.partial(_exact, weakref.ref(self), table.rules, table.restriction, herd)
@@ -149,7 +149,7 @@ class Solution(SolvedPlay):
         return self.expected_turns(herd).bounds()
 
     def values(self, herds: HerdsLike) -> Floats:
-        """The expected turns of n herds: 0 if it has won, and inf where no play is sure to."""
+        """The expected turns of n herds: 0 if it has won, and inf where no strategy is sure to."""
         counts = read_herds(self.rules, herds)
         values = np.zeros(len(counts))
         for part in chunks(len(counts)):
@@ -160,7 +160,8 @@ class Solution(SolvedPlay):
     def best_actions(self, herds: HerdsLike) -> Integers:
         """The best exchange of each of n herds, as indices into `Model.actions`.
 
-        A herd that has won gets 0, no exchange, and so does one from which no play is sure to win.
+        A herd that has won gets 0, no exchange, and so does one from which no strategy is sure to
+        win.
         """
         return best_actions_of(self._table)(read_herds(self.rules, herds))
 
@@ -168,8 +169,8 @@ class Solution(SolvedPlay):
         """The expected turns of n herds with each of `Model.actions`, this turn counted.
 
         It is inf for an action that is illegal, that `never_get` or `never_give` bars, or after
-        which no play is sure to win. For a herd that has won the others are 0, and for one whose
-        joker wins as the turn begins they are 1. Over 250 million cells raise `TooLarge`.
+        which no strategy is sure to win. For a herd that has won the others are 0, and for one
+        whose joker wins as the turn begins they are 1. Over 250 million cells raise `TooLarge`.
         """
         counts, table = read_herds(self.rules, herds), self._table
         actions = len(table.exchanges.choices)
@@ -200,7 +201,7 @@ class Solution(SolvedPlay):
     def exact(self, herd: HerdLike | None = None) -> ExactNumber:
         """The least expected turns as a fraction, proved optimal in rational arithmetic.
 
-        It raises `NoAnswer` if no play is sure to win from the herd, and `TooLarge` if the
+        It raises `NoAnswer` if no strategy is sure to win from the herd, and `TooLarge` if the
         equations are past the limits of exact arithmetic.
         """
         from superfarmer_math.solver.exact import exact_optimum
@@ -239,7 +240,7 @@ class Solution(SolvedPlay):
     def _summary(self) -> str:
         low, high = self.bounds()
         if low == math.inf:
-            return "no play is sure to win"
+            return "no strategy is sure to win"
         if high - low > 1e-6:
             return (
                 f"between {bound_text(low, '.4f', lower=True)} and {bound_text(high, '.4f')} turns"
@@ -260,7 +261,7 @@ class Solution(SolvedPlay):
     def _check_answer(self, herd: Herd) -> None:
         if self._table.of_herd(herd) == math.inf:
             raise NoAnswer(
-                f"No play is sure to win from {herd}, so every choice takes infinitely many "
+                f"No strategy is sure to win from {herd}, so every choice takes infinitely many "
                 f"turns on average: {why_no_sure_win(self._table, herd)}."
             )
 

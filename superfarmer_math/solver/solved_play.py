@@ -136,7 +136,7 @@ class SolvedPlay(Policy):
 
         Ties, up to rounding, go to no exchange and then to the simplest. A play that counts turns
         first gives them to the quickest win. It raises `NoAnswer` if the herd's value is infinite,
-        as it is where no play is sure to win.
+        as it is where no strategy is sure to win.
         """
         herd, turn, others, made = self._position(herd, turn, others, made)
         best: Exchange | None = self._exchanges(as_array(herd), turn, others, made)[0]
@@ -268,7 +268,7 @@ class BestActions:
         self._of_core = np.full(len(table.values), _UNKNOWN, np.int32)
 
     def __call__(self, herds: Herds) -> Integers:
-        """(n,) from (n, 8). A herd that has won, or that no play is sure to win from, gets 0."""
+        """(n,) from (n, 8). A herd that has won, or that is not sure to win, gets 0."""
         table, best = self._table, np.zeros(len(herds), np.int64)
         if not table.grid.winning_sets:
             return best

@@ -76,7 +76,7 @@ def unpack(file: BinaryIO) -> ValueTable:
     lengths = np.diff(core)
     if core[0] != 0 or core.min() < 0 or lengths.min() < 0 or lengths.max() > grid.sizes[RABBIT]:
         raise _damaged("its rows of herds do not fit the stock")
-    limits.refuse_past(limits.MAX_CORE, int(core[-1]), "herds in the core")
+    limits.refuse_past(limits.MAX_CORE, int(core[-1]), "herds that one exchange does not win")
     values = _array(arrays, "values", "f", int(core[-1]))
     wins_next, residual = (float(_array(arrays, name, "f")) for name in ("near", "slack"))
     if not (values.min(initial=0) >= 0 and wins_next in (1, math.inf) and 0 <= residual < 1):

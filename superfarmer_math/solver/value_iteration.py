@@ -117,7 +117,8 @@ class Sweep(SolvedPlay):
     def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
         """Two floats that are proved to enclose the least expected turns of the whole game.
 
-        The upper one is `math.inf` until it can be proved, and for ever if no play is sure to win.
+        The upper one is `math.inf` until it can be proved, and for ever if no strategy is sure to
+        win.
 
         >>> import superfarmer_math as sf
         >>> sweeps = sf.value_iteration(sf.Rules(stock="1 rabbit", goal="1 rabbit"))
@@ -147,7 +148,7 @@ class Sweep(SolvedPlay):
 
 
 def _sweeps(rules: Rules, bellman: Bellman, dead: Mask) -> Iterator[Sweep]:
-    """`dead` marks the herds of the core from which no play is sure to win."""
+    """`dead` marks the herds of the core from which no strategy is sure to win."""
     before = _table(rules, bellman.core, np.zeros(bellman.size), 0.0, 0)
     for number in itertools.count(1):
         values = bellman.stepped(before.values, before.wins_next, 1.0)

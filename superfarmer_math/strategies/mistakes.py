@@ -160,7 +160,8 @@ def _in_exchanges(space: StateSpace, table: ValueTable, early: Floats) -> Iterat
     chosen = table.of_rolls(space.afterstates)[space.afterstate_of[choices]]
     least = table.of_herds(space.herds[states]) - 1
     hopeless = np.isinf(least)
-    # Where no play is sure to win, no loss is defined. Such a herd is listed if it is a dead end.
+    # Where no strategy is sure to win, no loss is defined. Such a herd is listed if it is a dead
+    # end.
     suspect = np.where(hopeless, chain.nodes.by_state(chain.nodes.closed)[states], chosen > least)
     for first in range(0, len(states), CHUNK):
         progress.report(f"{first:,} of {len(states):,} herds")

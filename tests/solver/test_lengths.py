@@ -132,7 +132,7 @@ def test_a_game_that_may_never_end_costs_infinity_unless_the_cost_levels_off(rul
     for aim in SQUARES, aims.tail(0.5):
         plan = sf.optimize(rules, aim)
         assert plan.bounds() == (math.inf, math.inf)
-        with pytest.raises(sf.NoAnswer, match="No play is sure to win"):
+        with pytest.raises(sf.NoAnswer, match="No strategy is sure to win"):
             plan.best_exchange(turn=2)
     plan, deadline = sf.optimize(rules, LATE), sf.solve_deadline(rules, 8)
     for herd in "0", "6 rabbits, 1 cow":

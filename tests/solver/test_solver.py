@@ -136,7 +136,7 @@ def test_an_uncertain_win_is_infinite_and_says_why(rules, cause):
             question()
     assert best(rules.start) is None
     assert best.turns().cdf(1000) == 0
-    assert "no play is sure to win" in repr(best)
+    assert "no strategy is sure to win" in repr(best)
 
 
 def test_a_herd_that_can_win_but_can_also_be_wiped_out_for_good_is_infinite():
@@ -248,7 +248,7 @@ def test_rules_too_large_are_refused_with_the_size_and_the_limit(changes, size):
 
 def test_a_core_too_large_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "MAX_CORE", 1000)
-    with pytest.raises(sf.TooLarge, match="3,363 herds in the core"):
+    with pytest.raises(sf.TooLarge, match="3,363 herds that one exchange does not win"):
         sf.solve(SMALL)
 
 

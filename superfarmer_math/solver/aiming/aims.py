@@ -209,7 +209,7 @@ def unraided(predator: str | None = None) -> Aim:
 
     The play goes on after a raid. Among equally safe choices it takes the quickest, and where
     it cannot win unraided, it is the best solo play. So it wins in the end, unless the rules have
-    herds from which no play is sure to: the best chance comes first, and may risk those.
+    herds from which no strategy is sure to: the best chance comes first, and may risk those.
 
     Parameters
     ----------

@@ -158,7 +158,7 @@ class Plan(SolvedPlay):
 
     def __repr__(self) -> str:
         if (bounds := self.bounds())[0] == math.inf:
-            summary = "no play is sure to win"
+            summary = "no strategy is sure to win"
         else:
             summary = f"{self.value():.7g}, proved to {bound_text(bounds[1] - bounds[0], '.0e')}"
         return f"<Plan for {self._aim}, in {self._game_in_words()}: {summary}>"
@@ -214,7 +214,7 @@ class Plan(SolvedPlay):
         if (fastest := self._proved.fastest) and fastest.of_herd(herd) < math.inf:
             raise NoAnswer(f"From {herd} every play's risk is infinite. Use a smaller aversion.")
         raise NoAnswer(
-            f"No play is sure to win from {herd}, so every choice has an infinite value: "
+            f"No strategy is sure to win from {herd}, so every choice has an infinite value: "
             f"{why_no_sure_win(fastest or self._proved.play, herd)}."
         )
 
@@ -263,7 +263,7 @@ def frontier(
     Raises
     ------
     NoAnswer
-        If no play is sure to win from the start.
+        If no strategy is sure to win from the start.
     TooLarge
         If the tolerance calls for more plans than fit in about 2 GB.
     """
