@@ -16,8 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math.expert.stored import shared_stock
-from superfarmer_math.expert.successors import Shorts
+from superfarmer_math.expert.successors import Shorts, shared_stock
 from superfarmer_math.game.pieces import MAX_SEATS, SPECIES
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.solver.values import ValueTable

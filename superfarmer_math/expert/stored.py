@@ -17,7 +17,6 @@ import numpy as np
 
 from superfarmer_math.game import rules_file
 from superfarmer_math.game.checks import refuse_several_exchanges
-from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import MAX_SEATS
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.game.settings import PRESETS
@@ -40,11 +39,6 @@ class Fit(NamedTuple):
     games: int
     seed: int
     weights: Weights
-
-
-def shared_stock(rules: Rules) -> Herd:
-    """The stock as the weights count it: what not even a full table could hold is left out."""
-    return Herd(*map(min, rules.stock.counts, (MAX_SEATS * most for most in rules.box.counts)))
 
 
 def shipped(rules: Rules, players: int) -> Path | None:

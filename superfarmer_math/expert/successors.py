@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from superfarmer_math.expert.stored import shared_stock
-from superfarmer_math.game.pieces import BADGER
+from superfarmer_math.game.herd import Herd
+from superfarmer_math.game.pieces import BADGER, MAX_SEATS
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.exchange_table import Options, exchange_table
 from superfarmer_math.model.grid import grid_of
@@ -22,6 +22,11 @@ from superfarmer_math.support.compiling import allocating_kernel
 Shorts = NDArray[np.int16]
 
 _CHOICES_AT_ONCE = 1_200_000
+
+
+def shared_stock(rules: Rules) -> Herd:
+    """The stock as the weights count it: what not even a full table could hold is left out."""
+    return Herd(*map(min, rules.stock.counts, (MAX_SEATS * most for most in rules.box.counts)))
 
 
 class RollResults(NamedTuple):
