@@ -282,11 +282,12 @@ def review(options: Namespace) -> Report:
 def card(options: Namespace) -> Report:
     picture = None if options.plot is None else picture_path(options.plot)
     rules = chosen_rules(options)
-    text = sf.strategies.card_for(rules).text(options.language)
+    text, saved = sf.strategies.card_for(rules).text(options.language), ""
     if picture is not None:
         page = sf.plots.card(cache.solver(options)(rules), options.language)
         save_picture(page.figure, picture, dpi=_PRINT_DPI)
-    return Report(text, {"card": text}).under_rules(rules_title(options))
+        saved = f"\n\nSaved in {printable(options.plot)}"
+    return Report(text + saved, {"card": text}).under_rules(rules_title(options))
 
 
 def _why_infinite(best: SolvedPlay, herd: sf.Herd) -> str | None:

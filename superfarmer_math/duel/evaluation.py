@@ -128,6 +128,14 @@ class DuelRace(Race):
 
     won_by: Floats
 
+    def __repr__(self) -> str:
+        first, second = self.chances
+        nobody = f" Nobody ever wins with {self.nobody:.6f}." * (self.nobody > 0)
+        return (
+            f"<The first seat wins with chance {first:.6f}, and the second with {second:.6f}."
+            f"{nobody} Each is proved to within {self.truncation_error:.0e}.>"
+        )
+
 
 class DuelTooLarge(TooLarge):
     """It has each seat's `bounds` so far, and the finest `tolerance` that fitted, if any did."""
