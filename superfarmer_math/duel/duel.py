@@ -35,21 +35,22 @@ def solve_duel(rules: Rules, *, threads: int | None = None) -> Duel:
     Parameters
     ----------
     rules : Rules
-        Any with one exchange a turn, whose stock is small enough. The real box is not.
+        Any with one exchange a turn, whose stock is small enough. The real game's is not.
     threads : int, optional
         How many cores to use; by default all. It never changes the result.
 
     Returns
     -------
     Duel
-        The best play and its proved chance, for every pair of herds.
+        The best move and its proved chance, for every pair of herds.
 
     Raises
     ------
     TooLarge
         Past 120 million pairs of herds, 3 million with the rabbits left out, or 200 animals of one
         kind. Also past 10 billion such pairs without rabbits times the exchanges; 50 million ways
-        to share the rabbits times the amounts exchanged; 100 million arena, or 32,767 from a pair.
+        to share the rabbits times the amounts exchanged; 100 million moves from the pairs without
+        rabbits; or 32,767 exchanges for one herd.
     NotConverged
         If games can last so long that floating point proves nothing: some 100,000 turns on
         average, without being a stall.
@@ -77,10 +78,10 @@ def solve_duel(rules: Rules, *, threads: int | None = None) -> Duel:
 
 
 class Duel(PolicyPlayer):
-    """Perfect play for two at one stock, made by `solve_duel`. It can sit at a table of two.
+    """Perfect play for two who share a stock, made by `solve_duel`. It is also a player.
 
     Each question is about `mine`, the herd of the player to move, and `theirs`, the other's. A herd
-    left out means `rules.start`. Two herds that the box cannot hold together raise `BadInput`.
+    left out means `rules.start`. Two herds that together exceed the stock raise `BadInput`.
     `mine` has also won if its badger completes it. At a table it makes no offers, and refuses all.
     `rules` are those that it was solved for.
     """
@@ -94,7 +95,10 @@ class Duel(PolicyPlayer):
 
     @property
     def stalls(self) -> bool:
-        """Whether some pair of herds has `bounds` over 1e-6 apart, which is then a proved stall."""
+        """Whether from some pair of herds each player can keep the other from ever winning.
+
+        The `bounds` of that pair are then over 1e-6 apart.
+        """
         return self._values.stalls
 
     def chance(self, mine: HerdLike | None = None, theirs: HerdLike | None = None) -> Answer:
@@ -178,7 +182,7 @@ class Duel(PolicyPlayer):
     def guarantee(
         self, player: Player | Strategy, seat: int = 0, *, threads: int | None = None
     ) -> Answer:
-        """The chance of winning that a player is sure of from the start, against the best reply.
+        """The chance of winning that a player keeps from the start, against any opponent.
 
         The player is asked about each pair of herds that it can meet. Its offers are refused. A
         `Player` of your own is shown one `Table` at a time, which is slow beyond 100,000 pairs.
@@ -229,13 +233,13 @@ class Duel(PolicyPlayer):
     def _check_seat(self, rules: Rules, seats: int) -> None:
         if seats != 2:
             raise BadInput(
-                f"A Duel sits at a table of 2 seats, not of {seats}. "
-                "For more, seat a table.Expert; for one, a Solution."
+                f"A Duel plays at a table of 2 seats, not of {seats}. "
+                "For more players use a table.Expert, and for one a Solution."
             )
         if rules is not self.rules and rules != self.rules:
             raise BadInput(
                 f"This duel was solved for {self.rules!r}, but the table plays {rules!r}. "
-                "Solve the table's rules, and seat that duel."
+                "Use solve_duel with the table's rules."
             )
 
     def _herds(self, mine: HerdLike | None, theirs: HerdLike | None) -> tuple[Herd, Herd]:
@@ -264,7 +268,7 @@ class Duel(PolicyPlayer):
         try:
             low, high = self.bounds()
         except BadInput:
-            return f"<Duel of {self.rules!r}: the box is too small for two starting herds>"
+            return f"<Duel of {self.rules!r}: the stock is too small for two starting herds>"
         if stall := self._stall_in_words(self.rules.start, self.rules.start):
             summary = f"the first is sure of {low:.6f} and the second of {1 - high:.6f}; {stall}"
         else:

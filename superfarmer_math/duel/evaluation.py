@@ -42,9 +42,9 @@ def evaluate_duel(
     tolerance: float = 1e-6,
     threads: int | None = None,
 ) -> DuelRace:
-    """Each seat's proved chance to win, and the game's length, for two players at one stock.
+    """Each player's proved chance to win, and the game's length, for two who share a stock.
 
-    It is the game that `simulate` samples. The real box has trillions of pairs of herds, but two
+    It is the game that `simulate` samples. The real game has trillions of pairs of herds, but two
     given players meet only some millions that matter, and those are followed.
 
     Parameters
@@ -68,7 +68,7 @@ def evaluate_duel(
     ------
     StrategyError
         If a player raises or breaks a rule, makes an offer that the other accepts, or is seen to
-        have a memory or a coin of its own.
+        have a memory or random numbers of its own.
     TooLarge
         If the positions need more than 4 GB. Coarser powers of ten are then tried. The error's
         `tolerance` is the finest that fitted, or None, and its `bounds` has each seat's two.
@@ -155,8 +155,8 @@ def _refuse(within: Callable[[float], Decided], tolerance: float) -> NoReturn:
     remedy = f"Ask for tolerance={fitted:.0e}, which fits" if fitted else "Use a smaller stock"
     error = DuelTooLarge(
         f"To the tolerance {tolerance:g}, the positions that these players meet are past the limit "
-        f"of {MAX_BYTES / 1e9:g} GB. So far the first seat's chance is proved to lie from {low} to "
-        f"{high}. {remedy}, or sample with simulate()."
+        f"of {MAX_BYTES / 1e9:g} GB. So far the first player's chance is proved to lie from {low} "
+        f"to {high}. {remedy}, or sample with simulate()."
     )
     error.bounds, error.tolerance = bounds, fitted
     raise error

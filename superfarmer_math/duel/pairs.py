@@ -50,7 +50,7 @@ class Splits(NamedTuple):
 
 def check_size(size: int, limit: int, what: str) -> None:
     """Raise `TooLarge` for a duel that has more than `limit` of something."""
-    remedy = "Use a smaller stock for a duel, or table.Expert, which plays any box by estimates."
+    remedy = "Use a smaller stock, or table.Expert, a trained player whose chances are estimated."
     check_limit(size, limit, f"These rules are too large to solve: they have {{}} {what}", remedy)
 
 

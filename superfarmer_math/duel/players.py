@@ -39,7 +39,7 @@ _ASKED_TWICE, _MUCH_LATER = 20, 10_000
 _GAMES, _MOST_TURNS = 50, 60
 _TWO_ANSWERS = (
     "It was asked twice about the same two herds, and answered differently, so it has a memory or "
-    "a coin of its own, or looks at the turn. Only simulate() can measure such a player."
+    "random numbers of its own, or looks at the turn. Only simulate() can measure such a player."
 )
 
 
