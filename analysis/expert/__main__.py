@@ -11,7 +11,7 @@ from analysis.expert import challenge, schedule, strength
 PICTURE = Path(__file__).parents[2] / "docs" / "figures" / "calibration.png"
 TABLES = {f"{each.preset}:{each.players}": each for each in schedule.LESSONS}
 MEASURING_SEED = 2024  # Training has seeds from 0 up, and draws its dice in another way.
-STRENGTH_GAMES = 12_000  # A multiple of every number of seats, so that no match rounds it up.
+STRENGTH_GAMES = 9_600  # A multiple of every number of seats, so that no match rounds it up.
 
 
 def main(arguments: list[str] | None = None) -> None:
