@@ -204,8 +204,8 @@ class Rules(Rulebook):
         face : str
             Such as "fox".
         chance : Fraction, float or str
-            From 0 to 1. A decimal is taken as written, so 0.1 is one in ten. A third has no short
-            decimal: give `Fraction(1, 3)` or "1/3".
+            From 0 to 1. A decimal is taken as written, so 0.1 is one in ten. A float that is
+            within rounding of a simple fraction, such as `1 / 12`, is that fraction.
         die : {"blue", "orange"}, optional
             It is needed for a face that is on both dice, or on neither.
 

@@ -53,7 +53,7 @@ def test_what_is_no_chance_is_refused(chance):
         (sf.Rules(), ("fox", 0.1, "red"), "choices are blue, orange"),
         (sf.Rules(), ("cat", 0.1), "Unknown face"),
         (sf.Rules(blue_die={"wolf": 2}), ("wolf", 0.5), "only the wolf"),
-        (sf.Rules(), ("fox", 1 / 3), r"past the limit of 1,000,000.*Fraction\(1, 3\)"),
+        (sf.Rules(), ("fox", 0.123456789), r"past the limit of 1,000,000.*Fraction\(1, 3\)"),
         (sf.Rules(), ("fox", 5e-324), "past the limit"),
         (sf.Rules(), ("fox", Fraction(1, 10**5000)), "past the limit"),
     ],
@@ -72,3 +72,8 @@ def test_a_small_change_agrees_with_the_sensitivity():
             for near in (chance - step, chance + step)
         )
         assert (more - less) / (2 * step) == pytest.approx(slope, rel=1e-4)
+
+
+def test_a_float_within_rounding_of_a_simple_fraction_is_that_fraction():
+    assert sf.Rules().with_chance("fox", 1 / 12) == sf.Rules()
+    assert sf.Rules().with_chance("fox", 3 * 0.05) == sf.Rules().with_chance("fox", "3/20")
