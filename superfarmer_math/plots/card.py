@@ -85,7 +85,7 @@ def card(rules: Rules | sf.Solution | None = None, language: str = "en") -> Axes
         for number, line in enumerate(lines, start=1):
             page.write_rule(number, line, size)
         page.y += _GAP
-        page.write(f"{foot} {words.say('skip')}", _SMALL, below=_GAP)
+        page.write(" ".join([foot, *_notes(rules, words)]), _SMALL, below=_GAP)
         top, middle = page.y, 0.45 * _WIDTH
         page.write_section(words.say("rates"), rates, right=middle - _GAP)
         bottom, page.y = page.y, top
@@ -106,6 +106,20 @@ def _name_of(rules: Rules, words: Language) -> str:
     return words.say("house rules")
 
 
+def _notes(rules: Rules, words: Language) -> Iterator[str]:
+    """How to follow the card under these rules, and what it leaves out."""
+    yield words.say("skip" if rules.short_exchanges else "skip if short")
+    yield words.say("one exchange" if rules.exchanges_per_turn == 1 else "more exchanges")
+    if limits := [
+        f"{most} {words.counted(animal, most)}"
+        for animal, most in rules.hold_at_most.items()
+        if most < rules.stock[animal]
+    ]:
+        yield words.say("limit", words.listed(limits))
+    if rules.badger:
+        yield words.say("joker")
+
+
 def _rates(rules: Rules, words: Language) -> Iterator[str]:
     """The rules' own list, or the rates of the board, or the worths if those are not whole."""
 
@@ -123,6 +137,8 @@ def _rates(rules: Rules, words: Language) -> Iterator[str]:
         for single, bundle in prices("printed", tuple(rules.worth.values()))
         if set((single + bundle).held()) <= set(in_box)
     ]
+    if not board and (rules.exchanges == "printed" or len(in_box) < 2):
+        return  # Nothing can be exchanged.
     # Each rate ties two animals, so one fewer than there are animals gives all their worths.
     if rules.exchanges == "printed" or len(board) == len(in_box) - 1:
         yield from (f"{side(single)} = {side(bundle)}" for single, bundle in board)
@@ -141,15 +157,16 @@ def _attacks(rules: Rules, words: Language) -> Iterator[str]:
     ):
         if predator not in rules.blue_die and predator not in rules.orange_die:
             continue
+        phrase = predator if rules.box[dog] else f"{predator}, no dog"
         farm = rules.box.replace(**{dog: 0})
         taken = taken_by(rules, list(farm.counts)).held()
         if not taken:
-            yield words.say(predator, words.say("nothing"))
+            yield words.say(phrase, words.say("nothing"))
             continue
         loss = words.say("all", words.listed(words.noun(animal, 2) for animal in taken))
         if left := sum(farm[animal] - count for animal, count in taken.items()):
             loss = words.say("but one" if left == 1 else "but", loss, left)
-        yield words.say(predator, loss)
+        yield words.say(phrase, loss)
 
 
 class _Line(NamedTuple):

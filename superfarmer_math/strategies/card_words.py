@@ -92,12 +92,38 @@ _PHRASES: dict[str, tuple[str, str, str]] = {
         "For at vinde skal du have {}.",
     ),
     "skip": (
-        "Skip a rule if you cannot pay, or if the stock has none of what you would get. "
-        "Make only one exchange, then roll.",
+        "Skip a rule if you cannot pay, or if the stock has none of what you would get.",
         "Pomiń zasadę, jeśli nie masz czym zapłacić albo w stadzie głównym nie ma żadnego ze "
-        "zwierząt, które masz dostać. Zrób tylko jedną wymianę, a potem rzuć kostkami.",
+        "zwierząt, które masz dostać.",
         "Spring en regel over, hvis du ikke kan betale, eller hvis banken ikke har nogen af de "
-        "dyr, du skulle have. Byt kun én gang, og kast så terningerne.",
+        "dyr, du skulle have.",
+    ),
+    "skip if short": (
+        "Skip a rule if you cannot pay, or if the stock lacks any of what you would get.",
+        "Pomiń zasadę, jeśli nie masz czym zapłacić albo w stadzie głównym brakuje któregoś ze "
+        "zwierząt, które masz dostać.",
+        "Spring en regel over, hvis du ikke kan betale, eller hvis banken ikke har alle de dyr, "
+        "du skulle have.",
+    ),
+    "one exchange": (
+        "Make only one exchange, then roll.",
+        "Zrób tylko jedną wymianę, a potem rzuć kostkami.",
+        "Byt kun én gang, og kast så terningerne.",
+    ),
+    "more exchanges": (
+        "Your rules allow more than one exchange in a turn, but the card makes only one.",
+        "Wasze zasady pozwalają na więcej wymian w turze, ale karta korzysta tylko z jednej.",
+        "Jeres regler tillader, at man bytter flere gange i en tur, men kortet bytter kun én gang.",
+    ),
+    "limit": (
+        "You may hold at most {}: the stock gives you no more.",
+        "Możesz mieć najwyżej {}: więcej ze stada głównego nie dostaniesz.",
+        "Du må højst have {}: flere giver banken dig ikke.",
+    ),
+    "joker": (
+        "The card does not cover the badger: use it as your rules say.",
+        "Karta nie uwzględnia borsuka: używaj go zgodnie z waszymi zasadami.",
+        "Kortet tager ikke højde for grævlingen: brug den, som jeres regler siger.",
     ),
     "rates": ("Exchange rates", "Tabela wymian", "Byttekurser"),
     "worth": ("{} is worth {}", "{} ma wartość {}", "{} har værdien {}"),
@@ -122,6 +148,8 @@ _PHRASES: dict[str, tuple[str, str, str]] = {
         "Wilk zabiera dużego psa. Jeśli go nie masz, {}.",
         "Ulven tager en stor hund. Har du ingen, tager den {}.",
     ),
+    "fox, no dog": ("The fox takes {}.", "Gdy wypadnie lis, {}.", "Ræven tager {}."),
+    "wolf, no dog": ("The wolf takes {}.", "Gdy wypadnie wilk, {}.", "Ulven tager {}."),
     "all": ("all your {}", "tracisz wszystkie {}", "alle dine {}"),
     "but one": ("{} but one", "{} oprócz jednego", "{} undtagen én"),
     "but": ("{} but {}", "{} oprócz {}", "{} undtagen {}"),

@@ -8,6 +8,7 @@ from __future__ import annotations
 import functools
 import html
 import math
+import sys
 import textwrap
 from typing import Any, NamedTuple
 
@@ -39,9 +40,15 @@ class Have(NamedTuple):
     least: int = 0
     most: int | None = None
 
-    def is_met(self, herd: Herd) -> bool:
-        held = herd[self.animal]
-        return held >= self.least and (self.most is None or held <= self.most)
+    def allows(self, held: int | Integers) -> Any:
+        """Whether a count passes the test, or which of an array of counts do."""
+        return (held >= self.least) & (self.most is None or held <= self.most)
+
+    def within(self, box: Herd) -> Have | None:
+        """The test less a limit that no herd of this box can pass. None if it cannot fail."""
+        if self.most is not None and self.most < box[self.animal]:
+            return self
+        return self._replace(most=None) if self.least else None
 
     def said(self, words: Language) -> str:
         animal, least, most = self
@@ -65,7 +72,7 @@ class Win:
     def is_possible(self, rules: Rules) -> bool:
         return True
 
-    def said(self, words: Language) -> str:
+    def said(self, words: Language, box: Herd) -> str:
         return words.say("win")
 
 
@@ -81,7 +88,7 @@ class Buy(NamedTuple):
         others = rules.box.replace(**{self.animal: 0})
         return self.exchange(rules, others) is not None
 
-    def said(self, words: Language) -> str:
+    def said(self, words: Language, box: Herd) -> str:
         return words.say("buy", words.one(self.animal))
 
 
@@ -102,8 +109,9 @@ class Give:
         give = self.fixed.give
         return rules.box.holds(give) and self.exchange(rules, give) is not None
 
-    def said(self, words: Language) -> str:
-        return words.say("give", words.herd(self.fixed.give), words.herd(self.fixed.get))
+    def said(self, words: Language, box: Herd) -> str:
+        get = Herd(**{animal: n for animal, n in self.fixed.get.held().items() if box[animal]})
+        return words.say("give", words.herd(self.fixed.give), words.herd(get))
 
 
 class Rule:
@@ -114,7 +122,7 @@ class Rule:
 
     def exchange(self, rules: Rules, herd: Herd) -> Exchange | None:
         for condition in self.conditions:
-            if not condition.is_met(herd):
+            if not condition.allows(herd[condition.animal]):
                 return None
         return self.move.exchange(rules, herd)
 
@@ -122,9 +130,11 @@ class Rule:
         fits = all(each.least <= rules.box[each.animal] for each in self.conditions)
         return fits and self.move.is_possible(rules)
 
-    def said(self, words: Language) -> str:
-        sentence = self.move.said(words)
-        if tests := [(each.said(words), each.most == 0) for each in self.conditions]:
+    def said(self, words: Language, box: Herd = CLASSIC.box) -> str:
+        """Its sentence, without conditions that cannot fail or animals that the box lacks."""
+        sentence = self.move.said(words, box)
+        conditions = filter(None, (each.within(box) for each in self.conditions))
+        if tests := [(each.said(words), each.most == 0) for each in conditions]:
             sentence = words.say("rule", words.having(tests), sentence)
         return f"{sentence}.".capitalize()
 
@@ -168,14 +178,16 @@ class Card(Ready):
 
     def parts(self, language: str = "en") -> tuple[str, list[str], str]:
         """The sentence above the card's rules, one for each rule, and the sentences below them."""
-        words, rules, listed = read_language(language), self._rules, self._list.in_order
+        words, rules = read_language(language), self._rules
+        listed = [rule for rule in self._list.in_order if rule.is_possible(rules)]
         foot = [words.say("roll")]
         if any(isinstance(rule.move, Buy) for rule in listed):
             rate = "" if rules.exchanges == "rulebook" else words.say("at a rate")
-            foot.append(words.say("pay", rate, ", ".join(map(words.noun, _paying(rules)))))
+            paying = (words.noun(animal) for animal in _paying(rules) if rules.box[animal])
+            foot.append(words.say("pay", rate, ", ".join(paying)))
         if rules is not self._list.game:
             foot.append(words.say("tuned" if self._list.game is CLASSIC else "tuned elsewhere"))
-        lines = [rule.said(words) for rule in listed if rule.is_possible(rules)]
+        lines = list(dict.fromkeys(rule.said(words, rules.box) for rule in listed))
         return words.say("head"), lines, " ".join(foot)
 
     def __repr__(self) -> str:
@@ -187,7 +199,9 @@ class Card(Ready):
         return f"<p>{html.escape(head)}</p><ol>{items}</ol><p>{html.escape(foot)}</p>"
 
     def __reduce__(self) -> str | tuple[Any, ...]:
-        return self.__name__ if self._rules is self._list.game else super().__reduce__()
+        if self._rules is self._list.game:
+            return self.__name__
+        return _fitted, (getattr(sys.modules[__name__], self.__name__), self._rules)
 
     def _policy(self, rules: Rules) -> Policy:
         if self._rules.exchanges == "printed" and self.for_rules(rules)._rules is self._list.game:
@@ -199,6 +213,7 @@ class _PrintedCardPolicy(FunctionPolicy):
     """A card for the printed rates, on arrays. It meets a million herds, too many to ask singly.
 
     Such a card has no `Buy`, so each rule is a column of the game's short table of exchanges.
+    A test holds it to `RuleList.__call__`.
     """
 
     def __init__(self, card: Card, rules: Rules) -> None:
@@ -226,9 +241,8 @@ class _PrintedCardPolicy(FunctionPolicy):
                 wish = number * legal[:, number]
             else:
                 wish = winning.argmax(axis=1)
-            for animal, least, most in rule.conditions:
-                held = herds[:, ANIMALS.index(animal)]
-                wish *= (held >= least) & (most is None or held <= most)
+            for condition in rule.conditions:
+                wish *= condition.allows(herds[:, ANIMALS.index(condition.animal)])
             chosen = np.where(chosen, chosen, wish)
         return chosen
 
@@ -238,7 +252,9 @@ def card_for(rules: Rules | None = None) -> Card:
 
     The classic and the dynamic edition each have a card for the rulebook's exchanges, and one for
     the printed rates. Other rules get the classic card, less what they forbid, once it is proved
-    sure to win under them. That proof can take a minute.
+    sure to win under them. Failing that, they get the nearest card, on the same terms: the one
+    with their way of trading, and with a wolf that treats rabbits as theirs does. A proof can take
+    minutes.
 
     Parameters
     ----------
@@ -253,7 +269,7 @@ def card_for(rules: Rules | None = None) -> Card:
     Raises
     ------
     NoAnswer
-        If the rules have no card of their own, and the classic one is not proved sure to win.
+        If the rules have no card of their own, and neither of those is proved sure to win.
 
     Examples
     --------
@@ -265,17 +281,35 @@ def card_for(rules: Rules | None = None) -> Card:
     for tuned in card, classic_printed_card, dynamic_card, dynamic_printed_card:
         if tuned._rules == rules:
             return tuned
-    is_preset = rules in map(Rules.preset, Rules.PRESETS)  # A test proves these, so nobody waits.
-    if not is_preset and (doubt := _doubt(rules)):
-        raise NoAnswer(
-            f"The card does not suit these rules: {doubt}. "
-            "For the best exchange, use advise, or hint in a game."
-        )
-    return card.for_rules(rules)
+    if rules in map(Rules.preset, Rules.PRESETS):  # A test proves these, so nobody waits.
+        return card
+    for tuned in dict.fromkeys([card, _nearest(rules)]):
+        fitted = _fitted(tuned, rules)
+        if not (doubt := _doubt(fitted, rules)):
+            return fitted
+    raise NoAnswer(
+        f"The card does not suit these rules: {doubt}. "
+        "For the best exchange, use advise, or hint in a game."
+    )
 
 
-def _doubt(rules: Rules) -> str | None:
-    """Why the classic card cannot be trusted under these rules, or None if it is sure to win."""
+def _nearest(rules: Rules) -> Card:
+    """The shipped card most like these rules. Any restricted trading is most like the printed."""
+    if "rabbit" in rules.wolf_spares:
+        return dynamic_card if rules.exchanges == "rulebook" else dynamic_printed_card
+    return card if rules.exchanges == "rulebook" else classic_printed_card
+
+
+@functools.lru_cache(maxsize=32)
+def _fitted(tuned: Card, rules: Rules) -> Card:
+    """`for_rules`, with the first rule aimed at these rules' goal. Stored pickles call this."""
+    if rules.goal == tuned._rules.goal:
+        return tuned.for_rules(rules)
+    return Card(tuned._list, rules.replace(exchanges_per_turn=1))
+
+
+def _doubt(card: Card, rules: Rules) -> str | None:
+    """Why a card cannot be trusted under these rules, or None if it is sure to win."""
     try:
         turns, chance = turns_and_chance(card, rules)
     except TooLarge:

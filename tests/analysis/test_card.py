@@ -112,6 +112,16 @@ def test_the_printed_words_the_call_and_the_arrays_play_alike(rules):
     assert choices.objects(rules).tolist() == exchanges
 
 
+@pytest.mark.parametrize("rules", [PRINTED, DYNAMIC_PRINTED], ids=["classic", "dynamic"])
+def test_the_herds_that_check_the_arrays_reach_every_rule(rules):
+    in_order = card_for(rules)._list.in_order
+    followed = {
+        next((rule for rule in in_order if rule.exchange(rules, sf.Herd(*row))), None)
+        for row in some_herds(rules)
+    }
+    assert followed == {*in_order, None}
+
+
 def test_a_printed_card_plays_at_a_table_with_the_badger():
     played, rules = card_for(PRINTED), sf.Rules.preset("badger").replace(exchanges="printed")
     on_arrays, singly = (
@@ -139,6 +149,30 @@ def test_other_rules_get_the_classic_card_only_if_it_is_sure_to_win():
         card_for(sf.Rules(stock="7 rabbits, 1 cow", goal="1 cow"))
     with pytest.raises(sf.BadInput, match="Expected Rules"):
         card_for("dynamic")
+
+
+@pytest.mark.parametrize("game", [PRINTED, DYNAMIC_PRINTED], ids=["classic", "dynamic"])
+def test_where_the_classic_card_may_never_win_the_nearest_is_offered(game):
+    rules = game.replace(stock=sf.Herd(14, 4, 4, 3, 2, 1, 1))
+    assert sf.evaluate(card, rules).chance_of_winning() < 1
+    assert str(card_for(rules)) == str(card_for(game).for_rules(rules))
+    assert sf.evaluate(card_for(rules)).chance_of_winning() == 1
+
+
+def test_the_first_rule_aims_at_the_goal_in_force():
+    played = card_for(sf.Rules(goal="1 small dog"))
+    for each in played, pickle.loads(pickle.dumps(played)):
+        assert str(each("6 rabbits")) == "6 rabbits for 1 small dog"
+
+
+def test_a_small_box_has_no_words_that_mean_nothing_in_it():
+    def text(stock):
+        return " ".join(str(card.for_rules(sf.Rules(stock=stock, goal="1 rabbit"))).split())
+
+    assert not re.search("buy|dog|pig|cow", text("7 rabbits, 2 sheep"))
+    assert "With 4 or more rabbits and no small dog, buy" in text("12 rabbits, 1 small dog")
+    assert "first (small dog, rabbit)" in text("12 rabbits, 1 small dog")
+    assert "With at most 1 sheep, give 1 pig for 6 rabbits." in text("7 rabbits, 2 sheep, 1 pig")
 
 
 def test_a_card_that_cannot_be_judged_is_not_offered(monkeypatch):

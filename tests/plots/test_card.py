@@ -106,6 +106,25 @@ def test_the_predators_are_those_of_the_rules(page):
     assert "The fox takes" not in page(orange_die={"rabbit": 6, "sheep": 6})
 
 
+def test_the_page_says_what_the_card_leaves_out(page):
+    house = {"exchanges_per_turn": 2, "badger": True, "hold_at_most": {"rabbit": 10}}
+    words = page(**house)
+    assert "does not cover the badger" in words
+    assert "You may hold at most 10 rabbits" in words
+    assert ("allow more than one exchange" in words, "Make only one" in words) == (True, False)
+    assert re.search("najwyżej 10 królików: .* borsuka", page("pl", **house))
+    assert re.search("højst have 10 kaniner: .* grævlingen", page("da", **house))
+    assert not re.search("badger|may hold|allow more", page())
+    assert "lacks any of" in page(short_exchanges=False)
+
+
+def test_the_page_names_no_animal_that_the_game_lacks(page):
+    words = page(stock="7 rabbits, 2 sheep", goal="1 rabbit, 1 sheep")
+    assert "The fox takes all your rabbits." in words
+    assert not re.search("buy|dog|pig|cow|horse", words)
+    assert "Exchange rates" not in page(stock="7 rabbits", goal="2 rabbits")
+
+
 def test_a_dark_style_still_prints_black_on_white(solved):
     with pyplot.style.context("dark_background"):
         ax = sf.plots.card(solved(QUICK))
