@@ -175,7 +175,7 @@ def _chance(value: object) -> Fraction:
         share = Fraction(str(value))
     if share and isinstance(value, float):  # Such as 1 / 12, or a step of `np.linspace`.
         simple = share.limit_denominator(10_000)
-        share = simple if abs(simple - share) <= 4 * math.ulp(value) else share
+        share = simple if simple and abs(simple - share) <= 4 * math.ulp(value) else share
     if share is None or not 0 <= share <= 1:
         raise BadInput(
             "A chance must be a number from 0 to 1, such as 0.1 or Fraction(1, 3), "
