@@ -201,7 +201,7 @@ class Card(Ready):
     def __reduce__(self) -> str | tuple[Any, ...]:
         if self._rules is self._list.game:
             return self.__name__
-        return _fitted, (getattr(sys.modules[__name__], self.__name__), self._rules)
+        return Ready.for_rules, (getattr(sys.modules[__name__], self.__name__), self._rules)
 
     def _policy(self, rules: Rules) -> Policy:
         if self._rules.exchanges == "printed" and self.for_rules(rules)._rules is self._list.game:
@@ -284,7 +284,7 @@ def card_for(rules: Rules | None = None) -> Card:
     if rules in map(Rules.preset, Rules.PRESETS):  # A test proves these, so nobody waits.
         return card
     for tuned in dict.fromkeys([card, _nearest(rules)]):
-        fitted = _fitted(tuned, rules)
+        fitted = tuned.for_rules(rules)
         if not (doubt := _doubt(fitted, rules)):
             return fitted
     raise NoAnswer(
@@ -298,14 +298,6 @@ def _nearest(rules: Rules) -> Card:
     if "rabbit" in rules.wolf_spares:
         return dynamic_card if rules.exchanges == "rulebook" else dynamic_printed_card
     return card if rules.exchanges == "rulebook" else classic_printed_card
-
-
-@functools.lru_cache(maxsize=32)
-def _fitted(tuned: Card, rules: Rules) -> Card:
-    """`for_rules`, with the first rule aimed at these rules' goal. Stored pickles call this."""
-    if rules.goal == tuned._rules.goal:
-        return tuned.for_rules(rules)
-    return Card(tuned._list, rules.replace(exchanges_per_turn=1))
 
 
 def _doubt(card: Card, rules: Rules) -> str | None:

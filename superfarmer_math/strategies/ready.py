@@ -15,7 +15,7 @@ from superfarmer_math.strategies.policies import FunctionPolicy, Shape
 CLASSIC = Rules()
 DEAREST_FIRST = ("big_dog", "cow", "pig", "sheep", "small_dog", "rabbit")
 
-_WHAT_IS_LEGAL = ("box", "worth", "exchanges", "short_exchanges", "spend_dogs")
+_WHAT_MATTERS = ("box", "goal", "worth", "exchanges", "short_exchanges", "spend_dogs")
 
 
 class Ready(Shape):
@@ -37,7 +37,7 @@ class Ready(Shape):
         `evaluate` and `simulate` call this themselves. It makes at most one exchange a turn.
         """
         rules = as_rules(rules)
-        if all(getattr(rules, name) == getattr(self._rules, name) for name in _WHAT_IS_LEGAL):
+        if all(getattr(rules, name) == getattr(self._rules, name) for name in _WHAT_MATTERS):
             return self
         return type(self)(self._choose, rules.replace(exchanges_per_turn=1))
 

@@ -160,8 +160,9 @@ def test_where_the_classic_card_may_never_win_the_nearest_is_offered(game):
 
 
 def test_the_first_rule_aims_at_the_goal_in_force():
-    played = card_for(sf.Rules(goal="1 small dog"))
-    for each in played, pickle.loads(pickle.dumps(played)):
+    rules = sf.Rules(goal="1 small dog")
+    played = card_for(rules)
+    for each in played, pickle.loads(pickle.dumps(played)), card.for_rules(rules):
         assert str(each("6 rabbits")) == "6 rabbits for 1 small dog"
 
 
