@@ -17,6 +17,7 @@ from superfarmer_math.duel.reachable import ENDS, Block, Graph, Layer
 from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import CHUNK, Herds, wins
+from superfarmer_math.model.limits import MAX_OF_A_KIND
 from superfarmer_math.model.roll_table import guard_of, roll_table
 from superfarmer_math.support.arrays import Floats, Integers, Mask
 from superfarmer_math.support.compiling import kernel
@@ -99,7 +100,7 @@ def _under_ceilings(graph: Graph, layer: Layer, states: Integers, mass: Floats) 
 def _ceiling(duelist: Duelist, herd: Herds, turn: int) -> Herds | None:
     """(8,): counts that are no win and that this player never passes from `herd`, if it has any."""
     rules = duelist.rules
-    if duelist.policy.sees != "herd" or not duelist.is_tabled:
+    if duelist.policy.sees != "herd" or max(rules.box.counts) > MAX_OF_A_KIND:
         return None
     box = np.array(rules.box.replace(badger=int(rules.badger)).counts)
     rolled = roll_table(rules).unlimited.after.max(axis=1)  # More animals never leave fewer.
@@ -117,11 +118,15 @@ def _ceiling(duelist: Duelist, herd: Herds, turn: int) -> Herds | None:
 
 def _exchanged_past(duelist: Duelist, top: Herds, box: Herds, turn: int) -> Herds:
     """(8,): counts past `top` that exchanges of herds under it could bring, or else `top`."""
-    table, count = exchange_table(duelist.rules), math.prod(top + 1)
+    count = math.prod(top + 1)
     for end in range(count, 0, -CHUNK):  # The richest herds come first.
         herds = np.column_stack(np.unravel_index(np.arange(max(end - CHUNK, 0), end), top + 1))
         owner, choice, _, _ = duelist.exchanges(duelist.positions(herds, 0 * herds, turn))
-        most = np.minimum((herds[owner] + table.asked.T[choice]).max(axis=0), box)
+        if duelist.is_tabled:
+            most = (herds[owner] + exchange_table(duelist.rules).asked.T[choice]).max(axis=0)
+        else:  # The steps of a net depend on the stock, and may bring anything on the way.
+            most = box if any(choice) else top
+        most = np.minimum(most, box)
         if (most > top).any():
             return np.asarray(most)
     return top

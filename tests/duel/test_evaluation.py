@@ -1,6 +1,8 @@
 """Two given players at one stock, against references, a plain solver and the simulation."""
 
 import collections
+import contextlib
+import functools
 import math
 import pickle
 import random
@@ -23,18 +25,13 @@ from superfarmer_math.strategies import by_turn, mix, never_exchange
 from superfarmer_math.support import progress
 from superfarmer_math.table import Player, Trader
 from tests.duel.test_duel import BADGER, LIMITED, STALL, TINY, UNEQUAL
-from tests.duel.test_guarantee import BUY, Whimsical, answering
+from tests.duel.test_guarantee import BUY, WITH_JOKER, Remembering, Whimsical, answering
 from tests.naive_duel import naive_race
 from tests.places import reference
 from tests.random_rules import small_rules
 
 PAIRS = reference("reference_duels")["pairs"]
 MIDDLE = sf.Rules(stock="12 rabbits, 3 sheep, 2 pigs, 1 small dog", goal=sf.Herd(1, 1, 1))
-
-
-@pytest.fixture
-def few_games(monkeypatch):
-    monkeypatch.setattr(players, "_MOST_TURNS", 2)
 
 
 def holds(found, chances, tolerance, slack=1e-13):
@@ -189,14 +186,17 @@ def test_a_hopeless_class_is_followed_into_its_rarest_states():
     holds(sf.evaluate_duel(idle, idle), [0, 0, 1], 1e-6)
 
 
-def test_players_who_never_get_a_horse_are_found_out_on_the_real_box():
-    found = sf.evaluate_duel(never_exchange, lambda herd: None)
+@pytest.mark.parametrize("exchanges", [1, 2])
+def test_players_who_never_get_a_horse_are_found_out_on_the_real_box(exchanges):
+    rules = sf.Rules(exchanges_per_turn=exchanges)
+    found = sf.evaluate_duel(never_exchange, lambda herd: None, rules)
     holds(found, [0, 0, 1], 1e-6)
 
 
 @pytest.mark.usefixtures("few_games")
 @pytest.mark.parametrize("buys_at", [20, 41])
-def test_a_ceiling_holds_only_for_a_player_who_never_passes_it(buys_at, monkeypatch):
+@pytest.mark.parametrize("exchanges", [1, pytest.param(2, marks=pytest.mark.slow)])
+def test_a_ceiling_holds_only_for_a_player_who_never_passes_it(buys_at, exchanges, monkeypatch):
     def late(herd):
         return herd.rabbit >= buys_at and BUY
 
@@ -204,7 +204,7 @@ def test_a_ceiling_holds_only_for_a_player_who_never_passes_it(buys_at, monkeypa
     stock, start = "40 rabbits, 1 sheep, 30 pigs", "nothing"
     rules = sf.Rules(stock=stock, start=start, goal="1 sheep", blue_die=die, orange_die=die)
     monkeypatch.setattr(forward, "_FIRST_SEARCH", 2)
-    found = sf.evaluate_duel(late, late, rules)
+    found = sf.evaluate_duel(late, late, rules.replace(exchanges_per_turn=exchanges))
     assert (found.nobody, found.horizon == 2) == ((1, True) if buys_at > 40 else (0, False))
 
 
@@ -226,11 +226,12 @@ def test_threads_change_no_bit_and_the_result_can_be_stored(monkeypatch, solved)
         assert repr(one) == repr(other)
 
 
-def test_a_solo_strategy_is_asked_about_a_herd_once_but_for_the_spot_check(monkeypatch):
+def test_a_solo_strategy_is_asked_about_a_herd_once_but_for_the_check(monkeypatch):
     asked = collections.Counter()
     monkeypatch.setattr(evaluation, "ask_twice", lambda *arguments: None)
+    monkeypatch.setattr(players.Duelist, "_ask_again", lambda *arguments: None)
     sf.evaluate_duel(lambda herd: asked.update([herd]), never_exchange, MIDDLE, tolerance=1e-2)
-    assert max(asked.values()) == 2
+    assert max(asked.values()) == 1
 
 
 def test_offers_that_nobody_accepts_are_refused_and_trades_are_not_measured(solved):
@@ -259,6 +260,11 @@ def buys_if(condition):
     return answering(lambda table: condition(table) and BUY in table.legal_exchanges() and BUY)
 
 
+def is_late_if_it_may_know(table):
+    with contextlib.suppress(Exception):
+        return table.turn > 99
+
+
 COIN = random.Random(0)
 
 
@@ -269,14 +275,77 @@ COIN = random.Random(0)
         (lambda herd: 1 / 0, "Seat 1 .* holding nothing: It raised ZeroDivisionError"),
         (lambda herd: herd.rabbit == 5 and BUY, "Seat 1 .* holding 5 rabbits"),
         (lambda herd: herd == sf.Herd(6) and COIN.random() < 0.3 and BUY, "asked twice"),
-        (buys_if(lambda table: table.turn > 9), "asked twice"),
-        (buys_if(lambda table: table.turn > 200), "asked twice"),
-        (buys_if(lambda table: len(table.record) > 0), "a memory"),
+        (buys_if(lambda table: 70 <= table.turn < 500), "reads table.turn.*simulate"),
+        (buys_if(lambda table: len(table.record) > 130), "reads table.record"),
+        (buys_if(lambda table: table.history()), "reads table.history"),
+        (buys_if(lambda table: table.story()), "reads table.story"),
+        (buys_if(lambda table: table.opening), "reads table.opening"),
+        (buys_if(lambda table: table.roll("fox", "wolf").turn > 99), "reads table.turn"),
+        (buys_if(is_late_if_it_may_know), "reads table.turn"),
+        (buys_if(lambda table: hash(table) % 2 == 0), "asked twice"),
     ],
 )
 def test_a_player_that_cannot_be_measured_is_told_why(rules, player, words):
     with pytest.raises(sf.StrategyError, match=words):
         sf.evaluate_duel(never_exchange, player, rules)
+
+
+def test_a_memory_within_a_turn_is_refused():
+    with pytest.raises(sf.StrategyError, match="a memory"):
+        sf.evaluate_duel(Remembering(), lambda herd: None, WITH_JOKER)
+
+
+@pytest.mark.parametrize("name", ["steps", "refused", "has_exchanged", "exchanges_left"])
+def test_the_joker_may_not_depend_on_the_exchange_before_it(name):
+    class Looking(Player):
+        def choose_joker(self, table, blue, orange):
+            return None if getattr(table, name) else super().choose_joker(table, blue, orange)
+
+    with pytest.raises(sf.StrategyError, match=f"reads table.{name}"):
+        sf.evaluate_duel(Looking(), never_exchange, WITH_JOKER)
+
+
+@pytest.mark.usefixtures("few_games")
+def test_a_player_may_print_its_tables_keep_them_and_look_ahead():
+    @functools.cache
+    def buys(table):
+        return repr(table) and BUY in table.legal_exchanges() and table.exchange(BUY).is_over
+
+    found = sf.evaluate_duel(buys_if(buys), never_exchange, TINY)
+    same = sf.evaluate_duel(lambda herd: herd.rabbit >= 7 and BUY, never_exchange, TINY)
+    assert found.chances == pytest.approx(same.chances, abs=1e-6)
+
+
+@pytest.mark.usefixtures("few_games")
+@pytest.mark.parametrize("kind", [Solved, sf.table.Monopolist, sf.Duel])
+def test_a_subclass_plays_as_its_parent(kind, solved):
+    parent = sf.solve_duel(WITH_JOKER) if kind is sf.Duel else kind(solved(WITH_JOKER))
+    child = object.__new__(type("Child", (kind,), {}))
+    vars(child).update(vars(parent))
+    found, same = (sf.evaluate_duel(each, never_exchange) for each in (child, parent))
+    assert found.chances == pytest.approx(same.chances, abs=1e-6)
+
+
+@pytest.mark.parametrize("kind", ["player", "function", "batched"])
+@pytest.mark.parametrize("seed", range(8))
+def test_a_coin_that_seldom_matters_is_refused(kind, seed):
+    rules, coin = (
+        sf.Rules(stock="7 rabbits, 2 sheep", goal="1 rabbit, 1 sheep"),
+        random.Random(seed),
+    )
+    model = sf.table.TableModel(rules, 2)
+    sheep = model.actions.index(BUY)
+
+    def on_arrays(tables):
+        return sheep * model.legal(tables)[:, sheep] * [coin.random() > 0.01 for _ in tables]
+
+    player = {
+        "player": buys_if(lambda table: coin.random() > 0.01),
+        "function": lambda herd: herd.rabbit >= 6 and coin.random() > 0.01 and BUY,
+        "batched": sf.table.batched(on_arrays, rules),
+    }[kind]
+    with pytest.raises(sf.StrategyError, match="random numbers of its own"):
+        sf.evaluate_duel(player, never_exchange, rules)
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,7 @@ def plain_guarantee(rules, player, seat):
     return chances[seat][naive.number[rules.start, rules.start]], settled
 
 
+@pytest.mark.usefixtures("few_games")
 @settings(max_examples=8)
 @given(
     rules=small_rules(max_herds=30, holding=True).map(lambda rules: rules.replace(start="nothing"))
@@ -70,6 +71,7 @@ def test_a_plain_solver_agrees(rules):
 @pytest.mark.parametrize(
     "rules", [BADGER, *(pytest.param(each, marks=pytest.mark.slow) for each in (TINY, NO_CUTS))]
 )
+@pytest.mark.usefixtures("few_games")
 def test_arrays_strategies_and_tables_are_asked_alike(rules, solved):
     def strategy(herd):
         return (rules.legal_exchanges(herd) or [None])[-1]
@@ -95,6 +97,7 @@ def test_perfect_play_is_sure_of_its_bounds(rules):
     assert duel.guarantee(duel, seat=1) == pytest.approx(1 - high, abs=1e-9)
 
 
+@pytest.mark.usefixtures("few_games")
 def test_offers_are_refused(duel, solved):
     class Pushy(Solved):
         def choose_exchange(self, table):
@@ -122,6 +125,30 @@ def answering(answer):
     return type("Odd", (Player,), {"choose_exchange": lambda self, table: answer(table)})()
 
 
+WITH_JOKER = sf.Rules(
+    stock="4 rabbits, 3 sheep",
+    goal="2 rabbits, 2 sheep",
+    badger=True,
+    blue_die={"rabbit": 2, "sheep": 2, "wolf": 1},
+    orange_die={"rabbit": 2, "sheep": 2, "fox": 1},
+)
+
+
+class Remembering(Player):
+    """It settles at its exchange whether it will use the joker."""
+
+    def choose_exchange(self, table):
+        self.use = table.herd.sheep == 0
+
+    def choose_joker(self, table, blue, orange):
+        return super().choose_joker(table, blue, orange) if self.use else None
+
+
+def test_a_memory_within_a_turn_gets_no_guarantee():
+    with pytest.raises(sf.StrategyError, match="a memory"):
+        sf.solve_duel(WITH_JOKER).guarantee(Remembering())
+
+
 def by_whim(herd, calls=itertools.count()):  # noqa: B008
     return herd.rabbit >= 6 and next(calls) % 3 == 0 and BUY
 
@@ -138,7 +165,7 @@ def by_whim(herd, calls=itertools.count()):  # noqa: B008
         (answering(lambda table: BUY), "against .* gives more than the player holds"),
         (answering(lambda table: 7), "must return an Exchange"),
         (answering(lambda table: Offer(BUY, to=5)), "no seat 5"),
-        (answering(lambda t: t.turn > 9 and BUY in t.legal_exchanges() and BUY), "asked twice"),
+        (answering(lambda t: t.turn > 9 and BUY in t.legal_exchanges() and BUY), "table.turn"),
     ],
 )
 def test_a_player_that_cannot_be_measured_is_told_why(duel, player, words):
