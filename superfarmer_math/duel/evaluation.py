@@ -67,8 +67,9 @@ def evaluate_duel(
     Raises
     ------
     StrategyError
-        If a player raises or breaks a rule, makes an offer that the other accepts, or is seen to
-        have a memory or random numbers of its own.
+        If a player raises or breaks a rule, makes an offer that the other accepts, reads a table's
+        turn or past, or is seen to have a memory or random numbers of its own. To see those, some
+        thousands of questions are asked again. A very rare coin can escape that sample.
     TooLarge
         If the positions need more than 4 GB. Coarser powers of ten are then tried. The error's
         `tolerance` is the finest that fitted, or None, and its `bounds` has each seat's two.

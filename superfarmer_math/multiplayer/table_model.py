@@ -22,7 +22,7 @@ from superfarmer_math.model.herds import Herds, as_array, wins
 from superfarmer_math.model.model import ArrayModel, Model, fault_of
 from superfarmer_math.model.policy import Choices, Positions
 from superfarmer_math.multiplayer.player import Player, PolicyPlayer, check_rules, name_of
-from superfarmer_math.multiplayer.table import Table
+from superfarmer_math.multiplayer.table import Table, frozen
 from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.support.arrays import Integers, Mask
 from superfarmer_math.support.display import short_repr
@@ -116,7 +116,7 @@ def _counts_of(rules: Rules, row: int, table: Any) -> Any:
         if table.has_exchanged and not table.is_over:
             raise BadInput("Its turn is half played. Give a table from before the exchange.")
     herds = list(table.herds)
-    if table.is_over and (last := table.record[-1:]) and last[0].fills:
+    if table.is_over and (last := frozen(table._game).record[-1:]) and last[0].fills:
         herds[table.seat] = Step(table.herd, True, last[0].fills).filled
     return np.roll(as_array(*herds), -table.seat, axis=0)
 
