@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import re
 from dataclasses import dataclass
 from fractions import Fraction
 
+import superfarmer_math as sf
 from analysis.findings.writing import claim
 
 
@@ -19,6 +21,10 @@ class Bounded:
     @classmethod
     def between(cls, low: float | Fraction, high: float | Fraction) -> Bounded:
         return cls(Fraction(low), Fraction(high))
+
+    @classmethod
+    def of(cls, answer: sf.Answer) -> Bounded:
+        return cls.between(*answer.bounds())
 
     def __add__(self, other: Number) -> Bounded:
         other = bounded(other)
@@ -58,6 +64,14 @@ class Bounded:
         low, high = round(self.low, decimals), round(self.high, decimals)
         claim(low == high, f"{float(self.low)} to {float(self.high)} has {decimals} sure decimals")
         return format(float(low), style if low else style.lstrip("+"))
+
+    def percent(self, decimals: int = 1) -> str:
+        """One figure if its digits are certain, or else the limits, rounded outwards."""
+        style, scale = f".{decimals}%", 10 ** (decimals + 2)
+        if round(self.low * scale) == round(self.high * scale):
+            return format(self, style)
+        low, high = math.floor(self.low * scale), math.ceil(self.high * scale)
+        return f"{low / scale:{style}} to {high / scale:{style}}"
 
 
 Number = Bounded | Fraction | int

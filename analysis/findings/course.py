@@ -9,6 +9,7 @@ library's own float, which is what the pictures show.
 import math
 import sys
 from collections.abc import Callable
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -53,6 +54,12 @@ class Course:
         turn = int(self.chain.turns().ppf(float(share)))
         claim(self.won_by(turn - 1) < Fraction(share) < self.won_by(turn), f"{turn} is a quantile")
         return turn
+
+    def longest(self, share: str) -> Bounded:
+        """The mean length of the longest `share` of the games."""
+        turn = self.quantile(str(1 - Decimal(share)))
+        beyond = self.mean - _near(float(self.playing[:turn].sum()), self.error)
+        return beyond / Fraction(share) + turn
 
     def turns_with(self, test: Callable[[sf.Herd], object]) -> Bounded:
         """How many turns of an average game begin with a herd that passes the test."""

@@ -8,7 +8,7 @@ from analysis.findings.study import Study
 from analysis.findings.writing import markdown
 from superfarmer_math.support.files import check_replaceable, replacing
 
-ALONE = (
+PROVED = (
     "editions",
     "readings",
     "ways_of_trading",
@@ -16,20 +16,22 @@ ALONE = (
     "worth",
     "dogs",
     "strategies",
-    "luck",
     "raids",
     "safety",
+    "long_games",
+    "luck",
 )
 SAMPLED = (
+    "seats",
+    "shared_stock",
     "expert_play",
     "rules_of_thumb",
-    "perfect_play",
     "null_results",
-    "shared_stock",
-    "seats",
+    "perfect_play",
 )
 QUESTIONS = {
-    name: importlib.import_module(f"analysis.findings.questions.{name}") for name in ALONE + SAMPLED
+    name: importlib.import_module(f"analysis.findings.questions.{name}")
+    for name in PROVED + SAMPLED
 }
 
 _OPENING = """\
@@ -37,18 +39,19 @@ _OPENING = """\
 
 # Findings
 
-The rules are the [classic ones](rules.md) unless a section says otherwise. *The best solo play*
-takes the fewest turns on average for a player with the stock to themselves. At a shared table it
-makes the exchange that would be best alone, of those that the stock allows. To win more games
-there, go to [the rules of thumb](#which-rules-of-thumb-win-games-at-a-real-table).
+This page tells you how long Superfarmer takes, how to play it well, and how much is luck. It uses
+the [classic rules](rules.md). Your *herd* is the animals that you hold, and the *stock* is those
+that nobody holds. *The best solo play* is the strategy that wins in the fewest turns on average
+when you play alone. The first ten sections are about one player.
 
-Each section ends with the [kind of its figures](reference.md#four-kinds-of-number). Of a bounded
-one every digit is right, and a sampled one has its 95% interval in brackets. Differences are taken
-before rounding. Choosing otherwise between equally good exchanges could move a chance or a count,
-but never the average length.
+Each section ends with the [kind of its figures](reference.md#four-kinds-of-number). A *bounded*
+figure has a proved error, so every printed digit is right. A *sampled* one comes from simulated
+games, and has its 95% interval in brackets. Differences are taken before rounding. Another choice
+between equally good exchanges could move a chance or a count, but never the average length of a
+solo game.
 
-`python -m analysis.findings` writes this page and its pictures, and stops if its numbers no longer
-bear out its words. It needs the `plot` extra and about ten minutes.
+`python -m analysis.findings` writes this page, and stops if the numbers do not bear out the words.
+It needs the `plot` extra and about twenty minutes.
 """
 
 

@@ -10,18 +10,23 @@ from typing import TYPE_CHECKING
 import superfarmer_math as sf
 from analysis.findings.bounded import Bounded, bounded
 from analysis.findings.course import Course, race
-from analysis.findings.sampling import play
+from analysis.findings.sampling import Player, play
 from superfarmer_math.support.files import save_picture
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from superfarmer_math.duel.evaluation import DuelRace
+
 CLASSIC = sf.Rules()
 PUBLISHED = ("rabbit_farm", "sheep_first", "horses_only")
-TABLES = range(2, 7)
+TABLES = 2, 4, 6
 SOLO_GAMES, SEED = 40_000, 300
 EXPERT_SEATS = 24_000
 """Games times players: an expert is slow, so a larger table of them plays fewer games."""
+
+TOLERANCE, SOLO_TOLERANCE, EXPERT_TOLERANCE = 1e-4, 1e-6, 1e-2
+"""Of duels: what one decimal of a percent needs; for two best solo plays; and with an expert."""
 
 
 class Study:
@@ -40,6 +45,7 @@ class Study:
         self.expert = functools.cache(
             lambda players: sf.table.Expert(CLASSIC, players, solution=self.best)
         )
+        self.duel = functools.cache(self._duel)
         self.among_solo_plays = functools.cache(
             lambda players: play([self.best] * players, SOLO_GAMES, seed=SEED + players)
         )
@@ -52,6 +58,16 @@ class Study:
     @property
     def best(self) -> sf.Solution:
         return self.solve(CLASSIC)
+
+    def _duel(self, first: str, second: str) -> DuelRace:
+        """Each player is "best", "expert" or the name of a ready strategy."""
+        names = first, second
+        players: dict[str, Player] = {"best": self.best, "expert": self.expert(2)}
+        players |= sf.strategies.READY
+        tolerance = EXPERT_TOLERANCE if "expert" in names else TOLERANCE
+        if names == ("best", "best"):
+            tolerance = SOLO_TOLERANCE
+        return sf.evaluate_duel(players[first], players[second], CLASSIC, tolerance=tolerance)
 
     def picture(
         self, name: str, words: str, inches: tuple[float, float], draw: Callable[[Figure], object]

@@ -16,7 +16,6 @@ from analysis.findings.questions import (
     rules_of_thumb,
     seats,
     shared_stock,
-    ways_of_trading,
 )
 from analysis.findings.study import TABLES, Study
 from analysis.findings.thumb import ByThumb
@@ -27,12 +26,18 @@ SECTIONS = page.sections_of(PAGE)
 SMALL = sf.Rules(stock=sf.Herd(rabbit=14, sheep=3, pig=2, small_dog=1), goal="1 rabbit, 1 pig")
 INTERVAL = re.compile(r"([-+\d.]+)%? \(([-+\d.]+)%? to ([-+\d.]+)%?\)")
 PRINTED = 53.053670086542  # The reference value for the printed rates on the full stock.
-QUICK = [name for name in page.ALONE if name not in ("ways_of_trading", "safety")]
+TAIL = 64.66100063914  # That for the least mean length of the longest tenth of games.
+COSTLY = "ways_of_trading", "safety", "long_games", "luck"
+QUICK = [name for name in page.PROVED if name not in COSTLY]
 
 
 @pytest.fixture(scope="module")
 def study(solved):
     return Study(solve=solved)
+
+
+def is_on_the_page(text):
+    return " ".join(text.split()) in " ".join(PAGE.split())
 
 
 def rows_of(name):
@@ -76,23 +81,30 @@ def test_sampled_figures_have_their_intervals_games_and_seeds(name):
         assert not re.search(r"\d%|\d\.\d", INTERVAL.sub("", text))
 
 
-def test_the_ways_of_trading_agree_with_the_solver_and_the_reference(study):
-    rows = rows_of("ways_of_trading")
-    assert rows[0] == ways_of_trading.row(study, ways_of_trading.solved(study, rows[0][0]))
-    (printed,) = (row for row in rows if "'printed'" in row[0] and row[1] == "no")
-    assert printed[3] == f"{PRINTED:.2f}"
-    assert printed[4] == f"{PRINTED - study.best.expected_turns():+.2f}"
+def test_the_ways_of_exchanging_and_the_longest_games_agree_with_the_references():
+    assert rows_of("ways_of_trading")[2][1] == f"{PRINTED:.2f}"
+    assert f" {TAIL:.2f} " in SECTIONS["long_games"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["best", "card"])
+def test_a_coarse_duel_holds_the_pages_figure(classic, name):
+    player = sf.strategies.READY.get(name, classic)
+    low, high = sf.evaluate_duel(player, classic, tolerance=0.01).chances[0].bounds()
+    cell = rows_of("seats")[0][3] if name == "best" else rows_of("luck")[1][1]
+    for figure in re.findall(r"[\d.]+", cell):
+        assert low - 0.001 < float(figure) / 100 < high + 0.001
 
 
 def test_the_bounded_figures_beside_sampled_ones(study):
-    assert [row[:3] for row in rows_of("seats")] == [seats.apart(study, n) for n in seats.SHOWN]
+    assert [row[:3] for row in rows_of("seats")] == [seats.apart(study, n) for n in TABLES]
     lengths = [f"{study.race(players)[1]:.2f}" for players in TABLES]
     assert [row[1] for row in rows_of("shared_stock")] == lengths
 
 
 def test_the_example_of_perfect_play(solved):
-    duel, herds = sf.solve_duel(perfect_play.BOX), (perfect_play.MINE, perfect_play.THEIRS)
-    assert rows_of("perfect_play") == perfect_play.choices(duel, solved(perfect_play.BOX))
+    duel, herds = sf.solve_duel(perfect_play.RULES), (perfect_play.MINE, perfect_play.THEIRS)
+    assert is_on_the_page(perfect_play.example(duel, solved(perfect_play.RULES)))
     assert duel.chance_rolling(*herds) in perfect_play.chance_rolling(duel, *herds)
 
 
@@ -101,8 +113,7 @@ def test_a_sampled_row_comes_out_the_same_again(study):
 
 
 def test_the_page_quotes_the_experts_that_ship(study):
-
-    assert " ".join(expert_play.example(study).split()) in " ".join(PAGE.split())
+    assert is_on_the_page(expert_play.example(study))
 
 
 @pytest.mark.parametrize(
@@ -140,6 +151,8 @@ def test_the_limits_hold_the_exact_fractions(solved):
     rabbit = Course(sf.evaluate(lambda herd: None, sf.Rules(goal="1 rabbit")).chain())
     (first, second), length = race(rabbit, rabbit)
     pairs += [(Fraction(4, 7), first), (Fraction(3, 7), second), (Fraction(16, 7), length)]
+    # After the 3 turns that win half of its games, it needs 4 more in 27 games of 64.
+    pairs.append((3 + 4 * Fraction(27, 64) * 2, rabbit.longest("0.5")))
     for exact, limits in pairs:
         assert exact in limits
         assert limits.high - limits.low < 1e-7
@@ -152,6 +165,7 @@ def test_a_bounded_number_shows_and_proves_only_what_is_certain():
     assert 1 < number < 2 and not number < number and not number > Fraction("1.125")
     with pytest.raises(FalseClaim):
         format(number, ".2f")
+    assert [(number / 10).percent(decimals) for decimals in (0, 1)] == ["11%", "11.2% to 11.3%"]
 
 
 def test_one_question_mends_its_own_section_and_a_second_run_changes_nothing(

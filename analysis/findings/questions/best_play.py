@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import superfarmer_math as sf
 from analysis.findings.bounded import Bounded, bounded
-from analysis.findings.study import CLASSIC, Study, turns, turns_rolling
-from analysis.findings.writing import claim, table
+from analysis.findings.study import CLASSIC, Study, turns
+from analysis.findings.writing import claim
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -44,28 +44,23 @@ def answer(study: Study) -> list[str]:
         for ax, rest in zip(figure.subplots(2), ("nothing", "1 small dog"), strict=True):
             sf.plots.exchange_map(best, "rabbit", "sheep", herd=rest, up_to=(60, 6), ax=ax)
 
+    first, second, third = (f"{each} ({times(each):.2f})" for each in favourites)
     return [
-        f"""**It breeds rabbits and sheep behind small dogs, and buys the dear animals last.** Only
-        {dear:.2f} of its {turns(best):.2f} turns begin with a cow or a horse. It makes no exchange
-        in {times(None):.2f} turns. Its commonest exchanges are
-        {", ".join(f"{each} ({times(each):.2f})" for each in favourites)}, in times a game.""",
-        """What counts is the form in which a herd grows fastest and is safest. So the best play
-        gives its first 6 rabbits for a sheep, which the fox cannot take and which one sheep on the
-        dice doubles. And it sells a lone horse, which is safe but rarely breeds:""",
-        table(
-            ["rolling with", "average gain from the roll, in rabbits", "turns still needed"],
-            (
-                [herd, f"{bounded(growth(herd)):.2f}", f"{turns_rolling(best, herd):.2f}"]
-                for herd in (RABBITS, SHEEP, HORSE, sale.get)
-            ),
-        ),
+        f"""**It breeds rabbits and sheep, keeps small dogs, and buys the costly animals last.**
+        Only {dear:.2f} turns of an average game begin with a cow or a horse, and
+        {times(None):.2f} have no exchange. The commonest exchanges, with their times per game, are
+        {first}, {second} and {third}.""",
+        f"""It keeps its wealth in the form that is safest and grows fastest. Its first 6 rabbits
+        buy a sheep, which the fox cannot take. It sells a lone horse for {sale.get}, because a
+        roll adds the worth of {bounded(growth(sale.get)):.2f} rabbits to those on average, and
+        only {bounded(growth(HORSE)):.2f} to the horse.""",
         study.picture(
             "best_exchanges",
             "The best exchange for each count of rabbits and sheep, without and with a small dog",
             (9, 6),
             draw,
         ),
-        "*The gains from a roll are exact. All other figures are bounded.*",
+        "*All figures are bounded.*",
     ]
 
 

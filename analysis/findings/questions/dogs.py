@@ -33,20 +33,20 @@ def answer(study: Study) -> list[str]:
     wolf = Fraction(CLASSIC.blue_die["wolf"], sum(CLASSIC.blue_die.values()))
     claim(fox == wolf, "the fox and the wolf come equally often")
     plays = {
-        **{f"the best play that gets {name}": length for name, length in banned.items()},
-        "`dogs_first`: buy a missing dog before other animals": dogs,
-        "`one_of_each_first`: buy the cheapest missing species, never a dog": each,
+        **{f"the best with {name}": length for name, length in banned.items()},
+        "`dogs_first`: buy missing dogs first": dogs,
+        "`one_of_each_first`: buy the cheapest missing species": each,
     }
     return [
-        """**Dogs first, once there is something to guard.** A simple strategy that buys them
-        early beats even the best play that never gets one. It is the small dog that matters.""",
+        """**Buy dogs first, once there is something to guard.** A simple strategy that does so
+        beats every strategy without dogs.""",
         table(
-            ["play", "turns behind the best"],
+            ["strategy", "turns behind the best solo play"],
             ([name, f"{mean - turns(best):.2f}"] for name, mean in plays.items()),
         ),
-        f"""Each predator comes on {fox} of the rolls, but a small dog costs {price["small_dog"]}
-        rabbits and a big one {price["big_dog"]}. With nothing but rabbits, the best play buys a
-        sheep from {sheep} rabbits, a small dog from {small_dog} and a big dog from {big_dog}. The
-        last two rows are simple strategies of ours; others with those mottoes would differ.""",
-        "*The chance of a predator is exact. The turns are bounded.*",
+        f"""The small dog matters most, because the fox and the wolf come equally often, but it
+        costs {price["small_dog"]} rabbits and the big dog {price["big_dog"]}. With only rabbits,
+        the best solo play buys a sheep from {sheep} rabbits, a small dog from {small_dog} and a
+        big dog from {big_dog}.""",
+        "*All figures are bounded.*",
     ]

@@ -16,26 +16,19 @@ def answer(study: Study) -> list[str]:
     early, median, late = spans.pop("classic")
     claim(fast < dynamic < badger < classic, "the later editions are quicker")
     claim(all(late - early > last - first for first, _, last in spans.values()), "they vary less")
-    claim(classic > median, "long games pull the average above the median")
     empty = study.course(study.best).turns_with(lambda herd: not herd)
     return [
-        f"""**The classic game takes {classic:.2f} turns on average with the best play.** The later
-        [editions](editions.md) are quicker, down to {fast:.2f} turns, and they vary less.""",
+        f"""**The classic game takes {classic:.2f} turns on average with the best solo play.** The
+        later [editions](editions.md) are quicker, and they vary less.""",
         table(
-            [
-                "edition",
-                "average turns",
-                "a tenth won by turn",
-                "half by",
-                "nine tenths by",
-            ],
+            ["edition", "average turns", "a tenth are won by turn", "half", "nine tenths"],
             (
                 [f"`{name}`", f"{turns(plays[name]):.2f}", *span]
                 for name, span in {"classic": [early, median, late], **spans}.items()
             ),
         ),
-        f"""The wolf can send a classic player back to the start: {empty:.2f} turns of an average
-        game begin with an empty farm, where only a double brings an animal. Such setbacks pull the
-        average above the median. The badger's rows rest on [our reading](rules.md#the-badger).""",
+        f"""The classic wolf can send you back to the start, so {empty:.2f} turns of an average
+        game begin with no animals. The last two rows rest on one [reading of the badger's
+        rules](rules.md#the-badger).""",
         "*All figures are bounded.*",
     ]

@@ -41,11 +41,11 @@ def example(study: Study) -> str:
     claim(spends_rabbits(advice[0].exchange, now.stock), "the expert spends rabbits")
     after = now.exchange(advice[0].exchange).roll("rabbit", "horse").herds[0]
     claim(after.rabbit == now.herd.rabbit, "one rabbit on the dice brings them back")
-    return f"""Say you hold {now.herd}, and your one rival has {now.others}. The stock has no
-        rabbit left, so yours cannot breed. The best solo play counts on their breeding, and just
-        rolls. The expert gives {advice[0].exchange}: one rabbit on the dice then brings them all
-        home again. It puts its chance at {advice[0].chance:.0%} with the exchange, and at
-        {waiting.chance:.0%} without."""
+    return f"""Say that you hold {now.herd}, and your rival holds {now.others}. The stock has no
+        rabbits, so yours cannot breed. The best solo play just rolls. The expert gives
+        {advice[0].exchange}, because one rabbit on the dice then brings them all back. It
+        estimates that this raises its chance from {waiting.chance:.0%} to
+        {advice[0].chance:.0%}."""
 
 
 def answer(study: Study) -> list[str]:
@@ -57,11 +57,11 @@ def answer(study: Study) -> list[str]:
             (spending if spends else rest)[number] += lost
     claim(mean(spending - rest).low > 0, "spending outweighs all the rest")
     return [
-        f"""**When the stock is down to {FEW_RABBITS} rabbits, [the expert](expert.md) spends its
-        own** on a sheep or a pig. Shown games between {PLAYERS} best solo plays, it would do so in
-        {shown(mean(times), ".1f")} of each player's turns. By its estimate that is
-        {spending.sum() / (spending + rest).sum():.0%} of all the chance that they lose.""",
+        f"""**When the stock is down to {FEW_RABBITS} rabbits, the expert spends its own on a sheep
+        or a pig.** In games among {PLAYERS} best solo plays, it would overrule each player in this
+        way in {shown(mean(times), ".1f")} turns. By its estimate, those turns account for
+        {spending.sum() / (spending + rest).sum():.0%} of the chance that they throw away.""",
         story,
-        f"""*The turns are sampled, from {GAMES} games with seed {SEED}. The chances are
-        estimated.*""",
+        f"""*The turns are sampled from {GAMES} games with seed {SEED}. The chances are estimated,
+        without a proof.*""",
     ]

@@ -1,33 +1,50 @@
+from __future__ import annotations
+
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
-from analysis.findings.bounded import bounded
-from analysis.findings.course import race
-from analysis.findings.study import Study, turns
-from analysis.findings.writing import claim
+import superfarmer_math as sf
+from analysis.findings.bounded import Bounded
+from analysis.findings.study import EXPERT_TOLERANCE, TOLERANCE, Study
+from analysis.findings.writing import claim, table
 
-QUESTION = "How much is luck?"
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+QUESTION = "How much is luck when two play?"
+
+PLAYERS = {"rabbit_farm": "`rabbit_farm`", "card": "the card", "expert": "the expert"}
+
+
+def chances(study: Study, name: str) -> list[Bounded]:
+    """Against the best solo play: in the first seat, in the second, and if a coin decides."""
+    first = Bounded.of(study.duel(name, "best").chances[0])
+    second = Bounded.of(study.duel("best", name).chances[1])
+    return [first, second, (first + second) / 2]
 
 
 def answer(study: Study) -> list[str]:
-    best, fair = study.course(study.best), {}
-    for name in ("card", "rabbit_farm", "horses_only"):
-        rival = study.course(study.judged(name))
-        first, second = race(best, rival)[0][0], race(rival, best)[0][1]
-        fair[name] = (first + second) / 2
+    rows = {words: chances(study, name) for name, words in PLAYERS.items()}
+    farm, card, expert = (row[-1] for row in rows.values())
+    claim(Fraction(1, 3) < farm < card < Fraction(1, 2), "the weaker strategies often win")
+    claim(Fraction(1, 2) < expert < Fraction(2, 3), "the expert wins more often than not")
 
-    slowest = turns(study.judged("horses_only")) / turns(study.best)
-    lead = turns(study.judged("rabbit_farm")) - turns(study.best)
-    early, late = best.quantile("0.1"), best.quantile("0.9")
-    claim(Fraction(1, 2) < fair["rabbit_farm"] < Fraction(2, 3), "a good deal is luck")
-    claim(best.won_by(late) < Fraction("0.92"), "nearly a tenth take longer")
-    claim(lead * 3 < late - early, "the spread is far more than the lead")
+    def draw(figure: Figure) -> None:
+        names = "the best solo play", "rabbit_farm"
+        sf.plots.won_by(study.duel("best", "rabbit_farm"), names, ax=figure.add_subplot())
+
     return [
-        f"""**A good deal. The best play beats `rabbit_farm` in only {fair["rabbit_farm"]:.0%} of
-        two-player games on separate stocks,** and the card in {fair["card"]:.1%}. Even
-        `horses_only`, which takes {slowest:.1f} times as long, wins
-        {bounded(1) - fair["horses_only"]:.0%} against it. The dice spread a game far more than
-        skill moves it: {best.won_by(early):.1%} of the best play's games are won by turn {early}
-        and nearly a tenth go past turn {late}, while its lead over `rabbit_farm` is {lead:.2f}
-        turns.""",
-        "*All figures are bounded.*",
+        """**A good deal is luck: even `rabbit_farm` beats the best solo play in more than a third
+        of games.** The players share one stock, and the first *seat* begins. The best solo play
+        makes the exchange that would be best alone, of those that the stock allows. The card and
+        `rabbit_farm` just roll when the stock cannot serve them. [The expert](expert.md) is a
+        computer player that was trained by self-play, and it watches the other herds.""",
+        table(
+            ["chance against the best solo play", "first seat", "second seat", "average"],
+            ([words, *map(Bounded.percent, row)] for words, row in rows.items()),
+        ),
+        study.picture("duel", "Each seat's chance to have won by each turn", (8, 4.4), draw),
+        f"""*All figures are bounded. `evaluate_duel` follows the chance of every likely pair of
+        herds, until at most {TOLERANCE:.2%} of games are undecided, or {EXPERT_TOLERANCE:.1%} with
+        the slower expert. Where that leaves a digit open, the proved range is shown.*""",
     ]

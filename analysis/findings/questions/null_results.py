@@ -7,7 +7,7 @@ from analysis.findings.study import Study
 from analysis.findings.thumb import ByThumb, Rule
 from analysis.findings.writing import claim
 
-QUESTION = "Does cornering a species pay, or trading with others?"
+QUESTION = "Does it pay to hoard, or to trade with others?"
 
 GAMES, SEED = 2_000, 100
 TRADING_GAMES, TRADING_SEED = 3_000, 200
@@ -42,10 +42,10 @@ def cornering(study: Study) -> str:
     claim(hoards["rabbit", 10, 2].high < -0.25, "hard hoarding loses badly")
     claim(all(each.value > 0 and each.high < 0.02 for each in dog.values()), "the dog gains little")
     claim(all(each.low < 0 < each.high for each in too.values()), "it adds nothing to the rules")
-    return f"""**Hardly, in the ways that we tried.** No [`Monopolist`](table.md#players) gained by
-        hoarding rabbits, sheep, horses or small dogs. Buying the last small dog adds
-        {points(dog[4])} wins in a hundred four-player games, but nothing measurable to the rules
-        of thumb."""
+    return f"""**Neither pays much.** A [`Monopolist`](table.md#players), which buys up rabbits,
+        sheep, horses or small dogs, shows no gain over the best solo play. Buying the last
+        small dog adds {points(dog[4])} wins in a hundred four-player games, but nothing measurable
+        once you follow the two rules above."""
 
 
 def trading(study: Study) -> str:
@@ -57,13 +57,13 @@ def trading(study: Study) -> str:
         claim(all(each.low < fair < each.high for each in shares), "trading shows no gain or loss")
         claim(0 < trades < result.games / 3, "they trade, but in under a third of the games")
         gains += [each.high - fair for each in shares]
-    return f"""Two `Trader`s, who must both gain from a trade, gain at most
-        {math.ceil(1000 * max(gains))} wins in a thousand games over players who never trade."""
+    return f"""Two `Trader`s, who trade with each other when both profit, gain at most
+        {math.ceil(1000 * max(gains))} wins in a thousand games."""
 
 
 def answer(study: Study) -> list[str]:
     return [
         f"{cornering(study)} {trading(study)}",
-        f"""*All figures are sampled: cornering in matches of {GAMES:,} games with seed {SEED}, and
-        trading in {TRADING_GAMES:,} with seed {TRADING_SEED}.*""",
+        f"""*All figures are sampled: hoarding from {GAMES:,} games with seed {SEED}, and trading
+        from {TRADING_GAMES:,} with seed {TRADING_SEED}.*""",
     ]

@@ -2,11 +2,11 @@ import superfarmer_math as sf
 from analysis.findings.bounded import Bounded, bounded
 from analysis.findings.sampling import play, shown
 from analysis.findings.study import Study, turns_rolling
-from analysis.findings.writing import claim, table
+from analysis.findings.writing import claim
 
 QUESTION = "What does perfect play do?"
 
-BOX = sf.Rules(stock=sf.Herd(6, 2, 3, 2, 1, 1, 1))
+RULES = sf.Rules(stock=sf.Herd(6, 2, 3, 2, 1, 1, 1))
 MINE, THEIRS = sf.Herd(rabbit=3, sheep=2, pig=2, cow=1), sf.Herd(rabbit=3)
 GAMES, SEED = 1_000, 600
 
@@ -18,36 +18,30 @@ def chance_rolling(duel: sf.Duel, mine: sf.Herd, theirs: sf.Herd) -> Bounded:
     return bounded(1) - sum(lost, bounded(0))
 
 
-def choices(duel: sf.Duel, alone: sf.Solution) -> list[list[str]]:
-    """What each of the two does in the example, and what that is worth alone and in the duel."""
+def example(duel: sf.Duel, alone: sf.Solution) -> str:
+    """What each of the two does, and what that is worth alone and in the duel."""
     solo, perfect = alone.best_exchange(MINE, others=THEIRS), duel.best_exchange(MINE, THEIRS)
-    herds = [BOX.after_exchange(MINE, exchange, others=THEIRS) for exchange in (solo, perfect)]
-    lengths = [turns_rolling(alone, herd) for herd in herds]
-    chances = [chance_rolling(duel, herd, THEIRS) for herd in herds]
-    claim(herds[1].horse == BOX.stock.horse == 1 > herds[0].horse, "only one buys the only horse")
-    claim(lengths[0] < lengths[1] and chances[0] < chances[1], "the slower way is the surer")
-    rows = zip(
-        ("the best solo play", "perfect play"), (solo, perfect), lengths, chances, strict=True
-    )
-    return [[name, str(made), f"{turns:.2f}", f"{wins:.1%}"] for name, made, turns, wins in rows]
+    herds = [RULES.after_exchange(MINE, exchange, others=THEIRS) for exchange in (solo, perfect)]
+    quick, slow = (turns_rolling(alone, herd) for herd in herds)
+    likely, sure = (chance_rolling(duel, herd, THEIRS) for herd in herds)
+    claim(herds[1].horse == RULES.stock.horse == 1 > herds[0].horse, "only one buys the only horse")
+    claim(quick < slow and likely < sure, "the slower way is the surer")
+    return f"""Say that the game has only {RULES.stock}, and you hold {MINE} against {THEIRS}. The
+        best solo play gives {solo}, which wins {likely:.1%} of games. A perfect player gives
+        {perfect}. Alone that would cost {slow - quick:.2f} turns, but it wins {sure:.1%}, because
+        the rival cannot win without the only horse."""
 
 
 def answer(study: Study) -> list[str]:
-    duel, alone = sf.solve_duel(BOX), study.solve(BOX)
+    duel, alone = sf.solve_duel(RULES), study.solve(RULES)
     perfect, solo = (play([each] * 2, GAMES, SEED).mean_length for each in (duel, alone))
     claim(perfect.low > solo.high, "perfect players take longer")
     return [
-        f"""**It plays to be first, even where that is slower.** Perfect play is known only for
-        [two players and a small box](table.md#duels). Take one with {BOX.stock}, and say you
-        hold {MINE} against {THEIRS}.""",
-        table(
-            ["player", "exchange", "turns still needed alone", "chance to win the duel"],
-            choices(duel, alone),
-            words=2,
-        ),
-        f"""No predator takes the only horse, and the rival cannot win without it, so there is time
-        to rebuild. Here the winner needs {shown(perfect, ".0f")} turns between perfect players,
+        """**It aims to be first, even where that is slower.** Perfect play is known only for [two
+        players and a smaller stock](table.md#duels).""",
+        example(duel, alone),
+        f"""With this stock the winner needs {shown(perfect, ".0f")} turns between perfect players,
         and {shown(solo, ".0f")} between best solo plays.""",
-        f"""*The table is bounded. The lengths are sampled, from {GAMES:,} games each with seed
+        f"""*The example is bounded. The lengths are sampled from {GAMES:,} games with seed
         {SEED}.*""",
     ]

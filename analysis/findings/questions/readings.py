@@ -9,13 +9,18 @@ QUESTION = "What do the unclear rules change?"
 
 READINGS: tuple[tuple[str, str, str, Any], ...] = (
     # in words, the edition, the option, its value
-    ("a double gives just one animal", "classic", "doubles", "single"),
+    ("two equal faces give just one animal", "classic", "doubles", "single"),
     ("dogs cannot be given in an exchange", "classic", "spend_dogs", False),
     ("nothing breeds on a roll with a predator", "classic", "predator_order", "attack_only"),
-    ("in `badger`, the joker counts in pairs only", "badger", "joker", "pairs"),
-    ("animals breed before the predator strikes", "classic", "predator_order", "breed_first"),
-    ("the stock must have all that is asked for", "classic", "short_exchanges", False),
-    ("the box has four horses, like the big one", "classic", "stock", {"horse": 4}),
+    (
+        "the badger, which stands in for any animal, counts only in pairs",
+        "badger",
+        "joker",
+        "pairs",
+    ),
+    ("animals breed before a predator strikes", "classic", "predator_order", "breed_first"),
+    ("you may not ask for more than the stock has", "classic", "short_exchanges", False),
+    ("there are only four horses", "classic", "stock", {"horse": 4}),
 )
 
 
@@ -37,13 +42,13 @@ def answer(study: Study) -> list[str]:
     spent = study.course(study.best).turns_with(gives_a_dog)
     dice = CLASSIC.blue_die, CLASSIC.orange_die
     blue, orange = (Fraction(die["rabbit"], sum(die.values())) for die in dice)
+    first, second, third = (row[0] for row in rows[4:])
     return [
-        "**Three of them matter, so agree on them before you play.**",
+        """**Three [unclear rules](rules.md#readings-and-their-options) matter, so agree on them
+        before you play.**""",
         table(["if instead", "option", "change in turns"], rows[:4], words=2),
-        f"""Doubles matter because {blue * orange} of all rolls are two rabbits. Dogs matter because
-        they are also savings: the best play pays with one in {spent:.2f} exchanges a game.
-        {", ".join(row[1] for row in rows[4:])}: each of these
-        [readings](rules.md#readings-and-their-options) moves the best solo play's average by less
-        than a billionth of a turn.""",
-        "*The chance of two rabbits is exact. All other figures are bounded.*",
+        f"""Equal faces matter because {blue * orange} of all rolls are two rabbits. Dogs are also
+        savings: the best solo play pays with one {spent:.2f} times a game. The average moves by
+        less than a billionth of a turn if {first}, if {second}, or if {third}.""",
+        "*The fraction is exact, and the other figures are bounded.*",
     ]

@@ -13,7 +13,6 @@ GAMES, SEED, TABLES = 4_000, 500, (2, 4)
 SHORT = {"rabbit": (0, FEW_RABBITS)}
 PIG = Rule(sf.Exchange("12 rabbits", "1 pig"), {"rabbit": (30, 40), "pig": (0, 0)}, SHORT)
 SHEEP = Rule(sf.Exchange("6 rabbits", "1 sheep"), {"rabbit": (6, 40), "sheep": (0, 3)}, SHORT)
-EARLY = Rule(sf.Exchange("1 sheep", "6 rabbits"), {"rabbit": (0, 9), "sheep": (2, 24)}, {})
 BOTH = PIG, SHEEP
 TRIALS = {
     "the pig rule": (PIG,),
@@ -23,7 +22,6 @@ TRIALS = {
         PIG._replace(herd={"rabbit": (30, 60)}),
         SHEEP._replace(herd={}),
     ),
-    "selling a sheep early": (EARLY,),
 }
 
 
@@ -40,42 +38,30 @@ def answer(study: Study) -> list[str]:
 
     plain, played = matches(), {trial: matches(*rules) for trial, rules in TRIALS.items()}
     gains = [list(map(sf.Match.minus, row, plain)) for row in played.values()]
-    pig, sheep, both, unlimited, early = gains
+    pig, sheep, both, unlimited = gains
     claim(all(each.low > 0 for each in pig + sheep + both), "each rule gains in every column")
     claim(all(u.high < b.low for u, b in zip(unlimited, both, strict=True)), "the limits matter")
     claim(unlimited[0].high < 0 and unlimited[2].high < 0, "without limits two players lose")
-    claim(all(each.low < 0 < each.high for each in early), "the third rule shows no gain")
     with_both = [each.share for each in played["both rules"]]
     claim(plain[3].share.high < 1 / 4 < with_both[3].low, "the card overtakes the solo play")
     pig_from, pig_to = PIG.herd["rabbit"]
     return [
-        f"""**Two rules for when the rabbits run short.** They lift the best solo play from a
-        fair share to {shown(with_both[0])} of two-player games against its like, and to
-        {shown(with_both[1])} of four-player games. Use them when the stock is down to
-        {FEW_RABBITS} rabbits or fewer, and no exchange wins at once. Take the first that fits.""",
+        f"""**Two rules help when the stock is down to {FEW_RABBITS} rabbits or fewer.** Unless an
+        exchange wins at once, follow the first that fits.""",
+        f"1. With {pig_from} to {pig_to} rabbits and no pig, give {PIG.exchange}.",
+        f"""2. With at most {SHEEP.herd["rabbit"][1]} rabbits and at most {SHEEP.herd["sheep"][1]}
+        sheep, give {SHEEP.exchange}.""",
+        "Against best solo plays, they add this many wins in a hundred games:",
         table(
-            ["rule", "if you hold", "give"],
-            [
-                ["the pig rule", f"{pig_from} to {pig_to} rabbits, and no pig", PIG.exchange],
-                [
-                    "the sheep rule",
-                    f"at most {SHEEP.herd['rabbit'][1]} rabbits, and at most "
-                    f"{SHEEP.herd['sheep'][1]} sheep",
-                    SHEEP.exchange,
-                ],
-            ],
-            words=3,
+            ["added to", "the two rules", "without their upper limits"],
+            (
+                [f"the {name}, {players} players", points(kept), points(dropped)]
+                for (name, players), kept, dropped in zip(columns, both, unlimited, strict=True)
+            ),
         ),
-        "Against best solo plays, they gain so many wins in a hundred games:",
-        table(
-            ["adding", *(f"to the {name}, {players} players" for name, players in columns)],
-            [["both rules", *map(points, both)], ["without upper limits", *map(points, unlimited)]],
-        ),
-        f"""With both, [the card](card.md) wins {shown(with_both[3])} of four-player games, up from
-        {shown(plain[3].share)}: more than its share, with no computer. (Our card player just rolls
-        when the stock cannot serve its rule.) Keep to the limits, or the dear animals come too
-        late. Each rule also gains alone, while selling a sheep early, a third rule that we tried,
-        shows no gain.""",
-        f"""*All figures are sampled. Each gain compares two matches of {GAMES:,} games on the same
+        f"""Each rule also gains alone. Keep to the limits, or the costly animals come too late.
+        With both rules the card wins {shown(with_both[3])} of four-player games, which is more
+        than its fair share.""",
+        f"""*All figures are sampled. Each gain compares two runs of {GAMES:,} games on the same
         dice, with seed {SEED}. The rules were chosen on other dice.*""",
     ]

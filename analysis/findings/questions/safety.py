@@ -22,10 +22,9 @@ def answer(study: Study) -> list[str]:
     plays = {"the fastest": study.best, "a careful one": careful.plan, "the safest": safest}
     figures = {name: _figures(play.chain()) for name, play in plays.items()}
     fast, middle, safe = figures.values()
-    turns, escapes, raids, guarded = range(4)
+    turns, escapes, raids = range(3)
     claim(middle[turns] < fast[turns] + 1 and middle[raids] < fast[raids], "a little is cheap")
     claim(safe[turns] > fast[turns] + 5 and safe[escapes] * 2 < 1, "the last is dear")
-    claim(safe[guarded] > fast[guarded], "the safest play is behind a big dog for longer")
     rabbits, horse, pigs = sf.Herd(rabbit=6), sf.Herd(horse=1), sf.Herd(pig=3)
     claim(safest(rabbits) == sf.Exchange(rabbits, "1 small dog"), "6 rabbits buy a small dog")
     claim(study.best(rabbits) == sf.Exchange(rabbits, "1 sheep"), "the fastest buys a sheep")
@@ -36,24 +35,22 @@ def answer(study: Study) -> list[str]:
         labels = "expected turns", "expected raids by the wolf"
         sf.plots.frontier(rows, labels=labels, ax=figure.subplots())
 
-    styles = ".2f", ".1%", ".2f", ".1f"
+    styles = ".2f", ".1%", ".2f"
     return [
-        """**A little is cheap, and the rest is dear.** A *raid* is a roll in which the wolf takes a
-        farm animal. Even the play with the best chance to win without one is usually raided.""",
+        """**A little safety from the wolf is cheap, and more is costly.** Even the safest strategy,
+        which has the best chance to win without a raid by the wolf, is usually raided.""",
         table(
-            ["play", "turns", "never raided", "raids", "turns with a big dog"],
+            ["strategy", "average turns", "never raided", "raids per game"],
             ([name, *map(format, row, styles)] for name, row in figures.items()),
         ),
-        """The safest play saves in what the wolf spares. Its first 6 rabbits buy a small dog, not a
-        sheep, and it keeps a lone horse, which the fastest sells. It gives its only 3 pigs for a
-        big dog.""",
+        """The safest strategy saves in what the wolf spares. Its first 6 rabbits
+        buy a small dog, it keeps a lone horse, and it gives its only 3 pigs for a big dog.""",
         study.picture("safety", "The fewest raids by the wolf for each length", (7, 4), draw),
-        "*All figures are bounded. No play beats the line by more than 0.01 in both.*",
+        "*All figures are bounded. No strategy beats the line by more than 0.01 on both axes.*",
     ]
 
 
 def _figures(chain: sf.MarkovChain) -> list[Bounded]:
     answers = chain.mean(1), chain.chance(WOLF), chain.mean(WOLF)
-    turns, raided, raids = (Bounded.between(*each.bounds()) for each in answers)
-    guarded = Bounded.between(*chain.mean(sf.events.holds("1 big dog")).bounds())
-    return [turns, bounded(1) - raided, raids, guarded]
+    turns, raided, raids = map(Bounded.of, answers)
+    return [turns, bounded(1) - raided, raids]

@@ -1,49 +1,50 @@
 import itertools
 from fractions import Fraction
 
+from analysis.findings.bounded import Bounded
 from analysis.findings.sampling import shown
-from analysis.findings.study import Study
+from analysis.findings.study import SOLO_TOLERANCE, TABLES, Study
 from analysis.findings.writing import claim, table
 
 QUESTION = "What is the first seat worth?"
 
 EDGE = Fraction(2, 100)
-SHOWN = 2, 4, 6
 
 
 def apart(study: Study, players: int) -> list[str]:
-    """The row's figures that need no sampling."""
+    """The players, a fair share, and the first seat's chance on separate stocks."""
     chances, _ = study.race(players)
     fair = Fraction(1, players)
     claim(all(one > two for one, two in itertools.pairwise(chances)), "earlier is better")
     claim(fair < chances[0] < fair + EDGE, "the edge is under two points")
-    return [str(players), f"{chances[0]:.1%}", f"{chances[-1]:.1%}"]
+    return [str(players), f"{float(fair):.1%}", f"{chances[0]:.1%}"]
 
 
 def together(study: Study, players: int) -> list[str]:
+    """Its chance at one stock, among best solo plays and among experts."""
+    fair = Fraction(1, players)
+    if players == 2:
+        proved = [Bounded.of(study.duel(name, name).chances[0]) for name in ("best", "expert")]
+        claim(all(fair < each.low < fair + EDGE for each in proved), "two have the same edge")
+        return [each.percent() for each in proved]
     solo = study.among_solo_plays(players).win_shares[0]
     experts = study.among_experts(players).win_shares[0]
-    fair = Fraction(1, players)
     claim(fair < solo.low < fair + EDGE, "the edge is much the same at one stock")
     claim(experts.low < fair + EDGE and fair < experts.high, "experts show no other edge")
     return [shown(solo), shown(experts)]
 
 
 def answer(study: Study) -> list[str]:
-    two = study.race(2)[0]
+    first = Bounded.of(study.duel("best", "best").chances[0])
     return [
-        f"""**One or two wins in a hundred games.** On separate stocks, the first of two best
-        players wins {two[0]:.1%}. Sharing the stock changes that little.""",
+        f"""**It is worth one or two wins in a hundred games.** Between two best solo plays at one
+        stock, the first seat's chance is {first.percent(4)}. The rows give its chance among equal
+        players. With *separate stocks*, each best solo play has a whole stock to itself.""",
         table(
-            [
-                "players",
-                "separate stocks: first seat",
-                "last seat",
-                "one stock: first of best solo plays",
-                "first of experts",
-            ],
-            ([*apart(study, players), *together(study, players)] for players in SHOWN),
+            ["players", "fair share", "separate stocks", "best solo plays", "experts"],
+            ([*apart(study, players), *together(study, players)] for players in TABLES),
             words=0,
         ),
-        "*On separate stocks the figures are bounded. The rest is sampled, from the games above.*",
+        f"""*The figures in brackets are sampled from the games of the next section. The others are
+        bounded. For two best solo plays, at most {SOLO_TOLERANCE:.4%} of games are undecided.*""",
     ]

@@ -11,14 +11,17 @@ from analysis.findings.writing import claim, table
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-QUESTION = "How far are the card and the published strategies from the best?"
+QUESTION = "How good are simple strategies?"
 
 BARS = 6
 
 
 def answer(study: Study) -> list[str]:
     best, card, farm = study.best, study.judged("card"), study.judged("rabbit_farm")
-    plays: dict[str, sf.Solution | sf.Evaluation] = {"the best play": best, "the card": card}
+    plays: dict[str, sf.Solution | sf.Evaluation] = {
+        "the best solo play": best,
+        "the card": card,
+    }
     plays |= {name: study.judged(name) for name in PUBLISHED}
     ranked = itertools.pairwise(map(turns, plays.values()))
     claim(all(one < two for one, two in ranked), "the card leads, and then rabbit_farm")
@@ -45,25 +48,23 @@ def answer(study: Study) -> list[str]:
         ax.set_title(f"The {BARS} costliest mistakes of rabbit_farm", loc="left")
 
     return [
-        f"""**[The card](card.md) is {turns(card) - turns(best):.2f} turns behind the best play, and
-        the best of three [published strategies](strategies.md) is {gap:.2f} behind.**""",
+        f"""**[The card](card.md), a list of rules that fits on one page, is only
+        {turns(card) - turns(best):.2f} turns behind the best solo play.** The last three rows are
+        [strategies that others have published](strategies.md).""",
         table(
-            ["play", "average turns", "half won by turn", "won by turn 30"],
+            ["strategy", "average turns", "won by turn 30"],
             (
                 [
                     f"`{name}`" if name in PUBLISHED else name,
                     f"{turns(play):.2f}",
-                    study.course(play).quantile("0.5"),
                     f"{study.course(play).won_by(30):.1%}",
                 ]
                 for name, play in plays.items()
             ),
         ),
-        study.picture(
-            "lengths", "The chance to win in each turn, for five plays", (8, 4.4), draw_lengths
-        ),
-        f"""No one mistake explains the gap of `rabbit_farm`: the costliest, to keep a lone horse,
-        is {costs[0]:.3f} of its {gap:.2f} turns.""",
+        study.picture("lengths", "The chance to win in each turn", (8, 4.4), draw_lengths),
+        f"""No single mistake explains why `rabbit_farm` is {gap:.2f} turns behind. Its costliest
+        is to keep a lone horse, which loses {costs[0]:.3f} turns a game.""",
         study.picture("mistakes", "The costliest mistakes of rabbit_farm", (9, 4.2), draw_mistakes),
-        "*All figures are bounded, the bars too.*",
+        "*All figures are bounded.*",
     ]

@@ -26,31 +26,19 @@ def answer(study: Study) -> list[str]:
         claim(0 in saved(dog) - saved(twin), f"a {dog} saves as much as a {twin}")
     claim(saved_if_kept("sheep", sf.Herd()) > saved_if_kept("small_dog", sf.Herd()), "sheep lead")
     claim(saved_if_kept("sheep", FARM) < saved_if_kept("small_dog", FARM), "the dog leads later")
-    for animal in price:
-        claim(saved_if_kept(animal, FARM) < saved_if_kept(animal, sf.Herd()), "the rich gain less")
     return [
-        f"""**The dearer the species, the less it is worth for its price.** On an empty farm a
-        rabbit saves {saved("rabbit"):.2f} turns. A horse costs {price["horse"]} times as much, and
-        saves only {saved("horse") / saved("rabbit"):.0f} times as many.""",
+        f"""**The costlier the species, the less it is worth for its price.** A horse costs
+        {price["horse"]} rabbits, but saves only {saved("horse") / saved("rabbit"):.0f} times as
+        many turns as one rabbit, because a herd grows by multiplying.""",
         table(
+            ["a gift at the start", *SPECIES],
             [
-                "a gift of one",
-                "turns saved on an empty farm",
-                "per rabbit of its price",
-                f"saved beside {FARM}, if kept for a roll",
+                ["turns saved", *(f"{saved(animal):.2f}" for animal in SPECIES)],
+                ["per rabbit of its price", *(f"{rate:.2f}" for rate in rates)],
             ],
-            (
-                [
-                    animal.replace("_", " "),
-                    f"{saved(animal):.2f}",
-                    f"{saved(animal) / price[animal]:.2f}",
-                    f"{saved_if_kept(animal, FARM):.2f}",
-                ]
-                for animal in price
-            ),
         ),
-        f"""A herd grows by multiplying, so the first animals save the most. A gift can be exchanged
-        at once, so a dog saves as much as the farm animal of its price. Kept for a roll, a lone
-        sheep beats a small dog, but beside {FARM} the dog wins.""",
+        f"""A gift can be exchanged at once, so a dog saves as much as the farm animal of its
+        price. If you must keep it for a roll, a lone sheep beats a small dog, but beside {FARM}
+        the dog is better.""",
         "*All figures are bounded.*",
     ]
