@@ -44,7 +44,7 @@ def answer(study: Study) -> list[str]:
             ([words, *map(Bounded.percent, row)] for words, row in rows.items()),
         ),
         study.picture("duel", "Each seat's chance to have won by each turn", (8, 4.4), draw),
-        f"""*All figures are bounded. `evaluate_duel` follows the chance of every likely pair of
+        f"""*All figures are bounded. [`evaluate_duel`](two-players.md) follows the chance of every likely pair of
         herds, until at most {TOLERANCE:.2%} of games are undecided, or {EXPERT_TOLERANCE:.1%} with
         the slower expert. Where that leaves a digit open, the proved range is shown.*""",
     ]

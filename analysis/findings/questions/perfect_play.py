@@ -38,7 +38,7 @@ def answer(study: Study) -> list[str]:
     claim(perfect.low > solo.high, "perfect players take longer")
     return [
         """**It aims to be first, even where that is slower.** Perfect play is known only for [two
-        players and a smaller stock](table.md#duels).""",
+        players and a smaller stock](two-players.md#perfect-play).""",
         example(duel, alone),
         f"""With this stock the winner needs {shown(perfect, ".0f")} turns between perfect players,
         and {shown(solo, ".0f")} between best solo plays.""",

@@ -38,8 +38,9 @@ def answer(study: Study) -> list[str]:
     first = Bounded.of(study.duel("best", "best").chances[0])
     return [
         f"""**It is worth one or two wins in a hundred games.** Between two best solo plays at one
-        stock, the first seat's chance is {first.percent(4)}. The rows give its chance among equal
-        players. With *separate stocks*, each best solo play has a whole stock to itself.""",
+        stock, the first seat wins {first:.3%} of games (proved: {first.percent(4)}). The rows
+        give its chance among equal players.
+        With *separate stocks*, each best solo play has a whole stock to itself.""",
         table(
             ["players", "fair share", "separate stocks", "best solo plays", "experts"],
             ([*apart(study, players), *together(study, players)] for players in TABLES),
