@@ -25,8 +25,8 @@ SOLO_GAMES, SEED = 40_000, 300
 EXPERT_SEATS = 24_000
 """Games times players: an expert is slow, so a larger table of them plays fewer games."""
 
-TOLERANCE, SOLO_TOLERANCE, EXPERT_TOLERANCE = 1e-4, 1e-6, 1e-2
-"""Of duels: what one decimal of a percent needs; for two best solo plays; and with an expert."""
+TOLERANCE, SOLO_TOLERANCE = 1e-4, 1e-6
+"""Of duels: what one decimal of a percent needs, and that for two best solo plays."""
 
 
 class Study:
@@ -60,13 +60,9 @@ class Study:
         return self.solve(CLASSIC)
 
     def _duel(self, first: str, second: str) -> DuelRace:
-        """Each player is "best", "expert" or the name of a ready strategy."""
-        names = first, second
-        players: dict[str, Player] = {"best": self.best, "expert": self.expert(2)}
-        players |= sf.strategies.READY
-        tolerance = EXPERT_TOLERANCE if "expert" in names else TOLERANCE
-        if names == ("best", "best"):
-            tolerance = SOLO_TOLERANCE
+        """Each player is "best" or the name of a ready strategy."""
+        players: dict[str, Player] = {"best": self.best, **sf.strategies.READY}
+        tolerance = SOLO_TOLERANCE if first == second == "best" else TOLERANCE
         return sf.evaluate_duel(players[first], players[second], CLASSIC, tolerance=tolerance)
 
     def picture(

@@ -51,7 +51,7 @@ def answer(study: Study) -> list[str]:
         {times(None):.2f} have no exchange. The commonest exchanges, with their times per game, are
         {first}, {second} and {third}.""",
         f"""It keeps its wealth in the form that is safest and grows fastest. Its first 6 rabbits
-        buy a sheep, which the fox cannot take. It sells a lone horse for {sale.get}, because a
+        buy a sheep, which the fox cannot take. With nothing else, it gives {sale}, because a
         roll adds the worth of {bounded(growth(sale.get)):.2f} rabbits to those on average, and
         only {bounded(growth(HORSE)):.2f} to the horse.""",
         study.picture(

@@ -44,9 +44,10 @@ def answer(study: Study) -> list[str]:
             ["strategy", "turns behind the best solo play"],
             ([name, f"{mean - turns(best):.2f}"] for name, mean in plays.items()),
         ),
-        f"""The small dog matters most, because the fox and the wolf come equally often, but it
-        costs {price["small_dog"]} rabbits and the big dog {price["big_dog"]}. With only rabbits,
+        f"""The small dog matters most. The fox and the wolf come equally often, but the small dog
+        costs {price["small_dog"]} rabbits and the big one {price["big_dog"]}. With only rabbits,
         the best solo play buys a sheep from {sheep} rabbits, a small dog from {small_dog} and a
-        big dog from {big_dog}.""",
+        big dog from {big_dog}. Other strategies with the last two mottoes would score
+        differently.""",
         "*All figures are bounded.*",
     ]

@@ -27,8 +27,8 @@ def answer(study: Study) -> list[str]:
                 for name, span in {"classic": [early, median, late], **spans}.items()
             ),
         ),
-        f"""The classic wolf can send you back to the start, so {empty:.2f} turns of an average
-        game begin with no animals. The last two rows rest on one [reading of the badger's
-        rules](rules.md#the-badger).""",
+        f"""The classic game starts with no animals, and the wolf can send you back there, so
+        {empty:.2f} turns of an average game begin with an empty herd. The last two rows rest on one
+        [reading of the badger's rules](rules.md#the-badger).""",
         "*All figures are bounded.*",
     ]

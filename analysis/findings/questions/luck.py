@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import superfarmer_math as sf
 from analysis.findings.bounded import Bounded
-from analysis.findings.study import EXPERT_TOLERANCE, TOLERANCE, Study
+from analysis.findings.study import TOLERANCE, Study
 from analysis.findings.writing import claim, table
 
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 QUESTION = "How much is luck when two play?"
 
-PLAYERS = {"rabbit_farm": "`rabbit_farm`", "card": "the card", "expert": "the expert"}
+PLAYERS = {"rabbit_farm": "`rabbit_farm`", "card": "the card"}
 
 
 def chances(study: Study, name: str) -> list[Bounded]:
@@ -25,9 +25,8 @@ def chances(study: Study, name: str) -> list[Bounded]:
 
 def answer(study: Study) -> list[str]:
     rows = {words: chances(study, name) for name, words in PLAYERS.items()}
-    farm, card, expert = (row[-1] for row in rows.values())
+    farm, card = (row[-1] for row in rows.values())
     claim(Fraction(1, 3) < farm < card < Fraction(1, 2), "the weaker strategies often win")
-    claim(Fraction(1, 2) < expert < Fraction(2, 3), "the expert wins more often than not")
 
     def draw(figure: Figure) -> None:
         names = "the best solo play", "rabbit_farm"
@@ -37,14 +36,12 @@ def answer(study: Study) -> list[str]:
         """**A good deal is luck: even `rabbit_farm` beats the best solo play in more than a third
         of games.** The players share one stock, and the first *seat* begins. The best solo play
         makes the exchange that would be best alone, of those that the stock allows. The card and
-        `rabbit_farm` just roll when the stock cannot serve them. [The expert](expert.md) is a
-        computer player that was trained by self-play, and it watches the other herds.""",
+        `rabbit_farm` just roll when the stock cannot serve them.""",
         table(
             ["chance against the best solo play", "first seat", "second seat", "average"],
-            ([words, *map(Bounded.percent, row)] for words, row in rows.items()),
+            ([words, *(f"{each:.1%}" for each in row)] for words, row in rows.items()),
         ),
         study.picture("duel", "Each seat's chance to have won by each turn", (8, 4.4), draw),
-        f"""*All figures are bounded. [`evaluate_duel`](two-players.md) follows the chance of every likely pair of
-        herds, until at most {TOLERANCE:.2%} of games are undecided, or {EXPERT_TOLERANCE:.1%} with
-        the slower expert. Where that leaves a digit open, the proved range is shown.*""",
+        f"""*All figures are bounded. [`evaluate_duel`](two-players.md) follows the chance of every
+        likely pair of herds, until at most {TOLERANCE:.2%} of games are undecided.*""",
     ]

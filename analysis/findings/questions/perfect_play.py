@@ -29,7 +29,7 @@ def example(duel: sf.Duel, alone: sf.Solution) -> str:
     return f"""Say that the game has only {RULES.stock}, and you hold {MINE} against {THEIRS}. The
         best solo play gives {solo}, which wins {likely:.1%} of games. A perfect player gives
         {perfect}. Alone that would cost {slow - quick:.2f} turns, but it wins {sure:.1%}, because
-        the rival cannot win without the only horse."""
+        the rival cannot win without the only horse. Both chances assume perfect play afterwards."""
 
 
 def answer(study: Study) -> list[str]:

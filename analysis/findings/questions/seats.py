@@ -23,14 +23,14 @@ def apart(study: Study, players: int) -> list[str]:
 def together(study: Study, players: int) -> list[str]:
     """Its chance at one stock, among best solo plays and among experts."""
     fair = Fraction(1, players)
-    if players == 2:
-        proved = [Bounded.of(study.duel(name, name).chances[0]) for name in ("best", "expert")]
-        claim(all(fair < each.low < fair + EDGE for each in proved), "two have the same edge")
-        return [each.percent() for each in proved]
-    solo = study.among_solo_plays(players).win_shares[0]
     experts = study.among_experts(players).win_shares[0]
-    claim(fair < solo.low < fair + EDGE, "the edge is much the same at one stock")
     claim(experts.low < fair + EDGE and fair < experts.high, "experts show no other edge")
+    if players == 2:
+        proved = Bounded.of(study.duel("best", "best").chances[0])
+        claim(fair < proved < fair + EDGE, "two have the same edge at one stock")
+        return [proved.percent(), shown(experts)]
+    solo = study.among_solo_plays(players).win_shares[0]
+    claim(fair < solo.low < fair + EDGE, "the edge is much the same at one stock")
     return [shown(solo), shown(experts)]
 
 
@@ -40,12 +40,14 @@ def answer(study: Study) -> list[str]:
         f"""**It is worth one or two wins in a hundred games.** Between two best solo plays at one
         stock, the first seat wins {first:.3%} of games (proved: {first.percent(4)}). The rows
         give its chance among equal players.
-        With *separate stocks*, each best solo play has a whole stock to itself.""",
+        With *separate stocks*, each best solo play has a whole stock to itself. [The
+        expert](expert.md) is a computer player, trained by self-play, that watches all the herds.""",
         table(
             ["players", "fair share", "separate stocks", "best solo plays", "experts"],
             ([*apart(study, players), *together(study, players)] for players in TABLES),
             words=0,
         ),
         f"""*The figures in brackets are sampled from the games of the next section. The others are
-        bounded. For two best solo plays, at most {SOLO_TOLERANCE:.4%} of games are undecided.*""",
+        bounded. For two best solo plays, at most {SOLO_TOLERANCE:.4%} of games are undecided.
+        Two experts are too slow to follow that far.*""",
     ]

@@ -29,7 +29,8 @@ def answer(study: Study) -> list[str]:
     return [
         f"""**The costlier the species, the less it is worth for its price.** A horse costs
         {price["horse"]} rabbits, but saves only {saved("horse") / saved("rabbit"):.0f} times as
-        many turns as one rabbit, because a herd grows by multiplying.""",
+        many turns as one rabbit. A herd grows by multiplying, so the first animals help the
+        most.""",
         table(
             ["a gift at the start", *SPECIES],
             [
