@@ -41,13 +41,14 @@ def answer(study: Study) -> list[str]:
         stock, the first seat wins {first:.3%} of games (proved: {first.percent(4)}). The rows
         give its chance among equal players.
         With *separate stocks*, each best solo play has a whole stock to itself. [The
-        expert](expert.md) is a computer player, trained by self-play, that watches all the herds.""",
+        expert](expert.md) is a computer player, trained by self-play, that watches all the
+        herds.""",
         table(
             ["players", "fair share", "separate stocks", "best solo plays", "experts"],
             ([*apart(study, players), *together(study, players)] for players in TABLES),
             words=0,
         ),
-        f"""*The figures in brackets are sampled from the games of the next section. The others are
-        bounded. For two best solo plays, at most {SOLO_TOLERANCE:.4%} of games are undecided.
+        f"""*The figures with brackets are sampled from the games of the next section. The others
+        are bounded. For two best solo plays, at most {SOLO_TOLERANCE:.4%} of games are undecided.
         Two experts are too slow to follow that far.*""",
     ]
