@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import signal
+import sys
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
@@ -24,6 +25,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Every worker, child process and later run shares the kernels, whatever its private cache folder.
 os.environ.setdefault("NUMBA_CACHE_DIR", str(ROOT / ".pytest_cache" / "kernels"))
+os.environ["MPLBACKEND"] = "agg"  # No windows.
 
 _SOLVED = {}
 
@@ -49,6 +51,12 @@ class Everywhere:
     def examples_share_solved_games(self, request, monkeypatch):
         if isinstance(request.node, pytest.DoctestItem):
             monkeypatch.setattr(sf, "solve", solve_once)
+
+    @pytest.fixture(autouse=True)
+    def figures_are_closed(self):
+        yield
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close("all")
 
 
 def pytest_configure(config):

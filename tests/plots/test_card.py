@@ -18,13 +18,6 @@ FOUR = [
 pytestmark = pytest.mark.filterwarnings("error:Glyph")  # A letter that the font lacks.
 
 
-@pytest.fixture(autouse=True)
-def no_windows():
-    pyplot.switch_backend("agg")
-    yield
-    pyplot.close("all")
-
-
 @pytest.fixture
 def page(solved):
     small = {"rabbit": 14, "sheep": 3, "pig": 3, "cow": 2, "horse": 1, "small_dog": 1}

@@ -32,13 +32,6 @@ def ax():
     return Figure(layout="constrained").add_subplot()
 
 
-@pytest.fixture(autouse=True)
-def no_windows():
-    pyplot.switch_backend("agg")
-    yield
-    pyplot.close("all")
-
-
 def legend_of(ax):
     ax.figure.draw_without_rendering()
     return [text.get_text() for text in ax.get_legend().get_texts()]
