@@ -81,7 +81,7 @@ def some_steps(
         return exchange.steps
     if found := _steps_of(rules, herd, exchange, supply, most):
         return found
-    within = "several exchanges" if most == math.inf else f"the {most} exchanges left in this turn"
+    within = "several exchanges" if most == math.inf else f"this turn's exchanges ({most} left)"
     raise IllegalExchange(
         f"{as_single} Nor can {within} add up to it. A turn's exchanges stop at a win."
     )

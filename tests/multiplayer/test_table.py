@@ -389,7 +389,7 @@ def test_exchanges_are_made_one_by_one_or_as_their_net():
     assert (twice, twice.steps, twice.legal_exchanges()) == (start.exchange(net), (SHEEP,) * 2, [])
     with pytest.raises(IllegalExchange, match="had its 2 exchanges"):
         twice.exchange(SHEEP)
-    with pytest.raises(IllegalExchange, match="the 1 left in this turn"):
+    with pytest.raises(IllegalExchange, match=r"exchanges \(1 left\)"):
         once.exchange(net)
     (move,) = start.exchange(net).roll("cow", "horse").record
     assert move.exchange == net
