@@ -91,7 +91,7 @@ def _entries(prefix: str, things: dict[str, Any]) -> Iterator[str]:
 
 def _members(kind: type) -> Iterator[str]:
     ours = [base for base in kind.__mro__ if base.__module__.startswith("superfarmer_math")]
-    if attributes := [name for base in ours for name in _attributes(base)]:
+    if attributes := dict.fromkeys(name for base in ours for name in _attributes(base)):
         yield f"  - Its attributes are {', '.join(f'`{name}`' for name in attributes)}."
     for name in dict.fromkeys(name for base in ours for name in vars(base)):
         if name.startswith("_") or name in _POLICY:

@@ -16,6 +16,7 @@ from .chain.race import race as race
 from .chain.transition import Transition as Transition
 from .duel.duel import Duel as Duel
 from .duel.duel import solve_duel as solve_duel
+from .duel.evaluation import DuelRace as DuelRace
 from .duel.evaluation import evaluate_duel as evaluate_duel
 from .game.exchange import Exchange as Exchange
 from .game.herd import Herd as Herd

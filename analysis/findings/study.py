@@ -16,8 +16,6 @@ from superfarmer_math.support.files import save_picture
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from superfarmer_math.duel.evaluation import DuelRace
-
 CLASSIC = sf.Rules()
 PUBLISHED = ("rabbit_farm", "sheep_first", "horses_only")
 TABLES = 2, 4, 6
@@ -59,7 +57,7 @@ class Study:
     def best(self) -> sf.Solution:
         return self.solve(CLASSIC)
 
-    def _duel(self, first: str, second: str) -> DuelRace:
+    def _duel(self, first: str, second: str) -> sf.DuelRace:
         """Each player is "best" or the name of a ready strategy."""
         players: dict[str, Player] = {"best": self.best, **sf.strategies.READY}
         tolerance = SOLO_TOLERANCE if first == second == "best" else TOLERANCE
