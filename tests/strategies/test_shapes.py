@@ -272,9 +272,9 @@ def test_a_deadline_is_met_as_often_as_it_says(rules, turns):
     deadline = sf.solve_deadline(rules, turns)
     judged = evaluate(deadline)
     assert judged.turns().cdf(turns) == pytest.approx(deadline.chance(), rel=1e-9, abs=0)
-    assert {
-        judged(herd, turns + 1) for herd in judged.chain().states if rules.stock.holds(herd)
-    } <= {None}
+    late = [herd for herd in judged.chain().states if rules.stock.holds(herd)]
+    best = sf.solve(rules)
+    assert [judged(herd, turns + 1) for herd in late] == [best(herd) for herd in late]
 
 
 @pytest.mark.parametrize("rules", [TINY, TINY.replace(badger=True)])
