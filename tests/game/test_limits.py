@@ -67,7 +67,7 @@ def test_a_net_needs_enough_exchanges():
     assert TWO.steps("12 rabbits", Exchange("12 rabbits", "2 sheep")) == [FOR_A_SHEEP] * 2
     assert len(ANY.steps(three.give, three)) == 3
     assert TWO.steps("12 rabbits", None) == []
-    with pytest.raises(IllegalExchange, match="Nor can the 2 exchanges"):
+    with pytest.raises(IllegalExchange, match=r"Nor can this turn.s exchanges \(2 left\)"):
         TWO.steps(three.give, three)
     with pytest.raises(IllegalExchange, match="several for several"):
         Rules().steps("12 rabbits", Exchange("12 rabbits", "2 sheep"))
