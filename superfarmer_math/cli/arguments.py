@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import os
 import re
 from argparse import Namespace
-from collections.abc import Callable, Iterable
-from pathlib import Path
+from collections.abc import Iterable
 from typing import Any, NoReturn
 
 import superfarmer_math as sf
@@ -25,6 +25,9 @@ RULE_OPTIONS = {
 TOLERANCE = 1e-4
 """That of `evaluate --against`: a hundredth of a percent."""
 
+SAMPLE = 4000
+"""The games for each row of `compare --players`."""
+
 _AIMS = {
     "cost": '"cost lost=0.1 wolf=2" prices each rabbit lost and each wolf raid',
     "risk": '"risk 0.03" shuns long games',
@@ -34,7 +37,6 @@ _AIMS = {
 """The functions of `aims` that --aim can name, each with an example."""
 
 _HOW_TO_AIM = f"For example, {'; '.join(_AIMS.values())}."
-_PICTURES = ".png", ".svg", ".pdf", ".eps", ".jpg", ".jpeg"
 _RULES_HELP = f"a rules file, or one of {', '.join(sf.Rules.PRESETS)}"
 _STRATEGY_HELP = (
     "best (the quickest way to win alone), a built-in strategy such as card or rabbit_farm, "
@@ -42,10 +44,14 @@ _STRATEGY_HELP = (
 )
 _SEED_HELP = "the same number gives the same dice (default: a random one, which is printed)"
 
-_Options = Callable[[argparse.ArgumentParser], None]
-
 
 class _Parser(argparse.ArgumentParser):
+    def option(self, usage: str, purpose: str, **how: Any) -> None:
+        """One as --help shows it: "--all" is a switch, and "--seed N" takes a whole number."""
+        flag, _, value = usage.partition(" ")
+        usual: dict[str, Any] = {"": {"action": "store_true"}, "N": {"metavar": "N", "type": int}}
+        self.add_argument(flag, help=purpose, **usual.get(value, {"metavar": value}) | how)
+
     def error(self, message: str) -> NoReturn:
         raise sf.BadInput(f"{message}. See: {self.prog} --help")
 
@@ -60,220 +66,122 @@ def parser() -> argparse.ArgumentParser:
     top.add_argument("--version", action="version", version=f"%(prog)s {sf.__version__}")
     commands = top.add_subparsers(dest="command", required=True)
 
-    def command(name: str, purpose: str, *shared: _Options) -> argparse.ArgumentParser:
+    def command(name: str, purpose: str, *shared: _Parser) -> _Parser:
         # An abbreviation that works today would break when a later option shares it.
-        each = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
-        for add_options in shared:
-            add_options(each)
+        each = commands.add_parser(
+            name, help=purpose, description=purpose, parents=shared, allow_abbrev=False
+        )
+        each.option("--no-cache", "solve afresh, and keep nothing for next time")
         return each
 
-    usual = _rules, _json, _cache
+    rules, json, aim, expert = (_Parser(add_help=False) for _ in range(4))
+    rules.option("--rules NAME_OR_FILE", f"{_RULES_HELP} (default: classic)")
+    rules.option(
+        "--exchanges WHICH",
+        "the exchanges allowed: rulebook (one animal for any mix of equal worth, or back), "
+        "one_kind (no mixes) or printed (only the rates on the board)",
+    )
+    rules.option("--multiples", "allow multiples, such as 12 rabbits for 2 sheep")
+    rules.option(
+        "--exchanges-per-turn N", 'how many a turn may have, or "any"', type=_number_or_word
+    )
+    rules.option(
+        "--hold-at-most HERD",
+        'the most that one player may hold, such as "1 small dog, 1 big dog". '
+        "It replaces any such limits in the rules",
+        action="append",
+    )
+    json.option("--json", "print JSON, for other programs")
+    aim.option("--aim AIM", f"aim for something other than the fewest turns. {_HOW_TO_AIM}")
+    expert.option("--expert FILE", "use an expert that you trained and saved")
 
-    play = command("play", "play against the computer or other people", _rules, _cache, _expert)
-    play.set_defaults(rules=None)  # Classic, but --resume must know that none were asked for.
-    play.add_argument(
-        "--seats",
-        nargs="+",
-        metavar="WHO",
-        help="1 to 6 players in the order that they play, or just how many. Each is a person's "
+    play = command("play", "play against the computer or other people", rules, expert)
+    play.option(
+        "--seats WHO",
+        "1 to 6 players in the order that they play, or just how many. Each is a person's "
         "name, expert (the strongest computer player), solo (plays as is best when alone) or a "
         "built-in strategy such as card (default: You expert)",
+        nargs="+",
     )
-    play.add_argument("--seed", type=int, metavar="N", help=_SEED_HELP)
-    play.add_argument("--real-dice", action="store_true", help="type what your own dice show")
-    play.add_argument(
-        "--play-on", action="store_true", help="after a win, go on for second place and so on"
-    )
-    play.add_argument("--resume", metavar="FILE", help="go on with a saved game")
+    play.option("--seed N", _SEED_HELP)
+    play.option("--real-dice", "type what your own dice show")
+    play.option("--play-on", "after a win, go on for second place and so on")
+    play.option("--resume FILE", "go on with a saved game")
 
-    review = command(
-        "review", "show the mistakes and the luck in a saved game", _json, _cache, _expert
-    )
-    review.add_argument(
-        "file", metavar="FILE", help="a game saved by superfarmer play, or one that you wrote down"
-    )
-    review.add_argument("--all", action="store_true", help="also show every turn")
-    review.add_argument("--plot", metavar="FILE", help="draw how the game went, as .png or .svg")
+    review = command("review", "show the mistakes and the luck in a saved game", json, expert)
+    review.add_argument("file", metavar="FILE", help="a game that play saved, or that you typed")
+    review.option("--all", "also show every turn")
+    review.option("--plot FILE", "draw how the game went, as .png or .svg")
 
-    card = command("card", "print a good strategy that is short enough for a card", *usual)
-    card.add_argument(
-        "--plot", metavar="FILE", help="also draw it as one A4 page to print, such as card.pdf"
-    )
-    card.add_argument(
-        "--language",
-        type=str.lower,
-        choices=["en", "pl", "da"],
-        default="en",
-        help="English, Polish or Danish (default: en)",
+    card = command("card", "print a good strategy that is short enough for a card", rules, json)
+    card.option("--plot FILE", "also draw it as one A4 page to print, such as card.pdf")
+    card.option(
+        "--language CODE", "en (English, the default), pl (Polish) or da (Danish)", default="en"
     )
 
-    solve = command("solve", "find the fewest turns to win alone, on average", *usual, _aim)
-    solve.add_argument(
-        "--save", metavar="FILE", help="save the solution, so that it can be loaded and checked"
-    )
-    solve.add_argument(
-        "--method", metavar="NAME", help="policy_iteration (the default) or value_iteration"
-    )
-    solve.add_argument("--exact", action="store_true", help="also print the exact fraction")
-    for name, verb in ("--never-get", "ask for"), ("--never-give", "hand over"):
-        solve.add_argument(
-            name,
-            action="append",
-            default=[],
-            metavar="ANIMAL",
-            help=f"never {verb} this animal in an exchange",
-        )
+    solve = command("solve", "find the fewest turns to win alone, on average", rules, json, aim)
+    solve.option("--save FILE", "save the solution, so that it can be loaded and checked")
+    solve.option("--method NAME", "policy_iteration (the default) or value_iteration")
+    solve.option("--exact", "also print the exact fraction")
+    solve.option("--never-get ANIMAL", "never ask for it in an exchange", action="append")
+    solve.option("--never-give ANIMAL", "never hand it over in an exchange", action="append")
 
-    advise = command("advise", "find the best exchange for your animals", *usual, _expert, _aim)
+    advise = command("advise", "find the best exchange for your animals", rules, json, expert, aim)
     advise.add_argument("herd", nargs="+", help='your animals, such as "6 rabbits, 1 pig"')
-    advise.add_argument(
-        "--within", type=int, metavar="N", help="aim for the best chance to win within N turns"
-    )
-    advise.add_argument(
-        "--others",
+    advise.option("--within N", "aim for the best chance to win within N turns")
+    advise.option(
+        "--others HERD",
+        "another player's animals; give it once for each, in the order that they play after you",
         action="append",
-        default=[],
-        metavar="HERD",
-        help="another player's animals; give it once for each, in the order that they play "
-        "after you",
     )
-    advise.add_argument(
-        "--all", action="store_true", help="show every choice, not only the best ten"
-    )
+    advise.option("--all", "show every choice, not only the best ten")
 
-    evaluate = command(
-        "evaluate", "find a strategy's average turns alone, or its chance against another", *usual
-    )
+    purpose = "find a strategy's average turns alone, or its chance against another"
+    evaluate = command("evaluate", purpose, rules, json, expert)
     evaluate.add_argument("strategy", help=_STRATEGY_HELP)
-    evaluate.add_argument("--mistakes", type=int, metavar="N", help="show its N costliest mistakes")
-    evaluate.add_argument(
-        "--against",
-        metavar="PLAYER",
-        help="prove its chance to win against this player at one stock, in both seats. Either "
+    evaluate.option("--mistakes N", "show its N costliest mistakes")
+    evaluate.option(
+        "--against PLAYER",
+        "prove its chance to win against this player at one stock, in both seats. Either "
         "may also be expert or monopolist",
     )
-    evaluate.add_argument(
-        "--tolerance",
-        type=float,
-        metavar="WIDTH",
-        help="with --against: how far apart the bounds of a chance may be. A smaller one takes "
+    evaluate.option(
+        "--tolerance WIDTH",
+        "with --against: how far apart the bounds of a chance may be. A smaller one takes "
         f"more time and memory (default: {TOLERANCE})",
+        type=float,
     )
 
-    compare = command("compare", "solve several sets of rules side by side", _json, _cache)
-    compare.add_argument(
-        "--spread",
-        action="store_true",
-        help="also show how the length of a game varies: its standard deviation and percentiles",
-    )
-    compare.add_argument(
-        "--players",
-        nargs="+",
-        type=int,
-        metavar="N",
-        help="compare games among so many computer players, such as 2 4, in place of the solo "
-        "game. Give it after the rules",
-    )
-    compare.add_argument(
-        "--sample", type=int, metavar="N", help="with --players: games for each row (default: 4000)"
-    )
-    compare.add_argument(
-        "--seed", type=int, metavar="N", help="with --players: it fixes the dice (default: 0)"
-    )
-    compare.add_argument(
-        "--rules", action="append", default=[], metavar="NAME_OR_FILE", help="one more to compare"
-    )
+    compare = command("compare", "solve several sets of rules side by side", json)
     compare.add_argument(
         "games",
         nargs="*",
         metavar="NAME_OR_FILE",
         help=f"{_RULES_HELP}. One alone is compared with classic. With none, all of these are",
     )
+    compare.option("--rules NAME_OR_FILE", "one more to compare", action="append", default=[])
+    compare.option("--spread", "also show the standard deviation and percentiles of the length")
+    compare.option(
+        "--players N",
+        "compare games among so many computer players, such as 2 4, in place of the solo "
+        "game. Give it after the rules",
+        nargs="+",
+    )
+    compare.option("--sample N", f"with --players: games for each row (default: {SAMPLE})")
+    compare.option("--seed N", "with --players: it fixes the dice (default: 0)")
 
-    simulate = command("simulate", "play many games between computer players", *usual)
+    simulate = command("simulate", "play many games between computer players", rules, json, expert)
     simulate.add_argument(
         "players",
         nargs="+",
         help="expert (the strongest), trader (trades with the others), monopolist (hoards "
         f"rabbits), {_STRATEGY_HELP}",
     )
-    simulate.add_argument(
-        "--games", type=int, default=10_000, metavar="N", help="how many (default: 10000)"
-    )
-    simulate.add_argument("--seed", type=int, metavar="N", help=_SEED_HELP)
-    simulate.add_argument(
-        "--workers",
-        type=int,
-        metavar="N",
-        help="how many processor cores to use; the result is the same",
-    )
-    simulate.add_argument(
-        "--turn-limit",
-        type=int,
-        default=1000,
-        metavar="N",
-        help="stop a game after N turns for each player (default: 1000)",
-    )
+    simulate.option("--games N", "how many (default: 10000)", default=10_000)
+    simulate.option("--seed N", _SEED_HELP)
+    simulate.option("--workers N", "how many processor cores to use; the result is the same")
+    simulate.option("--turn-limit N", "stop after N turns each (default: 1000)", default=1000)
     return top
-
-
-def _rules(command: argparse.ArgumentParser) -> None:
-    command.add_argument(
-        "--rules",
-        metavar="NAME_OR_FILE",
-        default="classic",
-        help=f"{_RULES_HELP} (default: classic)",
-    )
-    command.add_argument(
-        "--exchanges",
-        metavar="WHICH",
-        help="the exchanges allowed: rulebook (one animal for any mix of equal worth, or back), "
-        "one_kind (no mixes) or printed (only the rates on the board)",
-    )
-    command.add_argument(
-        "--multiples", action="store_true", help="allow multiples, such as 12 rabbits for 2 sheep"
-    )
-    command.add_argument(
-        "--exchanges-per-turn",
-        type=_count_or_word,
-        metavar="N",
-        help='how many exchanges a turn may have, or "any"',
-    )
-    command.add_argument(
-        "--hold-at-most",
-        action="append",
-        metavar="HERD",
-        help='the most that one player may hold, such as "1 small dog, 1 big dog". '
-        "It replaces any such limits in the rules",
-    )
-
-
-def _count_or_word(text: str) -> int | str:
-    return int(text) if text.strip().lstrip("+-").isdecimal() else text
-
-
-def _aim(command: argparse.ArgumentParser) -> None:
-    command.add_argument(
-        "--aim", help=f"aim for something other than the fewest turns. {_HOW_TO_AIM}"
-    )
-
-
-def _json(command: argparse.ArgumentParser) -> None:
-    command.add_argument("--json", action="store_true", help="print JSON, for other programs")
-
-
-def _cache(command: argparse.ArgumentParser) -> None:
-    command.add_argument(
-        "--no-cache", action="store_true", help="solve afresh, and keep nothing for next time"
-    )
-
-
-def _expert(command: argparse.ArgumentParser) -> None:
-    command.add_argument(
-        "--expert",
-        metavar="FILE",
-        help="a computer player that you trained and saved, in place of the built-in expert",
-    )
 
 
 def refuse_beside(options: Namespace, option: str, others: Iterable[str], why: str = "") -> None:
@@ -291,13 +199,17 @@ def _given(options: Namespace, names: Iterable[str]) -> dict[str, Any]:
 
 def chosen_rules(options: Namespace) -> sf.Rules:
     """The rules that --rules names, as the other options change them."""
-    return rules_named(options.rules).replace(**_changes(options))
+    return rules_named(_rules_name(options)).replace(**_changes(options))
 
 
 def rules_title(options: Namespace) -> str:
     """What to call `chosen_rules`."""
     changes = [RULE_OPTIONS[name].format(value) for name, value in _changes(options).items()]
-    return f"{options.rules} with {' and '.join(changes)}" if changes else str(options.rules)
+    return _rules_name(options) + f" with {' and '.join(changes)}" * bool(changes)
+
+
+def _rules_name(options: Namespace) -> str:
+    return "classic" if options.rules is None else str(options.rules)
 
 
 def title_of(rules: sf.Rules) -> str:
@@ -346,21 +258,7 @@ def aim_named(text: str) -> sf.aims.Aim:
 
 
 def _number_or_word(text: str) -> float | str:
-    try:
-        return float(text)
-    except ValueError:
-        return text
-
-
-def picture_path(name: str) -> str:
-    """The file that --plot names, if a picture may go there. With no ending it is a .png."""
-    # Imported here, so that --help does not wait for them.
-    from superfarmer_math.plots.canvas import check_canvas
-    from superfarmer_math.support.files import check_picture, checked_path
-
-    path = name if Path(checked_path(name, "a picture")).suffix else f"{name}.png"
-    if Path(path).suffix.lower() not in _PICTURES:
-        raise sf.BadInput(f"Cannot write {path}: end its name in one of {', '.join(_PICTURES)}.")
-    check_picture(path)
-    check_canvas(None)
-    return path
+    for number in int, float:
+        with contextlib.suppress(ValueError):
+            return number(text)
+    return text

@@ -14,20 +14,17 @@ from pathlib import Path
 from typing import Any
 
 import superfarmer_math as sf
+from superfarmer_math.solver.solution import fetch, store
 from superfarmer_math.support.caching import folder, short_digest, source_digest
 from superfarmer_math.support.files import DRAFTS
 
-__all__ = ["MAX_BYTES", "folder", "solved", "solver"]
-
 MAX_BYTES = 500_000_000
-
-Solver = Callable[["sf.Rules"], "sf.Solution"]
 
 _PREFIX = "superfarmer-solution-"
 _ABANDONED_SECONDS = 3600
 
 
-def solver(options: Namespace, **how: Any) -> Solver:
+def solver(options: Namespace, **how: Any) -> Callable[[sf.Rules], sf.Solution]:
     """`solve` with the keywords `how`, through the cache unless the options forbid it."""
     place = None if options.no_cache else folder()
     return functools.cache(lambda rules: solved(rules, place, how))
@@ -35,8 +32,6 @@ def solver(options: Namespace, **how: Any) -> Solver:
 
 def solved(rules: sf.Rules, place: Path | None, how: Mapping[str, Any]) -> sf.Solution:
     """The solution from `place` if it is there and sound; else a new one, which is then kept."""
-    from superfarmer_math.solver.solution import fetch, store
-
     if place is None:
         return sf.solve(rules, **how)
     asked = how.get("never_get", ()), how.get("never_give", ()), how.get("method")

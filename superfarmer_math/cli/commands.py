@@ -8,33 +8,41 @@ import warnings
 import zipfile
 from argparse import Namespace
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import superfarmer_math as sf
 from superfarmer_math.cli import cache
 from superfarmer_math.cli.arguments import (
+    SAMPLE,
     TOLERANCE,
     aim_named,
     chosen_rules,
-    picture_path,
     refuse_beside,
     rules_named,
     rules_title,
     title_of,
 )
-from superfarmer_math.cli.players import Adviser, is_a_win, percent, player_named
+from superfarmer_math.cli.players import AT_A_TABLE, Adviser, is_a_win, percent
 from superfarmer_math.game.pieces import ANIMALS, display_name
-from superfarmer_math.game.vocabulary import read_names
+from superfarmer_math.game.vocabulary import match_name, read_names
 from superfarmer_math.solver.aiming.aims import Tail
 from superfarmer_math.solver.solved_play import SolvedPlay
 from superfarmer_math.support.display import bound_text, printable
 from superfarmer_math.support.errors import whole_number
-from superfarmer_math.support.files import check_replaceable, save_picture
+from superfarmer_math.support.files import (
+    check_picture,
+    check_replaceable,
+    checked_path,
+    save_picture,
+)
 
 _CHOICES_SHOWN = 10
+_PICTURES = ".png", ".svg", ".pdf", ".eps", ".jpg", ".jpeg"
 _PRINT_DPI = 300
 _QUANTILES = 0.1, 0.5, 0.9, 0.99
 _RESTRICTIONS = {"never_get": "never getting", "never_give": "never giving"}
+_SAMPLED: dict[str, Any] = {"kind": "sampled", "confidence": 0.95}
 
 
 class Report(NamedTuple):
@@ -48,13 +56,19 @@ class Report(NamedTuple):
         heading = "" if title == "classic" else f"Rules: {printable(title)}\n"
         return Report(heading + self.text, {"rules": title} | self.facts)
 
+    def saved_in(self, path: str | None) -> Report:
+        """With the name of the file that the command wrote, if any."""
+        if path is None:
+            return self
+        return Report(f"{self.text}\nSaved in {printable(path)}", self.facts | {"saved": path})
+
 
 def solve(options: Namespace) -> Report:
     refuse_beside(options, "aim", ["exact", "save", "method"])
     rules, title = chosen_rules(options), rules_title(options)
     # In one spelling and one order, so that the cache knows them again.
     restriction: dict[str, Any] = {
-        name: read_names(",".join(getattr(options, name)), ANIMALS, "animal")
+        name: read_names(",".join(getattr(options, name) or []), ANIMALS, "animal")
         for name in _RESTRICTIONS
     }
     facts: dict[str, Any] = {"rules": title, "start": rules.start, **restriction}
@@ -80,12 +94,10 @@ def solve(options: Namespace) -> Report:
     lines += filter(None, [reason])
     if options.save is not None:
         best.save(options.save)
-        facts["saved"] = options.save
-        lines.append(f"Saved in {printable(options.save)}")
     if options.exact:
         facts["exact"] = None if reason else str(best.exact())
         lines.append(f"Exactly: {facts['exact'] or 'no fraction, as it is infinite'}")
-    return Report("\n".join(lines), facts)
+    return Report("\n".join(lines), facts).saved_in(options.save)
 
 
 def _is_a_solution(file: BinaryIO) -> bool:
@@ -102,7 +114,7 @@ def advise(options: Namespace) -> Report:
     refuse_beside(options, "aim", ["within", "expert"])
     refuse_beside(options, "within", ["expert"])
     rules, herd = chosen_rules(options), sf.Herd.parse(" ".join(options.herd))
-    herds = [herd, *map(sf.Herd.parse, options.others)]
+    herds = [herd, *map(sf.Herd.parse, options.others or [])]
     others = sum(herds[1:], sf.Herd())
     for each in herds:  # Refuses impossible herds before any solve.
         rules.after_exchange(each, None, others=others + herd - each)
@@ -174,9 +186,13 @@ def evaluate(options: Namespace) -> Report:
         return _evaluate_duel(options)
     if options.tolerance is not None:
         raise sf.BadInput("--tolerance needs --against: a strategy alone is judged in full.")
-    rules, make = chosen_rules(options), player_named(options.strategy, at_a_table=False)
-    shown, adviser = whole_number(options.mistakes or 0, "--mistakes"), Adviser(rules, 1, options)
-    judged = sf.evaluate(make(adviser), rules)
+    rules, shown = chosen_rules(options), whole_number(options.mistakes or 0, "--mistakes")
+    if name := match_name(options.strategy, AT_A_TABLE):
+        raise sf.BadInput(
+            f"The {name} plays only against others. Add --against, or use superfarmer simulate."
+        )
+    adviser = Adviser(rules, 1, options)
+    judged = sf.evaluate(*adviser.players_named([options.strategy]), rules)
     turns, chance = judged.expected_turns(), judged.chance_of_winning()
     facts: dict[str, Any] = {"strategy": options.strategy}
     facts |= {"expected_turns": turns, "bounds": turns.bounds(), "chance_of_winning": chance}
@@ -191,14 +207,15 @@ def evaluate(options: Namespace) -> Report:
 
 
 def _evaluate_duel(options: Namespace) -> Report:
-    from superfarmer_math.cli.duel import by_lot, seatings_of, seatings_text  # It loads a table.
+    from superfarmer_math.cli.duel import by_lot, seating, seatings_text  # It loads a table.
 
     refuse_beside(options, "against", ["mistakes"])
     rules, names = chosen_rules(options), [options.strategy, options.against]
-    makers, adviser = list(map(player_named, names)), Adviser(rules, 2, options)
-    made = {make: make(adviser) for make in set(makers)}  # The same player twice is made once.
+    players = list(Adviser(rules, 2, options).players_named(names))
     tolerance = TOLERANCE if options.tolerance is None else options.tolerance
-    seatings = seatings_of(names, [made[make] for make in makers], rules, tolerance)
+    seatings = [seating(names, players, rules, tolerance)]
+    if players[0] is not players[1]:
+        seatings.append(seating(names[::-1], players[::-1], rules, tolerance))
     facts = {"strategy": options.strategy, "against": options.against, "kind": "bounded"}
     facts |= {"tolerance": tolerance, "seatings": seatings, "bounds": by_lot(seatings)}
     return Report(seatings_text(seatings, tolerance), facts).under_rules(rules_title(options))
@@ -222,12 +239,11 @@ def compare(options: Namespace) -> Report:
 
 def _compare_tables(games: dict[str, sf.Rules], options: Namespace) -> Report:
     refuse_beside(options, "players", ["spread"])
-    sample, seed = 4_000 if options.sample is None else options.sample, options.seed or 0
+    sample, seed = SAMPLE if options.sample is None else options.sample, options.seed or 0
     solver = cache.solver(options)
     tables = sf.compare_tables(games, options.players, sample=sample, seed=seed, solver=solver)
     rows = [{name: _sampled(cell) for name, cell in row._asdict().items()} for row in tables]
-    facts = {"kind": "sampled", "confidence": 0.95, "sample": sample, "seed": seed, "tables": rows}
-    return Report(tables.to_text(), facts)
+    return Report(tables.to_text(), _SAMPLED | {"sample": sample, "seed": seed, "tables": rows})
 
 
 def _sampled(cell: object) -> object:
@@ -244,19 +260,13 @@ def _quantile(share: float, best: sf.Solution) -> float:
 def simulate(options: Namespace) -> Report:
     rules = chosen_rules(options)
     sf.Table(len(options.players), rules)  # Refuses too many seats before any solve.
-    makers, adviser = (
-        list(map(player_named, options.players)),
-        Adviser(rules, len(options.players), options),
-    )
+    players = Adviser(rules, len(options.players), options).players_named(options.players)
     numbers = {name: getattr(options, name) for name in ("games", "seed", "workers", "turn_limit")}
-    # A generator, so that nothing is solved until `simulate` has checked its numbers.
-    result = sf.simulate((make(adviser) for make in makers), rules, **numbers)
-    facts = {"kind": "sampled", "confidence": 0.95}
-    for name in "games", "seed", "turn_limit", "unfinished", "seats", "places":
-        facts[name] = getattr(result, name)
-    for name, figure in ("ran_short", result.ran_short), ("mean_length", result.mean_length):
-        facts[name] = {"value": figure.value, "low": figure.low, "high": figure.high}
-    facts["mean_is_approximate"] = result.mean_length.approximate
+    result = sf.simulate(players, rules, **numbers)
+    names = "games", "seed", "turn_limit", "unfinished", "seats", "places", "ran_short"
+    facts = _SAMPLED | {name: _sampled(getattr(result, name)) for name in names}
+    mean = result.mean_length
+    facts |= {"mean_length": _sampled(mean), "mean_is_approximate": mean.approximate}
     return Report(repr(result), facts).under_rules(rules_title(options))
 
 
@@ -265,7 +275,7 @@ def review(options: Namespace) -> Report:
     from superfarmer_math.cli.review import draw_course, outcome, review_of, review_text
     from superfarmer_math.cli.seats import names_of, seats_of
 
-    picture = None if options.plot is None else picture_path(options.plot)
+    picture = _picture_path(options.plot)
     table = sf.Table.from_file(options.file)
     seats, adviser = seats_of(table), Adviser(table.rules, len(table.herds), options)
     names, reviewed = names_of(seats), review_of(table, adviser)
@@ -276,18 +286,33 @@ def review(options: Namespace) -> Report:
     facts = {"file": options.file, "names": names, "winner": table.winner, "notes": notes}
     facts |= {name: getattr(reviewed, name) for name in ("unit", "kind", "seats", "turns")}
     text = "\n\n".join([outcome(table, names), text, *notes])
-    return Report(text, facts).under_rules(title_of(table.rules))
+    return Report(text, facts).under_rules(title_of(table.rules)).saved_in(picture)
 
 
 def card(options: Namespace) -> Report:
-    picture = None if options.plot is None else picture_path(options.plot)
-    rules = chosen_rules(options)
-    text, saved = sf.strategies.card_for(rules).text(options.language), ""
+    from superfarmer_math.strategies.card_words import read_language  # It loads every strategy.
+
+    read_language(options.language)  # Before the card is proved, which can take minutes.
+    picture, rules = _picture_path(options.plot), chosen_rules(options)
+    text = sf.strategies.card_for(rules).text(options.language)
     if picture is not None:
         page = sf.plots.card(cache.solver(options)(rules), options.language)
         save_picture(page.figure, picture, dpi=_PRINT_DPI)
-        saved = f"\n\nSaved in {printable(options.plot)}"
-    return Report(text + saved, {"card": text}).under_rules(rules_title(options))
+    return Report(text, {"card": text}).under_rules(rules_title(options)).saved_in(picture)
+
+
+def _picture_path(name: str | None) -> str | None:
+    """The file that --plot names, if a picture may go there. With no ending it is a .png."""
+    if name is None:
+        return None
+    from superfarmer_math.plots.canvas import check_canvas  # It loads every plot.
+
+    path = name if Path(checked_path(name, "a picture")).suffix else f"{name}.png"
+    if Path(path).suffix.lower() not in _PICTURES:
+        raise sf.BadInput(f"Cannot write {path}: end its name in one of {', '.join(_PICTURES)}.")
+    check_picture(path)
+    check_canvas(None)
+    return path
 
 
 def _why_infinite(best: SolvedPlay, herd: sf.Herd) -> str | None:

@@ -20,27 +20,20 @@ class Seating(NamedTuple):
     within_tolerance : False if memory ran out, so that the bounds are wider than was asked
     """
 
-    players: tuple[str, ...]
-    bounds: tuple[Bounds, ...]
+    players: Sequence[str]
+    bounds: Sequence[Bounds]
     nobody: Bounds | None
     within_tolerance: bool
 
 
-def seatings_of(
+def seating(
     names: Sequence[str], players: Sequence[Any], rules: sf.Rules, tolerance: float
-) -> list[Seating]:
-    """Both seatings, or the only one if a player meets itself."""
-
-    def seated(first: int, second: int) -> Seating:
-        order = names[first], names[second]
-        try:
-            duel = evaluate_duel(players[first], players[second], rules, tolerance=tolerance)
-        except DuelTooLarge as error:
-            return Seating(order, error.bounds, None, False)
-        bounds = tuple(chance.bounds() for chance in duel.chances)
-        return Seating(order, bounds, duel.nobody.bounds(), True)
-
-    return [seated(0, 1)] if players[0] is players[1] else [seated(0, 1), seated(1, 0)]
+) -> Seating:
+    try:
+        duel = evaluate_duel(players[0], players[1], rules, tolerance=tolerance)
+    except DuelTooLarge as error:
+        return Seating(names, error.bounds, None, False)
+    return Seating(names, [chance.bounds() for chance in duel.chances], duel.nobody.bounds(), True)
 
 
 def seatings_text(seatings: Sequence[Seating], tolerance: float) -> str:

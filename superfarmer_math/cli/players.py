@@ -1,4 +1,4 @@
-"""The computer's players: the one that a word names, and those that advise and review."""
+"""The computer's players: those that words name, and those that advise and review."""
 
 from __future__ import annotations
 
@@ -9,15 +9,19 @@ import os
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import superfarmer_math as sf
 from superfarmer_math.cli import cache
+from superfarmer_math.game import turn
 from superfarmer_math.game.pieces import MAX_SEATS
-from superfarmer_math.game.vocabulary import match_name
+from superfarmer_math.game.vocabulary import read_name
+
+AT_A_TABLE = "trader", "monopolist", "expert"
+"""The players that need opponents."""
 
 
 class Adviser:
@@ -28,7 +32,7 @@ class Adviser:
 
     def __init__(self, rules: sf.Rules, players: int, options: Namespace) -> None:
         self.rules, self.players, self._solve = rules, players, cache.solver(options)
-        self.weights: str | None = getattr(options, "expert", None)
+        self.weights: str | None = options.expert
         if self.weights is not None:
             _check_weights(self.weights, rules, players)
 
@@ -42,7 +46,7 @@ class Adviser:
         if self.weights is not None:
             return sf.table.Expert.load(self.weights, solution=self.solution)
         if self.players > 1 and sf.table.Expert.ships_for(self.rules, self.players):
-            return _shipped_expert(self)
+            return sf.table.Expert(self.rules, self.players, solution=self.solution)
         return None
 
     @property
@@ -59,9 +63,31 @@ class Adviser:
             "Train one in Python with table.Expert.train, and give its file as --expert."
         )
 
+    def players_named(self, texts: Sequence[str]) -> Iterator[Any]:
+        """The players that these words name. A slip is refused at once, and they are made later.
 
-def _shipped_expert(adviser: Adviser) -> sf.table.Expert:
-    return sf.table.Expert(adviser.rules, adviser.players, solution=adviser.solution)
+        A player who is named twice is made once.
+        """
+        names = [text if ":" in text else _program_named(text) for text in texts]
+        if self.weights is not None and "expert" not in names:
+            raise sf.BadInput("No player is the expert, so --expert would do nothing.")
+        own = {name: _imported(*name.rsplit(":", 1)) for name in names if ":" in name}
+        make = functools.cache(self.program)
+        return (own[name] if name in own else make(name) for name in names)
+
+    def program(self, name: str) -> Any:
+        """The built-in player of exactly this name."""
+        if name in ("best", "solo"):
+            return self.solution
+        if name == "trader":
+            return sf.table.Trader(self.solution)
+        if name == "monopolist":
+            return sf.table.Monopolist(self.solution)
+        if name != "expert":
+            return sf.strategies.READY[name]
+        if self.expert is None:
+            raise sf.BadInput(self.note or "The expert plays only against others.")
+        return self.expert
 
 
 def _check_weights(path: str, rules: sf.Rules, players: int) -> None:
@@ -73,35 +99,12 @@ def _check_weights(path: str, rules: sf.Rules, players: int) -> None:
         raise sf.BadInput(f"{path} was trained for {expert.players} players, not {players}.")
 
 
-Maker = Callable[[Adviser], Any]
-"""Makes a player for the adviser's table."""
-
-_ALONE: dict[str, Maker] = dict.fromkeys(["best", "solo"], lambda adviser: adviser.solution)
-_AT_A_TABLE: dict[str, Maker] = {
-    "trader": lambda adviser: sf.table.Trader(adviser.solution),
-    "monopolist": lambda adviser: sf.table.Monopolist(adviser.solution),
-    "expert": lambda adviser: adviser.expert or _shipped_expert(adviser),  # Which says why not.
-}
-
-
-def player_named(text: str, *, at_a_table: bool = True) -> Maker:
-    """What makes the player that a word or module:function names. A slip is refused at once."""
-    if ":" in text:
-        own = _imported(*text.rsplit(":", 1))
-        return lambda _: own
-    makers, ready = _ALONE | _AT_A_TABLE if at_a_table else _ALONE, sf.strategies.READY
-    names = [*makers, *ready]
-    if name := match_name(text, names):
-        return makers.get(name) or (lambda _: ready[name])
-    if social := match_name(text, _AT_A_TABLE):
-        raise sf.BadInput(
-            f"The {social} plays only against others. Add --against, or use superfarmer simulate."
-        )
-    guess = f" Did you mean {near!r}?" if (near := nearest(text, names)) else ""
-    raise sf.BadInput(
-        f"Unknown strategy {text[:60]!r}.{guess} The choices are {', '.join(names)}. "
-        "Give your own Python function as FILE.py:FUNCTION."
-    )
+def _program_named(text: str) -> str:
+    names = ["best", "solo", *AT_A_TABLE, *sf.strategies.READY]
+    try:
+        return read_name(text, names, "strategy")
+    except sf.BadInput as error:
+        raise sf.BadInput(f"{error} Give your own Python function as FILE.py:FUNCTION.") from None
 
 
 def nearest(text: str, names: Collection[str], likeness: float = 0.55) -> str | None:
@@ -142,7 +145,7 @@ def _loaded(module: str) -> ModuleType:
 
 def is_a_win(rules: sf.Rules, herd: sf.Herd) -> bool:
     """Whether a herd that an exchange leaves ends the turn with a win."""
-    return rules.has_won(herd) or rules.wins_with_joker(herd)
+    return turn.begin(rules, herd).won
 
 
 def percent(chance: float) -> str:

@@ -55,22 +55,15 @@ class _Wording:
         self._turns = list(zip(review.turns, table.record, strict=False))
 
     def totals(self) -> list[str]:
-        review, lost = (
-            self._review,
-            "lost by mistakes" if self._in_turns else "points lost by mistakes",
-        )
-        rows = [["", "turns", lost, "luck"]]
+        review = self._review
+        rows = [["", "turns", "points " * (not self._in_turns) + "lost by mistakes", "luck"]]
         for name, seat in zip(self._names, review.seats, strict=True):
             rows.append([name, str(seat.turns), self._amount(seat.mistake), self._luck(seat.luck)])
         if not self._in_turns:
-            unit = f"points of the chance to win ({review.kind})"
-        else:
-            unit = "turns" + ", as if each had the stock alone" * (len(self._names) > 1)
-        lines = [f"Review, in {unit}", *columns(rows)]
-        if not self._in_turns:
-            lines.append(
-                "A point is the step from 50% to 51%. Summed over turns, they may pass 100."
-            )
+            note = "A point is the step from 50% to 51%. Summed over turns, they may pass 100."
+            return [f"Review, in points of the chance to win ({review.kind})", *columns(rows), note]
+        alone = ", as if each had the stock alone" * (len(self._names) > 1)
+        lines = [f"Review, in turns{alone}", *columns(rows)]
         (expected, *_), (own, *_) = review.course[0], review.seats
         if self._is_won_alone and math.isfinite(expected + own.mistake + own.luck):
             luck = f"{'- good' if own.luck < 0 else '+ bad'} luck {abs(own.luck):.2f}"
@@ -102,9 +95,8 @@ class _Wording:
         for title, sign in ("luckiest", -1), ("unluckiest", 1):
             if such := [(row, dice) for row, dice in rolls if sign * row.luck > 0]:
                 row, dice = max(such, key=lambda roll: abs(roll[0].luck))
-                lines.append(
-                    f"The {title} roll: {self._when(row)}, {dice} ({self._luck(row.luck)})."
-                )
+                luck = self._luck(row.luck)
+                lines.append(f"The {title} roll: {self._when(row)}, {dice} ({luck}).")
         return lines
 
     def every_turn(self) -> list[str]:
@@ -112,10 +104,9 @@ class _Wording:
         for row, move in self._turns:
             net = row.made and sf.Exchange(row.made.give, row.made.get)  # Its steps are too wide.
             played = str(row.turn), self._names[row.seat], str(net or "-")
-            lost = (
-                (self._amount(row.mistake), self._better(row)) if self._is_wrong(row) else ("", "")
-            )
-            rows.append([*played, " ".join(move.dice or "-"), self._luck(row.luck), *lost])
+            rolled = " ".join(move.dice or "-"), self._luck(row.luck)
+            lost = self._amount(row.mistake), self._better(row)
+            rows.append([*played, *rolled, *(lost if self._is_wrong(row) else ("", ""))])
         return columns(rows, words=(1, 2, 3, 6))
 
     def _is_wrong(self, row: ReviewedTurn) -> bool:
@@ -126,9 +117,9 @@ class _Wording:
         return f"turn {row.turn}" + f", {self._names[row.seat]}" * (len(self._names) > 1)
 
     def _better(self, row: ReviewedTurn) -> str:
-        return (
-            "another use of the badger" if row.made == row.best else str(row.best or "no exchange")
-        )
+        if row.made == row.best:
+            return "another use of the badger"
+        return str(row.best or "no exchange")
 
     def _amount(self, cost: float) -> str:
         return f"{cost:.2f}" if self._in_turns else f"{100 * cost:.1f}"

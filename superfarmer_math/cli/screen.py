@@ -1,4 +1,4 @@
-"""The terminal: what is said, and what is typed in answer."""
+"""The terminal: a scrolling dialogue, so that a terminal and a pipe get the same game."""
 
 import contextlib
 import io
@@ -16,48 +16,48 @@ _STYLES = {"bold": 1, "faint": 2, "red": 31, "green": 32, "yellow": 33}
 _WAKE_SECONDS = 0.5
 
 
-class Screen:
-    """A scrolling dialogue, so that a terminal and a pipe get the same game."""
+@contextlib.contextmanager
+def talking() -> Iterator[None]:
+    """Prepares for `ask`. A closed terminal or a shutdown then acts as Ctrl-C does."""
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        with contextlib.suppress(io.UnsupportedOperation):
+            sys.stdin.reconfigure(errors="replace")  # A stray byte is only a typing mistake.
+    if _is_a_terminal():
+        with contextlib.suppress(ImportError):
+            import readline  # noqa: F401  # With it, `input` has arrow keys and a history.
+    with contextlib.ExitStack() as restore:
+        if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
+            for number in signal.SIGHUP, signal.SIGTERM:
+                usual = signal.signal(number, signal.default_int_handler)
+                restore.callback(signal.signal, number, usual)
+            if _is_a_terminal():
+                # `input` misses a signal that comes just as it begins to wait, until another.
+                usual = signal.signal(signal.SIGALRM, lambda *_: None)
+                restore.callback(signal.signal, signal.SIGALRM, usual)
+                signal.setitimer(signal.ITIMER_REAL, _WAKE_SECONDS, _WAKE_SECONDS)
+                restore.callback(signal.setitimer, signal.ITIMER_REAL, 0)
+        yield
 
-    def __init__(self) -> None:
-        self._typed = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
-        if isinstance(sys.stdin, io.TextIOWrapper):
-            with contextlib.suppress(io.UnsupportedOperation):
-                sys.stdin.reconfigure(errors="replace")  # A stray byte is only a typing mistake.
-        if self._typed:
-            with contextlib.suppress(ImportError):
-                import readline  # noqa: F401  # With it, `input` has arrow keys and a history.
 
-    @contextlib.contextmanager
-    def interruptible(self) -> Iterator[None]:
-        """Makes a closed terminal or a shutdown raise `KeyboardInterrupt`, as Ctrl-C does."""
-        with contextlib.ExitStack() as restore:
-            if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
-                for number in signal.SIGHUP, signal.SIGTERM:
-                    usual = signal.signal(number, signal.default_int_handler)
-                    restore.callback(signal.signal, number, usual)
-                if self._typed:
-                    # `input` misses a signal that comes just as it begins to wait, until another.
-                    usual = signal.signal(signal.SIGALRM, lambda *_: None)
-                    restore.callback(signal.signal, signal.SIGALRM, usual)
-                    signal.setitimer(signal.ITIMER_REAL, _WAKE_SECONDS, _WAKE_SECONDS)
-                    restore.callback(signal.setitimer, signal.ITIMER_REAL, 0)
-            yield
+def _is_a_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
 
-    def say(self, text: str = "", style: str | None = None) -> None:
-        if self._typed and style:  # A message, which the terminal would break inside a word.
-            width = max(shutil.get_terminal_size().columns - 1, 20)
-            text = "\n".join(textwrap.fill(line, width) for line in text.split("\n"))
-        print(styled(text, style), flush=True)
 
-    def ask(self, prompt: str) -> str:
-        """One line. Raises `EOFError` at the end of the input."""
-        if sys.stdin is None:
-            raise EOFError
-        line = input(f"{prompt} > ").strip("\ufeff")
-        if not self._typed:
-            self.say(printable(line))  # No terminal has echoed it.
-        return line.strip()
+def say(text: str = "", style: str | None = None) -> None:
+    if style and _is_a_terminal():  # A message, which the terminal would break inside a word.
+        width = max(shutil.get_terminal_size().columns - 1, 20)
+        text = "\n".join(textwrap.fill(line, width) for line in text.split("\n"))
+    print(styled(text, style), flush=True)
+
+
+def ask(prompt: str) -> str:
+    """One line. Raises `EOFError` at the end of the input."""
+    if sys.stdin is None:
+        raise EOFError
+    line = input(f"{prompt} > ").strip("\ufeff")
+    if not _is_a_terminal():
+        say(printable(line))  # Nothing has echoed it.
+    return line.strip()
 
 
 def styled(text: str, style: str | None) -> str:

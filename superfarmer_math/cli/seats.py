@@ -109,10 +109,8 @@ def notes_of(table: sf.Table) -> dict[str, str]:
 
 def seats_of(table: sf.Table) -> list[str]:
     """The seats of a saved game. Where it does not name each, all are people."""
-    seats = read_seats([notes_of(table).get("seats", "")])
-    return (
-        seats if len(seats) == len(table.herds) else [f"Seat {n}" for n in range(len(table.herds))]
-    )
+    seats, count = read_seats([notes_of(table).get("seats", "")]), len(table.herds)
+    return seats if len(seats) == count else [f"Seat {number}" for number in range(count)]
 
 
 def people_in(seats: Sequence[str]) -> list[int]:

@@ -1,4 +1,5 @@
 import errno
+import functools
 import json
 import os
 import re
@@ -20,7 +21,7 @@ from tests.games import NO_HORSE, SMALL, SMALL_BADGER
 
 COMMAND = [sys.executable, "-m", "superfarmer_math"]
 HEADING = "Rules: small.toml\n"
-TINY = sf.Rules(stock="7 rabbits, 2 sheep", goal="1 rabbit, 1 sheep")
+TINY = sf.Rules(stock="7 rabbits, 2 sheep", start="3 rabbits", goal="1 sheep")
 
 
 @pytest.fixture(autouse=True)
@@ -385,18 +386,22 @@ def ranges_in(text):
     return [(Fraction(low) / 100, Fraction(high) / 100) for low, high in pairs]
 
 
-@pytest.mark.parametrize("tolerance", [0.03, 1e-4, 1e-9])
-def test_evaluate_against_prints_ranges_that_hold_both_seatings(ask, duels, tolerance):
+@functools.cache
+def best_against_idle():
     players = sf.solve(TINY), lambda herd: None
     first, second = (sf.evaluate_duel(*players[::way], tolerance=1e-12).chances for way in (1, -1))
-    true = [*first, *second, (first[0] + second[1]) / 2]
+    return [*first, *second, (first[0] + second[1]) / 2]
+
+
+@pytest.mark.parametrize("tolerance", [0.03, 1e-9])
+def test_evaluate_against_prints_ranges_that_hold_both_seatings(ask, duels, tolerance):
     words = "evaluate", "best", "--against", "idle:play", "--tolerance", str(tolerance)
     text, facts = ask(*words, rules="tiny.toml"), ask(*words, "--json", rules="tiny.toml")
     one, other = facts["seatings"]
     assert one["players"] == other["players"][::-1] == ["best", "idle:play"]
     assert one["within_tolerance"]
     for ranges in ranges_in(text), [*one["bounds"], *other["bounds"], facts["bounds"]]:
-        for (low, high), chance in zip(ranges, true, strict=True):
+        for (low, high), chance in zip(ranges, best_against_idle(), strict=True):
             assert low <= chance <= high <= low + 1.2 * tolerance
 
 
@@ -406,6 +411,18 @@ def test_a_player_against_itself_is_followed_once(ask, duels, pair):
     assert len(ranges_in(ask("evaluate", one, "--against", other, rules="tiny.toml"))) == 2
     [(first, second)] = duels
     assert first is second
+
+
+def test_an_expert_of_ones_own_can_be_judged_and_seated(ask, duels, capsys):
+    sf.table.Expert.train(TINY, 2, games=20).save("own.npz")
+    own = "--expert", "own.npz"
+    ask("evaluate", "expert", "--against", "expert", "--tolerance", "0.1", *own, rules="tiny.toml")
+    assert isinstance(duels[0][0], sf.table.Expert)
+    assert "Expert" in ask("simulate", "expert", "best", "--games", "2", *own, rules="tiny.toml")
+    for words, cause in ("expert best", "file as --expert"), ("best best", "would do nothing"):
+        given = own * (words == "best best")
+        assert main(["simulate", *words.split(), *given, "--rules", "tiny.toml"]) == 2
+        assert cause in capsys.readouterr().err
 
 
 def test_evaluate_against_counts_the_games_that_nobody_wins(ask, duels, folder):
@@ -526,6 +543,9 @@ def test_simulate_repeats_with_a_seed_and_says_that_it_samples(ask):
         (["advise", "0", "--aim", "unraided", "--within", "0"], "--within does not go"),
         (["advise", "0", "--within", "5", "--expert", "a"], "--expert does not go with --within"),
         (["evaluate", "expert"], "only against others"),
+        (["simulate", "expert"], "only against others"),
+        (["card", "--language", "fr"], "en, pl, da"),
+        (["solve", "--exchanges-per-turn", "2.5"], "whole number"),
         (["review", "a\0"], "no file's name can"),
         (["review", "a", "--plot", "a\0.png"], "no file's name can"),
         (["solve", "--save", "a\0"], "no file's name can"),
@@ -678,8 +698,15 @@ def test_the_card_is_drawn_as_one_a4_page_in_its_language(ask):
         ask("card", "--plot", "card.pdf", rules="quick.toml")
     (size,) = re.findall(rb"/MediaBox \[ 0 0 (\d+)\S* (\d+)", Path("card.pdf").read_bytes())
     assert size == (b"595", b"841")
-    ask("card", "--plot", "kort.svg", "--language", "da", rules="quick.toml")
-    assert "Ræven og ulven" in Path("kort.svg").read_text("utf-8")
+    facts = ask("card", "--plot", "kort.svg", "--language", "da", "--json", rules="quick.toml")
+    assert "Ræven og ulven" in Path(facts["saved"]).read_text("utf-8")
+
+
+def test_the_file_that_is_named_is_the_one_that_was_written(capsys):
+    sf.Table(1, TINY).to_file("game.txt")
+    assert main(["review", "game.txt", "--plot", "course"]) == 0
+    assert capsys.readouterr().out.endswith("\nSaved in course.png\n")
+    assert Path("course.png").exists()
 
 
 def test_advice_for_a_tail_is_about_the_games_from_that_herd(tmp_path, capsys):

@@ -20,9 +20,10 @@ from superfarmer_math.cli.play.dialogue import Dialogue
 from superfarmer_math.cli.play.saving import Autosave, GameFile
 from superfarmer_math.cli.play.sitting import Sitting, new_seed
 from superfarmer_math.cli.players import Adviser
-from superfarmer_math.cli.screen import Screen
+from superfarmer_math.cli.screen import say, talking
 from superfarmer_math.cli.seats import asked_seats, notes_of, program_at
 from superfarmer_math.strategies.programs import check_program
+from superfarmer_math.support.files import naming
 
 _SAVED_WITH_A_GAME = "rules", *RULE_OPTIONS, "seed", "play_on"
 
@@ -31,7 +32,6 @@ def play(options: Namespace) -> None:
     refuse_beside(options, "real_dice", ["seed"], "real dice have no seed")
     refuse_beside(options, "resume", _SAVED_WITH_A_GAME, "a saved game has its own")
     if options.resume is None:
-        options.rules = options.rules or "classic"
         game, file, title = _new_game(options), GameFile(), rules_title(options)
     else:
         game = _resumed_game(options)
@@ -41,24 +41,26 @@ def play(options: Namespace) -> None:
         title += ", playing on for the places"
     for seat in game.seats:
         check_program(program_at(seat), game.table.rules)
-    screen, adviser = Screen(), Adviser(game.table.rules, len(game.seats), options)
+    adviser = Adviser(game.table.rules, len(game.seats), options)
     adviser.solution.expected_turns()  # Solves now, so that no move waits.
     if adviser.expert is None:
         game.reseat(["solo" if program_at(seat) == "expert" else seat for seat in game.seats])
+        if options.resume is None:  # A saved game keeps its expert, for a later --expert.
+            game.saved_seats = game.seats
     elif not game.table.is_over:
         adviser.expert.advise(game.table.opening)  # Likewise loads its kernels.
-    autosave = Autosave(game, file, screen, adviser.weights)
-    dialogue = Dialogue(game, adviser, autosave, screen)
+    autosave = Autosave(game, file, adviser.weights)
+    dialogue = Dialogue(game, adviser, autosave)
     try:
-        with screen.interruptible(), contextlib.suppress(EOFError):
-            screen.say(views.welcome(game, title))
+        with talking(), contextlib.suppress(EOFError):
+            say(views.welcome(game, title))
             if adviser.note:
-                screen.say(f"{adviser.note}\nThe best solo play takes its place.", "yellow")
+                say(f"{adviser.note}\nThe best solo play takes its place.", "yellow")
             dialogue.run()
     finally:
         saved = autosave.farewell()
         try:
-            screen.say(f"\n{saved}")
+            say(f"\n{saved}")
         except OSError:
             print(saved, file=sys.stderr)
             raise
@@ -78,14 +80,8 @@ def _new_game(options: Namespace) -> Sitting:
 
 def _resumed_game(options: Namespace) -> Sitting:
     table = sf.Table.from_file(options.resume)
-    seats = (
-        asked_seats(options.seats, options.real_dice or "dice" in notes_of(table))
-        if options.seats
-        else None
-    )
-    if seats is not None and len(seats) != len(table.herds):
+    seats = asked_seats(options.seats or [], options.real_dice or "dice" in notes_of(table))
+    if seats and len(seats) != len(table.herds):
         raise sf.BadInput(f"The saved game has {len(table.herds)} seats, not {len(seats)}.")
-    try:
+    with naming(options.resume):
         return Sitting.resumed(table, seats, options.real_dice)
-    except sf.BadInput as error:
-        raise sf.BadInput(f"{options.resume}: {error}") from None

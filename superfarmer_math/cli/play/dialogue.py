@@ -13,7 +13,7 @@ from superfarmer_math.cli.play.saving import Autosave
 from superfarmer_math.cli.play.sitting import Sitting
 from superfarmer_math.cli.players import Adviser
 from superfarmer_math.cli.review import outcome, review_of, review_text
-from superfarmer_math.cli.screen import Screen
+from superfarmer_math.cli.screen import ask, say
 from superfarmer_math.cli.seats import with_names
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.vocabulary import normalized
@@ -37,24 +37,23 @@ class _DoubtError(sf.BadInput):
 class Dialogue:
     """Plays a `Sitting` on. `EOFError` means that the player has left."""
 
-    def __init__(self, game: Sitting, adviser: Adviser, autosave: Autosave, screen: Screen) -> None:
+    def __init__(self, game: Sitting, adviser: Adviser, autosave: Autosave) -> None:
         self._game, self._adviser, self._autosave = game, adviser, autosave
-        self._say, self._ask = screen.say, screen.ask
-        self._mover = Mover(game, adviser, screen)
+        self._mover = Mover(game, adviser)
         self._menu: Sequence[Action] = ()  # What a number picks now,
         self._guess: Action | None = None  # and what "yes" confirms.
         self._shown: sf.Table | None = None  # The table at the last question.
         self._win: sf.Exchange | None = None  # What wins at that table.
         self._is_warned_of_win = False
         self._commands: dict[str, Action] = {
-            "help": lambda: self._say(views.help_text(game)),
+            "help": lambda: say(views.help_text(game)),
             "undo": partial(self._go, game.undo),
             "undo roll": partial(self._go, game.undo_roll),
             "redo": partial(self._go, game.redo),
-            "board": lambda: self._say(views.board(game)),
-            "story": lambda: self._say(views.story(game)),
-            "rules": lambda: self._say(views.rules_text(game.table.rules)),
-            "card": lambda: self._say(sf.strategies.card_for(game.table.rules).text()),
+            "board": lambda: say(views.board(game)),
+            "story": lambda: say(views.story(game)),
+            "rules": lambda: say(views.rules_text(game.table.rules)),
+            "card": lambda: say(sf.strategies.card_for(game.table.rules).text()),
             "review": self._review,
             "quit": autosave.quit,
         }
@@ -72,10 +71,10 @@ class Dialogue:
                 self._autosave.keep_up()
                 self._autosave.tell_news()
                 if game.table.is_over:
-                    self._say()
+                    say()
                 self._hear()
                 last_asked = game.table.turn
-        self._say(f"\nThe game has not ended in {TURN_LIMIT:,} turns, so it stops here.")
+        say(f"\nThe game has not ended in {TURN_LIMIT:,} turns, so it stops here.")
 
     def _show_the_table(self) -> None:
         """What is new since the last question: a turn's board, a win on offer, or the end."""
@@ -84,49 +83,47 @@ class Dialogue:
             return
         self._shown, self._win, self._is_warned_of_win = table, None, False
         if table.is_over:
-            self._say(f"\n{views.board(game)}\n")
-            self._say(f"{outcome(table, game.names)}\n", "bold")
+            say(f"\n{views.board(game)}\n")
+            say(f"{outcome(table, game.names)}\n", "bold")
             self._review()
         elif table.seat in game.people:
             if shown is None or (shown.turn, shown.seat) != (table.turn, table.seat):
-                self._say(f"\n{views.board(game)}")
+                say(f"\n{views.board(game)}")
             if not game.faces and (win := winning_exchange(table, self._adviser.solution)):
                 self._win = win
-                self._say(f"{game.name} can win now: {win} (type yes).", "green")
+                say(f"{game.name} can win now: {win} (type yes).", "green")
 
     def _hear(self) -> None:
         """Ask for one line and act on it. A mistake gets one line, and changes nothing."""
         game, table, faces = self._game, self._game.table, self._game.faces
-        line = self._ask(views.prompt(game))
+        line = ask(views.prompt(game))
         try:
             self._obey(normalized(line, "NFC"))
         except sf.SuperfarmerError as error:
             self._guess = error.guess if isinstance(error, _DoubtError) else None
             if self._guess:  # No number may then pick from an earlier list.
                 self._menu = [self._guess]
-            self._say(with_names(reading.error_line(error), game.names), "yellow")
+            say(with_names(reading.error_line(error), game.names), "yellow")
         if game.table is not table or game.faces != faces:
             self._menu, self._guess = (), None
             self._autosave.keep_up()
 
     def _obey(self, line: str) -> None:
-        game, said, (verb, rest) = (
-            self._game,
-            reading.undo_in(line) or reading.command_in(line),
-            reading.first_word(line),
-        )
+        game, said = self._game, reading.undo_in(line) or reading.command_in(line)
+        verb, rest = reading.first_word(line)
         if said in self._commands:
             self._commands[said]()
         elif verb == "save":
             self._autosave.save(rest)
         elif said == "yes" and self._guess:
             self._guess()
+        elif game.table.is_over and said in ("", "no"):
+            self._autosave.quit()
         elif game.table.is_over:
-            self._after_the_end(said)
+            raise sf.BadInput("The game is over. Type undo to go back, or press Enter to leave.")
         elif verb == "set":
-            self._mover.correct(
-                *reading.correction_in(rest, game.names, game.people, game.table.herds)
-            )
+            seat, herd = reading.correction_in(rest, game.names, game.people, game.table.herds)
+            self._mover.correct(seat, herd)
             self._shown = None
         elif said == "hint":
             self._show(*hint(game, self._adviser))
@@ -167,11 +164,6 @@ class Dialogue:
         else:
             self._exchange(line)
 
-    def _after_the_end(self, said: str) -> None:
-        if said not in ("", "no"):
-            raise sf.BadInput("The game is over. Type undo to go back, or press Enter to leave.")
-        self._autosave.quit()
-
     def _roll(self, typed: str) -> None:
         game = self._game
         if game.seed is None:
@@ -192,7 +184,7 @@ class Dialogue:
         possible = [faces for faces in meant if reading.can_show(rules, faces)]
         if len(possible) > 1:
             self._menu, self._guess = [partial(roll, faces) for faces in possible], None
-            self._say(views.which_roll(possible))
+            say(views.which_roll(possible))
         elif meant:
             roll((possible or meant)[0])  # What the dice cannot show is refused there.
         else:
@@ -217,17 +209,14 @@ class Dialogue:
         game, table = self._game, self._game.table
         text, partner = reading.partner_in(line, game.names, table.seat)
         if reading.first_word(line)[0] == "offer":
-            text = (
-                f"give {reading.first_word(text)[1]}"
-                if reading.first_word(text)[0] == "offer"
-                else text
-            )
+            verb, rest = reading.first_word(text)
+            text = f"give {rest}" if verb == "offer" else text
             if partner is None and len(game.names) != 2:
                 raise reading.no_partner(game.names, table.seat)
             partner = 1 - table.seat if partner is None else partner
-        legal = game.legal_exchanges(partner)
+        legal, wins = game.legal_exchanges(partner), partial(game.wins_by, partner=partner)
         try:
-            fitting, is_as_asked = reading.exchanges_in(text, legal, game.wins_by)
+            fitting, is_as_asked = reading.exchanges_in(text, legal, wins)
             if is_as_asked and len(fitting) == 1:
                 self._trade(fitting[0], partner)
             else:
@@ -245,7 +234,7 @@ class Dialogue:
 
     def _trade(self, exchange: sf.Exchange | None, partner: int | None) -> None:
         if exchange is None and self._game.seed is None:
-            self._say(f"{views.how_to_roll(self._game)}.")
+            say(f"{views.how_to_roll(self._game)}.")
         elif exchange is None:
             self._mover.roll(self._game.thrown())
         elif partner is None:
@@ -255,9 +244,8 @@ class Dialogue:
 
     def _choose_joker(self, faces: Dice, said: str, line: str) -> None:
         game, uses = self._game, self._game.joker_choices(faces)
-        named = {
-            face for word in reading.face_words(f"a {line}") for face in reading.faces_begun(word)
-        }
+        words = reading.face_words(f"a {line}")  # With the "a", two letters stay one word.
+        named = {face for word in words for face in reading.faces_begun(word)}
         if said in ("", "yes", "no"):
             self._mover.roll_with(faces, None if said == "no" else game.greedy_joker(faces))
         elif len(fitting := named & uses.keys()) == 1:
@@ -269,7 +257,8 @@ class Dialogue:
         if not exchanges:
             raise sf.BadInput(f"No exchange can be made now. {views.how_to_roll(self._game)}.")
         shown = exchanges[:_EXCHANGES_SHOWN]
-        _, *lines = views.numbered(shown, ["", *("wins" * self._game.wins_by(x) for x in shown)])
+        marks = ["wins" * self._game.wins_by(exchange, partner) for exchange in shown]
+        _, *lines = views.numbered(shown, ["", *marks])
         if hidden := len(exchanges) - len(shown):
             lines.append(f'  ... and {hidden:,} more. Type one out, or ask as in "buy pig".')
         self._show(lines, shown, partner)
@@ -279,17 +268,17 @@ class Dialogue:
     ) -> None:
         self._menu = [partial(self._trade, exchange, partner) for exchange in menu]
         self._guess = self._menu[0] if len(menu) == 1 else None
-        self._say("\n".join(lines))
+        say("\n".join(lines))
         if menu:
-            self._say("Type a number to pick one.", "faint")
+            say("Type a number to pick one.", "faint")
 
     def _go(self, through_time: Callable[[], str]) -> None:
-        self._say(through_time())
+        say(through_time())
         self._shown = None
 
     def _review(self) -> None:
         table, seats = self._game.table, self._game.seats
         try:
-            self._say(review_text(table, review_of(table, self._adviser), seats))
+            say(review_text(table, review_of(table, self._adviser), seats))
         except sf.SuperfarmerError as error:
-            self._say(f"There is no review: {error}")
+            say(f"There is no review: {error}")

@@ -2,64 +2,46 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any
 
 import superfarmer_math as sf
 from superfarmer_math.cli.play import views
 from superfarmer_math.cli.play.sitting import Sitting
 from superfarmer_math.cli.players import Adviser, is_a_win, percent
 from superfarmer_math.cli.screen import styled
-from superfarmer_math.solver.advice import ChanceChoice, Choice
 
 _SHOWN = 5
 _DECIDED = 0.005  # This near to a sure win or loss, the chances no longer tell choices apart.
 
 
-class Hint(NamedTuple):
+def hint(game: Sitting, adviser: Adviser) -> tuple[list[str], list[sf.Exchange | None]]:
     """The lines to show, and the choices that they number."""
-
-    lines: list[str]
-    choices: Sequence[sf.Exchange | None] = ()
-
-
-class _Row(NamedTuple):
-    exchange: sf.Exchange | None
-    leaves: sf.Herd
-    chance: float = math.nan
-
-
-def hint(game: Sitting, adviser: Adviser) -> Hint:
     table, solution = game.table, adviser.solution
     expert = adviser.expert if table.winner is None else None  # It plays to be first.
+    if game.faces and expert:
+        return [f"Best: {expert.choose_joker(table, *game.faces) or 'no'}."], []
     if game.faces:
-        joker = (
-            expert.choose_joker(table, *game.faces)
-            if expert
-            else solution.best_joker(table.herd, *game.faces, others=table.others)
-        )
-        return Hint([f"Best: {joker or 'no'}."])
+        joker = solution.best_joker(table.herd, *game.faces, others=table.others)
+        return [f"Best: {joker or 'no'}."], []
     lines = []
     if expert:
         seats = zip(game.names, map(percent, expert.chances(table)), strict=True)
         lines.append(f"Estimated chances to win: {', '.join(map(' '.join, seats))}.")
     if not game.legal_exchanges():
-        return Hint([*lines, f"There is nothing to choose. {views.how_to_roll(game)}."])
+        return [*lines, f"There is nothing to choose. {views.how_to_roll(game)}."], []
 
-    def turns(row: _Row) -> float:
+    def turns(row: Any) -> float:
         return solution.expected_turns_rolling(row.leaves)
 
-    ranked: Sequence[ChanceChoice | Choice] = (
-        expert.advise(table)
-        if expert
-        else solution.advise(table.herd, others=table.others, made=_made(table))
-    )
-    rows = [_Row(row.exchange, row.leaves, getattr(row, "chance", math.nan)) for row in ranked]
-    wins = [row for row in rows if is_a_win(table.rules, row.leaves)]
-    rows = [row for row in rows if not is_a_win(table.rules, row.leaves)]
-    is_decided = expert and not _DECIDED < rows[0].chance < 1 - _DECIDED
-    if is_decided:
+    ranked: Sequence[Any]
+    if expert:
+        ranked = expert.advise(table)
+    else:
+        ranked = solution.advise(table.herd, others=table.others, made=_made(table))
+    wins = [row for row in ranked if is_a_win(table.rules, row.leaves)]
+    rows = [row for row in ranked if not is_a_win(table.rules, row.leaves)]
+    if is_decided := expert and not _DECIDED < rows[0].chance < 1 - _DECIDED:
         rows.sort(key=lambda row: (-round(row.chance, 3), turns(row)))
     rows = [*wins[:1], *rows][:_SHOWN]  # One win is as good as another.
     figures = [["chance to win", *(percent(row.chance) for row in rows)]] if expert else []
@@ -73,7 +55,7 @@ def hint(game: Sitting, adviser: Adviser) -> Hint:
     lines.append(heading)
     for line, row in zip(numbered, rows, strict=True):
         lines += [line, styled(f"      {_reason(table, solution, row.leaves)}", "faint")]
-    return Hint([*lines, "Gains and losses are in rabbits' worth."], choices)
+    return [*lines, "Gains and losses are in rabbits' worth."], choices
 
 
 def winning_exchange(table: sf.Table, solution: sf.Solution) -> sf.Exchange | None:
@@ -84,7 +66,7 @@ def winning_exchange(table: sf.Table, solution: sf.Solution) -> sf.Exchange | No
 
 
 def _win_for(
-    solution: sf.Solution, herd: sf.Herd, others: sf.Herd, made: int = 0
+    solution: sf.Solution, herd: sf.Herd, others: sf.Herd, made: int
 ) -> sf.Exchange | None:
     if solution.expected_turns(herd) > 1:
         return None
@@ -113,13 +95,10 @@ def _reason(table: sf.Table, solution: sf.Solution, herd: sf.Herd) -> str:
         loss = max((rules.worth_of(views.more(herd, roll.after)) for roll in alone), default=0)
         if loss:
             parts.append(f"dog stops {predator}" if herd[dog] else f"{predator} takes {loss}")
-    if chance := sum(roll.chance for roll in rolls if _wins_next(solution, roll.after, others)):
+
+    def wins_next(herd: sf.Herd) -> object:
+        return is_a_win(rules, herd) or _win_for(solution, herd, others.replace(badger=0), 0)
+
+    if chance := sum(roll.chance for roll in rolls if wins_next(roll.after)):
         parts.append(f"{float(chance):.0%} to win by next turn")
     return "; ".join(parts)
-
-
-def _wins_next(solution: sf.Solution, herd: sf.Herd, others: sf.Herd) -> bool:
-    """Whether a herd has won, or can by exchanging with the stock as it stands."""
-    return is_a_win(solution.rules, herd) or bool(
-        _win_for(solution, herd, others.replace(badger=0))
-    )

@@ -6,8 +6,8 @@ import superfarmer_math as sf
 from superfarmer_math.cli.play import views
 from superfarmer_math.cli.play.reading import command_in
 from superfarmer_math.cli.play.sitting import Sitting
-from superfarmer_math.cli.players import Adviser, player_named
-from superfarmer_math.cli.screen import Screen
+from superfarmer_math.cli.players import Adviser
+from superfarmer_math.cli.screen import ask, say
 from superfarmer_math.cli.seats import program_at
 from superfarmer_math.game.checks import read_joker
 from superfarmer_math.game.roll import Dice
@@ -20,11 +20,10 @@ from superfarmer_math.strategies.policies import as_policy
 class Mover:
     """An illegal move raises `BadInput` before anything is told or changed."""
 
-    def __init__(self, game: Sitting, adviser: Adviser, screen: Screen) -> None:
+    def __init__(self, game: Sitting, adviser: Adviser) -> None:
         self._game = game
         names = enumerate(map(program_at, game.seats))
         self._programs = {seat: _program(name, adviser) for seat, name in names if name}
-        self._say, self._ask = screen.say, screen.ask
 
     def move_unasked(self) -> bool:
         """Make the next move, if nothing has to be typed for it."""
@@ -51,13 +50,13 @@ class Mover:
         for step in rules.steps(game.table.herd, exchange, others=game.table.others):
             table = game.table
             herd = rules.after_exchange(table.herd, step, others=table.others)
-            self._say(views.exchanged(game.name, step, table.herd, herd))
+            say(views.exchanged(game.name, step, table.herd, herd))
             self._move_to(table.exchange(step))
 
     def correct(self, seat: int, herd: sf.Herd) -> None:
         game, table, faces = self._game, self._game.table, self._game.faces
         after = table.correct(seat, herd)
-        self._say(f"{game.names[seat]}: corrected from {table.herds[seat]} to {herd}.")
+        say(f"{game.names[seat]}: corrected from {table.herds[seat]} to {herd}.")
         self._move_to(after)
         if faces and not after.is_over and after.seat == table.seat:
             self.roll(faces)
@@ -65,10 +64,10 @@ class Mover:
     def offer(self, offer: sf.table.Offer) -> None:
         game, table, partner = self._game, self._game.table, self._game.names[offer.to]
         table.offer(offer, accepted=False)  # Nobody is asked about an illegal one.
-        self._say(f"{game.name} offered {partner} {offer.exchange}.")
+        say(f"{game.name} offered {partner} {offer.exchange}.")
         program = self._programs.get(offer.to)
         accepted = program.accepts(table, offer) if program else self._agrees(partner)
-        self._say(f"{partner} {'accepted' if accepted else 'refused'}.")
+        say(f"{partner} {'accepted' if accepted else 'refused'}.")
         self._move_to(table.offer(offer, accepted=bool(accepted)))
 
     def roll(self, faces: Dice) -> None:
@@ -86,11 +85,11 @@ class Mover:
     def roll_with(self, faces: Dice, joker: str | None) -> None:
         game, table = self._game, self._game.table
         after = table.roll(*faces, joker=joker)
-        self._say(views.rolled(game.name, after.record[-1], table.herd))
+        say(views.rolled(game.name, after.record[-1], table.herd))
         self._move_to(after)
 
     def _agrees(self, name: str) -> bool:
-        while (answer := command_in(self._ask(f"{name}: yes or no?")[:60])) not in ("yes", "no"):
+        while (answer := command_in(ask(f"{name}: yes or no?")[:60])) not in ("yes", "no"):
             if answer == "quit":
                 raise EOFError
         return answer == "yes"
@@ -101,16 +100,16 @@ class Mover:
         if after.places != before.places:
             for move in after.record[len(before.record) :]:
                 if move.fills:
-                    self._say(f"The badger stood in for the missing {move.fills}.")
+                    say(f"The badger stood in for the missing {move.fills}.")
             for seat in after.places[len(before.places) :]:
                 # The last seat left takes the last place, whatever it holds.
                 is_left_over = seat == after.places[-1] and len(after.places) == len(game.seats) > 1
                 if not is_left_over or after.rules.has_won(after.herds[seat]):
-                    self._say(f"{game.names[seat]} completed the herd!", "bold")
+                    say(f"{game.names[seat]} completed the herd!", "bold")
 
 
 def _program(name: str, adviser: Adviser) -> sf.table.Player:
-    player = player_named(name)(adviser)
+    player = adviser.program(name)
     if isinstance(player, sf.table.Player):
         return player
     # A solution is usually seated with a kernel, which the first move would have to wait for.

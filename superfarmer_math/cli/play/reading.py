@@ -67,11 +67,9 @@ def undo_in(text: str) -> str | None:
     what = set(re.findall(r"\w+", plain(rest))) - _THE_LAST
     if verb == "undo" and what <= _THE_TURN:
         return "undo"
-    return (
-        "undo roll"
-        if verb == "undo" and (what <= _THE_ROLL or command_in(rest) == "roll")
-        else None
-    )
+    if verb == "undo" and (what <= _THE_ROLL or command_in(rest) == "roll"):
+        return "undo roll"
+    return None
 
 
 def command_near(text: str) -> str | None:
@@ -201,9 +199,8 @@ def rolls_meant(words: Sequence[str]) -> list[Dice]:
     if english := _pairs(faces_begun(word, [ENGLISH]) for word in words):
         return english
     found = [_pairs(faces_begun(word, [each]) for word in words) for each in (POLISH, DANISH)]
-    whole = _pairs(
-        [face for face in FACES if vocabulary.names().get(plain(w)) == face] for w in words
-    )
+    names = vocabulary.names()
+    whole = _pairs([face for face in FACES if names.get(plain(word)) == face] for word in words)
     return _distinct(itertools.chain(whole, *found)) or _pairs(map(faces_begun, words))
 
 
@@ -276,11 +273,9 @@ def _fits(herd: sf.Herd, wish: Wish, exactly: bool) -> bool:
     held = herd.held()
     if "dog" in wish:
         held["dog"] = sum(held.pop(dog, 0) for dog in DOGS if dog not in wish)
-    if exactly:
-        return held.keys() == wish.keys() and all(
-            held[a] == (n or held[a] or 1) for a, n in wish.items()
-        )
-    return all(held.get(animal, 0) >= (count or 1) for animal, count in wish.items())
+    if not all(held.get(animal, 0) >= (count or 1) for animal, count in wish.items()):
+        return False
+    return not exactly or held == {animal: wish[animal] or held[animal] for animal in wish}
 
 
 def _told(wish: Wish) -> str:
@@ -299,18 +294,18 @@ def nearest_exchange(line: str, legal: Sequence[sf.Exchange]) -> sf.Exchange | N
     with contextlib.suppress(sf.BadInput):
         if sides := sides_in(line):  # So that each animal stands on the side that is meant.
             line = f"{sides.get('give', '')} for {sides.get('get', '')}"
-    spelt = [_stems(str(exchange)) for exchange in legal]
     asked = _stems(line)
     matcher = difflib.SequenceMatcher(b=asked)
 
-    def likeness(place: int) -> tuple[float, float]:
-        """The animals count for more than their numbers."""
-        matcher.set_seq1(spelt[place])
-        same = [stem for _, b, n in matcher.get_matching_blocks() for stem in asked[b : b + n]]
-        weights = [sum(map(_weight, stems)) for stems in (same, asked, spelt[place])]
-        return weights[0] / (weights[1] + weights[2]), -place
+    def weight(stems: list[str]) -> int:
+        return sum(1 if stem.isdigit() else 3 for stem in stems)  # Animals count for more.
 
-    return legal[max(range(len(legal)), key=likeness)] if legal else None
+    def likeness(exchange: sf.Exchange) -> float:
+        matcher.set_seq1(stems := _stems(str(exchange)))
+        same = [stem for _, b, n in matcher.get_matching_blocks() for stem in asked[b : b + n]]
+        return weight(same) / weight(asked + stems)
+
+    return max(legal, key=likeness, default=None)
 
 
 def _stems(text: str) -> list[str]:
@@ -326,10 +321,6 @@ def _stems(text: str) -> list[str]:
             word = nearest(word, names, 0.65) or word
         stems += names.get(word, word).split("_")
     return stems
-
-
-def _weight(stem: str) -> int:
-    return 1 if stem.isdigit() else 3
 
 
 def partner_in(line: str, names: Sequence[str], seat: int) -> tuple[str, int | None]:

@@ -13,7 +13,7 @@ from pathlib import Path
 import superfarmer_math as sf
 from superfarmer_math.cli.play import views
 from superfarmer_math.cli.play.sitting import Sitting
-from superfarmer_math.cli.screen import Screen, styled
+from superfarmer_math.cli.screen import say, styled
 from superfarmer_math.support.display import printable
 from superfarmer_math.support.files import checked_path
 
@@ -32,8 +32,8 @@ class Autosave:
     weights : the user's own expert, which the command that resumes the game must name again
     """
 
-    def __init__(self, game: Sitting, file: GameFile, screen: Screen, weights: str | None) -> None:
-        self._game, self._file, self._say, self._weights = game, file, screen.say, weights
+    def __init__(self, game: Sitting, file: GameFile, weights: str | None) -> None:
+        self._game, self._file, self._weights = game, file, weights
         self._tried = game.table, game.faces  # The last moment that there was a try to save.
         self._path: Path | None = None  # Where that went, if anywhere.
         self._told: Path | None = None
@@ -51,10 +51,10 @@ class Autosave:
         """Say once where `keep_up` saves, or that it cannot."""
         if self._has_failed and not self._is_warned:
             self._is_warned = True
-            self._say(f"{_NO_FOLDER} Play goes on, and each turn tries again.", "yellow")
+            say(f"{_NO_FOLDER} Play goes on, and each turn tries again.", "yellow")
         elif not self._has_failed and self._path != self._told:
             self._told = self._path
-            self._say(styled(f"Every turn goes into {printable(str(self._path))}", "faint"))
+            say(styled(f"Every turn goes into {printable(str(self._path))}", "faint"))
 
     def save(self, name: str) -> None:
         """What `save` and `save FILE` do."""
@@ -68,7 +68,7 @@ class Autosave:
             self._is_warned = True
             raise sf.BadInput(f"{_NO_FOLDER} Play goes on.")
         self._told, self._kept = self._path, game.steps_made
-        self._say(views.saved(str(self._path), self._weights, is_over=False))
+        say(views.saved(str(self._path), self._weights, is_over=False))
 
     def quit(self) -> None:
         """Leave, but not at the first asking if that would lose the game."""
@@ -97,7 +97,7 @@ class Autosave:
         if steps < self._kept:
             self._kept = 0
             if left := self._file.let_go():
-                self._say(f"The game before the undo stays in {printable(str(left))}")
+                say(f"The game before the undo stays in {printable(str(left))}")
         if places > self._places:
             self._kept = steps
         self._places = places

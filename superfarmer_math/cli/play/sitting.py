@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import superfarmer_math as sf
 from superfarmer_math.cli.play.reading import face_words
-from superfarmer_math.cli.players import is_a_win
 from superfarmer_math.cli.seats import names_of, notes_of, people_in, read_seats, seats_of
+from superfarmer_math.game import turn
 from superfarmer_math.game.checks import read_dice
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.vocabulary import match_name
@@ -24,7 +24,7 @@ class Sitting:
     """
 
     def __init__(self, table: sf.Table, seats: Sequence[str], seed: int | None) -> None:
-        self.table, self.seed = table, seed
+        self.table, self.seed, self.saved_seats = table, seed, seats
         self.faces: Dice | None = None
         self._undone: list[tuple[sf.Table, Dice | None]] = []  # For redo, the latest last.
         self.reseat(seats)
@@ -33,7 +33,7 @@ class Sitting:
         self.seats, self.names, self.people = seats, names_of(seats), people_in(seats)
 
     @classmethod
-    def resumed(cls, table: sf.Table, seats: Sequence[str] | None, real_dice: bool) -> Sitting:
+    def resumed(cls, table: sf.Table, seats: Sequence[str], real_dice: bool) -> Sitting:
         """A saved game, with other seats or real dice if asked. A missing seed is drawn."""
         notes = notes_of(table)
         seed, dice = notes.get("seed", str(new_seed())), notes.get("dice")
@@ -55,7 +55,7 @@ class Sitting:
     def notes(self) -> dict[str, str]:
         """What `resumed` needs besides the table, with any other notes that the file had."""
         ours = "seats", "seed", "dice", "rolled"
-        notes = {"seats": ", ".join(self.seats)}
+        notes = {"seats": ", ".join(self.saved_seats)}
         notes |= {"dice": "real"} if self.seed is None else {"seed": str(self.seed)}
         notes |= {"rolled": " ".join(self.faces)} if self.faces else {}
         return notes | {k: text for k, text in self.table.notes.items() if k.lower() not in ours}
@@ -76,21 +76,16 @@ class Sitting:
         if self.faces or table.seat not in self.people:
             return []
         if partner is not None:
-            return [offer.exchange for offer in table.legal_offers() if offer.to == partner]
-        stock = table.stock
-        return sorted(
-            table.legal_exchanges(),
-            key=lambda each: (not self.wins_by(each), not stock.holds(each.get)),
-        )
+            offered = [offer.exchange for offer in table.legal_offers() if offer.to == partner]
+            return sorted(offered, key=lambda each: not self.wins_by(each, partner))
+        legal, stock = table.legal_exchanges(), table.stock
+        return sorted(legal, key=lambda each: (not self.wins_by(each), not stock.holds(each.get)))
 
-    def wins_by(self, exchange: sf.Exchange) -> bool:
-        """Whether an exchange completes the herd, if the stock hands over what it has of it."""
+    def wins_by(self, exchange: sf.Exchange, partner: int | None = None) -> bool:
+        """Whether a legal exchange completes the herd. Only the stock may hand over too few."""
         table = self.table
-        got = sf.Herd(*map(min, exchange.get.counts, table.stock.counts))
-        after = table.herd - exchange.give + got
-        return is_a_win(
-            table.rules, sf.Herd(*map(min, after.counts, (*table.rules.box.counts[:-1], 1)))
-        )
+        box = table._game.box() if partner is None else table.rules.box.counts
+        return turn.after_exchange(table.rules, table.herd, exchange, box).won
 
     def thrown(self) -> Dice:
         """This turn's dice. Only the seed, the turn and the seat enter, so undo changes no roll."""

@@ -6,12 +6,13 @@ import os
 import shlex
 import subprocess
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import superfarmer_math as sf
 from superfarmer_math.cli.play.sitting import Sitting
 from superfarmer_math.cli.screen import columns, styled
 from superfarmer_math.cli.seats import program_at, with_names
+from superfarmer_math.game.herd import beyond
 from superfarmer_math.game.pieces import FACES, display_name
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.support.display import printable
@@ -37,10 +38,8 @@ _HELP = {
 
 def help_text(game: Sitting) -> str:
     roll = ("rf, rabbit fox", "what the real dice show") if game.seed is None else ("Enter", "roll")
-    lines = columns([roll, *_HELP.items()], words=(0, 1))
-    return "\n".join(
-        [*lines, "Polish and Danish work too: cofnij, podpowiedź, zasady; fortryd, tip, regler."]
-    )
+    languages = "Polish and Danish work too: cofnij, podpowiedź, zasady; fortryd, tip, regler."
+    return "\n".join([*columns([roll, *_HELP.items()], words=(0, 1)), languages])
 
 
 def welcome(game: Sitting, title: str) -> str:
@@ -71,7 +70,7 @@ def board(game: Sitting) -> str:
     def counts(herd: sf.Herd) -> list[str]:
         return [str(herd[animal] or ".") for animal in rules.worth]
 
-    rows = [["", *map(_spoken, rules.worth), ""]]
+    rows = [["", *map(display_name, rules.worth), ""]]
     for seat, herd in enumerate(table.herds):
         mark = "*" if seat == table.seat and not table.is_over else " "
         place = f"place {table.places.index(seat) + 1}" if seat in table.places else ""
@@ -97,15 +96,12 @@ def prompt(game: Sitting) -> str:
 
 
 def how_to_roll(game: Sitting) -> str:
-    return (
-        'Type the dice, as in "rf" or "rabbit fox"' if game.seed is None else "Press Enter to roll"
-    )
+    real = 'Type the dice, as in "rf" or "rabbit fox"'
+    return real if game.seed is None else "Press Enter to roll"
 
 
 def which_roll(rolls: Sequence[Dice]) -> str:
-    rows = [
-        [f"{n}.", " and ".join(roll), roll[0][0] + roll[1][0]] for n, roll in enumerate(rolls, 1)
-    ]
+    rows = [[f"{n}.", f"{a} and {b}", a[0] + b[0]] for n, (a, b) in enumerate(rolls, 1)]
     return "\n".join(["Which roll? Type its number, or its letters.", *columns(rows, words=(1, 2))])
 
 
@@ -131,11 +127,7 @@ def exchanged(name: str, exchange: sf.Exchange, before: sf.Herd, after: sf.Herd)
 def rolled(name: str, move: sf.table.Move, before: sf.Herd) -> str:
     """A roll and all that it did to a herd."""
     assert move.dice
-    gained, lost = (
-        more(one, other).replace(badger=0)
-        for one, other in ((move.after, before), (before, move.after))
-    )
-    events = []
+    gained, lost, events = more(move.after, before), more(before, move.after), []
     for predator, dog in ("fox", sf.Herd(small_dog=1)), ("wolf", sf.Herd(big_dog=1)):
         if predator in move.dice and lost.holds(dog):
             lost -= dog
@@ -148,7 +140,7 @@ def rolled(name: str, move: sf.table.Move, before: sf.Herd) -> str:
         events.append(styled(f"gained {_listed(gained)}", "green"))
     if move.after.badger:
         events.append("got the badger")
-    if short := [_spoken(animal) for animal in move.short_of if animal in move.dice]:
+    if short := [display_name(animal) for animal in move.short_of if animal in move.dice]:
         events.append(f"no {' or '.join(short)} is left in the stock")
     return f"{name} rolled {' and '.join(move.dice)}: {'; '.join(events) or 'no change'}."
 
@@ -167,7 +159,7 @@ def numbered(exchanges: Sequence[sf.Exchange | None], *figures: Sequence[str]) -
 def rules_text(rules: sf.Rules) -> str:
     """The rules for a newcomer. What an option changes is read from it."""
 
-    def faces(die: dict[str, int]) -> str:
+    def faces(die: Mapping[str, int]) -> str:
         return ", ".join(f"{face} x{sides}" for face, sides in die.items())
 
     trading = {
@@ -175,14 +167,14 @@ def rules_text(rules: sf.Rules) -> str:
         "one_kind": "one animal for animals of one other kind, or back, of equal worth",
         "printed": "only at the rates printed on the board",
     }.get(str(rules.exchanges), "only what the house list allows")
-    spared = ", ".join(map(_spoken, rules.wolf_spares))
+    spared = ", ".join(map(display_name, rules.wolf_spares))
     lines = [
         f"Goal: {_listed(rules.goal)}.",
         f"Exchange: {trading}{'; also any multiple of that' * rules.multiples}.",
         *_rates(rules),
         f"Turn: you may make {exchanges_a_turn(rules)}, and then you roll.",
-        f"Blue die: {faces(dict(rules.blue_die))}.",
-        f"Orange die: {faces(dict(rules.orange_die))}.",
+        f"Blue die: {faces(rules.blue_die)}.",
+        f"Orange die: {faces(rules.orange_die)}.",
         "Breeding: for each species rolled, you gain one animal for each pair in your herd",
         "  and on the dice together. So with no animals, you need a double.",
         f"Fox: takes your rabbits{f' but {rules.fox_leaves}' * bool(rules.fox_leaves)}. "
@@ -190,15 +182,11 @@ def rules_text(rules: sf.Rules) -> str:
         f"Wolf: takes all{f' but these: {spared}' * bool(spared)}. A big dog stops it likewise.",
         "Stock: everyone shares it, and gets no more than it has.",
     ]
-    if limits := [
-        f"{most} {display_name(animal, most)}" for animal, most in rules.hold_at_most.items()
-    ]:
+    if limits := [f"{n} {display_name(animal, n)}" for animal, n in rules.hold_at_most.items()]:
         lines.append(f"Limit: no player may hold more than {', '.join(limits)}.")
     if rules.badger:
         lines.append("Badger: who loses animals gets it. In their next turn it is a joker in pairs")
-        lines[-1] += (
-            ",\n  or the one missing animal of the goal." if rules.joker != "pairs" else "."
-        )
+        lines[-1] += ",\n  or the one missing animal of the goal" * (rules.joker != "pairs") + "."
     usual = sf.Rules()
     for option in "predator_order", "doubles", "short_exchanges", "spend_dogs":
         if (value := getattr(rules, option)) != getattr(usual, option):
@@ -219,12 +207,6 @@ def _listed(herd: sf.Herd) -> str:
     return " and ".join(str(herd).rsplit(", ", 1))
 
 
-def _spoken(animal: str) -> str:
-    return animal.replace("_", " ")
-
-
 def more(herd: sf.Herd, than: sf.Herd) -> sf.Herd:
-    """What `herd` holds beyond `than`."""
-    return sf.Herd(
-        *(max(one - other, 0) for one, other in zip(herd.counts, than.counts, strict=True))
-    )
+    """The animals that `herd` holds beyond `than`."""
+    return sf.Herd(*beyond(herd, than)).replace(badger=0)

@@ -103,6 +103,14 @@ def test_an_exchange_that_names_a_player_is_an_offer(play, line):
     assert table.herds == (sf.Herd(12), sf.Herd(6, 1), sf.Herd(0, 2))
 
 
+def test_an_offer_that_wins_comes_first_though_the_stock_has_none(play):
+    herds = "12 rabbits, 2 sheep, 1 pig", "2 pigs"
+    sf.Table(2, QUICK, herds=herds).to_file(SAVED, notes={"seats": "Ann, Bo"})
+    lines = answer_to("buy pig from Bo", play(f"--resume {SAVED}", "buy pig from Bo"))
+    marks = [line.endswith("wins") for line in lines[:-1]]
+    assert (marks, "6 rabbits and 1 sheep" in lines[0]) == ([True, False, False], True)
+
+
 def test_an_unknown_partner_is_never_the_stock(play):
     text = play("--rules quick.toml --seats Ann Bo", "1 sheep for 6 rabbits with Zygmunt", "yes")
     assert not saved_by(text).has_exchanged

@@ -309,6 +309,8 @@ def test_an_expert_of_ones_own_plays_hints_and_reviews(play, follows_hints, caps
     assert "Expert rolled" in text
     assert "You made no mistakes." in text
     assert text.endswith(f"superfarmer review {SAVED} --all --expert own.npz\n")
+    assert "Solo (computer)" in play(f"--resume {SAVED}")  # Which does not unseat it for good.
+    assert "Expert (computer)" in play(f"--resume {SAVED} --expert own.npz")
     for wrong, cause in ("--seats Ann", "for 2 players, not 1"), ("--multiples", "other rules"):
         assert main(["play", *options.split(), *wrong.split()]) == 2
         assert cause in capsys.readouterr().err
