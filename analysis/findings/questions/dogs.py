@@ -47,7 +47,7 @@ def answer(study: Study) -> list[str]:
         f"""The small dog matters most. The fox and the wolf come equally often, but the small dog
         costs {price["small_dog"]} rabbits and the big one {price["big_dog"]}. With only rabbits,
         the best solo play buys a sheep from {sheep} rabbits, a small dog from {small_dog} and a
-        big dog from {big_dog}. Other strategies with the last two mottoes would score
-        differently.""",
+        big dog from {big_dog}. The last two rows are our own strategies, and others with the
+        same ideas would score differently.""",
         "*All figures are bounded.*",
     ]

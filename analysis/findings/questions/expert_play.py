@@ -59,8 +59,8 @@ def answer(study: Study) -> list[str]:
     return [
         f"""**When the stock is down to {FEW_RABBITS} rabbits, the expert spends its own on a sheep
         or a pig.** In games among {PLAYERS} best solo plays, it would overrule each player in this
-        way in {shown(mean(times), ".1f")} turns. By its estimate, those turns account for
-        {spending.sum() / (spending + rest).sum():.0%} of the chance that they throw away.""",
+        way in {shown(mean(times), ".1f")} turns a game. By its estimate, those turns cause
+        {spending.sum() / (spending + rest).sum():.0%} of all that their mistakes cost them.""",
         story,
         f"""*The turns are sampled from {GAMES} games with seed {SEED}. The chances are estimated,
         without a proof.*""",

@@ -45,7 +45,7 @@ def cornering(study: Study) -> str:
     return f"""**Neither pays much.** A [`Monopolist`](table.md#players), which buys up rabbits,
         sheep, horses or small dogs, shows no gain over the best solo play. Buying the last
         small dog adds {points(dog[4])} wins in a hundred four-player games, but nothing measurable
-        once you follow the two rules above."""
+        once you follow the two rules of thumb above."""
 
 
 def trading(study: Study) -> str:

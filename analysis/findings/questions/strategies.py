@@ -50,7 +50,7 @@ def answer(study: Study) -> list[str]:
     return [
         f"""**[The card](card.md), a list of rules that fits on one page, is only
         {turns(card) - turns(best):.2f} turns behind the best solo play.** The last three rows are
-        [strategies that others have published](strategies.md).""",
+        [strategies that others have published](strategies.md#ready-strategies).""",
         table(
             ["strategy", "average turns", "won by turn 30"],
             (
