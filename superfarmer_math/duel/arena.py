@@ -1,7 +1,7 @@
 """A duel's *arena*: its every exchange and roll, row by row, read from the tables of `model/`.
 
 A move acts on each piece separately. So it takes a whole row to one other row, and moves the cells
-by one of a few *maps*, which say what becomes of the rabbits. Arena of a row that agree in both
+by one of a few *maps*, which say what becomes of the rabbits. Moves of a row that agree in both
 are listed once: a small box cuts hundreds of exchanges down to a few dozen.
 """
 

@@ -20,7 +20,7 @@ import itertools
 import math
 import sys
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,23 +30,18 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, Herd, HerdLike
 from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.model import limits
-from superfarmer_math.model.exchange_table import UNRESTRICTED, Restriction
-from superfarmer_math.model.grid import grid_of, roll_steps
+from superfarmer_math.model.grid import roll_steps
 from superfarmer_math.solver import advice, several
 from superfarmer_math.solver.advice import ChanceChoice
 from superfarmer_math.solver.proof import ROUNDING
-from superfarmer_math.solver.solution import solve, values_of
+from superfarmer_math.solver.solo_game import SoloGame
 from superfarmer_math.solver.solved_play import Decider, SolvedPlay
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
-from superfarmer_math.support.arrays import Floats, Indices
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, whole_number
 from superfarmer_math.support.listing import Listing
-from superfarmer_math.support.threads import ProcessLock, thread_count
-
-if TYPE_CHECKING:
-    from superfarmer_math.solver.bellman import Bellman
+from superfarmer_math.support.threads import thread_count
 
 MAX_TURNS = 10_000
 _KEEP_ALL_UP_TO = 100_000_000
@@ -85,39 +80,90 @@ def solve_deadline(rules: Rules | None, turns: int, *, threads: int | None = Non
     """
     rules, threads = as_rules(rules), thread_count(threads)
     turns = whole_number(turns, "The number of turns", most=MAX_TURNS)
-    return Deadline(Chances(SoloGame(rules, threads), [1.0] + [0.0] * turns))
+    return Deadline(BackwardInduction(SoloGame(rules, threads), [1.0] + [0.0] * turns))
 
 
 class TimedPlay(SolvedPlay):
-    """A play that goes for the best chance up to its `horizon`, the last turn planned.
+    """A play that goes for the best chance up to its last turn.
 
     Where the chances leave a tie, as they do after that, the best solo play decides.
+
+    Attributes
+    ----------
+    horizon : int
+        The last turn that was planned.
     """
 
-    def __init__(self, chances: Chances) -> None:
-        super().__init__(chances.game.rules, steady_from=chances.turns + 1)
-        self.horizon, self._chances = chances.turns, chances
+    def __init__(self, failing: BackwardInduction, below: float = 0.0, above: float = 0.0) -> None:
+        """If its costs stand in for others, the true chance may lie so far `below` or `above`."""
+        super().__init__(failing.game.rules, steady_from=failing.turns + 1)
+        self.horizon, self._game, self._doubt = failing.turns, failing.game, (below, above)
+        self._stakes = list(itertools.accumulate(failing.costs))
+        self._failing, self._winning = failing, failing.for_prizes(self._stakes)
+        failing.table(self.horizon)
 
     @abc.abstractmethod
     def _aim_in_words(self, turn: int) -> str: ...
 
+    def _chance_of_failing(self, herd: Herd, left: int) -> Answer:
+        """F with `left` turns left. Here and below, the present turn is among them."""
+        failing = self._failing.value(herd, left)
+        error = failing * relative_error(left + 1) + sys.float_info.min  # For underflow.
+        return answer(failing, chance_bounds(failing, error, *reversed(self._doubt)))
+
+    def _chance(self, herd: Herd, left: int) -> Answer:
+        """The chance of winning, where the stake is 1."""
+        failing = self._failing.value(herd, left)
+        if failing <= self._tiny_above(left):
+            chance, error = 1 - failing, failing * relative_error(left + 1) + math.ulp(1)
+        else:
+            chance = abs(self._winning.value(herd, left))
+            error = chance * relative_error(left + 1) + sys.float_info.min  # For underflow.
+        return answer(chance, chance_bounds(chance, error, *self._doubt))
+
+    def _tiny_above(self, left: int) -> float:
+        """Above this F, too little is left of the stake to find the chance by subtraction."""
+        return self._stakes[left] * (1 - relative_error(left + 1) / _PRECISION)
+
     def _deciders(self, turn: int) -> Iterator[Decider]:
-        if turn <= self.horizon:
-            yield from self._chances.deciders(self.horizon + 1 - turn)
-        yield Decider(self._chances.game.fastest, for_many=True)
+        """Whichever table is precise for a herd decides, if the herd has a chance at all."""
+        if (left := self.horizon + 1 - turn) > 0:
+            yield self._failing.decider(left, self._tiny_above(left - 1))
+            yield self._winning.decider(left, 0.0)
+        # Where the best solo play cannot be found, it plays as in its last turn.
+        yield Decider(self._game.tie_breaker() or self._failing.table(0), for_many=True)
 
     def _advice(self, herd: Herd, turn: int, others: Herd, made: int) -> Listing[Any]:
         if (left := self.horizon + 1 - turn) < 1:
+            if not self._game.tie_breaker():
+                raise NotConverged(
+                    f"After {_turns(self.horizon)} the advice is in expected turns, and these "
+                    "rules are too slow for floats to give those. Plan for more turns."
+                )
             return super()._advice(herd, turn, others, made)
-        ranking, notes = self._chances.ranked(herd, left, others, made), []
+        ranking, notes = self._by_chance(herd, left, others, made), []
         if len(ranking.values) and ranking.values[0] == 0:
-            ranking = advice.ranked(self._chances.game.fastest, herd, others, made)
+            ranking = self._ranked(herd, self.horizon + 1, others, made)
             ranking = ranking._replace(values=(none := np.zeros(len(ranking.values))), excess=none)
             # Any chance is at least that of one given roll in each turn, if floats can hold that.
             ways = roll_steps(self.rules).denominator
             chance = "a chance" if ways**-left > 1e-300 else "a chance over 1e-300"
             notes.append(f"No choice has {chance} to win in time, so the quickest win comes first.")
         return self._listed(ChanceChoice, ranking, herd, others, self._aim_in_words(turn), *notes)
+
+    def _by_chance(self, herd: Herd, left: int, others: Herd, made: int) -> advice.Ranking:
+        """The choices, best first, with their chances of winning as values."""
+        first = advice.ranked(self._failing.table(left - 1), herd, others, made)
+        tiny = first.values.min(initial=math.inf) + first.excess > self._tiny_above(left - 1)
+        first = first._replace(values=self._stakes[left - 1] - first.values)
+        if not np.any(tiny):
+            return first
+        second = advice.ranked(self._winning.table(left - 1), herd, others, made)
+        second = second._replace(values=abs(second.values))
+        taken = np.isin(second.numbers, first.numbers[tiny])
+        columns = zip(first[1:], second[1:], strict=True)
+        joined: list[Any] = [np.concatenate([one[~tiny], two[taken]]) for one, two in columns]
+        return advice.Ranking(first.exchanges, *joined)
 
 
 class Deadline(TimedPlay):
@@ -130,12 +176,11 @@ class Deadline(TimedPlay):
 
     def chance(self, herd: HerdLike | None = None, within: int | None = None) -> Answer:
         """The highest chance to win in time."""
-        return self._chances.chance(herd_or_start(self.rules, herd), self._left(within))
+        return self._chance(herd_or_start(self.rules, herd), self._left(within))
 
     def chance_of_failing(self, herd: HerdLike | None = None, within: int | None = None) -> Answer:
         """The least chance of not winning in time. It keeps its digits where `chance` is near 1."""
-        herd = herd_or_start(self.rules, herd)
-        return self._chances.chance_of_failing(herd, self._left(within))
+        return self._chance_of_failing(herd_or_start(self.rules, herd), self._left(within))
 
     def bounds(self, herd: HerdLike | None = None, within: int | None = None) -> Bounds:
         """Two floats that are proved to enclose the highest chance to win in time."""
@@ -207,103 +252,6 @@ def _turns(count: int) -> str:
     return f"{count:,} turn{'s' * (count != 1)}"
 
 
-class Chances:
-    """The chances and the best choices with `left` turns left, the present one counted.
-
-    Where the costs and the `ending` only stand in for the true ones, the true chance of winning
-    may lie so far `below` or `above`.
-    """
-
-    def __init__(
-        self,
-        game: SoloGame,
-        costs: Sequence[float],
-        below: float = 0.0,
-        above: float = 0.0,
-        ending: Ending | None = None,
-        bellman: Bellman | None = None,
-    ) -> None:
-        self.game, self.turns, self._doubt = game, len(costs) - 1, (below, above)
-        self._stakes = list(itertools.accumulate(costs))
-        self._failing = BackwardInduction(game, costs, ending, bellman=bellman)
-        self._winning = BackwardInduction(game, [0.0] * len(costs), ending, self._stakes)
-        self._failing.table(self.turns)
-
-    def chance_of_failing(self, herd: Herd, left: int) -> Answer:
-        """F(left) of this herd."""
-        failing = self._failing.value(herd, left)
-        error = failing * relative_error(left + 1) + sys.float_info.min  # For underflow.
-        return answer(failing, chance_bounds(failing, error, *reversed(self._doubt)))
-
-    def chance(self, herd: Herd, left: int) -> Answer:
-        """The chance of winning, where the stake is 1."""
-        failing = self._failing.value(herd, left)
-        if failing <= self._tiny_above(left):
-            chance, error = 1 - failing, failing * relative_error(left + 1) + math.ulp(1)
-        else:
-            chance = abs(self._winning.value(herd, left))
-            error = chance * relative_error(left + 1) + sys.float_info.min  # For underflow.
-        return answer(chance, chance_bounds(chance, error, *self._doubt))
-
-    def deciders(self, left: int) -> Iterator[Decider]:
-        """Whichever table is precise for a herd decides, if the herd has a chance at all."""
-        yield self._failing.decider(left, self._tiny_above(left - 1))
-        yield self._winning.decider(left, 0.0)
-
-    def ranked(self, herd: Herd, left: int, others: Herd, made: int) -> advice.Ranking:
-        """The choices, best first, with their chances of winning as values."""
-        first = advice.ranked(self._failing.table(left - 1), herd, others, made)
-        tiny = first.values.min(initial=math.inf) + first.excess > self._tiny_above(left - 1)
-        first = first._replace(values=self._stakes[left - 1] - first.values)
-        if not np.any(tiny):
-            return first
-        second = advice.ranked(self._winning.table(left - 1), herd, others, made)
-        second = second._replace(values=abs(second.values))
-        taken = np.isin(second.numbers, first.numbers[tiny])
-        columns = zip(first[1:], second[1:], strict=True)
-        joined: list[Any] = [np.concatenate([one[~tiny], two[taken]]) for one, two in columns]
-        return advice.Ranking(first.exchanges, *joined)
-
-    def _tiny_above(self, left: int) -> float:
-        """Above this F, too little is left of the stake to find the chance by subtraction."""
-        return self._stakes[left] * (1 - relative_error(left + 1) / _PRECISION)
-
-
-class SoloGame:
-    """A game to plan for. Its best solo play is solved when first needed, unless it is given.
-
-    An induction keeps all its tables if they hold at most `room` times 100 million values.
-    """
-
-    def __init__(
-        self,
-        rules: Rules,
-        threads: int,
-        restriction: Restriction = UNRESTRICTED,
-        fastest: ValueTable | None = None,
-        room: float = 1.0,
-    ) -> None:
-        self.rules, self.threads, self.restriction = rules, threads, restriction
-        self.room, self._fastest, self._is_too_slow = room, fastest, False
-
-    @property
-    def fastest(self) -> ValueTable:
-        """The least expected turns."""
-        if self._fastest is None:
-            self._fastest = values_of(
-                solve(self.rules, **self.restriction._asdict(), threads=self.threads)
-            )
-        return self._fastest
-
-    def tie_breaker(self) -> ValueTable | None:
-        """`fastest`, unless the game is too slow for that to be proved. A deadline still is."""
-        try:
-            return None if self._is_too_slow else self.fastest
-        except NotConverged:
-            self._is_too_slow = True
-            return None
-
-
 class Ending(NamedTuple):
     """What the turns after the last one cost: `weight` times a table with this relative error."""
 
@@ -315,8 +263,9 @@ class Ending(NamedTuple):
 class BackwardInduction:
     """The least expected cost less prize, with each number of turns left, computed when asked for.
 
-    A win that leaves k turns earns `prizes[k]`. If there is no room for all tables, only every
-    so-many-th is kept, and a question about another computes its stretch again.
+    A win that leaves k turns earns `prizes[k]`. All tables are kept if they hold at most `room`
+    times 100 million values. Otherwise only every so-many-th is, and a question about another
+    computes its stretch again.
     """
 
     def __init__(
@@ -324,15 +273,18 @@ class BackwardInduction:
         game: SoloGame,
         costs: Sequence[float],
         ending: Ending | None = None,
+        room: float = 1.0,
         prizes: Sequence[float] | None = None,
-        bellman: Bellman | None = None,
     ) -> None:
-        self.game, self.turns, self._bellman = game, len(costs) - 1, bellman
-        self._costs, self._ending, self._prizes = costs, ending, prizes or [0.0] * len(costs)
+        self.game, self.costs, self.turns = game, costs, len(costs) - 1
+        self._ending, self._room, self._prizes = ending, room, prizes or [0.0] * len(costs)
         self._kept: dict[int, ValueTable] = {}
         self._stretch: dict[int, ValueTable] = {}
         self._from_start: dict[int, float] = {}
-        self._lock = ProcessLock()  # A question may take steps, which share scratch arrays.
+
+    def for_prizes(self, prizes: Sequence[float]) -> BackwardInduction:
+        """One like this, in which a win earns something and no turn costs anything."""
+        return BackwardInduction(self.game, [0.0] * len(prizes), self._ending, self._room, prizes)
 
     def value(self, herd: Herd, left: int) -> float:
         if herd == self.game.rules.start and left in self._from_start:
@@ -347,16 +299,16 @@ class BackwardInduction:
         """For a turn that has `left` turns left."""
         bound = None
         if self.game.rules.exchanges_per_turn != 1:
-            bound = several.Bound(self.table(left), lambda rolling: self._costs[left] + rolling)
+            bound = several.Bound(self.table(left), lambda rolling: self.costs[left] + rolling)
         return Decider(self.table(left - 1), limit, bound, for_many=True)
 
     def table(self, left: int) -> ValueTable:
         """The values with `left` turns left, stepped from the nearest table that is at hand."""
         if table := self._kept.get(left) or self._stretch.get(left):
             return table
-        with self._lock.here(), progress.working(f"Planning for {left:,} turns"):
+        with self.game.lock.here(), progress.working(f"Planning for {left:,} turns"):
             if not self._kept:
-                self._kept[0] = self._last()
+                self._kept[0] = self._noted(self._last(), 0)
             furthest = max(left, *self._kept)
             stride = self._stride(furthest)
 
@@ -370,66 +322,48 @@ class BackwardInduction:
             self._stretch = {n: kept for n, kept in self._stretch.items() if begins <= n <= left}
             for number in range(first + 1, left + 1):
                 progress.report(f"turn {number:,} of {left:,}")
-                table = self._earlier(table, number)
+                table = self._noted(self.game.earlier(table, self.costs[number]), number)
                 if is_kept(number):
                     self._kept[number] = table
                 elif number > begins and left < furthest:
                     self._stretch[number] = table
             if len(self._kept) > self.turns:
-                self._bellman = None
+                self.game.release()
             return table
 
     def cut_to(self, turns: int) -> None:
         """Forgets all that is about more turns."""
-        self.turns, self._stretch, self._bellman = turns, {}, None
+        self.game.release()
+        self.turns, self._stretch = turns, {}
         self._kept = {n: kept for n, kept in self._kept.items() if n <= turns}
 
     def _stride(self, turns: int) -> int:
         """The gap between kept tables: a power of 2, so that more turns keep some of the same."""
         size, count = len(self._kept[0].values), turns + 1
-        fits = size * count <= self.game.room * _KEEP_ALL_UP_TO
+        fits = size * count <= self._room * _KEEP_ALL_UP_TO
         stride = 1 if fits else 1 << count.bit_length() // 2
         kept = size * (count // stride + stride)
         limits.refuse_past(_MAX_KEPT, kept, "values to keep", "Use fewer turns or a smaller stock.")
         return stride
 
-    def _update(self) -> Bellman | None:
-        """None if the goal is not in the box, so that no herd is near it."""
-        game = self.game
-        if self._bellman is None and grid_of(game.rules).winning_sets:
-            from superfarmer_math.solver.bellman import Bellman  # It loads numba.
-
-            self._bellman = Bellman(game.rules, game.restriction, game.threads)
-        return self._bellman
-
     def _last(self) -> ValueTable:
         """The table for no turns left."""
-        cost = self._costs[0]
-        if self._ending and self._ending.weight:
-            table, weight, _ = self._ending
-            values, wins_next = cost + weight * table.values, cost + weight * table.wins_next
-            return self._table(table.core, values, wins_next, 0)
-        bellman = self._update()
-        core = bellman.core if bellman else np.zeros(grid_of(self.game.rules).rows + 1, np.int32)
-        return self._table(core, np.full(core[-1], cost), cost, 0)
+        last = self.game.at_the_end(cost := self.costs[0])
+        if not (self._ending and self._ending.weight):
+            return last
+        table, weight, _ = self._ending
+        values, wins_next = cost + weight * table.values, cost + weight * table.wins_next
+        return dataclasses.replace(last, values=values, wins_next=wins_next)
 
-    def _earlier(self, later: ValueTable, left: int) -> ValueTable:
-        """The table for `left` turns, by one Bellman step from that for one fewer."""
-        cost = self._costs[left]
-        if not (bellman := self._update()):
-            return self._table(later.core, later.values, cost + later.wins_next, left)
-        values = bellman.stepped(later.values, later.wins_next, cost, later.won)
-        return self._table(later.core, values, cost + later.won, left)
-
-    def _table(self, core: Indices, values: Floats, wins_next: float, left: int) -> ValueTable:
-        game = self.game
+    def _noted(self, table: ValueTable, left: int) -> ValueTable:
+        """The table for `left` turns with its prize and its ties. The start's value is kept."""
         table = dataclasses.replace(
-            ValueTable.after_steps(game.rules, core, values, wins_next, 2 * self.error(left)),
-            restriction=game.restriction,
+            table,
             won=0.0 - self._prizes[left],
-            tie_breaker=game.tie_breaker,
+            relative_tolerance=2 * self.error(left),
+            tie_breaker=self.game.tie_breaker,
         )
-        self._from_start[left] = table.of_herd(game.rules.start)
+        self._from_start[left] = table.of_herd(self.game.rules.start)
         return table
 
 

@@ -15,40 +15,35 @@ from __future__ import annotations
 import dataclasses
 import math
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from superfarmer_math.chain.answer import Answer, Bounds, answer
 from superfarmer_math.chain.race import Distribution, checked_seats
 from superfarmer_math.game.checks import herd_or_start
 from superfarmer_math.game.herd import Herd, HerdLike
 from superfarmer_math.game.rules import Rules, as_rules
-from superfarmer_math.model.exchange_table import UNRESTRICTED
-from superfarmer_math.model.grid import grid_of
-from superfarmer_math.solver import proof
 from superfarmer_math.solver.advice import ChanceChoice
 from superfarmer_math.solver.finite_horizon import (
     MAX_TURNS,
-    Chances,
+    BackwardInduction,
     Ending,
-    SoloGame,
     TimedPlay,
     chance_bounds,
     relative_error,
 )
-from superfarmer_math.solver.objective import Objective
+from superfarmer_math.solver.solo_game import SoloGame
 from superfarmer_math.solver.solved_play import Decider
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
+from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.display import bound_text
 from superfarmer_math.support.errors import TooLarge, whole_number
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.threads import thread_count
 
-if TYPE_CHECKING:
-    from superfarmer_math.solver.bellman import Bellman
+Opponents = tuple[Distribution, ...]
 
 _UNDECIDED = 1e-6
 _DOUBLINGS = 4
@@ -102,29 +97,25 @@ def best_reply(
     >>> round(sf.best_reply([sf.solve(rules).turns()], rules, seat=1).chance(), 4)
     0.4286
     """
-    others, rules, threads = checked_seats(opponents), as_rules(rules), thread_count(threads)
+    others, game = checked_seats(opponents), SoloGame(as_rules(rules), thread_count(threads))
     seat = whole_number(seat, "The seat, counted from 0,", most=len(others))
     with progress.working("Finding the best reply"):
         if turns is not None:
             turns = whole_number(turns, "The number of turns", 1, MAX_TURNS)
-            return BestReply(others, seat, SoloGame(rules, threads), turns)
-        for reply in _ever_longer(others, seat, rules, threads):
+            return BestReply(game, others, seat, turns)
+        for reply in _ever_longer(game, others, seat):
             low, high = reply.bounds()
             if high - low <= 1e-3 * low + 1e-300:
                 break
     return reply
 
 
-def _ever_longer(
-    others: tuple[Distribution, ...], seat: int, rules: Rules, threads: int
-) -> Iterator[BestReply]:
+def _ever_longer(game: SoloGame, others: Opponents, seat: int) -> Iterator[BestReply]:
     turns = _turns_needed(others, seat)
-    if grid_of(rules).winning_sets and (fit := _earliest_fit(others, seat, turns)):
-        # Fewer tables might all be kept, and so take more memory than the long plan's.
-        game = SoloGame(rules, threads, room=fit.horizon / turns)
-        yield BestReply(others, seat, game, fit.horizon, fit)
+    if game.has_goal and (fit := _earliest_fit(others, seat, turns)):
+        yield BestReply(game, others, seat, turns, fit)
     for longer in sorted({min(turns << times, MAX_TURNS) for times in range(_DOUBLINGS + 1)}):
-        yield BestReply(others, seat, SoloGame(rules, threads), longer)
+        yield BestReply(game, others, seat, longer)
 
 
 class _Fit(NamedTuple):
@@ -137,7 +128,7 @@ class _Fit(NamedTuple):
     above: float
 
 
-def _earliest_fit(others: tuple[Distribution, ...], seat: int, turns: int) -> _Fit | None:
+def _earliest_fit(others: Opponents, seat: int, turns: int) -> _Fit | None:
     """One that leaves less in doubt than a plan of so many `turns`, and saves enough of them."""
     if turns <= _TURNS_WORTH_A_SOLVE:
         return None
@@ -150,37 +141,14 @@ def _earliest_fit(others: tuple[Distribution, ...], seat: int, turns: int) -> _F
         ratio = float(rest[fallen] / rest[0]) ** (1 / fallen)
         fitted = rest[0] * ratio ** np.arange(len(rest))
         # Both sequences fall, so their last terms limit the gaps that come later.
-        below, above = (
-            np.max(fitted - rest, initial=fitted[-1]),
-            np.max(rest - fitted, initial=rest[-1]),
-        )
+        below = np.max(fitted - rest, initial=fitted[-1])
+        above = np.max(rest - fitted, initial=rest[-1])
         if below + above + 2 * _NO_CHANCE * rest[0] < still_open[turns + 1] / 2:
             return _Fit(horizon, float(rest[0]), ratio, float(below), float(above))
     return None
 
 
-def _gamble(game: SoloGame, ratio: float) -> tuple[ValueTable, Bellman]:
-    """The least mean of 1 + ratio + ratio**2 + ..., with one term for each turn of the game.
-
-    A step is a contraction, so any play will do to start from, and the values are right to their
-    residual, which is the table's `tolerance`, divided by 1 - ratio.
-    """
-    from superfarmer_math.solver import policy_iteration  # These load numba.
-    from superfarmer_math.solver.bellman import Bellman
-
-    plain = Bellman(game.rules, UNRESTRICTED, game.threads)
-    bellman = plain.aimed(objective := Objective(1.0, ratio))
-    herds = bellman.cells_of(bellman.unsettled)
-    values = bellman.stepped(np.full(bellman.size, 1 / (1 - ratio)), 1.0, 1.0)
-    evaluation = policy_iteration.PolicyEvaluation(bellman, len(herds))
-    evaluation.evaluate(herds, values)
-    values, stepped = policy_iteration.improve(bellman, evaluation, herds, values)
-    residual = proof.residual_between(values, proof.whole_step(bellman, values, stepped))
-    table = ValueTable(game.rules, UNRESTRICTED, plain.core, values, 1.0, residual)
-    return dataclasses.replace(table, objective=objective), plain
-
-
-def _beaten(others: tuple[Distribution, ...], seat: int, last: int) -> NDArray[np.float64]:
+def _beaten(others: Opponents, seat: int, last: int) -> Floats:
     """s(t - 1) - s(t) for t from 1 to `last`, without the subtraction that loses a tiny chance."""
     beaten, going = np.zeros(last), np.ones(last)
     for number, other in enumerate(others):
@@ -191,13 +159,13 @@ def _beaten(others: tuple[Distribution, ...], seat: int, last: int) -> NDArray[n
     return beaten
 
 
-def _still_open(others: tuple[Distribution, ...], seat: int, last: int) -> NDArray[np.float64]:
+def _still_open(others: Opponents, seat: int, last: int) -> Floats:
     turns = np.arange(last + 1)
     going = [other.sf(turns - (number >= seat)) for number, other in enumerate(others)]
     return np.where(turns == 0, 1.0, np.prod(going, axis=0))
 
 
-def _turns_needed(others: tuple[Distribution, ...], seat: int) -> int:
+def _turns_needed(others: Opponents, seat: int) -> int:
     for last in (100, 1000, MAX_TURNS):
         still_open = _still_open(others, seat, last)
         if still_open[-1] < _UNDECIDED:
@@ -217,43 +185,39 @@ class BestReply(TimedPlay):
     """
 
     def __init__(
-        self,
-        others: tuple[Distribution, ...],
-        seat: int,
-        game: SoloGame,
-        turns: int,
-        fit: _Fit | None = None,
+        self, game: SoloGame, others: Opponents, seat: int, turns: int, fit: _Fit | None = None
     ) -> None:
-        *_, at_stake, left_open = _still_open(others, seat, turns + 1).tolist()
-        costs = [at_stake, *_beaten(others, seat, turns)[::-1].tolist()]
+        """It plans for so many `turns`, unless a `fit` stands in for the later ones."""
+        horizon = fit.horizon if fit else turns
+        *_, at_stake, left_open = _still_open(others, seat, horizon + 1).tolist()
+        costs = [at_stake, *_beaten(others, seat, horizon)[::-1].tolist()]
         self._first_at_once = math.prod(float(other.sf(0)) for other in others[:seat])
         self._later: tuple[_Fit, ValueTable] | None = None
         if not fit:
-            super().__init__(Chances(game, costs, above=left_open))
+            super().__init__(BackwardInduction(game, costs), above=left_open * game.has_goal)
             return
-        gamble, bellman = _gamble(game, fit.ratio)
+        self._later = fit, (gamble := game.discounted(fit.ratio))
         # Minus the mean of ratio ** (turns - 1): what a herd wins back of the last cost.
         values = np.maximum((gamble.values - 1) * (1 - fit.ratio) / fit.ratio - 1, -1)
         values[values > -_NO_CHANCE] = 0
         ending = Ending(dataclasses.replace(gamble, values=values, wins_next=-1.0), fit.first)
         # The fitted powers are rounded too, and so is the sum of the ending and the last cost.
         error = fit.first * (gamble.tolerance / fit.ratio + _NO_CHANCE) + 2 * relative_error(1)
-        super().__init__(
-            Chances(game, costs, fit.below + error, fit.above + error, ending, bellman)
-        )
-        self._later = fit, gamble
+        # Fewer tables might all be kept, and so take more memory than the long plan's.
+        failing = BackwardInduction(game, costs, ending, room=horizon / turns)
+        super().__init__(failing, fit.below + error, fit.above + error)
 
     def chance(self, herd: HerdLike | None = None) -> Answer:
         """The chance to finish first. Its bounds hold for the best play of any length."""
         if self.rules.has_won(herd := herd_or_start(self.rules, herd)):
             return self._at_once(self._first_at_once)
-        return self._chances.chance(herd, self.horizon)
+        return self._chance(herd, self.horizon)
 
     def chance_of_failing(self, herd: HerdLike | None = None) -> Answer:
         """One less `chance`, which stays accurate where `chance` rounds to 1."""
         if self.rules.has_won(herd := herd_or_start(self.rules, herd)):
             return self._at_once(1 - self._first_at_once)
-        return self._chances.chance_of_failing(herd, self.horizon)
+        return self._chance_of_failing(herd, self.horizon)
 
     def bounds(self, herd: HerdLike | None = None) -> Bounds:
         """Two floats that are proved to enclose the best chance, given the opponents' chances."""

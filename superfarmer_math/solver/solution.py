@@ -22,13 +22,13 @@ from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.model.array_checks import HerdsLike, read_herds, read_outcomes
 from superfarmer_math.model.exchange_table import Restriction
-from superfarmer_math.model.grid import grid_of
 from superfarmer_math.model.herds import as_array, wins
 from superfarmer_math.model.model import NO_JOKER, chunks, jokers_of_cases
 from superfarmer_math.solver import proof, stored
 from superfarmer_math.solver.proof import why_no_sure_win
+from superfarmer_math.solver.solo_game import SoloGame
 from superfarmer_math.solver.solved_play import Decider, SolvedPlay, best_actions_of
-from superfarmer_math.solver.values import ValueTable, without_a_win
+from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Integers
 from superfarmer_math.support.caching import read_sealed, write_sealed
@@ -91,18 +91,12 @@ def solve(
         raise BadInput(
             f'The method must be "policy_iteration" or "value_iteration", not {short_repr(method)}.'
         )
-    restriction = Restriction.of(never_get, never_give)
-    grid = grid_of(rules)
-    if not grid.winning_sets:
-        return Solution(without_a_win(rules, restriction))
-    with progress.working(f"Solving {grid.herds:,} herds"):
-        from superfarmer_math.solver import policy_iteration, value_iteration
-        from superfarmer_math.solver.bellman import Bellman
+    game = SoloGame(rules, threads, Restriction.of(never_get, never_give))
+    if method == "policy_iteration":
+        return Solution(game.solve())
+    from superfarmer_math.solver import value_iteration
 
-        bellman = Bellman(rules, restriction, threads)
-        iteration = policy_iteration if method == "policy_iteration" else value_iteration
-        values, residual = iteration.best_values(bellman)
-    return Solution(ValueTable(rules, restriction, bellman.core, values, 1.0, tolerance=residual))
+    return Solution(game.solve(value_iteration.best_values))
 
 
 class Solution(SolvedPlay):
@@ -228,10 +222,8 @@ class Solution(SolvedPlay):
         """
         residual = proof.verify(self._table, thread_count(threads))
         if residual != self._table.tolerance:  # It decides the bounds, and which choices tie.
-            self._table, self._last_chain = (
-                dataclasses.replace(self._table, tolerance=residual),
-                None,
-            )
+            self._table = dataclasses.replace(self._table, tolerance=residual)
+            self._last_chain = None
         return self
 
     def __repr__(self) -> str:

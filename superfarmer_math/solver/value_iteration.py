@@ -11,6 +11,7 @@ of `proof`, with T applied once more to each side, gives
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 import math
 from collections import deque
@@ -23,13 +24,13 @@ from superfarmer_math.chain.answer import Answer, answer
 from superfarmer_math.game.checks import herd_or_start
 from superfarmer_math.game.herd import HerdLike
 from superfarmer_math.game.rules import Rules, as_rules
-from superfarmer_math.model.exchange_table import UNRESTRICTED
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver.proof import ROUNDING, proper_policy, prove
+from superfarmer_math.solver.solo_game import SoloGame
 from superfarmer_math.solver.solved_play import Decider, SolvedPlay
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support import progress
-from superfarmer_math.support.arrays import Floats, Indices, Mask
+from superfarmer_math.support.arrays import Floats, Mask
 from superfarmer_math.support.errors import NotConverged
 from superfarmer_math.support.threads import thread_count
 
@@ -76,15 +77,10 @@ def value_iteration(rules: Rules | None = None, *, threads: int | None = None) -
     >>> next(sweep.number for sweep in sweeps if sweep.change < 1e-6)
     50
     """
-    rules, threads = as_rules(rules), thread_count(threads)
-    grid = grid_of(rules)
-    if not grid.winning_sets:
-        return _hopeless_sweeps(rules, np.zeros(grid.rows + 1, np.int32))
-    with progress.working(f"Preparing {grid.herds:,} herds"):
-        from superfarmer_math.solver.bellman import Bellman
-
-        bellman = Bellman(rules, UNRESTRICTED, threads)
-        return _sweeps(rules, bellman, np.isinf(proper_policy(bellman)))
+    game = SoloGame(as_rules(rules), thread_count(threads))
+    with progress.working(f"Preparing {grid_of(game.rules).herds:,} herds"):
+        dead = np.isinf(proper_policy(game.bellman)) if game.has_goal else np.zeros(0, bool)
+    return _sweeps(game, dead)
 
 
 class Sweep(SolvedPlay):
@@ -147,39 +143,23 @@ class Sweep(SolvedPlay):
         )
 
 
-def _sweeps(rules: Rules, bellman: Bellman, dead: Mask) -> Iterator[Sweep]:
+def _sweeps(game: SoloGame, dead: Mask) -> Iterator[Sweep]:
     """`dead` marks the herds of the core from which no strategy is sure to win."""
-    before = _table(rules, bellman.core, np.zeros(bellman.size), 0.0, 0)
+    before = game.at_the_end(0.0)
     for number in itertools.count(1):
-        values = bellman.stepped(before.values, before.wins_next, 1.0)
-        upper = after = _table(rules, bellman.core, values, 1.0, number)
-        changes = values - before.values
+        error = 2 * (number + 1) * ROUNDING
+        upper = after = dataclasses.replace(game.earlier(before, 1.0), relative_tolerance=error)
+        changes = after.values - before.values
         rise = change = float(changes.max(initial=after.wins_next - before.wins_next))
-        fall, rounding = -float(changes.min(initial=0)), ROUNDING * float(values.max(initial=1))
+        fall, largest = -float(changes.min(initial=0)), float(after.values.max(initial=1))
         if dead.any() and number > 1:
             # Dead herds rise for ever. Bound the others by a step that never risks one.
-            safe = bellman.stepped(np.where(dead, math.inf, before.values), before.wins_next, 1.0)
-            upper = _table(rules, bellman.core, safe, 1.0, number)
-            rise = float((safe - before.values).max(initial=0, where=~dead))
-            rounding = ROUNDING * (float(values.max()) + 1)
-        proved = (fall + rounding) * (1 + ROUNDING), (rise + rounding) * (1 + ROUNDING), upper
-        yield Sweep(number, change, (before, after), proved)
+            safe = dataclasses.replace(before, values=np.where(dead, math.inf, before.values))
+            upper, largest = game.earlier(safe, 1.0), largest + 1
+            rise = float((upper.values - before.values).max(initial=0, where=~dead))
+        fall, rise = ((each + ROUNDING * largest) * (1 + ROUNDING) for each in (fall, rise))
+        yield Sweep(number, change, (before, after), (fall, rise, upper))
         before = after
-
-
-def _hopeless_sweeps(rules: Rules, core: Indices) -> Iterator[Sweep]:
-    """Where the goal is not in the box, each sweep adds a turn to every herd."""
-    for number in itertools.count(1):
-        before, after = (_table(rules, core, np.zeros(0), n, n) for n in (number - 1, number))
-        yield Sweep(number, 1.0, (before, after), (0.0, 1.0, after))
-
-
-def _table(
-    rules: Rules, core: Indices, values: Floats, wins_next: float, number: int
-) -> ValueTable:
-    return ValueTable.after_steps(
-        rules, core, values, float(wins_next), 2 * (number + 1) * ROUNDING
-    )
 
 
 def best_values(bellman: Bellman) -> tuple[Floats, float]:

@@ -25,7 +25,6 @@ from superfarmer_math.game.pieces import BADGER, RABBIT
 from superfarmer_math.game.roll import Dice, rolled
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.exchange_table import (
-    UNRESTRICTED,
     ExchangeTable,
     Options,
     Restriction,
@@ -34,7 +33,7 @@ from superfarmer_math.model.grid import Grid, grid_of, landings
 from superfarmer_math.model.herds import Herds, wins
 from superfarmer_math.model.roll_table import RolledHerds, guard_of, roll_table
 from superfarmer_math.solver.objective import TURNS, Objective, loss_of
-from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
+from superfarmer_math.support.arrays import Floats, Integers, Mask
 from superfarmer_math.support.threads import cached_property
 
 Made = TypeVar("Made")
@@ -66,13 +65,6 @@ class ValueTable:
     objective: Objective = TURNS
     steady: bool = True
     tie_breaker: Callable[[], ValueTable | None] | None = None
-
-    @classmethod
-    def after_steps(
-        cls, rules: Rules, core: Indices, values: Floats, wins_next: float, error: float
-    ) -> ValueTable:
-        """A table for so many turns, in which values tie within this relative error."""
-        return cls(rules, UNRESTRICTED, core, values, wins_next, 0.0, error, steady=False)
 
     @cached_property
     def grid(self) -> Grid:

@@ -135,7 +135,7 @@ def test_every_chance_has_nine_digits_however_small(rules, rare):
 
 @given(small_rules(max_herds=150), st.integers(0, 1))
 def test_the_two_inductions_add_up_to_the_stake(rules, seat):
-    plan = sf.best_reply([stats.geom(0.2)], rules, seat=seat, turns=4)._chances
+    plan = sf.best_reply([stats.geom(0.2)], rules, seat=seat, turns=4)
     for left, stake in enumerate(plan._stakes):
         failing, winning = plan._failing.table(left), plan._winning.table(left)
         assert failing.values - winning.values == pytest.approx(stake, abs=1e-14)
@@ -157,14 +157,14 @@ def test_the_joker_goes_for_a_tiny_chance():
 def test_an_ordinary_chance_needs_no_second_induction():
     deadline = sf.solve_deadline(SMALL, 30)
     assert 0.01 < deadline.chance() < deadline.advise("6 rabbits")[0].chance
-    assert not deadline._chances._winning._kept
+    assert not deadline._winning._kept
 
 
 def test_tables_that_were_dropped_are_computed_again_to_the_bit(monkeypatch):
     whole = sf.solve_deadline(SMALL, 30)
     monkeypatch.setattr(finite_horizon, "_KEEP_ALL_UP_TO", 0)
     sparse = sf.solve_deadline(SMALL, 30)
-    assert len(sparse._chances._failing._kept) <= 10
+    assert len(sparse._failing._kept) <= 10
     for within in 13, 14, 12, 30, 1, 28, 7:
         assert sparse.advise("1 cow", within) == whole.advise("1 cow", within)
         assert sparse.chance("1 cow", within) == whole.chance("1 cow", within)
@@ -178,6 +178,8 @@ def test_the_last_turns_joker_goes_for_the_win():
 def test_a_goal_outside_the_box_has_no_chance():
     deadline = sf.solve_deadline(NO_HORSE, 50)
     assert (deadline.chance("12 cows"), deadline.best_exchange("12 cows")) == (0, None)
+    reply = sf.best_reply([stats.geom(0.5)], NO_HORSE)
+    assert reply.horizon <= 20 and reply.bounds()[1] < 1e-300
 
 
 def test_questions_outside_the_deadline_are_refused():
@@ -265,17 +267,18 @@ def test_among_equal_chances_a_deadline_takes_the_quickest(solved):
     assert ties
 
 
-def test_a_game_too_slow_to_solve_still_has_a_deadline(monkeypatch):
-    def refuse(*args, **options):
-        raise sf.NotConverged("These rules are too slow for floats.")
-
-    expected = sf.solve_deadline(TINY, 9).turns().cdf(9)
-    monkeypatch.setattr(finite_horizon, "solve", refuse)
-    deadline = sf.solve_deadline(TINY, 9)
-    for herd in all_herds(TINY):
-        if 0 < deadline.chance(herd, 1) < 1:
-            assert deadline.best_exchange(herd, 1) == deadline.advise(herd, 1)[0].exchange
-    assert deadline.chance() == pytest.approx(expected)
+def test_a_game_too_slow_to_solve_still_has_a_deadline_that_can_be_played():
+    dice = {"blue_die": {"rabbit": 1, "wolf": 999}, "orange_die": {"rabbit": 1, "fox": 999}}
+    rules = sf.Rules(stock="3 rabbits", goal="3 rabbits", **dice)
+    with pytest.raises(sf.NotConverged, match="too slow"):
+        sf.solve(rules)
+    deadline = sf.solve_deadline(rules, 5)
+    for herd, within in itertools.product(["0", "2 rabbits"], [1, 5]):
+        assert deadline.best_exchange(herd, within) == deadline.advise(herd, within)[0].exchange
+    assert deadline.turns().cdf(5) == pytest.approx(deadline.chance(), rel=1e-9, abs=0)
+    assert sf.simulate([deadline], games=2, seed=1, turn_limit=9).unfinished == 2
+    with pytest.raises(sf.NotConverged, match="After 5 turns the advice is in expected turns"):
+        deadline.advise(turn=6)
 
 
 @pytest.mark.slow

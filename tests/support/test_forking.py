@@ -7,7 +7,8 @@ import threading
 import pytest
 
 import superfarmer_math as sf
-from superfarmer_math.solver.finite_horizon import BackwardInduction, SoloGame
+from superfarmer_math.solver.finite_horizon import BackwardInduction
+from superfarmer_math.solver.solo_game import SoloGame
 from superfarmer_math.support import progress
 from superfarmer_math.support.threads import cached_property
 

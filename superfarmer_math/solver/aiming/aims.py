@@ -77,10 +77,8 @@ class Cost(Aim):
         turn, fox, wolf, lost = (each / self._scale for each in vars(self).values())
         roll_costs = None
         if lost or fox or wolf:
-            roll_costs = RollCosts(loss_table(search.fastest.rules), lost, fox, wolf)
-        return search.by(
-            lambda game: least_cost(game, Objective(turn, roll_costs=roll_costs), self._scale)
-        )
+            roll_costs = RollCosts(loss_table(search.rules), lost, fox, wolf)
+        return search.by(least_cost, Objective(turn, roll_costs=roll_costs), self._scale)
 
     def _prices(self) -> str:
         things = "a turn", "a raid by the fox", "a raid by the wolf", "a rabbit's worth lost"
@@ -106,7 +104,7 @@ class Risk(Aim):
     def _best(self, search: Search) -> Proved:
         from superfarmer_math.solver.aiming.risks import least_risk
 
-        return search.by(lambda game: least_risk(game, self.aversion))
+        return search.by(least_risk, self.aversion)
 
     def __str__(self) -> str:
         return f"the fewest turns, at an aversion of {self.aversion:g} to long games"
@@ -124,8 +122,7 @@ class Unraided(Aim):
         from superfarmer_math.solver.aiming.costs import least_raided
 
         ending = RAIDS[self.predator] if self.predator else sum(RAIDS.values())
-        roll_costs = RollCosts(loss_table(search.fastest.rules), ending=ending)
-        return search.by(lambda game: least_raided(game, roll_costs))
+        return search.by(least_raided, RollCosts(loss_table(search.rules), ending=ending))
 
     def __str__(self) -> str:
         by = f" by the {self.predator}" if self.predator else ""

@@ -21,7 +21,7 @@ import numpy as np
 
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.solver.aiming.search import Proved, Search
-from superfarmer_math.solver.finite_horizon import MAX_TURNS, BackwardInduction, Ending, SoloGame
+from superfarmer_math.solver.finite_horizon import MAX_TURNS, BackwardInduction, Ending
 from superfarmer_math.solver.proof import ROUNDING
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Floats
@@ -59,7 +59,7 @@ def least_cost_of_length(search: Search, costs: Sequence[float]) -> Timed:
 
 def least_tail(search: Search, share: float) -> Timed:
     """Its figures are each herd's own least tail. Its play has the k that is best for the start."""
-    fastest, start = search.fastest, search.fastest.rules.start
+    fastest, start = search.fastest, search.rules.start
     sure = fastest.values < np.inf
     # With at most M turns to expect, G(k) <= M (1 - 1 / M) ** k. So the search ends by this turn.
     longest = fastest.values.max(initial=1, where=sure)
@@ -91,11 +91,8 @@ def least_tail(search: Search, share: float) -> Timed:
 
 def _induction(search: Search, steps: list[float], last: float) -> BackwardInduction:
     """The first turns cost these `steps`, and every later one the `last`."""
-    fastest = search.fastest
-    bellman = search.bellman if fastest.grid.winning_sets else None
-    game = SoloGame(fastest.rules, bellman.threads if bellman else 1, fastest.restriction, fastest)
-    ending = Ending(fastest, last, fastest.tolerance if last else 0.0)
-    return BackwardInduction(game, [0.0, *reversed(steps)], ending, bellman=bellman)
+    ending = Ending(search.fastest, last, search.fastest.tolerance if last else 0.0)
+    return BackwardInduction(search, [0.0, *reversed(steps)], ending)
 
 
 def _proved(search: Search, figures: ValueTable, error: float) -> Proved:

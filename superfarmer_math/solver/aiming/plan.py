@@ -92,7 +92,7 @@ def optimize(
 def _search(rules: Rules, restriction: Restriction, threads: int) -> Search:
     from superfarmer_math.solver.aiming.search import Search  # It loads numba.
 
-    return Search(rules, restriction, threads)
+    return Search(rules, threads, restriction)
 
 
 class PlanChoice(NamedTuple):
@@ -131,7 +131,7 @@ class Plan(SolvedPlay):
         self._timed = found if isinstance(found, Timed) else None
         self._proved = found.proved if isinstance(found, Timed) else found
         turns = self._timed.induction.turns if self._timed else 0
-        super().__init__(search.fastest.rules, search.fastest.restriction, turns + 1)
+        super().__init__(search.rules, search.restriction, turns + 1)
 
     @property
     def aim(self) -> Aim:

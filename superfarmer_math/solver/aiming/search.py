@@ -5,44 +5,42 @@ from __future__ import annotations
 import dataclasses
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.exchange_table import Restriction
-from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver import policy_iteration, proof
 from superfarmer_math.solver.bellman import Bellman
 from superfarmer_math.solver.objective import Objective
 from superfarmer_math.solver.policy_iteration import PolicyEvaluation
-from superfarmer_math.solver.values import ValueTable, without_a_win
+from superfarmer_math.solver.solo_game import SoloGame
+from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Floats, Integers
 from superfarmer_math.support.errors import NotConverged
 
 
-class Search:
-    """One game, laid out and solved for the fewest turns, for any number of aims.
+class Search(SoloGame):
+    """One game, solved for the fewest turns at once, for any number of aims.
 
-    The `fastest` play is proper, and its proof has shown which herds are sure to win. Where the
-    goal is not in the box there is nothing to search, and `fastest` is all that it has.
+    The `fastest` play is proper, and its proof has shown which herds are sure to win.
     """
 
-    def __init__(self, rules: Rules, restriction: Restriction, threads: int) -> None:
-        if not grid_of(rules).winning_sets:
-            self.fastest = without_a_win(rules, restriction)
-            return
-        self.bellman = bellman = Bellman(rules, restriction, threads)
-        turns, residual = policy_iteration.best_values(bellman)
-        self.fastest = ValueTable(rules, restriction, bellman.core, turns, 1.0, tolerance=residual)
-        if turns.max(initial=1) == np.inf:  # The search for dead herds has left its own choices.
-            proof.whole_step(bellman, turns)
-        self.chosen = bellman.chosen.copy()
+    def __init__(self, rules: Rules, threads: int, restriction: Restriction) -> None:
+        super().__init__(rules, threads, restriction)
+        self.fastest = self._solved = self.solve()
+        if self.has_goal:
+            if self.fastest.values.max(initial=1) == np.inf:
+                # The search for dead herds has left its own choices.
+                proof.whole_step(self.bellman, self.fastest.values)
+            self.chosen = self.bellman.chosen.copy()
 
-    def by(self, method: Callable[[Search], Proved]) -> Proved:
+    def by(self, method: Callable[..., Proved], *arguments: Any) -> Proved:
         """What an aim's method finds, if there is anything to search."""
-        fastest = self.fastest
-        return method(self) if fastest.grid.winning_sets else Proved(fastest, fastest, 0.0)
+        if self.has_goal:
+            return method(self, *arguments)
+        return Proved(self.fastest, self.fastest, 0.0)
 
     def alive(self, bellman: Bellman) -> Integers:
         """The cells that are sure to win, and that this aim's update has to sweep."""
