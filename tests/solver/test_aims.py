@@ -167,12 +167,19 @@ def test_an_infinite_risk_elsewhere_does_not_hide_a_finite_one_at_the_start():
         sf.optimize(rules, aims.risk(1.4))
 
 
-def test_a_mild_gamble_settles_in_a_slow_game():
-    # The empty herd is dead, so this takes the sweeps. From the start, 1 roll in 370 wins.
+@pytest.mark.parametrize("aversion", [-1e-4, -1e-5])
+def test_a_mild_gamble_settles_in_a_slow_game(aversion):
+    # In one game 1 roll in a million wins. In the other 1 in 370 does, and the empty herd is dead.
+    dice = {"blue_die": {"rabbit": 1, "cow": 999}, "orange_die": {"rabbit": 1, "pig": 999}}
+    slow = sf.Rules(stock="1 rabbit", goal="1 rabbit", **dice)
     dice = {"blue_die": {"rabbit": 1, "cow": 369}, "orange_die": {"sheep": 1}}
-    rules = sf.Rules(stock="2 rabbits", goal="2 rabbits", start="1 rabbit", **dice)
-    low, high = sf.optimize(rules, aims.risk(-1e-4)).bounds()
-    assert low <= math.log1p(370 * math.expm1(1e-4)) / 1e-4 <= high < low + 1e-5
+    with_dead = sf.Rules(stock="2 rabbits", goal="2 rabbits", start="1 rabbit", **dice)
+    for rules, turns in (slow, 10**6), (with_dead, 370):
+        low, high = sf.optimize(rules, aims.risk(aversion)).bounds()
+        assert low <= math.log1p(turns * math.expm1(-aversion)) / -aversion <= high
+        assert high < low * (1 + 1e-7)
+    with pytest.raises(sf.NotConverged, match="Use 0, or one of at most -1e-09"):
+        sf.optimize(with_dead, aims.risk(-1e-12))
 
 
 def test_a_gamble_past_the_range_of_floats_is_refused():

@@ -31,8 +31,9 @@ _MOST_COSTS = 1e11
 
 _BEYOND_FLOATS = "infinite, or too large for floats to prove anything"
 _FEWEST_SWEEPS, _MOST_SWEEPS, _MOST_WORK, _TRIALS, _ROUNDS = 64, 1024, 10**8, 8, 16
-_MOST_SWEEPS_OF_A_GAMBLE = 500_000
-"""It takes about 30 for each turn of the game, and never many more than 30 / |a|."""
+_MOST_SWEEPS_OF_A_GAMBLE, _QUICK_DISCOUNT = 500_000, 0.5
+_MILDEST_GAMBLE = -1e-9
+"""Nearer to 0, the discount of a turn is too close to the rounding of a sweep."""
 
 
 def least_risk(search: Search, aversion: float) -> Proved:
@@ -48,7 +49,7 @@ def least_risk(search: Search, aversion: float) -> Proved:
     herds = alive = search.alive(bellman := search.bellman.aimed(objective))
     # No play does better than one that always took the mean: Jensen's inequality.
     values = search.filled(bellman, herds, turns[herds] * special.exprel(aversion * turns[herds]))
-    herds, values = _finite_part(bellman, herds, values, aversion, search.fastest.rules.start)
+    herds, values = _finite_part(bellman, herds, values, aversion, search.rules.start)
     table = search.improved(bellman, herds, values, objective.cost / 100)
     # The logarithm shrinks a relative error above 0, and below 0 stretches it by at most 1 / M.
     smallest = 1 + aversion * table.values.max(initial=objective.wins_next) if aversion < 0 else 1
@@ -165,10 +166,15 @@ def _gamble(search: Search, aversion: float) -> Proved:
     If a step moves each value by at most a share d, then v is exact for a discount within that
     share of g. By Jensen's inequality log(-v) is then right to a share d / |a|.
     """
+    if aversion > _MILDEST_GAMBLE:
+        raise NotConverged(
+            f"Some herds are not sure to win, or need very long, so floats can prove nothing at an "
+            f"aversion of {aversion:g}. Use 0, or one of at most {_MILDEST_GAMBLE:g}."
+        )
     objective = Objective(0.0, math.exp(aversion), won=-1.0)
-    bellman, values = search.bellman.aimed(objective), np.zeros(search.bellman.size)
     if not objective.discount > _SMALLEST_MEAN:
         raise _too_bold(aversion)
+    bellman, values = search.bellman.aimed(objective), _first_guess(search, objective.discount)
     enough, whole = max(-aversion * 1e-11, 2 * ROUNDING), False
     for number in range(_MOST_SWEEPS_OF_A_GAMBLE):
         stepped = bellman.stepped(values, objective.wins_next, 0.0, objective.won)
@@ -183,14 +189,24 @@ def _gamble(search: Search, aversion: float) -> Proved:
         progress.report(f"sweep {number + 1} changed up to {change:.2g} of a value")
         if whole and change <= enough:
             share = change + 2 * ROUNDING
-            if (relative := 2 * share / -aversion + ROUNDING) > 1e-3:
-                break
             table = dataclasses.replace(search.table(objective, values), relative_tolerance=share)
-            return Proved(table, table, relative)
+            return Proved(table, table, 2 * share / -aversion + ROUNDING)
         values, whole = stepped, change <= enough
     raise NotConverged(
         f"The values at an aversion of {aversion:g} did not settle. Use one further below 0."
     )
+
+
+def _first_guess(search: Search, discount: float) -> Floats:
+    """-M as policy iteration finds it, and 0 where that cannot tell it from 0.
+
+    From 0 the sweeps would take up to 30 / |a| rounds, which is quicker only for a large |a|.
+    """
+    if discount < _QUICK_DISCOUNT:
+        return np.zeros(search.bellman.size)
+    table = search.discounted(discount)
+    guess = np.maximum((1 - discount) * table.values - 1, -discount)
+    return np.where(guess < -2 * (table.tolerance + ROUNDING), guess, 0.0)
 
 
 def _too_averse(aversion: float, fault: str, kind: type[Exception] = NotConverged) -> Exception:
