@@ -16,19 +16,28 @@ FEWER = settings(max_examples=settings().max_examples * 2 // 5)
 
 
 class ArbitraryPlay:
-    """Chooses at random, but always the same for the same herd."""
+    """Chooses at random, but always the same for the same herd.
+
+    It remembers its choices, because `evaluate` asks for them thousands of times.
+    """
 
     def __init__(self, rules, seed):
-        self.rules, self.seed = rules, seed
+        self.rules, self.seed, self._chosen = rules, seed, {}
 
     def __call__(self, herd):
-        source = random.Random(f"{self.seed} {herd}")
-        exchanges = self.rules.legal_exchanges(herd)
-        return source.choice(exchanges) if exchanges and source.random() < 0.6 else None
+        if herd not in self._chosen:
+            source = random.Random(f"{self.seed} {herd}")
+            exchanges = self.rules.legal_exchanges(herd)
+            trades = exchanges and source.random() < 0.6
+            self._chosen[herd] = source.choice(exchanges) if trades else None
+        return self._chosen[herd]
 
     def best_joker(self, herd, blue, orange):
-        choices = [None, *(name for name in SPECIES if name in (blue, orange))]
-        return random.Random(f"{self.seed} {herd} {blue} {orange}").choice(choices)
+        if (roll := (herd, blue, orange)) not in self._chosen:
+            choices = [None, *(name for name in SPECIES if name in (blue, orange))]
+            source = random.Random(f"{self.seed} {herd} {blue} {orange}")
+            self._chosen[roll] = source.choice(choices)
+        return self._chosen[roll]
 
     def __repr__(self):
         return f"ArbitraryPlay({self.rules!r}, {self.seed})"
