@@ -22,10 +22,18 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from superfarmer_math.chain.answer import Figures, tight_figures
+from superfarmer_math.chain.answer import Bounds, Figures, tight_figures
 from superfarmer_math.chain.turn_matrix import OUT, Nodes, TurnMatrix, added_at, remembered
-from superfarmer_math.linalg.arithmetic import Array, Bounded, Exact, Numbers, Precision
-from superfarmer_math.linalg.floats import LEAST_SCALE, Solver, scaled_solver, solver
+from superfarmer_math.linalg.arithmetic import (
+    Array,
+    Bounded,
+    Exact,
+    Numbers,
+    Precision,
+    as_bounded,
+    as_exact,
+)
+from superfarmer_math.linalg.floats import LEAST_SCALE, Solver, scaled_solver, solve_among
 from superfarmer_math.linalg.rational import refuse_many
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Mask
@@ -86,17 +94,16 @@ class Absorbing(TurnMatrix):
             return gains
         if isinstance(gains, Exact):
             return self._exact_total(gains, backwards)
-        assert isinstance(gains, Bounded)
         if precision is Precision.LONG_DOUBLE:
-            return self._careful_total(precision, gains, backwards)
+            return self._careful_total(as_bounded(gains), backwards)
         if backwards:
             raise NotConverged("Visits differ too much in size for the quick proof.")
-        return self._quick_total(gains)
+        return self._quick_total(as_bounded(gains))
 
     def total_within(self, precision: Precision, gains: Numbers, turns: int) -> Numbers:
         """(states,): the total of the first turns only, which is gains + Q gains + ...."""
         if precision is Precision.EXACT:
-            shares = _exact(self.shares(precision)).denominator if self.is_random else 1
+            shares = as_exact(self.shares(precision)).denominator if self.is_random else 1
             work = max(self.nodes.matrix.nnz, 1) * math.log10(max(self.sides * shares, 2))
             remedy = "That limit is for a chain of this size. Use floats for later turns."
             most = math.isqrt(int(MAX_EXACT_WORK / work))
@@ -135,33 +142,19 @@ class Absorbing(TurnMatrix):
         row_of = np.append(row_of, self.row_of + later_rows)
         return Absorbing(2 * self.size, owner, chances, row_of, after, self.weights)
 
-    def is_sure(self, state: int) -> bool:
-        """Whether a game from this state is sure to end."""
-        return bool(self.sure[state])
-
-    def mean(self, state: int) -> float:
-        """The expected turns, which are infinite unless the game is sure to end."""
-        return float(self._turns.values[state]) if self.sure[state] else math.inf
-
-    def bounds(self, state: int) -> tuple[float, float]:
-        """Two floats that are proved to enclose the expected turns."""
+    def turns_from(self, state: int) -> tuple[float, Bounds]:
+        """The expected turns with their bounds: infinite unless the game is sure to end."""
         if not self.sure[state]:
-            return math.inf, math.inf
-        low = max(float(self._turns.lows[state]), float(self.playing[state]))
-        return low, float(self._turns.highs[state])
+            return math.inf, (math.inf, math.inf)
+        value, low, high = (float(each[state]) for each in self._turns)
+        return value, (max(low, float(self.playing[state])), high)
 
-    def chance(self, state: int) -> float:
-        """The chance that the game ever ends."""
-        if self.sure[state] or not self.can_win[state]:
-            return float(self.sure[state])
-        return min(float(self._chances.values[state]), 1.0)
-
-    def chance_bounds(self, state: int) -> tuple[float, float]:
-        """Two floats that are proved to enclose that chance."""
-        if self.sure[state] or not self.can_win[state]:
-            return self.chance(state), self.chance(state)
-        _, lows, highs = self._chances
-        return max(float(lows[state]), 0.0), min(float(highs[state]), 1.0)
+    def chance_from(self, state: int) -> tuple[float, Bounds]:
+        """The chance that the game ever ends, with its bounds."""
+        value = low = high = float(self.sure[state])
+        if self.can_win[state] and not self.sure[state]:
+            value, low, high = (min(max(float(each[state]), 0.0), 1.0) for each in self._chances)
+        return value, (low, high)
 
     @remembered
     def turns(self, precision: Precision) -> Numbers:
@@ -187,36 +180,41 @@ class Absorbing(TurnMatrix):
 
     def _quick_total(self, gains: Bounded) -> Bounded:
         """With s = 1. One t then serves for all gains."""
+        stays, ceiling = self._stays
         counting = (gains.value == self.passing).all() and not self.longer
-        found = self._stays[0] if counting else self._quick_solver(gains.value)
-        residual = _residual(Precision.FLOAT64, gains, found, self.step)
-        return _proved(found, residual, self.passing, self._stays[1])
+        if counting and not gains.radius.any():
+            return stays
+        found = stays.value if counting else self._quick_solve(gains.value)
+        return _proved(found, _residual(gains, found, self.step), self.passing, ceiling)
 
     @cached_property
-    def _stays(self) -> tuple[Floats, Floats]:
-        """(states,) the turns before the passing states are left: roughly, and at most."""
+    def _stays(self) -> tuple[Bounded, Floats]:
+        """(states,) the turns before the passing states are left, and a t for s = 1."""
         if self.longer:
             return self.longer._stays
-        ones = self.passing.astype(float)
-        stays = self._quick_solver(ones)
-        return stays, self._ceiling(Precision.FLOAT64, stays, ones, self.step)
+        found = self._quick_solve(ones := self.passing.astype(float))
+        residual = _residual(Bounded.of(ones, np.float64), found, self.step)
+        ceiling = _ceiling(found, residual, ones)
+        return _proved(found, residual, ones, ceiling), ceiling
 
-    def _careful_total(self, precision: Precision, gains: Bounded, backwards: bool) -> Bounded:
+    def _careful_total(self, gains: Bounded, backwards: bool) -> Bounded:
         """With s near x, and x refined until its residual is down to the rounding."""
         nodes, step = self.nodes, self.step_back if backwards else self.step
+        kind = np.longdouble
         live = self.passing & (nodes.reached if backwards else nodes.leading_to(gains.nonzero()))
         # A gain whose terms have cancelled still has the radius of their size.
-        sizes = np.maximum(np.abs(gains.value), gains.radius / (32 * np.finfo(precision.value).eps))
+        sizes = np.maximum(np.abs(gains.value), gains.radius / (32 * np.finfo(kind).eps))
         sizes = np.maximum(sizes.astype(float), LEAST_SCALE) * gains.nonzero()
         in_floats, own = self._scaled_solver(sizes, backwards)
 
         def solve(side: Array) -> Array:
-            return (in_floats(side.astype(float) * live) * live).astype(gains.value.dtype)
+            return (in_floats(side.astype(float) * live) * live).astype(kind)
 
-        scale = (np.maximum(own, LEAST_SCALE) * live).astype(gains.value.dtype)
-        ceiling = self._ceiling(precision, solve(scale), scale, step)
+        scale = (np.maximum(own, LEAST_SCALE) * live).astype(kind)
+        guess = solve(scale)
+        ceiling = _ceiling(guess, _residual(Bounded.of(scale, kind), guess, step), scale)
         found = scale if (gains.value == sizes).all() else solve(gains.value)
-        residual = _residual(precision, gains, found, step)
+        residual = _residual(gains, found, step)
         for _ in range(_REFINEMENTS):
             # Only the worst state counts in the proof, and rounding alone may decide that.
             left, rounding = (
@@ -225,24 +223,13 @@ class Absorbing(TurnMatrix):
             if (left <= np.maximum(rounding, rounding.max(initial=0) / 1_000)).all():
                 break
             found = found + solve(residual.value)
-            residual = _residual(precision, gains, found, step)
+            residual = _residual(gains, found, step)
         return _proved(found, residual, scale, ceiling)
 
-    def _ceiling(
-        self, precision: Precision, guess: Array, scale: Array, step: Callable[..., Numbers]
-    ) -> Array:
-        """A t with t - Q t >= s wherever s (`scale`) is not 0, from a guess at it."""
-        live, candidate = scale > 0, precision.of(guess)
-        gap = _bounded(candidate - step(precision, candidate))[live]
-        margin = ((gap.value - gap.radius) / scale[live]).min(initial=1)
-        if not margin >= _LEAST_MARGIN:
-            raise NotConverged("The game is too long for floats.")
-        return np.asarray(guess / margin)
-
-    def _quick_solver(self, gains: Floats) -> Floats:
-        nodes = self.nodes
-        on_nodes = solver(nodes.matrix, ~nodes.closed, nodes.classes)
-        return self._from_nodes(gains, on_nodes(self._into_nodes(gains, False)), False)
+    def _quick_solve(self, gains: Floats) -> Floats:
+        nodes, onward = self.nodes, self._into_nodes(gains, backwards=False)
+        later = solve_among(nodes.matrix, ~nodes.closed, onward, nodes.classes)
+        return self._from_nodes(gains, later, backwards=False)
 
     def _scaled_solver(self, sizes: Floats, backwards: bool) -> tuple[Solver, Floats]:
         """`scaled_solver` on the states."""
@@ -271,22 +258,29 @@ class Absorbing(TurnMatrix):
         nodes, exact = self.nodes, Precision.EXACT
         if backwards:
             arrivals = self.summed_at(nodes.of_state % (nodes.size + 1), gains, nodes.size + 1)
-            later = nodes.solve_exactly(_exact(arrivals), ~nodes.closed, backwards=True)
+            later = nodes.solve_exactly(as_exact(arrivals), ~nodes.closed, backwards=True)
             visits = self.step_back(exact, self.summed_at(nodes.examples, later, self.size))
-            return (gains + _exact(visits)).only(self.passing)
+            return (gains + as_exact(visits)).only(self.passing)
         among = nodes.leading_to(gains.nonzero())[nodes.examples] & ~nodes.closed
         refuse_many(int(np.count_nonzero(among)))
-        onward = _exact(self.step(exact, gains))[nodes.examples]
+        onward = as_exact(self.step(exact, gains))[nodes.examples]
         later = nodes.solve_exactly(onward, among, backwards=False)
         return gains + Exact(nodes.by_state(later.numerators), later.denominator)
 
 
-def _residual(
-    precision: Precision, gains: Bounded, found: Array, step: Callable[..., Numbers]
-) -> Bounded:
-    """gains + Q x - x."""
-    candidate = _bounded(precision.of(found))
-    return gains + _bounded(step(precision, candidate)) - candidate
+def _residual(gains: Bounded, found: Array, step: Callable[..., Numbers]) -> Bounded:
+    """gains + Q x - x, in the precision of the guess `found`."""
+    candidate = Bounded.of(found, found.dtype.type)
+    return gains + as_bounded(step(Precision(found.dtype.type), candidate)) - candidate
+
+
+def _ceiling(guess: Array, residual: Bounded, scale: Array) -> Array:
+    """A t with t - Q t >= s wherever s (`scale`) is not 0, from a guess at the total of s."""
+    live = scale > 0
+    margin = 1 - ((residual.value + residual.radius)[live] / scale[live]).max(initial=0)
+    if not margin >= _LEAST_MARGIN:
+        raise NotConverged("The game is too long for floats.")
+    return np.asarray(guess / margin)
 
 
 def _proved(found: Array, residual: Bounded, scale: Array, ceiling: Array) -> Bounded:
@@ -295,13 +289,3 @@ def _proved(found: Array, residual: Bounded, scale: Array, ceiling: Array) -> Bo
     worst = (residual.largest()[live] / scale[live]).max(initial=0)
     # A spare millionth is far more than the few roundings of d and t themselves.
     return Bounded(found, (1.000001 * worst * ceiling + np.finfo(found.dtype).tiny) * live)
-
-
-def _bounded(numbers: Numbers) -> Bounded:
-    assert isinstance(numbers, Bounded)
-    return numbers
-
-
-def _exact(numbers: Numbers) -> Exact:
-    assert isinstance(numbers, Exact)
-    return numbers

@@ -24,7 +24,7 @@ from superfarmer_math.model.herds import Herds, as_array, wins
 from superfarmer_math.model.policy import Choices, Policy, Positions
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support import progress
-from superfarmer_math.support.arrays import Indices, Integers, Mask, distinct
+from superfarmer_math.support.arrays import Indices, Integers, Mask, distinct, quick_divmod
 from superfarmer_math.support.errors import TooLarge
 
 MAX_HERDS = 2_000_000
@@ -264,19 +264,19 @@ class _RowNumbering(_Numbering):
         # The limits on rows and rabbits let a code fit 32 bits, which sort and divide faster.
         codes = np.sort((rows * self._width + rabbits).astype(np.int32))
         codes = codes[np.diff(codes, prepend=np.int32(-1)) > 0]
-        own, rabbits = _divmod(codes, self._width)
+        own, rabbits = quick_divmod(codes, self._width)
         begins = np.diff(own, prepend=np.int32(-1)) > 0
         met, which = own[begins], begins.cumsum() - 1
         self._make_room(met[self._start_of[met] == 0])
         # A row's number has the sheep as its last digit. `backwards` has them as the first.
         counts, rest, backwards = np.empty((len(met), len(PIECES)), np.int32), met, 0 * met
         for piece, size in enumerate(self._sizes[1:].tolist(), 1):
-            rest, count = _divmod(rest, size)
+            rest, count = quick_divmod(rest, size)
             counts[:, piece], backwards = count, backwards * size + count
         order = backwards.argsort()
         ranks = np.empty_like(met)
         ranks[order] = np.arange(len(met))
-        rabbits, places = _divmod(np.sort(rabbits * len(met) + ranks.take(which)), len(met))
+        rabbits, places = quick_divmod(np.sort(rabbits * len(met) + ranks.take(which)), len(met))
         which = order.take(places)
         self._cells[self._start_of[met].take(which) + rabbits] = self.count + np.arange(len(which))
         herds = counts.take(which, axis=0)
@@ -290,12 +290,6 @@ class _RowNumbering(_Numbering):
             old, self._cells = self._cells, np.empty(4 * self._used, np.int32)
             self._cells[:first] = old[:first]
         self._cells[first : self._used] = -1
-
-
-def _divmod(numbers: Indices, by: int) -> tuple[Indices, Indices]:
-    """numpy speeds up // by one number, but neither % nor divmod."""
-    quotients = numbers // by
-    return quotients, numbers - quotients * by
 
 
 def _numbering(first: int, sizes: Integers) -> _Numbering:

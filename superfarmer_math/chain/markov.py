@@ -159,8 +159,7 @@ class MarkovChain:
         """The mean turns to win, or `math.inf` if a win is not certain."""
         if self._words:
             return self._winning.mean
-        absorbing = self._space.absorbing
-        return answer(absorbing.mean(0), absorbing.bounds(0), self.exact)
+        return answer(*self._space.absorbing.turns_from(0), self.exact)
 
     def bounds(self) -> tuple[float, float]:
         """Two floats that are proved to enclose the expected turns, rounding included."""

@@ -28,7 +28,7 @@ from superfarmer_math.linalg.floats import blocks_of, leading_to
 from superfarmer_math.linalg.lumping import exact_total
 from superfarmer_math.linalg.rational import refuse_many
 from superfarmer_math.model.answers import Objects
-from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask, distinct
+from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask, distinct, quick_divmod
 from superfarmer_math.support.errors import NoAnswer
 from superfarmer_math.support.threads import cached_property, run_chunks, thread_count
 
@@ -81,12 +81,16 @@ def weighted_sum(
     targets : (rows, outcomes). They are first `renamed`, and a negative one is then left out
     result  : (rows, width), each entry correctly rounded
     """
+    outcomes = np.arange(len(weights), dtype=np.int32)
 
     def summed(rows: slice) -> Any:
         some = targets[rows] if renamed is None else renamed.take(targets[rows])
-        kept = some >= 0
+        # numpy sorts each row much sooner than scipy would. A target's last digit is its outcome.
+        keys = np.sort(some * len(weights) + outcomes, axis=1)
+        kept = keys >= 0
         starts = np.concatenate([[0], np.cumsum(kept.sum(axis=1))]).astype(np.int32)
-        entries = np.broadcast_to(weights, some.shape)[kept], some[kept].astype(np.int32), starts
+        columns, shown = quick_divmod(keys[kept], len(weights))
+        entries = weights.take(shown), columns.astype(np.int32, copy=False), starts
         part = sparse.csr_array(entries, shape=(len(some), width))
         part.sum_duplicates()
         chances = part.data / weights.sum(), part.indices.copy(), part.indptr

@@ -201,6 +201,18 @@ class Exact:
         return self.numerators if factor == 1 else self.numerators * factor
 
 
+def as_bounded(numbers: Numbers) -> Bounded:
+    """Numbers that were computed in floats, under their own type."""
+    assert isinstance(numbers, Bounded)
+    return numbers
+
+
+def as_exact(numbers: Numbers) -> Exact:
+    """Numbers that were computed in fractions, under their own type."""
+    assert isinstance(numbers, Exact)
+    return numbers
+
+
 def _rest(number: Fraction | float) -> float:
     """What is lost in making it a float."""
     return float(Fraction(number) - Fraction(float(number)))

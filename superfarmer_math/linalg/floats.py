@@ -9,6 +9,7 @@ clock. A game has few slow modes, so plain Krylov steps usually suffice. Failing
 factorisation, if it is small enough, and else Krylov steps over Gauss-Seidel sweeps.
 """
 
+import functools
 import itertools
 from collections.abc import Callable
 from typing import Any
@@ -47,22 +48,17 @@ _DIAGONAL_PIVOTS: dict[str, Any] = {"diag_pivot_thresh": 0, "options": {"Symmetr
 """Chains are diagonally dominant, so pivots can stay where the ordering put them."""
 
 
-def solver(moves: Any, among: Mask, blocks: Indices | None = None) -> Solver:
-    """Solves among some nodes, with 0 elsewhere. x is accurate next to its largest entry."""
-    if not among.all():
-        moves, blocks = moves[among][:, among], None if blocks is None else blocks[among]
-
-    def solve(gains: Floats) -> Floats:
-        found = np.zeros(len(among))
-        if gains[among].any():
-            found[among] = solve_in_blocks(moves, gains[among], None, blocks)
-        return found
-
-    return solve
+def solve_among(moves: Any, among: Mask, gains: Floats, blocks: Indices) -> Floats:
+    """x among some nodes, with 0 elsewhere. It is accurate next to its largest entry."""
+    found = np.zeros(len(among))
+    if gains[among].any():
+        moves = moves if among.all() else moves[among][:, among]
+        found[among] = solve_in_blocks(moves, gains[among], None, blocks[among])
+    return found
 
 
 def scaled_solver(moves: Any, among: Mask, sizes: Floats) -> tuple[Solver, Floats]:
-    """The same for gains of about these sizes, but even the tiny entries of x are accurate.
+    """A solver among some nodes for gains of about these sizes. Even tiny entries are accurate.
 
     It comes with x for the sizes themselves. With D a diagonal matrix near that x, the chain
     D^-1 Q D has a solution near 1 at every node. On a large system the solver leaves a residual of
@@ -163,27 +159,20 @@ def _solve_block(moves: Any, gains: Floats, guess: Floats | None, tolerance: flo
     edges = np.linspace(0, size, threads + 1, dtype=int)
     parts = [moves[first:end] for first, end in itertools.pairwise(edges)] if threads > 1 else []
     with np.errstate(divide="ignore"):
-        stays = 1 / (1 - moves.diagonal())  # Jacobi's preconditioner.
+        jacobi = functools.partial(np.multiply, 1 / (1 - moves.diagonal()))  # A preconditioner.
 
     def less_one_step(x: Floats) -> Floats:
         """(I - Q) x, without the time and memory that I - Q takes to build."""
-        step = (
-            np.concatenate(run_chunks(lambda part: part @ x, parts, threads))
-            if parts
-            else moves @ x
-        )
+        if parts:
+            step = np.concatenate(run_chunks(lambda part: part @ x, parts, threads))
+        else:
+            step = moves @ x
         return np.asarray(np.subtract(x, step, out=step))
 
     system = linalg.LinearOperator(moves.shape, less_one_step, dtype=float)
     start = np.zeros(size) if guess is None else guess
     found = _by_krylov(
-        system,
-        gains,
-        start,
-        _KRYLOV_STEPS,
-        lambda v: v * stays,
-        long_runs=True,
-        tolerance=tolerance,
+        system, gains, start, _KRYLOV_STEPS, jacobi, long_runs=True, tolerance=tolerance
     )
     return solve_transient(moves, gains, guess) if found is None else found
 

@@ -132,7 +132,7 @@ class Evaluation(Shape):
         herd, turn = herd_or_start(self.rules, herd), read_turn(turn, self.steady_from)
         chain, state = self._locate(herd, turn)
         exact = self._on_demand(herd, turn, MarkovChain.exact)
-        return answer(chain.mean(state), chain.bounds(state), exact)
+        return answer(*chain.turns_from(state), exact)
 
     def bounds(self, herd: HerdLike | None = None) -> tuple[float, float]:
         """Two floats that are proved to enclose the expected turns, rounding counted."""
@@ -142,7 +142,7 @@ class Evaluation(Shape):
         """The chance of ever winning."""
         chain, state = self._locate(herd := herd_or_start(self.rules, herd), 1)
         exact = self._on_demand(herd, 1, lambda own: own.chance_of_winning().exact())
-        return answer(chain.chance(state), chain.chance_bounds(state), exact)
+        return answer(*chain.chance_from(state), exact)
 
     def exact(self, herd: HerdLike | None = None) -> ExactNumber:
         """The expected turns as a fraction.
@@ -211,7 +211,7 @@ class Evaluation(Shape):
 
     def __repr__(self) -> str:
         space = space_of(self._from_start)
-        if space.absorbing.is_sure(0):
+        if space.absorbing.sure[0]:
             verdict = f"{self.expected_turns():.6g} expected turns"
         else:
             verdict = f"not sure to win (chance {self.chance_of_winning():.6g})"

@@ -102,10 +102,10 @@ def mistakes_of(space: StateSpace, solution: Solution) -> Listing[Mistake]:
     rows: Sequence[Mistake] = plain
     if space.rules.exchanges_per_turn != 1:  # Finding a net's steps takes a search.
         rows = OnDemand(len(plain), lambda part: (_in_steps(space.rules, x) for x in plain[part]))
-    if space.absorbing.is_sure(0):
+    if space.absorbing.sure[0]:
         total = math.fsum(mistake.cost for mistake in plain)
         return Listing(rows, f"The mistakes cost {total:.4f} turns in all.", Mistake)
-    chance = space.absorbing.chance(0)
+    chance, _ = space.absorbing.chance_from(0)
     caption = f"The strategy can get stuck: its chance of ever winning is {chance:.6g}."
     if table.of_herd(as_herds(space.herds[:1])[0]) == math.inf:
         caption += " No strategy is sure to win from here."
@@ -123,7 +123,7 @@ def _early_visits(space: StateSpace) -> Floats:
     """Each state's visits in the first turns. They rank the mistakes whose cost is infinite."""
     chain = space.absorbing
     mass, visits = (np.arange(chain.size) == 0).astype(float), np.zeros(chain.size)
-    for _ in range(0 if chain.is_sure(0) else _EARLY_TURNS):
+    for _ in range(0 if chain.sure[0] else _EARLY_TURNS):
         visits, mass = visits + mass, chain.rough_step_back(mass)
     return visits
 

@@ -1,4 +1,4 @@
-"""Names for numpy's array types, and one helper on rows of numbers."""
+"""Names for numpy's array types, and quicker forms of two of its functions."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,3 +24,9 @@ def distinct(rows: Integers) -> tuple[Integers, Integers]:
     examples = np.zeros(len(kinds), np.int64)
     examples[places] = np.arange(len(rows))
     return rows[examples], places
+
+
+def quick_divmod(numbers: Indices, by: int) -> tuple[Indices, Indices]:
+    """numpy speeds up // by one number, but neither % nor divmod."""
+    quotients = numbers // by
+    return quotients, numbers - quotients * by
