@@ -1,5 +1,6 @@
 """The shared table in PettingZoo's AEC form, in which every seat is an agent."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,6 @@ except ImportError as error:
         "superfarmer_math, or pip install pettingzoo.",
         name="pettingzoo",
     ) from error
-
-from collections.abc import Sequence
 
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.rules import Rules
@@ -62,10 +61,6 @@ def env(
         The round after which the game is truncated. With None or -1, only a hopeless one is.
     render_mode : {None, "ansi"}
         With "ansi", ``render`` gives the herds in words.
-
-    Returns
-    -------
-    pettingzoo.AECEnv
     """
     mode = interface.read_render_mode(render_mode)
     limit = interface.read_limit(max_cycles, "max_cycles")

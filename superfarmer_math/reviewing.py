@@ -127,10 +127,6 @@ def review(table: Table, judge: Solution | Duel | Expert | None = None) -> Revie
         chance of losing. Left out: for one seat the `Solution`; for more the `Expert` that ships
         for the rules, or else the `Duel` of a box with at most 5 million pairs of herds.
 
-    Returns
-    -------
-    Review
-
     Raises
     ------
     BadInput

@@ -96,9 +96,7 @@ def _refuse_large(rules: Rules) -> None:
     check_limit(herds, _MAX_DRN_HERDS, "These rules have {} herds", remedy)
     check_limit(max(rules.box.counts), _MAX_DRN_COUNT, "These rules have {} of one animal", remedy)
     pairs = herds * len(all_exchanges(rules))
-    check_limit(
-        pairs, _MAX_DRN_TRIALS, "These rules have {} pairs of a herd and an exchange", remedy
-    )
+    check_limit(pairs, _MAX_DRN_TRIALS, "There are {} pairs of a herd and an exchange", remedy)
 
 
 def _shape(rules: Rules) -> tuple[int, ...]:
@@ -216,10 +214,9 @@ class _Process:
 
     def _choosing(self, results: list[int]) -> int:
         """The state in which the joker decides between these results."""
-        distinct = frozenset(results)
-        return (
-            self.jokers.setdefault(distinct, self.state_count) if len(distinct) > 1 else results[0]
-        )
+        if len(distinct := frozenset(results)) == 1:
+            return results[0]
+        return self.jokers.setdefault(distinct, self.state_count)
 
 
 def _sure(action: str, state: int) -> str:

@@ -116,18 +116,25 @@ def _rows(policy: Policy, asked: list[tuple[Herd, int]]) -> list[_Row]:
     """A row for each exchange that the policy may make with these herds, in these turns."""
     rules, herds = policy.rules, as_array(*(herd for herd, _ in asked))
     turns = np.array([turn for _, turn in asked])
-    lotteries: list[Lottery] = [{None: 1} if won else {} for won in wins(rules, herds)]
-    if len(unwon := np.flatnonzero(~wins(rules, herds))):
-        with blaming(policy.steady_from):
-            choices = policy.exchanges(Positions.alone(rules.box, herds[unwon], turns[unwon]))
-        places = unwon[choices.owner].tolist()
-        for place, exchange, chance in zip(places, choices.exchange, choices.chance, strict=True):
-            lotteries[place][exchange] = lotteries[place].get(exchange, 0) + chance
+    lotteries = lotteries_of(policy, herds, turns)
     owner = np.repeat(np.arange(len(asked)), list(map(len, lotteries)))
     made = [pair for lottery in lotteries for pair in lottery.items()]
     left = after_answers(rules, herds[owner], [exchange for exchange, _ in made])
     cells = zip(owner.tolist(), made, _joker_cells(policy, left, turns[owner]), strict=True)
     return [(*asked[place], *choice, uses) for place, choice, uses in cells]
+
+
+def lotteries_of(policy: Policy, herds: Herds, turns: Integers) -> list[Lottery]:
+    """The chance of each exchange, for (n, 8) herds in (n,) turns. A won herd makes none."""
+    rules = policy.rules
+    lotteries: list[Lottery] = [{None: 1} if won else {} for won in wins(rules, herds)]
+    if len(unwon := np.flatnonzero(~wins(rules, herds))):
+        with blaming(policy.steady_from):
+            choices = policy.exchanges(Positions.alone(rules.box, herds[unwon], turns[unwon]))
+        places, exchanges = unwon[choices.owner].tolist(), choices.objects(rules)
+        for place, exchange, chance in zip(places, exchanges, choices.chance, strict=True):
+            lotteries[place][exchange] = lotteries[place].get(exchange, 0) + chance
+    return lotteries
 
 
 def _joker_cells(policy: Policy, herds: Herds, turns: Integers) -> list[str]:

@@ -203,15 +203,20 @@ class TableEnv(_Environment, gymnasium.Env[Array, int]):
 
 
 class _VectorEnv(_Environment, gymnasium.vector.VectorEnv):
-    """Many games at once, on arrays. A game that has ended begins anew in the next step."""
+    """Many games at once, on arrays, as ``gymnasium.make_vec`` makes them.
+
+    A game that has ended begins anew in the next step. As for ``gymnasium.make``, a
+    `max_episode_steps` of None is 1,000, and -1 is never.
+    """
 
     metadata = {"render_modes": [], "autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
-    def __init__(self, games: Rounds, limit: int | None, render_mode: None) -> None:
+    def __init__(
+        self, games: Rounds, max_episode_steps: int | None = None, render_mode: None = None
+    ) -> None:
         if render_mode is not None:
             raise BadInput('To render many games, give make_vec vectorization_mode="sync".')
-        # As for `gymnasium.make`, None is the registered limit.
-        limit = TURN_LIMIT if limit is None else limit
+        limit = TURN_LIMIT if max_episode_steps is None else max_episode_steps
         self._limit = interface.read_limit(limit, "max_episode_steps")
         self._games, self.model, self.num_envs = games, games.model, games.count
         self._ended = np.zeros(self.num_envs, bool)
@@ -281,9 +286,7 @@ class _VectorEnv(_Environment, gymnasium.vector.VectorEnv):
         if np.iterable(seed) and not isinstance(seed, str):
             seeds = list(map(interface.read_seed, seed))
             if len(seeds) != self.num_envs:
-                raise BadInput(
-                    f"Give one seed for each of the {self.num_envs} games, not {len(seeds)}."
-                )
+                raise BadInput(f"Give one seed for each of {len(which)} games, not {len(seeds)}.")
         elif (seed := interface.read_seed(seed)) is None:
             return
         elif which.all():
@@ -298,53 +301,20 @@ class _VectorEnv(_Environment, gymnasium.vector.VectorEnv):
 
 
 class FarmVectorEnv(_VectorEnv):
-    """Many games of `FarmEnv` at once, on arrays. Make it with ``gymnasium.make_vec``.
+    """Many games of `FarmEnv` at once."""
 
-    Parameters
-    ----------
-    num_envs : int
-        The number of games.
-    rules : Rules or str, optional
-        `Rules` or a preset's name. The classic rules by default.
-    max_episode_steps : int or None
-        The turn after which a game is truncated. None is 1,000, and -1 is never.
-    render_mode : None
-        Many games are not rendered.
-    """
-
-    def __init__(
-        self,
-        num_envs: int = 1,
-        rules: Rules | str | None = None,
-        max_episode_steps: int | None = TURN_LIMIT,
-        render_mode: None = None,
-    ) -> None:
-        games = Rounds(interface.read_rules(rules), [], num_envs)
-        super().__init__(games, max_episode_steps, render_mode)
+    def __init__(self, num_envs: int = 1, rules: Rules | str | None = None, **how: Any) -> None:
+        super().__init__(Rounds(interface.read_rules(rules), [], num_envs), **how)
 
 
 class TableVectorEnv(_VectorEnv):
-    """Many games of `TableEnv` at once, on arrays. Make it with ``gymnasium.make_vec``.
-
-    Parameters
-    ----------
-    num_envs : int
-        The number of games.
-    rules, opponents
-        As for `TableEnv`. The library's players and those of `table.batched` answer on arrays.
-    max_episode_steps : int or None
-        The round after which a game is truncated. None is 1,000. With -1, only a hopeless one is.
-    render_mode : None
-        Many games are not rendered.
-    """
+    """Many games of `TableEnv` at once. A hopeless one is truncated whatever the limit."""
 
     def __init__(
         self,
         num_envs: int = 1,
         rules: Rules | str | None = None,
         opponents: Iterable[Any] = ("solo",),
-        max_episode_steps: int | None = TURN_LIMIT,
-        render_mode: None = None,
+        **how: Any,
     ) -> None:
-        games = Rounds(*interface.read_opponents(opponents, rules), num_envs)
-        super().__init__(games, max_episode_steps, render_mode)
+        super().__init__(Rounds(*interface.read_opponents(opponents, rules), num_envs), **how)

@@ -79,9 +79,7 @@ def read_actions(actions: Any, games: int, choices: int) -> Integers:
     if asked.shape != (games,) or asked.dtype.kind not in "iu":
         raise BadInput(f"Expected one whole number for each game, not {short_repr(actions)}.")
     for game in np.flatnonzero((asked < 0) | (asked >= choices))[:1]:
-        raise BadInput(
-            f"Game {game}: there is no action {asked[game]}. They are 0 to {choices - 1}."
-        )
+        raise BadInput(f"Game {game} has no action {asked[game]}. They are 0 to {choices - 1}.")
     return asked.astype(np.int64)
 
 

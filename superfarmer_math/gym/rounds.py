@@ -139,9 +139,8 @@ class Rounds:
         if anew.any():
             tables[anew] = np.roll(self._starts[anew], -1, axis=1)
             if self._opponents:
-                seats = np.where(
-                    anew, random.integers(self.players, anew) * self._draws_seat, seats
-                )
+                drawn = random.integers(self.players, anew) * self._draws_seat
+                seats = np.where(anew, drawn, seats)
         for opponent in self._opponents:
             is_ahead, seat = np.divmod(seats + opponent.number, self.players)
             playing = ~over & (moved | (anew & (is_ahead > 0)))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import superfarmer_math as sf
 from superfarmer_math.support.display import short_repr
+from superfarmer_math.support.listing import Row
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -47,6 +48,14 @@ def check_canvas(ax: object) -> None:
         raise sf.BadInput(f"ax must be one matplotlib Axes, or left out, not {short_repr(ax)}.")
 
 
+def rows_of(rows: object, kind: type[Row], source: str) -> list[Row]:
+    """The rows to draw, if they are what the call `source` gives."""
+    found = list(rows) if isinstance(rows, Iterable) else []
+    if not found or not all(isinstance(row, kind) for row in found):
+        raise sf.BadInput(f"Expected the rows of {source}, not {short_repr(rows)}.")
+    return found
+
+
 def axes(ax: Axes | None, width: float, height: float) -> Axes:
     """`ax`, or those of a new figure of so many inches."""
     if ax is None:
@@ -55,6 +64,12 @@ def axes(ax: Axes | None, width: float, height: float) -> Axes:
         ax = pyplot.figure(figsize=(width, height), layout="constrained").add_subplot()
     ax.spines[["top", "right"]].set_visible(False)
     return ax
+
+
+def curve_style(number: int) -> dict[str, Any]:
+    """Curves differ in colour, and in dashes for a page in black and white."""
+    colour, dashes = CURVE_COLOURS[number % len(CURVE_COLOURS)], DASHES[number % len(DASHES)]
+    return {"color": colour, "ls": dashes, "lw": 2.2}
 
 
 def add_legend(ax: Axes, handles: Sequence[Artist], labels: Sequence[str], **style: Any) -> None:

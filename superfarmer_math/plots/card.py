@@ -47,11 +47,6 @@ def card(rules: Rules | sf.Solution | None = None, language: str = "en") -> Axes
     language : {"en", "pl", "da"}
         English, Polish or Danish.
 
-    Returns
-    -------
-    matplotlib Axes
-        They fill a new figure.
-
     Raises
     ------
     NoAnswer
@@ -239,11 +234,9 @@ class _Page:
         ax.set_axis_off()
         for band in self._bands:
             ax.fill_betweenx(band, _MARGIN, _RIGHT, color=canvas.SKY, alpha=0.18, lw=0)
-        for text, x, baseline, size, bold in self._lines:
+        for text, x, y, size, bold in self._lines:
             weight, colour = ("bold", canvas.BLUE) if bold else ("normal", "black")
-            ax.text(
-                x, baseline, text, size=size, family=_FONT, weight=weight, c=colour, usetex=False
-            )
+            ax.text(x, y, text, size=size, family=_FONT, weight=weight, c=colour, usetex=False)
         return ax
 
 

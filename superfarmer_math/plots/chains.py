@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 import superfarmer_math as sf
 from superfarmer_math.game.pieces import display_name
@@ -32,26 +33,14 @@ def mean_herds(
         Anything that has a `chain()`, or the chain itself. It is followed from its start.
     turns : int
         The last turn.
-    ax : matplotlib Axes, optional
-        Where to draw. By default a new figure.
-
-    Returns
-    -------
-    matplotlib Axes
-
-    Raises
-    ------
-    BadInput
-        For a strategy that has not been evaluated.
     """
     canvas.check_canvas(ax)
     means = _chain_of(play).mean_herds(whole_number(turns, "turns", 1))
 
     ax, lines, labels = canvas.axes(ax, 8, 4.5), [], []
-    styles = zip(canvas.ANIMAL_COLOURS.items(), itertools.cycle(canvas.DASHES), strict=False)
-    for ((animal, colour), dashes), counts in zip(styles, means.T, strict=False):
-        if counts.any():
-            lines += ax.plot(counts, color=colour, ls=dashes, lw=2.2)
+    for number, (animal, colour) in enumerate(canvas.ANIMAL_COLOURS.items()):
+        if means[:, number].any():
+            lines += ax.plot(means[:, number], **canvas.curve_style(number) | {"color": colour})
             labels.append(display_name(animal, 2))
     if squeezed := means.max() > 5:  # Or the rabbits would press the others against the axis.
         ax.set_yscale("asinh", linear_width=0.5)  # Unlike symlog, it puts no kink in a curve.
@@ -77,12 +66,6 @@ def chain_graph(
     ----------
     play : Solution, Evaluation or MarkovChain
         Anything that has a `chain()`, or the chain itself. It is followed from its start.
-    ax : matplotlib Axes, optional
-        Where to draw. By default a new figure.
-
-    Returns
-    -------
-    matplotlib Axes
 
     Raises
     ------
@@ -90,8 +73,6 @@ def chain_graph(
         For more than 30 herds.
     """
     canvas.check_canvas(ax)
-    import numpy as np
-
     chain = _chain_of(play)
     herds = chain.states
     remedy = "Use a smaller stock or goal, or give to_networkx() to a graph program."
@@ -166,21 +147,12 @@ def slopes(rows: Iterable[Slope] | sf.MarkovChain, *, ax: Axes | None = None) ->
     ----------
     rows : Listing of Slope, or a chain
         From `sensitivity`. A chain stands for the slopes of its turns.
-    ax : matplotlib Axes, optional
-        Where to draw. By default a new figure.
-
-    Returns
-    -------
-    matplotlib Axes
     """
     canvas.check_canvas(ax)
     from superfarmer_math.chain.markov import Slope  # It loads scipy.
 
     rows = rows.sensitivity() if hasattr(rows, "sensitivity") else rows
-    bars = list(rows) if isinstance(rows, Iterable) else []
-    if not bars or not all(isinstance(row, Slope) for row in bars):
-        raise sf.BadInput(f"Expected the rows of chain.sensitivity(), not {short_repr(rows)}.")
-    bars.sort(key=lambda row: row.slope)
+    bars = sorted(canvas.rows_of(rows, Slope, "chain.sensitivity()"), key=lambda row: row.slope)
 
     dice = {"blue": canvas.BLUE, "orange": canvas.ORANGE}
     ax, places = canvas.axes(ax, 7, 1.2 + 0.32 * len(bars)), range(len(bars))

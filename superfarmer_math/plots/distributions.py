@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 import re
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 import superfarmer_math as sf
 from superfarmer_math.game.rules import as_rules
@@ -55,17 +56,6 @@ def lengths(
         Whether to draw the chance to have won by each turn.
     up_to : int, optional
         The last turn, at most 100,000. By default enough for 95% of each curve's wins.
-    ax : matplotlib Axes, optional
-        Where to draw. By default a new figure.
-
-    Returns
-    -------
-    matplotlib Axes
-
-    Raises
-    ------
-    BadInput
-        If something was made for other rules than those given.
 
     Examples
     --------
@@ -75,7 +65,6 @@ def lengths(
     'chance to have won by that turn'
     """
     canvas.check_canvas(ax)
-    import numpy as np
     from matplotlib.ticker import MaxNLocator
 
     if up_to is not None:
@@ -86,16 +75,10 @@ def lengths(
     labels = [f"{name} ({_summary(each)})" for name, each in curves]
 
     ax = canvas.axes(ax, 8, 4.5)
-    styles = zip(itertools.cycle(canvas.CURVE_COLOURS), itertools.cycle(canvas.DASHES))
-    unused = itertools.islice(styles, len(ax.lines), None)
-    stepped = [isinstance(each, _Sampled) or _kind(each) == "sum" for _, each in curves]
-    shapes = ["steps-mid" if each else "default" for each in stepped]
-    for label, chance, shape, (colour, dashes) in zip(
-        labels, chances, shapes, unused, strict=False
-    ):
-        # Escaped, so that it also stays text in a legend of the user's own.
-        escaped = label.replace("$", r"\$")
-        ax.plot(turns, chance, color=colour, ls=dashes, lw=2.2, drawstyle=shape, label=escaped)
+    for (_, each), label, chance in zip(curves, labels, chances, strict=True):
+        shape = "steps-mid" if isinstance(each, _Sampled) or _kind(each) == "sum" else "default"
+        escaped = label.replace("$", r"\$")  # So that it stays text in a legend of the user's own.
+        ax.plot(turns, chance, drawstyle=shape, label=escaped, **canvas.curve_style(len(ax.lines)))
     kinds = {_kind(each) for _, each in curves}
     kind = min(kinds) if len(kinds) == 1 or "sum" not in kinds else "mixed"
     ax.set_ylabel(_AXES[kind][1 + bool(cumulative)])
@@ -116,12 +99,9 @@ class _Sampled:
     """The shares of all of a simulation's games that were won in each turn, and by each turn."""
 
     def __init__(self, run: sf.Simulation) -> None:
-        self._run, self._lengths = run, run.lengths.copy()
-        self._lengths.sort()
+        self._run, self._lengths = run, np.sort(run.lengths)
 
     def cdf(self, turns: Any) -> Any:
-        import numpy as np
-
         won = self._lengths.searchsorted(turns, side="right") / self._run.games
         # When the unfinished games would have ended is not known, so the curve stops there.
         unseen = (turns > self._run.turn_limit) & (turns < math.inf) & (self._run.unfinished > 0)
@@ -167,27 +147,21 @@ def _name(strategy: object, number: int) -> str:
 
 
 def _distribution(strategy: Any, rules: sf.Rules | None) -> Any:
-    if isinstance(strategy, sf.Simulation):
-        if rules is not None and strategy.rules != as_rules(rules):
-            raise sf.BadInput(
-                "This simulation played other rules than those given. Leave rules out."
-            )
-        return _Sampled(strategy)
     if all(hasattr(strategy, method) for method in ("pmf", "cdf", "mean")):
         return strategy
-    if callable(getattr(strategy, "turns", None)):
+    is_sampled = isinstance(strategy, sf.Simulation)
+    if is_sampled or callable(getattr(strategy, "turns", None)):
         if rules is not None and getattr(strategy, "rules", rules) != as_rules(rules):
             raise sf.BadInput(
                 f"{short_repr(strategy)} was made for other rules than those given. "
-                "Leave rules out, or pass evaluate(strategy, rules) in its place."
+                "Leave rules out. To judge a strategy under them, pass evaluate(strategy, rules)."
             )
-        return strategy.turns()
+        return _Sampled(strategy) if is_sampled else strategy.turns()
     if not callable(strategy):
         raise sf.BadInput(
             "Expected a strategy, a Solution, an Evaluation, a Simulation or a distribution of "
             f"turns, not {short_repr(strategy)}."
         )
-
     return sf.evaluate(strategy, rules).turns()
 
 

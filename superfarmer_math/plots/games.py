@@ -34,17 +34,6 @@ def outcomes(
         By default the classic ones.
     herd : Herd or str, optional
         By default the start.
-    ax : matplotlib Axes, optional
-        Where to draw. By default a new figure.
-
-    Returns
-    -------
-    matplotlib Axes
-
-    Raises
-    ------
-    BadInput
-        If the herd has more animals than the game does.
 
     Examples
     --------
@@ -108,17 +97,6 @@ def course(review: sf.Review, *, ax: Axes | None = None) -> Axes:
     ----------
     review : Review
         From `review(table)`.
-    ax : matplotlib Axes, optional
-        Where to draw. By default a new figure.
-
-    Returns
-    -------
-    matplotlib Axes
-
-    Raises
-    ------
-    BadInput
-        If the game has not been reviewed.
 
     Examples
     --------
@@ -135,9 +113,8 @@ def course(review: sf.Review, *, ax: Axes | None = None) -> Axes:
     moments = [0, *(row.turn - 1 + (row.seat + 1) / seats for row in review.turns)]
 
     ax, lines = canvas.axes(ax, 8, 4.5), []
-    styles = zip(canvas.CURVE_COLOURS, itertools.cycle(canvas.DASHES), strict=False)
-    for seat, (colour, dashes) in zip(range(seats), styles, strict=False):
-        lines += ax.plot(moments, prospects[:, seat], color=colour, ls=dashes, lw=2)
+    for seat in range(seats):
+        lines += ax.plot(moments, prospects[:, seat], **canvas.curve_style(seat))
     labels = [f"seat {seat}" for seat in range(seats)]
     ranked = sorted(enumerate(review.turns, 1), key=lambda pair: -pair[1].mistake)
     marked = [(step, row) for step, row in ranked[:_MARKED] if row.mistake > 0]

@@ -38,17 +38,6 @@ def convergence(
         By default the start.
     up_to : int
         How many sweeps to take, at most 100,000.
-    ax : matplotlib Axes, optional
-        Where to draw. By default a new figure.
-
-    Returns
-    -------
-    matplotlib Axes
-
-    Raises
-    ------
-    BadInput
-        If there are no sweeps.
 
     Examples
     --------
@@ -67,9 +56,7 @@ def convergence(
             progress.report(f"sweep {sweep.number:,}")
             figures.append((sweep.number, sweep.expected_turns(herd), *sweep.bounds(herd)))
     if not figures:
-        raise sf.BadInput(
-            f"Expected the sweeps of value_iteration(rules), not {short_repr(sweeps)}."
-        )
+        raise sf.BadInput(f"Expected the sweeps of value_iteration(), not {short_repr(sweeps)}.")
     numbers, values, lows, highs = zip(*figures, strict=True)
 
     ax = canvas.axes(ax, 8, 4.5)
@@ -96,19 +83,11 @@ def frontier(
         From `superfarmer_math.frontier`.
     labels : pair of str, optional
         For the first and the second cost. By default, the lines of the rows' caption.
-    ax : matplotlib Axes, optional
-        Where to draw. By default a new figure.
-
-    Returns
-    -------
-    matplotlib Axes
     """
     canvas.check_canvas(ax)
     from superfarmer_math.solver.aiming.plan import TradeOff  # It loads scipy.
 
-    points = list(rows) if isinstance(rows, Iterable) else []
-    if not points or not all(isinstance(each, TradeOff) for each in points):
-        raise sf.BadInput(f"Expected the rows of frontier(rules, ...), not {short_repr(rows)}.")
+    points = canvas.rows_of(rows, TradeOff, "frontier(rules, ...)")
     if labels is None:
         lines = getattr(rows, "caption", "").splitlines()
         labels = lines if len(lines) == 2 else ["first cost", "second cost"]

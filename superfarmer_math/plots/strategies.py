@@ -8,12 +8,19 @@ import textwrap
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 import superfarmer_math as sf
 from superfarmer_math.game.herd import NOTHING
 from superfarmer_math.game.pieces import ANIMALS, display_name
 from superfarmer_math.game.rules import rules_for
+from superfarmer_math.game.turn import begin
 from superfarmer_math.game.vocabulary import read_name
+from superfarmer_math.model.answers import Lottery, check_exchange
+from superfarmer_math.model.herds import as_array
+from superfarmer_math.model.policy import read_turn
 from superfarmer_math.plots import canvas
+from superfarmer_math.strategies.policies import as_policy
 from superfarmer_math.support import progress
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import check_limit, whole_number
@@ -21,7 +28,6 @@ from superfarmer_math.support.errors import check_limit, whole_number
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from superfarmer_math.model.answers import Lottery
     from superfarmer_math.strategies.mistakes import Mistake
 
 MAX_CELLS = 20_000
@@ -75,12 +81,6 @@ def exchange_map(
         The turn to show, from 1. Only a strategy that counts turns needs it.
     rules : Rules, optional
         By default the strategy's own, or else the classic ones.
-    ax : matplotlib Axes, optional
-        Where to draw. By default a new figure.
-
-    Returns
-    -------
-    matplotlib Axes
 
     Raises
     ------
@@ -101,6 +101,8 @@ def exchange_map(
     from matplotlib.patches import Patch
     from matplotlib.ticker import MaxNLocator
 
+    from superfarmer_math.export.strategy_table import lotteries_of  # It loads scipy.
+
     rules = rules_for([strategy], rules)
     across, up = read_name(across, ANIMALS, "animal"), read_name(up, ANIMALS, "animal")
     if across == up:
@@ -109,14 +111,16 @@ def exchange_map(
     rules.legal_exchanges(rest)  # Refuses a herd that the stock cannot supply.
     columns, rows = (most + 1 for most in _highest(rules, (across, up), up_to))
     check_limit(columns * rows, MAX_CELLS, "The map has {} cells", "Set up_to.")
+    policy = as_policy(strategy, rules)
+    asked = read_turn(turn, policy.steady_from)
 
     places = itertools.product(range(columns), range(rows))
     herds = {place: rest.replace(**{across: place[0], up: place[1]}) for place in places}
     cells: dict[_Kind, dict[tuple[int, int], sf.Exchange | None]] = {}
     with progress.working("Mapping the exchanges"):
-        lotteries = _lotteries(strategy, rules, list(herds.values()), turn)
-        for place, held in herds.items():
-            kind, exchange = _kind_of(rules, held, lotteries.get(held))
+        lotteries = lotteries_of(policy, as_array(*herds.values()), np.full(len(herds), asked))
+        for (place, held), lottery in zip(herds.items(), lotteries, strict=True):
+            kind, exchange = _kind_of(rules, held, lottery)
             cells.setdefault(kind, {})[place] = exchange
 
     ax, handles, labels = canvas.axes(ax, 9, 4), [], []
@@ -146,70 +150,31 @@ def _highest(rules: sf.Rules, animals: tuple[str, str], up_to: object) -> list[i
     if not isinstance(up_to, tuple | list) or len(up_to) != 2:
         raise sf.BadInput(f"up_to must be two counts, such as (40, 6), not {short_repr(up_to)}.")
     return [
-        whole_number(
-            most, f"The highest count of {display_name(animal, 2)}", most=rules.box[animal]
-        )
+        whole_number(most, f"up_to for {display_name(animal, 2)}", most=rules.box[animal])
         for animal, most in zip(animals, up_to, strict=True)
     ]
 
 
-def _lotteries(
-    strategy: object, rules: sf.Rules, herds: list[sf.Herd], turn: int | None
-) -> dict[sf.Herd, Lottery]:
-    """The chance of each exchange, for every herd that has not won."""
-    # Imported here, as they load the solver.
-    from superfarmer_math.model.answers import check_exchange
-    from superfarmer_math.model.herds import as_array
-    from superfarmer_math.model.policy import PlayerFailed, Positions, read_turn
-    from superfarmer_math.strategies.policies import as_policy
-
-    policy = as_policy(strategy, rules)
-    turn = read_turn(turn, policy.steady_from)
-    if not (herds := [herd for herd in herds if not _wins(rules, herd)]):
-        return {}
-    try:
-        choices = policy.exchanges(Positions.alone(rules.box, as_array(*herds), turn))
-    except PlayerFailed as failure:
-        message = f"For the herd {failure.herd!r} the strategy failed. {failure}"
-        raise sf.StrategyError(message) from failure.cause
-    choices = choices._replace(exchange=choices.objects(rules))
-    firsts, lotteries = choices.owner.searchsorted(range(len(herds) + 1)), {}
-    for herd, rows in zip(herds, itertools.pairwise(firsts), strict=True):
-        lotteries[herd] = choices.lottery(slice(*rows))
-        for exchange in lotteries[herd]:
-            check_exchange(rules, herd, exchange)
-    return lotteries
-
-
-def _wins(rules: sf.Rules, herd: sf.Herd) -> bool:
-    return rules.has_won(herd) or rules.wins_with_joker(herd)
-
-
-def _kind_of(
-    rules: sf.Rules, herd: sf.Herd, lottery: Lottery | None
-) -> tuple[_Kind, sf.Exchange | None]:
+def _kind_of(rules: sf.Rules, herd: sf.Herd, lottery: Lottery) -> tuple[_Kind, sf.Exchange | None]:
     """With the kind comes the exchange, if the legend may name it in place of the label."""
-    if lottery is None:
+    if begin(rules, herd).won:
         return _WON if rules.has_won(herd) else _WIN, None
+    for exchange in lottery:
+        check_exchange(rules, herd, exchange)
     exchange, *others = lottery
     if others or exchange is None:
         return _DRAW if others else _PASS, None
-    if _wins(rules, rules.after_exchange(herd, exchange)):
+    if begin(rules, rules.after_exchange(herd, exchange)).won:
         return _WIN, None
     got, given = exchange.get.held(), exchange.give.held()
     if len(got) == 1 and (sum(got.values()) == 1 or sum(given.values()) > 1):
         ((animal, count),) = got.items()
-        label = (
-            f"get a {display_name(animal)}" if count == 1 else f"get {display_name(animal, count)}"
-        )
+        label = f"get {'a ' * (count == 1)}{display_name(animal, count)}"
         return _Kind(ANIMALS.index(animal), label, canvas.ANIMAL_COLOURS[animal]), None
     if sum(given.values()) > 1:
         return _MIX, exchange
     (animal,) = given
-    rank, label = (
-        len(ANIMALS) + ANIMALS.index(animal),
-        f"give a {display_name(animal)} for several",
-    )
+    rank, label = len(ANIMALS) + ANIMALS.index(animal), f"give a {display_name(animal)} for several"
     return _Kind(rank, label, canvas.ANIMAL_COLOURS[animal], "//"), exchange
 
 
@@ -237,17 +202,6 @@ def mistakes(
         The judge.
     top : int
         The number of bars, at most 50.
-    ax : matplotlib Axes, optional
-        Where to draw. By default a new figure.
-
-    Returns
-    -------
-    matplotlib Axes
-
-    Raises
-    ------
-    BadInput
-        If the two were made for different rules.
 
     Examples
     --------
@@ -257,27 +211,25 @@ def mistakes(
     3
     """
     canvas.check_canvas(ax)
-
     top = whole_number(top, "top", 1, MAX_BARS)
     if not isinstance(solution, sf.Solution):
         raise sf.BadInput(f"Expected the Solution from solve(rules), not {short_repr(solution)}.")
-    judged = (
-        strategy if isinstance(strategy, sf.Evaluation) else sf.evaluate(strategy, solution.rules)
-    )
-    found = judged.mistakes(solution)
+    if not isinstance(strategy, sf.Evaluation):
+        strategy = sf.evaluate(strategy, solution.rules)
+    found = strategy.mistakes(solution)
     shown = list(found[:top])
     labels = [_label(mistake) for mistake in shown]
     lines = max((label.count("\n") + 1 for label in labels), default=1)
 
     ax = canvas.axes(ax, 9, 1.3 + len(shown) * (0.16 + 0.16 * lines))
     longest = max((each.cost for each in shown if each.cost < math.inf), default=0) or 1
-    bars = ax.barh(
-        range(len(shown)), [min(each.cost, longest) for each in shown], 0.6, color=canvas.BLUE
-    )
+    widths = [min(each.cost, longest) for each in shown]
+    bars = ax.barh(range(len(shown)), widths, 0.6, color=canvas.BLUE)
     for bar, mistake in zip(bars, shown, strict=True):
         if mistake.cost == math.inf:
             bar.set(facecolor=canvas.VERMILION, hatch="//")
-    ax.bar_label(bars, [_cost(mistake) for mistake in shown], padding=3)
+    costs = ["infinite" if each.cost == math.inf else f"{each.cost:#.3g}" for each in shown]
+    ax.bar_label(bars, costs, padding=3)
     ax.set_yticks(range(len(shown)), labels, fontsize="small")
     ax.tick_params(axis="y", length=0)
     ax.set(xlim=(0, 1.2 * longest), ylim=(max(len(shown), 1) - 0.5, -0.5))
@@ -300,7 +252,3 @@ def _choice(choice: sf.Exchange | str | None, mistake: Mistake) -> str:
     if mistake.dice:
         return "no joker" if choice is None else f"the joker as a {display_name(str(choice))}"
     return str(choice or "no exchange")
-
-
-def _cost(mistake: Mistake) -> str:
-    return "infinite" if mistake.cost == math.inf else f"{mistake.cost:#.3g}"

@@ -240,6 +240,7 @@ def test_a_card_that_may_never_win_is_not_offered(capsys, plot):
     assert (printed.out, "chance of ever winning is 0." in printed.err) == ("", True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", sf.Rules.PRESETS)
 def test_the_card_is_sure_to_win_under_every_preset(preset):
     """`card_for` relies on this, and does not prove it again."""
@@ -371,11 +372,13 @@ def duels(folder, monkeypatch):
     """The two players of each duel that is followed, with tiny.toml and idle.py to ask about."""
     (folder / "tiny.toml").write_text(TINY.to_toml())
     (folder / "idle.py").write_text("def play(herd):\n    return None\n")
-    seen = []
+    seen, found = [], {}
 
     def followed(first, second, *rest, **options):
         seen.append((first, second))
-        return sf.evaluate_duel(first, second, *rest, **options)
+        if (kinds := (type(first), type(second))) not in found:  # The text and the JSON share it.
+            found[kinds] = sf.evaluate_duel(first, second, *rest, **options)
+        return found[kinds]
 
     monkeypatch.setattr("superfarmer_math.cli.duel.evaluate_duel", followed)
     return seen

@@ -1,5 +1,6 @@
 """The card's page says what the rules say, and all of it is on the paper."""
 
+import functools
 import itertools
 import re
 
@@ -18,16 +19,17 @@ FOUR = [
 pytestmark = pytest.mark.filterwarnings("error:Glyph")  # A letter that the font lacks.
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def page(solved):
     small = {"rabbit": 14, "sheep": 3, "pig": 3, "cow": 2, "horse": 1, "small_dog": 1}
 
-    def words(language="en", **changes):
-        ax = sf.plots.card(solved(QUICK.replace(**{"stock": small, **changes})), language)
+    @functools.cache
+    def words(rules, language):
+        ax = sf.plots.card(solved(rules), language)
         check_layout(ax)
         return words_of(ax)
 
-    return words
+    return lambda language="en", **more: words(QUICK.replace(**{"stock": small, **more}), language)
 
 
 def words_of(ax):

@@ -12,6 +12,7 @@ import superfarmer_math as sf
 from superfarmer_math.cli.play.sitting import Sitting
 from superfarmer_math.cli.screen import columns, styled
 from superfarmer_math.cli.seats import program_at, with_names
+from superfarmer_math.game.exchange import all_exchanges
 from superfarmer_math.game.herd import beyond
 from superfarmer_math.game.pieces import FACES, display_name
 from superfarmer_math.game.roll import Dice
@@ -198,7 +199,7 @@ def _rates(rules: sf.Rules) -> list[str]:
     """The exchanges that exist, where the worths on the board do not tell them."""
     if rules.exchanges in ("rulebook", "one_kind"):
         return []
-    rates = sf.Model(rules.replace(multiples=False, exchanges_per_turn=1)).actions[1:]
+    rates = all_exchanges(rules.replace(multiples=False))
     more = [f"... and {len(rates) - _RATES_SHOWN:,} more"] * (len(rates) > _RATES_SHOWN)
     return [f"  {rate}" for rate in [*rates[:_RATES_SHOWN], *more] or ["(none)"]]
 
