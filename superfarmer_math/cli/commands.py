@@ -192,7 +192,7 @@ def evaluate(options: Namespace) -> Report:
             f"The {name} plays only against others. Add --against, or use superfarmer simulate."
         )
     adviser = Adviser(rules, 1, options)
-    judged = sf.evaluate(*adviser.players_named([options.strategy]), rules)
+    judged = sf.evaluate(next(adviser.players_named([options.strategy])), rules)
     turns, chance = judged.expected_turns(), judged.chance_of_winning()
     facts: dict[str, Any] = {"strategy": options.strategy}
     facts |= {"expected_turns": turns, "bounds": turns.bounds(), "chance_of_winning": chance}

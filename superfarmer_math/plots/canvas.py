@@ -66,10 +66,10 @@ def axes(ax: Axes | None, width: float, height: float) -> Axes:
     return ax
 
 
-def curve_style(number: int) -> dict[str, Any]:
+def curve_style(number: int, colour: str | None = None) -> dict[str, Any]:
     """Curves differ in colour, and in dashes for a page in black and white."""
-    colour, dashes = CURVE_COLOURS[number % len(CURVE_COLOURS)], DASHES[number % len(DASHES)]
-    return {"color": colour, "ls": dashes, "lw": 2.2}
+    colour = colour or CURVE_COLOURS[number % len(CURVE_COLOURS)]
+    return {"color": colour, "ls": DASHES[number % len(DASHES)], "lw": 2.2}
 
 
 def add_legend(ax: Axes, handles: Sequence[Artist], labels: Sequence[str], **style: Any) -> None:

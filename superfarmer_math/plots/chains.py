@@ -40,7 +40,7 @@ def mean_herds(
     ax, lines, labels = canvas.axes(ax, 8, 4.5), [], []
     for number, (animal, colour) in enumerate(canvas.ANIMAL_COLOURS.items()):
         if means[:, number].any():
-            lines += ax.plot(means[:, number], **canvas.curve_style(number) | {"color": colour})
+            lines += ax.plot(means[:, number], **canvas.curve_style(number, colour))
             labels.append(display_name(animal, 2))
     if squeezed := means.max() > 5:  # Or the rabbits would press the others against the axis.
         ax.set_yscale("asinh", linear_width=0.5)  # Unlike symlog, it puts no kink in a curve.
