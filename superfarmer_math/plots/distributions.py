@@ -177,7 +177,9 @@ def _summary(distribution: Any) -> str:
         return str(distribution)
     kind = _kind(distribution)
     if (mean := distribution.mean()) < math.inf:
-        return f"mean {mean:,.2f}" if kind == "sum" else f"mean {mean:,.1f} turns"
+        is_open = isinstance(mean, sf.Answer) and mean.bounds()[1] == math.inf  # As in a duel.
+        amount = f"{mean:,.2f}" if kind == "sum" else f"{mean:,.1f} turns"
+        return f"{'estimated ' * is_open}mean {amount}"
     never = {"win": "never winning", "event": "never", "sum": "an endless sum"}[kind]
     return f"chance of {never}: {1 - distribution.cdf(math.inf):.3g}"
 

@@ -107,6 +107,12 @@ def test_a_strategy_that_may_never_win_is_marked(ax):
     assert legend_of(ax) == ["idle (chance of never winning: 1)"]
 
 
+def test_a_mean_without_a_proof_is_marked(solved, ax):
+    best = solved(sf.Rules(stock="2 rabbits", goal="1 rabbit"))
+    sf.plots.lengths({"duel": sf.evaluate_duel(best, best).length, "solo": best}, ax=ax)
+    assert legend_of(ax) == ["duel (estimated mean 2.3 turns)", "solo (mean 4.0 turns)"]
+
+
 def test_labels_stay_text_and_a_second_call_adds_to_the_first(ax):
     names = [r"$\nonsense$ or $5", "_private", "third"]
     sf.plots.lengths(dict.fromkeys(names[:2], stats.geom(0.5)), ax=ax)
