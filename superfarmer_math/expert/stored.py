@@ -18,8 +18,8 @@ import numpy as np
 from superfarmer_math.game import rules_file
 from superfarmer_math.game.checks import refuse_several_exchanges
 from superfarmer_math.game.pieces import MAX_SEATS
+from superfarmer_math.game.rulebook import PRESETS
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.settings import PRESETS
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, check_limit, whole_number
 from superfarmer_math.support.files import read_arrays, reading, replacing, too_new

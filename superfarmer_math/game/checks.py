@@ -13,7 +13,6 @@ from superfarmer_math.game.herd import (
     HerdLike,
     as_herd,
     from_counts,
-    herds_together,
     supply_in,
 )
 from superfarmer_math.game.pieces import ANIMALS, FACES, SPECIES, display_name
@@ -48,11 +47,12 @@ def herd_or_start(rules: Rulebook, herd: HerdLike | None) -> Herd:
 def herd_among(rules: Rulebook, herd: HerdLike | None, others: Others) -> tuple[Herd, Herd]:
     """The herd that a question is about and all the others, checked together against the box."""
     herd = herd_or_start(rules, herd)
-    together = herds_together(others if isinstance(others, list | tuple) else [others], "others")
-    box_for(rules, herd, together)
-    if rules.hold_at_most and isinstance(others, list | tuple):
-        for other in others:
-            box_for(rules, as_herd(other), NOTHING)
+    several = others if isinstance(others, list | tuple) else [others]
+    herds = [as_herd(each, "others") for each in several]
+    box_for(rules, herd, together := sum(herds, NOTHING))
+    if rules.hold_at_most and several is others:
+        for other in herds:
+            box_for(rules, other, NOTHING)
     return herd, together
 
 
@@ -76,9 +76,8 @@ def box_for(rules: Rulebook, herd: Herd, others: HerdLike) -> Herd:
     for animal, most in rules.hold_at_most.items():
         if herd[animal] > most:
             raise BadInput(
-                f"A herd holds {short_repr(herd[animal])} "
-                f"{display_name(animal, herd[animal])}, more than "
-                f"hold_at_most allows, which is {most}."
+                f"A herd holds {short_repr(herd[animal])} {display_name(animal, herd[animal])}, "
+                f"more than hold_at_most allows, which is {most}."
             )
     return from_counts(tuple(map(min, box, rules.box.counts)) if rules.hold_at_most else box)
 

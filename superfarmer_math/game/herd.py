@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, NoReturn
 
 from superfarmer_math.game.parsing import read_counts
@@ -245,11 +245,6 @@ def as_herd(value: object, what: str = "A herd") -> Herd:
     raise BadInput(
         f"{what} must be a Herd, such as Herd(rabbit=6, pig=1), not {short_repr(value)}."
     )
-
-
-def herds_together(herds: Iterable[object], what: str = "A herd") -> Herd:
-    """All that several herds hold."""
-    return sum((as_herd(herd, what) for herd in herds), NOTHING)
 
 
 def read_keys(mapping: Mapping[Any, Any], names: tuple[str, ...], what: str) -> dict[str, Any]:

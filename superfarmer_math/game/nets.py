@@ -257,7 +257,7 @@ class _Reach:
         exchanges = all_exchanges(rules)
         self.uncut = {tuple(map(sub, x.get.counts, x.give.counts)): x for x in exchanges}
         self._worths, self._may_cut = (*rules.worth.values(), 0), rules.short_exchanges
-        self._gains = any(self.worth(changes) > 0 for changes in self.uncut)
+        self.may_profit = any(self.worth(changes) > 0 for changes in self.uncut)
         columns = zip(NOTHING.counts, *self.uncut, strict=True)
         self._moves = [(min(column), max(column), math.gcd(*column) or 1) for column in columns]
 
@@ -278,7 +278,7 @@ class _Reach:
                 return False
             if change % lot and not (self._may_cut and spare % lot == 0):
                 return False
-        return self._gains or self.worth(changes) <= 0
+        return self.may_profit or self.worth(changes) <= 0
 
 
 _reach = functools.lru_cache(maxsize=16)(_Reach)
@@ -287,10 +287,11 @@ _reach = functools.lru_cache(maxsize=16)(_Reach)
 def _within_reach(rules: Rulebook, herd: Herd, supply: Counts) -> list[Herd]:
     """The winning sets that the herd is worth enough for, and that the stock can complete."""
     worth = worth_of(rules, herd)
+    may_profit = not isinstance(rules.exchanges, str) and _reach(rules).may_profit
     return [
         goal
         for goal in turn.winning_sets(rules, bool(herd.badger)).values()
-        if (worth >= worth_of(rules, goal) or _allows_profit(rules))
+        if (worth >= worth_of(rules, goal) or may_profit)
         and all(map(le, beyond(goal, herd), supply))
     ]
 
@@ -305,15 +306,6 @@ def _last_step(rules: Rulebook, herd: Herd, supply: Counts, goals: list[Herd]) -
                     if is_affordable(rules, herd, exchange, supply):
                         return exchange
     return None
-
-
-def _allows_profit(rules: Rulebook) -> bool:
-    return not isinstance(rules.exchanges, str) and _lists_a_profit(rules)
-
-
-@functools.lru_cache(maxsize=32)
-def _lists_a_profit(rules: Rulebook) -> bool:
-    return any(worth_of(rules, x.get) > worth_of(rules, x.give) for x in all_exchanges(rules))
 
 
 @functools.lru_cache(maxsize=256)

@@ -54,8 +54,7 @@ def read_counts(text: str) -> dict[str, int]:
     if words.startswith("+") or _SIGNED_LINE.fullmatch(normalized(text).strip(_AROUND)):
         raise BadInput(
             f"{short_repr(text)} begins with a sign, but a herd is no change, and cannot be "
-            "negative. "
-            'Write all that it holds, as in "6 rabbits, 1 pig".'
+            'negative. Write all that it holds, as in "6 rabbits, 1 pig".'
         )
     return _read_herd(words, text)
 
@@ -131,7 +130,7 @@ def _tidied(text: str, example: str) -> str:
 def _items(lines: list[str]) -> Iterator[str]:
     """The lines of a list, without its heading, its bullets or its numbering."""
     lines = [line.strip() for line in lines if line.strip()]
-    if lines[1:] and re.fullmatch(r"\D*:", lines[0]) and not names_an_animal(lines[0]):
+    if lines[1:] and re.fullmatch(r"\D*:", lines[0]) and not _names_an_animal(lines[0]):
         del lines[0]
     # A minus that touches its count is a sign, unless every line of several has one.
     gap = "" if lines[1:] and all(line.startswith("-") for line in lines) else r"\s"
@@ -141,7 +140,7 @@ def _items(lines: list[str]) -> Iterator[str]:
         yield re.sub(f"[{_BULLETS}]", ";", item).removesuffix(".")
 
 
-def names_an_animal(text: str) -> bool:
+def _names_an_animal(text: str) -> bool:
     """Whether any word of a text is an animal's name."""
     return any(word in names() for word in re.findall(r"\w+", plain(text)))
 
@@ -182,9 +181,9 @@ def _read_part(part: str, loosely: bool) -> list[tuple[str, int | None]]:
             piece = read_name(part, known, "animal")
             if loose and (piece != "badger" or not all(count for _, count in pieces)):
                 raise BadInput(
-                    f"The count {loose['count']} after {short_repr(loose['name'])} is "
-                    "ambiguous: it "
-                    "may belong to the animal before or after it. Put a comma between the animals."
+                    f"The count {loose['count']} after {short_repr(loose['name'])} is ambiguous: "
+                    "it may belong to the animal before or after it. "
+                    "Put a comma between the animals."
                 )
             if loosely:
                 return [*pieces, (piece, 1 if may_be(part, plural=False) else None)]

@@ -14,26 +14,10 @@ from typing import Any, ClassVar, Literal, NamedTuple, TypedDict, Unpack
 
 from superfarmer_math.game import nets, roll, rules_file, turn
 from superfarmer_math.game.checks import box_for, read_dice, read_joker, supply_for
-from superfarmer_math.game.exchange import (
-    Exchange,
-    all_exchanges,
-    exchanged,
-    is_affordable,
-)
-from superfarmer_math.game.herd import (
-    NOTHING,
-    Herd,
-    HerdLike,
-    as_herd,
-)
-from superfarmer_math.game.rulebook import Rulebook, worth_of
-from superfarmer_math.game.settings import (
-    CLASSIC,
-    KEYWORDS,
-    PRESETS,
-    checked_settings,
-    die_with_chance,
-)
+from superfarmer_math.game.exchange import Exchange, all_exchanges, exchanged, is_affordable
+from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
+from superfarmer_math.game.rulebook import CLASSIC, PRESETS, Rulebook, worth_of
+from superfarmer_math.game.settings import checked_settings, die_with_chance
 from superfarmer_math.game.vocabulary import read_name
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, check_limit
@@ -156,7 +140,7 @@ class Rules(Rulebook):
     Herd(rabbit=9, pig=2)
     """
 
-    exchanges: str | tuple[Exchange, ...]
+    exchanges: str | tuple[Exchange, ...] = Rulebook.exchanges
 
     PRESETS: ClassVar[tuple[str, ...]] = tuple(PRESETS)
 
@@ -184,7 +168,7 @@ class Rules(Rulebook):
     def describe(self) -> Listing[Setting]:
         """Every rule, also those that `repr` leaves out. A notebook shows rules in this way."""
         return Listing(
-            map(Setting._make, settings_of(self).items()), repr(self), shown=len(KEYWORDS)
+            map(Setting._make, settings_of(self).items()), repr(self), shown=len(CLASSIC)
         )
 
     def replace(self, **changes: Unpack[RulesKeywords]) -> Rules:
@@ -363,7 +347,7 @@ class Rules(Rulebook):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle from before an option was added gets the option's default."""
-        if unknown := [keyword for keyword in state if keyword not in KEYWORDS]:
+        if unknown := [keyword for keyword in state if keyword not in CLASSIC]:
             raise BadInput(
                 f"These pickled rules have the option {short_repr(unknown[0])}, which this release "
                 "does not know. Upgrade superfarmer_math."
@@ -374,7 +358,7 @@ class Rules(Rulebook):
         return self.describe()._repr_html_()
 
     def __repr__(self) -> str:
-        if name := next((name for name in PRESETS if Rules.preset(name) == self), None):
+        if name := preset_name(self):
             return "Rules()" if name == "classic" else f"Rules.preset({name!r})"
         changed = {key: value for key, value in settings_of(self).items() if value != CLASSIC[key]}
         if not isinstance(self.exchanges, str):
@@ -384,7 +368,12 @@ class Rules(Rulebook):
 
 def settings_of(rules: Rules) -> dict[str, Any]:
     """Each keyword of `Rules` with its value."""
-    return {keyword: getattr(rules, keyword) for keyword in KEYWORDS}
+    return {keyword: getattr(rules, keyword) for keyword in CLASSIC}
+
+
+def preset_name(rules: Rules) -> str | None:
+    """The name of the edition that has just these rules, or None."""
+    return next((name for name in PRESETS if Rules.preset(name) == rules), None)
 
 
 def as_rules(value: object) -> Rules:

@@ -10,19 +10,17 @@ from collections.abc import Mapping
 from typing import Any
 
 from superfarmer_math.game.herd import Herd, read_keys
-from superfarmer_math.game.settings import CLASSIC, KEYWORDS, PRESETS, SWITCHES, checked_settings
-from superfarmer_math.game.vocabulary import check_marks, decoded, match_name, plain, read_name
+from superfarmer_math.game.rulebook import CLASSIC, PRESETS, SINCE, TYPES
+from superfarmer_math.game.settings import checked_settings
+from superfarmer_math.game.vocabulary import TRUTHS, decoded, match_name, plain, read_name
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, TooLarge, check_limit, whole_number
 from superfarmer_math.support.files import reading, too_new
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = max(SINCE.values())
 MAX_DOTS = 8
 MAX_BYTES = 65_536
 MAX_BYTES_WITH_LIST = 2_000_000  # The longest list of exchanges must fit.
-
-_LATER_KEYWORDS = {"exchanges", "multiples", "exchanges_per_turn", "hold_at_most"}
-"""Version 2 brought the first two, and version 3 the others."""
 
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0", '"""\'\' ')
 _TYPOGRAPHY |= {0x3000: ord(" ")} | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
@@ -32,26 +30,18 @@ _STRING_OR_COMMENT = re.compile(
 )
 _CODE_FENCE = re.compile(r"^[ \t]*```[a-z]*[ \t]*$", re.M)
 _SPACED_KEY = re.compile(r"(?:^|(?<=[{,.\[]))[ \t]*[a-z_-]+(?: +[a-z_-]+)+(?=[ \t]*[=\].])", re.M)
-_LONG_RUN = re.compile(r"[^\0-\x7f]{101}")  # Normalising accents takes quadratic time.
-_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 
 def read(path: str | os.PathLike[str]) -> dict[str, Any]:
     """The keywords of the rules in a file. Every error names the file."""
     with reading(path, "a rules file") as file:
-        return from_bytes(file.read(MAX_BYTES_WITH_LIST + 1))
-
-
-def from_bytes(data: bytes) -> dict[str, Any]:
-    """The keywords of the rules in a file's content."""
-    _check_size(data)
-    return _settings(_parsed(decoded(data)))
+        _check_size(data := file.read(MAX_BYTES_WITH_LIST + 1))
+        return _settings(_parsed(decoded(data)))
 
 
 def from_text(text: str) -> dict[str, Any]:
     """The keywords of the rules that stand inside another file."""
     _check_size(text.encode(errors="replace"))
-    check_marks(text)
     return _settings(_parsed(text))
 
 
@@ -62,7 +52,7 @@ def written(settings: Mapping[str, Any]) -> str:
     """
     lines, tables = [f"version = {FORMAT_VERSION}"], []
     for keyword, value in settings.items():
-        if keyword in _LATER_KEYWORDS and value == CLASSIC[keyword]:
+        if SINCE[keyword] > 1 and value == CLASSIC[keyword]:
             continue
         if isinstance(value, Herd):
             # A table for the stock changes only what it names, so it must name the zeros too.
@@ -90,8 +80,6 @@ def _check_size(data: bytes) -> None:
 def _parsed(text: str) -> dict[str, Any]:
     text = re.sub(r"\r\n?", "\n", text).translate(_TYPOGRAPHY).rstrip("\x1a")
     stretches = _STRING_OR_COMMENT.split(text)
-    if any(_LONG_RUN.search(each) for each in stretches if not each.startswith("#")):
-        raise TooLarge("A word has over 100 accents or foreign letters in a row. No name has.")
     stretches[::2] = map(_as_toml, stretches[::2])
     # The parser's time and memory grow as the square of a dotted key's length.
     if any(key.count(".") > MAX_DOTS for key in re.split(r"[\n=,]", "".join(stretches[::2]))):
@@ -100,9 +88,8 @@ def _parsed(text: str) -> dict[str, Any]:
         return tomllib.loads("".join(stretches) + "\n")  # So that an error names a last line too.
     except (ValueError, RecursionError) as error:
         place = re.search(r"at line (\d+)", str(error))
-        line = (
-            f" The line is {short_repr(text.split(chr(10))[int(place[1]) - 1])}." if place else ""
-        )
+        lines = text.split("\n")
+        line = f" The line is {short_repr(lines[int(place[1]) - 1])}." if place else ""
         raise BadInput(
             f'It is not valid TOML: {error}.{line} Write key = 3 or key = "word", each key once.'
         ) from None
@@ -125,7 +112,7 @@ def _settings(table: dict[str, Any]) -> dict[str, Any]:
     for key in table:
         if match_name(key, ["version"]) and key.lower() != "version":
             raise BadInput(f"Unknown key {short_repr(key)}. Did you mean 'version'?")
-    keys = ("version", "preset", *KEYWORDS)
+    keys = ("version", "preset", *CLASSIC)
     changes = read_keys(table, keys, "key")
     changes.pop("version", None)
     preset = read_name(changes.pop("preset", "classic"), PRESETS, "preset")
@@ -133,20 +120,20 @@ def _settings(table: dict[str, Any]) -> dict[str, Any]:
         if isinstance(value, dict):
             _refuse_misplaced(keyword, value, keys)
             changes[keyword] = {name: _unquoted(number) for name, number in value.items()}
-        elif keyword in SWITCHES and (truth := match_name(value, _TRUTHS)):
-            changes[keyword] = _TRUTHS[truth]
+        elif TYPES[keyword] is bool and (truth := match_name(value, TRUTHS)):
+            changes[keyword] = TRUTHS[truth]
         elif type(CLASSIC[keyword]) is int:
             changes[keyword] = _unquoted(value)
     # Release 0.1 could store uneven printed rates. It stated every rule, in the oldest version.
     oldest = 3 if changes.keys() & {"exchanges_per_turn", "hold_at_most"} else 2
-    stored = version == oldest and changes.keys() >= set(KEYWORDS) - _LATER_KEYWORDS
+    stored = version == oldest and all(key in changes for key in SINCE if SINCE[key] == 1)
     return checked_settings({**CLASSIC, **PRESETS[preset]}, changes, stored=stored)
 
 
 def _refuse_misplaced(keyword: str, table: dict[str, Any], keys: tuple[str, ...]) -> None:
     """In TOML a line added at the end of a file falls into the last table."""
     for key, value in table.items():
-        is_switch = isinstance(value, bool) or match_name(value, _TRUTHS)
+        is_switch = isinstance(value, bool) or match_name(value, TRUTHS)
         if (name := match_name(key, keys)) and (name != "badger" or is_switch):
             raise BadInput(f"{key!r} stands inside [{keyword}]. Move it above the first [heading].")
 

@@ -152,6 +152,7 @@ ENGLISH, POLISH, DANISH = LANGUAGES = range(3)
 _COUNTING = list(WORDS)[list(WORDS).index("zero") :]
 NUMBERS = dict(zip(_COUNTING, [*range(20), *range(20, 100, 10)], strict=True))
 UNITS, TENS = _COUNTING[1:10], _COUNTING[20:]
+TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
 MOST_MARKS = 100
 """Combining marks in a row. Unicode's normal forms sort them, in quadratic time."""
 
@@ -162,11 +163,8 @@ _WITHOUT_ACCENT = str.maketrans({"ł": "l", "ø": "o", "æ": "a"})  # Unicode ca
 _AS_TWO_LETTERS = str.maketrans({"å": "aa", "ø": "oe", "æ": "ae"})
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1250", "cp1252")
-# A short file may be read in the Danish code page for the Polish one, or the reverse. Most accents
-# then come out as other letters, which `typed` knows. Three come out as signs, and are put back.
+# The Polish and the Danish code page show some of each other's accents as other letters.
 _IN_THE_OTHER_PAGE = str.maketrans("øåæśćź", "řĺćœæÿ")
-_LETTER_FOR = str.maketrans("³£¹¥¿¯", "łŁąĄżŻ")
-_SIGN_IN_A_WORD = re.compile(r"(?<=[^\W\d])[³¹£¥¿¯]+|[¿¯](?=[^\W\d])")
 
 
 def check_marks(text: str) -> None:
@@ -182,9 +180,8 @@ def check_marks(text: str) -> None:
 
 
 def normalized(text: str, form: Literal["NFC", "NFD", "NFKC"] = "NFKC") -> str:
-    """`unicodedata.normalize`, for a user's text, which may have been read in the wrong page."""
+    """`unicodedata.normalize`, for a user's text."""
     check_marks(text)
-    text = _SIGN_IN_A_WORD.sub(lambda signs: signs[0].translate(_LETTER_FOR), text)
     return unicodedata.normalize(form, text)
 
 
@@ -235,7 +232,6 @@ def names() -> dict[str, str]:
 def may_be(name: str, *, plural: bool) -> bool:
     """Whether a name in lower case can be plural, or can be singular. "sheep" can be both."""
     cells = [cell for noun in _NOUNS for cell in WORDS[noun]]
-    name = name.replace("ê", "ę")  # As the Danish code page shows it.
     such = " ".join(cell.split("|")[plural] for cell in cells)
     if not name.isascii() and name in forms(" ".join(cells)):
         return name in forms(such)  # Diacritics tell the singular "owcę" from the plural "owce".

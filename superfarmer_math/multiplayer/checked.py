@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from superfarmer_math.game.checks import box_for, read_dice, read_joker
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import as_herd
-from superfarmer_math.multiplayer.live_game import LiveGame
+from superfarmer_math.multiplayer.live_game import LiveGame, no_such_seat
 from superfarmer_math.multiplayer.record import (
     Correction,
     Move,
@@ -24,6 +24,7 @@ from superfarmer_math.multiplayer.record import (
 )
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, IllegalExchange, switch, whole_number
+from superfarmer_math.support.files import naming
 
 _KINDS = {Offer: "offer", Refusal: "offer", Correction: "correction"}
 
@@ -65,10 +66,8 @@ def roll(game: LiveGame, blue: object, orange: object, joker: object) -> None:
 def correct(game: LiveGame, seat: object, herd: object) -> None:
     _check_not_over(game)
     seat, herd = whole_number(seat, "The seat"), as_herd(herd)
-    if seat >= len(game.herds):
-        raise BadInput(
-            f"There is no seat {short_repr(seat)}: the seats are 0 to {len(game.herds) - 1}."
-        )
+    if fault := no_such_seat(seat, len(game.herds)):
+        raise BadInput(fault)
     if seat in game.places:
         raise BadInput(f"Seat {seat} has finished, and holds nothing any more.")
     box_for(game.rules, herd, game.others(seat).replace(badger=0))
@@ -138,12 +137,9 @@ def _taking(game: LiveGame, steps: Iterable[MoveStep]) -> Iterator[str]:
 @contextlib.contextmanager
 def _stepping(game: LiveGame) -> Iterator[None]:
     """An error gains the seat and the turn."""
-    seat, turn = game.seat, game.turn
-    try:
+    with naming(f"Seat {game.seat}, turn {game.turn}"):
         _check_not_over(game)
         yield
-    except BadInput as error:
-        raise type(error)(f"Seat {seat}, turn {turn}: {error}") from None
 
 
 def _check_not_over(game: LiveGame) -> None:

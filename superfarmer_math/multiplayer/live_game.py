@@ -39,6 +39,7 @@ from superfarmer_math.multiplayer.record import (
 )
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, IllegalExchange, check_limit
+from superfarmer_math.support.files import naming
 
 MAX_STEPS = 10_000
 _MOST_REMEMBERED = 50_000
@@ -169,10 +170,8 @@ class LiveGame:
     def objection_to(self, offer: Offer) -> str | None:
         """The rule that an offer breaks, or None."""
         exchange, partner = offer.exchange, offer.to
-        if partner >= len(self.herds):
-            return (
-                f"There is no seat {short_repr(partner)}: the seats are 0 to {len(self.herds) - 1}."
-            )
+        if fault := no_such_seat(partner, len(self.herds)):
+            return fault
         if partner == self.seat:
             return "A player cannot make an offer to their own seat."
         if partner in self.places:
@@ -355,6 +354,13 @@ def _net_of(changes: Iterable[tuple[Exchange, Counts, Counts]]) -> Net | None:
     return Net(net.give, net.get, singles) if net else None
 
 
+def no_such_seat(seat: int, seats: int) -> str | None:
+    """What is wrong with a seat's number, or None."""
+    if seat < seats:
+        return None
+    return f"There is no seat {short_repr(seat)}: the seats are 0 to {seats - 1}."
+
+
 def opening_herds(rules: Rules, seats: int, herds: object) -> tuple[Herd, ...]:
     """One herd for each seat, checked against the box. None gives everyone the rules' start."""
     if not 1 <= seats <= MAX_SEATS:
@@ -370,11 +376,8 @@ def opening_herds(rules: Rules, seats: int, herds: object) -> tuple[Herd, ...]:
         )
     checked, together = [], NOTHING
     for seat, given in enumerate(herds):
-        try:
-            herd = as_herd(given)
-            box_for(rules, herd, together)
-        except BadInput as error:
-            raise type(error)(f"Seat {seat}, before turn 1: {error}") from None
+        with naming(f"Seat {seat}, before turn 1"):
+            box_for(rules, herd := as_herd(given), together)
         checked.append(herd)
         together += herd
     if len(checked) != seats:

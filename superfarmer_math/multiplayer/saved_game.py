@@ -20,9 +20,9 @@ from superfarmer_math.game.checks import box_for
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import NOTHING, as_herd
 from superfarmer_math.game.pieces import ANIMALS, MAX_SEATS
-from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.settings import PRESETS
+from superfarmer_math.game.rules import Rules, preset_name
 from superfarmer_math.game.vocabulary import (
+    TRUTHS,
     check_marks,
     decoded,
     match_name,
@@ -31,7 +31,7 @@ from superfarmer_math.game.vocabulary import (
     translated,
 )
 from superfarmer_math.multiplayer import checked
-from superfarmer_math.multiplayer.live_game import LiveGame, opening_herds
+from superfarmer_math.multiplayer.live_game import LiveGame, no_such_seat, opening_herds
 from superfarmer_math.multiplayer.record import (
     Offer,
     corrections_in,
@@ -55,7 +55,6 @@ _SETTING = re.compile(
     r"([a-z][a-z _-]*?) ?(\d{1,9})? ?[:=](.*)"
 )
 _NAMES = ("version", "players", "rules", "play_on", "start")
-_TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
 _UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00\x1a\u200b\ufeff]")  # Such as a terminal's colours.
 _PLAIN_MARKS = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u2013\u2014", '"""\'\'--')
 
@@ -86,7 +85,7 @@ def write(game: LiveGame, path: str | os.PathLike[str], notes: Mapping[str, str]
 
 
 def _told_rules(rules: Rules) -> list[str]:
-    if name := next((name for name in PRESETS if Rules.preset(name) == rules), None):
+    if name := preset_name(rules):
         return [f"rules: {name}"]
     return ["rules:", *(f"    {line}" for line in rules.to_toml().split("\n") if line), "end rules"]
 
@@ -172,7 +171,7 @@ def _read_setting(setting: re.Match[str], number: int, lines: _Lines) -> tuple[s
     if name == "rules":
         return name, Rules.preset(value) if value else _read_rules(number, lines)
     if name == "play_on":
-        return name, _TRUTHS[read_name(value, _TRUTHS, "answer")]
+        return name, TRUTHS[read_name(value, TRUTHS, "answer")]
     if not re.fullmatch(r"[0-9]{1,9}", value) or int(value) < 1:
         raise BadInput(f"{name} must be a whole number from 1 up, not {short_repr(value)}.")
     if name == "version" and int(value) > FORMAT_VERSION:
@@ -199,8 +198,8 @@ def _opening(settings: dict[str, Any]) -> LiveGame:
     herds, together = [rules.start] * seats, NOTHING
     for number, seat, herd in (settings[name] for name in settings if name.startswith("start")):
         with naming(f"Line {number}"):
-            if seat >= seats:
-                raise BadInput(f"There is no seat {seat}: the seats are 0 to {seats - 1}.")
+            if fault := no_such_seat(seat, seats):
+                raise BadInput(fault)
             box_for(rules, herd, together)
         herds[seat], together = herd, together + herd
     return LiveGame(rules, opening_herds(rules, seats, herds), settings.get("play_on", True))
@@ -252,9 +251,9 @@ def _play_line(game: LiveGame, line: str) -> None:
     for kind, parts in clauses:
         if kind in ("offer", "trade", "exchange", "correction", "roll"):
             if _has_ended(before, game):
+                said = short_repr(parts[-1 if kind == "correction" else 0].strip())
                 raise BadInput(
-                    "The turn was over before "
-                    f"{short_repr(parts[-(kind == 'correction')].strip())}: "
+                    f"The turn was over before {said}: "
                     "it ends with its roll or with a win. Give each turn a line of its own."
                 )
             _play_step(game, kind, parts, *told["joker"])

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple, TypeVar
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import display_name
+from superfarmer_math.game.rulebook import PRESETS
 from superfarmer_math.game.rules import Rules, as_rules, settings_of
-from superfarmer_math.game.settings import PRESETS
 from superfarmer_math.model.exchange_table import UNRESTRICTED, Restriction
 from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver.solution import Solution, solve

@@ -211,7 +211,7 @@ def test_the_checker_refuses_whatever_rules_the_library_refuses():
         except (SystemExit, tomllib.TOMLDecodeError):
             refused += 1
             continue
-        read = sf.Rules(**rules_file.from_bytes(text.encode()))  # The library must take it too.
+        read = sf.Rules(**rules_file.from_text(text))  # The library must take it too.
         assert game.sizes == list(grid_of(read).sizes)
         assert game.rules["wolf_spares"] == list(read.wolf_spares)
     assert refused > 800

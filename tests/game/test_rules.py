@@ -4,6 +4,7 @@ import functools
 import itertools
 import json
 import pickle
+import re
 
 import pytest
 from hypothesis import assume, given
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from superfarmer_math import BadInput, Exchange, Herd, IllegalExchange, Rules, TooLarge
+from superfarmer_math.game.rules import RulesKeywords
 from superfarmer_math.multiplayer.solved_players import Solved
 from tests.random_rules import ANIMALS, herds_of, rules_and_herds, small_rules
 
@@ -102,6 +104,12 @@ def test_rules_are_values(rules):
         assert copy == rules
         assert hash(copy) == hash(rules)
     assert rules.replace(fox_leaves=rules.fox_leaves + 1) != rules
+
+
+def test_every_option_is_typed_and_documented():
+    documented = re.findall(r"^\s*([a-z_, ]+) : ", Rules.__doc__.partition("Attributes")[0], re.M)
+    options = [row.keyword for row in Rules().describe()]
+    assert ", ".join(documented).split(", ") == list(RulesKeywords.__annotations__) == options
 
 
 def test_rules_are_immutable():

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 
 from superfarmer_math import BadInput, Exchange, Herd, Rules, Table
-from superfarmer_math.game import rules_file, vocabulary
+from superfarmer_math.game import vocabulary
 from superfarmer_math.game.pieces import FACES, PIECES
 from superfarmer_math.game.vocabulary import read_name
 from tests.random_rules import herds_of
@@ -250,24 +250,19 @@ def test_a_herd_as_people_tell_or_tally_it(text):
     assert Herd.parse(text) == Herd(3, 2)
 
 
-PAGES = [(vocabulary.POLISH, "cp1250", "cp1252"), (vocabulary.DANISH, "cp1252", "cp1250")]
-
-
-@pytest.mark.parametrize(("language", "page", "other"), PAGES)
-def test_every_word_means_the_same_in_the_wrong_page(language, page, other):
-    for cell in (cells[language] for cells in vocabulary.WORDS.values()):
-        for form in vocabulary.forms(cell):
-            for word in form, form.upper():
-                misread = word.encode(page).decode(other, "replace")
-                if "\ufffd" not in misread:  # A page that lacks one of the bytes is never guessed.
-                    assert vocabulary.plain(misread) in vocabulary.typed(cell), word
-
-
-def test_rules_are_the_same_in_the_wrong_page():
-    text = 'start = "sześć świń, mały pies, owcę"\n[stock]\nduży pies = 1'
-    rules = Rules(**rules_file.from_text(text.encode("cp1250").decode("cp1252")))
-    assert rules == Rules(start=Herd(sheep=1, pig=6, small_dog=1), stock={"big_dog": 1})
-    assert rules_file.from_bytes('start = "2 køer"'.encode("cp1252"))["start"] == Herd(cow=2)
+@pytest.mark.parametrize(
+    ("text", "page", "herd"),
+    [
+        ("sześć świń, mały pies, owcę", "cp1250", Herd(sheep=1, pig=6, small_dog=1)),
+        ("1 duży pies", "cp1250", Herd(big_dog=1)),
+        ("1 ŚWINIA", "cp1250", Herd(pig=1)),
+        ("2 køer", "cp1252", Herd(cow=2)),
+        ("2 små hunde", "cp1252", Herd(small_dog=2)),
+    ],
+)
+def test_a_few_words_in_an_old_code_page(tmp_path, text, page, herd):
+    (path := tmp_path / "house.toml").write_text(f'start = "{text}"', page)
+    assert Rules.from_file(path).start == herd
 
 
 @pytest.mark.parametrize(
@@ -277,10 +272,6 @@ def test_rules_are_the_same_in_the_wrong_page():
 def test_players_keep_their_names(tmp_path, names, page):
     (path := tmp_path / "game.txt").write_text(f"players: 2\nnote seats: {names}\n", page)
     assert Table.from_file(path).notes == {"seats": names}
-
-
-def test_a_name_in_another_language_is_left_alone():
-    assert vocabulary.normalized("Jiří, Inês", "NFC") == "Jiří, Inês"
 
 
 def test_the_first_accent_may_come_late_in_a_long_file():
