@@ -5,10 +5,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import html
 import math
-import sys
 import textwrap
 from typing import Any, NamedTuple
 
@@ -17,20 +17,24 @@ import numpy as np
 from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import ANIMALS, DOGS
-from superfarmer_math.game.rules import Rules, as_rules
-from superfarmer_math.model.exchange_table import exchange_table
+from superfarmer_math.game.rules import Rules, as_rules, preset_name
+from superfarmer_math.model.exchange_table import ExchangeTable, exchange_table
 from superfarmer_math.model.herds import Herds, wins
+from superfarmer_math.model.limits import MAX_OF_A_KIND
 from superfarmer_math.model.policy import Choices, Policy, Positions
+from superfarmer_math.solver.solution import solve
 from superfarmer_math.strategies.card_words import Language, read_language
 from superfarmer_math.strategies.helpers import buy, first_legal, winning_exchange
 from superfarmer_math.strategies.policies import FunctionPolicy
-from superfarmer_math.strategies.ready import CLASSIC, DEAREST_FIRST, Ready, swap
+from superfarmer_math.strategies.ready import CLASSIC, DEAREST_FIRST, Ready, with_one_exchange
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.errors import NoAnswer, TooLarge
+from superfarmer_math.support.errors import NoAnswer, NotConverged, TooLarge
 
 _ONE_OF_EACH = Herd(**dict.fromkeys(ANIMALS, 1))
 _NO_DOGS = tuple(animal for animal in DEAREST_FIRST if animal not in DOGS)
 _WIDTH = 78
+_GOOD, _BEARABLE = 1.25, 2
+"""A card's expected turns under house rules, as a multiple of those of the best solo play."""
 
 
 class Have(NamedTuple):
@@ -100,7 +104,7 @@ class Give:
     """The move of making one fixed exchange."""
 
     def __init__(self, give: str, get: str) -> None:
-        self.fixed = swap(give, get)
+        self.fixed = Exchange(give, get)
 
     def exchange(self, rules: Rules, herd: Herd) -> Exchange | None:
         return first_legal(rules, herd, self.fixed)
@@ -159,13 +163,8 @@ class Card(Ready):
     """
 
     def __init__(self, choose: RuleList, rules: Rules | None = None) -> None:
-        super().__init__(choose, rules or choose.game)
+        super().__init__(choose, rules)
         self._list = choose
-
-    @property
-    def rules(self) -> Rules | None:
-        """The game that `evaluate` and `simulate` assume. The classic card leaves that open."""
-        return None if self._list.game is CLASSIC else self._rules
 
     def text(self, language: str = "en") -> str:
         """The whole card as plain text."""
@@ -178,14 +177,14 @@ class Card(Ready):
 
     def parts(self, language: str = "en") -> tuple[str, list[str], str]:
         """The sentence above the card's rules, one for each rule, and the sentences below them."""
-        words, rules = read_language(language), self._rules
+        words, rules = read_language(language), self._game
         listed = [rule for rule in self._list.in_order if rule.is_possible(rules)]
         foot = [words.say("roll")]
         if any(isinstance(rule.move, Buy) for rule in listed):
             rate = "" if rules.exchanges == "rulebook" else words.say("at a rate")
             paying = (words.noun(animal) for animal in _paying(rules) if rules.box[animal])
             foot.append(words.say("pay", rate, ", ".join(paying)))
-        if rules is not self._list.game:
+        if rules != self._list.game:
             foot.append(words.say("tuned" if self._list.game is CLASSIC else "tuned elsewhere"))
         lines = list(dict.fromkeys(rule.said(words, rules.box) for rule in listed))
         return words.say("head"), lines, " ".join(foot)
@@ -198,19 +197,17 @@ class Card(Ready):
         items = "".join(f"<li>{html.escape(line)}</li>" for line in lines)
         return f"<p>{html.escape(head)}</p><ol>{items}</ol><p>{html.escape(foot)}</p>"
 
-    def __reduce__(self) -> str | tuple[Any, ...]:
-        if self._rules is self._list.game:
-            return self.__name__
-        return Ready.for_rules, (getattr(sys.modules[__name__], self.__name__), self._rules)
-
     def _policy(self, rules: Rules) -> Policy:
-        if self._rules.exchanges == "printed" and self.for_rules(rules)._rules is self._list.game:
-            return _PrintedCardPolicy(self, rules)
-        return super()._policy(rules)
+        fitted = self.for_rules(rules)
+        buys = any(isinstance(rule.move, Buy) for rule in self._list.in_order)
+        has_few_exchanges = rules.exchanges in ("printed", "one_kind") and not rules.multiples
+        if has_few_exchanges and not buys and max(rules.box.counts) <= MAX_OF_A_KIND:
+            return _CardOnArrays(fitted, rules)
+        return FunctionPolicy(fitted, rules)
 
 
-class _PrintedCardPolicy(FunctionPolicy):
-    """A card for the printed rates, on arrays. It meets a million herds, too many to ask singly.
+class _CardOnArrays(FunctionPolicy):
+    """A card for the printed rates meets a million herds, too many to ask singly.
 
     Such a card has no `Buy`, so each rule is a column of the game's short table of exchanges.
     A test holds it to `RuleList.__call__`.
@@ -218,29 +215,27 @@ class _PrintedCardPolicy(FunctionPolicy):
 
     def __init__(self, card: Card, rules: Rules) -> None:
         super().__init__(card, rules)
-        self._list = card._list
+        self._in_order, self._game = card._list.in_order, card._game
 
     def exchanges(self, at: Positions) -> Choices:
-        game = self._list.game
-        table, herds = exchange_table(game), np.minimum(at.herds, game.box.counts)
-        return Choices.certain(
-            table.objects[np.concatenate([self._chosen(part) for part in table.batches(herds)])]
-        )
+        table, herds = exchange_table(self._game), np.minimum(at.herds, self._game.box.counts)
+        chosen = [self._chosen(table, part) for part in table.batches(herds)]
+        return Choices.certain(table.objects[np.concatenate(chosen)])
 
-    def _chosen(self, herds: Herds) -> Integers:
+    def _chosen(self, table: ExchangeTable, herds: Herds) -> Integers:
         """(n,): the number of each of these (n, 8) herds' exchange, or 0 for none."""
-        game = self._list.game
-        table = exchange_table(game)
         owner, choice, leaves = table.options(herds)
         legal, winning = np.zeros((2, len(herds), len(table.choices)), bool)
-        legal[owner, choice], winning[owner, choice] = True, wins(game, leaves)
+        legal[owner, choice], winning[owner, choice] = True, wins(self._game, leaves)
         chosen = np.zeros(len(herds), np.int64)
-        for rule in self._list.in_order:
-            if isinstance(rule.move, Give):
+        for rule in self._in_order:
+            if not isinstance(rule.move, Give):
+                wish = winning.argmax(axis=1)
+            elif rule.move.fixed in table.choices:
                 number = table.choices.index(rule.move.fixed)
                 wish = number * legal[:, number]
             else:
-                wish = winning.argmax(axis=1)
+                continue
             for condition in rule.conditions:
                 wish *= condition.allows(herds[:, ANIMALS.index(condition.animal)])
             chosen = np.where(chosen, chosen, wish)
@@ -251,10 +246,9 @@ def card_for(rules: Rules | None = None) -> Card:
     """The card for a game, which is sure to win for a player alone.
 
     The classic and the dynamic edition each have a card for the rulebook's exchanges, and one for
-    the printed rates. Other rules get the classic card, less what they forbid, once it is proved
-    sure to win under them. Failing that, they get the nearest card, on the same terms: the one
-    with their way of trading, and with a wolf that treats rabbits as theirs does. A proof can take
-    minutes.
+    the printed rates. Under house rules these four are judged, less what the rules forbid, and the
+    quickest is given. The search stops at one that takes at most a quarter longer than the best
+    solo play with one exchange a turn. It can take minutes.
 
     Parameters
     ----------
@@ -269,7 +263,7 @@ def card_for(rules: Rules | None = None) -> Card:
     Raises
     ------
     NoAnswer
-        If the rules have no card of their own, and neither of those is proved sure to win.
+        If no card is proved sure to win, in at most twice the turns of that play.
 
     Examples
     --------
@@ -278,19 +272,42 @@ def card_for(rules: Rules | None = None) -> Card:
     6 rabbits for 1 sheep
     """
     rules = as_rules(rules)
-    for tuned in card, classic_printed_card, dynamic_card, dynamic_printed_card:
-        if tuned._rules == rules:
+    for tuned in _SHIPPED:
+        if tuned._game == rules:
             return tuned
-    if rules in map(Rules.preset, Rules.PRESETS):  # A test proves these, so nobody waits.
-        return card
-    for tuned in dict.fromkeys([card, _nearest(rules)]):
-        fitted = tuned.for_rules(rules)
-        if not (doubt := _doubt(fitted, rules)):
-            return fitted
-    raise NoAnswer(
-        f"The card does not suit these rules: {doubt}. "
-        "For the best exchange, use advise, or hint in a game."
-    )
+    # A test judges the classic card in the editions with the badger, so nobody waits.
+    return card.for_rules(rules) if preset_name(rules) else _quickest(rules)
+
+
+@functools.lru_cache(maxsize=32)
+def _quickest(rules: Rules) -> Card:
+    """The best card under house rules. The classic one comes first: it is the quickest to judge."""
+    if (best := _best_turns(rules)) == math.inf:
+        raise _unsuited("no strategy is sure to win")
+    judged = {}
+    for tuned in dict.fromkeys([card, _nearest(rules), *_SHIPPED]):
+        with contextlib.suppress(TooLarge):
+            turns, chance = turns_and_chance(fitted := tuned.for_rules(rules), rules)
+            if turns <= _GOOD * best:
+                return fitted
+            judged[fitted] = turns, chance
+    if not judged:
+        raise _unsuited("there are too many animals to check that it always wins")
+    quickest = min(judged, key=judged.__getitem__)
+    if (turns := judged[quickest][0]) == math.inf:
+        likeliest = max(chance for _, chance in judged.values())
+        raise _unsuited(f"its chance of ever winning is {likeliest:.6g}")
+    if turns > _BEARABLE * best:
+        raise _unsuited(f"it takes {turns:.1f} turns, and the best solo play {best:.1f}")
+    return quickest
+
+
+def _best_turns(rules: Rules) -> float:
+    """Those of the best solo play with one exchange a turn, or nan, which rules out no card."""
+    try:
+        return float(solve(with_one_exchange(rules)).expected_turns())
+    except (TooLarge, NotConverged):
+        return math.nan
 
 
 def _nearest(rules: Rules) -> Card:
@@ -300,19 +317,17 @@ def _nearest(rules: Rules) -> Card:
     return card if rules.exchanges == "rulebook" else classic_printed_card
 
 
-def _doubt(card: Card, rules: Rules) -> str | None:
-    """Why a card cannot be trusted under these rules, or None if it is sure to win."""
-    try:
-        turns, chance = turns_and_chance(card, rules)
-    except TooLarge:
-        return "there are too many animals to check that it always wins"
-    return None if turns < math.inf else f"its chance of ever winning is {chance:.6g}"
+def _unsuited(why: str) -> NoAnswer:
+    return NoAnswer(
+        f"The card does not suit these rules: {why}. "
+        "For the best exchange, use advise, or hint in a game."
+    )
 
 
 @functools.lru_cache(maxsize=32)
 def turns_and_chance(card: Card, rules: Rules) -> tuple[float, float]:
     """A card's expected turns and its chance of ever winning, as `evaluate` finds them."""
-    from superfarmer_math.strategies.evaluation import evaluate
+    from superfarmer_math.strategies.evaluation import evaluate  # Playing a card needs no chain.
 
     judged = evaluate(card, rules)
     return float(judged.expected_turns()), float(judged.chance_of_winning())
@@ -436,6 +451,7 @@ _DYNAMIC_PRINTED = RuleList(
 )
 
 card = Card(_CLASSIC)
-classic_printed_card = Card(_CLASSIC_PRINTED)
-dynamic_card = Card(_DYNAMIC_RULEBOOK)
-dynamic_printed_card = Card(_DYNAMIC_PRINTED)
+classic_printed_card = Card(_CLASSIC_PRINTED, _CLASSIC_PRINTED.game)
+dynamic_card = Card(_DYNAMIC_RULEBOOK, _DYNAMIC_RULEBOOK.game)
+dynamic_printed_card = Card(_DYNAMIC_PRINTED, _DYNAMIC_PRINTED.game)
+_SHIPPED = card, classic_printed_card, dynamic_card, dynamic_printed_card

@@ -4,19 +4,19 @@ from superfarmer_math.game.exchange import Exchange
 from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.strategies.helpers import buy, first_legal
-from superfarmer_math.strategies.ready import CLASSIC, DEAREST_FIRST, Ready, swap
+from superfarmer_math.strategies.ready import CLASSIC, DEAREST_FIRST, Ready
 
-_HORSE_FOR_THE_REST = swap("1 horse", "1 cow, 2 pigs, 1 sheep, 6 rabbits")
-_RABBITS_FOR_DOG = swap("6 rabbits", "1 small dog")
-_RABBITS_FOR_SHEEP = swap("6 rabbits", "1 sheep")
-_RABBITS_FOR_PIG = swap("12 rabbits", "1 pig")
-_DOG_FOR_RABBITS = swap("1 small dog", "6 rabbits")
-_SHEEP_FOR_RABBITS = swap("1 sheep", "6 rabbits")
-_PIG_FOR_RABBITS = swap("1 pig", "12 rabbits")
-_PIG_FOR_SHEEP = swap("1 pig", "2 sheep")
-_COW_FOR_RABBITS = swap("1 cow", "36 rabbits")
-_COW_FOR_SHEEP = swap("1 cow", "6 sheep")
-_COW_FOR_PIGS = swap("1 cow", "3 pigs")
+_HORSE_FOR_THE_REST = Exchange("1 horse", "1 cow, 2 pigs, 1 sheep, 6 rabbits")
+_RABBITS_FOR_DOG = Exchange("6 rabbits", "1 small dog")
+_RABBITS_FOR_SHEEP = Exchange("6 rabbits", "1 sheep")
+_RABBITS_FOR_PIG = Exchange("12 rabbits", "1 pig")
+_DOG_FOR_RABBITS = Exchange("1 small dog", "6 rabbits")
+_SHEEP_FOR_RABBITS = Exchange("1 sheep", "6 rabbits")
+_PIG_FOR_RABBITS = Exchange("1 pig", "12 rabbits")
+_PIG_FOR_SHEEP = Exchange("1 pig", "2 sheep")
+_COW_FOR_RABBITS = Exchange("1 cow", "36 rabbits")
+_COW_FOR_SHEEP = Exchange("1 cow", "6 sheep")
+_COW_FOR_PIGS = Exchange("1 cow", "3 pigs")
 
 _HORSE_WORTH = CLASSIC.worth["horse"]
 _GOAL_WORTH = CLASSIC.worth_of(CLASSIC.goal)

@@ -15,19 +15,20 @@ from superfarmer_math.strategies.policies import FunctionPolicy, Shape
 CLASSIC = Rules()
 DEAREST_FIRST = ("big_dog", "cow", "pig", "sheep", "small_dog", "rabbit")
 
-_WHAT_MATTERS = ("box", "goal", "worth", "exchanges", "short_exchanges", "spend_dogs")
-
 
 class Ready(Shape):
     """Decorates a module's function from the rules and a herd to a legal exchange.
 
     It is called with a herd, and plays by the classic rules until `for_rules` gives it others.
+    Those are then its `rules`, which `evaluate` and `simulate` assume. Without any, it leaves the
+    choice of the game to the other players.
     """
 
     def __init__(
-        self, choose: Callable[[Rules, Herd], Exchange | None], rules: Rules = CLASSIC
+        self, choose: Callable[[Rules, Herd], Exchange | None], rules: Rules | None = None
     ) -> None:
-        self._choose, self._rules, self._box = choose, rules, rules.box
+        self._choose, self.rules = choose, rules
+        self._game = with_one_exchange(rules or CLASSIC)
         self.__name__ = self.__qualname__ = choose.__name__
         self.__doc__, self.__module__ = choose.__doc__, choose.__module__
 
@@ -37,20 +38,17 @@ class Ready(Shape):
         `evaluate` and `simulate` call this themselves. It makes at most one exchange a turn.
         """
         rules = as_rules(rules)
-        if all(getattr(rules, name) == getattr(self._rules, name) for name in _WHAT_MATTERS):
-            return self
-        return type(self)(self._choose, rules.replace(exchanges_per_turn=1))
+        return self if rules == (self.rules or CLASSIC) else type(self)(self._choose, rules)
 
     def __call__(self, herd: HerdLike) -> Exchange | None:
         herd = as_herd(herd)
-        if not self._box.holds(herd):  # It overlooks the badger, and a larger box.
-            herd = from_counts(tuple(map(min, herd.counts, self._box.counts)))
-        return self._choose(self._rules, herd)
+        if not self._game.box.holds(herd):  # It overlooks the badger, and a larger box.
+            herd = from_counts(tuple(map(min, herd.counts, self._game.box.counts)))
+        return self._choose(self._game, herd)
 
     def __reduce__(self) -> str | tuple[Any, ...]:
-        if self._rules is CLASSIC:
-            return self.__name__
-        return Ready.for_rules, (getattr(sys.modules[self.__module__], self.__name__), self._rules)
+        shipped = getattr(sys.modules[self.__module__], self.__name__)
+        return self.__name__ if self is shipped else (Ready.for_rules, (shipped, self.rules))
 
     def __repr__(self) -> str:
         summary = (self.__doc__ or "").partition("\n")[0]
@@ -60,6 +58,6 @@ class Ready(Shape):
         return FunctionPolicy(self.for_rules(rules), rules)
 
 
-def swap(give: str, get: str) -> Exchange:
-    """An exchange from the words for its two sides."""
-    return Exchange(Herd.parse(give), Herd.parse(get))
+def with_one_exchange(rules: Rules) -> Rules:
+    """The game as a strategy that makes only one exchange a turn sees it."""
+    return rules if rules.exchanges_per_turn == 1 else rules.replace(exchanges_per_turn=1)

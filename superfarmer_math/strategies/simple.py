@@ -8,24 +8,17 @@ from superfarmer_math.game.herd import Herd
 from superfarmer_math.game.pieces import SPECIES
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.strategies.helpers import buy, first_legal, winning_exchange
-from superfarmer_math.strategies.ready import CLASSIC, Ready, swap
+from superfarmer_math.strategies.ready import CLASSIC, Ready
 
 _KEEPING = {rabbits: CLASSIC.goal.replace(rabbit=rabbits) for rabbits in (6, 12, 24)}
-_PIG_FOR_RABBITS = swap("1 pig", "12 rabbits")
-_SHEEP_FOR_RABBITS = swap("1 sheep", "6 rabbits")
-_RUNGS = tuple(
-    map(
-        Exchange.parse,
-        [
-            "2 cows for 1 horse",
-            "1 cow for 1 big dog",
-            "3 pigs for 1 cow",
-            "2 sheep for 1 pig",
-            "1 sheep for 1 small dog",
-            "6 rabbits for 1 sheep",
-        ],
-    )
-)
+_PIG_FOR_RABBITS = Exchange("1 pig", "12 rabbits")
+_SHEEP_FOR_RABBITS = Exchange("1 sheep", "6 rabbits")
+_COWS_FOR_HORSE = Exchange("2 cows", "1 horse")
+_COW_FOR_DOG = Exchange("1 cow", "1 big dog")
+_PIGS_FOR_COW = Exchange("3 pigs", "1 cow")
+_SHEEP_FOR_PIG = Exchange("2 sheep", "1 pig")
+_SHEEP_FOR_DOG = Exchange("1 sheep", "1 small dog")
+_RABBITS_FOR_SHEEP = Exchange("6 rabbits", "1 sheep")
 
 
 @Ready
@@ -62,16 +55,15 @@ def ladder(rules: Rules, herd: Herd) -> Exchange | None:
 
     It is the computer player of a public app, restated. It lets animals pile up.
     """
-    horse, big_dog, cow, pig, small_dog, sheep = _RUNGS
     return first_legal(
         rules,
         herd,
-        herd.cow >= 3 and horse,
-        herd.cow >= 2 and not herd.big_dog and big_dog,
-        herd.pig >= 4 and cow,
-        herd.sheep >= 3 and pig,
-        herd.sheep >= 2 and not herd.small_dog and small_dog,
-        herd.rabbit >= 7 and sheep,
+        herd.cow >= 3 and _COWS_FOR_HORSE,
+        herd.cow >= 2 and not herd.big_dog and _COW_FOR_DOG,
+        herd.pig >= 4 and _PIGS_FOR_COW,
+        herd.sheep >= 3 and _SHEEP_FOR_PIG,
+        herd.sheep >= 2 and not herd.small_dog and _SHEEP_FOR_DOG,
+        herd.rabbit >= 7 and _RABBITS_FOR_SHEEP,
     )
 
 

@@ -1,11 +1,14 @@
 """The cards, and the search that found them."""
 
 import functools
+import itertools
 import pickle
 import re
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import superfarmer_math as sf
 from analysis.card_search import search
@@ -17,6 +20,7 @@ from superfarmer_math.strategies import buy, card, card_for, cards, first_legal,
 from superfarmer_math.strategies.card_words import LANGUAGES
 from superfarmer_math.strategies.cards import Buy, Give, Have, Rule
 from superfarmer_math.strategies.policies import as_policy
+from tests.random_rules import small_rules
 
 CLASSIC, DYNAMIC = sf.Rules(), sf.Rules.preset("dynamic")
 PRINTED, DYNAMIC_PRINTED = (rules.replace(exchanges="printed") for rules in (CLASSIC, DYNAMIC))
@@ -141,22 +145,64 @@ def test_the_classic_card_leaves_the_rules_to_the_other_players():
     assert sf.simulate([card, card_for(DYNAMIC)], games=2, seed=0).rules == DYNAMIC
 
 
-def test_other_rules_get_the_classic_card_only_if_it_is_sure_to_win():
-    assert card_for(sf.Rules.preset("badger")) is card
+def test_house_rules_get_the_classic_card_where_it_is_good():
     quick = PRINTED.replace(goal="1 sheep")
     assert str(card_for(quick)) == str(card.for_rules(quick))
-    with pytest.raises(sf.NoAnswer, match="chance of ever winning is 0"):
-        card_for(sf.Rules(stock="7 rabbits, 1 cow", goal="1 cow"))
     with pytest.raises(sf.BadInput, match="Expected Rules"):
         card_for("dynamic")
 
 
-@pytest.mark.parametrize("game", [PRINTED, DYNAMIC_PRINTED], ids=["classic", "dynamic"])
-def test_where_the_classic_card_may_never_win_the_nearest_is_offered(game):
+@pytest.mark.parametrize(
+    ("game", "quickest"), [(CLASSIC, PRINTED), (DYNAMIC, DYNAMIC_PRINTED), (PRINTED, PRINTED)]
+)
+def test_house_rules_get_the_quickest_card(game, quickest):
     rules = game.replace(stock=sf.Herd(14, 4, 4, 3, 2, 1, 1))
-    assert sf.evaluate(card, rules).chance_of_winning() < 1
-    assert str(card_for(rules)) == str(card_for(game).for_rules(rules))
+    assert str(card_for(rules)) == str(card_for(quickest).for_rules(rules))
+    assert (
+        sf.evaluate(card, rules).expected_turns()
+        > 3 * sf.evaluate(card_for(rules)).expected_turns()
+    )
+
+
+def test_a_card_that_is_slow_or_may_never_win_is_not_offered():
+    with pytest.raises(sf.NoAnswer, match="no strategy is sure to win"):
+        card_for(sf.Rules(stock="7 rabbits, 1 cow", goal="1 cow"))
+    with pytest.raises(sf.NoAnswer, match="chance of ever winning is 0"):
+        card_for(
+            sf.Rules(
+                stock="7 rabbits, 2 cows", goal="2 cows", worth={"cow": 1}, blue_die={"rabbit": 1}
+            )
+        )
+    with pytest.raises(sf.NoAnswer, match=r"it takes \d+\.\d turns, and the best solo play"):
+        card_for(sf.Rules(stock="7 rabbits, 3 sheep", goal="3 sheep", worth={"sheep": 1}))
+
+
+def test_a_game_that_cannot_be_solved_still_gets_a_card():
+    rules = sf.Rules(stock={"horse": 3000}, goal="1 sheep")
+    with pytest.raises(sf.TooLarge):
+        sf.solve(rules)
     assert sf.evaluate(card_for(rules)).chance_of_winning() == 1
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [sf.Rules.preset("badger"), CLASSIC.replace(goal="1 sheep", exchanges_per_turn=2)],
+    ids=["badger", "house rules"],
+)
+def test_a_card_or_a_ready_strategy_brings_the_rules_that_it_was_fitted_to(rules):
+    for fitted in card_for(rules), sf.strategies.ladder.for_rules(rules):
+        for each in fitted, pickle.loads(pickle.dumps(fitted)):
+            assert sf.simulate([each], games=1, seed=0).rules == rules
+
+
+@given(small_rules(holding=True, several=True), st.sampled_from(["printed", "one_kind"]))
+def test_a_card_plays_alike_on_arrays_under_house_rules(rules, exchanges):
+    rules = rules.replace(exchanges=exchanges, worth=CLASSIC.worth, multiples=False)
+    every = itertools.product(*(range(most + 1) for most in rules.box.counts))
+    counts = np.array([each for each in every if not rules.has_won(sf.Herd(*each))] or [[0] * 8])
+    for played in card_for(PRINTED).for_rules(rules), card_for(DYNAMIC_PRINTED).for_rules(rules):
+        choices = as_policy(played, rules).exchanges(Positions.alone(rules.box, counts))
+        assert choices.objects(rules).tolist() == [played(sf.Herd(*row)) for row in counts]
 
 
 def test_the_first_rule_aims_at_the_goal_in_force():
@@ -179,7 +225,7 @@ def test_a_small_box_has_no_words_that_mean_nothing_in_it():
 def test_a_card_that_cannot_be_judged_is_not_offered(monkeypatch):
     monkeypatch.setattr(cards, "turns_and_chance", functools.partial(sf.evaluate, max_herds=5))
     with pytest.raises(sf.NoAnswer, match="too many animals"):
-        card_for(sf.Rules(stock={"horse": 4}))
+        card_for(sf.Rules(stock="13 rabbits, 2 sheep", goal="2 sheep"))
 
 
 @each_game
@@ -201,9 +247,9 @@ def test_every_language_has_the_same_numbers_and_exchanges(rules, language, verb
     translated = card_for(rules).parts(language)[1]
     for english, line in zip(lines_of(rules), translated, strict=True):
         assert re.findall(r"\d+", line) == re.findall(r"\d+", english)
-        if given := re.search("give (.*)", english, re.IGNORECASE):
+        if gives := re.search("give (.*)", english, re.IGNORECASE):
             said = re.search(f"{verb} .*", line, re.IGNORECASE)[0]
-            assert sf.Exchange.parse(said) == sf.Exchange.parse(given[1])
+            assert sf.Exchange.parse(said) == sf.Exchange.parse(gives[1])
 
 
 @pytest.mark.parametrize(

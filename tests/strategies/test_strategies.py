@@ -1,5 +1,6 @@
 """The helpers and the ready strategies."""
 
+import itertools
 import pickle
 import subprocess
 import sys
@@ -274,7 +275,9 @@ def test_the_ladder_asks_for_no_fifth_horse_in_a_box_of_four():
 
 @pytest.mark.parametrize("preset", Rules.PRESETS)
 def test_ready_strategies_are_unchanged_on_the_real_stock(preset):
-    assert all(each.for_rules(Rules.preset(preset)) is each for each in READY.values())
+    herds = [Herd(*counts) for counts in itertools.product([0, 8, 45], *[[0, 2]] * 4, [0, 1])]
+    for each in READY.values():
+        assert list(map(each.for_rules(Rules.preset(preset)), herds)) == list(map(each, herds))
 
 
 def test_the_card_shows_only_what_the_rules_allow():
