@@ -11,7 +11,6 @@ import itertools
 import math
 from collections.abc import Iterable
 from concurrent.futures import Executor
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from superfarmer_math.expert.player import Expert
@@ -21,7 +20,7 @@ from superfarmer_math.model.grid import grid_of
 from superfarmer_math.multiplayer.live_game import opening_herds
 from superfarmer_math.simulation.referee import Seat, Setup
 from superfarmer_math.simulation.results import Estimate, Simulation, estimate_share
-from superfarmer_math.simulation.simulate import MAX_GAMES, match
+from superfarmer_math.simulation.simulate import MAX_GAMES, SEEDS, match
 from superfarmer_math.simulation.workers import scores_of
 from superfarmer_math.solver import compare
 from superfarmer_math.solver.compare import Game, Games, Solver
@@ -33,7 +32,6 @@ from superfarmer_math.support.files import naming
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.threads import by_default, cause_of, check_executor
 
-_SEEDS = 2**128
 _TRAINING_GAMES = 10_000
 _TRAINING_TURNS = 1_200_000  # Of all seats, at the solo pace. So long games get no more time.
 _TURN_LIMIT = 1_000
@@ -118,12 +116,11 @@ def compare_tables(
     """
     counts = _checked_counts(players)
     sample = whole_number(sample, "The sample", 1, MAX_GAMES)
-    seed, solver = whole_number(seed, "The seed", 0, _SEEDS - 1), compare.checked_solver(solver)
+    seed, solver = whole_number(seed, "The seed", 0, SEEDS - 1), compare.checked_solver(solver)
     check_executor(executor, solver, "the solver")
     if executor is None:  # A game's rows follow each other, and so can share its solution.
-        measure = _Measure(functools.lru_cache(maxsize=1)(solver), sample, seed, threads=None)
-    else:
-        measure = _Measure(solver, sample, seed, threads=1)
+        solver = functools.lru_cache(maxsize=1)(solver)
+    measure = functools.partial(_figures, solver, sample, seed, None if executor is None else 1)
     with progress.working("Comparing"):
         named = zip(*compare.named_games(games, refuse_large=executor is None), strict=True)
         tables = [(name, game, seats) for (name, game), seats in itertools.product(named, counts)]
@@ -134,7 +131,7 @@ def compare_tables(
         calls = [(game, seats) for _, game, seats in tables]
         found = compare.measured(measure, labels, calls, executor, executor is not None, "tables")
     rows = [
-        ComparedTable(name, seats, *(_FAILED if isinstance(each, Exception) else each))
+        ComparedTable(name, seats, *(_Figures() if isinstance(each, Exception) else each))
         for (name, _, seats), each in zip(tables, found, strict=True)
     ]
     faults = [cause_of(each) if isinstance(each, Exception) else "" for each in found]
@@ -161,34 +158,26 @@ class _Figures(NamedTuple):
     seated: str = "nobody: it failed"
 
 
-_FAILED = _Figures()
+def _figures(
+    solver: Solver, sample: int, seed: int, threads: int | None, game: Game, seats: int
+) -> _Figures:
+    """The work on one row, which may be sent to another process."""
+    with progress.quietly(), by_default(threads):
+        best = compare.solution_of(game, solver)
+        if best.expected_turns() == math.inf:
+            return _endless(best.rules)
+        player, seated, against_solo = _strongest(best, seats, seed)
+        played = _sampled(player, seats, sample, seed)
+    shares, unfinished = played.win_shares, estimate_share(played.unfinished, sample)
+    return _Figures(played.mean_length, shares[0], shares[-1], unfinished, against_solo, seated)
 
 
-@dataclass(frozen=True)
-class _Measure:
-    """The work on one row, as a function that can be sent to another process."""
-
-    solver: Solver
-    sample: int
-    seed: int
-    threads: int | None
-
-    def __call__(self, game: Game, seats: int) -> _Figures:
-        with progress.quietly(), by_default(self.threads):
-            best = compare.solution_of(game, self.solver)
-            if best.expected_turns() == math.inf:
-                return _endless(best.rules)
-            player, seated, against_solo = _strongest(best, seats, self.seed)
-            played = self._sampled(player, seats)
-        shares, unfinished = played.win_shares, estimate_share(played.unfinished, self.sample)
-        return _Figures(played.mean_length, shares[0], shares[-1], unfinished, against_solo, seated)
-
-    def _sampled(self, player: Expert | Solution, count: int) -> Simulation:
-        """As `simulate` would, but on dice that stay alike from one set of rules to the next."""
-        rules, herds = player.rules, opening_herds(player.rules, count, None)
-        seats = [Seat.of(number, player, rules, count) for number in range(count)]
-        setup = Setup(rules, seats, herds, False, _TURN_LIMIT, self.seed, aligned=True)
-        return Simulation(setup, scores_of(setup, self.sample, None))
+def _sampled(player: Expert | Solution, count: int, games: int, seed: int) -> Simulation:
+    """As `simulate` would, but on dice that stay alike from one set of rules to the next."""
+    rules, herds = player.rules, opening_herds(player.rules, count, None)
+    seats = [Seat.of(number, player, rules, count) for number in range(count)]
+    setup = Setup(rules, seats, herds, False, _TURN_LIMIT, seed, aligned=True)
+    return Simulation(setup, scores_of(setup, games, None))
 
 
 def _endless(rules: Rules) -> _Figures:
@@ -212,7 +201,7 @@ def _strongest(
     start = Expert(_nearest_preset(rules), seats)
     expert = Expert.train(rules, seats, games=games, seed=seed, start=start, solution=best)
     # On other dice than the row's, or the choice of players would favour some of its results.
-    checked = match(expert, [best] * (seats - 1), games=_CHECKING_GAMES, seed=(seed + 1) % _SEEDS)
+    checked = match(expert, [best] * (seats - 1), games=_CHECKING_GAMES, seed=(seed + 1) % SEEDS)
     # It must be clearly above an equal share of the games that anyone won.
     if checked.share.low > (1 - checked.unfinished / checked.games) / seats:
         return expert, "trained experts", checked.share

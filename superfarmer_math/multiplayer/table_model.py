@@ -21,8 +21,14 @@ from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import Herds, as_array, wins
 from superfarmer_math.model.model import ArrayModel, Model, fault_of
 from superfarmer_math.model.policy import Choices, Positions
-from superfarmer_math.multiplayer.player import Player, PolicyPlayer, check_rules, name_of
-from superfarmer_math.multiplayer.table import Table, frozen
+from superfarmer_math.multiplayer.player import (
+    Player,
+    PolicyPlayer,
+    check_function,
+    check_rules,
+    name_of,
+)
+from superfarmer_math.multiplayer.table import Table
 from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.support.arrays import Integers, Mask
 from superfarmer_math.support.display import short_repr
@@ -111,12 +117,12 @@ def _counts_of(rules: Rules, row: int, table: Any) -> Any:
     with naming(f"Row {row} of the tables"):
         if not isinstance(table, Table):
             return in_order(table)
-        if table.rules is not rules and table.rules != rules:
+        if table.rules != rules:
             raise BadInput(f"It plays {table.rules!r}, not {rules!r}.")
         if table.has_exchanged and not table.is_over:
             raise BadInput("Its turn is half played. Give a table from before the exchange.")
     herds = list(table.herds)
-    if table.is_over and (last := frozen(table._game).record[-1:]) and last[0].fills:
+    if table.is_over and (last := table.record[-1:]) and last[0].fills:
         herds[table.seat] = Step(table.herd, True, last[0].fills).filled
     return np.roll(as_array(*herds), -table.seat, axis=0)
 
@@ -153,10 +159,7 @@ def batched(
     >>> sf.match(buyer, [lambda herd: None], games=1_000, seed=1).share.low > 0.5
     True
     """
-    if not callable(function):
-        raise BadInput(
-            f"batched needs a function of an array of tables, not {short_repr(function)}."
-        )
+    check_function(function, "batched needs a function of an array of tables")
     rules = rules_for([function, solution], rules)
     refuse_several_exchanges(rules, "table.batched, which numbers the actions,")
     if solution is not None and not (isinstance(solution, Solution) and solution.rules == rules):

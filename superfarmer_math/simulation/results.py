@@ -110,12 +110,6 @@ def estimate_mean(samples: NDArray[Any], least: float = 0.0, most: float = math.
     return kind(value, max(value - margin, least), min(value + margin, most))
 
 
-def _mean_cut_short(samples: NDArray[Any], limit: float) -> Estimate:
-    """The mean of samples of which some were stopped at `limit`, and so could be any larger."""
-    seen = estimate_mean(samples, most=limit)
-    return type(seen)(seen.value, seen.low, math.inf)
-
-
 class SeatRow(NamedTuple):
     """A seat's wins, and their share of the games with its 95% interval."""
 
@@ -228,7 +222,8 @@ class Simulation:
     def mean_length(self) -> Estimate:
         """The mean of `turns_played`. If a game is unfinished, the interval is open above."""
         if self.unfinished:
-            return _mean_cut_short(self.turns_played, self.turn_limit)
+            seen = estimate_mean(self.turns_played, most=self.turn_limit)
+            return type(seen)(seen.value, seen.low, math.inf)
         return estimate_mean(self.turns_played)
 
     @property

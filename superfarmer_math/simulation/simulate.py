@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
+import math
 import secrets
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 
 MAX_GAMES = 10_000_000
 MAX_TURN_LIMIT = 100_000
+SEEDS = 2**128
 
 
 def simulate(
@@ -67,10 +70,6 @@ def simulate(
     herds : list of herds, optional
         One for each seat. Left out, everyone has `rules.start`.
 
-    Returns
-    -------
-    Simulation
-
     Raises
     ------
     BadInput
@@ -90,20 +89,17 @@ def simulate(
             f"Expected a list with one player for each seat, such as [best, best], "
             f"not {short_repr(players)}."
         )
-    run = _Run.of(games, seed, workers, turn_limit)  # First: a generator may solve its players.
-    players = list(players)
+    games, seed = _read_games(games), _read_seed(seed)
+    if workers is not None:
+        workers = whole_number(workers, "The number of workers", 1, MAX_THREADS)
+    turn_limit = whole_number(turn_limit, "turn_limit", 1, MAX_TURN_LIMIT)
+    players = list(players)  # After those checks, as a generator may solve its players.
     rules = rules_for(players, rules)
     opening = opening_herds(rules, len(players), herds)
-    setup = Setup(
-        rules,
-        [Seat.of(number, player, rules, len(players)) for number, player in enumerate(players)],
-        opening,
-        switch(play_on, "play_on"),
-        run.turn_limit,
-        run.seed,
-    )
+    seats = [Seat.of(number, player, rules, len(players)) for number, player in enumerate(players)]
+    setup = Setup(rules, seats, opening, switch(play_on, "play_on"), turn_limit, seed)
     with working("Simulating"):
-        return Simulation(setup, scores_of(setup, run.games, run.workers))
+        return Simulation(setup, scores_of(setup, games, workers))
 
 
 def match(
@@ -131,10 +127,6 @@ def match(
     seed, workers, turn_limit
         As for `simulate`.
 
-    Returns
-    -------
-    Match
-
     Raises
     ------
     BadInput
@@ -159,30 +151,24 @@ def match(
     players = [player, *opponents]
     if not 2 <= (seats := len(players)) <= MAX_SEATS:
         raise BadInput(f"A match needs 1 to {MAX_SEATS - 1} opponents, not {seats - 1}.")
-    rules, run = rules_for(players, rules), _Run.of(games, seed, workers, turn_limit)
-    each = run._replace(games=-(-run.games // seats))._asdict()
-    line_ups = (players[-shift:] + players[:-shift] for shift in range(seats))
+    play = functools.partial(
+        simulate,
+        rules=rules_for(players, rules),
+        games=math.ceil(_read_games(games) / seats),
+        seed=_read_seed(seed),
+        workers=workers,
+        turn_limit=turn_limit,
+        play_on=False,
+    )
     with working("Playing the match"):
-        return Match([simulate(line_up, rules, play_on=False, **each) for line_up in line_ups])
+        return Match([play(players[-shift:] + players[:-shift]) for shift in range(seats)])
 
 
-class _Run(NamedTuple):
-    """The numbers that a simulation is asked for, checked."""
+def _read_games(games: int) -> int:
+    return whole_number(games, "The number of games", 1, MAX_GAMES)
 
-    games: int
-    seed: int
-    workers: int | None
-    turn_limit: int
 
-    @classmethod
-    def of(cls, games: int, seed: Seed, workers: int | None, turn_limit: int) -> _Run:
-        if isinstance(seed, np.random.Generator | np.random.RandomState):
-            seed = int.from_bytes(seed.bytes(4))
-        if workers is not None:
-            workers = whole_number(workers, "The number of workers", 1, MAX_THREADS)
-        return cls(
-            whole_number(games, "The number of games", 1, MAX_GAMES),
-            secrets.randbits(32) if seed is None else whole_number(seed, "The seed", 0, 2**128 - 1),
-            workers,
-            whole_number(turn_limit, "turn_limit", 1, MAX_TURN_LIMIT),
-        )
+def _read_seed(seed: Seed) -> int:
+    if isinstance(seed, np.random.Generator | np.random.RandomState):
+        return int.from_bytes(seed.bytes(4))
+    return secrets.randbits(32) if seed is None else whole_number(seed, "The seed", 0, SEEDS - 1)

@@ -39,11 +39,9 @@ def scores_of(setup: Setup, games: int, workers: int | None) -> Scores:
     if on_arrays and all(policy.is_compiled for policy in policies):
         _in_threads(setup, scores, workers or min(thread_count(None), _MOST_THREADS))
     elif on_arrays:
-        play = functools.partial(_on_arrays, setup)
-        _in_processes(play, _ASKING_BATCH, scores, workers or 1)
+        _in_processes(functools.partial(_on_arrays, setup), _ASKING_BATCH, scores, workers or 1)
     else:
-        play = functools.partial(played, setup)
-        _in_processes(play, _PLAIN_BATCH, scores, workers or 1)
+        _in_processes(functools.partial(played, setup), _PLAIN_BATCH, scores, workers or 1)
     return scores
 
 

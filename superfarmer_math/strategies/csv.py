@@ -30,12 +30,7 @@ from superfarmer_math.strategies.policies import Shape, told_the_turn
 from superfarmer_math.strategies.shapes import MAX_STEADY_FROM
 from superfarmer_math.support import progress
 from superfarmer_math.support.display import printable, short_repr
-from superfarmer_math.support.errors import (
-    BadInput,
-    StrategyError,
-    check_limit,
-    whole_number,
-)
+from superfarmer_math.support.errors import BadInput, StrategyError, check_limit, whole_number
 from superfarmer_math.support.files import naming, reading
 
 MAX_BYTES, MAX_LINES = 300_000_000, 4_000_000
@@ -190,11 +185,8 @@ def _uses_in(rules: Rules, herd: Herd, cell: str) -> _Uses:
                 f'A use of the joker is written as "cow+pig: cow", not {short_repr(use)}.'
             )
         blue, orange = read_dice(rules, *faces.split("+"))
-        dice = (
-            (blue, orange)
-            if blue in rules.blue_die and orange in rules.orange_die
-            else (orange, blue)
-        )
+        is_in_order = blue in rules.blue_die and orange in rules.orange_die
+        dice = (blue, orange) if is_in_order else (orange, blue)
         uses[dice] = read_joker(herd, dice, species)
     return uses
 

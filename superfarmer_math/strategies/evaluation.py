@@ -75,10 +75,6 @@ def evaluate(
         The most herds to follow. For a strategy that counts turns, a herd counts in each turn.
         It can be raised to 30,000,000. A strategy that draws may have three choices for each.
 
-    Returns
-    -------
-    Evaluation
-
     Raises
     ------
     StrategyError

@@ -1,4 +1,8 @@
-"""The pieces of a strategy. Each returns a legal exchange, or None where there is none."""
+"""The pieces of a strategy. Each returns a legal exchange, or None where there is none.
+
+Each takes the `rules`, the player's `herd`, and as `others` all that the other players hold. Herds
+that do not fit in the stock raise `BadInput`.
+"""
 
 import functools
 import operator
@@ -24,7 +28,6 @@ from superfarmer_math.game.herd import (
     from_counts,
     supply_in,
 )
-from superfarmer_math.game.nets import winning_steps
 from superfarmer_math.game.pieces import ANIMALS, DOGS, PIECES
 from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.game.vocabulary import read_name
@@ -39,23 +42,8 @@ def first_legal(
 ) -> Exchange | None:
     """The first legal one of some exchanges.
 
-    Parameters
-    ----------
-    rules : Rules
-    herd : Herd or str
-    *exchanges : Exchange, None or False
-        Write each rule as `condition and exchange`. With several exchanges a turn, a net counts.
-    others : Herd, optional
-        All that the other players hold.
-
-    Returns
-    -------
-    Exchange or None
-
-    Raises
-    ------
-    BadInput
-        If an argument is true but no exchange, or the herds do not fit in the stock.
+    Write each rule as `condition and exchange`, since None and False are passed over. With several
+    exchanges a turn, a net counts. `others` is all that the other players hold.
 
     Examples
     --------
@@ -98,9 +86,8 @@ def buy(
 
     Parameters
     ----------
-    rules : Rules
-    herd : Herd or str
-    animal : str
+    rules, herd, animal
+        The game, what the player holds, and the single animal.
     paying : iterable of str, optional
         The kinds to pay with, in order. By default the dearest first, without dogs.
     keep : Herd or str, optional
@@ -113,11 +100,6 @@ def buy(
     Exchange or None
         None unless the price is met exactly.
 
-    Raises
-    ------
-    BadInput
-        If a name is no animal, or `paying` has no order.
-
     Examples
     --------
     >>> import superfarmer_math as sf
@@ -125,7 +107,7 @@ def buy(
     18 rabbits, 1 sheep and 1 pig for 1 cow
     """
     rules, herd = as_rules(rules), as_herd(herd)
-    animal = _read_animal(animal)
+    animal = read_name(animal, ANIMALS, "animal")
     spare = herd.counts if keep is NOTHING else beyond(herd, as_herd(keep, "keep"))
     order = _read_order(paying)
     if rules.exchanges != "rulebook":
@@ -154,9 +136,8 @@ def break_up(
 
     Parameters
     ----------
-    rules : Rules
-    herd : Herd or str
-    animal : str
+    rules, herd, animal
+        The game, what the player holds, and the single animal.
     into : iterable of str, optional
         The kinds to ask for, in order. By default the dearest first, without dogs.
     at_least : Herd or str, optional
@@ -168,14 +149,9 @@ def break_up(
     -------
     Exchange or None
         None unless the worth is met exactly.
-
-    Raises
-    ------
-    BadInput
-        If a name is no animal, or `into` has no order.
     """
     rules, herd = as_rules(rules), as_herd(herd)
-    animal, first = _read_animal(animal), as_herd(at_least, "at_least")
+    animal, first = read_name(animal, ANIMALS, "animal"), as_herd(at_least, "at_least")
     order, supply = _read_order(into), _supply(rules, herd, others)
     if rules.exchanges != "rulebook":
         offers = _offers(rules, animal, order, False, first)
@@ -191,27 +167,11 @@ def winning_exchange(rules: Rules, herd: HerdLike, *, others: Herd = NOTHING) ->
     """An exchange that wins at once, with the badger as a missing animal if need be.
 
     Where the rules allow several exchanges a turn and one is too few, it is the net of several.
-
-    Parameters
-    ----------
-    rules : Rules
-    herd : Herd or str
-    others : Herd, optional
-        All that the other players hold.
-
-    Returns
-    -------
-    Exchange or None
-        None if there is none, or if none is needed.
-
-    Raises
-    ------
-    BadInput
-        If the herds do not fit in the stock.
+    It is None if there is none, or if none is needed. `others` is all that the other players hold.
     """
     rules, herd = as_rules(rules), as_herd(herd)
     supply = _supply(rules, herd, others)
-    steps = winning_steps(rules, herd, supply)
+    steps = nets.winning_steps(rules, herd, supply)
     if len(steps) < 2:
         return steps[0] if steps else None
     box, after = tuple(map(operator.add, herd.counts, supply)), herd
@@ -242,10 +202,6 @@ def _bundle(
     return None if owed else tuple(bundle)
 
 
-def _read_animal(animal: str) -> str:
-    return read_name(animal, ANIMALS, "animal")
-
-
 def _read_order(order: Iterable[str] | None) -> tuple[str, ...] | None:
     if order is None:
         return None
@@ -269,7 +225,7 @@ def _price_and_kinds(
     if order is None:
         farm_animals = (kind for kind in reversed(ANIMALS) if kind not in DOGS)
         order = tuple(sorted(farm_animals, key=rules.worth.__getitem__, reverse=True))
-    kinds = [kind for kind in map(_read_animal, order) if kind != animal]
+    kinds = [kind for name in order if (kind := read_name(name, ANIMALS, "animal")) != animal]
     return rules.worth[animal], tuple((PIECES.index(kind), rules.worth[kind]) for kind in kinds)
 
 

@@ -144,12 +144,9 @@ def _merged(found: list[_Ranked]) -> list[_Ranked]:
     for new, rank in found:
         if (key := (new.herd, new.made, new.dice)) in rows:
             old, more = rows[key]
-            visits, cost, stuck = (
-                old.visits + new.visits,
-                old.cost + new.cost,
-                old.stuck & new.stuck,
-            )
-            new, rank = new._replace(visits=visits, cost=cost, stuck=stuck), rank + more
+            visits, cost = old.visits + new.visits, old.cost + new.cost
+            new = new._replace(visits=visits, cost=cost, stuck=old.stuck & new.stuck)
+            rank += more
         rows[key] = new, rank
     return list(rows.values())
 
@@ -160,8 +157,7 @@ def _in_exchanges(space: StateSpace, table: ValueTable, early: Floats) -> Iterat
     chosen = table.of_rolls(space.afterstates)[space.afterstate_of[choices]]
     least = table.of_herds(space.herds[states]) - 1
     hopeless = np.isinf(least)
-    # Where no strategy is sure to win, no loss is defined. Such a herd is listed if it is a dead
-    # end.
+    # Where no strategy is sure to win, no loss is defined, and only a dead end is listed.
     suspect = np.where(hopeless, chain.nodes.by_state(chain.nodes.closed)[states], chosen > least)
     for first in range(0, len(states), CHUNK):
         progress.report(f"{first:,} of {len(states):,} herds")
@@ -192,10 +188,8 @@ def _in_jokers(space: StateSpace, table: ValueTable, early: Floats) -> Iterator[
         for place, outcome in np.argwhere(chosen > table.tied_up_to(least)).tolist():
             herd, afterstate = herds[place], int(some[place])
             dice, weight, made = rolls.cases[space.cases[afterstate, outcome]]
-            best, chance = (
-                table.best_joker(herd, dice, space.rules.box),
-                weight / rolls.denominator,
-            )
+            best = table.best_joker(herd, dice, space.rules.box)
+            chance = weight / rolls.denominator
             visits = float(rolled[afterstate]) * chance
             lost = float(chosen[place, outcome] - least[place, outcome])
             cost = visits * lost if lost < math.inf else math.inf

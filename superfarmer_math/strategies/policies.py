@@ -18,11 +18,10 @@ from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.answers import Chance, Lottery, as_objects, read_answer
 from superfarmer_math.model.policy import Choices, Drawn, Policy, Positions
-from superfarmer_math.multiplayer.player import Player, TablePolicy
+from superfarmer_math.multiplayer.player import Player, TablePolicy, check_function
 from superfarmer_math.multiplayer.solved_players import seated
 from superfarmer_math.solver.solved_play import SolvedPlay
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput
 
 Reply = Exchange | Herd | Literal[False] | Mapping[Any, Any] | None
@@ -76,11 +75,11 @@ def whole_play(strategy: Any) -> Any:
 
 
 def check_strategy(strategy: object) -> None:
-    if not callable(strategy):
-        raise BadInput(
-            "A strategy must be a function from a herd to an Exchange or None, such as "
-            f"strategies.rabbit_farm, not {short_repr(strategy)}."
-        )
+    check_function(
+        strategy,
+        "A strategy must be a function from a herd to an Exchange or None, such as "
+        "strategies.rabbit_farm",
+    )
 
 
 def steady_from_of(strategy: object) -> int:
@@ -94,15 +93,13 @@ def told_the_turn(strategy: Any, rules: Rules) -> Policy:
     return WithJoker(policy, strategy.best_joker, takes_turn=True)
 
 
-def with_joker(policy: Policy, joker: object) -> Policy:
+def with_joker(policy: Policy, joker: Any) -> Policy:
     """The policy, with a user's `Joker` in place of its own use, unless that is None."""
     if joker is None:
         return policy
-    if not callable(joker):
-        raise BadInput(
-            "The joker must be a function from a herd and two faces to a species or None, "
-            f"not {short_repr(joker)}."
-        )
+    check_function(
+        joker, "The joker must be a function from a herd and two faces to a species or None"
+    )
     return WithJoker(policy, joker)
 
 

@@ -17,6 +17,7 @@ from superfarmer_math.game.rules import Rules, as_rules, own_rules
 from superfarmer_math.model.answers import read_chances, unresolved
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.policy import Choices, Policy, Positions, read_turn
+from superfarmer_math.multiplayer.player import check_function, name_of
 from superfarmer_math.multiplayer.table_model import ask_actions
 from superfarmer_math.strategies.policies import (
     FunctionPolicy,
@@ -47,16 +48,6 @@ def mix(chances: Mapping[Any, Fraction | float]) -> Mix:
     chances : mapping
         From strategies of any shape to their chances. Floats must sum to 1 within 1e-9.
 
-    Returns
-    -------
-    Mix
-        A strategy for `evaluate` and `simulate`.
-
-    Raises
-    ------
-    BadInput
-        If a key is no strategy, or the chances do not sum to 1.
-
     Examples
     --------
     >>> import superfarmer_math as sf
@@ -80,17 +71,8 @@ def by_turn(function: Callable[[Herd, int], Reply], steady_from: int) -> ByTurn:
     function : callable
         `function(herd, turn)` answers as any strategy does. Turns count from 1.
     steady_from : int
-        From this turn on the function is given `steady_from`, so that the chain is finite.
-
-    Returns
-    -------
-    ByTurn
-        A strategy for `evaluate` and `simulate`.
-
-    Raises
-    ------
-    BadInput
-        If `function` is none, or `steady_from` is not from 1 to 100,000.
+        From this turn on the function is given `steady_from`, so that the chain is finite. It is
+        at most 100,000.
 
     Examples
     --------
@@ -100,7 +82,7 @@ def by_turn(function: Callable[[Herd, int], Reply], steady_from: int) -> ByTurn:
     >>> print(sf.strategies.by_turn(late, steady_from=16)("6 rabbits", turn=99))
     6 rabbits for 1 sheep
     """
-    _require_function(function, "by_turn needs a function of a herd and a turn")
+    check_function(function, "by_turn needs a function of a herd and a turn")
     return ByTurn(
         whole_play(function), whole_number(steady_from, "steady_from", 1, MAX_STEADY_FROM)
     )
@@ -119,16 +101,7 @@ def batched(
     rules : Rules, optional
         The rules whose actions are meant. By default those that the function was made for, or else
         the classic ones, and it is then refused under rules that number their actions otherwise.
-
-    Returns
-    -------
-    Batched
-        A strategy for `evaluate` and `simulate`.
-
-    Raises
-    ------
-    BadInput
-        If `function` is none, or the rules have several exchanges a turn.
+        They must have one exchange a turn.
 
     Examples
     --------
@@ -137,7 +110,7 @@ def batched(
     >>> round(sf.evaluate(idle).expected_turns(), 9)
     4.0
     """
-    _require_function(function, "batched needs a function of an array of herds")
+    check_function(function, "batched needs a function of an array of herds")
     return Batched(function, rules)
 
 
@@ -227,10 +200,5 @@ class Batched(Shape, Policy):
         return with_joker(policy, getattr(self._function, "best_joker", None))
 
 
-def _require_function(function: object, need: str) -> None:
-    if not callable(function):
-        raise BadInput(f"{need}, not {short_repr(function)}.")
-
-
 def _name_of(strategy: object) -> str:
-    return printable(str(getattr(strategy, "__name__", None) or type(strategy).__name__))
+    return printable(name_of(strategy))
