@@ -8,7 +8,7 @@ from __future__ import annotations
 import functools
 import math
 import numbers
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -32,7 +32,7 @@ from superfarmer_math.linalg.arithmetic import Array
 from superfarmer_math.model.answers import as_objects
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.support import progress
-from superfarmer_math.support.arrays import Mask
+from superfarmer_math.support.arrays import Integers, Mask
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, check_limit
 
@@ -122,16 +122,28 @@ def _asked(space: StateSpace, function: Function, read: _Reader) -> Array:
             progress.report(f"{first / len(ways):.0%}")
             some = ways[first : first + _CHOICES_AT_ONCE]
             choices, outcomes = np.nonzero(some)
-            values = _values(function, read, transitions(space, first + choices, outcomes))
-            if not first:
-                turns = list(transitions(space, choices[:_ASKED_AGAIN], outcomes[:_ASKED_AGAIN]))
-                _ask_again(function, read, turns[::-1], values[: len(turns)][::-1])
+            choices += first
+            values = _narrowed(_values(function, read, transitions(space, choices, outcomes)))
+            sample = _sample(values)
+            turns = list(transitions(space, choices[sample], outcomes[sample]))
+            _ask_again(function, read, turns, values[sample].tolist())
             # A choice that wins unrolled has its one value under every outcome.
-            parts.append(_narrowed(values)[some.cumsum().reshape(some.shape) - 1])
+            parts.append(values[some.cumsum().reshape(some.shape) - 1])
     return np.concatenate(parts)
 
 
-def _values(function: Function, read: _Reader, turns: Iterator[Transition]) -> list[Any]:
+def _sample(values: Array) -> Integers:
+    """The places to ask about again: the earliest, and as many with and without a value.
+
+    So a coin shows also where it is tossed only in rare turns. Few turns are each asked often.
+    """
+    random, is_counted = np.random.default_rng(0), values.astype(bool)
+    kinds = [np.flatnonzero(each) for each in (is_counted, ~is_counted) if each.any()]
+    earliest = np.arange(min(len(values), _ASKED_AGAIN))[::-1]
+    return np.concatenate([earliest, *(random.choice(each, _ASKED_AGAIN) for each in kinds)])
+
+
+def _values(function: Function, read: _Reader, turns: Iterable[Transition]) -> list[Any]:
     values = []
     for turn in turns:
         try:
@@ -151,7 +163,7 @@ def _values(function: Function, read: _Reader, turns: Iterator[Transition]) -> l
 
 def _ask_again(function: Function, read: _Reader, turns: list[Transition], old: list[Any]) -> None:
     """A proof is about a function, so a sample of its answers must come out the same."""
-    for turn, first, again in zip(turns, old, _values(function, read, iter(turns)), strict=True):
+    for turn, first, again in zip(turns, old, _values(function, read, turns), strict=True):
         if first != again:
             raise BadInput(
                 f"{_in(turn, function)} gave {first}, and {again} when asked again. It must "

@@ -241,9 +241,7 @@ class TurnDistribution:
         give a tuple. Skew and kurtosis are `nan` if the variance is 0 or infinite.
         """
         if not isinstance(moments, str) or not moments or set(moments) - set("mvsk"):
-            raise BadInput(
-                f'moments must be some of the letters "mvsk", not {short_repr(moments)}.'
-            )
+            raise BadInput(f'moments must be letters from "mvsk", not {short_repr(moments)}.')
 
         def standardised(order: int) -> float:
             mean, std = self.mean(), self.std()
@@ -343,9 +341,8 @@ class TurnDistribution:
         play. A sum takes one exact solve for each value, so its limit is much lower. Past the
         limit, `TooLarge` says what it is.
         """
-        return self._source.exact_cdf(
-            read_turns(turns, "The turn of an exact chance", MAX_EXACT_TURNS)
-        )
+        last = read_turns(turns, "The turn of an exact chance", MAX_EXACT_TURNS)
+        return self._source.exact_cdf(last)
 
     def __repr__(self) -> str:
         name = "TurnDistribution"
@@ -529,15 +526,18 @@ def _rounding(turns: Floats | float, chances: Floats | float) -> Floats:
 
 
 def _applied(func: Callable[[Any], Any], turns: Floats) -> Floats:
-    try:
-        with np.errstate(over="ignore", invalid="ignore"):
-            values = func(turns.copy())
-    except (TypeError, ValueError, LookupError):  # It is written for one turn at a time.
-        values = [_of_one(func, turn) for turn in turns.tolist()]
+    """`func` of each turn, with an infinity where it overflows."""
+    values: Any = None
+    with np.errstate(over="ignore", invalid="ignore"):
+        with contextlib.suppress(Exception):  # A true fault is raised again below.
+            values = np.asarray(func(turns.copy()))
+        # A function of one turn fails on an array, or makes one number of it, as `np.max` does.
+        if values is None or not values.ndim:
+            values = [_of_one(func, turn) for turn in turns.tolist()]
     found = _as_floats(values, "What func returns")
-    if found.shape not in ((), turns.shape):
+    if found.shape != turns.shape:
         raise BadInput("func must return one number for each turn.")
-    return np.broadcast_to(found, turns.shape)
+    return np.where(np.abs(found) == sys.float_info.max, np.copysign(math.inf, found), found)
 
 
 def _of_one(func: Callable[[Any], Any], turn: float) -> Any:
@@ -554,20 +554,21 @@ def _up_to_overflow(recent: Floats, new: int, size: float) -> float | None:
     size   : the sum of the added terms, without their signs
     """
     values, terms = np.abs(recent)
-    first = int(np.argmin(values < sys.float_info.max)) if new else 0
+    first = int(np.isfinite(values).argmin()) if new else 0
     if not first:
         return None
+    kept = recent[1, len(terms) - new : first]
+    size += np.abs(kept).sum()
     if values[first - 1] < _HUGE:  # A nan where the chances no longer count overflowed on its way.
-        kept = recent[1, len(terms) - new : first]
-        negligible = terms[first - 1] < 1e-17 * (size + np.abs(kept).sum())
-        return float(kept.sum()) if np.isnan(values[first]) and negligible else None
-    last, kept = terms[max(first - _RECENT, 0) : first], recent[1, len(terms) - new : first]
+        is_lost = np.isnan(values[first]) and terms[first - 1] < 1e-17 * size
+        return float(kept.sum()) if is_lost else None
+    last = terms[max(first - _RECENT, 0) : first]
     ratio = (last[-1] / last.max()) ** (1 / (len(last) - last.argmax())) if last[-1] else 0
     if ratio >= 1:  # The terms grow too, so the sum is infinite.
         return None
     # The rest is taken to be a geometric series, which is safe only while it is this small.
     rest = recent[1, first - 1] * ratio / (1 - ratio)
-    if abs(rest) > 1e-9 * (size + np.abs(kept).sum()):
+    if abs(rest) > 1e-9 * size:
         raise NotConverged(
             "func grows past the largest float while it still counts. Give the last turn as ub=."
         )

@@ -28,13 +28,14 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from superfarmer_math.chain.condition import Condition
+from superfarmer_math.chain.distribution import read_turns
 from superfarmer_math.chain.state_space import NONE, StateSpace
 from superfarmer_math.chain.transition import Transition, distinct_ways, transitions
 from superfarmer_math.chain.turn_matrix import OUT, weighted_sum
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
-from superfarmer_math.support.errors import NoAnswer, check_limit, whole_number
+from superfarmer_math.support.errors import NoAnswer, check_limit
 from superfarmer_math.support.threads import cached_property
 
 MAX_TURNS = 100_000
@@ -155,9 +156,9 @@ class ExplicitChain:
         indices, starts = (each.astype(np.int32) for each in (steps.indices, steps.indptr))
         return sparse.csr_array((steps.data, indices, starts), steps.shape)
 
-    def masses(self, turns: int) -> Iterator[Floats]:
+    def masses(self, turns: float) -> Iterator[Floats]:
         """m[0] to m[turns], each of shape (states,)."""
-        turns = whole_number(turns, "The number of turns", most=MAX_TURNS)
+        turns = read_turns(turns, "The number of turns", MAX_TURNS)
         mass = (self.places == 0).astype(float)
         yield mass
         with progress.working("Following the game"):

@@ -324,7 +324,7 @@ class MarkovChain:
             for predator in PREDATORS
         )
 
-    def herds_after(self, turns: int) -> dict[Herd, float]:
+    def herds_after(self, turns: float) -> dict[Herd, float]:
         """The chance of each herd that is possible after so many turns, the likeliest first.
 
         The turns are from 0 to 100,000. A won game keeps its winning herd.
@@ -335,7 +335,7 @@ class MarkovChain:
         order = np.argsort(-chances, kind="stable")
         return dict(zip(as_herds(herds[order]), chances[order].tolist(), strict=True))
 
-    def mean_herds(self, turns: int) -> NDArray[np.float64]:
+    def mean_herds(self, turns: float) -> NDArray[np.float64]:
         """The mean herd after each turn, from turn 0 to this one, which is at most 100,000.
 
         Row t has the eight mean counts after t turns, in the order of `Herd.counts`. A won game

@@ -5,6 +5,7 @@ import itertools
 import json
 import math
 import pickle
+import random
 import statistics
 from decimal import Decimal
 from fractions import Fraction
@@ -14,7 +15,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from superfarmer_math import BadInput, NoAnswer, TooLarge, events
+from superfarmer_math import BadInput, NoAnswer, Rules, TooLarge, events
 from superfarmer_math.events import exchange, holds, raid, roll, worth_lost
 from superfarmer_math.linalg.arithmetic import Precision
 from tests.chain.test_questions import TINY, idle
@@ -117,6 +118,15 @@ def test_a_function_that_raises_or_remembers(chain):
     calls = itertools.count()
     with pytest.raises(BadInput, match="when asked again"):
         chain.chance(lambda turn: next(calls) < 10)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_coin_that_is_tossed_only_in_rare_turns(seed):
+    coin = random.Random(seed).random
+    for goal in "1 rabbit", "3 rabbits, 2 sheep, 1 pig":
+        chain = idle(Rules(stock=goal, goal=goal))
+        with pytest.raises(BadInput, match="when asked again"):
+            chain.chance(lambda turn: turn.won and coin() < 0.5)
 
 
 @pytest.mark.parametrize(

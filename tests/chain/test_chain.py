@@ -93,6 +93,9 @@ def test_a_chain_small_enough_to_work_out():
     for losses in chain.expected_losses():
         assert losses[1:] == pytest.approx((0.5, 0.5, 0, 0, 0, 0, 0, 0, 0.5, 0.5))
     assert chain.expected_exchanges() == 0
+    median = chain.turns().median()  # A whole number, though a float.
+    assert chain.herds_after(median)[Herd(2)] == pytest.approx(chain.turns().cdf(median))
+    assert len(chain.mean_herds(median)) == median + 1
     assert repr(chain) == "<MarkovChain from nothing: 3 herds, 1 won>"
 
 

@@ -87,6 +87,16 @@ def test_summaries_are_scipys(pair):
     assert ours.rvs(4000, random_state=1).mean() == pytest.approx(theirs.mean(), rel=0.05)
 
 
+def test_a_function_that_is_written_for_one_turn():
+    turns = geometric()
+    assert turns.expect(lambda k: np.min([k, k + 1])) == close(4)
+    assert turns.expect(lambda k: len(str(k))) == close(1 + 0.75**9 + 0.75**99)
+    assert turns.expect(lambda k: k.bit_length() == 2) == close(turns.pmf([2, 3]).sum())
+    assert turns.expect(math.factorial) == math.inf
+    with pytest.raises(ZeroDivisionError):
+        turns.expect(lambda k: Fraction(1, k - 3))
+
+
 def test_a_sum_without_a_limit_is_refused():
     with pytest.raises(NotConverged, match="grows"):
         geometric().expect(lambda k: (4 / 3) ** (k - 1500))
