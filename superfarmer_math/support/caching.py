@@ -1,4 +1,7 @@
-"""What the caches of kernels and of solved games share: a folder, a key and a seal."""
+"""What the caches of kernels and of solved games share: a folder, a key and a seal.
+
+It is apart from `compiling`, so that a game that is already solved does not load numba.
+"""
 
 import contextlib
 import functools

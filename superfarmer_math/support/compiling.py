@@ -6,15 +6,24 @@ Only `numba.njit` is needed. The rest stands on `numba.core`, and is left out if
 import contextlib
 import gc
 import os
+import pickle
+import shutil
+import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 
-from superfarmer_math.support import progress
-from superfarmer_math.support.caching import PACKAGE
+from superfarmer_math.support import caching, progress
+from superfarmer_math.support.caching import PACKAGE, short_digest, source_digest
+from superfarmer_math.support.files import DRAFTS, replacing
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_PREFIX = "superfarmer-kernels-"
+_OWNER = "installation"
+"""The file in each folder of kernels that holds the path of their package."""
 
 _if_numba_allows = contextlib.suppress(ImportError, AttributeError, TypeError, ValueError)
 
@@ -25,8 +34,6 @@ def allocating_kernel(function: Function, **options: object) -> Function:
     # The source does not tell what a closure holds, nor what is written outside the package.
     if not function.__closure__ and _is_ours(function):
         with _if_numba_allows:
-            from superfarmer_math.support.kernel_cache import KernelCache
-
             compiled._cache = KernelCache(f"{function.__module__}.{function.__qualname__}")
     return cast(Function, compiled)
 
@@ -56,7 +63,64 @@ def _known(**options: object) -> dict[str, object]:
 
 
 def _is_ours(function: object) -> bool:
-    return str(getattr(function, "__module__", "")).startswith(f"{PACKAGE.name}.")
+    return str(getattr(function, "__module__", "")).startswith("superfarmer_math.")
+
+
+class KernelCache:
+    """What a numba dispatcher asks before it compiles, and tells afterwards.
+
+    numba's own cache looks only at a kernel's file, so it misses a change to a callee or a constant
+    elsewhere, and it trusts a damaged file. Here each compiled signature is one file, named after
+    the package's whole source and opened by its seal. Any trouble only costs a compilation.
+    """
+
+    def __init__(self, name: str) -> None:
+        from numba.core.caching import NullCache
+        from numba.core.compiler import CompileResult
+        from numba.core.serialize import dumps
+
+        self._otherwise, self._rebuild, self._dumps = NullCache(), CompileResult._rebuild, dumps
+        self._name, self._source = name, source_digest()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._otherwise, name)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with contextlib.suppress(Exception):
+            context.refresh()
+            path = self._path(signature, context.codegen())
+            if path and (code := caching.read_sealed(path)):
+                return self._rebuild(context, *pickle.loads(code))
+        return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with contextlib.suppress(Exception):
+            path = self._path(signature, result.codegen)
+            if path and not result.library.has_dynamic_globals:  # Addresses die with the process.
+                caching.write_sealed(path, self._dumps(result._reduce()))
+                self._tidy(path.parent)
+
+    def _path(self, signature: Any, codegen: Any) -> Path | None:
+        """Each installation has its own folder, so none evicts another.
+
+        Turning the cache off is for solved games: without kernels every run would have to compile.
+        """
+        shared = numba.config.CACHE_DIR or caching.folder() or caching.users_folder()
+        tools = numba.__version__, sys.version, numba.config.BOUNDSCHECK, codegen.magic_tuple()
+        name = f"kernel-{self._source}-{short_digest((self._name, signature, tools))}.bin"
+        return Path(shared, f"{_PREFIX}{short_digest(str(PACKAGE))[:8]}", name) if shared else None
+
+    def _tidy(self, folder: Path) -> None:
+        """Removes the kernels of other source, and those of installations that are gone."""
+        with replacing(folder / _OWNER) as file:
+            file.buffer.write(os.fsencode(PACKAGE))
+        if outdated := [each for each in folder.glob("kernel-*") if self._source not in each.name]:
+            # What killed processes left half written goes with them.
+            for other in *outdated, *folder.glob(DRAFTS):
+                other.unlink(missing_ok=True)
+        for owner in list(folder.parent.glob(f"{_PREFIX}*/{_OWNER}")):
+            if not os.path.exists(owner.read_bytes()):
+                shutil.rmtree(owner.parent, ignore_errors=True)
 
 
 def _announce_compiling() -> None:

@@ -53,7 +53,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
             yield file
         os.replace(draft, target)
     except OSError as error:
-        raise BadInput(f"Cannot write {path}: {error.strerror}.") from error
+        raise BadInput(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
@@ -105,7 +105,7 @@ def reading(path: str | os.PathLike[str], what: str) -> Iterator[BinaryIO]:
             with open(path, "rb") as file:
                 yield file
         except OSError as error:
-            raise BadInput(f"Cannot read it: {error.strerror}.") from error
+            raise BadInput(f"Cannot read it: {error.strerror or error}.") from error
 
 
 @contextlib.contextmanager

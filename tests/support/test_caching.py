@@ -7,8 +7,7 @@ import numpy as np
 import platformdirs
 import pytest
 
-from superfarmer_math.support import caching, kernel_cache
-from superfarmer_math.support import compiling as jit
+from superfarmer_math.support import caching, compiling
 
 digest_of = caching.source_digest.__wrapped__
 
@@ -16,17 +15,17 @@ digest_of = caching.source_digest.__wrapped__
 @pytest.fixture
 def start(tmp_path, monkeypatch):
     """Runs a kernel as a new process would: its answer, and whether it had to be compiled."""
-    monkeypatch.setattr(kernel_cache, "PACKAGE", tmp_path / "superfarmer_math")
+    monkeypatch.setattr(compiling, "PACKAGE", tmp_path / "superfarmer_math")
     (tmp_path / "superfarmer_math").mkdir()
     monkeypatch.setattr(caching, "users_folder", lambda: tmp_path / "system")
     monkeypatch.setattr(numba.config, "CACHE_DIR", "")
     monkeypatch.setenv("SUPERFARMER_CACHE", str(tmp_path / "user"))
 
     def run(constant=1, argument=1):
-        monkeypatch.setattr(kernel_cache, "source_digest", lambda: caching.short_digest(constant))
-        module = {"__name__": jit.__name__, "CONSTANT": constant}
+        monkeypatch.setattr(compiling, "source_digest", lambda: caching.short_digest(constant))
+        module = {"__name__": compiling.__name__, "CONSTANT": constant}
         exec("def plus(x): return x + CONSTANT", module)
-        plus = jit.kernel(module["plus"])
+        plus = compiling.kernel(module["plus"])
         return plus(argument), not plus.stats.cache_hits
 
     return run
@@ -65,12 +64,12 @@ def test_a_spoilt_kernel_is_compiled_again(start, tmp_path):
 def test_the_kernels_of_a_deleted_installation_go(start, tmp_path, monkeypatch):
     for name in "deleted", "kept", "new":
         (tmp_path / name).mkdir()
-        monkeypatch.setattr(kernel_cache, "PACKAGE", tmp_path / name)
+        monkeypatch.setattr(compiling, "PACKAGE", tmp_path / name)
         if name == "new":
             (tmp_path / "deleted").rmdir()
         assert start() == (2, True)
     assert len(list((tmp_path / "user").iterdir())) == 2
-    monkeypatch.setattr(kernel_cache, "PACKAGE", tmp_path / "kept")
+    monkeypatch.setattr(compiling, "PACKAGE", tmp_path / "kept")
     assert start() == (2, False)
 
 

@@ -100,7 +100,6 @@ def test_kernels_work_uncached_if_numbas_private_names_go(monkeypatch):
         for name in "caching", "compiler_lock":
             patch.setitem(sys.modules, f"numba.core.{name}", SimpleNamespace())
         patch.setattr(numba.core, "event", SimpleNamespace())
-        patch.delitem(sys.modules, "superfarmer_math.support.kernel_cache", raising=False)
         module = {"__name__": compiling.__name__}
         exec("def plus(x): return x + 1", module)
         plus = runpy.run_path(compiling.__file__)["kernel"](module["plus"])
