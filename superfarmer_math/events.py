@@ -24,8 +24,8 @@ from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
 from superfarmer_math.game.pieces import FACES, PREDATORS, SPECIES
 from superfarmer_math.game.roll import outcomes
 from superfarmer_math.game.vocabulary import read_name
-from superfarmer_math.linalg.arithmetic import Array
 from superfarmer_math.model.herds import Herds, as_array, as_herds
+from superfarmer_math.support.arrays import Array
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput
 
@@ -41,10 +41,6 @@ def raid(predator: str | None = None) -> Event:
     ----------
     predator : "fox" or "wolf", optional
         By default either.
-
-    Returns
-    -------
-    Event
     """
     return _Raid(None if predator is None else read_name(predator, PREDATORS, "predator"))
 
@@ -56,10 +52,6 @@ def roll(face: str | None = None) -> Event:
     ----------
     face : str, optional
         By default any: the dice are rolled at all, as they are unless the turn is won first.
-
-    Returns
-    -------
-    Event
     """
     return _Roll(None if face is None else read_name(face, FACES, "face"))
 
@@ -72,10 +64,6 @@ def exchange(which: Exchange | str | None = None) -> Event:
     which : Exchange or str, optional
         As the strategy asks for it, even if the stock has too few. By default any. It may also
         be all of a turn's exchanges taken together.
-
-    Returns
-    -------
-    Event
     """
     if not isinstance(which, Exchange | str | None):
         raise BadInput(
@@ -95,25 +83,12 @@ def holds(herd: HerdLike) -> Event:
     In `(exchange() & holds(a)) & (raid() & holds(b))`, each `holds` goes with the event in its
     brackets. In `(exchange() & raid()) & holds(a)`, the player holds `a` before both. With `|`,
     each side means what it does alone.
-
-    Parameters
-    ----------
-    herd : Herd or str
-
-    Returns
-    -------
-    Event
     """
     return Holds(as_herd(herd))
 
 
 def worth_lost() -> Event:
-    """The amount that the predators take, in rabbits' worth, spent dogs included.
-
-    Returns
-    -------
-    Event
-    """
+    """The amount that the predators take, in rabbits' worth, spent dogs included."""
     return _WorthLost()
 
 

@@ -25,7 +25,6 @@ from scipy import sparse
 from superfarmer_math.chain.answer import Bounds, Figures, tight_figures
 from superfarmer_math.chain.turn_matrix import OUT, Nodes, TurnMatrix, added_at, remembered
 from superfarmer_math.linalg.arithmetic import (
-    Array,
     Bounded,
     Exact,
     Numbers,
@@ -36,7 +35,7 @@ from superfarmer_math.linalg.arithmetic import (
 from superfarmer_math.linalg.floats import LEAST_SCALE, Solver, scaled_solver, solve_among
 from superfarmer_math.linalg.rational import refuse_many
 from superfarmer_math.support import progress
-from superfarmer_math.support.arrays import Floats, Mask
+from superfarmer_math.support.arrays import Array, Floats, Mask
 from superfarmer_math.support.errors import NotConverged, check_limit
 from superfarmer_math.support.threads import cached_property
 

@@ -17,15 +17,15 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from superfarmer_math.chain.answer import Answer, infinite
+from superfarmer_math.chain.answer import Answer, fraction_at, infinite
 from superfarmer_math.chain.condition import Condition
 from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.chain.hitting_time import HittingTime
 from superfarmer_math.chain.survival import PhaseType, Survival
-from superfarmer_math.linalg.arithmetic import Array, Exact, Numbers, Precision
+from superfarmer_math.linalg.arithmetic import Numbers, Precision
 from superfarmer_math.linalg.floats import blocks_of, factorise, scaled_solver
 from superfarmer_math.support import progress
-from superfarmer_math.support.arrays import Floats, Indices, Mask
+from superfarmer_math.support.arrays import Array, Floats, Indices, Mask
 from superfarmer_math.support.errors import NotConverged, TooLarge, check_limit
 from superfarmer_math.support.threads import cached_property
 
@@ -64,7 +64,7 @@ class AccumulatedReward(PhaseType):
         self._condition, self._table, chain = condition, table, condition.chain
         self.spacing = 1 if table.dtype == bool else int(np.gcd.reduce(table, axis=None)) or 1
         self._levels = table if self.spacing == 1 else table // self.spacing
-        self._complete = condition.ends
+        self._complete = condition.ends  # The states in which a game's sum is what it will be.
         if (recurrent := chain.nodes.recurrent).any():
             endless = recurrent & chain.nodes.leading_to(recurrent & chain.having(table > 0))
             self._complete = self._complete & ~endless
@@ -111,9 +111,7 @@ class AccumulatedReward(PhaseType):
                 for each in filter(sum_left.__ge__, amounts):
                     gains += condition.chain.expect(exact, [table == each], found[sum_left - each])
                 found.append(ends + level.total(exact, gains))
-        chance = condition.at_start(exact, found[-1])
-        assert isinstance(chance, Exact)
-        return ExactNumber(chance.numerators[0], chance.denominator)
+        return fraction_at(condition.at_start(exact, found[-1]))
 
     @cached_property
     def survival(self) -> Survival:

@@ -28,11 +28,10 @@ from superfarmer_math.chain.combining import (
 from superfarmer_math.chain.state_space import StateSpace
 from superfarmer_math.chain.transition import Transition, distinct_ways, transitions
 from superfarmer_math.game.herd import Herd
-from superfarmer_math.linalg.arithmetic import Array
 from superfarmer_math.model.answers import as_objects
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.support import progress
-from superfarmer_math.support.arrays import Integers, Mask
+from superfarmer_math.support.arrays import Array, Integers, Mask
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, check_limit
 
@@ -43,7 +42,7 @@ MAX_COUNT = 100_000
 Amount = Function | float | Fraction
 _Reader = Callable[[Any], Any]
 
-_CHOICES_AT_ONCE, _ASKED_AGAIN = 2_048, 200
+_CHOICES_AT_ONCE, _ASKED_AGAIN = 2_048, 100
 
 
 def truths(space: StateSpace, event: object) -> Mask:

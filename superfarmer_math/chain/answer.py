@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from superfarmer_math.chain.exact_number import ExactNumber
-from superfarmer_math.linalg.arithmetic import Bounded, Exact, Numbers, Precision
+from superfarmer_math.linalg.arithmetic import Numbers, Precision, as_bounded, as_exact
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.errors import NoAnswer, NotConverged, SuperfarmerError, TooLarge
@@ -116,6 +116,7 @@ def certain(value: int) -> Answer:
 
 
 def infinite(why: str, sign: int = 1) -> Answer:
+    """An infinity, with the reason that it has no fraction."""
     return answer(sign * math.inf, (sign * math.inf, sign * math.inf), why)
 
 
@@ -135,8 +136,7 @@ def tight_figures(formula: Formula, *, negligible: bool = False) -> Figures:
     loose = None
     for precision in Precision.FLOAT64, Precision.LONG_DOUBLE:
         with contextlib.suppress(NotConverged), np.errstate(all="ignore"):
-            found = formula(precision)
-            assert isinstance(found, Bounded)
+            found = as_bounded(formula(precision))
             if (found.radius <= _TIGHT * np.abs(found.value) + negligible * _NEGLIGIBLE).all():
                 return Figures(*found.floats())
             loose = found if np.isfinite(found.radius).all() else loose
@@ -152,7 +152,7 @@ def tight_figures(formula: Formula, *, negligible: bool = False) -> Figures:
 class Answers:
     """The `Answer` at each place of a formula's array, all from one computation.
 
-    `check` raises if a fraction would be false or too costly. No true figure is outside `limits`.
+    `check` raises if a fraction would be false or too costly. `is_quick` if it takes only a moment.
     """
 
     def __init__(
@@ -160,21 +160,19 @@ class Answers:
         formula: Formula,
         check: Callable[[], object],
         is_quick: bool,
-        limits: tuple[float, float] = (-math.inf, math.inf),
+        is_chance: bool = False,
         negligible: bool = False,
     ) -> None:
         self._formula, self._check, self._is_quick = formula, check, is_quick
         with progress.working("Solving the chain"):
             figures = tight_figures(self._computed, negligible=negligible)
-        self.figures = Figures(*(np.clip(each, *limits) + 0.0 for each in figures))
+        limits = (0, 1) if is_chance else (-math.inf, math.inf)
+        self._figures = Figures(*(np.clip(each, *limits) + 0.0 for each in figures))
 
-    def __getitem__(self, place: int) -> Answer:
-        return next(self.at(slice(place, place + 1)))
-
-    def at(self, part: slice) -> Iterator[Answer]:
+    def at(self, part: slice = slice(None)) -> Iterator[Answer]:
         """Those at some places, each made as it is read."""
-        places, fraction = range(len(self.figures.values))[part], self._fraction
-        columns = (each[part].tolist() for each in self.figures)
+        places, fraction = range(len(self._figures.values))[part], self._fraction
+        columns = (each[part].tolist() for each in self._figures)
         for place, value, low, high in zip(places, *columns, strict=True):
             # It is `functools.partial` in a third of the memory, and there may be a million.
             yield answer(value, (low, high), types.MethodType(fraction, place), self._is_quick)
@@ -183,11 +181,15 @@ class Answers:
         return self._exact if precision is Precision.EXACT else self._formula(precision)
 
     @cached_property
-    def _exact(self) -> Exact:
-        found = self._formula(Precision.EXACT)
-        assert isinstance(found, Exact)
-        return found
+    def _exact(self) -> Numbers:
+        return self._formula(Precision.EXACT)
 
     def _fraction(self, place: int) -> ExactNumber:
         self._check()
-        return ExactNumber(self._exact.numerators[place], self._exact.denominator)
+        return fraction_at(self._exact, place)
+
+
+def fraction_at(numbers: Numbers, place: int = 0) -> ExactNumber:
+    """One of the numbers that a formula gives in fractions."""
+    exact = as_exact(numbers)
+    return ExactNumber(exact.numerators[place], exact.denominator)

@@ -16,7 +16,6 @@ from superfarmer_math.chain.markov import MarkovChain
 from superfarmer_math.chain.state_space import NONE, StateSpace
 from superfarmer_math.game.herd import Counts, Herd
 from superfarmer_math.game.pieces import BADGER, PIECES, RABBIT
-from superfarmer_math.linalg.arithmetic import Array
 from superfarmer_math.model.answers import after_answers
 from superfarmer_math.model.array_checks import most_held
 from superfarmer_math.model.grid import landings
@@ -24,7 +23,7 @@ from superfarmer_math.model.herds import Herds, as_array, wins
 from superfarmer_math.model.policy import Choices, Policy, Positions
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.support import progress
-from superfarmer_math.support.arrays import Indices, Integers, Mask, distinct, quick_divmod
+from superfarmer_math.support.arrays import Array, Indices, Integers, Mask, distinct, quick_divmod
 from superfarmer_math.support.errors import TooLarge
 
 MAX_HERDS = 2_000_000
@@ -55,10 +54,8 @@ class _Search:
         # The part that was drawn uses the joker, so an afterstate's badger counts 1 + that part.
         self.afterstate_sizes[BADGER] = 1 + policy.parts * rules.badger
         self.state_sizes[BADGER] += _BY_JOKER * rules.badger
-        self.states, self.afterstates = (
-            _numbering(0, self.state_sizes),
-            _numbering(0, self.afterstate_sizes),
-        )
+        self.states = _numbering(0, self.state_sizes)
+        self.afterstates = _numbering(0, self.afterstate_sizes)
 
     def space_from(self, start: Herd, turn: int) -> StateSpace:
         self.states.number(as_array(start))
@@ -79,19 +76,16 @@ class _Search:
                 rolls.append(self._roll(some, turn))
                 self._refuse_many()
             if counting:
-                self.afterstates, turn = (
-                    _numbering(self.afterstates.count, self.afterstate_sizes),
-                    turn + 1,
-                )
+                self.afterstates = _numbering(self.afterstates.count, self.afterstate_sizes)
+                turn += 1
         herds, turns = _joined(levels)
         won = self._won(herds)
         herds[herds[:, BADGER] >= _BY_JOKER, BADGER] -= _BY_JOKER
         *choices, afterstate_of, finish_of = _joined(made)
         if (finish := finish_of.max(initial=NONE)) != NONE:
             afterstates, rows, cases = rolls[0]
-            rolls.append(
-                (afterstates[:0], np.full((1, rows.shape[1]), finish, np.int32), cases[:0])
-            )
+            unrolled = np.full((1, rows.shape[1]), finish, np.int32)
+            rolls.append((afterstates[:0], unrolled, cases[:0]))
         afterstates, rows, cases = _joined(rolls)
         shape = len(afterstates), rows.shape[1]
         return StateSpace(
@@ -165,10 +159,8 @@ class _Search:
         differs = (after[holders] != after[holders][:, firsts[table.outcome_of]]).any(axis=2)
         places, outcomes = np.nonzero(np.logical_or.reduceat(differs, firsts, 1))
         if len(rows := holders[places]):
-            at = Positions.alone(self.rules.box, afterstates[rows], turn)._replace(
-                parts=parts[rows]
-            )
-            cases[rows, outcomes] = self.policy.jokers(at, outcomes)
+            at = Positions.alone(self.rules.box, afterstates[rows], turn)
+            cases[rows, outcomes] = self.policy.jokers(at._replace(parts=parts[rows]), outcomes)
 
     def _marked(self, herds: Herds, has_joker: Mask) -> Herds:
         """Adds `_BY_JOKER` in place to those of (..., 8) herds that win only by their joker."""

@@ -22,8 +22,8 @@ import numpy as np
 from superfarmer_math.chain.state_space import StateSpace
 from superfarmer_math.chain.transition import Transition
 from superfarmer_math.game.herd import NOTHING, Herd
-from superfarmer_math.linalg.arithmetic import Array
 from superfarmer_math.model.herds import Herds
+from superfarmer_math.support.arrays import Array
 from superfarmer_math.support.display import printable, short_repr
 from superfarmer_math.support.errors import BadInput
 

@@ -21,17 +21,17 @@ import numpy as np
 from superfarmer_math.chain import amounts
 from superfarmer_math.chain.absorbing import Absorbing
 from superfarmer_math.chain.answer import Answer, Answers, Formula, infinite, tight_figures
-from superfarmer_math.chain.turn_matrix import OUT, remembered
-from superfarmer_math.linalg.arithmetic import Array, Numbers, Precision
+from superfarmer_math.chain.turn_matrix import remembered
+from superfarmer_math.linalg.arithmetic import Numbers, Precision
 from superfarmer_math.linalg.floats import LEAST_SCALE
-from superfarmer_math.support.arrays import Floats, Mask
+from superfarmer_math.support.arrays import Array, Floats, Mask
 from superfarmer_math.support.errors import NoAnswer, TooLarge, check_limit
 from superfarmer_math.support.threads import cached_property
 
 MAX_FLAGGED = 12_000_000
 """Choices, once each event that is given has doubled them."""
 
-FEW_TURNS = 100
+_FEW_TURNS = 100
 """So few that a small chain's fraction about them takes only a moment."""
 
 
@@ -103,7 +103,9 @@ class Condition:
         """(1,): the mean among these games, from each state's E[...; met]."""
         return totals[:1] if self.accepted is None else totals[:1] / self.met(precision)[:1]
 
-    def answer(self, formula: Formula, *tables: Array, turns: int = 0) -> Answer:
+    def answer(
+        self, formula: Formula, *tables: Array, turns: int = 0, is_chance: bool = False
+    ) -> Answer:
         """The one number of a formula in these amounts, which follows so many turns one by one."""
 
         def check() -> None:
@@ -111,15 +113,14 @@ class Condition:
             for table in tables:
                 amounts.require_fractions(table)
 
-        return Answers(formula, check, self.chain.is_small and turns <= FEW_TURNS)[0]
+        is_quick = self.chain.is_small and turns <= _FEW_TURNS
+        return next(Answers(formula, check, is_quick, is_chance).at())
 
     def mean(self, table: Array) -> Answer:
         """The mean of an amount's sum."""
         if sign := self._endless(table):
-            return infinite(
-                "The mean is infinite, so there is no fraction: some games add to it for ever.",
-                sign,
-            )
+            why = "The mean is infinite, so there is no fraction: some games add to it for ever."
+            return infinite(why, sign)
         totals = self._totals(table)
         return self.answer(lambda precision: self.at_start(precision, totals(precision)), table)
 
@@ -206,6 +207,4 @@ class Condition:
     def _accepted(self) -> Mask:
         if self.accepted is not None:
             return self.accepted
-        everyone = np.ones(self.chain.size, bool)
-        everyone[OUT] = False
-        return everyone
+        return np.arange(self.chain.size) < self.chain.size - 1  # All but `OUT`.

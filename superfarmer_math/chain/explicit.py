@@ -22,6 +22,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -32,7 +33,7 @@ from superfarmer_math.chain.distribution import read_turns
 from superfarmer_math.chain.state_space import NONE, StateSpace
 from superfarmer_math.chain.transition import Transition, distinct_ways, transitions
 from superfarmer_math.chain.turn_matrix import OUT, weighted_sum
-from superfarmer_math.model.herds import Herds
+from superfarmer_math.model.herds import Herds, as_herds
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
 from superfarmer_math.support.errors import NoAnswer, check_limit
@@ -96,6 +97,15 @@ class ExplicitChain:
         sets = [tuple(bool(copy >> flag & 1) for flag in flags) for copy in range(2 ** len(flags))]
         return [sets[copy] for copy in (places // self.space.absorbing.size).tolist()]
 
+    def labels(self) -> dict[str, list[Any]]:
+        """Columns that name the states: `herd`, and `turn` and `happened` where those matter."""
+        labels: dict[str, list[Any]] = {"herd": as_herds(self.herds)}
+        if self.space.steady_from > 1:
+            labels["turn"] = self.turns.tolist()
+        if self.condition.flags:
+            labels["happened"] = self.happened(self.places)
+        return labels
+
     def ways(self) -> Integers:
         """Those that can be played, in order of place, choice and outcome."""
         condition, chain = self.condition, self.condition.chain
@@ -114,14 +124,18 @@ class ExplicitChain:
         own = after - after % self.space.absorbing.size + finish
         return np.where((finish == NONE) | (after == OUT), after, own).astype(np.int64)
 
+    def rolls(self, ways: Integers) -> Integers:
+        """How many of the equally likely rolls take each way: all, if it wins before the roll."""
+        chain = self.condition.chain
+        choices, outcomes = np.divmod(ways, len(chain.weights))
+        return np.where(self.finish_of[choices] == NONE, chain.weights[outcomes], chain.sides)
+
     def chances(self, ways: Integers) -> list[Fraction | float]:
         """The chance of each way from its place."""
         chain = self.condition.chain
-        choices, outcomes = np.divmod(ways, len(chain.weights))
-        rolls = np.array(
-            [Fraction(each, chain.sides) for each in [*chain.weights.tolist(), chain.sides]]
-        )
-        chances = rolls[np.where(self.finish_of[choices] == NONE, outcomes, -1)]
+        choices, rolls = ways // len(chain.weights), self.rolls(ways)
+        kinds = np.unique(rolls)  # Fractions are slow to make, so each is made once.
+        chances = (kinds.astype(object) / Fraction(chain.sides))[kinds.searchsorted(rolls)]
         if chain.is_random:
             chances = chances * chain.chances[choices]
         if self.condition.accepted is not None:
@@ -148,9 +162,8 @@ class ExplicitChain:
         steps = self._weighed()
         if self.condition.accepted is not None:
             steps = steps[self.places][:, self.places]
-            steps.data /= np.repeat(
-                steps.sum(axis=1), np.diff(steps.indptr)
-            )  # A row's sum is h[s].
+            met = steps.sum(axis=1)  # A row's sum is h[s].
+            steps.data /= np.repeat(met, np.diff(steps.indptr))
         steps.sort_indices()
         # Most of scipy wants 32 bits, and its constructors keep the 64 that they are given.
         indices, starts = (each.astype(np.int32) for each in (steps.indices, steps.indptr))

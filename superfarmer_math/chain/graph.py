@@ -15,10 +15,8 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from superfarmer_math.chain.explicit import ExplicitChain
-from superfarmer_math.chain.state_space import NONE
-from superfarmer_math.chain.transition import Transition, told
+from superfarmer_math.chain.transition import Transition, what_happens
 from superfarmer_math.model.answers import describe
-from superfarmer_math.model.herds import as_herds
 from superfarmer_math.support import progress
 from superfarmer_math.support.errors import NoAnswer, check_limit
 from superfarmer_math.support.listing import Listing
@@ -41,7 +39,8 @@ class WinningGame(Listing[Transition]):
         self.caption = f"Won in turn {len(self)}, with chance {chance:.3g}."
 
     def __repr__(self) -> str:
-        return "\n".join([*(f"Turn {each.turn}: {told(each)}" for each in self), self.caption])
+        lines = (f"Turn {each.turn}: {what_happens(each)}" for each in self)
+        return "\n".join([*lines, self.caption])
 
 
 def as_digraph(chain: ExplicitChain) -> networkx.DiGraph[Any]:
@@ -57,10 +56,9 @@ def as_digraph(chain: ExplicitChain) -> networkx.DiGraph[Any]:
     with progress.working("Building the graph"):
         for state, (node, won) in enumerate(zip(nodes, chain.won.tolist(), strict=True)):
             lottery = space.choices.lottery(choices[state]) or {None: 1}
+            exchange = words(tuple(lottery.items()))
             # GEXF reserves the name `start` for a time.
-            graph.add_node(
-                node, won=won, is_start=not state, exchange=words(tuple(lottery.items()))
-            )
+            graph.add_node(node, won=won, is_start=not state, exchange=exchange)
         for state, (node, own) in enumerate(zip(nodes, choices, strict=True)):
             exchange = graph.nodes[node]["exchange"]
             row = slice(steps.indptr[state], steps.indptr[state + 1])
@@ -81,17 +79,9 @@ def as_digraph(chain: ExplicitChain) -> networkx.DiGraph[Any]:
 
 def _nodes(chain: ExplicitChain) -> list[Any]:
     """Each state's herd, in a tuple with whatever else tells it from the others."""
-    counting, given = chain.space.steady_from > 1, chain.condition.flags > 0
-    nodes = [
-        (herd, *[turn] * counting, *[happened] * given, *["joker"] * by_joker)
-        for herd, turn, happened, by_joker in zip(
-            as_herds(chain.herds),
-            chain.turns.tolist(),
-            chain.happened(chain.places),
-            chain.space.by_joker[chain.in_space].tolist(),
-            strict=True,
-        )
-    ]
+    labels = zip(*chain.labels().values(), strict=True)
+    pairs = zip(labels, chain.space.by_joker[chain.in_space].tolist(), strict=True)
+    nodes = [(*label, "joker") if by_joker else label for label, by_joker in pairs]
     return [node if node[1:] else node[0] for node in nodes]
 
 
@@ -124,7 +114,5 @@ def _likeliest_way(chain: ExplicitChain, state: int, following: int) -> int:
     moves = chain.condition.chain
     own, width = moves.choices_of(chain.places[state]), len(moves.weights)
     ways = np.arange(own.start * width, own.stop * width)
-    weights = np.tile(moves.weights, (own.stop - own.start, 1))
-    weights[chain.finish_of[own] != NONE] = moves.sides
-    chances = (weights * moves.float_chances[own, None]).ravel()
+    chances = chain.rolls(ways) * moves.float_chances[ways // width]
     return int(ways[(chances * (chain.targets(ways) == chain.places[following])).argmax()])

@@ -17,12 +17,12 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from superfarmer_math.chain.absorbing import Absorbing
-from superfarmer_math.chain.answer import Answer, Answers, certain, infinite
-from superfarmer_math.chain.condition import FEW_TURNS, Condition
+from superfarmer_math.chain.answer import Answer, certain, fraction_at, infinite
+from superfarmer_math.chain.condition import Condition
 from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.chain.survival import PhaseType, Survival
 from superfarmer_math.chain.turn_matrix import remembered
-from superfarmer_math.linalg.arithmetic import Exact, Numbers, Precision
+from superfarmer_math.linalg.arithmetic import Numbers, Precision
 from superfarmer_math.linalg.floats import blocks_of, scaled
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats, Mask
@@ -45,9 +45,7 @@ class HittingTime(PhaseType):
     misses: Mask | None = None
 
     @classmethod
-    def for_event(
-        cls, condition: Condition, event: Mask, before: Mask | None = None
-    ) -> HittingTime:
+    def of(cls, condition: Condition, event: Mask, before: Mask | None) -> HittingTime:
         """For the first turn in which a table is true, unless `before` is true by then."""
         chain = condition.chain.stopped(event if before is None else event | before)
         hits = event if before is None else event & ~before
@@ -68,8 +66,7 @@ class HittingTime(PhaseType):
     def within(self, turns: int) -> Answer:
         """The chance of a hit in the first turns."""
         formula = functools.partial(self._early, turns)
-        is_quick = self.chain.is_small and turns <= FEW_TURNS
-        found = Answers(formula, self.chain.require_fractions, is_quick, (0, 1))[0]
+        found = self.condition.answer(formula, turns=turns, is_chance=True)
         if found.bounds()[1] < 1:
             return found if found.bounds()[1] else certain(0)
         return found if self._can_be_late(turns) else certain(1)
@@ -85,14 +82,12 @@ class HittingTime(PhaseType):
         return found.clip(0, 1)
 
     def exact_cdf(self, turns: int) -> ExactNumber:
-        """The same as a fraction."""
+        """The chance of a hit in the first turns, as a fraction."""
         if not self.chain.passing[0]:
             return ExactNumber(int(self.goal[0]))
         self.chain.require_fractions()
         with progress.working("Counting games"):
-            found = self._early(turns, Precision.EXACT)
-        assert isinstance(found, Exact)
-        return ExactNumber(found.numerators[0], found.denominator)
+            return fraction_at(self._early(turns, Precision.EXACT))
 
     @cached_property
     def mean(self) -> Answer:
@@ -167,7 +162,7 @@ class HittingTime(PhaseType):
             return certain(0)
         if not high < 1 and not self._can(hit=not hit):
             return certain(1)
-        return Answers(formula, self.chain.require_fractions, self.chain.is_small, (0, 1))[0]
+        return self.condition.answer(formula, is_chance=True)
 
     def _can(self, *, hit: bool) -> bool:
         """Whether a game from the start can come to a hit, or to a miss."""

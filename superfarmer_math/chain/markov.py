@@ -19,7 +19,7 @@ from superfarmer_math.chain.combining import Function, in_words
 from superfarmer_math.chain.condition import Condition
 from superfarmer_math.chain.distribution import TurnDistribution, read_turns
 from superfarmer_math.chain.exact_number import ExactNumber
-from superfarmer_math.chain.explicit import MAX_DENSE, ExplicitChain
+from superfarmer_math.chain.explicit import MAX_DENSE, MAX_TURNS, ExplicitChain
 from superfarmer_math.chain.hitting_time import HittingTime
 from superfarmer_math.chain.state_space import StateSpace
 from superfarmer_math.chain.transition import Transition, as_played
@@ -28,17 +28,16 @@ from superfarmer_math.game.herd import Herd, from_counts
 from superfarmer_math.game.pieces import ANIMALS, PREDATORS, SPECIES
 from superfarmer_math.game.roll import outcomes
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.linalg.arithmetic import Array, Numbers, Precision
+from superfarmer_math.linalg.arithmetic import Numbers, Precision
 from superfarmer_math.model.herds import as_herds
-from superfarmer_math.support.arrays import distinct
+from superfarmer_math.support.arrays import Array, distinct
 from superfarmer_math.support.errors import BadInput, NoAnswer, check_limit
-from superfarmer_math.support.listing import Listing, OnDemand
+from superfarmer_math.support.listing import Listing, OnDemand, load_pandas
 from superfarmer_math.support.threads import cached_property
 
 if TYPE_CHECKING:
     import networkx
 
-MAX_WITHIN = 100_000
 MAX_WITHIN_WORK = 10**10
 """The chain's rolls, times the turns."""
 
@@ -104,8 +103,8 @@ class MarkovChain:
     An *event* is a function from a `Transition` to a truth, and an *amount* one to a number of size
     at most 1e100. An event is also an amount: how often it happens in the turn. A plain number is
     that amount in every turn. The ready ones are in `events`. A plain function is asked about every
-    transition, of which there may be 30 million. If it raises, or its value makes no sense,
-    `BadInput` names the turn.
+    transition, of which there may be 30 million. If it raises, its value makes no sense, or it
+    answers otherwise when a sample is asked again, `BadInput` names the turn.
 
     `within` keeps a question to the first so many turns: at most 100,000, and fewer on a large
     chain. Past any limit, a method raises `TooLarge` at once.
@@ -261,11 +260,10 @@ class MarkovChain:
         """
         table = self._table(amounts.amounts, 1 if amount is None else amount)
         names, faces, rules = [], [], self.rules
-        for place, (colour, die) in enumerate(
-            [("blue", rules.blue_die), ("orange", rules.orange_die)]
-        ):
+        dice = {"blue": rules.blue_die, "orange": rules.orange_die}
+        for place, (colour, die) in enumerate(dice.items()):
             for face, sides in die.items() if len(die) > 1 else ():
-                shown = np.array([dice[place] == face for dice in outcomes(rules)])
+                shown = np.array([roll[place] == face for roll in outcomes(rules)])
                 names.append((colour, face))
                 faces.append((shown, Fraction(sides, sum(die.values()))))
         slopes = zip(names, self._condition.slopes(table, faces), strict=True)
@@ -389,17 +387,11 @@ class MarkovChain:
         """
         explicit, remedy = self._explicit, "Use to_scipy(), or a smaller stock."
         check_limit(len(explicit.places), MAX_DENSE, "The data frame would have {} herds", remedy)
-        levels: dict[str, Any] = {"herd": self.states}
-        if self._space.steady_from > 1:
-            levels["turn"] = self.state_turns
-        if self._condition.flags:
-            levels["happened"] = explicit.happened(explicit.places)
+        pandas, levels = load_pandas(), explicit.labels()
         if self._space.by_joker[explicit.in_space].any():
-            levels["won"] = self.won
-        label = collections.namedtuple("label", levels)  # type: ignore[misc]
-        frame = Listing(map(label._make, zip(*levels.values(), strict=True))).to_pandas()
-        labels = frame.set_index(list(levels)).index
-        return type(frame)(self.to_scipy().toarray(), labels, labels.copy(), copy=False)
+            levels["won"] = explicit.won.tolist()
+        labels = pandas.DataFrame(levels).set_index(list(levels)).index
+        return pandas.DataFrame(self.to_scipy().toarray(), labels, labels.copy(), copy=False)
 
     def to_networkx(self) -> networkx.DiGraph[Any]:
         """The chain as a directed graph of up to 200,000 herds, which fits in GraphML and GEXF.
@@ -470,17 +462,16 @@ class MarkovChain:
 
     def _hitting(self, event: Function, before: Function | None = None) -> HittingTime:
         other = None if before is None else self._table(amounts.truths, before)
-        return HittingTime.for_event(self._condition, self._table(amounts.truths, event), other)
+        return HittingTime.of(self._condition, self._table(amounts.truths, event), other)
 
     def _read_within(self, within: float | None, remedy: str) -> int | None:
         """None for a whole game."""
         if within is None or (isinstance(within, float) and within == math.inf):
             return None
-        turns = read_turns(within, "within", MAX_WITHIN)
+        turns = read_turns(within, "within", MAX_TURNS)
         most = MAX_WITHIN_WORK // max(self._condition.chain.after.size, 1)
-        check_limit(
-            turns, most, "within is {}", f"That limit is for a chain of this size. {remedy}"
-        )
+        remedy = f"That limit is for a chain of this size. {remedy}"
+        check_limit(turns, most, "within is {}", remedy)
         return turns
 
 

@@ -18,11 +18,10 @@ from superfarmer_math.chain.answer import tight_figures
 from superfarmer_math.game.herd import Counts
 from superfarmer_math.game.pieces import ANIMALS, PREDATORS
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.linalg.arithmetic import Array
 from superfarmer_math.model.herds import Herds, counts_covering, lines_of, wins
 from superfarmer_math.model.policy import Choices
 from superfarmer_math.model.roll_table import RollTable, guard_of, roll_table
-from superfarmer_math.support.arrays import Floats, Indices, Mask
+from superfarmer_math.support.arrays import Array, Floats, Indices, Mask
 from superfarmer_math.support.threads import cached_property
 
 NONE = -1
@@ -71,9 +70,8 @@ class StateSpace:
     @cached_property
     def absorbing(self) -> Absorbing:
         """The chain of these states, in which a game ends when it is won."""
-        row_of = np.where(
-            self.afterstate_of == NONE, np.int32(len(self.afterstates)), self.afterstate_of
-        )
+        unrolled = np.int32(len(self.afterstates))
+        row_of = np.where(self.afterstate_of == NONE, unrolled, self.afterstate_of)
         owner, chances, size = self.choices.owner, self.choices.chance, len(self.herds) + 1
         return Absorbing(size, owner, chances, row_of, self.rows, self.table.weights)
 
@@ -102,9 +100,8 @@ class StateSpace:
     @cached_property
     def traded(self) -> Herds:
         """(choices, 8) the real herd after each."""
-        places = np.where(
-            self.afterstate_of == NONE, len(self.afterstates) + self.finish_of, self.afterstate_of
-        )
+        finishes = len(self.afterstates) + self.finish_of
+        places = np.where(self.afterstate_of == NONE, finishes, self.afterstate_of)
         return np.concatenate([self.afterstates, self.herds]).take(places, axis=0)
 
     def by_choice(self, by_afterstate: Array) -> Array:
@@ -115,10 +112,8 @@ class StateSpace:
     def passing_through(self, meets: Callable[[Herds], Mask]) -> Mask:
         """(choices, outcomes): whether a turn's herd meets a test at its start, middle or end."""
         states, finishing = meets(self.herds), np.flatnonzero(self.afterstate_of == NONE)
-        early = (
-            states[self.choices.owner]
-            | np.append(meets(self.afterstates), False)[self.afterstate_of]
-        )
+        early = states[self.choices.owner]
+        early |= np.append(meets(self.afterstates), False)[self.afterstate_of]
         early[finishing] |= states[self.finish_of[finishing]]
         return np.asarray(self.by_choice(states[self.after]) | early[:, None])
 
@@ -143,9 +138,9 @@ class StateSpace:
             if by_line.any():
                 line = guards * by_line.shape[1] + lines[:, place]
                 sums += np.concatenate(by_line).take(line, axis=0)
-        return self.by_choice(
-            np.take_along_axis(sums, self.cases, 1) if self.rules.badger else sums
-        )
+        if self.rules.badger:
+            sums = np.take_along_axis(sums, self.cases, 1)
+        return self.by_choice(sums)
 
     @cached_property
     def visits(self) -> Floats:

@@ -27,8 +27,8 @@ from superfarmer_math.support.threads import ProcessLock, cached_property
 MAX_SQUARED = 500
 MAX_STEPS = 100_000
 
-WINNING, WON_SO_FAR, PLAYING, STUCK, LOG_WINNING, LOG_PLAYING = range(6)
-"""The columns of the table."""
+PLAYING, STUCK, LOG_PLAYING = 2, 3, 5
+"""Columns of `Survival.table`."""
 
 _STEPS_BEFORE_SQUARING = 4096
 _BLOCK = 32
@@ -104,9 +104,8 @@ class Survival:
             if settled or len(table) > (_STEPS_BEFORE_SQUARING if squared else MAX_STEPS):
                 return False
             progress.report(f"turn {len(table):,}")
-            rows = np.zeros(
-                (min(_BLOCK, len(table)), 6)
-            )  # A step can be costly, so it starts small.
+            # A step can be costly, so the blocks start small.
+            rows = np.zeros((min(_BLOCK, len(table)), 6))
             _, won, playing, stuck, _, log = table[-1]
             steady = True
             for number, row in enumerate(rows):
@@ -210,9 +209,8 @@ class Survival:
                 "Its mean, its variance and the earlier turns can still be asked for."
             )
         step = np.identity(size + 2)
-        step[:size] = np.hstack(
-            [[self._onward @ each for each in np.identity(size)], self._exits.T]
-        )
+        step[:size, :size] = [self._onward @ each for each in np.identity(size)]
+        step[:size, size:] = self._exits.T
         return step
 
     @cached_property

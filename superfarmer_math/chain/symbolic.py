@@ -15,7 +15,6 @@ import dataclasses
 import functools
 import math
 import numbers
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
@@ -27,12 +26,12 @@ from sympy.polys.matrices import DomainMatrix
 
 from superfarmer_math.chain.condition import Condition
 from superfarmer_math.chain.explicit import ExplicitChain
-from superfarmer_math.chain.state_space import NONE, StateSpace
-from superfarmer_math.chain.turn_matrix import WON, weighted_sum
+from superfarmer_math.chain.state_space import StateSpace
+from superfarmer_math.chain.turn_matrix import WON, added_at, weighted_sum
 from superfarmer_math.game.herd import read_keys
 from superfarmer_math.game.pieces import FACES, SPECIES
 from superfarmer_math.game.roll import outcomes
-from superfarmer_math.linalg.arithmetic import Exact, Precision
+from superfarmer_math.linalg.arithmetic import Precision, as_exact
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Integers, distinct
 from superfarmer_math.support.display import short_repr
@@ -70,24 +69,18 @@ def transition_matrix(explicit: ExplicitChain) -> Any:
     remedy, size = "Use to_scipy(), or a smaller stock.", len(places)
     check_limit(size, MAX_MATRIX_HERDS, "The sympy matrix would have {} herds", remedy)
     chain.require_fractions()
-    met = _exactly_met(explicit.condition).numerators.tolist()
-    weights, sides = chain.weights.tolist(), chain.sides
-    rolls: list[Counter[int]] = [Counter() for _ in chain.after]
-    for ways, targets in zip(rolls, chain.after.tolist(), strict=True):
-        for target, weight in zip(targets, weights, strict=True):
-            ways[target] += weight
+    met, sides = as_exact(explicit.condition.met(Precision.EXACT)).numerators.tolist(), chain.sides
+    ways = explicit.ways()
+    moves, which = distinct(np.column_stack([ways // len(chain.weights), explicit.targets(ways)]))
+    choices, targets = moves.T
+    rolls = added_at(which, explicit.rolls(ways), len(moves))
     state_of = {place: state for state, place in enumerate(places)}
     steps = {(state, state): Fraction(1) for state in np.flatnonzero(explicit.won).tolist()}
-    ends = explicit.targets(np.arange(len(chain.owner)) * len(weights))
-    choices = chain.owner, chain.chances, chain.row_of, explicit.finish_of == NONE, ends
-    for place, chance, row, is_rolled, end in zip(
-        *(each.tolist() for each in choices), strict=True
-    ):
-        for target, weight in (rolls[row] if is_rolled else {end: sides}).items():
-            if place in state_of and target in state_of:
-                at = state_of[place], state_of[target]
-                step = Fraction(chance * weight * met[target], sides * met[place])
-                steps[at] = steps[at] + step if at in steps else step
+    columns = chain.owner[choices], chain.chances[choices], targets, rolls
+    for place, chance, target, count in zip(*(each.tolist() for each in columns), strict=True):
+        at = state_of[place], state_of[target]
+        step = Fraction(chance * count * met[target], sides * met[place])
+        steps[at] = steps[at] + step if at in steps else step
     rational = functools.cache(sympy.Rational)
     entries = {at: rational(step.numerator, step.denominator) for at, step in steps.items()}
     return (sympy.SparseMatrix if size <= _SHOWN_SIZE else _LargeMatrix)(size, size, entries)
@@ -115,14 +108,12 @@ def generating_function(explicit: ExplicitChain, variable: object) -> Any:
         above = [
             sum(below[k] * series[power - k] for k in range(power)) for power in range(size + 1)
         ]
-        scales = [space.table.denominator ** (size - power) for power in range(size + 1)]
+        sides = space.table.denominator  # The weights count rolls, so z stands for z / sides.
         numerator, denominator = (
-            ring.from_list(
-                [int(each) * scale for each, scale in zip(side, scales, strict=True)][::-1]
-            )
+            ring.from_list([int(each) * sides**k for k, each in enumerate(reversed(side))])
             for side in (above, below)
         )
-        met = _exactly_met(condition)
+        met = as_exact(condition.met(Precision.EXACT))
         return _ratio(numerator * met.denominator, denominator * met.numerators[0], [argument])
 
 
@@ -131,10 +122,8 @@ def expected_turns_formula(explicit: ExplicitChain, blue_die: object, orange_die
     space, condition = explicit.space, explicit.condition
     rules, start = space.rules, int(condition.chain.nodes.of_state[0])
     if blue_die is None and orange_die is None:
-        blue_die, orange_die = (
-            _symbols("blue", rules.blue_die),
-            _symbols("orange", rules.orange_die),
-        )
+        blue_die = _symbols("blue", rules.blue_die)
+        orange_die = _symbols("orange", rules.orange_die)
     stand_ins: dict[Any, Any] = {}
     blue = _chances("blue_die", rules.blue_die, blue_die, stand_ins)
     orange = _chances("orange_die", rules.orange_die, orange_die, stand_ins)
@@ -175,13 +164,6 @@ def expected_turns_formula(explicit: ExplicitChain, blue_die: object, orange_die
         return _ratio(turns.to_list()[0][0], denominator, list(stand_ins) or [sympy.Integer(0)])
 
 
-def _exactly_met(condition: Condition) -> Exact:
-    """(states,) h."""
-    met = condition.met(Precision.EXACT)
-    assert isinstance(met, Exact)
-    return met
-
-
 def _next_nodes(condition: Condition) -> Integers:
     """(nodes + 1, outcomes): the next node, or `WON`. Games that are ruled out go to the last."""
     if (chain := condition.chain).is_random:
@@ -190,9 +172,8 @@ def _next_nodes(condition: Condition) -> Integers:
             "Use turns() and exact() for numbers, or to_sympy() for its matrix."
         )
     node_of = np.where(condition.possible, chain.nodes.of_state, chain.nodes.size)
-    return np.vstack(
-        [node_of[chain.after], np.full(len(chain.weights), chain.nodes.size, np.int64)]
-    )
+    ruled_out = np.full(len(chain.weights), chain.nodes.size, np.int64)
+    return np.vstack([node_of[chain.after], ruled_out])
 
 
 def _matrix(rows: Sequence[Row], domain: Any) -> Any:
@@ -273,17 +254,15 @@ def _refuse_long_formula(rows: Sequence[Row], solves: int) -> None:
     # A determinant takes one entry from each row, so its degrees are at most the rows' sums.
     powers = [np.array([term for each in row.values() for term in each]) for row in rows] * solves
     degrees = np.sum([terms.max(axis=0) for terms in powers], axis=0).tolist()
-    degree, symbols = (
-        sum(int(terms.sum(axis=1).max()) for terms in powers),
-        np.count_nonzero(degrees),
-    )
+    degree = sum(int(terms.sum(axis=1).max()) for terms in powers)
+    symbols = np.count_nonzero(degrees)
     terms = min(math.prod(each + 1 for each in degrees), math.comb(degree + symbols, symbols))
-    if len(rows) ** 3 * terms**2 > MAX_FORMULA_WORK:
-        raise TooLarge(
-            f"A formula in {symbols} symbols over {len(rows)} different states can have {terms:,} "
-            f"terms, past the limit of {math.isqrt(MAX_FORMULA_WORK // len(rows) ** 3):,} for so "
-            'many states. Make fewer faces symbolic, as in orange_die={"fox": p}.'
-        )
+    check_limit(
+        terms,
+        math.isqrt(MAX_FORMULA_WORK // len(rows) ** 3),
+        f"A formula in {symbols} symbols over {len(rows)} different states can have {{}} terms",
+        'That limit is for so many states. Make fewer faces symbolic, as in orange_die={"fox": p}.',
+    )
 
 
 def _too_large(space: StateSpace, most: int, what: str) -> TooLarge:

@@ -17,11 +17,10 @@ from superfarmer_math.game.herd import Herd, from_counts, supply_in
 from superfarmer_math.game.pieces import ANIMALS, BADGER, PREDATORS, SPECIES
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.linalg.arithmetic import Array
 from superfarmer_math.model.answers import Objects, as_objects
 from superfarmer_math.model.herds import Herds, as_herds
 from superfarmer_math.model.roll_table import roll_table
-from superfarmer_math.support.arrays import Indices, Integers, Mask, distinct
+from superfarmer_math.support.arrays import Array, Indices, Integers, Mask, distinct
 
 
 class Transition(NamedTuple):
@@ -77,7 +76,7 @@ class Transition(NamedTuple):
     happened: tuple[bool, ...] | None = None
 
     def __str__(self) -> str:
-        return f"With {self.herd}: {told(self)}"
+        return f"With {self.herd}: {what_happens(self)}"
 
 
 def _unknown(_: Transition) -> Any:
@@ -97,8 +96,8 @@ class _Asked(Transition):
         return repr(Transition(*self))
 
 
-def told(way: Transition) -> str:
-    """What happens in it, in words."""
+def what_happens(way: Transition) -> str:
+    """A turn in words."""
     steps = []
     if way.exchange:
         steps.append(f"exchange {way.exchange}")
@@ -146,9 +145,8 @@ def steps_of(herd: Herd, exchange: Exchange) -> Iterable[tuple[Herd, Exchange]]:
 
 def distinct_ways(space: StateSpace) -> Mask:
     """(choices, outcomes): every outcome, but only the first for a choice that wins unrolled."""
-    return np.asarray(
-        (space.afterstate_of != NONE)[:, None] | (np.arange(space.after.shape[1]) == 0)
-    )
+    is_first = np.arange(space.after.shape[1]) == 0
+    return np.asarray((space.afterstate_of != NONE)[:, None] | is_first)
 
 
 def transitions(space: StateSpace, choices: Integers, outcomes: Integers) -> Iterator[Transition]:

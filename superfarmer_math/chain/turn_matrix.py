@@ -23,12 +23,20 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from superfarmer_math.linalg.arithmetic import Array, Exact, Numbers, Precision
+from superfarmer_math.linalg.arithmetic import Exact, Numbers, Precision
 from superfarmer_math.linalg.floats import blocks_of, leading_to
 from superfarmer_math.linalg.lumping import exact_total
 from superfarmer_math.linalg.rational import refuse_many
 from superfarmer_math.model.answers import Objects
-from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask, distinct, quick_divmod
+from superfarmer_math.support.arrays import (
+    Array,
+    Floats,
+    Indices,
+    Integers,
+    Mask,
+    distinct,
+    quick_divmod,
+)
 from superfarmer_math.support.errors import NoAnswer
 from superfarmer_math.support.threads import cached_property, run_chunks, thread_count
 
@@ -355,9 +363,9 @@ class Nodes:
                 for target, weight in row.items():
                     columns[target][node] = weight
             rows = columns
-        found, common = exact_total(
-            rows, scales, (right if backwards else right * factors).tolist()
-        )
+        else:
+            right = right * factors
+        found, common = exact_total(rows, scales, right.tolist())
         numerators = np.zeros(self.size, object)
         numerators[places] = np.array(found, object) * (factors if backwards else 1)
         return Exact(numerators, common * gains.denominator)

@@ -16,12 +16,10 @@ from fractions import Fraction
 from typing import Any, Protocol, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from superfarmer_math.support.arrays import Floats, Mask
+from superfarmer_math.support.arrays import Array, Floats, Mask
 from superfarmer_math.support.errors import NotConverged
 
-Array = NDArray[Any]
 Linear = Callable[[Array], Array]
 """Sums of an array's entries, with whole weights that are not negative."""
 

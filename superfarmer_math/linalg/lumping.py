@@ -11,7 +11,7 @@ hash of those sums, which is quick on a chain of any size. The result is then ch
 import itertools
 import math
 from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -19,15 +19,7 @@ from scipy import sparse
 from superfarmer_math.linalg.elimination import Rows
 from superfarmer_math.linalg.lifting import as_matrix
 from superfarmer_math.linalg.rational import Solved, solve_exactly
-from superfarmer_math.support.arrays import Integers, distinct
-
-
-class Groups(NamedTuple):
-    """Each node's group, one node of each group, and the weights from group to group."""
-
-    group_of: Integers
-    examples: Integers
-    weights: Any
+from superfarmer_math.support.arrays import distinct
 
 
 def exact_total(weights: Rows, scales: Sequence[int], right: Sequence[int]) -> Solved:
@@ -38,9 +30,8 @@ def exact_total(weights: Rows, scales: Sequence[int], right: Sequence[int]) -> S
     group_of = examples = list(range(len(weights)))
     if max((sum(row.values()) for row in weights), default=math.inf) < 2**62:
         entries = np.array([weight for row in weights for weight in row.values()], np.int64)
-        groups = lumped_groups(as_matrix(weights, entries), list(zip(scales, right, strict=True)))
-        group_of, examples = groups.group_of.tolist(), groups.examples.tolist()
-        weights = rows_of(groups.weights)
+        gains = list(zip(scales, right, strict=True))
+        group_of, examples, weights = _groups(as_matrix(weights, entries), gains)
     system = [{target: -weight for target, weight in row.items()} for row in weights]
     for group, (row, node) in enumerate(zip(system, examples, strict=True)):
         row[group] = row.get(group, 0) + scales[node]
@@ -48,8 +39,10 @@ def exact_total(weights: Rows, scales: Sequence[int], right: Sequence[int]) -> S
     return [found[group] for group in group_of], common
 
 
-def lumped_groups(weights: Any, gains: Sequence[Hashable]) -> Groups:
+def _groups(weights: Any, gains: Sequence[Hashable]) -> tuple[list[int], list[int], Rows]:
     """Groups whose nodes have the same gain, and the same weight into each group.
+
+    Returns each node's group, one node of each group, and the weights from group to group.
 
     weights : (nodes, nodes) sparse integers, Q times its denominator
     gains   : (nodes,)
@@ -69,10 +62,10 @@ def lumped_groups(weights: Any, gains: Sequence[Hashable]) -> Groups:
         into = weights @ members
         # Two hashes may have collided. Then the next round draws new ones.
         if not (into != into[examples[group_of]]).nnz:
-            return Groups(group_of, examples, into[examples])
+            return group_of.tolist(), examples.tolist(), _rows_of(into[examples])
 
 
-def rows_of(weights: Any) -> list[dict[int, int]]:
+def _rows_of(weights: Any) -> list[dict[int, int]]:
     """A sparse matrix of integers, in Python's own."""
     targets, entries = weights.indices.tolist(), weights.data.tolist()
     return [

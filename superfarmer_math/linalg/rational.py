@@ -16,10 +16,10 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 import numpy as np
-from scipy.sparse import csgraph
 
 from superfarmer_math.linalg import lifting
 from superfarmer_math.linalg.elimination import Elimination, Rows, row_norms, times
+from superfarmer_math.linalg.floats import blocks_of
 from superfarmer_math.support import progress
 from superfarmer_math.support.errors import NoAnswer, NotConverged, check_limit
 
@@ -88,11 +88,10 @@ def _blocks(rows: Rows) -> list[list[int]]:
     refuse_many(len(rows))
     if not rows:
         return []
-    pattern = lifting.as_matrix(rows, np.ones(sum(map(len, rows))))
-    count, labels = csgraph.connected_components(pattern, connection="strong")
+    labels = blocks_of(lifting.as_matrix(rows, np.ones(sum(map(len, rows)))))
     what = "The exact answer has {} unknowns that all depend on each other"
     check_limit(int(np.bincount(labels).max()), MAX_BLOCK, what, _REMEDY)
-    block_of = labels.tolist()
+    block_of, count = labels.tolist(), int(labels.max()) + 1
     members: list[list[int]] = [[] for _ in range(count)]
     needs: dict[int, set[int]] = {block: set() for block in range(count)}
     for unknown, block in enumerate(block_of):

@@ -18,6 +18,15 @@ class NoPandas(SuperfarmerError, ImportError):
     """A data frame was asked for without pandas."""
 
 
+def load_pandas() -> Any:
+    """The module pandas, which the library does not install."""
+    try:
+        import pandas
+    except ImportError as error:
+        raise NoPandas("to_pandas needs pandas. Run pip install pandas.", name="pandas") from error
+    return pandas
+
+
 class ShortList(list[Row]):
     """A plain list that shows only its first items at the prompt. `print` shows them all."""
 
@@ -76,8 +85,7 @@ class Listing(Sequence[Row]):
         shown: int = _SHOWN_ROWS,
     ) -> None:
         self._rows: Sequence[Row] = rows if isinstance(rows, OnDemand) else tuple(rows)
-        self.caption, self._shown = caption, shown
-        self._kind = kind
+        self.caption, self._kind, self._shown = caption, kind, shown
 
     @overload
     def __getitem__(self, index: int) -> Row: ...
@@ -86,9 +94,8 @@ class Listing(Sequence[Row]):
     def __getitem__(self, index: int | slice) -> Row | Listing[Row]:
         if isinstance(index, slice):
             rows = self._rows[index]
-            return Listing(
-                rows, self.caption, self._kind if rows else self._row_class(), self._shown
-            )
+            kind = self._kind if rows else self._row_class()
+            return Listing(rows, self.caption, kind, self._shown)
         return self._rows[index]
 
     def __iter__(self) -> Iterator[Row]:
@@ -117,12 +124,7 @@ class Listing(Sequence[Row]):
 
         Herds and exchanges stay objects, which sort. Without pandas it raises `ImportError`.
         """
-        try:
-            import pandas
-        except ImportError as error:
-            message = "to_pandas needs pandas. Run pip install pandas."
-            raise NoPandas(message, name="pandas") from error
-        return pandas.DataFrame(list(self), columns=self._columns())
+        return load_pandas().DataFrame(list(self), columns=self._columns())
 
     def __repr__(self) -> str:
         return self.to_text(self._shown)
