@@ -7,7 +7,7 @@ from hypothesis import example, given
 
 import superfarmer_math as sf
 from superfarmer_math.chain import amounts
-from superfarmer_math.chain.markov import space_of
+from superfarmer_math.chain.markov import explicit_of
 from superfarmer_math.events import exchange, holds, raid, roll, worth_lost
 from tests.chain.naive_games import Play, shaped_plays
 from tests.chain.test_questions import FEW, TINY
@@ -68,24 +68,29 @@ MEANINGS = [
 BOTH_PREDATORS = TINY.replace(goal="3 rabbits, 1 sheep")
 
 
+def by_arrays(chain, event):
+    """Its amount in each of the chain's transitions."""
+    explicit = explicit_of(chain)
+    return amounts.amounts(explicit.space, event).ravel()[explicit.ways()].tolist()
+
+
 @FEW
 @given(shaped_plays(20))
 @example(Play(BOTH_PREDATORS, 1, Fraction(1, 3)))
 @example(Play(BOTH_PREDATORS.replace(badger=True), 2, Fraction(1, 3)))
 def test_holds_is_asked_at_the_moment_of_its_event(play):
-    space = space_of(play.chain())
+    turns = list((chain := play.chain()).transitions())
     for event, meaning in MEANINGS:
-        wanted = amounts.truths(space, meaning)
-        assert (amounts.truths(space, event) == wanted).all(), event
-        assert (amounts.truths(space, event.__call__) == wanted).all(), event
+        wanted = [bool(meaning(turn)) for turn in turns]
+        assert by_arrays(chain, event) == list(map(event, turns)) == wanted, event
 
 
 @FEW
 @given(shaped_plays(20, several=True))
 def test_arrays_and_single_turns_agree_on_several_exchanges(play):
-    space = space_of(play.chain())
+    turns = list((chain := play.chain()).transitions())
     for event in exchange(), *(event for event, _ in MEANINGS):
-        assert (amounts.amounts(space, event) == amounts.amounts(space, event.__call__)).all()
+        assert by_arrays(chain, event) == list(map(event, turns)), event
 
 
 def test_the_wolf_seldom_strikes_a_player_who_has_two_sheep(classic):

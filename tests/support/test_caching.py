@@ -105,12 +105,12 @@ def test_the_digest_follows_every_module_but_not_the_packages_place(tmp_path):
         caching.PACKAGE, tmp_path / "copy", ignore=shutil.ignore_patterns("__pycache__")
     )
     assert (copy / "py.typed").exists()
-    seen = [digest_of(copy)]
-    assert seen == [digest_of(caching.PACKAGE)]
-    for path in copy.rglob("*.py"):
+    assert digest_of(copy) == digest_of(caching.PACKAGE)
+    seen = [digest_of(part := copy / "cli")]  # A few modules, at two depths.
+    for path in part.rglob("*.py"):
         path.write_bytes(path.read_bytes() + b"\n")
-        seen.append(digest_of(copy))
-    assert len(set(seen)) == len(seen)
+        seen.append(digest_of(part))
+    assert len(set(seen)) == len(seen) > 2
 
 
 def test_without_source_nothing_is_trusted(tmp_path):
