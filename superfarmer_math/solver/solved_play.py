@@ -48,7 +48,11 @@ if TYPE_CHECKING:
     from superfarmer_math.chain.markov import MarkovChain
 
 MOST_WEIGHED_SINGLY = 1500
-"""Weighing this many herds takes about as long as a step over the whole classic core."""
+"""Weighing this many herds takes about as long as a step over the whole classic core.
+
+The tables of a play's many turns share their steps, each over only the rows that are asked about.
+There a tenth as many herds pay for one.
+"""
 
 _UNKNOWN = -1
 _BITS_AT_ONCE = 1 << 20
@@ -283,7 +287,7 @@ class BestActions:
         cells = table.core[herds @ table.grid.strides] + herds[:, RABBIT]
         asked = np.flatnonzero(self._of_core[cells] == _UNKNOWN)
         new, first = np.unique(cells[asked], return_index=True)
-        self._weighed += len(new)
+        self._weighed += len(new) * (10 if table.tie_breaker else 1)
         if len(new) and self._weighed > MOST_WEIGHED_SINGLY:
             from superfarmer_math.solver.greedy import fill_choices  # It loads numba.
 
