@@ -127,6 +127,14 @@ def test_the_mean_of_all_games_is_the_best_solo_play(solved, aim):
     assert all(plan(herd) == best(herd) for herd in best.chain().states[:200])
 
 
+def test_steps_that_differ_only_by_rounding_are_not_planned_one_by_one():
+    rules = sf.Rules(stock="1 rabbit", goal="1 rabbit")
+    plan = sf.optimize(rules, aims.length(lambda turns: 0.1 * max(turns - 3, 0), 10_000))
+    low, high = plan.bounds()
+    assert plan.steady_from == 4
+    assert low < 4 * Fraction(3, 4) ** 3 / 10 < high < low + 1e-11
+
+
 @pytest.mark.parametrize("rules", [NO_HORSE, NO_DOUBLES], ids=["no goal", "no sure win"])
 def test_a_game_that_may_never_end_costs_infinity_unless_the_cost_levels_off(rules):
     for aim in SQUARES, aims.tail(0.5):

@@ -27,6 +27,9 @@ from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.errors import check_limit
 
+_SAME_STEP = 1e-11
+"""Steps this close to the last count as it: those of `0.1 * turns` differ, but only by rounding."""
+
 
 class Timed(NamedTuple):
     """What a plan that counts turns holds. Past the induction's turns it is the best solo play."""
@@ -46,9 +49,11 @@ class Timed(NamedTuple):
 def least_cost_of_length(search: Search, costs: Sequence[float]) -> Timed:
     """`costs[n]` is that of n turns, and they go on rising by their last step."""
     *steps, last = (after - before for before, after in itertools.pairwise(costs))
-    while steps and steps[-1] == last:
-        steps.pop()
-    induction, up_to = _induction(search, steps, last), len(costs) - 1
+    doubt = 0.0  # The value is off by no larger a share than any step is.
+    while steps and abs(steps[-1] - last) <= _SAME_STEP * last:
+        if (step := steps.pop()) != last:
+            doubt = max(doubt, abs(step - last) / min(step, last))
+    induction, up_to = _induction(search, steps, last, doubt), len(costs) - 1
 
     def cost(turns: int) -> float:
         return costs[min(turns, up_to)] + last * max(turns - up_to, 0)
@@ -89,9 +94,11 @@ def least_tail(search: Search, share: float) -> Timed:
     return Timed(_proved(search, figures, induction.error(k)), induction, cost, notes=(note,))
 
 
-def _induction(search: Search, steps: list[float], last: float) -> BackwardInduction:
-    """The first turns cost these `steps`, and every later one the `last`."""
-    ending = Ending(search.fastest, last, search.fastest.tolerance if last else 0.0)
+def _induction(
+    search: Search, steps: list[float], last: float, doubt: float = 0.0
+) -> BackwardInduction:
+    """The first turns cost these `steps`, and every later one the `last`, to a relative `doubt`."""
+    ending = Ending(search.fastest, last, search.fastest.tolerance + doubt if last else 0.0)
     return BackwardInduction(search, [0.0, *reversed(steps)], ending)
 
 
