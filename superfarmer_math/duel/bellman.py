@@ -245,10 +245,8 @@ def _roll_with_joker(
     cells, mine, theirs, gain = uint64(arena.cells), arena.mine, arena.theirs, 0.0
     wins_from, lost_from = arena.wins_from[row], arena.lost_from[row]
     for outcome in range(len(jokers)):
-        plain, uses = (
-            first[row] + first_case[outcome],
-            first_case[outcome + 1] - first_case[outcome],
-        )
+        plain = first[row] + first_case[outcome]
+        uses = first_case[outcome + 1] - first_case[outcome]
         weight = ways[branches[plain, WAYS]]
         for cell in range(cells):
             if mine[cell] >= wins_from or theirs[cell] >= lost_from:

@@ -17,7 +17,7 @@ from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import Herds, as_array, as_herds
 from superfarmer_math.model.policy import Choices, Positions
 from superfarmer_math.model.roll_table import roll_table
-from superfarmer_math.multiplayer.player import Player, PolicyPlayer
+from superfarmer_math.multiplayer.player import Player, PolicyPlayer, check_rules
 from superfarmer_math.simulation.referee import Seat
 from superfarmer_math.solver.advice import ChanceChoice
 from superfarmer_math.strategies.policies import Strategy
@@ -236,11 +236,7 @@ class Duel(PolicyPlayer):
                 f"A Duel plays at a table of 2 seats, not of {seats}. "
                 "For more players use a table.Expert, and for one a Solution."
             )
-        if rules is not self.rules and rules != self.rules:
-            raise BadInput(
-                f"This duel was solved for {self.rules!r}, but the table plays {rules!r}. "
-                "Use solve_duel with the table's rules."
-            )
+        check_rules(self.rules, rules, "Use solve_duel with the table's rules.")
 
     def _herds(self, mine: HerdLike | None, theirs: HerdLike | None) -> tuple[Herd, Herd]:
         """Both herds, checked together against the box."""

@@ -49,13 +49,10 @@ class Side:
     endless: float | None = None
 
 
-@dataclass
-class _States:
+class _States(NamedTuple):
     """The states of one side."""
 
-    of_position: (
-        Indices  # (positions,) the state after each position's exchange, or _WINS or _LOSES
-    )
+    of_position: Indices  # (positions,) the state after its exchange, or _WINS or _LOSES
     positions: Indices  # (n,) where each state stands
     numbers: Indices  # (n,) its number among the states of all sides
 

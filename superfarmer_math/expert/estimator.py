@@ -20,7 +20,7 @@ from superfarmer_math.expert.successors import RollResults, Shorts, Successors, 
 from superfarmer_math.model.exchange_table import Options
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Floats, Integers, Mask
-from superfarmer_math.support.compiling import allocating_kernel
+from superfarmer_math.support.compiling import kernel
 
 _CANDIDATES, _LISTED_CLOSELY = 4, 12
 _NEAR = np.float32(0.16)  # How far a candidate's log odds may lie below the greatest.
@@ -102,9 +102,8 @@ class Estimator:
         distances = self._of_every_seat(positions)
         if rolling:
             distances[:, 0] = self._distances.before_roll(positions[:, 0])
-        return self.layout.describe(
-            positions, self.successors.in_stock(positions), distances, rolling
-        )
+        stocks = self.successors.in_stock(positions)
+        return self.layout.describe(positions, stocks, distances, rolling)
 
     def weighed(self, positions: Shorts) -> Weighed:
         """Q of each position's choices: of one for each herd, or only of the first that wins."""
@@ -123,15 +122,8 @@ class Estimator:
         merits = chances[:, 0] + results.won  # A win beats an estimate that rounds to 1.
         best = np.empty((len(positions), len(self.odds)), np.int64)
         means = np.zeros(positions.shape[:2], np.float32)
-        _means(
-            results.of_case,
-            merits,
-            chances,
-            self.successors.rolls.first_case,
-            self.odds,
-            best,
-            means,
-        )
+        first_case = self.successors.rolls.first_case
+        _means(results.of_case, merits, chances, first_case, self.odds, best, means)
         return Prospects(results, chances, best, means)
 
     def _of_every_seat(self, positions: Shorts) -> Singles:
@@ -182,7 +174,7 @@ def first_best(owner: Integers, merits: Singles) -> Integers:
     return best
 
 
-@allocating_kernel
+@kernel
 def _first_best(owner: Integers, merits: Singles, best: Integers) -> None:
     """Fills in `first_best`'s answer, which starts as -1."""
     for at in range(len(owner)):
@@ -190,7 +182,7 @@ def _first_best(owner: Integers, merits: Singles, best: Integers) -> None:
             best[owner[at]] = at
 
 
-@allocating_kernel
+@kernel
 def _close_calls(owner: Integers, left: Singles, best: Integers, close: Integers) -> int:
     """Lists in `close` the candidates of each owner that has more than one, and counts them.
 
@@ -215,7 +207,7 @@ def _close_calls(owner: Integers, left: Singles, best: Integers, close: Integers
     return count
 
 
-@allocating_kernel
+@kernel
 def _distinct(owner: Integers, leaves: Shorts, distances: Singles, kept: Integers) -> int:
     """Lists in `kept` each owner's first choice that wins, or else its first for each herd.
 
@@ -242,7 +234,7 @@ def _distinct(owner: Integers, leaves: Shorts, distances: Singles, kept: Integer
     return count
 
 
-@allocating_kernel
+@kernel
 def _means(
     of_case: Integers,
     merits: Singles,

@@ -21,7 +21,7 @@ from superfarmer_math.game.pieces import MAX_SEATS, SPECIES
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Floats, Integers
-from superfarmer_math.support.compiling import allocating_kernel
+from superfarmer_math.support.compiling import kernel
 
 Singles = NDArray[np.float32]
 Rows = NDArray[np.uint32]
@@ -75,17 +75,15 @@ class Layout:
         self, positions: Shorts, stocks: Shorts, distances: Singles, rolling: bool
     ) -> Features:
         """`rolling` says that the mover's exchange is over."""
-        own, stock = (
-            np.empty((*distances.shape, STOCK), np.uint32),
-            np.empty(stocks.shape, np.uint32),
-        )
+        own = np.empty((*distances.shape, STOCK), np.uint32)
+        stock = np.empty(stocks.shape, np.uint32)
         features = Features(own, np.empty((*distances.shape, 2), np.float32), stock, distances)
         tables = self.first, self._goal, self._worths, self._step
         _describe(positions, stocks, rolling, *tables, *features)
         return features
 
 
-@allocating_kernel
+@kernel
 def _describe(
     positions: Shorts,
     stocks: Shorts,
@@ -122,10 +120,8 @@ def _describe(
             for animal in range(_SPECIES):
                 within_reach = positions[at, seat, animal] + stocks[at, animal]
                 sold_out += (within_reach < goal[animal]) << animal
-            steps = int(worth * step)
-            own[at, seat, WORTH] = first[WORTH] + (
-                steps if steps < _WORTH_STEPS else _WORTH_STEPS - 1
-            )
+            steps, most = int(worth * step), _WORTH_STEPS - 1
+            own[at, seat, WORTH] = first[WORTH] + (steps if steps < most else most)
             own[at, seat, ORDER] = first[ORDER] + seat + MAX_SEATS * rolling
             own[at, seat, SOLD_OUT] = first[SOLD_OUT] + sold_out
             mine = distances[at, seat]
@@ -174,7 +170,7 @@ class Distances:
         return distances
 
 
-@allocating_kernel
+@kernel
 def _look_up(herds: Shorts, radix: Integers, slots: Integers, distances: Singles) -> None:
     """(n,) from (n, 8): each herd's distance, or -1 where its slot holds another herd or none."""
     for at in range(len(herds)):

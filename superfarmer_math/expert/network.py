@@ -18,7 +18,7 @@ from llvmlite import ir
 from numba import extending, types
 
 from superfarmer_math.expert.features import DISTANCE, RIVAL, Features, Layout, Rows, Singles
-from superfarmer_math.support.compiling import allocating_kernel
+from superfarmer_math.support.compiling import kernel
 
 WIDTH, HIDDEN = 64, 32
 PRIOR = 6.0
@@ -84,7 +84,7 @@ def _softmax(scores: Singles, distances: Singles) -> Singles:
     return np.ascontiguousarray((odds / sum(odds)).T)  # Seat by seat, whatever the batch.
 
 
-@allocating_kernel
+@kernel
 def _score(
     own: Rows,
     between: Singles,
@@ -155,7 +155,7 @@ def _score(
                 scores[at, seat] = total
 
 
-@allocating_kernel
+@kernel
 def _spread(
     own: Rows,
     between: Singles,

@@ -16,7 +16,7 @@ from superfarmer_math.model.grid import grid_of
 from superfarmer_math.model.herds import wins
 from superfarmer_math.model.policy import Choices, Positions
 from superfarmer_math.multiplayer.live_game import opening_herds
-from superfarmer_math.multiplayer.player import PolicyPlayer
+from superfarmer_math.multiplayer.player import PolicyPlayer, check_rules
 from superfarmer_math.multiplayer.record import Offer
 from superfarmer_math.multiplayer.solved_players import Solved
 from superfarmer_math.multiplayer.table import Table
@@ -283,12 +283,8 @@ class Expert(PolicyPlayer):
 
     def _check_seat(self, rules: Rules, seats: int) -> None:
         """Refuses a table that the weights were not made for."""
-        if self.rules is not rules and self.rules != rules:
-            raise BadInput(
-                f"This expert was made for {self.rules!r}, but the table plays "
-                f"{rules!r}. Use Expert(rules, players) for one of the four editions, or "
-                "Expert.train(rules, players)."
-            )
+        remedy = "Use Expert(rules, players) for an edition, or Expert.train(rules, players)."
+        check_rules(self.rules, rules, remedy)
         if self.players != seats:
             remedy = "Make one for that many." if seats > 1 else "Alone, the Solution is perfect."
             raise BadInput(

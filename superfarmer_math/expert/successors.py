@@ -17,7 +17,7 @@ from superfarmer_math.model.grid import grid_of
 from superfarmer_math.model.herds import supplies_from, wins
 from superfarmer_math.model.roll_table import guard_of, roll_table
 from superfarmer_math.support.arrays import Indices, Integers, Mask
-from superfarmer_math.support.compiling import allocating_kernel
+from superfarmer_math.support.compiling import kernel
 
 Shorts = NDArray[np.int16]
 
@@ -43,9 +43,8 @@ class Successors:
 
     def __init__(self, rules: Rules) -> None:
         self.rules, self.exchanges, self.rolls = rules, exchange_table(rules), roll_table(rules)
-        self.stock = np.array(
-            shared_stock(rules).replace(badger=int(rules.badger)).counts, np.int16
-        )
+        stock = shared_stock(rules).replace(badger=int(rules.badger))
+        self.stock = np.array(stock.counts, np.int16)
         self.grid, self._line = grid_of(rules), np.ascontiguousarray(self.exchanges.line.T)
         due, full = self.rolls.unlimited, self.rolls.full
         effects = due.after, full.after, due.earns_badger, full.earns_badger
@@ -90,9 +89,8 @@ class Successors:
     def _movers(self, positions: Shorts) -> tuple[Shorts, Shorts]:
         """Each mover's herd, and what it could still get."""
         herds = np.ascontiguousarray(positions[:, 0])
-        return herds, np.asarray(
-            supplies_from(self.rules, herds, self.in_stock(positions)), np.int16
-        )
+        supplies = supplies_from(self.rules, herds, self.in_stock(positions))
+        return herds, np.asarray(supplies, np.int16)
 
 
 def exchanged(positions: Shorts, owner: Integers, leaves: Shorts) -> Shorts:
@@ -110,7 +108,7 @@ def passed_on(positions: Shorts, owner: Integers, leaves: Shorts) -> Shorts:
     return after
 
 
-@allocating_kernel
+@kernel
 def _subtract(stock: Shorts, positions: Shorts, left: Shorts) -> None:
     """left (positions, 8) = `stock` less the sum over the seats, which numpy is slow to take."""
     for at in range(len(positions)):
@@ -121,7 +119,7 @@ def _subtract(stock: Shorts, positions: Shorts, left: Shorts) -> None:
                 left[at, piece] -= positions[at, seat, piece]
 
 
-@allocating_kernel
+@kernel
 def _strike_out(herds: Shorts, give: Shorts, affordable: Mask) -> None:
     """Clears (n, choices) `affordable` where a herd lacks a column of (8, choices) `give`."""
     for at in range(len(herds)):
@@ -131,7 +129,7 @@ def _strike_out(herds: Shorts, give: Shorts, affordable: Mask) -> None:
                 affordable[at, choice] &= give[animal, choice] <= held
 
 
-@allocating_kernel
+@kernel
 def _options(
     herds: Shorts,
     supplies: Shorts,
@@ -163,7 +161,7 @@ def _options(
     return count
 
 
-@allocating_kernel
+@kernel
 def _results(
     herds: Shorts,
     supplies: Shorts,
@@ -195,10 +193,8 @@ def _results(
             held = herds[at, animal]
             box = held + supplies[at, animal]
             for case in range(cases):
-                due, most = (
-                    effects[0, guard, animal, held, case],
-                    effects[1, guard, animal, box, case],
-                )
+                due = effects[0, guard, animal, held, case]
+                most = effects[1, guard, animal, box, case]
                 after[animal, case] = due if due < most else most
                 codes[0, case] += after[animal, case] * radix[animal]
             for case in range(cases):

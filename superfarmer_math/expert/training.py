@@ -30,7 +30,7 @@ from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.turn import array_turn
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Integers, Mask
-from superfarmer_math.support.compiling import allocating_kernel
+from superfarmer_math.support.compiling import kernel
 from superfarmer_math.support.progress import report
 
 _TABLES = 512
@@ -284,7 +284,7 @@ class _Adam:
             part -= step
 
 
-@allocating_kernel
+@kernel
 def _to_step(slope: Singles, mean: Singles, square: Singles, rate: np.float32) -> None:
     """Takes `slope` into its running mean and mean square, and replaces it by the step to take.
 

@@ -9,7 +9,6 @@ import math
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from superfarmer_math.game.exchange import Exchange
@@ -35,6 +34,7 @@ from superfarmer_math.support.threads import (
 
 Game = Rules | Solution
 Games = Iterable[Game | str] | Mapping[Any, Game | str]
+Figures = Mapping[str, Callable[[Solution], Any]]
 Solver = Callable[[Rules], Solution]
 Result = TypeVar("Result")
 
@@ -59,7 +59,7 @@ class Compared(NamedTuple):
 def compare(
     games: Games,
     *,
-    figures: Mapping[str, Callable[[Solution], Any]] | None = None,
+    figures: Figures | None = None,
     executor: Executor | None = None,
     threads: int | None = None,
     solver: Solver | None = None,
@@ -107,26 +107,30 @@ def compare(
     solver = checked_solver(solver)
     if threads is not None or executor is not None:
         threads = thread_count(1 if threads is None else threads)
-    measure = _Measure(solver, _checked_figures(figures), threads)
+    figures = _checked_figures(figures)
+    measure = functools.partial(_measure, solver, figures, threads)
     check_executor(executor, measure, "each figure and the solver")
     with progress.working("Comparing"):
         # In a sweep, one game's size must not stop the others.
         names, checked = named_games(games, refuse_large=executor is None)
-        goes_on = bool(measure.figures) or executor is not None
+        goes_on = bool(figures) or executor is not None
         found = measured(measure, names, [(game,) for game in checked], executor, goes_on)
-    results = [each if isinstance(each, _Measured) else measure.failed(each) for each in found]
+    unknown = math.nan, math.nan, [math.nan] * len(figures)
+    results = [
+        _Measured(*unknown, cause_of(each)) if isinstance(each, Exception) else each
+        for each in found
+    ]
     rows, first, settings = [], results[0].turns, _settings(checked[0])
     for name, game, (turns, error, values, _) in zip(names, checked, results, strict=True):
         differences = "; ".join(_differences(settings, _settings(game)))
         change = 0.0 if turns == first else turns - first
         fields = name, turns, change, ErrorBound(error), differences, *values
-        rows.append(_row(tuple(measure.figures), fields))
+        rows.append(_row(tuple(figures), fields))
     caption = printable(f"Expected turns under the best play, against {names[0]}")
-    faults = ["; ".join(each.faults) for each in results]
-    return Listing(rows, caption + warn_of(names, faults))
+    return Listing(rows, caption + warn_of(names, [each.fault for each in results]))
 
 
-def _checked_figures(figures: Any) -> dict[str, Callable[[Solution], Any]]:
+def _checked_figures(figures: Any) -> Figures:
     if figures is None:
         return {}
     example = '{"deviation": lambda best: best.turns().std()}'
@@ -193,40 +197,30 @@ def _listed(exchanges: tuple[Exchange, ...]) -> str:
 
 
 class _Measured(NamedTuple):
-    """All that is kept of a game. What could not be found is nan, and `faults` says why."""
+    """All that is kept of a game. What could not be found is nan, and `fault` says why."""
 
     turns: float
     error: float
-    figures: tuple[Any, ...]
-    faults: tuple[str, ...] = ()
+    figures: list[Any]
+    fault: str
 
 
-@dataclass(frozen=True)
-class _Measure:
-    """The work on one game, as a function that can be sent to another process."""
-
-    solver: Solver
-    figures: Mapping[str, Callable[[Solution], Any]]
-    threads: int | None
-
-    def __call__(self, game: Game) -> _Measured:
-        with progress.quietly(), by_default(self.threads):
-            solution = solution_of(game, self.solver)
-            values, faults = [], []
-            for name, figure in self.figures.items():
-                try:
-                    value = figure(solution)
-                except Exception as error:
-                    value = math.nan
-                    faults.append(f"the figure {short_repr(name)}: {cause_of(error)}")
-                # A float that can tell its own bounds would bring its whole chain along.
-                values.append(float(value) if isinstance(value, float) else value)
-        low, high = solution.bounds()
-        width = high - low if high > low else 0.0
-        return _Measured(solution.expected_turns(), width, tuple(values), tuple(faults))
-
-    def failed(self, error: Exception) -> _Measured:
-        return _Measured(math.nan, math.nan, (math.nan,) * len(self.figures), (cause_of(error),))
+def _measure(solver: Solver, figures: Figures, threads: int | None, game: Game) -> _Measured:
+    """The work on one game, which may be sent to another process."""
+    values, faults = [], []
+    with progress.quietly(), by_default(threads):
+        solution = solution_of(game, solver)
+        for name, figure in figures.items():
+            try:
+                value = figure(solution)
+            except Exception as error:
+                value = math.nan
+                faults.append(f"the figure {short_repr(name)}: {cause_of(error)}")
+            # A float that can tell its own bounds would bring its whole chain along.
+            values.append(float(value) if isinstance(value, float) else value)
+    low, high = solution.bounds()
+    width = high - low if high > low else 0.0
+    return _Measured(solution.expected_turns(), width, values, "; ".join(faults))
 
 
 # What every comparison shares: reading the games, working through them, and telling of failures.

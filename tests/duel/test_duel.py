@@ -243,7 +243,7 @@ def test_a_box_that_is_too_large_is_refused(stock, size):
         (lambda duel: duel.bounds(3.5), "mine"),
         (lambda duel: duel.best_joker("nothing", "nothing", "cow", "cow"), "cannot show"),
         (lambda duel: sf.simulate([duel] * 3), "2 seats, not of 3"),
-        (lambda duel: sf.simulate([duel] * 2, BADGER), "solved for"),
+        (lambda duel: sf.simulate([duel] * 2, BADGER), "made for.*Use solve_duel"),
         (lambda duel: duel.choose_exchange(sf.Table(1, TINY)), "2 seats, not of 1"),
         (lambda duel: duel.choose_exchange("6 rabbits"), "Expected a Table"),
     ],

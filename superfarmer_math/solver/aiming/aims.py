@@ -13,21 +13,19 @@ import itertools
 import math
 import numbers
 from collections.abc import Callable
-from typing import TYPE_CHECKING, ClassVar, SupportsFloat
+from typing import ClassVar, SupportsFloat
 
 import numpy as np
 
 from superfarmer_math.game.pieces import PREDATORS
 from superfarmer_math.game.vocabulary import read_name
+from superfarmer_math.solver.aiming.lengths import Timed, least_cost_of_length, least_tail
+from superfarmer_math.solver.aiming.search import Proved, Search
 from superfarmer_math.solver.finite_horizon import MAX_TURNS
 from superfarmer_math.solver.objective import RAIDS, Objective, RollCosts, loss_table
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, TooLarge, whole_number
-
-if TYPE_CHECKING:
-    from superfarmer_math.solver.aiming.lengths import Timed
-    from superfarmer_math.solver.aiming.search import Proved, Search
 
 MAX_WEIGHT = 1e100
 LEAST_SHARE = 1e-9
@@ -44,7 +42,7 @@ class Aim(abc.ABC):
 
     @abc.abstractmethod
     def _best(self, search: Search) -> Proved | Timed:
-        """Finds and proves the best play. It imports its method, which loads numba."""
+        """Finds and proves the best play. A method that loads numba is imported here."""
 
     def _figures(self, values: Floats, objective: Objective) -> Floats:
         """Values of the solver, which had this objective, in the aim's own unit."""
@@ -135,8 +133,6 @@ class Length(Aim):
     unit: ClassVar[str] = "cost"
 
     def _best(self, search: Search) -> Timed:
-        from superfarmer_math.solver.aiming.lengths import least_cost_of_length
-
         return least_cost_of_length(search, self.costs)
 
     def __str__(self) -> str:
@@ -153,8 +149,6 @@ class Tail(Aim):
     unit: ClassVar[str] = "turns"
 
     def _best(self, search: Search) -> Timed:
-        from superfarmer_math.solver.aiming.lengths import least_tail
-
         return least_tail(search, self.share)
 
     def __str__(self) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.model.exchange_table import Restriction
 from superfarmer_math.solver import stored
 from superfarmer_math.solver.aiming.aims import Aim, Cost, real_number
+from superfarmer_math.solver.aiming.lengths import Timed
+from superfarmer_math.solver.aiming.search import Search
 from superfarmer_math.solver.proof import why_no_sure_win
 from superfarmer_math.solver.solved_play import Decider, SolvedPlay
 from superfarmer_math.support import progress
@@ -24,9 +26,6 @@ from superfarmer_math.support.display import bound_text, short_repr
 from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, check_limit
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.threads import thread_count
-
-if TYPE_CHECKING:
-    from superfarmer_math.solver.aiming.search import Search
 
 PICKLE_VERSION = 2
 """Version 1 also held the tables, and had the rules and the restriction inside them."""
@@ -86,13 +85,7 @@ def optimize(
     rules, threads = as_rules(rules), thread_count(threads)
     restriction = Restriction.of(never_get, never_give)
     with progress.working(f"Finding {aim}"):
-        return Plan(aim, _search(rules, restriction, threads))
-
-
-def _search(rules: Rules, restriction: Restriction, threads: int) -> Search:
-    from superfarmer_math.solver.aiming.search import Search  # It loads numba.
-
-    return Search(rules, threads, restriction)
+        return Plan(aim, Search(rules, threads, restriction))
 
 
 class PlanChoice(NamedTuple):
@@ -125,8 +118,6 @@ class Plan(SolvedPlay):
     """
 
     def __init__(self, aim: Aim, search: Search) -> None:
-        from superfarmer_math.solver.aiming.lengths import Timed  # It loads numba.
-
         self._aim, found = aim, aim._best(search)
         self._timed = found if isinstance(found, Timed) else None
         self._proved = found.proved if isinstance(found, Timed) else found
@@ -178,9 +169,10 @@ class Plan(SolvedPlay):
                 "Upgrade superfarmer_math."
             )
         asked = state["tables"]["play"][0] if state["version"] == 1 else state
-        question = stored.question_in(asked)
+        rules, restriction = stored.question_in(asked)
         with progress.working("Checking the proof"):
-            Plan.__init__(self, kinds[name](**fields), _search(*question, thread_count(None)))
+            search = Search(rules, thread_count(None), restriction)
+            Plan.__init__(self, kinds[name](**fields), search)
 
     def _in_unit(self, values: Floats) -> Floats:
         return self._aim._figures(values, self._proved.figures.objective)
@@ -278,7 +270,7 @@ def frontier(
         raise BadInput(f"The tolerance must be above 0, but is {tolerance:g}.")
     restriction = Restriction.of(never_get, never_give)
     with progress.working("Finding the frontier"):
-        rows = _corners(_search(rules, restriction, threads), first, second, tolerance)
+        rows = _corners(Search(rules, threads, restriction), first, second, tolerance)
     caption = f"first: {first._prices()}\nsecond: {second._prices()}"
     return Listing(rows, caption, TradeOff)
 

@@ -5,20 +5,21 @@ from __future__ import annotations
 import dataclasses
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.exchange_table import Restriction
-from superfarmer_math.solver import policy_iteration, proof
-from superfarmer_math.solver.bellman import Bellman
+from superfarmer_math.solver import proof
 from superfarmer_math.solver.objective import Objective
-from superfarmer_math.solver.policy_iteration import PolicyEvaluation
 from superfarmer_math.solver.solo_game import SoloGame
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Floats, Integers
 from superfarmer_math.support.errors import NotConverged
+
+if TYPE_CHECKING:
+    from superfarmer_math.solver.bellman import Bellman
 
 
 class Search(SoloGame):
@@ -74,6 +75,8 @@ class Search(SoloGame):
         The `tolerance` is the most that this step moves one of `herds` or a settled herd, with
         rounding. The proof needs that below `most`.
         """
+        from superfarmer_math.solver.policy_iteration import PolicyEvaluation, improve
+
         held = np.zeros(bellman.size, bool)  # The dead and the hopeless: a search has proved them.
         held[bellman.cells_of(bellman.unsettled)], held[herds] = True, False
         if bellman.objective.roll_costs is not None:
@@ -82,7 +85,7 @@ class Search(SoloGame):
             herds = herds[values[herds] > least[herds] * (1 + proof.ROUNDING / 4)]
             bellman = bellman.within(herds)
         evaluation = PolicyEvaluation(bellman, len(herds))
-        values, stepped = policy_iteration.improve(bellman, evaluation, herds, values)
+        values, stepped = improve(bellman, evaluation, herds, values)
         stepped = proof.whole_step(bellman, values, stepped)
         residual = proof.residual_between(values[~held], stepped[~held])
         if not residual < most:
