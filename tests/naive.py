@@ -45,7 +45,12 @@ def _one_exchange_on(rules, herd, others, never_get, never_give):
 
 def naive_values(rules, never_get=(), never_give=()):
     """The least expected turns of every herd, or `math.inf` where a win is not certain."""
-    exchanges, rolls = _game(rules, tuple(never_get), tuple(never_give))
+    return dict(_least_turns(rules, tuple(never_get), tuple(never_give)))
+
+
+@functools.lru_cache(maxsize=4)
+def _least_turns(rules, never_get, never_give):
+    exchanges, rolls = _game(rules, never_get, never_give)
     exchange_of, results_of = _sure_policy(exchanges, rolls)
     while True:
         values = dict.fromkeys(exchanges, math.inf) | _evaluated(exchange_of, results_of, rolls)
