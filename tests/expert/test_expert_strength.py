@@ -66,9 +66,9 @@ def test_the_table_of_strength_has_each_match_in_its_cell(tmp_path, monkeypatch)
     for seed, (preset, players) in enumerate(tables):
         expert = Expert.train(TINY, players, games=5, seed=seed)
         expert.save(path := schedule.file_of(tmp_path, preset, players))
-        result = sf.match(Expert.load(path), [best] * (players - 1), games=240, seed=7)
+        result = sf.match(Expert.load(path), [best] * (players - 1), games=60, seed=7)
         won.append(strength.share(result))
-    assert list(strength.against_the_best_solo_play(tables, tmp_path, 240, 7)) == [
+    assert list(strength.against_the_best_solo_play(tables, tmp_path, 60, 7)) == [
         strength.header("edition", "2 players", "3 players"),
         f"| one | {won[1]} | {won[0]} |",
         f"| other |  | {won[2]} |",

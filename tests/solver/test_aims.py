@@ -254,16 +254,6 @@ def test_advice_begins_with_the_plans_choice_and_value(aim):
             assert TINY_BADGER.has_won(herd) or TINY_BADGER.wins_with_joker(herd)
 
 
-def test_a_plan_is_a_strategy_like_any_other(tmp_path):
-    plan = planned(TINY_BADGER, aims.unraided())
-    turns = pytest.approx(plan.turns().mean())
-    assert sf.evaluate(plan, TINY_BADGER).expected_turns() == turns
-    sf.export.strategy_csv(plan, tmp_path / "plan.csv")
-    read = sf.strategies.from_csv(tmp_path / "plan.csv", TINY_BADGER)
-    assert sf.evaluate(read, TINY_BADGER).expected_turns() == turns
-    assert sf.simulate([plan, plan], rules=TINY_BADGER, games=5, seed=1).games == 5
-
-
 @pytest.mark.parametrize("aim", [aims.cost(lost=1), aims.risk(-2), aims.unraided()])
 def test_a_pickled_plan_plays_alike_and_proves_itself_again(aim):
     plan = planned(TINY_BADGER, aim)

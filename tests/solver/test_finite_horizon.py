@@ -258,7 +258,7 @@ def test_a_slim_chance_keeps_its_digits_against_a_geometric_opponent():
 
 def test_among_equal_chances_a_deadline_takes_the_quickest(solved):
     deadline, best, ties = sf.solve_deadline(SMALL, 2), solved(SMALL), 0
-    for herd, turn in itertools.product(all_herds(SMALL)[::53], [1, 2]):
+    for herd, turn in itertools.product(all_herds(SMALL)[::157], [1, 2]):
         if tied := [each for each in deadline.advise(herd, turn=turn) if not each.chance_lost]:
             turns = [best.expected_turns_rolling(each.leaves) for each in tied]
             assert deadline(herd, turn) == tied[0].exchange

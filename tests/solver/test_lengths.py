@@ -19,13 +19,9 @@ from tests.games import NO_DOUBLES, NO_HORSE, SMALL
 from tests.naive import all_herds, naive_lengths
 from tests.places import FIXTURES, reference
 from tests.random_rules import small_rules
+from tests.solver.test_finite_horizon import TINY
 
 CASES = reference("reference_lengths")
-TINY = sf.Rules(
-    stock=sf.Herd(4, 2, 1, small_dog=1),
-    goal=sf.Herd(1, 1, 1),
-    worth={"sheep": 2, "pig": 4, "small_dog": 2},
-)
 VARIANTS = {
     "plain": TINY,
     "badger": TINY.replace(badger=True),

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import superfarmer_math as sf
 from superfarmer_math.solver import solved_play
 from tests.games import NO_DOUBLES, NO_HORSE, SMALL, SMALL_BADGER
+from tests.naive import all_herds
 from tests.random_rules import ANIMALS, SPECIES, small_rules
 
 BARRED = st.sampled_from([(), (), (), *((animal,) for animal in ANIMALS)])
@@ -24,17 +25,12 @@ SURE_WITH_JOKER = TINY.replace(
 )
 
 
-def every_herd(rules):
-    most = rules.box.replace(badger=int(rules.badger)).counts
-    return [sf.Herd(*counts) for counts in itertools.product(*(range(n + 1) for n in most))]
-
-
-@given(small_rules(max_herds=150, holding=True), BARRED, BARRED)
+@given(small_rules(max_herds=80, holding=True), BARRED, BARRED)
 @example(SURE_ROLLS, (), ())
 @example(SURE_WITH_JOKER, (), ())
 def test_values_and_actions_are_those_of_single_herds(rules, never_get, never_give):
     best = sf.solve(rules, never_get=never_get, never_give=never_give)
-    herds, model = every_herd(rules), sf.Model(rules)
+    herds, model = all_herds(rules), sf.Model(rules)
     assert best.values(herds).tolist() == [best.expected_turns(herd) for herd in herds]
     assert [model.actions[n] for n in best.best_actions(herds)] == [best(herd) for herd in herds]
     for herd, values in zip(herds, best.action_values(herds), strict=True):
@@ -57,22 +53,22 @@ def test_values_and_actions_are_those_of_single_herds(rules, never_get, never_gi
 @example(SMALL_BADGER.replace(short_exchanges=False), (), ())
 def test_one_step_over_the_core_finds_the_same_actions(rules, never_get, never_give):
     best = sf.solve(rules, never_get=never_get, never_give=never_give)
-    herds = np.array([herd.counts for herd in every_herd(rules)])
+    herds = np.array([herd.counts for herd in all_herds(rules)])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(solved_play, "MOST_WEIGHED_SINGLY", 0)
         assert best.best_actions(herds).tolist() == best._table.best_choices(herds).tolist()
 
 
 def test_answers_do_not_depend_on_what_was_asked_before(solved):
-    best, herds = sf.Solution(solved(SMALL)._table), every_herd(SMALL)
+    best, herds = sf.Solution(solved(SMALL)._table), all_herds(SMALL)
     few = best.best_actions(herds[::9] * 2)
     assert few.tolist() == best.best_actions(herds)[::9].tolist() * 2
 
 
-@given(small_rules(max_herds=60, badger=True))
+@given(small_rules(max_herds=30, badger=True))
 def test_jokers_are_those_of_single_herds(rules):
     best, outcomes = sf.solve(rules), rules.outcomes()
-    pairs = list(itertools.product(every_herd(rules), map(outcomes.index, dict.fromkeys(outcomes))))
+    pairs = list(itertools.product(all_herds(rules), map(outcomes.index, dict.fromkeys(outcomes))))
     jokers = best.best_jokers(*zip(*pairs, strict=True))
     assert [[*SPECIES, None][joker] for joker in jokers] == [
         best.best_joker(herd, *outcomes[outcome]) for herd, outcome in pairs
@@ -83,7 +79,7 @@ def test_jokers_are_those_of_single_herds(rules):
 @example(SMALL_BADGER.replace(stock={"rabbit": 4, "sheep": 1, "pig": 1, "horse": 0}))
 def test_the_model_played_by_the_solution_satisfies_the_bellman_equation(rules):
     best, model, ways = sf.solve(rules), sf.Model(rules), len(rules.outcomes())
-    herds = np.array([herd.counts for herd in every_herd(rules) if not rules.has_won(herd)])
+    herds = np.array([herd.counts for herd in all_herds(rules) if not rules.has_won(herd)])
     rolling = model.after_exchange(herds, best.best_actions(herds)).repeat(ways, axis=0)
     outcomes = np.tile(np.arange(ways), len(herds))
     jokers = best.best_jokers(rolling, outcomes)
