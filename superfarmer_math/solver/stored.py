@@ -64,7 +64,7 @@ def unpack(file: BinaryIO) -> ValueTable:
     if unknown := set(arrays) - set(_ARRAYS.split()):
         raise _damaged(f"it has the unknown array {short_repr(min(unknown))}")
     try:
-        rules = _rules_from(str(_array(arrays, "rules", "U")))
+        rules = Rules(**rules_file.from_text(str(_array(arrays, "rules", "U"))))
     except BadInput as error:
         raise type(error)(f"Its rules: {error}") from None
     any_number = range(len(ANIMALS) + 1)
@@ -136,14 +136,7 @@ def question_of(rules: Rules, restriction: Restriction) -> dict[str, Any]:
 def question_in(state: dict[str, Any]) -> tuple[Rules, Restriction]:
     """What `question_of` wrote."""
     restriction = Restriction(tuple(state["never_get"]), tuple(state["never_give"]))
-    return _rules_from(state["rules"]), restriction
-
-
-def _rules_from(text: str) -> Rules:
-    """Read as pickled rules are, so that whatever a release has solved opens as the same game."""
-    rules = Rules.__new__(Rules)
-    rules.__setstate__(rules_file.from_text(text))
-    return rules
+    return Rules(**rules_file.from_text(state["rules"])), restriction
 
 
 def check(state: dict[str, Any], what: str, latest: int) -> None:
