@@ -14,12 +14,12 @@ from superfarmer_math.game.herd import NOTHING, Herd, HerdLike, as_herd
 from superfarmer_math.game.pieces import BADGER
 from superfarmer_math.game.rules import Rules, as_rules
 from superfarmer_math.model.exchange_table import exchange_table
-from superfarmer_math.model.herds import Herds, as_array, as_herds
+from superfarmer_math.model.herds import Herds, as_array
 from superfarmer_math.model.policy import Choices, Positions
 from superfarmer_math.model.roll_table import roll_table
 from superfarmer_math.multiplayer.player import Player, PolicyPlayer, check_rules
 from superfarmer_math.simulation.referee import Seat
-from superfarmer_math.solver.advice import ChanceChoice
+from superfarmer_math.solver.advice import ChanceChoice, Ranking
 from superfarmer_math.strategies.policies import Strategy
 from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.display import bound_text, short_repr
@@ -175,9 +175,8 @@ class Duel(PolicyPlayer):
         lost = chances.max() - chances
         lost[is_best | (lost <= TIE)] = 0.0
         order = np.lexsort((~is_best, lost))
-        exchanges = (table.choices[number] for number in numbers[order].tolist())
-        columns = exchanges, as_herds(leaves[order]), chances[order].tolist(), lost[order].tolist()
-        return Listing(map(ChanceChoice, *columns), caption, ChanceChoice)
+        columns = numbers[order], leaves[order], chances[order], lost[order]
+        return Ranking(table.choices, *columns).listed(ChanceChoice, caption)
 
     def guarantee(
         self, player: Player | Strategy, seat: int = 0, *, threads: int | None = None

@@ -232,7 +232,7 @@ class Expert(PolicyPlayer):
         choices = self._estimator.successors.exchanges.choices
         ranking = Ranking(choices, numbers, leaves, chances, chances[0] - chances)
         caption = f"Choices with {table.herd}, by the expert's estimated chance to be first"
-        return Listing(ranking.rows(ChanceChoice, chances), caption, ChanceChoice)
+        return ranking.listed(ChanceChoice, caption)
 
     def best_actions(self, tables: TablesLike) -> Integers:
         """The expert's exchange in each of many games, as indices into `TableModel.actions`.

@@ -16,7 +16,7 @@ from superfarmer_math.model.herds import Herds, as_array, box_beside
 from superfarmer_math.solver import several
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.arrays import Floats
-from superfarmer_math.support.listing import OnDemand
+from superfarmer_math.support.listing import Listing, OnDemand
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
 
@@ -56,21 +56,21 @@ class Ranking(NamedTuple):
     values: Floats
     excess: Floats
 
-    def rows(self, kind: type[Row], figures: Floats) -> Sequence[Row]:
-        """Named tuples of an exchange, what it leaves, its figure and its excess."""
+    def listed(self, kind: type[Row], caption: str) -> Listing[Row]:
+        """Named tuples of an exchange, what it leaves, its value and its excess."""
 
         def make(part: slice) -> Iterator[Row]:
             columns = zip(
                 map(self.exchanges.__getitem__, self.numbers[part].tolist()),
                 map(from_counts, zip(*self.leaves[part].T.tolist(), strict=True)),
-                figures[part].tolist(),
+                self.values[part].tolist(),
                 self.excess[part].tolist(),
                 strict=True,
             )
             return map(tuple.__new__, itertools.repeat(kind), columns)  # Quicker than `kind(...)`.
 
         # A herd has hundreds of choices, and making them all takes longer than ranking them.
-        return OnDemand(len(self.numbers), make)
+        return Listing(OnDemand(len(self.numbers), make), caption, kind)
 
 
 def ranked(table: ValueTable, herd: Herd, others: Herd, made: int = 0) -> Ranking:

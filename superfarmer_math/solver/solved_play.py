@@ -233,8 +233,8 @@ class SolvedPlay(Policy):
     ) -> Listing[Any]:
         """Rows of this kind, under a caption with the aim and all that a reader must know."""
         title = f"Choices with {herd}" + (aim and f", {aim}")
-        caption = "\n".join([title, *advice.notes(self.rules, herd, others), *notes])
-        return Listing(ranking.rows(kind, ranking.values), caption, kind)
+        lines = [title, *advice.notes(self.rules, herd, others), *notes]
+        return ranking.listed(kind, "\n".join(lines))
 
     def _position(
         self, herd: HerdLike | None, turn: int, others: Others, made: int

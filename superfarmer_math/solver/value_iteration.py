@@ -16,7 +16,7 @@ import itertools
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -36,9 +36,6 @@ from superfarmer_math.support.threads import thread_count
 
 if TYPE_CHECKING:
     from superfarmer_math.solver.bellman import Bellman, Scope
-
-_Proved = tuple[float, float, ValueTable]
-"""The `fall` and the `rise` of a sweep, rounding counted, and the v(k) of the upper bound."""
 
 MAX_TURNS = 10_000
 """A game of n turns takes up to about 30 n sweeps."""
@@ -83,6 +80,14 @@ def value_iteration(rules: Rules | None = None, *, threads: int | None = None) -
     return _sweeps(game, dead)
 
 
+class _Moved(NamedTuple):
+    """The terms of a sweep's bounds, rounding counted."""
+
+    fall: float
+    rise: float
+    upper: ValueTable  # the v(k) of the upper bound
+
+
 class Sweep(SolvedPlay):
     """The values after one sweep of `value_iteration`. A herd left out means `rules.start`.
 
@@ -98,11 +103,11 @@ class Sweep(SolvedPlay):
     """
 
     def __init__(
-        self, number: int, change: float, tables: tuple[ValueTable, ValueTable], proved: _Proved
+        self, number: int, change: float, before: ValueTable, after: ValueTable, moved: _Moved
     ) -> None:
-        super().__init__(tables[0].rules)
+        super().__init__(before.rules)
         self.number, self.change = number, change
-        (self._before, self._after), self._proved = tables, proved
+        self._before, self._after, self._moved = before, after, moved
 
     def expected_turns(self, herd: HerdLike | None = None) -> Answer:
         """The least mean of `min(turns, number)`: the game's length, were it stopped there."""
@@ -124,7 +129,7 @@ class Sweep(SolvedPlay):
         [1.75, 4.0]
         """
         herd = herd_or_start(self.rules, herd)
-        value, (fall, rise, upper) = self._after.of_herd(herd), self._proved
+        value, (fall, rise, upper) = self._after.of_herd(herd), self._moved
         if value == 0:
             return 0.0, 0.0
         # Each allows for the rounding of the sweep, and as much again for that of its own line.
@@ -158,7 +163,7 @@ def _sweeps(game: SoloGame, dead: Mask) -> Iterator[Sweep]:
             upper, largest = game.earlier(safe, 1.0), largest + 1
             rise = float((upper.values - before.values).max(initial=0, where=~dead))
         fall, rise = ((each + ROUNDING * largest) * (1 + ROUNDING) for each in (fall, rise))
-        yield Sweep(number, change, (before, after), (fall, rise, upper))
+        yield Sweep(number, change, before, after, _Moved(fall, rise, upper))
         before = after
 
 
