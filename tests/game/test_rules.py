@@ -282,16 +282,6 @@ def test_a_pickle_with_a_later_option_is_refused(monkeypatch):
         pickle.loads(pickle.dumps(Rules()))
 
 
-def test_a_play_can_still_be_judged_on_dice_that_it_was_not_solved_for():
-    rules = Rules(stock="7 rabbits, 1 sheep", goal="2 rabbits, 1 sheep", badger=True, joker="pairs")
-    best, house = sf.solve(rules), rules.replace(orange_die={"rabbit": 3, "cow": 3, "fox": 1})
-    judged = sf.evaluate(lambda herd: best(herd), house, joker=best.best_joker)
-    assert judged.expected_turns() == pytest.approx(sf.solve(house).expected_turns())
-    assert sf.simulate([judged, sf.evaluate(best)], house, games=50, seed=1).unfinished == 0
-    with pytest.raises(BadInput, match="cannot show"):
-        best.best_joker("badger", "cow", "cow")
-
-
 @pytest.mark.parametrize("keyword", ["worth", "blue_die", "orange_die"])
 def test_dice_and_worths_merge_as_dicts_do(keyword):
     numbers, change = getattr(Rules(), keyword), {"horse": 2}

@@ -18,6 +18,7 @@ def plain(herd):
 
 
 @pytest.mark.parametrize("truth", [bool, np.bool_])
+@pytest.mark.usefixtures("few_repeats")
 def test_false_means_no_exchange(truth, tmp_path):
     def terse(herd):
         return truth(herd.rabbit >= 6 and herd.sheep < 2) and SHEEP

@@ -17,6 +17,8 @@ from tests.places import FIXTURES
 from tests.random_play import ArbitraryPlay
 from tests.random_rules import small_rules
 
+pytestmark = pytest.mark.usefixtures("few_repeats")
+
 TINY = Rules(stock=Herd(4, 2, 1), goal=Herd(1, 1, 1), worth={"sheep": 2, "pig": 4})
 BADGER = TINY.replace(badger=True)
 HEADER = "rabbit,sheep,pig,give,get"

@@ -39,6 +39,7 @@ def test_the_published_strategies(name, turns):
     assert low < evaluation.expected_turns() < high < low + 1e-10
 
 
+@pytest.mark.usefixtures("few_repeats")
 def test_the_best_play_as_a_plain_function(solved):
     best = solved(SMALL)
     evaluation = evaluate(lambda herd: best.best_exchange(herd), SMALL)

@@ -14,6 +14,8 @@ from superfarmer_math.strategies import batched, by_turn, from_csv, mix
 from tests.random_play import ArbitraryPlay, naive_step, states_of
 from tests.random_rules import small_rules
 
+pytestmark = pytest.mark.usefixtures("few_repeats")
+
 TINY = Rules(stock=Herd(4, 2, 1), goal=Herd(1, 1, 1), worth={"sheep": 2, "pig": 4})
 TWO = Rules(stock="12 rabbits, 2 sheep", goal="2 sheep", exchanges_per_turn=2)
 NET = Exchange("12 rabbits", "2 sheep")

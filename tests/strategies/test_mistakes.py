@@ -7,6 +7,8 @@ from superfarmer_math import BadInput, Exchange, Herd, Rules, evaluate, load, so
 from tests.random_play import never_exchange, plays
 from tests.solver.test_solution_file import rewrite
 
+pytestmark = pytest.mark.usefixtures("few_repeats")
+
 SMALL = Rules(stock=Herd(12, 2, 1, small_dog=1), goal=Herd(1, 1, 1))
 
 

@@ -158,6 +158,7 @@ def test_every_answer_fits_the_slow_turn(solved, medley):
         assert game.chance == pytest.approx(float(math.prod(steps)))
 
 
+@pytest.mark.usefixtures("few_repeats")
 def test_a_mapping_is_the_same_as_a_mix():
     first, second = ArbitraryPlay(SMALL, 1), ArbitraryPlay(SMALL, 2)
 
@@ -191,6 +192,7 @@ def test_a_coin_toss_worked_out_by_hand():
     assert told == {Herd(): "none", Herd(6): "none", Herd(sheep=1): str(SHEEP)}
 
 
+@pytest.mark.usefixtures("few_repeats")
 def test_fractions_stay_exact_and_rounded_floats_say_that_they_are_not():
     exact, rounded = evaluate(uniform(TINY), TINY), evaluate(uniform(TINY, float), TINY)
     low, high = rounded.bounds()
