@@ -136,10 +136,12 @@ def exchanged(herd: Herd, exchange: Exchange, supply: Counts) -> Herd:
 def is_affordable(rules: Rulebook, herd: Herd, exchange: Exchange, supply: Counts) -> bool:
     """Whether the player and the stock can carry out an exchange of legal form."""
     asked = exchange.get.counts
-    return (
-        herd.holds(exchange.give)
-        and any(map(received, asked, supply))
-        and all(map(may_ask, itertools.repeat(rules), asked, supply))
+    if not herd.holds(exchange.give):
+        return False
+    if all(map(operator.le, asked, supply)):  # Nothing is short, as is usual.
+        return any(asked)
+    return any(map(received, asked, supply)) and all(
+        may_ask(rules, *each) for each in zip(asked, supply, strict=True)
     )
 
 

@@ -10,7 +10,7 @@ import functools
 import html
 import math
 import textwrap
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -43,10 +43,6 @@ class Have(NamedTuple):
     animal: str
     least: int = 0
     most: int | None = None
-
-    def allows(self, held: int | Integers) -> Any:
-        """Whether a count passes the test, or which of an array of counts do."""
-        return (held >= self.least) & (self.most is None or held <= self.most)
 
     def within(self, box: Herd) -> Have | None:
         """The test less a limit that no herd of this box can pass. None if it cannot fail."""
@@ -123,10 +119,15 @@ class Rule:
 
     def __init__(self, move: Win | Buy | Give, *conditions: Have) -> None:
         self.move, self.conditions = move, conditions
+        self.limits = [
+            (ANIMALS.index(animal), least, math.inf if most is None else most)
+            for animal, least, most in conditions
+        ]
 
     def exchange(self, rules: Rules, herd: Herd) -> Exchange | None:
-        for condition in self.conditions:
-            if not condition.allows(herd[condition.animal]):
+        counts = herd.counts
+        for animal, least, most in self.limits:
+            if not least <= counts[animal] <= most:
                 return None
         return self.move.exchange(rules, herd)
 
@@ -236,8 +237,8 @@ class _CardOnArrays(FunctionPolicy):
                 wish = number * legal[:, number]
             else:
                 continue
-            for condition in rule.conditions:
-                wish *= condition.allows(herds[:, ANIMALS.index(condition.animal)])
+            for animal, least, most in rule.limits:
+                wish *= (least <= herds[:, animal]) & (herds[:, animal] <= most)
             chosen = np.where(chosen, chosen, wish)
         return chosen
 

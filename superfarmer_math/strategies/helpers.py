@@ -5,6 +5,7 @@ that do not fit in the stock raise `BadInput`.
 """
 
 import functools
+import itertools
 import operator
 from collections.abc import Iterable
 
@@ -210,7 +211,7 @@ def _read_order(order: Iterable[str] | None) -> tuple[str, ...] | None:
     # A set's order changes from run to run, and a strategy's answers may not.
     if isinstance(order, Iterable) and not isinstance(order, set | frozenset):
         names = tuple(order)
-        if all(isinstance(name, str) for name in names):
+        if all(map(isinstance, names, itertools.repeat(str))):
             return names
     raise BadInput(
         f'Expected animals in order, such as ["pig", "rabbit"], not {short_repr(order)}.'

@@ -58,7 +58,9 @@ def test_a_joker_or_a_table_function_brings_its_rules(best):
 
 
 def test_a_play_can_still_be_judged_on_dice_that_it_was_not_solved_for():
-    rules = sf.Rules(stock="7 rabbits, 1 sheep", goal="2 rabbits, 1 sheep", badger=True, joker="pairs")
+    rules = sf.Rules(
+        stock="7 rabbits, 1 sheep", goal="2 rabbits, 1 sheep", badger=True, joker="pairs"
+    )
     best, house = sf.solve(rules), rules.replace(orange_die={"rabbit": 3, "cow": 3, "fox": 1})
     judged = sf.evaluate(lambda herd: best(herd), house, joker=best.best_joker)
     assert judged.expected_turns() == pytest.approx(sf.solve(house).expected_turns())
