@@ -2,12 +2,9 @@
 
 The chance of being in a state is its *mass*. What reaches a win is a lower bound on that seat's
 chance, and so is what is caught where nobody can win. All else is undecided, and is the whole
-error. In each ply the lightest states are dropped, up to a share of what the tolerance has left.
-The others are expanded if they are new, and pushed. So most positions are never listed.
-
-**The tail.** In time a round only scales the masses: it turns m into m' = q m + r, with r tiny. If
-that round's wins were w, those still to come are q w, q**2 w and so on. The rest r, of either sign,
-moves them by at most |r| / (1 - q) in all. Once that is small enough, the series ends the work.
+error. In each ply the lightest of the states that have no edges yet are dropped, up to a share of
+what the tolerance has left. The others are expanded. So most positions are never listed, and in
+time the graph stops growing. Then `extrapolation` foresees the rest.
 
 **Rounding.** Masses are only added and multiplied. An addition errs by at most the unit roundoff
 times its result, and the kernel sums those results (a running error bound). A ply only moves mass,
@@ -16,6 +13,7 @@ so it makes no earlier error larger, and the plies' errors add up.
 
 from __future__ import annotations
 
+import collections
 import contextlib
 import math
 import sys
@@ -26,6 +24,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import uint64
 
+from superfarmer_math.duel.extrapolation import Stride, extrapolate
 from superfarmer_math.duel.hopeless import hopeless
 from superfarmer_math.duel.players import Duelist
 from superfarmer_math.duel.reachable import (
@@ -39,7 +38,7 @@ from superfarmer_math.duel.reachable import (
     Map,
     OutOfRoom,
 )
-from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
+from superfarmer_math.support.arrays import Floats, Integers, Mask
 from superfarmer_math.support.compiling import kernel
 from superfarmer_math.support.errors import NotConverged
 from superfarmer_math.support.progress import report
@@ -52,16 +51,15 @@ _LANES = 2
 _EPSILON = sys.float_info.epsilon  # Twice the unit roundoff, which covers the bound's own rounding.
 _ROUNDINGS = 16  # Of a mass in one ply, outside the kernel's additions.
 
-_PLIES_AHEAD = 100  # Ply p may drop the share 1 / (p + this) of what the tolerance has left.
+_PLIES_AHEAD = 40  # Ply p may drop the share 1 / (p + this) of what the tolerance has left.
 _FIRST_SEARCH = 12  # For hopeless states: in this ply, and then each time that the plies double.
-_PLIES_AT_ONCE = 8  # Between two looks at the tail.
 _FIRST_EXPLORING = 40  # Before this ply, a graph with no win in it yet is nothing unusual.
-_SORTED_AT = 56  # On the real box few states are new after so many plies, and most work is ahead.
+_STRIDE, _STRIDES_KEPT = 4, 6  # The plies of a stride, and the strides to extrapolate from.
 _FEW_STATES = 20_000  # Not worth waking a thread for.
+_NEGLIGIBLE = 1e-200  # Such a mass counts as rounding. Floats near their least are slow.
 
 # A float's leading bits sort masses into grades, of which four make a factor of two.
 _GRADES, _GRADE_SHIFT = 4_200, 50
-_KEPT_GRADES = 16  # An expanded state costs little to push, so it is kept down to a smaller mass.
 
 
 class Decided(NamedTuple):
@@ -98,10 +96,10 @@ def follow(duelists: Sequence[Duelist], threads: int, room: float, tolerance: fl
     pool = ThreadPoolExecutor(threads)
     try:
         share: Map = pool.map if threads > 1 else map
-        flow = _Flow(Graph(duelists, share, room, spare=8 * (_LANES + 4)))
+        flow = _Flow(Graph(duelists, share, room, spare=8 * (_LANES + _STRIDES_KEPT + 3)))
         with contextlib.suppress(OutOfRoom):
             while not flow.is_within(tolerance):
-                if foreseen := flow.play_rounds(tolerance):
+                if foreseen := flow.play_stride(tolerance):
                     return foreseen
         return flow.decided()
     finally:
@@ -112,20 +110,26 @@ class _Flow:
     """The masses of one ply, and what has become of the rest.
 
     mass   : (states of the layer,)
-    graded : (grades,) the same, summed by grade
-    wins   : (plies + 2,) by ply, after the two of a turn 0
+    graded : (grades,) that of the states without edges, summed by grade
+    wins   : for each ply so far, what was won by the roll before it and by its exchange
     """
 
     def __init__(self, graph: Graph) -> None:
         self._graph, self._ply, self._layer = graph, 0, graph.layer(0)
         states, chances = graph.start(self._layer)
-        self._wins, self._nobody, self._dropped = [0.0] * 3, 0.0, 0.0
+        self._wins, self._nobody, self._dropped = list[Floats](), 0.0, 0.0
+        self._strides = collections.deque[Stride](maxlen=_STRIDES_KEPT)
+        self._zeros = np.zeros(0)  # Room for the lanes, kept because fresh memory is slow.
         self._rounding = _EPSILON * (len(states) + _ROUNDINGS)
         self._next_search, self._searched_at = max(_FIRST_SEARCH, graph.steady_from + 2), 1.0
         self._receive(np.bincount(states, chances, len(self._layer)).astype(float)[None])
 
-    def decided(self) -> Decided:
-        return Decided(_by_seat(np.array(self._wins)), self._nobody, float(self._rounding))
+    def decided(self, foreseen: Floats | tuple[()] = (), error: float = 0.0) -> Decided:
+        """What has reached an end, and then the (plies, 2) `foreseen` wins with their `error`."""
+        by_roll, by_exchange = np.vstack([self._wins, np.reshape(foreseen, (-1, 2))]).T
+        by_ply = np.concatenate([[0, 0], by_exchange, np.zeros(len(by_roll) % 2)])  # From turn 0.
+        by_ply[1 : 1 + len(by_roll)] += by_roll
+        return Decided(by_ply.reshape(-1, 2).T, self._nobody, float(self._rounding + error))
 
     def is_within(self, tolerance: float) -> bool:
         undecided = self._dropped + self._in_play
@@ -139,51 +143,39 @@ class _Flow:
             f"{why}. Ask for a larger tolerance."
         )
 
-    def play_rounds(self, tolerance: float) -> Decided | None:
-        """Some plies. Then the result, if the series of the tail is within the tolerance."""
-        for _ in range(_PLIES_AT_ONCE - 2):
+    def play_stride(self, tolerance: float) -> Decided | None:
+        """Some plies. Then the result, if the rest can be foreseen to within the tolerance."""
+        mass, rounding, chain = self._mass, self._rounding, self._chain()
+        for _ in range(_STRIDE):
             self._advance(tolerance)
             if self._dropped + self._in_play <= tolerance:
                 return None
-        layer, mass, in_play = self._layer, self._mass, self._in_play
-        won, rounding = self._wins[-1], self._rounding
-        for _ in range(2):
-            self._advance(tolerance)
-        if layer is not self._layer or not 0 < (scale := self._in_play / (in_play or 1)) < 1:
+        if chain != self._chain():
+            self._strides.clear()
             return None
-        rest = np.pad(mass, (0, len(self._mass) - len(mass)))
-        rest *= scale
-        rest -= self._mass
-        # `won` is the part of its ply's wins that came before this round.
-        error = (
-            np.abs(rest, out=rest).sum() * (1 + len(rest) * _EPSILON) + self._rounding - rounding
-        )
-        error += _ROUNDINGS * _EPSILON * (in_play + won + self._rounding)
-        error = self._rounding + error / (1 - scale)
-        rounds = max(math.ceil(math.log(tolerance / 100 / self._in_play, scale)), 1)
-        if self._dropped + 2 * error > tolerance or self._ply // 2 + rounds > MAX_TURNS:
-            return None
-        wins, series = np.pad(self._wins, (0, 2 * rounds)), scale ** np.arange(1.0, rounds + 1)
-        for offset, each in enumerate([self._wins[-3] - won, *self._wins[-2:]]):
-            wins[len(self._wins) - 1 + offset :: 2][:rounds] += each * series
-        foreseen = Decided(_by_seat(wins), self._nobody, float(error))
-        return foreseen if foreseen.width <= tolerance else None
+        wins = np.array(self._wins[-_STRIDE:])
+        self._strides.append(Stride(mass, wins, self._rounding - rounding))
+        most = (2 * MAX_TURNS - self._ply) // _STRIDE
+        rest = extrapolate(self._strides, self._mass, self._left_of(tolerance) / 2, most)
+        return result if rest and (result := self.decided(*rest)).width <= tolerance else None
+
+    def _chain(self) -> tuple[object, ...]:
+        """While this stays the same, each stride does the same linear map to the masses."""
+        return self._layer, self._graph.expansions, self._nobody
 
     def _advance(self, tolerance: float) -> None:
-        """One ply: drop the lightest states, expand the new ones among the others, and push."""
+        """One ply: drop the lightest states without edges, expand the others, and push."""
         report(f"turn {self._ply // 2 + 1:,}, {self._dropped + self._in_play:.1e} undecided")
         graph, layer = self._graph, self._layer
         allowed = self._left_of(tolerance) / (self._ply + _PLIES_AHEAD)
         grade = int(np.searchsorted(self._graded.cumsum(), allowed, "right"))
         self._dropped += self._graded[:grade].sum()
         following = graph.layer(self._ply + 1)
-        is_new = (self._mass >= _least_of(grade)) & ~layer.expanded
-        graph.expand(layer, following, np.flatnonzero(is_new))
-        lanes = self._push(following, _least_of(grade - _KEPT_GRADES))
+        if grade < _GRADES:
+            is_new = (self._mass >= _least_of(grade)) & ~layer.expanded
+            graph.expand(layer, following, np.flatnonzero(is_new))
+        lanes = self._push(following)
         self._ply, self._layer = self._ply + 1, following
-        if self._ply == graph.steady_from + _SORTED_AT:
-            graph.sort_blocks()
-        self._wins.append(0.0)
         self._receive(lanes)
         if self._ply == self._next_search:
             if self._in_play > self._searched_at / 2:
@@ -193,14 +185,17 @@ class _Flow:
     def _left_of(self, tolerance: float) -> float:
         return tolerance - self._dropped - 2 * self._rounding
 
-    def _push(self, following: Layer, least: float) -> Floats:
+    def _push(self, following: Layer) -> Floats:
         """(lanes, states): the following ply's masses, yet to be summed."""
-        lanes, total = np.zeros((_LANES, len(following))), float(self._graph.rolls.denominator)
+        size, total = _LANES * len(following), float(self._graph.rolls.denominator)
+        if size > len(self._zeros):
+            self._zeros = np.zeros(size * 9 // 8)
+        lanes = self._zeros[:size].reshape(_LANES, -1)
 
         def fill(lane: int) -> float:
-            scratch = np.empty(BLOCK_SIZE, np.int32), np.empty(BLOCK_SIZE)
+            scratch = np.empty(BLOCK_SIZE)
             return sum(
-                _push_block(block, self._mass, least, total, lanes[lane], *scratch)
+                _push_block(block, self._mass, total, lanes[lane], scratch)
                 for block in self._layer.blocks[lane::_LANES]
             )
 
@@ -208,19 +203,21 @@ class _Flow:
         return lanes
 
     def _receive(self, lanes: Floats) -> None:
-        self._wins[-2] += lanes[:, WON_BY_ROLL].sum()
-        self._wins[-1] += lanes[:, WON_BY_EXCHANGE].sum()
+        self._wins.append(lanes[:, [WON_BY_ROLL, WON_BY_EXCHANGE]].sum(axis=0))
         lanes[:, :ENDS] = 0.0
+        self._gather(lanes)
+
+    def _gather(self, lanes: Floats) -> None:
         mass, expanded = np.empty(len(self._layer)), self._layer.expanded
 
         def gather(part: int) -> Floats:
             begin, end = (len(mass) * n // _LANES for n in (part, part + 1))
-            graded = np.zeros(_GRADES)
-            _gather(lanes, begin, end, expanded, mass, mass.view(np.int64), graded)
+            graded = np.zeros(_GRADES + 1)
+            _empty_lanes(lanes, begin, end, expanded, mass, mass.view(np.int64), graded)
             return graded
 
-        self._mass, self._graded = mass, self._sum_over_lanes(gather)
-        self._in_play = float(self._graded.sum())
+        graded = self._sum_over_lanes(gather)
+        self._mass, self._graded, self._in_play = mass, graded[:_GRADES], float(graded.sum())
 
     def _sum_over_lanes(self, function: Callable[[int], Any]) -> Any:
         share = self._graph.share if len(self._layer) > _FEW_STATES else map
@@ -229,12 +226,9 @@ class _Flow:
     def _count_hopeless(self) -> None:
         caught = hopeless(self._graph, self._layer, self._mass, self._ply >= _FIRST_EXPLORING)
         self._nobody += math.fsum(self._mass[caught])
-        self._mass[caught] = 0.0
-        self._receive(np.pad(self._mass, (0, len(self._layer) - len(self._mass)))[None])
-
-
-def _by_seat(wins: Floats) -> Floats:
-    return np.pad(wins, (0, len(wins) % 2)).reshape(-1, 2).T
+        left = np.pad(self._mass, (0, len(self._layer) - len(self._mass)))
+        left[caught] = 0.0
+        self._gather(left[None])
 
 
 def _least_of(grade: int) -> float:
@@ -243,41 +237,41 @@ def _least_of(grade: int) -> float:
 
 
 @kernel
-def _push_block(
-    block: Block, mass: Floats, least: float, total: float, out: Floats, rows: Indices, held: Floats
-) -> float:
-    """Adds to `out` where each mass of at least `least` goes. Returns the sum of all the sums.
+def _push_block(block: Block, mass: Floats, total: float, out: Floats, held: Floats) -> float:
+    """Adds to `out` where the mass of each source goes. Returns the sum of all the sums.
 
-    mass, out  : (states,) of the block's layer, and of the following one
-    total      : the number of equally likely rolls
-    rows, held : (BLOCK_SIZE,) scratch
+    mass, out : (states,) of the block's layer, and of the following one
+    total     : the number of equally likely rolls
+    held      : (BLOCK_SIZE,) scratch
     """
     sources, first, targets, ways = block
-    count, sums = 0, 0.0
-    for row in range(len(sources)):  # With no branch, many masses are fetched at once.
-        rows[uint64(count)], held[uint64(count)] = row, mass[uint64(sources[row])]
-        count += int(held[uint64(count)] >= least)
-    for n in range(count):
-        each, own_sums = held[n] / total, 0.0
-        for edge in range(uint64(first[rows[n]]), uint64(first[rows[n] + 1])):
-            target = uint64(targets[edge])
-            out[target] = result = out[target] + each * ways[edge]
-            own_sums += result
+    for row in range(len(sources)):  # In a loop with no branch, many are fetched at once.
+        held[row] = mass[uint64(sources[row])] / total
+    sums = 0.0
+    for row in range(len(sources)):
+        each, own_sums = held[row], 0.0
+        if each > _NEGLIGIBLE:
+            for edge in range(uint64(first[row]), uint64(first[row + 1])):
+                target = uint64(targets[edge])
+                out[target] = result = out[target] + each * ways[edge]
+                own_sums += result
         sums += own_sums
     return sums
 
 
 @kernel
-def _gather(
+def _empty_lanes(
     lanes: Floats, begin: int, end: int, expanded: Mask, mass: Floats, bits: Integers, out: Floats
 ) -> None:
-    """Sums the (lanes, states) into `mass` from `begin` up to `end`, and that into `out` by grade.
+    """Moves the (lanes, states) into `mass`, from `begin` up to `end`.
 
     expanded, mass, bits : (states,); the last is a view of `mass`
+    out                  : (grades + 1,) gets each mass by its grade, or last if it is expanded
     """
     for state in range(uint64(begin), uint64(end)):
         held = 0.0
         for lane in range(len(lanes)):
             held += lanes[lane, state]
+            lanes[lane, state] = 0.0
         mass[state] = held
-        out[uint64((bits[state] >> _GRADE_SHIFT) + _KEPT_GRADES * expanded[state])] += held
+        out[uint64(_GRADES if expanded[state] else bits[state] >> _GRADE_SHIFT)] += held

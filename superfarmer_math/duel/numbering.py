@@ -8,7 +8,7 @@ from numpy import uint64
 from numpy.typing import NDArray
 
 from superfarmer_math.support.arrays import Indices
-from superfarmer_math.support.compiling import kernel
+from superfarmer_math.support.compiling import inline_kernel, kernel
 
 Columns = tuple[NDArray[Any], ...]
 """Arrays of one length. The first says, in rising order, which key each row belongs to."""
@@ -96,6 +96,15 @@ class Memo:
         return owner, *(column.rows.take(rows, axis=0) for column in self._columns)
 
 
+@inline_kernel
+def _hash(keys: Indices, row: int) -> np.uint64:
+    code = uint64(0)
+    for column in range(keys.shape[1]):
+        code = (code + uint64(keys[row, column])) * uint64(_SCATTER)
+        code ^= code >> uint64(32)
+    return code
+
+
 @kernel
 def _number(keys: Indices, slots: Indices, known: Indices, count: int, numbers: Indices) -> int:
     """A hash table with linear probing. Returns how many keys are known afterwards.
@@ -105,12 +114,18 @@ def _number(keys: Indices, slots: Indices, known: Indices, count: int, numbers: 
     known         : (count + n or more, width) the keys so far; gets the new ones
     """
     width, last = keys.shape[1], uint64(len(slots) - 1)
+    # Most keys are found at their first slot. In loops with no branch, many are fetched at once.
     for row in range(len(keys)):
-        code = uint64(0)
+        numbers[row] = slots[_hash(keys, row) & last]
+    for row in range(len(keys)):
+        differs = False
         for column in range(width):
-            code = (code + uint64(keys[row, column])) * uint64(_SCATTER)
-            code ^= code >> uint64(32)
-        slot = code & last
+            differs |= known[uint64(max(numbers[row], 0)), column] != keys[row, column]
+        numbers[row] = _FREE if differs else numbers[row]
+    for row in range(len(keys)):
+        if numbers[row] != _FREE:
+            continue
+        slot = _hash(keys, row) & last
         while slots[slot] != _FREE:
             differs = False
             for column in range(width):

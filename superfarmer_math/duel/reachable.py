@@ -82,28 +82,12 @@ class Layer:
         self.expanded[block.sources] = True
         self._block_bytes += sum(each.nbytes for each in block)
 
-    def order_of(self, states: Integers | Indices) -> Integers:
-        """By waiting herd: such states lead to the same few places, which stay in the cache."""
-        mine, theirs, _ = self.states.keys[states].T
-        return np.argsort(theirs.astype(np.int64) << 32 | mine, kind="stable")
-
-    def sort_blocks(self) -> None:
-        """Puts all the edges into that order. For a moment they take twice their room."""
-        rows = [(x.sources, np.diff(x.first), x.targets, x.ways) for x in self.blocks]
-        sources, counts, targets, ways = map(np.concatenate, zip(*rows, strict=True))
-        self.blocks, self._block_bytes = [], 0
-        del rows
-        ends, order = counts.cumsum(dtype=np.int64), self.order_of(sources)
-        for part in np.split(order, range(BLOCK_SIZE, len(order), BLOCK_SIZE)):
-            first = np.append(0, counts[part].cumsum()).astype(np.int32)
-            edges = np.arange(first[-1]) + (ends[part] - first[1:]).repeat(counts[part])
-            self.add(Block(sources[part], first, targets[edges], ways[edges]))
-
 
 class Graph:
     """The layers of a duel. Past `room` bytes, with `spare` more for each state, it gives up.
 
-    steady : the layers that take turns from the ply `steady_from` on
+    steady     : the layers that take turns from the ply `steady_from` on
+    expansions : how many states have been expanded
     """
 
     def __init__(self, duelists: Sequence[Duelist], share: Map, room: float, spare: int) -> None:
@@ -114,7 +98,7 @@ class Graph:
         sees_its_seat = isinstance(first.policy, TablePolicy)
         is_one_player = first.seat.player is second.seat.player and not sees_its_seat
         self.steady = [Layer(each, turn) for each in ([first] if is_one_player else duelists)]
-        self.steady_from = 2 * (turn - 1)
+        self.steady_from, self.expansions = 2 * (turn - 1), 0
         self._herds, self._landings, self._wishes = Numbering(8), Memo(8), Memo(3)
         self._herds(np.full((1, 8), -1))  # It takes the number `_WON`.
 
@@ -136,7 +120,10 @@ class Graph:
 
     def expand(self, layer: Layer, following: Layer, states: Integers) -> None:
         """Lists the edges of these states, and numbers the states that they lead to."""
-        states = states[layer.order_of(states)]
+        # States with one waiting herd lead to the same few places, which stay in the cache.
+        mine, theirs, _ = layer.states.keys[states].T
+        states = states[np.argsort(theirs.astype(np.int64) << 32 | mine, kind="stable")]
+        self.expansions += len(states)
         for begin in range(0, len(states), BLOCK_SIZE):
             sources = states[begin : begin + BLOCK_SIZE].astype(np.int32)
             owner, positions, ways = self._roll(layer, sources)
@@ -148,12 +135,6 @@ class Graph:
             layer.add(Block(sources, first.astype(np.int32), targets, ways))
             if self._nbytes(layer, following) > self._room:
                 raise OutOfRoom
-
-    def sort_blocks(self) -> None:
-        """Speeds up a graph that has all but stopped growing, if there is room to."""
-        for layer in self.steady:
-            if layer.blocks and self._nbytes() + layer.nbytes <= self._room:
-                layer.sort_blocks()
 
     def _nbytes(self, *early: Layer) -> int:
         layers = sum(each.nbytes + self._spare * len(each) for each in {*early, *self.steady})
@@ -212,7 +193,7 @@ class Graph:
             cases = layer.duelist.jokers(at.take(rows[part]), outcomes[part])
             chosen[rows[part], outcomes[part]] = landings[rows[part], cases]
 
-        self._in_parts(layer, use, len(rows))
+        list(self._in_parts(layer, use, len(rows)))
         return chosen
 
     def _enter(self, layer: Layer, positions: Indices) -> Columns:
@@ -234,11 +215,12 @@ class Graph:
                 is_over |= wins(self.rules, self._counts(mine))
             return self._choose(layer, part.start + np.flatnonzero(~is_over), positions)
 
-        parts = self._in_parts(layer, of_part, len(positions))
-        owner, chances, herds, won, drawn = map(np.concatenate, zip(*parts, strict=True))
-        keys = np.column_stack([self._herds(herds), positions[owner, 1], drawn])
-        keys[won] = _WON, _WON, WON_BY_EXCHANGE
-        states = layer.states(keys)
+        parts = []  # Each is numbered as it comes, while other threads choose in the later ones.
+        for owner, chances, herds, won, drawn in self._in_parts(layer, of_part, len(positions)):
+            keys = np.column_stack([self._herds(herds), positions[owner, 1], drawn])
+            keys[won] = _WON, _WON, WON_BY_EXCHANGE
+            parts.append((owner, layer.states(keys), chances))
+        owner, states, chances = map(np.concatenate, zip(*parts, strict=True))
         if len(over := np.flatnonzero(np.bincount(owner, minlength=len(positions)) == 0)):
             ends = np.where(positions[over, 1] == _WON, WON_BY_ROLL, WON_BY_EXCHANGE)
             places = np.searchsorted(owner, over)
@@ -277,9 +259,9 @@ class Graph:
         """(n, 8) from the herds' numbers."""
         return self._herds.keys.take(herds, axis=0)
 
-    def _in_parts(self, layer: Layer, function: Callable[[slice], Any], count: int) -> list[Any]:
+    def _in_parts(self, layer: Layer, work: Callable[[slice], Any], count: int) -> Iterable[Any]:
         parts = [slice(n, n + _ASKED_AT_ONCE) for n in range(0, count, _ASKED_AT_ONCE)]
-        return list((self.share if _is_quick(layer) else map)(function, parts))
+        return (self.share if _is_quick(layer) else map)(work, parts)
 
 
 def _is_quick(layer: Layer) -> bool:
