@@ -85,7 +85,8 @@ class Grid:
 
     def exchanges(self, restriction: Restriction) -> ExchangeTable:
         """The exchange table, unless trying it on every row would be past a limit."""
-        allowed = sum(map(restriction.allows, all_exchanges(self._rules)))
+        exchanges = all_exchanges(self._rules)
+        allowed = sum(map(restriction.allows, exchanges)) if any(restriction) else len(exchanges)
         limits.refuse_exchanges(1 + allowed, self.rows, int(self.first[-1]))
         return exchange_table(self._rules, restriction)
 

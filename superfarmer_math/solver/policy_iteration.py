@@ -24,7 +24,7 @@ from superfarmer_math.solver.bellman import CHUNK, Bellman, share
 from superfarmer_math.solver.proof import ROUNDING, proper_policy, prove
 from superfarmer_math.solver.roll_kernels import KNOWN
 from superfarmer_math.support import progress
-from superfarmer_math.support.arrays import Floats, Indices, Integers
+from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask
 from superfarmer_math.support.compiling import inline_kernel, kernel
 from superfarmer_math.support.errors import NotConverged
 from superfarmer_math.support.threads import run_one
@@ -192,11 +192,11 @@ class PolicyEvaluation:
         if correcting:
             means += run_one(lambda: _correction(following, gains, *terms, means))
         elif 2 * np.count_nonzero(met) > len(cells):
-            run_one(lambda: _solve(following, gains, *terms, means, error))
+            run_one(lambda: _solve(following, gains, *terms, means, error, bellman.threads))
         else:  # In the classic game no roll leads to 24 unknowns in 25.
             kept, rest = np.flatnonzero(met), np.flatnonzero(~met).astype(np.int32)
-            found = means[kept]
-            run_one(lambda: _solve(_among(following, kept), gains[kept], *terms, found, error))
+            (among, _), found = _among(following, kept, bellman.threads), means[kept]
+            run_one(lambda: _solve(among, gains[kept], *terms, found, error, bellman.threads))
             means[kept] = found
 
             def substitute(part: slice) -> None:
@@ -229,6 +229,7 @@ def _solve(
     denominator: float,
     means: Floats,
     error: float = 0.0,
+    threads: int = 1,
 ) -> None:
     """Turns `means` from a guess into the solution, up to `error` in each equation."""
     order, ways_in = _peel(following)
@@ -236,9 +237,10 @@ def _solve(
     if not gains[kept].any():  # No residual is small beside a solution of 0.
         means[kept], kept = 0, kept[:0]
     kept = kept[np.argsort(means[kept], kind="stable")]  # A roll mostly leads to a lower mean.
-    system = _among(following, kept), gains[kept], weights, denominator
-    found = _by_sweeps(*system, means[kept], error) if len(kept) > _SWEEP_FROM else None
-    means[kept] = _by_matrix(*system, means[kept]) if found is None else found
+    among, setbacks = _among(following, kept, threads)
+    system = among, gains[kept], weights, denominator, means[kept]
+    found = _by_sweeps(*system, setbacks, error) if len(kept) > _SWEEP_FROM else None
+    means[kept] = _by_matrix(*system) if found is None else found
     _sweep(following, gains, weights, denominator, order[::-1].copy(), means)
 
 
@@ -254,13 +256,31 @@ def _correction(
     return correction
 
 
-def _among(following: Indices, kept: Integers) -> Indices:
-    """`following` for the `kept` unknowns alone, numbered in their order. They lead to no other."""
-    numbers, among = np.empty(len(following) + 1, np.int32), following.take(kept, axis=0)
+def _among(following: Indices, kept: Integers, threads: int) -> tuple[Indices, Integers]:
+    """`following` for the `kept` unknowns alone, numbered in their order. They lead to no other.
+
+    With it come the *setbacks*: those that an unknown earlier in the order leads to.
+    """
+    numbers = np.empty(len(following) + 1, np.int32)
     numbers[kept], numbers[KNOWN] = np.arange(len(kept)), KNOWN
-    for first in range(0, len(among), CHUNK):  # `take` makes 64-bit indices of all it is given.
-        among[first : first + CHUNK] = numbers.take(among[first : first + CHUNK])
-    return among
+    among, is_setback = np.empty_like(following[: len(kept)]), np.zeros(len(kept), bool)
+
+    def renumber(part: slice) -> None:
+        following.take(kept[part], axis=0, out=among[part], mode="clip")
+        _renumber(part.start, part.stop, numbers, among, is_setback)
+
+    share(renumber, len(kept), 4 * CHUNK, threads, _renumber)
+    return among, np.flatnonzero(is_setback)
+
+
+@kernel
+def _renumber(first: int, last: int, numbers: Indices, among: Indices, is_setback: Mask) -> None:
+    """Replaces the rows `first:last` of `among` by their `numbers`, and marks the setbacks."""
+    for unknown in range(first, last):
+        for outcome in range(among.shape[1]):
+            among[unknown, outcome] = after = numbers[among[unknown, outcome]]
+            if after > unknown and not is_setback[after]:  # Needless writes slow other threads.
+                is_setback[after] = True
 
 
 def _by_sweeps(
@@ -269,17 +289,15 @@ def _by_sweeps(
     weights: Floats,
     denominator: float,
     means: Floats,
+    setbacks: Integers,
     error: float,
 ) -> Floats | None:
     """The fixed point of a Gauss-Seidel sweep, by BiCGStab; None if that does not settle soon.
 
     In rising order of the means, one sweep carries a value along a whole run of good rolls. It
-    reads the old value only of an unknown that a setback leads to, so only those are searched for.
+    reads the old value only of the `setbacks`, so only those are searched for.
     """
-    order, nothing = np.arange(len(gains), dtype=np.int32), np.zeros(len(gains))
-    read = np.zeros(len(gains), bool)
-    read[following[following > order[:, None]]] = True
-    setbacks, swept = np.flatnonzero(read), np.zeros(len(gains))
+    order, (nothing, swept) = np.arange(len(gains), dtype=np.int32), np.zeros((2, len(gains)))
 
     def change(start: Floats, earned: Floats) -> Floats:
         swept[setbacks] = start
