@@ -20,6 +20,7 @@ PROVED = (
     "safety",
     "long_games",
     "luck",
+    "expert_duels",
 )
 SAMPLED = (
     "seats",
@@ -51,7 +52,7 @@ between equally good exchanges could move a chance or a count, but never the ave
 solo game.
 
 `python -m analysis.findings` writes this page, and stops if the numbers do not bear out the words.
-It needs the `plot` extra and about twenty minutes.
+It needs the `plot` extra and about forty minutes.
 """
 
 

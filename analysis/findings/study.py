@@ -23,8 +23,8 @@ SOLO_GAMES, SEED = 40_000, 300
 EXPERT_SEATS = 24_000
 """Games times players: an expert is slow, so a larger table of them plays fewer games."""
 
-TOLERANCE, SOLO_TOLERANCE = 1e-4, 1e-6
-"""Of duels: what one decimal of a percent needs, and that for two best solo plays."""
+TOLERANCE, SOLO_TOLERANCE, EXPERT_TOLERANCE = 1e-4, 1e-6, 1e-2
+"""Of duels: for one decimal of a percent, for two best solo plays, and for any with an expert."""
 
 
 class Study:
@@ -58,9 +58,11 @@ class Study:
         return self.solve(CLASSIC)
 
     def _duel(self, first: str, second: str) -> sf.DuelRace:
-        """Each player is "best" or the name of a ready strategy."""
+        """Each player is "best", "expert" or the name of a ready strategy."""
         players: dict[str, Player] = {"best": self.best, **sf.strategies.READY}
         tolerance = SOLO_TOLERANCE if first == second == "best" else TOLERANCE
+        if "expert" in (first, second):
+            players["expert"], tolerance = self.expert(2), EXPERT_TOLERANCE
         return sf.evaluate_duel(players[first], players[second], CLASSIC, tolerance=tolerance)
 
     def picture(

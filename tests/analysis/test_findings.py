@@ -27,7 +27,7 @@ SMALL = sf.Rules(stock=sf.Herd(rabbit=14, sheep=3, pig=2, small_dog=1), goal="1 
 INTERVAL = re.compile(r"([-+\d.]+)%? \(([-+\d.]+)%? to ([-+\d.]+)%?\)")
 PRINTED = 53.053670086542  # The reference value for the printed rates on the full stock.
 TAIL = 64.66100063914  # That for the least mean length of the longest tenth of games.
-COSTLY = "ways_of_trading", "safety", "long_games", "luck"
+COSTLY = "ways_of_trading", "safety", "long_games", "luck", "expert_duels"
 QUICK = [name for name in page.PROVED if name not in COSTLY]
 
 

@@ -50,5 +50,6 @@ def answer(study: Study) -> list[str]:
         ),
         f"""*The figures with brackets are sampled from the games of the next section. The others
         are bounded. For two best solo plays, at most {SOLO_TOLERANCE:.4%} of games are undecided.
-        Two experts are too slow to follow that far.*""",
+        Two experts also have [proved
+        bounds](#is-the-expert-proved-to-beat-the-best-solo-play).*""",
     ]
