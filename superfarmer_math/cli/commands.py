@@ -38,7 +38,6 @@ from superfarmer_math.support.files import (
 )
 
 _CHOICES_SHOWN = 10
-_PICTURES = ".png", ".svg", ".pdf", ".eps", ".jpg", ".jpeg"
 _PRINT_DPI = 300
 _QUANTILES = 0.1, 0.5, 0.9, 0.99
 _RESTRICTIONS = {"never_get": "never getting", "never_give": "never giving"}
@@ -308,8 +307,6 @@ def _picture_path(name: str | None) -> str | None:
     from superfarmer_math.plots.canvas import check_canvas  # It loads every plot.
 
     path = name if Path(checked_path(name, "a picture")).suffix else f"{name}.png"
-    if Path(path).suffix.lower() not in _PICTURES:
-        raise sf.BadInput(f"Cannot write {path}: end its name in one of {', '.join(_PICTURES)}.")
     check_picture(path)
     check_canvas(None)
     return path

@@ -23,7 +23,14 @@ _MOST_SHRINKING = {zipfile.ZIP_STORED: 1, zipfile.ZIP_DEFLATED: 1032}
 """How many times data can shrink. zipfile unpacks other packings whole, whatever their size."""
 
 _CREATOR = "superfarmer_math"
-_PICTURE_MARKS = {".png": b"\x89PNG", ".svg": b"<svg", ".pdf": f"/Creator ({_CREATOR})".encode()}
+_PICTURE_MARKS = {
+    ".png": b"\x89PNG",
+    ".svg": b"<svg",
+    ".pdf": f"/Creator ({_CREATOR})".encode(),
+    ".eps": b"%!PS",
+    ".jpg": b"\xff\xd8\xff",
+    ".jpeg": b"\xff\xd8\xff",
+}
 """A PDF may be any document, so it counts as a picture only if this library drew it."""
 
 
@@ -83,10 +90,11 @@ def check_replaceable(
 
 def check_picture(path: str | os.PathLike[str]) -> None:
     """`check_replaceable` for `save_picture`."""
-    mark = _PICTURE_MARKS.get(suffix := Path(path).suffix.lower())
-    what = "a picture in .png or .svg, or a PDF of this program's"
+    if not (mark := _PICTURE_MARKS.get(suffix := Path(path).suffix.lower())):
+        raise BadInput(f"Cannot write {path}: end its name in one of {', '.join(_PICTURE_MARKS)}.")
+    what = "a picture of the kind that its name says, or a PDF of this program's"
     size = 10_000_000 if suffix == ".pdf" else 1000  # A PDF names its creator near its end.
-    check_replaceable(path, what, lambda file: mark is not None and mark in file.read(size))
+    check_replaceable(path, what, lambda file: mark in file.read(size))
 
 
 def save_picture(figure: Any, path: str | os.PathLike[str], **options: Any) -> None:

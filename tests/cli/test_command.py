@@ -320,7 +320,7 @@ def test_a_solution_replaces_a_solution_or_an_empty_file(ask):
     assert sf.load("best.npz").never_give == ("horse",)
 
 
-@pytest.mark.parametrize("name", ["old.png", "old.svg"])
+@pytest.mark.parametrize("name", ["old.png", "old.svg", "old.pdf", "old.jpg", "old.eps"])
 def test_a_picture_is_replaced_whole_or_not_at_all(capsys, monkeypatch, name):
     def fills_the_disk(figure, file, **_):
         file.write(b"half")
