@@ -21,7 +21,7 @@ from superfarmer_math.model.grid import grid_of
 from superfarmer_math.model.herds import Herds
 from superfarmer_math.model.roll_table import GUARDS, RollTable, guard_of, roll_table
 from superfarmer_math.support.arrays import Floats, Indices, Integers, Mask, distinct
-from superfarmer_math.support.compiling import inlined, kernel
+from superfarmer_math.support.compiling import inline_kernel, kernel
 from superfarmer_math.support.threads import run_one
 
 ROW, MAP = 0, 1
@@ -329,7 +329,7 @@ def _list_rolls(
         first[row + 1] = first[row] + count
 
 
-@inlined
+@inline_kernel
 def _place(found: NDArray[Any], count: int, row: int, by: int) -> int:
     """Where this row and map stand among the first `count` lines, or else `count`."""
     for at in range(count):

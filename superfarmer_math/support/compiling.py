@@ -28,24 +28,18 @@ _OWNER = "installation"
 _if_numba_allows = contextlib.suppress(ImportError, AttributeError, TypeError, ValueError)
 
 
-def allocating_kernel(function: Function, **options: object) -> Function:
-    """`function` in machine code. No fastmath: infinities and the error bound rely on IEEE."""
+def kernel(function: Function, **options: object) -> Function:
+    """`function` in machine code. No fastmath: infinities and the error bound rely on IEEE.
+
+    It may make no array. It then counts no references, so it compiles and runs sooner.
+    """
+    options = _known(_nrt=False, no_cfunc_wrapper=True, **options)
     compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
     # The source does not tell what a closure holds, nor what is written outside the package.
     if not function.__closure__ and _is_ours(function):
         with _if_numba_allows:
             compiled._cache = KernelCache(f"{function.__module__}.{function.__qualname__}")
     return cast(Function, compiled)
-
-
-def inlined(function: Function) -> Function:
-    """A small kernel that is always written out in the kernels that call it."""
-    return allocating_kernel(function, inline="always")
-
-
-def kernel(function: Function, **options: object) -> Function:
-    """A kernel that makes no array. It counts no references, so it compiles and runs sooner."""
-    return allocating_kernel(function, **_known(_nrt=False, no_cfunc_wrapper=True, **options))
 
 
 def inline_kernel(function: Function) -> Function:
