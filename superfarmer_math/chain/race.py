@@ -307,7 +307,7 @@ def _wins_on(seats: tuple[Distribution, ...], turns: ArrayLike) -> NDArray[np.fl
 
 
 def checked_seats(distributions: object) -> tuple[Distribution, ...]:
-    example = "such as race([best.turns(), mine.turns()])"
+    example = "such as [best.turns(), mine.turns()]"
     if not isinstance(distributions, Iterable) or not (seats := tuple(distributions)):
         raise BadInput(f"A race needs a list with one distribution for each seat, {example}.")
     for number, seat in enumerate(seats):

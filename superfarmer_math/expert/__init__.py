@@ -1,1 +1,1 @@
-"""The expert: a player for the real box, by values that were fitted in self-play."""
+"""The expert: a player for the real game, whose values were trained by self-play."""

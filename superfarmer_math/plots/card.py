@@ -43,14 +43,14 @@ def card(rules: Rules | sf.Solution | None = None, language: str = "en") -> Axes
     Parameters
     ----------
     rules : Rules or Solution, optional
-        By default the classic ones. Giving `solve(rules)` instead saves solving the game again.
+        By default the classic ones. Giving `solve(rules)` instead can save solving the game again.
     language : {"en", "pl", "da"}
         English, Polish or Danish.
 
     Raises
     ------
     NoAnswer
-        If no card is sure to win under these rules.
+        If `card_for` has no card for these rules.
     TooLarge
         If the rules list more than 14 exchanges of their own, or the page has no room for them.
 

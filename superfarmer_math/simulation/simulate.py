@@ -60,7 +60,7 @@ def simulate(
     seed : int or numpy generator, optional
         It fixes the dice, and the draws of random strategies. Left out, one is drawn and shown.
     workers : int, optional
-        Never changes the result. Left out, a table of the library's solved or fitted players uses
+        Never changes the result. Left out, a table of the library's solved or trained players uses
         a thread a core, up to 4, and any other table the calling process alone.
     turn_limit : int
         A game stops after so many turns each, at most 100,000.
