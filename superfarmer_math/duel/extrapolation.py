@@ -43,15 +43,15 @@ def extrapolate(
     factors, sizes = _fitted(earlier, mass), np.array([each.sum() for each in earlier])
     step = np.vstack([np.eye(len(strides))[1:], factors])  # What P does to the weights.
     decay = np.abs(np.linalg.eigvals(step)).max()
-    if room <= 0 or not 0 < decay < 1:
+    if not 0 < decay < 1 or sizes[-1] * decay**most >= room:
         return None
     rest = mass.copy()
     for factor, each in zip(factors, earlier, strict=True):
         rest -= factor * each
-    misfit, count = np.abs(rest).sum(), math.log(room / 100 / sizes[-1], decay)
-    if misfit > room * (1 - decay) or count > most:
+    if (misfit := np.abs(rest).sum()) > room * (1 - decay):
         return None
 
+    count = min(math.log(room / 100 / sizes[-1], decay), most)
     weights, power = factors[None], step
     while len(weights) < count:
         weights, power = np.vstack([weights, weights @ power]), power @ power

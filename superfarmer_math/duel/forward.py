@@ -51,7 +51,7 @@ _LANES = 2
 _EPSILON = sys.float_info.epsilon  # Twice the unit roundoff, which covers the bound's own rounding.
 _ROUNDINGS = 16  # Of a mass in one ply, outside the kernel's additions.
 
-_PLIES_AHEAD = 40  # Ply p may drop the share 1 / (p + this) of what the tolerance has left.
+_PLIES_AHEAD = 40.0  # Ply p may drop the share 1 / (p + this) of what the tolerance has left.
 _FIRST_SEARCH = 12  # For hopeless states: in this ply, and then each time that the plies double.
 _FIRST_EXPLORING = 40  # Before this ply, a graph with no win in it yet is nothing unusual.
 _STRIDE, _STRIDES_KEPT = 4, 6  # The plies of a stride, and the strides to extrapolate from.
@@ -118,7 +118,7 @@ class _Flow:
         self._graph, self._ply, self._layer = graph, 0, graph.layer(0)
         states, chances = graph.start(self._layer)
         self._wins, self._nobody, self._dropped = list[Floats](), 0.0, 0.0
-        self._strides = collections.deque[Stride](maxlen=_STRIDES_KEPT)
+        self._strides, self._ahead = collections.deque[Stride](maxlen=_STRIDES_KEPT), _PLIES_AHEAD
         self._zeros = np.zeros(0)  # Room for the lanes, kept because fresh memory is slow.
         self._rounding = _EPSILON * (len(states) + _ROUNDINGS)
         self._next_search, self._searched_at = max(_FIRST_SEARCH, graph.steady_from + 2), 1.0
@@ -148,16 +148,20 @@ class _Flow:
         mass, rounding, chain = self._mass, self._rounding, self._chain()
         for _ in range(_STRIDE):
             self._advance(tolerance)
-            if self._dropped + self._in_play <= tolerance:
-                return None
-        if chain != self._chain():
+            if is_done := self._dropped + self._in_play <= tolerance:
+                break
+        if is_done or chain != self._chain():
             self._strides.clear()
             return None
         wins = np.array(self._wins[-_STRIDE:])
         self._strides.append(Stride(mass, wins, self._rounding - rounding))
         most = (2 * MAX_TURNS - self._ply) // _STRIDE
-        rest = extrapolate(self._strides, self._mass, self._left_of(tolerance) / 2, most)
-        return result if rest and (result := self.decided(*rest)).width <= tolerance else None
+        if rest := extrapolate(self._strides, self._mass, self._left_of(tolerance) / 2, most):
+            if (result := self.decided(*rest)).width <= tolerance:
+                return result
+            if result.width - 2 * result.error > tolerance:
+                self._ahead *= 2  # Over so long a game, this graph loses too much. Let it grow.
+        return None
 
     def _chain(self) -> tuple[object, ...]:
         """While this stays the same, each stride does the same linear map to the masses."""
@@ -167,7 +171,7 @@ class _Flow:
         """One ply: drop the lightest states without edges, expand the others, and push."""
         report(f"turn {self._ply // 2 + 1:,}, {self._dropped + self._in_play:.1e} undecided")
         graph, layer = self._graph, self._layer
-        allowed = self._left_of(tolerance) / (self._ply + _PLIES_AHEAD)
+        allowed = self._left_of(tolerance) / (self._ply + self._ahead)
         grade = int(np.searchsorted(self._graded.cumsum(), allowed, "right"))
         self._dropped += self._graded[:grade].sum()
         following = graph.layer(self._ply + 1)

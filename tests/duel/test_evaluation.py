@@ -93,7 +93,7 @@ KINDS = st.sampled_from(["herd", "mix", "table", "turns", "idle"])
 @example(UNEQUAL.replace(short_exchanges=False), "turns", "herd")
 @example(LIMITED, "herd", "table")
 def test_a_plain_solver_agrees(rules, first, second):
-    assume(rules.stock.replace(badger=1).holds(rules.start + rules.start))
+    assume(not rules.start.badger and rules.stock.holds(rules.start + rules.start))
     assume(not rules.has_won(rules.start))
     made = {kind: player_of(kind, rules) for kind in (first, second)}
     seated, plain = zip(made[first], made[second], strict=True)
@@ -169,6 +169,16 @@ def test_a_long_game_is_finished_by_its_geometric_tail(monkeypatch):
     first = (1 - miss ** (2 * np.arange(found.horizon + 1))) / (1 + miss)
     assert found.won_by == pytest.approx(np.array([first, miss * first]), abs=1e-8)
     assert len(reports) < 50 < 5_000 < found.horizon
+
+
+@pytest.mark.usefixtures("few_games")
+def test_a_small_leak_from_a_long_game_is_soon_closed(monkeypatch):
+    reports, die = [], {"rabbit": 1, "fox": 3}
+    monkeypatch.setattr(forward, "report", reports.append)
+    rules = sf.Rules(stock="12 rabbits", goal="4 rabbits", blue_die=die, orange_die=die)
+    found = sf.evaluate_duel(never_exchange, never_exchange, rules, tolerance=0.1)
+    assert found.truncation_error <= 0.1
+    assert len(reports) < 60 < 2_000 < found.horizon
 
 
 def test_games_that_nobody_can_win_any_more_are_counted():

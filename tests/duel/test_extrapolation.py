@@ -36,4 +36,4 @@ def test_as_many_strides_as_states_foresee_all_but_rounding():
     assert error < 1e-10
     assert len(wins) > 50
     assert extrapolate(strides[1:], last.mass, 1e-9, 2_000) is None
-    assert extrapolate(strides, last.mass, 1e-9, 50) is None
+    assert extrapolate(strides, last.mass, 1e-9, 5) is None
