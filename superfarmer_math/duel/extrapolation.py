@@ -15,21 +15,31 @@ such as r, changes all later wins together by at most its own size. Those sizes 
 import math
 import sys
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from superfarmer_math.support.arrays import Floats
+from superfarmer_math.support.threads import cached_property
 
 _BUCKETS = 1021
 
 
-class Stride(NamedTuple):
+@dataclass(frozen=True)
+class Stride:
     """Some plies on a fixed graph."""
 
     mass: Floats  # (states,) before them
     wins: Floats  # (plies, 2) in each of them, by the roll and by the next exchange
     rounding: float  # of those wins and of the mass after them, together
+
+    @cached_property
+    def size(self) -> float:
+        return float(self.mass.sum())
+
+    @cached_property
+    def buckets(self) -> Floats:
+        return _in_buckets(self.mass)
 
 
 def extrapolate(
@@ -39,15 +49,16 @@ def extrapolate(
 
     It is None if that would not be well within `room`, or needs more than `most` strides.
     """
-    earlier = [stride.mass for stride in strides]
-    factors, sizes = _fitted(earlier, mass), np.array([each.sum() for each in earlier])
+    columns = np.transpose([each.buckets for each in strides])
+    factors = np.linalg.lstsq(columns, _in_buckets(mass), rcond=None)[0]  # They are c.
+    sizes = np.array([each.size for each in strides])
     step = np.vstack([np.eye(len(strides))[1:], factors])  # What P does to the weights.
     decay = np.abs(np.linalg.eigvals(step)).max()
     if not 0 < decay < 1 or sizes[-1] * decay**most >= room:
         return None
     rest = mass.copy()
-    for factor, each in zip(factors, earlier, strict=True):
-        rest -= factor * each
+    for factor, each in zip(factors, strides, strict=True):
+        rest -= factor * each.mass
     if (misfit := np.abs(rest).sum()) > room * (1 - decay):
         return None
 
@@ -68,10 +79,6 @@ def extrapolate(
     return np.maximum(wins, 0.0), float(error)
 
 
-def _fitted(earlier: Sequence[Floats], mass: Floats) -> Floats:
-    """(d,): c by least squares. Summing the states into buckets keeps every linear relation."""
-    *columns, target = (
-        np.pad(each, (0, -len(each) % _BUCKETS)).reshape(-1, _BUCKETS).sum(axis=0)
-        for each in (*earlier, mass)
-    )
-    return np.asarray(np.linalg.lstsq(np.transpose(columns), target, rcond=None)[0])
+def _in_buckets(mass: Floats) -> Floats:
+    """(buckets,): sums of the states' masses. They keep every linear relation, for a quick fit."""
+    return np.asarray(np.pad(mass, (0, -len(mass) % _BUCKETS)).reshape(-1, _BUCKETS).sum(axis=0))

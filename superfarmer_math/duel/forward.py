@@ -165,7 +165,7 @@ class _Flow:
 
     def _chain(self) -> tuple[object, ...]:
         """While this stays the same, each stride does the same linear map to the masses."""
-        return self._layer, self._graph.expansions, self._nobody
+        return self._layer, [len(each.blocks) for each in self._graph.steady], self._nobody
 
     def _advance(self, tolerance: float) -> None:
         """One ply: drop the lightest states without edges, expand the others, and push."""

@@ -86,8 +86,7 @@ class Layer:
 class Graph:
     """The layers of a duel. Past `room` bytes, with `spare` more for each state, it gives up.
 
-    steady     : the layers that take turns from the ply `steady_from` on
-    expansions : how many states have been expanded
+    steady : the layers that take turns from the ply `steady_from` on
     """
 
     def __init__(self, duelists: Sequence[Duelist], share: Map, room: float, spare: int) -> None:
@@ -98,7 +97,7 @@ class Graph:
         sees_its_seat = isinstance(first.policy, TablePolicy)
         is_one_player = first.seat.player is second.seat.player and not sees_its_seat
         self.steady = [Layer(each, turn) for each in ([first] if is_one_player else duelists)]
-        self.steady_from, self.expansions = 2 * (turn - 1), 0
+        self.steady_from = 2 * (turn - 1)
         self._herds, self._landings, self._wishes = Numbering(8), Memo(8), Memo(3)
         self._herds(np.full((1, 8), -1))  # It takes the number `_WON`.
 
@@ -123,7 +122,6 @@ class Graph:
         # States with one waiting herd lead to the same few places, which stay in the cache.
         mine, theirs, _ = layer.states.keys[states].T
         states = states[np.argsort(theirs.astype(np.int64) << 32 | mine, kind="stable")]
-        self.expansions += len(states)
         for begin in range(0, len(states), BLOCK_SIZE):
             sources = states[begin : begin + BLOCK_SIZE].astype(np.int32)
             owner, positions, ways = self._roll(layer, sources)
