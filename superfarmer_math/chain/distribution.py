@@ -24,7 +24,14 @@ from superfarmer_math.chain.exact_number import ExactNumber
 from superfarmer_math.support import progress
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.display import short_repr
-from superfarmer_math.support.errors import BadInput, NoAnswer, NotConverged, TooLarge, whole_number
+from superfarmer_math.support.errors import (
+    BadInput,
+    NoAnswer,
+    NotConverged,
+    TooLarge,
+    check_function,
+    whole_number,
+)
 
 MAX_SAMPLES = 100_000_000
 MAX_SUMMED = 20_000_000
@@ -284,8 +291,8 @@ class TurnDistribution:
         NotConverged
             If `func` grows as fast as the chances fall, or overflows while its terms still count.
         """
-        if func is not None and not callable(func):
-            raise BadInput(f"func must be a function of the turns, not {short_repr(func)}.")
+        if func is not None:
+            check_function(func, "func must be a function of the turns")
         if func is None and lb is None and ub is None:
             return self.mean()
         ends = _as_floats([0 if lb is None else lb, math.inf if ub is None else ub], "lb or ub")

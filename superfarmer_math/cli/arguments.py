@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from typing import Any, NoReturn
 
 import superfarmer_math as sf
+from superfarmer_math.game.rules import preset_name
 from superfarmer_math.game.vocabulary import read_name
 from superfarmer_math.support.display import short_repr
 
@@ -214,7 +215,7 @@ def _rules_name(options: Namespace) -> str:
 
 def title_of(rules: sf.Rules) -> str:
     """What to call the rules of a saved game."""
-    return next((name for name in sf.Rules.PRESETS if sf.Rules.preset(name) == rules), repr(rules))
+    return preset_name(rules) or repr(rules)
 
 
 def rules_named(text: str) -> sf.Rules:

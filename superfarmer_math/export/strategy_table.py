@@ -126,9 +126,9 @@ def _rows(policy: Policy, asked: list[tuple[Herd, int]]) -> list[_Row]:
 
 def lotteries_of(policy: Policy, herds: Herds, turns: Integers) -> list[Lottery]:
     """The chance of each exchange, for (n, 8) herds in (n,) turns. A won herd makes none."""
-    rules = policy.rules
-    lotteries: list[Lottery] = [{None: 1} if won else {} for won in wins(rules, herds)]
-    if len(unwon := np.flatnonzero(~wins(rules, herds))):
+    won = wins(rules := policy.rules, herds)
+    lotteries: list[Lottery] = [{None: 1} if each else {} for each in won]
+    if len(unwon := np.flatnonzero(~won)):
         with blaming(policy.steady_from):
             choices = policy.exchanges(Positions.alone(rules.box, herds[unwon], turns[unwon]))
         places, exchanges = unwon[choices.owner].tolist(), choices.objects(rules)

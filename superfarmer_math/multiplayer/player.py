@@ -185,12 +185,6 @@ def check_rules(own: Rules, rules: Rules, remedy: str) -> None:
         raise BadInput(f"This player was made for {own!r}, but the table plays {rules!r}. {remedy}")
 
 
-def check_function(function: object, need: str) -> None:
-    """Refuse what cannot be called. `need` begins the message."""
-    if not callable(function):
-        raise BadInput(f"{need}, not {short_repr(function)}.")
-
-
 def name_of(player: object) -> str:
     """For seats and legends."""
     name = getattr(player, "name", None) or getattr(player, "__name__", None)

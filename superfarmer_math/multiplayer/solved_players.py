@@ -19,7 +19,7 @@ from superfarmer_math.game.herd import Herd, from_counts, supply_in
 from superfarmer_math.game.pieces import ANIMALS
 from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules
-from superfarmer_math.game.turn import after_exchange
+from superfarmer_math.game.turn import after_exchange, begin
 from superfarmer_math.game.vocabulary import read_name
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.herds import as_array, as_herds
@@ -164,7 +164,7 @@ class Trader(Solved):
         check_rules(self.rules, table.rules, _SOLVE_AGAIN)
         give, get = offer.exchange.give, offer.exchange.get
         theirs, mine = table.herd - give + get, table.herds[offer.to]
-        if self.rules.has_won(theirs) or self.rules.wins_with_joker(theirs):
+        if begin(self.rules, theirs).won:
             return False
         allowed = self._values.restriction.allows(Exchange(get, give))
         return allowed and self._gains(mine, mine - get + give)
@@ -178,7 +178,7 @@ class Trader(Solved):
         for exchange in all_exchanges(rules):
             if herd.holds(exchange.give):
                 after = herd - exchange.give + exchange.get
-                wins = rules.has_won(after) or rules.wins_with_joker(after)
+                wins = begin(rules, after).won
                 offers += filter(None, [self._offer_of(table, exchange, wins)])
         best = nets.best_trade(herd, box, made, table.stock, [each.exchange for each in offers])
         return nets.best(herd, box, made) if best is None else offers[best]

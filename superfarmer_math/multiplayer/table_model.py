@@ -24,7 +24,6 @@ from superfarmer_math.model.policy import Choices, Positions
 from superfarmer_math.multiplayer.player import (
     Player,
     PolicyPlayer,
-    check_function,
     check_rules,
     name_of,
 )
@@ -32,7 +31,7 @@ from superfarmer_math.multiplayer.table import Table
 from superfarmer_math.solver.solution import Solution, values_of
 from superfarmer_math.support.arrays import Integers, Mask
 from superfarmer_math.support.display import short_repr
-from superfarmer_math.support.errors import BadInput, IllegalExchange, StrategyError
+from superfarmer_math.support.errors import BadInput, IllegalExchange, StrategyError, check_function
 from superfarmer_math.support.files import naming
 
 TablesLike = ArrayLike | Sequence[Table | HerdsLike]

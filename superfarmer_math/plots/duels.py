@@ -73,8 +73,7 @@ def won_by(
     ax = canvas.axes(ax, 8, 4.5)
     lines, labels = [], []
     for seat, name in enumerate(seats):
-        colour, dashes = canvas.CURVE_COLOURS[seat], canvas.DASHES[seat]
-        lines += ax.plot(turns, curves[seat], color=colour, ls=dashes, lw=2.2)
+        lines += ax.plot(turns, curves[seat], **canvas.curve_style(seat))
         low, high = duel.chances[seat].bounds()
         ever = f"{bound_text(low, '.2%', lower=True)} to {bound_text(high, '.2%')}"
         labels.append(f"{name} (wins {ever})")

@@ -21,7 +21,7 @@ from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver.solution import Solution, solve
 from superfarmer_math.support import progress
 from superfarmer_math.support.display import ErrorBound, printable, short_repr
-from superfarmer_math.support.errors import BadInput, NoAnswer, SuperfarmerError
+from superfarmer_math.support.errors import BadInput, NoAnswer, SuperfarmerError, check_function
 from superfarmer_math.support.files import naming
 from superfarmer_math.support.listing import Listing
 from superfarmer_math.support.threads import (
@@ -251,8 +251,8 @@ def named_games(games: Games, *, refuse_large: bool) -> tuple[list[Any], list[Ga
 
 def checked_solver(solver: Solver | None) -> Solver:
     """`solver`, or `solve` if there is none."""
-    if solver is not None and not callable(solver):
-        raise BadInput(f"solver must be a function such as solve, not {short_repr(solver)}.")
+    if solver is not None:
+        check_function(solver, "solver must be a function such as solve")
     return solver or solve
 
 

@@ -24,7 +24,7 @@ from superfarmer_math.model.grid import grid_of
 from superfarmer_math.solver.values import ValueTable
 from superfarmer_math.support.display import short_repr
 from superfarmer_math.support.errors import BadInput, check_limit
-from superfarmer_math.support.files import read_arrays, too_new
+from superfarmer_math.support.files import naming, read_arrays, too_new
 
 FORMAT = "superfarmer_math solution"
 FILE_VERSION = 1
@@ -63,10 +63,8 @@ def unpack(file: BinaryIO) -> ValueTable:
         raise _damaged(f"there is no format version {version}")
     if unknown := set(arrays) - set(_ARRAYS.split()):
         raise _damaged(f"it has the unknown array {short_repr(min(unknown))}")
-    try:
+    with naming("Its rules"):
         rules = Rules(**rules_file.from_text(str(_array(arrays, "rules", "U"))))
-    except BadInput as error:
-        raise type(error)(f"Its rules: {error}") from None
     any_number = range(len(ANIMALS) + 1)
     restriction = Restriction.of(
         *(_array(arrays, name, "U", *any_number).tolist() for name in Restriction._fields)

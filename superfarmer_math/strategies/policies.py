@@ -18,11 +18,11 @@ from superfarmer_math.game.roll import Dice
 from superfarmer_math.game.rules import Rules
 from superfarmer_math.model.answers import Chance, Lottery, as_objects, read_answer
 from superfarmer_math.model.policy import Choices, Drawn, Policy, Positions
-from superfarmer_math.multiplayer.player import Player, TablePolicy, check_function
+from superfarmer_math.multiplayer.player import Player, TablePolicy
 from superfarmer_math.multiplayer.solved_players import seated
 from superfarmer_math.solver.solved_play import SolvedPlay
 from superfarmer_math.support.arrays import Integers
-from superfarmer_math.support.errors import BadInput
+from superfarmer_math.support.errors import BadInput, check_function
 
 Reply = Exchange | Herd | Literal[False] | Mapping[Any, Any] | None
 """An exchange, None or False for none, the herd after it, or a mapping from those to chances."""

@@ -17,7 +17,7 @@ from superfarmer_math.game.rules import Rules, as_rules, own_rules
 from superfarmer_math.model.answers import read_chances, unresolved
 from superfarmer_math.model.exchange_table import exchange_table
 from superfarmer_math.model.policy import Choices, Policy, Positions, read_turn
-from superfarmer_math.multiplayer.player import check_function, name_of
+from superfarmer_math.multiplayer.player import name_of
 from superfarmer_math.multiplayer.table_model import ask_actions
 from superfarmer_math.strategies.policies import (
     FunctionPolicy,
@@ -33,7 +33,7 @@ from superfarmer_math.strategies.policies import (
 from superfarmer_math.strategies.ready import Ready
 from superfarmer_math.support.arrays import Integers
 from superfarmer_math.support.display import printable, short_repr
-from superfarmer_math.support.errors import BadInput, whole_number
+from superfarmer_math.support.errors import BadInput, check_function, whole_number
 
 MAX_STEADY_FROM = 100_000
 

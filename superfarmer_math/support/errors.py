@@ -68,3 +68,9 @@ def switch(value: object, name: str) -> bool:
     if value not in (True, False):
         raise BadInput(f"{name} must be True or False, not {short_repr(value)}.")
     return bool(value)
+
+
+def check_function(function: object, need: str) -> None:
+    """Refuse what cannot be called. `need` begins the message."""
+    if not callable(function):
+        raise BadInput(f"{need}, not {short_repr(function)}.")

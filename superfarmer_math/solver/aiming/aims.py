@@ -25,7 +25,7 @@ from superfarmer_math.solver.finite_horizon import MAX_TURNS
 from superfarmer_math.solver.objective import RAIDS, Objective, RollCosts, loss_table
 from superfarmer_math.support.arrays import Floats
 from superfarmer_math.support.display import short_repr
-from superfarmer_math.support.errors import BadInput, TooLarge, whole_number
+from superfarmer_math.support.errors import BadInput, TooLarge, check_function, whole_number
 
 MAX_WEIGHT = 1e100
 LEAST_SHARE = 1e-9
@@ -235,11 +235,7 @@ def length(cost: Callable[[int], SupportsFloat], up_to: int) -> Aim:
     >>> round(sf.optimize(rules, late).value(), 6)
     2.25
     """
-    if not callable(cost):
-        raise BadInput(
-            "The cost must be a function of the turns, such as lambda turns: turns**2, "
-            f"not {short_repr(cost)}."
-        )
+    check_function(cost, "The cost must be a function of the turns, such as lambda turns: turns**2")
     turns = range(whole_number(up_to, "up_to", 1, MAX_TURNS) + 1)
     costs = tuple(_cost_at(cost, turn) for turn in turns)
     for turn, (before, after) in enumerate(itertools.pairwise(costs), 1):
